@@ -1,0 +1,1 @@
+"""The incremental cache, and the one view of a vault that every operation reads."""

@@ -1,0 +1,41 @@
+"""The failures that a user is told about. Each message names the cause and the next step."""
+
+
+class WikiError(Exception):
+    """Bad usage or input. Nothing was written."""
+
+    exit_code = 2
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Refused(WikiError):
+    """The request was sound, but a guard stopped it. Nothing was written."""
+
+    exit_code = 3
+
+
+def missing_extra(extra: str, purpose: str) -> WikiError:
+    """The error for a feature whose optional packages are absent."""
+    import re
+    import shlex
+    import sys
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    # Naming the packages, not `wikiagent[extra]`, cannot fetch a stranger's project of our name.
+    marker = re.compile(rf"extra == ['\"]{extra}['\"]")
+    wanted = [r.partition(";")[0].strip() for r in requires("wikiagent") or [] if marker.search(r)]
+    pip = [sys.executable, "-m", "pip", "install"]
+    if find_spec("pip") is None:
+        pip = ["uv", "pip", "install", "--python", sys.executable]
+    return WikiError(
+        "missing-extra",
+        f"{purpose} needs the '{extra}' extra. Install it with: {shlex.join([*pip, *wanted])}",
+    )

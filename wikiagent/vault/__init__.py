@@ -1,0 +1,1 @@
+"""A vault on disk: its settings, names, transaction, log and access rules."""
