@@ -1,0 +1,161 @@
+"""Cut a text into passages and sentences. Every piece is an exact slice of the text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+PASSAGE_SIZE = 700
+
+_FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+_UNDERLINE = re.compile(r"([=~^*+\"'-])\1{2,}")
+_ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
+_BREAK = re.compile(
+    rf"[.!?…।؟][\"'”’»)\]*_]{{0,3}}(?=\s)|[。！？]+[”’」』）]?|\n(?=[ \t\r]*\n|\f|{_ITEM})"
+)
+_ABBREVIATION = re.compile(
+    r"(?<![^\s(\[.])(?:[^\W\d]|Mrs?|Ms|[Dd]r|[Pp]rof|St|vs|cf|al|Fig|Eq|No|approx|np|tzw|ul)\.\Z"
+)
+_NEXT = re.compile(r"\s*(\S)")
+
+
+class Passage(NamedTuple):
+    """A few paragraphs, the line on which they start, and the heading that they are under."""
+
+    line: int
+    text: str
+    heading: str
+
+
+class Sentence(NamedTuple):
+    """A sentence, list item or table row. `start` is its offset; it may hold line breaks."""
+
+    line: int
+    text: str
+    start: int
+
+
+def passages(text: str) -> list[Passage]:
+    """The body of a text in pieces of about `PASSAGE_SIZE` characters.
+
+    Frontmatter is left out. A heading or a form feed starts a new passage, and a passage
+    includes the heading line that it starts with.
+    """
+    found: list[Passage] = []
+    start = end = counted = 0
+    line = 1
+    heading = ""
+    has_body = False
+
+    def close() -> None:
+        nonlocal line, counted
+        if end > start:
+            line += text.count("\n", counted, start)
+            counted = start
+            found.append(Passage(line, text[start:end], heading))
+
+    for first, last, title in _blocks(text):
+        new_page = text.find("\f", end, first) >= 0
+        full = title is not None or last - start > PASSAGE_SIZE
+        # A heading stays with the text below it, unless it is one of a long run of headings.
+        if new_page or not end or (full and (has_body or last - start > 2 * PASSAGE_SIZE)):
+            close()
+            start, has_body = first, False
+        end = last
+        if title is None:
+            has_body = True
+        else:
+            heading = title
+    close()
+    return found
+
+
+def sentences(text: str) -> list[Sentence]:
+    """The sentences of a text. A blank line, a heading or a list item also ends one."""
+    found = []
+    line, counted = 1, 0
+    for start, end in _sentence_spans(text, 0, len(text)):
+        line += text.count("\n", counted, start)
+        counted = start
+        found.append(Sentence(line, text[start:end], start))
+    return found
+
+
+def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
+    """Paragraphs and headings as (start, end, heading text), long ones cut into sentences."""
+    for start, end, title in _paragraphs(text):
+        if end - start <= PASSAGE_SIZE:
+            yield start, end, title
+            continue
+        for first, last in _sentence_spans(text, start, end):
+            while last - first > PASSAGE_SIZE:
+                low, high = first + PASSAGE_SIZE // 2, first + PASSAGE_SIZE
+                gaps = (text.rfind("\n", low, high), text.rfind(" ", low, high), high)
+                cut = next(gap for gap in gaps if gap > 0)
+                yield from ((a, b, None) for a, b in _trimmed(text, first, cut))
+                first = cut
+            yield from ((a, b, None) for a, b in _trimmed(text, first, last))
+
+
+def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
+    header = _FRONTMATTER.match(text)
+    following = header.end() if header else 0
+    start = end = -1
+    fence = previous = ""
+    for line in text[following:].split("\n"):
+        offset, following = following, following + len(line) + 1
+        bare = line.strip()
+        if start >= 0 and (not bare or line[0] == "\f"):
+            yield start, end, None
+            start = -1
+        if not bare:
+            continue
+        first = offset + line.index(bare[0])
+        title = None
+        if fence:
+            if bare.startswith(fence) and not bare.strip(fence[0]):
+                fence = ""
+        elif bare[0] in "#`~=-^*+\"'":
+            one_line = start >= 0 and end - start == len(previous) < 200
+            underline = one_line and _UNDERLINE.fullmatch(bare)
+            if underline and (bare[0] in "=-" or len(bare) >= len(previous)):
+                title, first, start = previous, start, -1
+            elif match := _HEADING.match(line.lstrip("\f")):
+                title = match[1].rstrip().rstrip("#").rstrip()
+                first = offset + line.index("#")
+            elif match := _FENCE.match(bare):
+                fence = match[0]
+        if title is not None and start >= 0:
+            yield start, end, None
+        end, previous = offset + len(line.rstrip()), bare
+        if title is not None:
+            yield first, end, title
+            start = -1
+        elif start < 0:
+            start = first
+    if start >= 0:
+        yield start, end, None
+
+
+def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for match in _BREAK.finditer(text, start, end):
+        stop = match.end()
+        if match[0] == ".":
+            after = _NEXT.match(text, stop, end)
+            if (after and after[1].islower()) or _ABBREVIATION.search(
+                text, max(start, stop - 8), stop
+            ):
+                continue
+            if stop - start < 8 and text[start : stop - 1].strip().isdigit():
+                continue
+        yield from _trimmed(text, start, stop)
+        start = stop
+    yield from _trimmed(text, start, end)
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    piece = text[start:end]
+    if bare := piece.strip():
+        first = start + piece.index(bare[0])
+        yield first, first + len(bare)

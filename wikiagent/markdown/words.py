@@ -1,0 +1,183 @@
+"""Words and their stems, in any script, so that an inflected word is found by its plain form."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from wikiagent.markdown.stopwords import BY_LANGUAGE
+
+# Snowball stemmers by language code, with the script that each one reads.
+_STEMMERS = {
+    "LATIN": {
+        "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "en": "english",
+        "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fi": "finnish",
+        "fr": "french", "ga": "irish", "hu": "hungarian", "id": "indonesian", "it": "italian",
+        "lt": "lithuanian", "nb": "norwegian", "nl": "dutch", "no": "norwegian", "pl": "polish",
+        "pt": "portuguese", "ro": "romanian", "sr": "serbian", "sv": "swedish", "tr": "turkish",
+    },
+    "CYRILLIC": {"ru": "russian", "sr": "serbian"},
+    "ARABIC": {"ar": "arabic", "fa": "persian"},
+    "DEVANAGARI": {"hi": "hindi", "ne": "nepali"},
+    "GREEK": {"el": "greek"},
+    "ARMENIAN": {"hy": "armenian"},
+    "TAMIL": {"ta": "tamil"},
+}  # fmt: skip
+# Letters that give a language away when the vault does not name it.
+_LETTERS = {
+    "pl": "ąćęłńśźż", "de": "äöüß", "es": "ñ¿", "fr": "èêœç", "pt": "ãõ", "cs": "ěřů",
+    "tr": "ğış", "ro": "ășț", "hu": "őű", "sv": "å",
+}  # fmt: skip
+
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no space marks where a word (or its ending) ends.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff"
+_UNSPACED += "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+# `\w` leaves out combining marks, which would cut Hindi or decomposed French words apart.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670"
+_MARKS += "\u0900-\u0963\u0966-\u0df3"
+_ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?!\w)|[A-Za-z0-9]+")
+_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_STEM_LENGTH = 6
+
+
+class Word(NamedTuple):
+    """Where a word is. Two words are forms of each other when they share a stem."""
+
+    start: int
+    end: int
+    stems: tuple[str, ...]
+
+
+def fold(word: str) -> str:
+    """A word without the differences of letter case and Unicode form."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
+
+
+def unaccented(word: str) -> str:
+    """A folded word as someone without its keyboard would type it."""
+    if word.isascii() or word[0] > "\u1fff" or "\u0900" <= word[0] < "\u1e00":
+        return word
+    letters = unicodedata.normalize("NFD", word)
+    return "".join([c for c in letters if not unicodedata.combining(c)]).translate(_PLAIN) or word
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word is in a script, such as Chinese, that is matched character by character."""
+    return word[0] >= "\u0e01" and _unspaced().match(word) is not None
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where the words are. In an unspaced script each character counts as one."""
+    return [match.span() for match in (_ASCII_WORD if text.isascii() else _word()).finditer(text)]
+
+
+def split(text: str) -> list[str]:
+    """The folded words of a text. Unspaced text gives each character and each adjacent pair."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    found: list[str] = []
+    for word, run in _word_or_run().findall(fold(text)):
+        if word:
+            found.append(word)
+        else:
+            both = [""] * (2 * len(run) - 1)
+            both[::2] = run
+            both[1::2] = map(str.__add__, run, run[1:])
+            found += both
+    return found
+
+
+def guess_languages(text: str) -> list[str]:
+    """The Latin-script languages that a text's small words and letters point to."""
+    words, letters = set(split(text)), set(text.lower())
+    votes = {code: len(words & BY_LANGUAGE.get(code, set())) for code in _STEMMERS["LATIN"]}
+    for code, own in _LETTERS.items():
+        votes[code] += not letters.isdisjoint(own)
+    most = max(votes.values())
+    return [code for code, count in votes.items() if count == most > 0]
+
+
+class Analyser:
+    """Stems words by their script and by the vault's languages (codes such as `en` or `pt-BR`)."""
+
+    def __init__(self, languages: Iterable[str] = ()) -> None:
+        codes = [re.split("[-_]", language.lower())[0] for language in languages]
+        self.languages = tuple(dict.fromkeys(codes or ["en"]))
+        # Cyrillic stop words cannot be mistaken for words of a Latin-script language.
+        self.stop_words = frozenset().union(
+            *(BY_LANGUAGE.get(code, ()) for code in (*self.languages, "ru", "uk"))
+        )
+        self._stems: dict[str, tuple[str, ...]] = {}
+
+    def stems(self, word: str) -> tuple[str, ...]:
+        """The stems of one folded word: one for each language that it could be in."""
+        known = self._stems.get(word)
+        if known is None:
+            # Cutting hides the changes inside a word that Snowball leaves in richer languages.
+            stems = (
+                stem if name == "english" or not stem.isalpha() else stem[:_STEM_LENGTH]
+                for name, stem in self.full_stems(word).items()
+            )
+            known = self._stems[word] = tuple(dict.fromkeys(stems)) or (word,)
+        return known
+
+    def full_stems(self, word: str) -> dict[str, str]:
+        """The uncut stem of a folded word by each stemmer that applies to it."""
+        if len(word) < 3 or not word[0].isalpha():
+            return {}
+        names = _stemmer_names(word[0], self.languages)
+        if "polish" not in names and not word.isascii() and set(word) & set(_LETTERS["pl"]):
+            names = (*names, "polish")
+        return {name: stemmer(name).stemWord(word) or word for name in names}
+
+    def terms(self, text: str) -> list[str]:
+        """Every stem of every word, in order."""
+        return [stem for word in split(text) for stem in self.stems(word)]
+
+    def query_terms(self, text: str) -> list[str]:
+        """The distinct stems of a text without its stop words, unless it has nothing else."""
+        words = split(text)
+        telling = [word for word in words if word not in self.stop_words] or words
+        return list(dict.fromkeys(stem for word in telling for stem in self.stems(word)))
+
+    def words(self, text: str) -> list[Word]:
+        """Each word with its place. In an unspaced script each character counts as one."""
+        return [Word(start, end, self.stems(fold(text[start:end]))) for start, end in spans(text)]
+
+
+@cache
+def stemmer(name: str) -> Any:
+    """The Snowball stemmer of that name."""
+    import Stemmer
+
+    return Stemmer.Stemmer(name, 0)
+
+
+@cache
+def _stemmer_names(letter: str, languages: tuple[str, ...]) -> tuple[str, ...]:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    known = _STEMMERS.get(script, {})
+    names = tuple(known[code] for code in languages if code in known)
+    return names or (("english",) if script == "LATIN" else tuple(known.values())[:1])
+
+
+# Wide character classes take milliseconds to compile, and an ASCII text needs none of them.
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]")
+
+
+_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+"
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    return re.compile(rf"{_SPACED}|[^\W_]|[\u0e31-\u0ecd\u102b-\u103e\u17b6-\u17d3]")
+
+
+@cache
+def _word_or_run() -> re.Pattern[str]:
+    return re.compile(f"({_SPACED})|([{_UNSPACED}]+)")
