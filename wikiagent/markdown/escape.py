@@ -1,0 +1,61 @@
+"""Make text from a source or a model inert: it reads the same, and does nothing."""
+
+import re
+
+# Terminal escape sequences, control codes, and the marks that reorder what is displayed.
+_CONTROL = re.compile(
+    "\x1b\\[[0-?]*[ -/]*[@-~]|\x1b\\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\\\)"
+    "|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+    "\ufdd0-\ufdef\ufeff\ufffe\uffff]"
+)
+_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_ACTIVE = re.compile(
+    r"""
+      [\[\]`*$|]
+    | \\(?![^\W_])                      # a backslash that would escape something
+    | <(?!\ )                           # HTML and autolinks
+    | (?<=[<%])% | %(?=%)               # Templater and comments
+    | (?<![^\W_])_ | _(?![^\W_])        # emphasis, but not snake_case
+    | (?<![^\W_])\#(?=[^\s\d]|\d+[^\W\d]|\d+[-/]) | (?<=\ )\#(?=\Z)
+    | (?<==)= | =(?==) | (?<=~)~ | ~(?=~)
+    | (?<=:): | :(?=//)                 # Dataview fields and bare URLs
+    | (?<=\bwww)\.
+    | &(?=\#?\w+;)
+    | (?<![^\s\]])\^(?=[A-Za-z0-9-]+\Z) # a block id
+    | \A(?:[>\#]|[-+](?=[-\ ]|\Z)|=\Z)  # the start of a quote, heading, list or rule
+    """,
+    re.VERBOSE,
+)
+_NUMBERED = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+def printable(text: str) -> str:
+    """The text without control codes. Tabs stay, and every kind of line break becomes `\\n`."""
+    return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that shows the text and holds no link, tag, HTML or expression."""
+    line = _ACTIVE.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    return _NUMBERED.sub(r"\1\\\2", line)
+
+
+def blockquote(text: str) -> str:
+    """The text as an inert quotation, line for line, with no line end after the last."""
+    lines = printable(text).strip().split("\n")
+    return "\n".join(f"> {inline(line)}".rstrip() for line in lines)
+
+
+def unescape(text: str) -> str:
+    """What escaped Markdown shows: the reverse of `inline`."""
+    return _ESCAPED.sub(r"\1", text)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Plain text on one line of at most `limit` characters, cut at a word. It is not escaped."""
+    line = " ".join(printable(text).split())
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit)
+    return line[: space if space > 0 else limit - 1].rstrip(" ,;:") + "…"

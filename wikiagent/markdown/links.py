@@ -1,0 +1,93 @@
+"""What a link is, and how its text becomes a target, an anchor and a label."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+
+class Link(NamedTuple):
+    """One link. `text[start:end]` is all of it: with an embed's `!`, without YAML's quotes."""
+
+    target: str  # cleaned and decoded; "" is the note itself
+    anchor: str  # without the leading `#`
+    label: str
+    line: int
+    start: int
+    end: int
+    kind: str  # "wiki" or "markdown"
+    embed: bool
+    prop: str  # the top-level property that holds it, or ""
+
+
+# The inner link of `[[a [[b]] c]]` is the link. Possessive repeats keep a miss linear.
+WIKILINK = re.compile(r"\[\[(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
+
+_PLAIN = r"[^\x00-\x20()\\]++|\\[^\x00-\x20]?+"
+_NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\))*+\)"
+_TITLE = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'|\((?:[^()\\\n]|\\.){0,999}+\)"""
+_SCHEME = r"[A-Za-z][A-Za-z0-9+.-]{0,31}:|//"
+# The tail of a Markdown link that stays in the vault. Group 1 is the destination as written.
+DESTINATION = re.compile(
+    rf"\]\([ \t]*+(?!<?(?:{_SCHEME}))"
+    rf"(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NESTED})++)"
+    rf"(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
+)
+_LABEL = re.compile(r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+
+
+def wikilink(
+    inner: str, line: int, start: int, end: int, embed: bool, prop: str = ""
+) -> Link | None:
+    """The link whose text between the brackets is `inner`, unless it names nothing."""
+    name, _, label = inner.partition("|")
+    target, anchor = _split(name.strip().removesuffix("\\"))
+    if not target and not anchor:
+        return None
+    return Link(target, anchor, label.strip(), line, start, end, "wiki", embed, prop)
+
+
+def markdown_link(
+    destination: str, label: str, line: int, start: int, end: int, embed: bool, prop: str = ""
+) -> Link | None:
+    """The link to `destination` as written, unless it names nothing."""
+    if destination.startswith("<"):
+        destination = destination[1:-1]
+    destination = _ESCAPED.sub(_unescaped, destination)
+    if "%" in destination:
+        from urllib.parse import unquote
+
+        destination = unquote(destination)
+    target, anchor = _split(destination)
+    if not target and not anchor:
+        return None
+    return Link(target, anchor, label, line, start, end, "markdown", embed, prop)
+
+
+def parse_link(value: str) -> Link | None:
+    """The link that `value` wholly is, as a property's value must be to count."""
+    text = value.strip()
+    if not text.startswith(("[", "![")):
+        return None
+    start = value.index(text[0])
+    end, embed = start + len(text), text[0] == "!"
+    if wiki := WIKILINK.fullmatch(text, embed):
+        return wikilink(wiki[1], 1, start, end, embed)
+    if (label := _LABEL.match(text)) and (tail := DESTINATION.fullmatch(text, label.end())):
+        return markdown_link(tail[1], label[1], 1, start, end, embed)
+    return None
+
+
+def _split(name: str) -> tuple[str, str]:
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name.replace("\xa0", " ").replace("\u202f", " "))
+    target, _, anchor = name.partition("#")
+    return target.strip(), anchor.strip()
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    if match[1]:
+        return match[1]
+    from html import unescape
+
+    return unescape(match[0])

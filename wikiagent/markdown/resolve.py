@@ -1,0 +1,98 @@
+"""Which file a link means, and whether its anchor is there, by Obsidian's rules."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+
+class Resolution(NamedTuple):
+    """Where a link leads. With `tied`, Obsidian might as well pick another file."""
+
+    path: str | None
+    tied: bool
+
+
+_NOWHERE = Resolution(None, False)
+_PUNCTUATION = re.compile(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
+
+
+def file_key(path: str) -> str:
+    """The file's name as links compare it."""
+    return _fold(path.rpartition("/")[2])
+
+
+def path_key(path: str) -> str:
+    """The file's name without `.md`. It can affect only links with an equal `link_key`."""
+    key = file_key(path)
+    # `[[a.md]]` may mean `a.md` or `a.md.md`, so both need the same key.
+    end = len(key)
+    while key.endswith(".md", 0, end):
+        end -= 3
+    return key[:end]
+
+
+def link_key(target: str) -> str:
+    """The `path_key` of every file that this target could mean."""
+    return path_key(target)
+
+
+def resolve(target: str, source: str, candidates: Callable[[str], Iterable[str]]) -> Resolution:
+    """Follow a link from the note `source`. `candidates` gives the paths with a `path_key`."""
+    if not target:
+        return Resolution(source, False)
+    files = [(_fold(path), path) for path in candidates(link_key(target))]
+    if not files:
+        return _NOWHERE
+    wanted = _fold(target)
+    name = wanted.rpartition("/")[2]
+    if "." not in name or not any(folded.rpartition("/")[2] == name for folded, _ in files):
+        wanted, name = wanted + ".md", name + ".md"
+    files = [file for file in files if file[0].rpartition("/")[2] == name]
+
+    folder = _fold(source[: source.rfind("/") + 1])
+    if wanted.startswith(("./", "../")):
+        wanted = _join(folder, wanted)
+    found = [path for folded, path in files if folded == wanted.removeprefix("/")]
+    if not found and not wanted.startswith("/"):
+        files = [file for file in files if file[0].endswith(wanted)]
+        files = [file for file in files if file[0].startswith(folder)] or files
+        shortest = min((len(folded) for folded, _ in files), default=0)
+        found = [path for folded, path in files if len(folded) == shortest]
+    if len(found) > 1:
+        # Names that differ only by case: the one spelt like the link is the least surprising.
+        found.sort(key=lambda path: (not path.removesuffix(".md").endswith(target), path))
+    return Resolution(found[0], len(found) > 1) if found else _NOWHERE
+
+
+def has_anchor(anchor: str, headings: Sequence[tuple[int, str]], blocks: Iterable[str]) -> bool:
+    """Whether a note with these `(level, text)` headings and block ids has the anchor."""
+    parts = [part for part in anchor.split("#") if part.strip()]
+    if len(parts) == 1 and parts[0].startswith("^"):
+        return parts[0][1:].lower() in (block.lower() for block in blocks)
+    wanted = [heading_key(part) for part in reversed(parts)]
+    depth = 0
+    for heading in headings:
+        if wanted and heading[0] > depth and heading_key(heading[1]) == wanted[-1]:
+            depth = heading[0]
+            wanted.pop()
+    return not wanted
+
+
+def heading_key(text: str) -> str:
+    """A heading or an anchor as the two are compared."""
+    return " ".join(_PUNCTUATION.sub(" ", _fold(text)).split())
+
+
+def _fold(text: str) -> str:
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)).lower()
+
+
+def _join(folder: str, relative: str) -> str:
+    parts = folder.split("/")[:-1]
+    for part in relative.split("/"):
+        if part == "..":
+            del parts[-1:]
+        elif part != ".":
+            parts.append(part)
+    return "/".join(parts)

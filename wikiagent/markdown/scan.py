@@ -1,0 +1,279 @@
+"""Find a page's links, headings and block ids as Obsidian does.
+
+Regular expressions find candidates, and a real CommonMark parser says which of them are live.
+Reading the parser's events from Python is slow, so each candidate is swapped for a numbered
+character reference and the page is rendered to HTML instead. A reference is decoded in running
+text only, never in code, math or HTML, so the live candidates are the ones that come out decoded.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pyromark
+
+from wikiagent.markdown import frontmatter
+from wikiagent.markdown.frontmatter import Frontmatter
+from wikiagent.markdown.links import DESTINATION, WIKILINK, Link, markdown_link, wikilink
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str  # raw Markdown, which is what anchors compare with
+    line: int
+
+
+class Scan(NamedTuple):
+    frontmatter: Frontmatter
+    links: list[Link]
+    headings: list[Heading]
+    blocks: list[str]
+    split_links: list[int]  # lines where an unescaped bar splits a link in a table
+
+
+_PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_MATH
+)
+_MARK = "\ufdd0"  # a noncharacter, which Unicode reserves for uses like this
+_REFERENCE = "&#xFDD0;"
+_LIVE = re.compile(rf"{_MARK}(?<!language-.)(\d{{1,9}});")
+_LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})"')
+
+_CONTAINERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
+_ATX = re.compile(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
+_UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
+_BLOCK_ID = re.compile(r"\^(?<![^\s\]>]\^)([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
+_BLOCK_END = re.compile(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
+_PRICE = re.compile(r"\$(?<=[^\s\\$]\$)(?=\d)")
+_BAR = re.compile(r"(?<!\\)\|")
+_WORD = re.compile(r"\w")
+_DISPLAY_MATH = re.compile(r"\$\$(?<!\\\$\$)(?:[^$`~]++|\$(?!\$)|~(?!~~))*+(\$\$)?")
+_BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
+_BRACKET = re.compile(r"\\.|`[^`\n]*+`|[\[\]]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_PREFIX = 200
+_LONGEST_LABEL = 2000
+
+_WIKI, _MARKDOWN, _HEADING, _UNDERLINED, _BLOCK, _NOTHING = range(6)
+# Start and end of the text to swap, the kind, and the match that found it.
+_Candidate = tuple[int, int, int, re.Match[str]]
+
+
+def scan(text: str) -> Scan:
+    """Everything in a page that links need, in the order of the page."""
+    properties = frontmatter.read(text)
+    result = Scan(properties, list(properties.links), [], [], [])
+    body = _prepared(text, properties.body_start)
+    candidates = sorted(_candidates(body, properties.body_start), key=lambda found: found[:3])
+    if not candidates:
+        return result
+    html = _render(_marked(body, properties.body_start, candidates))
+    live = {int(match[1]): match for match in _LIVE.finditer(html)}
+    live.update((int(match[1]), match) for match in _LIVE_DESTINATION.finditer(html))
+
+    line, at = 1, 0
+    for number, (start, end, kind, match) in enumerate(candidates):
+        if (shown := live.get(number)) is None:
+            continue
+        line += text.count("\n", at, start)
+        at = start
+        if kind == _WIKI:
+            inner = match[1]
+            if "|" in inner and _is_split(inner, html, shown.end()):
+                result.split_links.append(line)
+                continue
+            embed = start > 0 and text[start - 1] == "!" and not _escaped(text, start - 1)
+            if link := wikilink(inner, line, start - embed, end, embed):
+                result.links.append(link)
+        elif kind == _MARKDOWN:
+            if shown.re is _LIVE_DESTINATION and (link := _markdown_link(text, match, line)):
+                result.links.append(link)
+        elif kind == _HEADING:
+            level = len(match[1]) + 1
+            if html.endswith(f"<h{level}>", 0, shown.start()):
+                result.headings.append(Heading(level, _atx_text(text, start), line))
+        elif kind == _UNDERLINED:
+            closed = html.startswith(("</h1>", "</h2>"), shown.end())
+            if closed and not (result.headings and result.headings[-1].line == line):
+                title = text[_content_start(text, start) : start].strip()
+                result.headings.append(Heading(int(html[shown.end() + 3]), title, line))
+        elif kind == _BLOCK and _BLOCK_END.match(html, shown.end()):
+            result.blocks.append(match[1])
+    return result
+
+
+def scan_canvas(text: str) -> list[Link]:
+    """The links of a `.canvas` file: its file cards, and the links in its text cards.
+
+    A file card has the `prop` "file" and spans the path inside its JSON string. A link in a text
+    card has the `prop` "text" and spans the link as JSON spells it.
+    """
+    import json
+
+    links: list[Link] = []
+    line, at = 1, 0
+    for field in re.finditer(r'"(file|text)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")', text):
+        try:
+            value = json.loads(field[2])
+        except ValueError:
+            continue
+        start, end = field.start(2) + 1, field.end(2) - 1
+        line += text.count("\n", at, start)
+        at = start
+        if field[1] == "file":
+            if link := wikilink(value, line, start, end, True, "file"):
+                links.append(link)
+        elif found := scan(value).links:
+            unit = r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|."
+            places = [start + each.start() for each in re.finditer(unit, text[start:end])] + [end]
+            links += [
+                link._replace(
+                    line=line, start=places[link.start], end=places[link.end], prop="text"
+                )
+                for link in found
+            ]
+    return links
+
+
+def code_spans(text: str) -> list[tuple[int, int]]:
+    """Where the body has code or math, inline or as a block, in order."""
+    start = (frontmatter.bounds(text) or (0, 0, 0))[2]
+    body = _SURROGATE.sub("?", _prepared(text, start)[start:])
+    if not any(sign in body for sign in ("`", "~~~", "$", "    ", "\t")):
+        return []
+    encoded = body.encode()
+    spans, byte, character = [], 0, start
+    for event, place in _PARSER.events_with_range(body):
+        if not isinstance(event, dict):
+            continue
+        opened = event.get("Start")
+        is_block = isinstance(opened, dict) and "CodeBlock" in opened
+        if is_block or "Code" in event or "InlineMath" in event or "DisplayMath" in event:
+            first = character + len(encoded[byte : place["start"]].decode())
+            character = first + len(encoded[place["start"] : place["end"]].decode())
+            byte = place["end"]
+            spans.append((first, character))
+    return spans
+
+
+def _prepared(text: str, start: int) -> str:
+    """The text at the same length, with each `$$` block made one line of filler.
+
+    In Obsidian such a block runs to its closing `$$`, through blank lines and lines that look like
+    list items or underlines. The parser would end it there.
+    """
+    text = text.replace(_MARK, "\ufffd")
+    pieces, done, position = [], 0, start
+    while match := _DISPLAY_MATH.search(text, position):
+        first, position = match.span()
+        if not match[1] or text.find("\n", first, position) < 0:
+            continue
+        if _starts_line(text, first):
+            pieces += text[done : first + 2], "x" * (position - first - 4)
+            done = position - 2
+        elif _BLANK_LINE.search(text, first, position):
+            position -= 2
+    return "".join(pieces) + text[done:] if pieces else text
+
+
+def _candidates(text: str, start: int) -> Iterator[_Candidate]:
+    for match in WIKILINK.finditer(text, start):
+        yield match.start(), match.end(), _WIKI, match
+    for match in DESTINATION.finditer(text, start):
+        yield match.start(1), match.end(1), _MARKDOWN, match
+    for match in _ATX.finditer(text, start):
+        if _starts_line(text, match.start()):
+            yield match.end(), match.end(), _HEADING, match
+    for match in _UNDERLINE.finditer(text, start):
+        first = text.rfind("\n", 0, match.start()) + 1
+        above = text[first : match.start()].rstrip()
+        # A mark after a fence, a rule or a lone tag would change what that line is.
+        if _WORD.search(above) and not above.endswith((">", "___")):
+            yield first + len(above), first + len(above), _UNDERLINED, match
+    for match in _BLOCK_ID.finditer(text, start):
+        yield match.end(1), match.end(1), _BLOCK, match
+    for match in _PRICE.finditer(text, start):
+        yield match.start(), match.start(), _NOTHING, match
+
+
+def _marked(text: str, done: int, candidates: list[_Candidate]) -> str:
+    pieces = []
+    for number, (start, end, kind, match) in enumerate(candidates):
+        if start < done:
+            continue
+        mark = f"{_REFERENCE}{number};"
+        if kind == _WIKI:
+            inner = match[1]
+            # Bars shape tables. A backtick or `-->` may close code or a comment that began earlier.
+            if "|" in inner:
+                mark += "|x" * len(_BAR.findall(inner))
+            if "`" in inner or "-->" in inner:
+                mark += inner.replace("|", "x").replace("$", "x") + "x"
+        elif kind == _MARKDOWN:
+            if "`" in match[1] or done > match.start():
+                continue
+            mark = mark[:-1]
+        elif kind == _NOTHING:
+            mark = " "  # In Obsidian a dollar before a digit never closes math.
+        pieces += text[done:start], mark
+        done = end
+    pieces.append(text[done:])
+    return "".join(pieces)
+
+
+def _render(text: str) -> str:
+    try:
+        return _PARSER.html(text)
+    except UnicodeEncodeError:
+        return _PARSER.html(_SURROGATE.sub("?", text))
+
+
+def _is_split(inner: str, html: str, after_mark: int) -> bool:
+    return not html.startswith("|", after_mark) and _BAR.search(inner) is not None
+
+
+def _markdown_link(text: str, tail: re.Match[str], line: int) -> Link | None:
+    close, depth = tail.start(), 0
+    opening = text.rfind("[", max(close - _LONGEST_LABEL, 0), close)
+    if opening < 0:
+        return None
+    if "]" in text[opening:close] or "`" in text[opening:close] or _escaped(text, opening):
+        brackets = _BRACKET.finditer(text, max(close - _LONGEST_LABEL, 0), close)
+        for bracket in reversed(list(brackets)):
+            depth += {"]": 1, "[": -1}.get(bracket[0], 0)
+            if depth < 0:
+                opening = bracket.start()
+                break
+    embed = opening > 0 and text[opening - 1] == "!" and not _escaped(text, opening - 1)
+    line -= text.count("\n", opening, close)
+    label = text[opening + 1 : close]
+    return markdown_link(tail[1], label, line, opening - embed, tail.end(), embed)
+
+
+def _escaped(text: str, at: int) -> bool:
+    first = at
+    while first and text[first - 1] == "\\":
+        first -= 1
+    return (at - first) % 2 == 1
+
+
+def _starts_line(text: str, at: int) -> bool:
+    """Whether only indentation and the marks of quotes and lists come before `at` on its line."""
+    if at == 0 or text[at - 1] == "\n":
+        return True
+    first = text.rfind("\n", max(at - _LONGEST_PREFIX, 0), at) + 1
+    return (first > 0 or at < _LONGEST_PREFIX) and bool(_CONTAINERS.fullmatch(text, first, at))
+
+
+def _content_start(text: str, at: int) -> int:
+    containers = _CONTAINERS.match(text, text.rfind("\n", 0, at) + 1, at)
+    return containers.end() if containers else at
+
+
+def _atx_text(text: str, start: int) -> str:
+    end = text.find("\n", start)
+    title = text[start : end if end >= 0 else len(text)].rstrip()
+    bare = title.rstrip("#")
+    return bare.rstrip() if not bare or bare[-1] in " \t" else title

@@ -1,0 +1,124 @@
+"""A page's sections and generated blocks, and edits that leave the rest of it alone."""
+
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+from wikiagent.markdown.escape import unescape
+from wikiagent.markdown.frontmatter import newline_of
+from wikiagent.markdown.resolve import heading_key
+from wikiagent.markdown.scan import code_spans, scan
+
+
+class Section(NamedTuple):
+    """A heading and all under it, subsections included: `text[start:end]`."""
+
+    level: int
+    title: str
+    line: int
+    start: int
+    body_start: int
+    end: int
+
+
+_ATX = re.compile(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+
+
+def sections(text: str) -> list[Section]:
+    """Every section, in the order of the page."""
+    headings = scan(text).headings
+    if not headings:
+        return []
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    starts[-1] = len(text)
+    found: list[Section] = []
+    ends = [len(text)] * 7  # for each level, where the next heading as high or higher starts
+    for level, title, line in reversed(headings):
+        start = starts[line - 1]
+        underlined = not _ATX.match(text, start, starts[line])
+        body_start = starts[min(line + underlined, len(starts) - 1)]
+        found.append(Section(level, title, line, start, body_start, ends[level]))
+        ends[level:] = [start] * (7 - level)
+    return found[::-1]
+
+
+def append(text: str, heading: str | None, addition: str) -> str:
+    """Add to the end of a section, made at level two if need be, or with None of the page.
+
+    The addition comes before any subsection. A list item continues the list that ends there.
+    """
+    newline, end = newline_of(text), len(text)
+    addition = addition.replace("\r\n", "\n").strip("\n")
+    if heading is not None:
+        found = sections(text)
+        key = heading_key(unescape(heading))
+        matches = [each for each in found if heading_key(unescape(each.title)) == key]
+        if matches:
+            # A page's title may read like one of its sections.
+            section = min(matches, key=lambda each: each.level == 1)
+            end = next((each.start for each in found if each.start > section.start), end)
+        else:
+            addition = f"## {heading}\n\n{addition}"
+    content = len(text[:end].rstrip())
+    at = text.find("\n", content, end) + 1 or end
+    before, after = text[:at], text[at:]
+    last_line = text[text.rfind("\n", 0, content) + 1 : content]
+    lead = "" if not before or before.endswith("\n") else "\n"
+    if not after:
+        lead += _unclosed_fence(text)
+    if content and not (addition.startswith("- ") and last_line.lstrip().startswith("- ")):
+        lead += "\n"
+    trail = "\n\n" if after and after[0] not in "\r\n" else "\n"
+    return before + (lead + addition + trail).replace("\n", newline) + after
+
+
+def generated(text: str, name: str) -> str | None:
+    """What is between the markers of this name, with `\\n` line ends and none at either end."""
+    span = generated_span(text, name)
+    return text[span[0] : span[1]].replace("\r\n", "\n").strip("\n") if span else None
+
+
+def with_generated(text: str, name: str, body: str) -> str:
+    """The text with `body` between the markers of this name, which are appended if absent."""
+    body = body.replace("\r\n", "\n").strip("\n")
+    if span := generated_span(text, name):
+        inside = f"\n{body}\n\n" if body else ""
+        if generated(text, name) == body:
+            return text
+        return text[: span[0]] + inside.replace("\n", newline_of(text)) + text[span[1] :]
+    inside = f"\n{body}\n\n" if body else ""
+    return append(text, None, f"<!-- wiki:{name} -->\n{inside}<!-- /wiki:{name} -->")
+
+
+def generated_span(text: str, name: str) -> tuple[int, int] | None:
+    """From the line after the opening marker to the start of the closing one."""
+    pattern = re.compile(rf"<!-- (/?)wiki:{re.escape(name)} -->[ \t]*(?:\r?\n|\Z)")
+    markers = [
+        marker
+        for marker in pattern.finditer(text)
+        if marker.start() == 0 or text[marker.start() - 1] == "\n"
+    ]
+    # A page may show the markers in a code sample. Parsing is slow, so first look for a fence.
+    head = text[: markers[-1].start()] if markers else ""
+    if "```" in head or "~~~" in head:
+        code = code_spans(text)
+        markers = [m for m in markers if not any(a <= m.start() < b for a, b in code)]
+    opening = None
+    for marker in markers:
+        if not marker[1]:
+            # The later of two openings, so that a lost closing marker costs no one their text.
+            opening = marker
+        elif opening:
+            return opening.end(), marker.start()
+    return None
+
+
+def _unclosed_fence(text: str) -> str:
+    """The line that closes a code block left open at the end, which would swallow an addition."""
+    if "```" not in text and "~~~" not in text:
+        return ""
+    probe = f"{text}\n\nx"
+    start, end = (code_spans(probe) or [(0, 0)])[-1]
+    fence = _FENCE.match(probe, start) if end == len(probe) else None
+    return f"{fence[1]}\n" if fence else ""
