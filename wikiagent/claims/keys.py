@@ -1,0 +1,113 @@
+"""Keys, scopes and values: how they are compared, and which keys look alike."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+from wikiagent.errors import WikiError
+
+MAX_KEY = 200
+
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+
+
+def fold(text: str) -> str:
+    """Text without its case, spacing and Unicode form."""
+    if not text.isascii():
+        # Not NFKC: 10² and 102 are different values.
+        text = unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+    return "".join(text.lower().split())
+
+
+def tidy(path: str) -> str:
+    """A key or a scope as it is written: one space between words, no empty level."""
+    levels = (" ".join(level.split()) for level in unicodedata.normalize("NFC", path).split("/"))
+    return "/".join(level for level in levels if level)
+
+
+def identity(path: str) -> str:
+    """A key or a scope as it is compared."""
+    return tidy(path).lower()
+
+
+def checked(path: str, what: str) -> str:
+    """A key or a scope that someone gave, tidied."""
+    path = tidy(path)
+    if len(path) > MAX_KEY:
+        problem = f"is longer than {MAX_KEY} characters"
+    elif any(unicodedata.category(c) in ("Cc", "Cs") or c in "[]" for c in path):
+        problem = "holds a control code or a square bracket"
+    elif not path and what == "key":
+        problem = "is empty"
+    else:
+        return path
+    example = "app/database" if what == "key" else "acme/prod"
+    raise WikiError(f"bad-{what}", f"The {what} {path[:60]!r} {problem}. Use one like {example}.")
+
+
+def levels(scope: str) -> Iterator[str]:
+    """The scope, then each scope above it, ending with the global one."""
+    while scope:
+        yield scope
+        scope = scope.rpartition("/")[0]
+    yield ""
+
+
+def words(key: str) -> list[str]:
+    return _WORD.findall(key.lower())
+
+
+def alike(a: str, b: str) -> bool:
+    """Whether two keys may be one key spelled two ways, as app/db and app/database are."""
+    first, second = words(a), words(b)
+    if not first or not second:
+        return False
+    if "".join(first) == "".join(second) or sorted(first) == sorted(second):
+        return True
+    if len(first) != len(second):
+        return False
+    differing = [(x, y) for x, y in zip(first, second, strict=True) if x != y]
+    return len(differing) == 1 and _one_word(*sorted(differing[0], key=len))
+
+
+def families(key: str) -> set[str]:
+    """Labels of which any two `alike` keys share one, so that few pairs need comparing."""
+    parts = words(key)
+    labels = {"".join(parts), "=" + " ".join(sorted(parts))}
+    for at, word in enumerate(parts):
+        if not word.isdigit():
+            labels.add(" ".join([*parts[:at], word[0] + "*", *parts[at + 1 :]]))
+    return labels
+
+
+def suggestions(wanted: str, known: Iterable[str], limit: int = 5) -> list[str]:
+    """The keys that someone who typed `wanted` may have meant, best first."""
+    from difflib import get_close_matches
+
+    keys, parts = sorted(known), set(words(wanted))
+    found = [key for key in keys if alike(wanted, key)]
+    found += [key for key in keys if parts and parts <= set(words(key))]
+    found += get_close_matches(wanted, keys, limit, 0.8) if not found else []
+    return list(dict.fromkeys(found))[:limit]
+
+
+def _one_word(short: str, long: str) -> bool:
+    if short[0] != long[0] or short.isdigit() or len(short) < 2:
+        return False
+    if long in (short + "s", short + "es", short[:-1] + "ies"):
+        return True
+    if len(short) <= 4 and len(long) >= len(short) + 3:
+        # An abbreviation is the word's start (env) or some of its consonants (db, cfg).
+        rest = iter(long)
+        consonants = not set(short[1:]) & set("aeiou") and all(c in rest for c in short)
+        return consonants or long.startswith(short)
+    if len(short) >= 5 and len(long) >= len(short) + 6:
+        return long.startswith(short)
+    return len(short) >= 6 and _one_slip(short, long)
+
+
+def _one_slip(short: str, long: str) -> bool:
+    at = len(commonprefix([short, long]))
+    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
+    return short == swapped or long[at + 1 :] in (short[at:], short[at + 1 :])

@@ -1,0 +1,193 @@
+"""A record as a page: reading its properties, and writing it for a person to read."""
+
+import re
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from typing import Any
+
+from wikiagent.claims import moments
+from wikiagent.claims.keys import tidy
+from wikiagent.claims.record import Action, Claim, Record, Unreadable, Verdict, new_id
+from wikiagent.errors import WikiError
+from wikiagent.markdown import escape
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.links import parse_link
+
+CLAIM_TYPES = ("decision", "fact")
+ACTIONS: tuple[Action, ...] = ("accepts", "rejects", "retracts")
+RELATIONS = ("supersedes", "contradicts", "depends_on")
+
+Properties = Mapping[str, Any]
+
+_ID_IN_NAME = re.compile(r"(?:^|[-/ ])([a-z][a-z0-9]{7})(?:\.md)?$")
+
+
+def text(meta: Properties, name: str) -> str:
+    """A property that should be one piece of text; empty if it is anything else."""
+    values = strings(meta.get(name))
+    return values[0] if len(values) == 1 else ""
+
+
+def id_of(path: str, meta: Properties) -> str:
+    """A hand-written page has no id until someone rules on it, so its path stands in."""
+    return text(meta, "id").strip() or new_id(sha256(path.encode()).digest())
+
+
+def target_of(value: str) -> str:
+    """The file that a property's link names. A bare name is taken as it is."""
+    link = parse_link(value)
+    return link.target if link else value.strip()
+
+
+def ids_in(value: str) -> list[str]:
+    """What may be an id in a link's own text."""
+    link = parse_link(value)
+    names = [link.target, link.label or ""] if link else [value.strip()]
+    return [match[1] for name in names if (match := _ID_IN_NAME.search(name))]
+
+
+def read(path: str, meta: Properties, identify: Callable[[str], str]) -> Record:
+    """The record on a page. `identify` gives the id that a link means."""
+    try:
+        if text(meta, "type") == "verdict":
+            return _verdict(path, meta, identify)
+        return _claim(path, meta, identify)
+    except WikiError as error:
+        key, scope = text(meta, "key"), text(meta, "scope")
+        return Unreadable(path, error.message, id_of(path, meta), key, scope)
+
+
+def statement(key: str, scope: str, value: str) -> str:
+    return f"{key}{f' in {scope}' if scope else ''} is {' '.join(value.split())}"
+
+
+def claim_properties(claim: Claim, link: Callable[[str], str]) -> dict[str, Any]:
+    """What a claim's page must say, apart from its mirrors. `link` links to an id."""
+    return {
+        "type": claim.type,
+        "id": claim.id,
+        "key": claim.key,
+        "value": literal(claim.value),
+        "scope": claim.scope or None,
+        "summary": escape.one_line(statement(claim.key, claim.scope, claim.value), 160),
+        "valid_from": claim.valid_from and moments.written(claim.valid_from),
+        "valid_until": claim.valid_until and moments.written(claim.valid_until),
+        "since": claim.since,
+        "recorded": claim.recorded,
+        "by": literal(claim.by),
+        **{name: [link(i) for i in getattr(claim, name)] or None for name in RELATIONS},
+        "proposed": claim.proposed or None,
+        "basis": claim.basis or None,
+        "quote": literal(claim.quote) or None,
+        "source_sha256": claim.source_sha256 or None,
+        "reason": literal(claim.reason) or None,
+        "seal": claim.meaning,
+    }
+
+
+def verdict_properties(verdict: Verdict, link: str, subject: str) -> dict[str, Any]:
+    done = verdict.action.removesuffix("s").capitalize() + "ed"
+    return {
+        "type": "verdict",
+        "id": verdict.id,
+        "key": verdict.key or None,
+        "scope": verdict.scope or None,
+        "summary": escape.one_line(f"{done}: {subject}", 160),
+        verdict.action: [link],
+        "restore": verdict.restore or None,
+        "recorded": verdict.recorded,
+        "by": literal(verdict.by),
+        "reason": literal(verdict.reason) or None,
+        "seal": verdict.meaning,
+    }
+
+
+def literal(value: str) -> str:
+    """Obsidian takes a property that is wholly a link for one, so a backslash keeps it text."""
+    return "\\" + value if _is_link(value) else value
+
+
+def _typed(meta: Properties, name: str) -> str:
+    value = text(meta, name)
+    return value[1:] if value.startswith("\\") and _is_link(value) else value
+
+
+def _is_link(value: str) -> bool:
+    return "[" in value and parse_link(value.lstrip("\\")) is not None
+
+
+def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim:
+    seal, kind = text(meta, "seal"), text(meta, "type")
+    _require(meta, "key", "value", *(("id", "recorded") if seal else ()))
+    try:
+        start, end = moments.interval(text(meta, "valid_from"), text(meta, "valid_until"))
+    except WikiError as error:
+        raise WikiError(error.code, f"has dates that cannot be used. {error.message}") from None
+    ids = {name: tuple(map(identify, strings(meta.get(name)))) for name in RELATIONS}
+    return Claim(
+        id=id_of(path, meta),
+        path=path,
+        type=kind if kind in CLAIM_TYPES else "fact",
+        key=tidy(text(meta, "key")),
+        scope=tidy(text(meta, "scope")),
+        value=_typed(meta, "value"),
+        # A hand-written page is not recorded yet, and comes after all that is.
+        recorded=(_moment(meta, "recorded") if seal else None) or moments.FOREVER,
+        by=_typed(meta, "by"),
+        valid_from=start,
+        valid_until=end,
+        since=_moment(meta, "since"),
+        supersedes=ids["supersedes"],
+        contradicts=ids["contradicts"],
+        depends_on=ids["depends_on"],
+        proposed=_flag(meta, "proposed"),
+        basis=text(meta, "basis"),
+        sources=tuple(map(target_of, strings(meta.get("sources")))),
+        about=tuple(map(target_of, strings(meta.get("about")))),
+        quote=_typed(meta, "quote"),
+        source_sha256=text(meta, "source_sha256"),
+        reason=_typed(meta, "reason"),
+        seal=seal,
+    )
+
+
+def _verdict(path: str, meta: Properties, identify: Callable[[str], str]) -> Verdict:
+    _require(meta, "id", "recorded", "seal")
+    action = next((action for action in ACTIONS if meta.get(action)), ACTIONS[0])
+    _require(meta, action)
+    verdict = Verdict(
+        id=id_of(path, meta),
+        path=path,
+        action=action,
+        target=identify(text(meta, action)),
+        recorded=_moment(meta, "recorded") or "",
+        key=tidy(text(meta, "key")),
+        scope=tidy(text(meta, "scope")),
+        by=_typed(meta, "by"),
+        restore=_flag(meta, "restore"),
+        reason=_typed(meta, "reason"),
+        seal=text(meta, "seal"),
+    )
+    if verdict.seal != verdict.meaning:
+        problem = "was edited by hand, or names a record that is gone; restore it or delete it"
+        raise WikiError("bad-record", problem)
+    return verdict
+
+
+def _require(meta: Properties, *names: str) -> None:
+    for name in names:
+        if not text(meta, name).strip():
+            raise WikiError("bad-record", f"needs one piece of text as its `{name}`; put it back")
+
+
+def _moment(meta: Properties, name: str) -> str | None:
+    value = text(meta, name)
+    try:
+        return moments.start_of(value) if value else None
+    except WikiError:
+        problem = f"has {value[:40]!r} as `{name}`, which is not a time; put the time back"
+        raise WikiError("bad-record", problem) from None
+
+
+def _flag(meta: Properties, name: str) -> bool:
+    return text(meta, name).lower() in ("true", "yes")

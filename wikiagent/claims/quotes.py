@@ -1,0 +1,97 @@
+"""Finds a quote in a source's text, ignoring only white space and Unicode form."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+_WORD = re.compile(r"\w+")
+
+
+class Lines(NamedTuple):
+    first: int
+    last: int
+
+
+class Nearest(NamedTuple):
+    line: int
+    text: str
+
+
+def bare(text: str) -> str:
+    return unicodedata.normalize("NFC", "".join(text.split()))
+
+
+class Quotable:
+    """A text prepared once, to be searched for many quotes."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        stripped = [bare(line) for line in self.lines]
+        self._bare = "".join(stripped)
+        self._ends = list(accumulate(map(len, stripped)))
+
+    def find(self, quote: str) -> Lines | None:
+        """The lines of the quote's first occurrence."""
+        return next(iter(self.find_all(quote, limit=1)), None)
+
+    def find_all(self, quote: str, limit: int = 20) -> list[Lines]:
+        wanted = bare(quote)
+        found: list[Lines] = []
+        at = self._bare.find(wanted) if wanted else -1
+        while at >= 0:
+            end = at + len(wanted)
+            found.append(Lines(self._line(at), self._line(end - 1)))
+            at = self._bare.find(wanted, end) if len(found) < limit else -1
+        return found
+
+    def nearest(self, quote: str) -> Nearest | None:
+        """The passage that is most like a quote which does not occur."""
+        wanted = _features(quote)
+        size = len(bare(quote))
+        shared = [wanted & features for features in self._features]
+        best, best_score = (0, 0), (0, 0)
+        for first, seen in enumerate(shared):
+            if not seen:
+                continue
+            # A quote may start late in one line and run on for its whole length.
+            reach = min(bisect_right(self._ends, self._ends[first] + size) + 1, len(shared))
+            last = first
+            for at in range(first + 1, min(reach, first + 40)):
+                if not shared[at]:
+                    break
+                if len(shared[at] - seen) > 2:
+                    seen, last = seen | shared[at], at
+            if (score := (len(seen), first - last)) > best_score:
+                best, best_score = (first, last), score
+        if not best_score[0]:
+            return None
+        text = " ".join(" ".join(self.lines[best[0] : best[1] + 1]).split())
+        return Nearest(best[0] + 1, _densest(text, wanted, max(240, 2 * len(quote))))
+
+    def _line(self, offset: int) -> int:
+        return bisect_right(self._ends, offset) + 1
+
+    @cached_property
+    def _features(self) -> list[set[str]]:
+        return [_features(line) for line in self.lines]
+
+
+def _features(text: str) -> set[str]:
+    """Runs of letters, which survive inflection and need no spaces between words."""
+    return {
+        word[at : at + size]
+        for word in _WORD.findall(unicodedata.normalize("NFC", text).lower())
+        for size in [2 if word >= "\u2e80" else 4]
+        for at in range(max(1, len(word) - size + 1))
+    }
+
+
+def _densest(text: str, wanted: set[str], width: int) -> str:
+    if len(text) <= width:
+        return text
+    starts = range(0, len(text), width // 4)
+    at = max(starts, key=lambda start: len(wanted & _features(text[start : start + width])))
+    return "…" * (at > 0) + text[at : at + width] + "…" * (at + width < len(text))

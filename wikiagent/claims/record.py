@@ -1,0 +1,137 @@
+"""The records in a slot, and the hashes that guard them."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from wikiagent.claims.keys import fold, identity
+from wikiagent.claims.quotes import bare
+
+Action = Literal["accepts", "rejects", "retracts"]
+
+# No vowels, so that an id spells no word, and a letter first, so that YAML sees no number.
+_LETTERS = "bcdfghjkmnpqrstvwxz"
+_SYMBOLS = _LETTERS + "23456789"
+ID_LENGTH = 8
+
+
+class Address(NamedTuple):
+    """Names a slot. Both parts are identities, and the key is never an alias."""
+
+    key: str
+    scope: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What one claim page says. Times are moments, and relations are ids."""
+
+    id: str
+    key: str
+    value: str
+    recorded: str
+    path: str = ""
+    type: str = "fact"
+    scope: str = ""
+    by: str = ""
+    valid_from: str | None = None
+    valid_until: str | None = None
+    since: str | None = None
+    """When an undated claim began, if it restates an earlier one."""
+    supersedes: tuple[str, ...] = ()
+    contradicts: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    proposed: bool = False
+    basis: str = ""
+    sources: tuple[str, ...] = ()
+    """Link targets, as written."""
+    about: tuple[str, ...] = ()
+    quote: str = ""
+    source_sha256: str = ""
+    reason: str = ""
+    seal: str = ""
+    """As found on the page. A hand-written page has none."""
+
+    @cached_property
+    def meaning(self) -> str:
+        """The seal that these ids and values should have."""
+        return _seal(
+            [self.id, self.type, identity(self.key), identity(self.scope), fold(self.value)],
+            [self.recorded, self.valid_from, self.valid_until, self.since],
+            [sorted(set(ids)) for ids in (self.supersedes, self.contradicts, self.depends_on)],
+            [self.proposed, self.basis, bare(self.quote), self.source_sha256],
+        )
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.value)
+
+    @property
+    def edited(self) -> bool:
+        return bool(self.seal) and self.seal != self.meaning
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Someone accepted, rejected or retracted the record `target`."""
+
+    id: str
+    action: Action
+    target: str
+    recorded: str
+    path: str = ""
+    key: str = ""
+    scope: str = ""
+    by: str = ""
+    restore: bool = False
+    """With a retraction: what the claim had replaced holds again."""
+    reason: str = ""
+    seal: str = ""
+
+    @property
+    def meaning(self) -> str:
+        slot = [identity(self.key), identity(self.scope)]
+        return _seal(self.id, self.action, self.target, self.recorded, slot, self.restore)
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A page that should be a record and cannot be read as one."""
+
+    path: str
+    problem: str
+    id: str = ""
+    key: str = ""
+    scope: str = ""
+
+
+Record = Claim | Verdict | Unreadable
+
+
+def new_id(entropy: bytes | None = None) -> str:
+    data = entropy or os.urandom(ID_LENGTH)
+    rest = (_SYMBOLS[byte % len(_SYMBOLS)] for byte in data[1:ID_LENGTH])
+    return _LETTERS[data[0] % len(_LETTERS)] + "".join(rest)
+
+
+def token_of(address: Address, meanings: Iterable[str] = ()) -> str:
+    """Hashes a slot as it stands, from the meanings of its records in any order."""
+    return token_with(_digest(list(address)), meanings)
+
+
+def token_with(token: str, meanings: Iterable[str]) -> str:
+    """The token after more records. It is a sum, so a batch need not hash a slot again."""
+    total = int(token, 16) + sum(int(meaning.partition("-")[2], 16) for meaning in meanings)
+    return f"{total % 16**16:016x}"
+
+
+def _seal(*meaning: object) -> str:
+    return "v1-" + _digest(meaning)
+
+
+def _digest(value: object) -> str:
+    return sha256(json.dumps(value).encode()).hexdigest()[:16]

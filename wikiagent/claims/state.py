@@ -1,0 +1,287 @@
+"""The rules: from the records of one slot, the state of each claim and of the slot.
+
+Everything here is pure. What a slot cannot know alone (that a source or a premise changed) is
+handed in by the ledger.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from wikiagent.claims.moments import FOREVER
+from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, token_of
+
+LIVE = ("current", "review", "conflict")
+
+
+class Clock(NamedTuple):
+    now: str
+    as_of: str | None = None
+    known_at: str | None = None
+
+    @property
+    def moment(self) -> str:
+        """The time asked about. Given only `known_at`, it is what the wiki said then."""
+        return self.as_of or min(self.now, self.known_at or FOREVER)
+
+
+class Problem(NamedTuple):
+    """Why a slot is broken."""
+
+    path: str
+    message: str
+
+
+class Doubt(NamedTuple):
+    """Why a live claim needs a second look."""
+
+    cause: str
+    """`record`, `source` or `premise`."""
+    message: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A claim, and what became of it."""
+
+    claim: Claim
+    state: str
+    start: str = FOREVER
+    end: str = FOREVER
+    """The claim is live from `start` to just before `end`; never, unless `start < end`."""
+    superseded_by: tuple[str, ...] = ()
+    contradicted_by: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def live(self) -> bool:
+        return self.state in LIVE
+
+
+@dataclass(frozen=True)
+class Slot:
+    address: Address
+    standings: tuple[Standing, ...]
+    """Oldest first."""
+    token: str
+    problems: tuple[Problem, ...] = ()
+    changes_at: str = FOREVER
+    """Until then, the passing of time alone changes nothing here."""
+
+    @cached_property
+    def by_id(self) -> dict[str, Standing]:
+        return {standing.claim.id: standing for standing in self.standings}
+
+    @cached_property
+    def live(self) -> tuple[Standing, ...]:
+        return tuple(standing for standing in self.standings if standing.live)
+
+    @property
+    def disputed(self) -> tuple[Standing, ...]:
+        """The claims in an open conflict, whether it is about now or another time."""
+        return tuple(standing for standing in self.standings if standing.contradicted_by)
+
+    @property
+    def state(self) -> str:
+        if self.problems:
+            return "broken"
+        states = {standing.state for standing in self.live}
+        return next((state for state in reversed(LIVE) if state in states), "unknown")
+
+    @property
+    def value(self) -> str | None:
+        agreed = len({standing.claim.folded for standing in self.live}) == 1
+        return self.live[-1].claim.value if agreed and not self.problems else None
+
+    def upholders(self, claim: Claim) -> list[Standing]:
+        """The live claims that say what this one says: itself, or its restatements."""
+        return [standing for standing in self.live if standing.claim.folded == claim.folded]
+
+
+def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
+    """The slot that these records make, in whatever order they come."""
+    claims, verdicts, problems = _sorted_out(records, clock)
+    problems += _faults(claims, verdicts)
+    about: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        about[verdict.target].append(verdict)
+
+    begun = {i: at for i, claim in claims.items() if (at := _begun(claim, about[i]))}
+    # An undated claim is never scheduled, even if its writer's clock ran ahead of ours.
+    starts = {i: claims[i].valid_from or min(at, clock.now) for i, at in begun.items()}
+    parents = {i: claims[i].supersedes for i in starts}
+    cuts: dict[str, str] = {}
+    successors: dict[str, list[str]] = defaultdict(list)
+    for i in sorted(starts, key=starts.__getitem__):
+        retractions = [v for v in about[i] if v.action == "retracts"]
+        if not (retractions and all(v.restore for v in retractions)):
+            cut_short(parents[i], starts[i], parents, cuts)
+            for parent in parents[i]:
+                successors[parent].append(i)
+
+    standings = [
+        _standing(claim, about[i], starts.get(i), cuts.get(i, FOREVER), successors[i], clock.moment)
+        for i, claim in claims.items()
+    ]
+    retracting = [v.meaning for v in verdicts if v.action == "retracts"]
+    token = token_of(address, [*(claims[i].meaning for i in starts), *retracting])
+    bounds = [t for s in standings for t in (s.start, s.end) if t > clock.now]
+    ahead = [at for at in begun.values() if at > clock.now]
+    return Slot(
+        address,
+        tuple(_with_conflicts(standings, cuts, clock.moment)),
+        token,
+        tuple(problems),
+        min([*bounds, *ahead], default=FOREVER),
+    )
+
+
+def cut_short(
+    ids: Iterable[str], at: str, parents: Mapping[str, Sequence[str]], cuts: dict[str, str]
+) -> None:
+    """End these claims by `at`, and with them whatever they had replaced."""
+    pending = list(ids)
+    while pending:
+        if at < cuts.get(i := pending.pop(), FOREVER):
+            cuts[i] = at
+            pending += parents.get(i, ())
+
+
+def amended(
+    slot: Slot,
+    doubts: Mapping[str, Sequence[Doubt]],
+    rivals: Mapping[str, Sequence[str]],
+    problems: Sequence[Problem],
+) -> Slot:
+    """The slot, given what is known of its live claims' sources, premises and outside rivals."""
+
+    def amend(standing: Standing) -> Standing:
+        if found := doubts.get(standing.claim.id):
+            state = "review" if standing.state == "current" else standing.state
+            standing = replace(standing, state=state, doubts=(*standing.doubts, *found))
+        if against := rivals.get(standing.claim.id):
+            both = (*standing.contradicted_by, *against)
+            standing = replace(standing, state="conflict", contradicted_by=both)
+        return standing
+
+    standings = tuple(map(amend, slot.standings))
+    return replace(slot, standings=standings, problems=(*slot.problems, *problems))
+
+
+def clash(a: Claim, b: Claim) -> bool:
+    """Whether two claims of one slot cannot both be true at one time."""
+    return a.folded != b.folded or a.id in b.contradicts or b.id in a.contradicts
+
+
+def _sorted_out(
+    records: Iterable[Record], clock: Clock
+) -> tuple[dict[str, Claim], list[Verdict], list[Problem]]:
+    readable: dict[str, Claim | Verdict] = {}
+    problems = []
+    for record in sorted(records, key=lambda record: (len(record.path), record.path)):
+        if isinstance(record, Unreadable):
+            problems.append(Problem(record.path, record.problem))
+        elif record.recorded <= (clock.known_at or FOREVER):
+            # An exact copy, such as a sync conflict leaves, is harmless.
+            first = readable.setdefault(record.id, record)
+            if first is not record and first.meaning != record.meaning:
+                message = f"has the id {record.id}, as {first.path} has, but says something else"
+                problems.append(Problem(record.path, message + "; remove its id and seal"))
+    ordered = sorted(readable.values(), key=lambda record: (record.recorded, record.id))
+    claims = {record.id: record for record in ordered if isinstance(record, Claim)}
+    return claims, [record for record in ordered if isinstance(record, Verdict)], problems
+
+
+def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterator[Problem]:
+    # A hand-written page is only a proposal, so its links cannot break what is in force.
+    sealed = {i: claim for i, claim in claims.items() if claim.seal}
+    named = [(c.path, "supersedes", i) for c in sealed.values() for i in c.supersedes]
+    named += [(verdict.path, verdict.action, verdict.target) for verdict in verdicts]
+    for path, relation, target in named:
+        if target not in claims:
+            yield missing(path, relation, target)
+    for claim in sealed.values():
+        if claim.id in (*claim.contradicts, *claim.depends_on):
+            yield Problem(claim.path, "names itself in a relation; remove that link")
+    try:
+        TopologicalSorter({i: claim.supersedes for i, claim in sealed.items()}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        shown = " supersedes ".join(cycle if len(cycle) <= 6 else [*cycle[:3], "…", cycle[-1]])
+        yield Problem(claims[cycle[0]].path, f"is in a cycle ({shown}); remove the wrong link")
+
+
+def missing(path: str, relation: str, target: str) -> Problem:
+    verb = relation.replace("_", " ")
+    where = "this slot" if relation not in ("depends_on", "contradicts") else "the vault"
+    return Problem(
+        path, f"{verb} {target}, which is not in {where}; restore that record or remove the link"
+    )
+
+
+def _begun(claim: Claim, verdicts: Sequence[Verdict]) -> str | None:
+    """When the claim took effect, or None for a proposal that has not."""
+    if claim.seal and not claim.proposed:
+        return claim.since or claim.recorded
+    accepted = [v.recorded for v in verdicts if v.action == "accepts" and claim.seal]
+    return (claim.since or accepted[0]) if accepted else None
+
+
+def _standing(
+    claim: Claim,
+    verdicts: Sequence[Verdict],
+    start: str | None,
+    cut: str,
+    successors: Sequence[str],
+    moment: str,
+) -> Standing:
+    actions = {verdict.action for verdict in verdicts}
+    if start is None:
+        return Standing(claim, "rejected" if actions else "proposed", verdicts=tuple(verdicts))
+    until = claim.valid_until or FOREVER
+    end = min(cut, until)
+    doubts = []
+    if "retracts" in actions:
+        state, end = "retracted", start
+    elif cut <= max(start, moment) and cut <= until:
+        state = "superseded"
+    elif moment < start:
+        state = "scheduled"
+    elif until <= moment:
+        state = "expired"
+    else:
+        if claim.edited:
+            doubts.append(Doubt("record", "its record was edited by hand"))
+        if "rejects" in actions:
+            doubts.append(Doubt("record", "it was both accepted and rejected"))
+        state = "review" if doubts else "current"
+    return Standing(claim, state, start, end, tuple(successors), (), tuple(verdicts), tuple(doubts))
+
+
+def _with_conflicts(
+    standings: Sequence[Standing], cuts: Mapping[str, str], moment: str
+) -> Iterator[Standing]:
+    """Marks open conflicts. One is closed once it is over and either side has been replaced."""
+    rivals: dict[str, list[str]] = defaultdict(list)
+    at_issue = set()
+    running: list[Standing] = []
+    for b in sorted((s for s in standings if s.start < s.end), key=lambda s: s.start):
+        running = [a for a in running if a.end > b.start]
+        for a in running:
+            if not clash(a.claim, b.claim):
+                continue
+            pair = a.claim.id, b.claim.id
+            if moment < min(a.end, b.end) or not (pair[0] in cuts or pair[1] in cuts):
+                rivals[pair[0]].append(pair[1])
+                rivals[pair[1]].append(pair[0])
+                at_issue.update(pair if a.live and b.live else ())
+        running.append(b)
+    for standing in standings:
+        if against := rivals.get(i := standing.claim.id):
+            state = "conflict" if i in at_issue else standing.state
+            standing = replace(standing, state=state, contradicted_by=tuple(sorted(against)))
+        yield standing
