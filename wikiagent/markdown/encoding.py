@@ -1,6 +1,7 @@
 """Bytes to text, in whatever encoding a file was saved."""
 
 import codecs
+import re
 
 from wikiagent.errors import WikiError
 
@@ -12,44 +13,58 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+# Text has tabs, line ends, form feeds and, in a terminal's log, bells, backspaces and escapes.
+_CONTROL = "[\0-\x06\x0e-\x19\x1c-\x1f]"
+_SAMPLE = 65536
 
 
-def decode(data: bytes) -> str:
-    """The text without its byte order mark. Line ends stay as they are."""
-    return _read(data)[0]
+def decode(data: bytes, charset: str = "") -> str:
+    """The text without its byte order mark. Line ends stay as they are.
+
+    `charset` is what the file or its server claims. It counts only if the bytes are not Unicode.
+    """
+    return _read(data, charset)[0]
 
 
 def encode_like(text: str, original: bytes) -> bytes:
     """`text` in the encoding, and with the byte order mark, that `original` has."""
-    _, mark, codec = _read(original)
+    old, mark, codec = _read(original, "")
     try:
+        if mark + old.encode(codec) != original:
+            raise WikiError(
+                "encoding", f"an edit would alter its other {codec} bytes; save it as UTF-8"
+            )
         return mark + text.encode(codec)
     except UnicodeEncodeError as error:
+        lacking = error.object[error.start]
         raise WikiError(
-            "encoding", f"it is saved as {codec}, which lacks {text[error.start]!r}; use UTF-8"
+            "encoding", f"it is saved as {codec}, which lacks {lacking!r}; save it as UTF-8"
         ) from None
 
 
-def _read(data: bytes) -> tuple[str, bytes, str]:
+def _read(data: bytes, charset: str) -> tuple[str, bytes, str]:
     for mark, codec in _MARKS:
         if data.startswith(mark):
             try:
                 return data[len(mark) :].decode(codec), mark, codec
             except UnicodeDecodeError:
-                raise WikiError("encoding", f"it is damaged or truncated {codec} text") from None
-    if b"\0" not in data:
+                raise WikiError(
+                    "encoding", f"it is damaged or truncated {codec} text; get a fresh copy"
+                ) from None
+    # ISO-2022-JP is seven-bit, so it would pass for UTF-8.
+    if b"\0" not in data and not (b"\x1b" in data and b"\x1b$B" in data):
         try:
             return data.decode("utf-8"), b"", "utf-8"
         except UnicodeDecodeError:
             pass
-    import chardet
+    from wikiagent.markdown.legacy import likely_codecs
 
-    if guess := chardet.detect(data)["encoding"]:
+    for codec in likely_codecs(data, charset):
         try:
-            text = data.decode(guess)
-        except (UnicodeDecodeError, LookupError):
-            pass
-        else:
-            if "\0" not in text:
-                return text, b"", guess
+            text = data.decode(codec)
+        except (UnicodeError, LookupError):
+            continue
+        sample = text[:_SAMPLE]
+        if "\0" not in text and len(re.findall(_CONTROL, sample)) <= len(sample) / 100:
+            return text, b"", codec
     raise WikiError("binary", "it is binary data, not text")

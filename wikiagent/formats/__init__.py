@@ -1,0 +1,65 @@
+"""Reads a source's bytes into a `Document`. A format is one module and one line in `FORMATS`."""
+
+import re
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from wikiagent.errors import WikiError
+from wikiagent.formats.detect import detect
+from wikiagent.formats.document import Declared, Document, Reference
+from wikiagent.formats.limits import MAX_BYTES, MAX_TEXT, check_size
+
+__all__ = ["EXTENSIONS", "MAX_BYTES", "Declared", "Document", "Reference", "extract"]
+
+# Each module has `read(data, name) -> Document`.
+FORMATS = {
+    "markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
+    "text": ".txt .text",
+    "rst": ".rst .rest",
+    "html": ".html .htm .xhtml",
+    "pdf": ".pdf",
+}
+EXTENSIONS = {extension: name for name, line in FORMATS.items() for extension in line.split()}
+
+
+def extract(data: bytes, name: str) -> Document:
+    """Read a file called `name`. A `WikiError`'s message is worded to follow "FILE: "."""
+    check_size(len(data))
+    if not data:
+        raise WikiError("empty", "it is empty")
+    path = PurePosixPath(name.replace("\\", "/"))
+    kind = detect(data, EXTENSIONS.get(path.suffix.lower(), ""))
+    document: Document = import_module(f"{__name__}.{kind}").read(data, name.replace("\\", "/"))
+    check_size(len(document.text), MAX_TEXT)
+    if not document.text.strip():
+        raise WikiError("empty", "it holds no text")
+    text = _encodable(document.text)
+    lines = text.count("\n") + (not text.endswith("\n"))
+    # Readers leave the end of the body unset unless a reference list follows it.
+    start, stop = document.body.start, document.body.stop
+    return replace(
+        document,
+        text=text,
+        format=kind,
+        title=_line(document.title) or _line(path.stem.replace("_", " ")) or "Untitled",
+        summary=_line(document.summary),
+        author=_line(document.author),
+        url=_line(document.url) if re.match(r"(?i)\s*https?://", document.url) else "",
+        tags=tuple(dict.fromkeys(filter(None, map(_line, document.tags)))),
+        properties={
+            _line(key): _line(value) if isinstance(value, str) else [_line(v) for v in value]
+            for key, value in document.properties.items()
+            if value
+        },
+        body=range(start, stop if stop > start else lines + 1),
+    )
+
+
+def _line(text: str) -> str:
+    return " ".join(_encodable(text).split())
+
+
+def _encodable(text: str) -> str:
+    """JSON escapes and broken PDFs can give half a surrogate pair, which UTF-8 cannot hold."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -1,0 +1,171 @@
+"""Reads the status and the "supersedes" lines of PEPs and of ADRs in the common styles."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from wikiagent.formats.document import Declared, Reference, Standing
+from wikiagent.formats.metadata import iso_date
+from wikiagent.formats.outline import Part
+from wikiagent.formats.plain import strip_markup
+from wikiagent.markdown.frontmatter import strings
+
+_STANDINGS: dict[Standing, str] = {
+    "accepted": "accepted final active approved adopted decided implemented provisional amended",
+    "proposed": "proposed draft deferred pending review discussion open",
+    "rejected": "rejected withdrawn declined abandoned cancelled canceled",
+    "superseded": "superseded superceded replaced obsoleted",
+    "deprecated": "deprecated obsolete retired historic stagnant",
+}
+_MEANING = {word: standing for standing, words in _STANDINGS.items() for word in words.split()}
+_SERIES = ("PEP", "RFC", "EIP", "BIP", "JEP", "KEP", "NEP")
+# adr-tools spelt it "superceded" for years.
+_RELATION = re.compile(
+    r"(?i)\b(?:(?P<later>(?:super[sc]eded|replaced|obsoleted)(?: (?:on|in) [\d-]+)?[ _-]?by)"
+    r"|(?P<earlier>super[sc]edes|replaces|obsoletes)"
+    r"|(?:amend|clarifi?|relat|refin|exten[ds]|see)(?:e?[sd])?)\b"
+)
+_PARTIAL = re.compile(r"(?i)(?:partial(?:ly)?|partly|in part|not|never|be|if|once|until)\W+$")
+_LINK = re.compile(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
+_NUMBER = re.compile(r"(?i)\W*(?:ADR[ _#-]*)?(\d{1,6})(?!\d|-\d\d-\d\d)")
+_FIELD = re.compile(r"(?m)^[-*+>|: \t]*([A-Za-z][A-Za-z _-]{2,20}?)[*_]* *[:|][*_]*[ \t]*(\S.*)")
+
+
+def declared_by_headers(fields: Mapping[str, str]) -> Declared | None:
+    """For a document that opens with `PEP: 440` and `Status: Final`."""
+    values = {key.lower(): value for key, value in fields.items()}
+    for series in _SERIES:
+        if re.fullmatch(r"\d{1,6}", number := values.get(series.lower(), "")):
+            return Declared(
+                series,
+                int(number),
+                values.get("status", ""),
+                _standing(values.get("status", "")),
+                iso_date(values.get("created", "") or values.get("date", "")),
+                numbered(series, values.get("replaces", "") or values.get("obsoletes", "")),
+                numbered(series, values.get("superseded-by", "")),
+            )
+    return None
+
+
+def numbered(series: str, text: str) -> tuple[Reference, ...]:
+    return tuple(Reference(series, int(number)) for number in re.findall(r"\b\d{1,6}\b", text))
+
+
+def declared_adr(
+    name: str, fields: Mapping[str, Any], parts: list[Part], text: str
+) -> Declared | None:
+    """For a note with a status that is named as an ADR, or has a section for its decision."""
+    sections = {re.sub(r"^[\d. ]+|:$", "", p.title.lower()): p.text for p in reversed(parts)}
+    opening = (parts[0].text if parts and parts[0].level == 1 else text)[:3000]
+    values = {key.lower(): value.strip(" |*_") for key, value in _FIELD.findall(opening)}
+    values |= {key.lower(): ", ".join(strings(value)) for key, value in fields.items()}
+    status_text = values.get("status") or sections.get("status", "")[:3000].strip()
+    if not status_text:
+        return None
+    title = values.get("title") or (parts[0].title if parts else "")
+    path = PurePosixPath(name)
+    decision = next((sections[s] for s in sections if re.fullmatch(_DECISION, s)), "")
+    number = _number(title if re.match(r"(?i)\W*ADR", title) else "")
+    for candidate in (path.stem, values.get("adr", ""), values.get("id", ""), title):
+        number = _number(candidate) if number is None else number
+    labels = f"{path.parent.name} {path.stem} {title[:5]} {values.get('type', '')}"
+    if not (decision or (re.search(r"(?i)\badrs?(?![a-z])", labels) and number is not None)):
+        return None
+
+    links = sections.get("links", "") + sections.get("more information", "")
+    lines = [f"{key} {value}" for key, value in values.items() if _RELATION.fullmatch(key)]
+    lines += [status_text, sections.get("status", "")[:3000]]
+    lines += [f"{key} {text[:1000].strip()}" for key, text in sections.items() if _is_relation(key)]
+    lines += [
+        line
+        for line in f"{opening}\n{links[:3000]}".split("\n")
+        if _is_relation(line.lstrip("-*+>_ "))
+    ]
+    supersedes, superseded_by = _relations("\n\n".join(lines))
+    status = strip_markup(re.sub(r"~~.*?~~", "", status_text).strip().partition("\n")[0])
+    standing = _standing(status)
+    if superseded_by and standing != "rejected":
+        standing = "superseded"
+    elif standing == "unknown" and _is_relation(status):
+        standing = "accepted"
+    dates = (values.get("date", ""), sections.get("date", "")[:100], values.get("created", ""))
+    return Declared(
+        "ADR",
+        number,
+        status.strip("-* ")[:200],
+        standing,
+        next(filter(None, map(iso_date, dates)), ""),
+        supersedes,
+        superseded_by,
+        _sentence(decision),
+    )
+
+
+_DECISION = r"(?:the )?decision(?: outcome| made)?"
+
+
+def _is_relation(text: str) -> bool:
+    found = _RELATION.match(text)
+    return bool(found and found.lastgroup)
+
+
+def _standing(status: str) -> Standing:
+    """The last step of "Proposed -> Accepted" counts. "Not accepted" is no acceptance."""
+    step = re.split(r"->|→", status)[-1].lower()
+    if "|" in step:  # a template's list of choices, left unfilled
+        return "unknown"
+    for word in re.finditer(r"[a-z]+", step):
+        if word[0] in _MEANING:
+            hedged = re.search(r"\b(?:not|yet|be|partially|partly) $", step[: word.start()])
+            return "unknown" if hedged else _MEANING[word[0]]
+    return "unknown"
+
+
+def _number(text: str) -> int | None:
+    found = _NUMBER.match(text)
+    return int(found[1]) if found else None
+
+
+def _relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]:
+    found: dict[str, dict[int | str, Reference]] = {"earlier": {}, "later": {}}
+    # Words inside a link belong to the other document's title.
+    masked = _LINK.sub(lambda link: "#" * len(link[0]), text)
+    words = list(_RELATION.finditer(masked))
+    for word, end in zip(words, [w.start() for w in words[1:]] + [len(text)], strict=False):
+        if word.lastgroup and not _PARTIAL.search(text[: word.start()][-20:]):
+            for reference in _references(text[word.end() : end]):
+                key = reference.file if reference.number is None else reference.number
+                found[word.lastgroup].setdefault(key, reference)
+    return tuple(found["earlier"].values()), tuple(found["later"].values())
+
+
+def _references(text: str) -> list[Reference]:
+    """The links or numbers that `text` opens with. Prose after them may name other records."""
+    found = []
+    text = text.partition("\n\n")[0]
+    while text := re.sub(r"^(?:[\s,;:&*_|\"'`+-]|and\b|:doc:|:ref:)+", "", text):
+        if link := _LINK.match(text):
+            target = PurePosixPath(unquote(link[1] or link[4]).strip())
+            number = _number(target.name)
+            number = _number(link[2] or link[3] or "") if number is None else number
+            file = target.name + (".md" if link[1] and target.suffix != ".md" else "")
+            found.append(Reference("ADR", number, file))
+            text = text[link.end() :]
+        elif bare := _NUMBER.match(text):
+            found.append(Reference("ADR", int(bare[1])))
+            text = re.sub(r"^[\w.-]*\]?(?: \([^()]*\))?", "", text[bare.end() :])
+        else:
+            break
+    return found
+
+
+def _sentence(section: str) -> str:
+    """The first sentence, or with a lead-in such as "We will:" the whole list after it."""
+    paragraphs = re.split(r"\n[ \t]*\n", re.sub(r"(?s)<!--.*?-->", "", section[:5000]).strip())
+    lead_in = paragraphs[0].rstrip().endswith(":")
+    text = " ".join(" ".join(paragraphs[: 2 if lead_in else 1]).split()).lstrip("-> ")
+    end = re.search(r"(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\s\d)[.!?][*\"”]*(?= [^a-z]|$)|。", text)
+    return text[: end.end()] if end and not lead_in else text

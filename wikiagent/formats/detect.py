@@ -1,0 +1,41 @@
+"""Which format some bytes are. Their signature outranks the file's extension."""
+
+import re
+
+from wikiagent.errors import WikiError
+
+TRANSCRIPT_HINT = "attach a transcript with --text FILE"
+
+_IMAGE = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0"
+    rb"|....ftyp(?:hei[cx]|mif1|avif)|(?:<\?xml[^>]*>\s*)?(?:<!DOCTYPE svg[^>]*>\s*)?<svg\b",
+    re.DOTALL,
+)
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
+_HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b")
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+
+def detect(data: bytes, named: str) -> str:
+    """The format of `data`, whose extension suggests the format `named` or nothing."""
+    head = data[:1024]
+    if head.startswith(b"%PDF-") or (named == "pdf" and b"%PDF-" in head):
+        return "pdf"
+    if _IMAGE.match(head) and named not in ("markdown", "html"):
+        raise WikiError("image", f"it is an image; {TRANSCRIPT_HINT}")
+    if _COMPRESSED.match(head):
+        raise WikiError("unsupported", "it is a compressed archive; unpack it first")
+    if head.startswith(_OLE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise WikiError("encrypted", "it is encrypted; save a copy without the password")
+        raise WikiError(
+            "unsupported", "it is in an old Office format; save it as DOCX, XLSX, PPTX or EML"
+        )
+    if head.startswith(b"{\\rtf"):
+        raise WikiError("unsupported", "it is rich text (RTF); save it as DOCX or plain text")
+    if named in ("pdf", "docx", "pptx", "xlsx", "epub"):
+        found = "a web page" if _HTML.match(head) else "something else"
+        raise WikiError(
+            "corrupt", f"it is named as {named.upper()} but holds {found}; get a fresh copy"
+        )
+    return named or ("html" if _HTML.match(head) else "text")

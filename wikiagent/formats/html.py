@@ -1,0 +1,131 @@
+"""Web pages: the article, not the menus."""
+
+import json
+import re
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from wikiagent.errors import WikiError
+from wikiagent.formats import markup, outline
+from wikiagent.formats.document import Document
+from wikiagent.formats.metadata import described, meant
+from wikiagent.formats.plain import read_text, tidy
+
+_CHARSET = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""")
+_META = {
+    "title": "citation_title og:title twitter:title dc.title ld:headline",
+    "description": "citation_abstract description og:description ld:description",
+    "author": "citation_author author dc.creator ld:author article:author",
+    "published": "citation_publication_date citation_date article:published_time "
+    "ld:datepublished dc.date date",
+    "url": "canonical og:url",
+    "doi": "citation_doi dc.identifier",
+    "tags": "article:tag keywords",
+    "site": "og:site_name",
+}
+_MENUS = "//nav|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
+_CLUTTER = (
+    "//sup[contains(@class,'reference')]|//*[contains(@class,'mw-editsection')]"
+    "|//a[contains(@class,'headerlink') or contains(@class,'hash-link')]"
+)
+_CHROME = re.compile(r"(?i)\b(?:nav(?:bar|igation)?|menu|sidebar|footer|cookies?|comments|ads?)\b")
+
+
+def read(data: bytes, name: str) -> Document:
+    charset = _CHARSET.search(data[:4096])
+    root = markup.parse(read_text(data, charset[1].decode() if charset else ""))
+    fields = _fields(root)
+    scripted = bool(root.xpath("//script"))
+    tab = meant(" ".join(root.xpath("string(//head/title)").split()))
+    markup.drop_unseen(root)
+    for element in root.xpath(f"{_MENUS}|{_CLUTTER}"):
+        element.drop_tree()
+    headings = [" ".join(h.text_content().split()) for h in root.xpath("//h1")]
+    text = _article(root)
+    if scripted and not text.strip():
+        raise WikiError(
+            "empty", "its text is made by scripts; save it from a browser, or clip it as Markdown"
+        )
+    document = described(text, fields)
+    parts = outline.markdown_parts(text)
+    return replace(
+        document,
+        title=_title(document.title or tab, headings, "".join(fields.get("site", []))),
+        # Site generators fill the description with whatever comes first, such as a caption.
+        summary=document.summary if len(document.summary) >= 25 else outline.abstract(parts),
+        body=outline.body(parts),
+    )
+
+
+def _article(root: Any) -> str:
+    """A page with a site around it goes through trafilatura; any other is kept whole."""
+    size = len("".join(root.text_content().split()))
+    linked = len("".join("".join(root.xpath("//a//text()")).split()))
+    names = " ".join(root.xpath("//body//@class|//body//@id"))
+    if linked < size / 4 and not root.xpath("//footer|//aside") and not _CHROME.search(names):
+        return markup.to_markdown(root)
+    with warnings.catch_warnings():
+        # Importing it makes urllib3 warn about a proxy library that nothing here needs.
+        warnings.simplefilter("ignore")
+        import trafilatura
+    from copy import deepcopy
+
+    article = trafilatura.extract(deepcopy(root), output_format="html", include_comments=False)
+    return markup.to_markdown(markup.parse(article) if article else root) or tidy("")
+
+
+def _fields(root: Any) -> dict[str, Any]:
+    """Only what the page states. Guessing authors and dates from its text goes wrong."""
+    stated: dict[str, list[str]] = {"canonical": root.xpath("//link[@rel='canonical']/@href")}
+    for meta in root.xpath("//meta[@content]"):
+        key = (meta.get("property") or meta.get("name") or "").lower()
+        stated.setdefault(key, []).append(meta.get("content").strip())
+    for item in _linked_data(root):
+        for key, value in item.items():
+            values = value if isinstance(value, list) else [value]
+            names = [v.get("name") if isinstance(v, dict) else v for v in values]
+            stated.setdefault(f"ld:{key.lower()}", [n for n in names if isinstance(n, str)])
+    stated["marked:author"] = root.xpath("//*[@itemprop='author']//*[@itemprop='name']/text()")
+    fields: dict[str, Any] = {}
+    for field, keys in _META.items():
+        for key in keys.split() + ["marked:author"] * (field == "author"):
+            values = [str(value) for value in stated.get(key, []) if value]
+            if field == "author":
+                values = [value for value in values if not value.startswith("http")]
+            if values:
+                fields[field] = values if field in ("author", "tags") else values[0]
+                break
+    return fields
+
+
+def _linked_data(root: Any) -> list[dict[str, Any]]:
+    """The page's schema.org records of an article."""
+    items: list[Any] = []
+    for script in root.xpath("//script[@type='application/ld+json']/text()"):
+        try:
+            value = json.loads(script)
+        except (ValueError, RecursionError):
+            continue
+        value = value.get("@graph", value) if isinstance(value, dict) else value
+        items += value if isinstance(value, list) else [value]
+    return [
+        item
+        for item in items
+        if isinstance(item, dict) and re.search("Article|Posting|Report", str(item.get("@type")))
+    ]
+
+
+def _title(stated: str, headings: list[str], site: str) -> str:
+    """The stated title without the site's name, which the page's main heading shows up."""
+    headings = [heading for heading in headings if heading and heading != site]
+    for heading in sorted(headings, key=len, reverse=True):
+        if stated.startswith(heading) or (
+            stated.endswith(heading) and len(heading) * 2 > len(stated)
+        ):
+            rest = stated.replace(heading, "", 1)
+            if not rest or re.search(r"^ [-|–—·•:»]+ |[-|–—·•:»] $", rest):
+                return heading
+    if site:
+        stated = re.sub(rf" [-|–—·•:»]+ {re.escape(site)}$", "", stated)
+    return stated.partition(" | ")[0] or "".join(headings[:1])

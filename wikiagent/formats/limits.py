@@ -1,0 +1,22 @@
+"""Limits on sources: well above real use, and checked before the costly work."""
+
+from wikiagent.errors import WikiError
+
+MEGABYTE = 1024 * 1024
+MAX_BYTES = 500 * MEGABYTE
+MAX_TEXT = 50 * MEGABYTE
+MAX_UNPACKED = 1024 * MEGABYTE
+MAX_MEMBERS = 50_000
+MAX_PAGES = 20_000
+MAX_DEPTH = 200
+
+
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise WikiError(
+            "too-large", f"it is larger than the limit of {limit // MEGABYTE} MB; split it"
+        )
+
+
+def too_deep() -> WikiError:
+    return WikiError("too-deep", f"it is nested more than {MAX_DEPTH} levels deep; flatten it")

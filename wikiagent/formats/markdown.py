@@ -1,0 +1,61 @@
+"""Markdown, with YAML, TOML or JSON frontmatter. Web Clipper notes are of this kind."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from wikiagent.formats import outline
+from wikiagent.formats.declared import declared_adr
+from wikiagent.formats.document import Document
+from wikiagent.formats.metadata import described
+from wikiagent.formats.plain import read_text
+from wikiagent.markdown import frontmatter as yaml_frontmatter
+
+_OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
+
+
+def read(data: bytes, name: str) -> Document:
+    text = read_text(data).replace("\f", " ")
+    fields, offset, warnings = _frontmatter(text)
+    start = text.count("\n", 0, offset) + 1
+    parts = [part for part in outline.markdown_parts(text) if part.line >= start]
+    document = described(text, fields)
+    declared = declared_adr(name, fields, parts, text[offset:])
+    return replace(
+        document,
+        title=document.title or _title(parts, text, start),
+        summary=document.summary or outline.abstract(parts),
+        published=document.published or (declared.date if declared else ""),
+        body=outline.body(parts, start),
+        declared=declared,
+        warnings=warnings,
+    )
+
+
+def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
+    """Its fields, where it ends, and any warning."""
+    if block := _OTHER_FRONTMATTER.match(text):
+        import frontmatter
+
+        try:
+            return dict(frontmatter.parse(block[0])[0]), block.end(), ()
+        except (ValueError, RecursionError):
+            return {}, 0, ("its frontmatter is invalid, so it was read as text",)
+    found = yaml_frontmatter.read(text)
+    if found.error:
+        warning = f"its properties were not read: line {found.error_line}: {found.error}"
+        return {}, found.body_start, (warning,)
+    return found.data, found.body_start, ()
+
+
+def _title(parts: list[outline.Part], text: str, start: int) -> str:
+    """The heading that the whole note stands under. The first of several sections is none."""
+    if not parts:
+        return ""
+    first = parts[0]
+    before = text.split("\n", first.line)[start - 1 : first.line - 1]
+    opens = not any(line.strip()[:1].isalnum() for line in before)
+    alone = all(part.level > first.level for part in parts[1:])
+    if first.level == 1:
+        return first.title if opens or (alone and len(before) < 20) else ""
+    return first.title if opens and alone else ""

@@ -1,0 +1,96 @@
+"""Turns a document's named fields (frontmatter, headers, meta tags) into its metadata."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from wikiagent.formats.document import Document
+from wikiagent.formats.plain import strip_markup
+from wikiagent.markdown.dates import parse_date
+
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(?:untitled.*|anonymous|unspecified|unknown|none|title|document ?\d*|user|admin\w*"
+    r"|(?:powerpoint )?presentation ?\d*|slide ?\d+|word document|microsoft \w+ (?:- .*|user)"
+    r"|python-docx|openpyxl|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|qxd|e?ps))?\W*"
+)
+
+
+def described(text: str, fields: Mapping[str, Any]) -> Document:
+    """A document with the fields that we know in their places, and the rest as properties."""
+    rest = {str(key): flat for key, value in fields.items() if (flat := _flat(value))}
+    keys = {key.lower(): key for key in rest}
+
+    def take(*names: str, wanted: str = ".") -> list[str]:
+        for name in names:
+            value = rest.get(keys.get(name, ""), [])
+            values = [value] if isinstance(value, str) else value
+            if values and re.match(wanted, values[0], re.DOTALL):
+                del rest[keys[name]]
+                return values
+        return []
+
+    # Web Clipper's `created` is the day of the clipping, not of the article.
+    url = "".join(take("url", "source", "link", "canonical_url", wanted="https?://")[:1])
+    published = ""
+    for name in ("published", "date", "pubdate", "year", *(() if url else ("created",))):
+        if published := iso_date(str(rest.get(keys.get(name, ""), ""))):
+            take(name)
+            break
+    return Document(
+        text,
+        title=" ".join(take("title")),
+        summary=" ".join(take("summary", "description", "abstract", "excerpt")),
+        author=people(take("author", "authors")),
+        url=url,
+        published=published,
+        doi=find_doi(" ".join(take("doi"))),
+        tags=tuple(tag for value in take("tags", "keywords", "tag") for tag in split_tags(value)),
+        properties=rest,
+    )
+
+
+def _flat(value: Any) -> str | list[str]:
+    if isinstance(value, list):
+        return [flat for item in value if (flat := _scalar(item))]
+    return _scalar(value)
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("name")
+    return "" if value is None or isinstance(value, list | dict) else str(value).strip()
+
+
+def people(names: list[str]) -> str:
+    """Names on one line, without their addresses or links."""
+    bare = (re.sub(r"<[^<>]*@[^<>]*>", "", strip_markup(name)).strip() or name for name in names)
+    return ", ".join(dict.fromkeys(bare)).replace(" ,", ",")
+
+
+def split_tags(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, (t.strip(" #") for t in re.split(r"[,;]|\s#", text))))
+
+
+def iso_date(text: str) -> str:
+    """A date as precisely as `text` gives it, or nothing."""
+    text = text.strip()
+    if re.fullmatch(r"[12]\d{3}(?:-(?:0[1-9]|1[0-2]))?", text):
+        return text
+    if re.fullmatch(r"[^\W\d]+,? \d{4}", text):
+        month = parse_date("1 " + text.replace(",", ""))
+        return month.isoformat()[:7] if month else ""
+    day = parse_date(text) or parse_date(re.sub(r"(?i)^(\d\d?)-([a-z]{3})-", r"\1 \2 ", text))
+    return day.isoformat() if day else ""
+
+
+def find_doi(text: str) -> str:
+    if not (found := _DOI.search(text)):
+        return ""
+    doi = found[0].rstrip(".,;:]")
+    return doi.rstrip(")") if doi.count(")") > doi.count("(") else doi
+
+
+def meant(value: str | None) -> str:
+    """A title or an author from a file's properties, unless a program made it up."""
+    return "" if not value or _PLACEHOLDER.fullmatch(value[:500]) else value

@@ -1,0 +1,76 @@
+"""A document's parts, found by their headings."""
+
+import re
+from typing import NamedTuple
+
+from wikiagent.formats.plain import first_paragraph, strip_markup
+
+_NUMBER = r"(?:(?:\d+(?:\.\d+)*|[IVX]+)\.?\s+)?"
+REFERENCES = re.compile(
+    rf"(?i){_NUMBER}(?:(?:normative |notes and )?references(?: and \w+)?|bibliography|works cited"
+    r"|literature cited|(?:список )?литератур[аы]|bibliografia|literatura|literaturverzeichnis"
+    r"|références|referencias|参考文献):?"
+)
+ABSTRACT = re.compile(r"(?i)abstract|summary|tl;dr|аннотация|streszczenie|résumé|摘\s*要")
+_BACK_MATTER = re.compile(
+    rf"(?i){_NUMBER}(?:appendi|annex|acknowledg|copyright|(?:foot)?notes|external links|see also"
+    r"|further reading|bundled ref|sources|informative|authors?\b|licen[cs]e|change)"
+)
+_UNDERLINE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,}\s*""")
+
+
+class Part(NamedTuple):
+    level: int
+    title: str
+    line: int
+    text: str  # up to the next heading of any level
+
+
+def markdown_parts(text: str) -> list[Part]:
+    from wikiagent.markdown.sections import sections
+
+    found = [section for section in sections(text) if section.level]
+    ends = [section.start for section in found[1:]] + [len(text)]
+    return [
+        Part(s.level, strip_markup(s.title), s.line, text[s.body_start : end])
+        for s, end in zip(found, ends, strict=False)
+    ]
+
+
+def underlined_parts(text: str) -> list[Part]:
+    """The parts of reST, or of text in its style. Levels go by order of first use."""
+    lines = ["", *text.split("\n")]
+    styles: dict[tuple[str, bool], int] = {}
+    found = []
+    for number in range(1, len(lines) - 1):
+        above, title, below = lines[number - 1 : number + 2]
+        if _UNDERLINE.fullmatch(below) and title.strip() and not _UNDERLINE.fullmatch(title):
+            overlined = above.rstrip() == below.rstrip()
+            if overlined or not (above.strip() or title[0].isspace()):
+                level = styles.setdefault((below[0], overlined), len(styles) + 1)
+                found.append((level, strip_markup(title), number))
+    ends = [line - 1 for _, _, line in found[1:]] + [len(lines)]
+    return [
+        Part(level, title, line, "\n".join(lines[line + 2 : end]))
+        for (level, title, line), end in zip(found, ends, strict=False)
+    ]
+
+
+def abstract(parts: list[Part]) -> str:
+    """The first paragraph of an abstract near the top."""
+    for part in parts[:4]:
+        if ABSTRACT.fullmatch(part.title.rstrip(":.")):
+            paragraph = first_paragraph(part.text)
+            return strip_markup(paragraph) if paragraph[:1].isalnum() else ""
+    return ""
+
+
+def body(parts: list[Part], start: int = 1) -> range:
+    """The lines from `start` to a reference list that only back matter follows."""
+    for index, part in enumerate(parts):
+        if part.line > start and REFERENCES.fullmatch(part.title):
+            later = (p for p in parts[index + 1 :] if p.level <= part.level)
+            if all(_BACK_MATTER.match(p.title) or REFERENCES.fullmatch(p.title) for p in later):
+                return range(start, part.line)
+            break
+    return range(start, start)

@@ -1,0 +1,38 @@
+"""Plain text as readers need it."""
+
+import re
+
+from wikiagent.formats.limits import MAX_TEXT, check_size
+from wikiagent.markdown.encoding import decode
+
+
+def read_text(data: bytes, charset: str = "") -> str:
+    """The decoded text with LF line ends."""
+    check_size(len(data), MAX_TEXT)
+    text = decode(data, charset)
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    # A stray CR among LFs starts no line, so that line numbers stay those of the raw file.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
+
+
+def tidy(text: str) -> str:
+    """Converted text, without control codes, trailing spaces or runs of blank lines."""
+    text = re.sub("[\0-\x08\x0e-\x1f\xad\u200b\ufeff]", "", text)
+    text = re.sub(r"\r\n?|[\v\f]", "\n", text).replace("\xa0", " ")
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"
+
+
+def first_paragraph(text: str) -> str:
+    return " ".join(re.split(r"\n[ \t]*\n", text.strip(), maxsplit=1)[0].split())
+
+
+def strip_markup(text: str) -> str:
+    """One line of Markdown or reST as it reads: for titles and names."""
+    text = re.sub(r"!\[[^\[\]]*\]\([^()]*\)|\{#[\w-]+\}$", "", text[:5000])
+    text = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
+    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
+    text = re.sub(r":(pep|rfc):`(\d+)`", lambda m: f"{m[1].upper()} {m[2]}", text)
+    text = re.sub(r"(?::\w+:)?`([^`<]+?) <[^`>]+>`_{0,2}", r"\1", text)
+    return re.sub(r"(?<![\w*])(\*{1,3}|`{1,2})(?=\S)(.+?)(?<=\S)\1(?![\w*])", r"\2", text).strip()

@@ -1,0 +1,71 @@
+"""Plain text, including RFCs, and notes that open with a block of headers."""
+
+import re
+from dataclasses import replace
+
+from wikiagent.formats import outline, rfc
+from wikiagent.formats.declared import declared_adr, declared_by_headers
+from wikiagent.formats.document import Document
+from wikiagent.formats.metadata import described
+from wikiagent.formats.plain import read_text, strip_markup
+
+_HEADER = re.compile(r":?([A-Za-z][\w-]{0,30}):(?:[ \t]+(.*))?")
+
+
+def read(data: bytes, name: str) -> Document:
+    text = read_text(data)
+    if document := rfc.parse(text):
+        return document
+    text = text.replace("\f", " ")
+    lines = text.split("\n", 200)[:200]
+    fields, start = _headers(lines)
+    parts = outline.underlined_parts(text)
+    title = ""
+    if parts and not any(line[:1].isalnum() for line in lines[start - 1 : parts[0].line - 1]):
+        title = parts[0].title
+        # reST puts a document's fields under its title.
+        fields |= dict(re.findall(r"(?m)^:(\w+): +(.+)", parts[0].text[:2000]))
+    document = described(text, fields)
+    declared = declared_by_headers(fields)
+    if declared and document.title:
+        document = replace(document, title=f"{declared.series} {declared.number}: {document.title}")
+    declared = declared or declared_adr(name, fields, parts, text)
+    return replace(
+        document,
+        title=strip_markup(document.title) or title or _opening_line(lines[start - 1 :]),
+        summary=document.summary or outline.abstract(parts),
+        published=document.published or (declared.date if declared else ""),
+        body=outline.body(parts, start),
+        declared=declared,
+    )
+
+
+def _headers(lines: list[str]) -> tuple[dict[str, str], int]:
+    """An opening block of `Name: value` lines, and the number of the line after it."""
+    fields: dict[str, str] = {}
+    key = ""
+    count = 0
+    for line in lines:
+        if header := _HEADER.fullmatch(line.rstrip()):
+            key = header[1]
+            fields[key] = header[2] or ""
+        elif key and line[:1].isspace() and line.strip():
+            fields[key] += " " + line.strip()
+        elif line.strip():
+            return {}, 1
+        elif fields:
+            break
+        count += 1
+    # Without a title, such lines are as likely to be a dialogue.
+    return (fields, count + 1) if "title" in map(str.lower, fields) else ({}, 1)
+
+
+def _opening_line(lines: list[str]) -> str:
+    """The first line, if it stands apart and reads as a title rather than a sentence."""
+    first, _, rest = "\n".join(lines).strip().partition("\n")
+    first = first.strip()
+    if first.startswith("# "):
+        return strip_markup(first[2:])
+    apart = bool(rest) and not rest.partition("\n")[0].strip()
+    fits = len(first) <= 100 and first[:1].isalnum() and first[-1] not in ".,;:!。"
+    return first if apart and fits else ""
