@@ -25,7 +25,7 @@ _OPENING = re.compile(r"---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _SAFE = re.compile(r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+")
-_KEYWORDS = frozenset(["true", "false", "null", "yes", "no", "on", "off", "y", "n"])
+_KEYWORDS = frozenset(["true", "false", "null", "yes", "no", "on", "off"])
 _NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)""")

@@ -44,10 +44,11 @@ _LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})"')
 _CONTAINERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
 _ATX = re.compile(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
 _UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
-_BLOCK_ID = re.compile(r"\^(?<![^\s\]>]\^)([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
+_BLOCK_ID = re.compile(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
 _BLOCK_END = re.compile(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
 _PRICE = re.compile(r"\$(?<=[^\s\\$]\$)(?=\d)")
 _BAR = re.compile(r"(?<!\\)\|")
+_TAG_OR_RULE = re.compile(r"[^\w<]*+(?:\d+[.)]\s++)?(?:</?[A-Za-z][^<>]*+>|[_\s]++)")
 _WORD = re.compile(r"\w")
 _DISPLAY_MATH = re.compile(r"\$\$(?<!\\\$\$)(?:[^$`~]++|\$(?!\$)|~(?!~~))*+(\$\$)?")
 _BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
@@ -128,12 +129,9 @@ def scan_canvas(text: str) -> list[Link]:
         elif found := scan(value).links:
             unit = r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|."
             places = [start + each.start() for each in re.finditer(unit, text[start:end])] + [end]
-            links += [
-                link._replace(
-                    line=line, start=places[link.start], end=places[link.end], prop="text"
-                )
-                for link in found
-            ]
+            for link in found:
+                first, last = places[link.start], places[link.end]
+                links.append(link._replace(line=line, start=first, end=last, prop="text"))
     return links
 
 
@@ -190,7 +188,7 @@ def _candidates(text: str, start: int) -> Iterator[_Candidate]:
         first = text.rfind("\n", 0, match.start()) + 1
         above = text[first : match.start()].rstrip()
         # A mark after a fence, a rule or a lone tag would change what that line is.
-        if _WORD.search(above) and not above.endswith((">", "___")):
+        if _WORD.search(above) and not _TAG_OR_RULE.fullmatch(above):
             yield first + len(above), first + len(above), _UNDERLINED, match
     for match in _BLOCK_ID.finditer(text, start):
         yield match.end(1), match.end(1), _BLOCK, match

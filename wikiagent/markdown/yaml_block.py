@@ -48,7 +48,7 @@ _UNUSUAL = re.compile(
     "[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _QUOTED = r""""[^"\\\r\n]*+"|'[^'\r\n]*+'"""
-_FIRST = r"""[^-?:,\[\]{}#&*!|>'"%@` \r\n]"""
+_FIRST = r"""[^-?:,\[\]{}#&*!|>'"%@`\s]"""
 _SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:# \r\n]++|:(?=[^ \r\n])|#| ++(?=[^#: \r\n]))*+"
 _FLOW_SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:#?,\[\]{{}} \r\n]++| ++(?=[^:#?,\[\]{{}} \r\n]))*+"
 _LINE = re.compile(
