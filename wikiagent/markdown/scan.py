@@ -8,6 +8,7 @@ text only, never in code, math or HTML, so the live candidates are the ones that
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import pyromark
@@ -38,8 +39,7 @@ _PARSER = pyromark.Markdown(
 )
 _MARK = "\ufdd0"  # a noncharacter, which Unicode reserves for uses like this
 _REFERENCE = "&#xFDD0;"
-_LIVE = re.compile(rf"{_MARK}(?<!language-.)(\d{{1,9}});")
-_LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})"')
+_LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})x"')
 
 _CONTAINERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
 _ATX = re.compile(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
@@ -71,36 +71,36 @@ def scan(text: str) -> Scan:
     if not candidates:
         return result
     html = _render(_marked(body, properties.body_start, candidates))
-    live = {int(match[1]): match for match in _LIVE.finditer(html)}
-    live.update((int(match[1]), match) for match in _LIVE_DESTINATION.finditer(html))
+    live = _live(html)
 
     line, at = 1, 0
     for number, (start, end, kind, match) in enumerate(candidates):
-        if (shown := live.get(number)) is None:
+        if (around := live.get(str(number))) is None:
             continue
+        before, after = around
         line += text.count("\n", at, start)
         at = start
         if kind == _WIKI:
             inner = match[1]
-            if "|" in inner and _is_split(inner, html, shown.end()):
+            if "|" in inner and not after.startswith("|") and _BAR.search(inner):
                 result.split_links.append(line)
                 continue
             embed = start > 0 and text[start - 1] == "!" and not _escaped(text, start - 1)
             if link := wikilink(inner, line, start - embed, end, embed):
                 result.links.append(link)
         elif kind == _MARKDOWN:
-            if shown.re is _LIVE_DESTINATION and (link := _markdown_link(text, match, line)):
+            if link := _markdown_link(text, match, line):
                 result.links.append(link)
         elif kind == _HEADING:
             level = len(match[1]) + 1
-            if html.endswith(f"<h{level}>", 0, shown.start()):
+            if before.endswith(f"<h{level}>"):
                 result.headings.append(Heading(level, _atx_text(text, start), line))
         elif kind == _UNDERLINED:
-            closed = html.startswith(("</h1>", "</h2>"), shown.end())
+            closed = after.startswith(("</h1>", "</h2>"))
             if closed and not (result.headings and result.headings[-1].line == line):
                 title = text[_content_start(text, start) : start].strip()
-                result.headings.append(Heading(int(html[shown.end() + 3]), title, line))
-        elif kind == _BLOCK and _BLOCK_END.match(html, shown.end()):
+                result.headings.append(Heading(int(after[3]), title, line))
+        elif kind == _BLOCK and _BLOCK_END.match(after):
             result.blocks.append(match[1])
     return result
 
@@ -212,7 +212,7 @@ def _marked(text: str, done: int, candidates: list[_Candidate]) -> str:
         elif kind == _MARKDOWN:
             if "`" in match[1] or done > match.start():
                 continue
-            mark = mark[:-1]
+            mark = mark[:-1] + "x"  # Without its `;` it counts only as an address.
         elif kind == _NOTHING:
             mark = " "  # In Obsidian a dollar before a digit never closes math.
         pieces += text[done:start], mark
@@ -228,8 +228,14 @@ def _render(text: str) -> str:
         return _PARSER.html(_SURROGATE.sub("?", text))
 
 
-def _is_split(inner: str, html: str, after_mark: int) -> bool:
-    return not html.startswith("|", after_mark) and _BAR.search(inner) is not None
+def _live(html: str) -> dict[str, tuple[str, str]]:
+    """The number of each mark that came out decoded, with the HTML before and after it."""
+    live = dict.fromkeys(_LIVE_DESTINATION.findall(html) if "%EF" in html else (), ("", ""))
+    for before, piece in pairwise(html.split(_MARK)):
+        number, _, after = piece.partition(";")
+        if not before.endswith('"language-'):
+            live[number] = before, after
+    return live
 
 
 def _markdown_link(text: str, tail: re.Match[str], line: int) -> Link | None:

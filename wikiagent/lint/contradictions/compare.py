@@ -1,0 +1,196 @@
+"""Judge whether two nearly equal statements disagree. When in doubt, they do not."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from wikiagent.lint.contradictions import words
+from wikiagent.lint.contradictions.statements import statement
+from wikiagent.lint.contradictions.words import (
+    CALENDAR,
+    FILLER,
+    NAME,
+    NEGATION,
+    NUMBER,
+    TOPIC,
+    UNIT,
+    Word,
+    word_set,
+)
+from wikiagent.markdown.dates import parse_date
+
+
+class Difference(NamedTuple):
+    kind: str  # "number", "time", "date", "name" or "negation"
+    first: str
+    second: str
+    topic: tuple[str, ...]  # the words that the two share, as the first has them
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(words.classify(word).stem for word in text.split())
+
+
+# One of these on one side only makes it a statement about something else.
+_QUALIFIERS = _stems("""
+    old new previous next former original legacy first last second third other another extra
+    minimum maximum min max least most average total full incremental partial free paid only also
+    staging production prod test development dev local remote primary secondary internal external
+    before after until since over under more less than up within if when unless or without except
+    proposed might may could example weekend
+""")
+QUALIFIERS = _stems("staging production prod test development dev local legacy old proposed")
+# These stand for something that the page around them defines, or they are one case among many.
+_RELATIVE = _stems("""
+    this these those it its they their you your following above below here such same if when unless
+    example e.g also model method paper author approach algorithm dataset experiment baseline result
+    figure table section equation theorem proof lemma chapter article volume journal proceedings pages pp al arxiv
+""")
+_LABELS = _stems("step phase stage part level option item case rule round page line lecture tier")
+# After these a name is the only one of its kind: `is owned by`, but not `can import from`.
+_EXCLUSIVE = _stems("""
+    owned led managed maintained headed chaired hosted stored located based backed written built
+    powered founded held operated provided handled deployed use using lives reports owner lead
+    находится хранится использует znajduje używa 用
+""")
+_SOLE = word_set("is was run runs place")
+_CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
+_AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
+
+
+class _Value(NamedTuple):
+    """A run of words that together are one number, date or name."""
+
+    start: int
+    is_name: bool
+    stems: tuple[str, ...]
+    written: str
+
+
+class _Parsed(NamedTuple):
+    written: list[str]
+    words: list[Word]
+    topics: set[str]
+    values: list[_Value]
+    negations: int
+
+
+def difference(first: str, second: str) -> Difference | None:
+    """The one thing in which two sentences about the same subject differ, if there is one."""
+    a, b = _parse(first), _parse(second)
+    shared, extra = a.topics & b.topics, a.topics ^ b.topics
+    if (a.topics | b.topics) & _RELATIVE or extra & _QUALIFIERS or len(extra) > 1:
+        return None
+    only_a = [value for value in a.values if not any(_same(value, v) for v in b.values)]
+    only_b = [value for value in b.values if not any(_same(value, v) for v in a.values)]
+    anchors = len(shared) + sum(value.is_name for value in a.values if value not in only_a)
+    if anchors < (6 if words.UNSPACED.search(first) else 2):
+        return None
+    topic = tuple(
+        written.strip(".,:")
+        for written, word in zip(a.written, a.words, strict=True)
+        if word.stem in shared or any(written in v.written for v in a.values if v not in only_a)
+        if word.role in (TOPIC, NAME)
+    )
+    if a.negations != b.negations:
+        if only_a or only_b or extra or a.negations + b.negations > 1 or not _same_order(a, b):
+            return None
+        return Difference("negation", *(("no", "yes") if a.negations else ("yes", "no")), topic)
+    if len(only_a) != 1 or len(only_b) != 1 or a.negations:
+        return None
+    x, y = only_a[0], only_b[0]
+    if x.is_name != y.is_name or (_periods(a) ^ _periods(b) and _periods(a) and _periods(b)):
+        return None
+    if x.is_name:
+        if extra or not (_names_the_one(a, x) and _names_the_one(b, y)):
+            return None
+        return Difference("name", x.written, y.written, topic)
+    if not (_is_asserted(a, x) and _is_asserted(b, y)) or (extra and anchors < 2):
+        return None
+    kinds = {_kind(x), _kind(y)}
+    kind = next(kind for kind in ("time", "date", "number") if kind in kinds)
+    return Difference(kind, x.written, y.written, topic)
+
+
+def _parse(sentence: str) -> _Parsed:
+    written = statement(sentence)
+    parsed = [words.classify(word) for word in written]
+    values, at = [], 0
+    for role, run in groupby(parsed, lambda w: NUMBER if w.role in (CALENDAR, UNIT) else w.role):
+        members = list(run)
+        if role in (NUMBER, NAME) and any(word.role != UNIT for word in members):
+            text = " ".join(written[at : at + len(members)]).strip(".,:")
+            values.append(_Value(at, role == NAME, tuple(word.stem for word in members), text))
+        at += len(members)
+    topics = {word.stem for word in parsed if word.role == TOPIC}
+    return _Parsed(written, parsed, topics, values, sum(w.role == NEGATION for w in parsed))
+
+
+def _periods(parsed: _Parsed) -> set[str]:
+    """Units that stand apart from any number, as in `weekly` or `per minute`."""
+    inside = {value.start + n for value in parsed.values for n in range(len(value.stems))}
+    return {w.stem for at, w in enumerate(parsed.words) if w.role == UNIT and at not in inside}
+
+
+def _same_order(a: _Parsed, b: _Parsed) -> bool:
+    """`A needs B` and `B does not need A` agree, so the subject must come first in both."""
+    heads = [next(w.stem for w in p.words if w.role in (TOPIC, NAME)) for p in (a, b)]
+    return heads[0] == heads[1]
+
+
+def _is_asserted(parsed: _Parsed, value: _Value) -> bool:
+    """Whether a number is what the sentence says, rather than part of what it speaks of."""
+    before = parsed.words[: value.start]
+    if not any(word.role == TOPIC for word in before):
+        return False
+    labelled = before[-1].role == NAME or before[-1].stem in _LABELS or len(before) == 1
+    # `The 2024 budget was approved`: nothing has been said yet when the number comes.
+    early = len(before) < 3 and before[-1].role != FILLER and len(parsed.words) > value.start + 3
+    return not labelled and not early
+
+
+def _names_the_one(parsed: _Parsed, value: _Value) -> bool:
+    before = parsed.words[: value.start]
+    if not before or any(word.stem in ("can", "and", "or") for word in parsed.words):
+        return False
+    ends = all(word.role != TOPIC for word in parsed.words[value.start :])
+    verbs = {word.stem for word in before[-2:]}
+    return bool(verbs & _EXCLUSIVE) or (ends and bool(verbs & _SOLE) and "a" not in verbs)
+
+
+def _same(x: _Value, y: _Value) -> bool:
+    """Equal, or one only says more: `June 1964` and `1964`, `Ola Nowak` and `Ola`."""
+    if x.is_name or y.is_name:
+        return set(x.stems) <= set(y.stems) or set(y.stems) <= set(x.stems)
+    first, second = _meaning(x), _meaning(y)
+    return first <= second or second <= first
+
+
+def _meaning(value: _Value) -> set[object]:
+    stems = [stem for stem in value.stems if stem not in words.ZONES]
+    if day := parse_date(" ".join(stems)):
+        return {float(day.year), words.MONTHS[day.month - 1], float(day.day)}
+    if _kind(value) == "time" and (clock := _CLOCK.match("".join(stems))):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+        rest = [stem for stem in stems[1:] if stem not in ("am", "pm", *words.SCALES)]
+        return {(hour, int(clock[2] or 0)), *rest}
+    meaning: list[object] = []
+    for stem in stems:
+        if amount := _AMOUNT.fullmatch(stem):
+            meaning.append(float(amount[1].replace(",", "")))
+            stem = amount[2] if amount[2] in words.SCALES else amount[2].removesuffix("s")
+        if stem in words.SCALES and meaning and isinstance(meaning[-1], float):
+            meaning[-1] *= words.SCALES[stem]
+        elif stem:
+            meaning.append(stem)
+    return set(meaning)
+
+
+def _kind(value: _Value) -> str:
+    text = " ".join(value.stems)
+    if re.search(r"\d:\d\d|\d ?[ap]m\b", text):
+        return "time"
+    dated = any(words.classify(stem.title()).role == CALENDAR for stem in value.stems)
+    return (
+        "date" if dated or parse_date(text) or re.fullmatch(r"(1[5-9]|20)\d\d", text) else "number"
+    )

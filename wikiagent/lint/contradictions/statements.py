@@ -1,0 +1,153 @@
+"""Cut a text into plain statements, and give each the keys that its rivals would share."""
+
+import re
+from array import array
+from collections.abc import Container, Iterator
+from itertools import accumulate
+from zlib import crc32
+
+from wikiagent.lint.contradictions import words
+from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NUMBER, TOPIC, word_set
+from wikiagent.markdown import frontmatter
+
+# An entry is one integer: a key in the high bits, and in the low ones a hash of what the key
+# ignores. Sentences whose entries share a key and differ below it may disagree.
+VALUE_BITS = 16
+_KEY_MASK = (1 << 47) - 1
+_VALUE_MASK = (1 << VALUE_BITS) - 1
+
+_WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*-]\n)(?=[ \t]*+(?:[^\W\d_]|\d++[^.)]|\())")
+_HEADING = re.compile(r"\n ?#[^\n]*")
+_MARKER = re.compile(r"[-+*\s]*+(?:\d+[.)]\s++)?")
+_LEAD_IN = re.compile(
+    r"(?:\w+ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)\w* that "
+    r"|(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
+    r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
+    re.IGNORECASE,
+)
+_TRAILER = re.compile(r"(?:, (?:which|not|so|but|as|since)| because| instead of| rather than| —) ")
+_CLUES = word_set("that which not so but as since because instead rather per according however —")
+# What these begin is a condition, an order, or about something named elsewhere.
+_UNANCHORED = word_set("""
+    it its this these that those they their them he she his her i my you your there here both such
+    if when whenever unless while where then otherwise let suppose assume consider for see and or
+    select click open choose press tap enter go use add install create learn read try to
+    это он она оно они если on ona jeśli es er sie wenn 它 这 该 其 本 此 如 若 当
+""")
+_MOST_WORDS = 48
+_MOST_WORDS_TO_VARY = 8
+
+# A word's code has fields that add up over a sentence without overflowing. From the bottom: counts
+# of clues to a lead-in or trailer, of numbers and dates, of topic words, and of unanchored
+# openings; a hash of the values; a hash of the topic.
+_CLUE, _AMOUNT, _TOPIC, _LOOSE, _VALUES, _KEY = 0, 8, 16, 24, 32, 64
+
+
+class _Codes(dict[bytes, int]):
+    def __missing__(self, written: bytes) -> int:
+        word = written.decode(errors="replace")
+        role, stem = words.classify(word)
+        digest = crc32(stem.encode())
+        if role == TOPIC:
+            code = (digest * digest * 0x9E3779B1 >> 24 & _KEY_MASK) << _KEY | 1 << _TOPIC
+        elif role == FILLER:
+            code = 0
+        else:
+            code = (digest & _VALUE_MASK) << _VALUES | (role in (NUMBER, CALENDAR)) << _AMOUNT
+        if len(self) > 200_000:
+            self.clear()
+        self[written] = code = code | (word.rstrip(",") in _CLUES or word[-1] == ":") << _CLUE
+        return code
+
+
+class _OpeningCodes(dict[bytes, int]):
+    """A sentence's first word has a capital whether or not it is a name."""
+
+    def __missing__(self, written: bytes) -> int:
+        word = written.decode(errors="replace").lower()
+        if len(self) > 50_000:
+            self.clear()
+        self[written] = code = _code(word.encode()) | (word in _UNANCHORED) << _LOOSE
+        return code
+
+
+_code, _opening_code = _Codes().__getitem__, _OpeningCodes().__getitem__
+
+
+def entries(text: str) -> bytes:
+    """The entries of all the statements of a text, packed as 64-bit integers."""
+    return array("q", {entry for _, entry in _numbered_entries(_cut(text))}).tobytes()
+
+
+def locate(text: str, wanted: Container[int]) -> Iterator[tuple[int, int, str]]:
+    """The entry, line and sentence of each statement that has one of these entries."""
+    cut = _cut(text)
+    pieces = cut.split("\n")
+    offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
+    line, counted = 1, 0
+    for number, entry in _numbered_entries(cut):
+        if entry in wanted:
+            start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
+            line += text.count("\n", counted, start)
+            counted = start
+            yield entry, line, " ".join(text[start:end].split())
+
+
+def statement(sentence: str) -> list[str]:
+    """The words of what a sentence asserts, without `we found that` or `, which is why`."""
+    written = [word.decode() for word in words.split(words.spaced(_asserted(sentence)))]
+    return [word.lower() for word in written[:1]] + written[1:]
+
+
+def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
+    """Each entry and the number of its piece. This loop sees every sentence of a vault."""
+    pieces: list[str] = []
+    for number, line in enumerate(words.spaced(cut).split(b"\n")):
+        if len(line) < 8 or words.NOT_PROSE in line:
+            continue
+        written = words.split(line)
+        if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
+            continue
+        total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        if total >> _CLUE & 0xFF:
+            pieces = pieces or cut.split("\n")
+            if (asserted := _asserted(pieces[number])) != pieces[number]:
+                if len(written := words.split(words.spaced(asserted))) < 3:
+                    continue
+                total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        topics = total >> _TOPIC & 0xFF
+        if not topics or total >> _LOOSE & 1:
+            continue
+        key, values = total >> _KEY, total >> _VALUES & _VALUE_MASK
+        yield number, (key & _KEY_MASK) << VALUE_BITS | values
+        if total >> _AMOUNT & 0xFF and 2 < topics <= _MOST_WORDS_TO_VARY:
+            # A statement with a number also meets those that lack one of its words.
+            for code in _opening_code(written[0]), *map(_code, written[1:]):
+                if topic := code >> _KEY:
+                    yield number, (key - topic & _KEY_MASK) << VALUE_BITS | values
+
+
+def _asserted(sentence: str) -> str:
+    if lead_in := _LEAD_IN.match(sentence, _marker_length(sentence)):
+        sentence = sentence[lead_in.end() :]
+    return _TRAILER.split(sentence, 1)[0]
+
+
+def _marker_length(piece: str) -> int:
+    marker = _MARKER.match(piece)
+    return marker.end() if marker else 0
+
+
+def _cut(text: str) -> str:
+    """The text at the same length, a sentence to a line, with all but prose struck out."""
+    start = (frontmatter.bounds(text) or (0, 0, 0))[2]
+    body = "|" * start + "\n" + text[start:].replace("\r\n", "\n ")
+    for fence in ("```", "\n~~~", "$$"):
+        if fence in body:
+            parts = body.split(fence)
+            parts[1::2] = ["|" * len(code) for code in parts[1::2]]
+            body = fence.join(parts)
+    body = _HEADING.sub(lambda heading: "\n" + "|" * (len(heading[0]) - 1), body)
+    body = _WRAPPED.sub(" ", body)[1:]
+    body = body.replace(". ", ".\n").replace("; ", ";\n").replace("? ", "?\n").replace("\f", "\n")
+    return body if body.isascii() else body.replace("。", "\n").replace("；", "\n")

@@ -1,0 +1,119 @@
+"""What part each word plays in a statement: its subject, one of its values, or none."""
+
+import re
+from typing import NamedTuple
+
+FILLER, TOPIC, NUMBER, CALENDAR, UNIT, NAME, NEGATION = range(7)
+
+
+class Word(NamedTuple):
+    role: int
+    stem: str
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Words such as `before`, `most`, `if` and `only` change what is said, so they are not here.
+_FILLERS = word_set("""
+    a an the is are was were be been being am do does did has have had will would shall must should
+    can of at on in for by to from with and as that our we s per every each all now currently
+    actually still always already really usually normally typically exactly about around roughly
+    approximately default set configured scheduled planned run runs ran running start starts begin
+    begins happen happens occur occurs take takes place get gets longer o clock
+    в во на по с со и из за к у о составляет сейчас теперь каждый каждую
+    w we na o z ze i do od po jest są wynosi się teraz obecnie
+    der die das den dem des ein eine ist sind um am im für und von beträgt
+    le la les un une est sont à de du et el los las es son en y
+    的 了 在 是 为 于 每 会
+""")
+_NEGATIONS = word_set("not no never cannot не нет nie nicht kein keine pas 不 没 未")
+_CALENDAR = """
+    january jan января stycznia januar | february feb февраля lutego februar
+    | march mar марта marca märz | april apr апреля kwietnia | may мая maja mai
+    | june jun июня czerwca juni | july jul июля lipca juli | august aug августа sierpnia
+    | september sep sept сентября września | october oct октября października oktober
+    | november nov ноября listopada | december dec декабря grudnia dezember
+    | monday mondays | tuesday tuesdays | wednesday wednesdays | thursday thursdays
+    | friday fridays | saturday saturdays | sunday sundays
+"""
+_CALENDAR_NAMES = {name: row.split()[0] for row in _CALENDAR.split("|") for name in row.split()}
+MONTHS = tuple(dict.fromkeys(_CALENDAR_NAMES.values()))[:12]
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBERS = {word: str(number) for number, word in enumerate(_COUNTING.split())}
+_NUMBERS |= {"fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60", "ninety": "90"}
+_NUMBERS |= {"noon": "12:00", "midnight": "0:00"}
+# Each unit as a multiple of the smallest of its kind, so that `1 hour` equals `60 minutes`.
+_SCALES = """
+    1 ms millisecond | 1e3 second sec | 6e4 minute min минут минуты minut minuty
+    | 36e5 hour hr час часа часов godzin godziny | 864e5 day день дня дней dni dzień tage
+    | 6048e5 week | 2592e6 month | 31536e6 year год года лет lat lata
+    | 1e3 kb kib thousand | 1e6 mb mib million | 1e9 gb gib billion | 1e12 tb | 1 percent
+"""
+SCALES = {unit: float(row.split()[0]) for row in _SCALES.split("|") for unit in row.split()[1:]}
+ZONES = word_set("utc gmt cet cest est pst pt et")
+_SAME = {"daily": "day", "nightly": "day", "night": "day", "weekly": "week", "monthly": "month"}
+_SAME |= {"kept": "retain", "keep": "retain", "keeps": "retain"}
+
+UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
+_SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
+_ASIDES = (
+    (b"[^", re.compile(rb"\[\^[^\]\n]{0,99}\]"), b""),
+    (b"](", re.compile(rb"\]\([^)\n]{0,300}\)"), b""),
+    (b" (", re.compile(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
+    (b"$", re.compile(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
+    (b"'t", re.compile(rb"n't(?<=can't)"), b"n not"),
+    (b"'t", re.compile(rb"won't|n't"), b" not"),
+)
+_UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
+_ENDING = re.compile(r"(?:ing|ed|ies|(?<!s)s|y)$")
+
+
+def spaced(text: str) -> bytes:
+    """The text, line for line, with spaces for markup. Bytes are much the faster to work on."""
+    data = text.replace("’", "'").replace("？", "?").encode(errors="replace")
+    for clue, aside, replacement in _ASIDES:
+        if clue in data:
+            data = aside.sub(replacement, data)
+    return data.translate(_SPACING)
+
+
+def split(line: bytes) -> list[bytes]:
+    """The words of a `spaced` line, some with a comma or a full stop still attached."""
+    if not line.isascii() and UNSPACED.search(text := line.decode()):
+        return " ".join(_UNSPACED_WORD.findall(text)).encode().split()
+    return line.lstrip(b" -+").split()
+
+
+def classify(written: str) -> Word:
+    bare = written.strip(".,:-—–“”«»„（）$€£%+")
+    word = bare.lower()
+    if not word:
+        return Word(FILLER, "")
+    if word[0].isdigit():
+        return Word(NUMBER, word)
+    if word in _NUMBERS:
+        return Word(NUMBER, _NUMBERS[word])
+    if word in _NEGATIONS:
+        return Word(NEGATION, "not")
+    if word in _CALENDAR_NAMES and bare not in ("may", "march", "mar"):
+        return Word(CALENDAR, _CALENDAR_NAMES[word])
+    if word in ("am", "pm", "a.m", "p.m") or (word in ZONES and bare.isupper()):
+        return Word(UNIT, word.replace(".", ""))
+    word = _SAME.get(word, word)
+    if word in _FILLERS:
+        return Word(FILLER, word)
+    if word in SCALES or word.removesuffix("s") in SCALES:
+        return Word(UNIT, word if word in SCALES else word[:-1])
+    return Word(NAME if bare != bare.lower() else TOPIC, stem(word))
+
+
+def stem(word: str) -> str:
+    """Crude, and enough: the sentences that it must match are nearly the same already."""
+    if not word.isascii():
+        return word[:5]
+    if len(word) > 3 and word.isalpha():
+        return _ENDING.sub("", word).removesuffix("e")
+    return word
