@@ -1,0 +1,81 @@
+"""One wording for each failure, whichever back end met it."""
+
+import re
+
+from wikiagent.models.reply import ModelError, Unusable, Usage, quoted
+from wikiagent.models.settings import ModelSettings
+from wikiagent.prose import template
+
+_TOO_LONG = re.compile(r"(?i)too long|context[ _](?:length|size|window)")
+_NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance|current quota")
+
+
+def unavailable(model: ModelSettings, cause: str) -> ModelError:
+    return ModelError("model-unavailable", f"{model.label} {cause}.")
+
+
+def unreachable(model: ModelSettings, host: str, port: int | None) -> ModelError:
+    where = f"{host}:{port}" if port else host
+    return unavailable(model, f"could not be reached at {where}. Check that the server is running")
+
+
+def not_a_reply(model: ModelSettings) -> ModelError:
+    return unavailable(model, "sent something other than a model's reply. Check the server's `url`")
+
+
+def timed_out(model: ModelSettings) -> ModelError:
+    return ModelError(
+        "model-timeout",
+        f"{model.label} did not answer in {model.timeout:g} s. Try again, or raise its `timeout`.",
+    )
+
+
+def too_long(model: ModelSettings, detail: object) -> ModelError:
+    return ModelError(
+        "model-context",
+        f"The prompt is too long for {model.label} ({quoted(detail)}). "
+        f"Set its `room` below {model.room}, or give the server a larger context.",
+    )
+
+
+def refused(model: ModelSettings, usage: Usage, reason: str = "") -> ModelError:
+    reason = f" ({quoted(reason)})" if reason else ""
+    return ModelError(
+        "model-refused", f"{model.label} refused to answer{reason}. Try another model.", usage
+    )
+
+
+def truncated(model: ModelSettings, usage: Usage) -> Unusable:
+    message = (
+        f"The reply of {model.label} was cut off at its limit. "
+        "Raise its `max_tokens`, or lower its `room` so that it reads less at a time."
+    )
+    return Unusable("model-truncated", message, usage, "", [template("models/cut-off.md").strip()])
+
+
+def invalid(model: ModelSettings, usage: Usage, text: str, faults: list[str]) -> Unusable:
+    more = f"; and {len(faults) - 3} more" if faults[3:] else ""
+    listed = "; ".join(map(quoted, faults[:3])) + more
+    message = f"The reply of {model.label} did not pass the check: {listed}. Try a stronger model."
+    return Unusable("model-invalid", message, usage, text, faults)
+
+
+def by_status(model: ModelSettings, status: int, body: object) -> ModelError:
+    """An HTTP error that is left after the client's own retries."""
+    detail = body
+    for key in ("error", "message"):
+        detail = detail.get(key, detail) if isinstance(detail, dict) else detail
+    said = f"HTTP {status}: {quoted(detail)}" if detail else f"HTTP {status}"
+    if status == 402 or _NO_CREDIT.search(str(body)):
+        return unavailable(model, f"has no credit left ({said}). Check the account's billing")
+    if status in (401, 403):
+        return unavailable(model, f"did not accept the key ({said}). {model.key_advice}")
+    if status == 404:
+        return unavailable(model, f"was not found ({said}). Check the model's name and `url`")
+    if status == 429:
+        message = f"{model.label} is still rate-limited after retries ({said}). Try again later."
+        return ModelError("model-rate-limit", message)
+    if status == 413 or _TOO_LONG.search(str(body)):
+        return too_long(model, said)
+    advice = "Try again later" if status >= 500 else "Check that it supports JSON schemas"
+    return ModelError("model-failed", f"{model.label} failed ({said}). {advice}.")

@@ -1,0 +1,87 @@
+"""Any server of OpenAI's chat API. The SDK retries 429, 5xx and time-outs."""
+
+import os
+import re
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from wikiagent.errors import missing_extra
+from wikiagent.models import failures
+from wikiagent.models.reply import Reply, Usage
+from wikiagent.models.settings import ModelSettings
+
+_OPENAI = "https://api.openai.com/v1"
+
+
+def check(model: ModelSettings) -> None:
+    if not find_spec("openai"):
+        raise missing_extra("openai", f"The model {model.label}")
+    # A local server needs no key.
+    if not model.key and (_url(model) == _OPENAI or (model.url and model.key_env)):
+        raise failures.unavailable(model, f"has no key. {model.key_advice}")
+
+
+def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseModel]) -> Reply[str]:
+    import openai
+
+    strict = openai.pydantic_function_tool(schema)["function"]["parameters"]
+    official = _url(model) == _OPENAI
+    with openai.OpenAI(
+        # Given no key, the SDK would look for the user's own and send it to any `url`.
+        api_key=model.key or "none",
+        base_url=_url(model),
+        timeout=model.timeout,
+        max_retries=model.retries,
+    ) as client:
+        try:
+            # `parse` would raise on a malformed reply, and hide its text and its cost.
+            completion = client.chat.completions.create(
+                model=model.name,
+                messages=[
+                    {"role": "system", "content": system},
+                    {"role": "user", "content": prompt},
+                ],
+                response_format={
+                    "type": "json_schema",
+                    "json_schema": {"name": schema.__name__, "schema": strict, "strict": True},
+                },
+                # OpenAI's newer models reject the old name; other servers may know only that.
+                max_completion_tokens=model.max_tokens if official else openai.omit,
+                max_tokens=openai.omit if official else model.max_tokens,
+            )
+        except openai.APITimeoutError:
+            raise failures.timed_out(model) from None
+        except openai.APIConnectionError:
+            raise failures.unreachable(model, client.base_url.host, client.base_url.port) from None
+        except openai.APIStatusError as error:
+            raise failures.by_status(model, error.status_code, error.body) from None
+        except (openai.OpenAIError, ValueError):
+            raise failures.not_a_reply(model) from None
+    if not getattr(completion, "choices", None) or not completion.choices[0].message:
+        raise failures.not_a_reply(model)
+    choice, used = completion.choices[0], completion.usage
+    usage = Usage(used.prompt_tokens or 0, used.completion_tokens or 0) if used else Usage()
+    # Ollama drops what does not fit, and says nothing. No prompt has fewer tokens than words.
+    if model.backend == "ollama" and 2000 <= usage.input_tokens < len(re.findall(r"\w+", prompt)):
+        error = failures.too_long(model, f"it read only {usage.input_tokens} tokens")
+        error.usage = usage
+        raise error
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        raise failures.refused(model, usage, choice.message.refusal or "a content filter")
+    if choice.finish_reason == "length":
+        raise failures.truncated(model, usage)
+    return Reply(str(choice.message.content or ""), usage)
+
+
+def _url(model: ModelSettings) -> str:
+    if model.url or model.backend == "openai":
+        return (model.url or os.environ.get("OPENAI_BASE_URL") or _OPENAI).rstrip("/")
+    host = os.environ.get("OLLAMA_HOST") or "127.0.0.1"
+    if "://" not in host:
+        host = f"http://{host}" + ("" if re.search(r":\d+$", host) else ":11434")
+    # The same variable tells the server where to listen.
+    if urlsplit(host).hostname == "0.0.0.0":
+        host = host.replace("0.0.0.0", "127.0.0.1")
+    return host.rstrip("/") + "/v1"
