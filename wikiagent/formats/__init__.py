@@ -19,6 +19,16 @@ FORMATS = {
     "rst": ".rst .rest",
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",
+    "docx": ".docx .docm",
+    "pptx": ".pptx",
+    "xlsx": ".xlsx .xlsm",
+    "epub": ".epub",
+    "csv": ".csv .tsv",
+    "json": ".json .jsonl .ndjson",
+    "notebook": ".ipynb",
+    "email": ".eml .mbox .mhtml .mht",
+    "subtitles": ".vtt .srt",
+    "audio": ".mp3 .m4a .wav .ogg .oga .opus .flac .aac .3gp .webm .mp4",
 }
 EXTENSIONS = {extension: name for name, line in FORMATS.items() for extension in line.split()}
 

@@ -13,6 +13,8 @@ _IMAGE = re.compile(
 )
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
 _HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b")
+_AUDIO = re.compile(rb"ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|....ftypM4A", re.DOTALL)
+_PARTS = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/", "epub": "META-INF/container.xml"}
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
@@ -21,6 +23,8 @@ def detect(data: bytes, named: str) -> str:
     head = data[:1024]
     if head.startswith(b"%PDF-") or (named == "pdf" and b"%PDF-" in head):
         return "pdf"
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zipped(data)
     if _IMAGE.match(head) and named not in ("markdown", "html"):
         raise WikiError("image", f"it is an image; {TRANSCRIPT_HINT}")
     if _COMPRESSED.match(head):
@@ -38,4 +42,19 @@ def detect(data: bytes, named: str) -> str:
         raise WikiError(
             "corrupt", f"it is named as {named.upper()} but holds {found}; get a fresh copy"
         )
+    if _AUDIO.match(head):
+        return "audio"
     return named or ("html" if _HTML.match(head) else "text")
+
+
+def _zipped(data: bytes) -> str:
+    from wikiagent.formats.archive import opened
+
+    with opened(data) as archive:
+        names = archive.namelist()
+    for kind, part in _PARTS.items():
+        if any(name.startswith(part) for name in names):
+            return kind
+    if "content.xml" in names:
+        raise WikiError("unsupported", "it is an OpenDocument file; save it as DOCX, XLSX or PPTX")
+    raise WikiError("unsupported", "it is a ZIP archive; unpack it first")

@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import described, meant
-from wikiagent.formats.plain import read_text, tidy
+from wikiagent.formats.plain import read_text
 
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""")
 _META = {
@@ -69,10 +70,16 @@ def _article(root: Any) -> str:
         # Importing it makes urllib3 warn about a proxy library that nothing here needs.
         warnings.simplefilter("ignore")
         import trafilatura
-    from copy import deepcopy
-
-    article = trafilatura.extract(deepcopy(root), output_format="html", include_comments=False)
-    return markup.to_markdown(markup.parse(article) if article else root) or tidy("")
+    page = deepcopy(root)
+    # It would take a list of links in a fact box, such as a company's founders, for a menu.
+    for cell in page.xpath("//tr[th]/td[not(.//table)]|//tr[td]/th"):
+        for item in cell.xpath(".//li[following-sibling::li]|.//br"):
+            item.tail = ", " + (item.tail or "")
+        text = cell.text_content()
+        cell.clear(keep_tail=True)
+        cell.text = text
+    article = trafilatura.extract(page, output_format="html", include_comments=False)
+    return markup.to_markdown(markup.parse(article) if article else root)
 
 
 def _fields(root: Any) -> dict[str, Any]:

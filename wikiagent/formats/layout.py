@@ -141,7 +141,8 @@ def _across_columns(page: list[Paragraph]) -> list[Paragraph]:
     """Joins a sentence that a column's end, a footnote or a figure broke."""
     joined: list[Paragraph] = []
     for paragraph in page:
-        alike = (i for i in reversed(range(len(joined))) if joined[i].size >= paragraph.size - 0.3)
+        recent = reversed(range(len(joined))[-40:])
+        alike = (i for i in recent if joined[i].size >= paragraph.size - 0.3)
         if paragraph.text[0].islower() and (index := next(alike, None)) is not None:
             earlier = joined[index]
             unfinished = len(earlier.text) > 40 and re.search(rf"[\w,{HYPHEN}]$", earlier.text[-1])

@@ -23,7 +23,7 @@ def read(data: bytes, name: str) -> Document:
     declared = declared_adr(name, fields, parts, text[offset:])
     return replace(
         document,
-        title=document.title or _title(parts, text, start),
+        title=document.title or outline.title(parts, text, start),
         summary=document.summary or outline.abstract(parts),
         published=document.published or (declared.date if declared else ""),
         body=outline.body(parts, start),
@@ -46,16 +46,3 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
         warning = f"its properties were not read: line {found.error_line}: {found.error}"
         return {}, found.body_start, (warning,)
     return found.data, found.body_start, ()
-
-
-def _title(parts: list[outline.Part], text: str, start: int) -> str:
-    """The heading that the whole note stands under. The first of several sections is none."""
-    if not parts:
-        return ""
-    first = parts[0]
-    before = text.split("\n", first.line)[start - 1 : first.line - 1]
-    opens = not any(line.strip()[:1].isalnum() for line in before)
-    alone = all(part.level > first.level for part in parts[1:])
-    if first.level == 1:
-        return first.title if opens or (alone and len(before) < 20) else ""
-    return first.title if opens and alone else ""

@@ -7,12 +7,13 @@ from typing import Any
 from wikiagent.formats.document import Document
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.dates import parse_date
+from wikiagent.markdown.frontmatter import strings
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:untitled.*|anonymous|unspecified|unknown|none|title|document ?\d*|user|admin\w*"
     r"|(?:powerpoint )?presentation ?\d*|slide ?\d+|word document|microsoft \w+ (?:- .*|user)"
-    r"|python-docx|openpyxl|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|qxd|e?ps))?\W*"
+    r"|(?:generated \w+ )?python-(?:docx|pptx)|openpyxl|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|qxd|e?ps))?\W*"
 )
 
 
@@ -34,7 +35,7 @@ def described(text: str, fields: Mapping[str, Any]) -> Document:
     url = "".join(take("url", "source", "link", "canonical_url", wanted="https?://")[:1])
     published = ""
     for name in ("published", "date", "pubdate", "year", *(() if url else ("created",))):
-        if published := iso_date(str(rest.get(keys.get(name, ""), ""))):
+        if published := iso_date(" ".join(strings(rest.get(keys.get(name, ""))))):
             take(name)
             break
     return Document(

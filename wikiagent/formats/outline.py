@@ -74,3 +74,27 @@ def body(parts: list[Part], start: int = 1) -> range:
                 return range(start, part.line)
             break
     return range(start, start)
+
+
+def title(parts: list[Part], text: str, start: int = 1) -> str:
+    """The heading that the whole note stands under. The first of several sections is none."""
+    if not parts:
+        return ""
+    first = parts[0]
+    before = text.split("\n", first.line)[start - 1 : first.line - 1]
+    opens = not any(line.strip()[:1].isalnum() for line in before)
+    alone = all(part.level > first.level for part in parts[1:])
+    if first.level == 1:
+        return first.title if opens or (alone and len(before) < 20) else ""
+    return first.title if opens and alone else ""
+
+
+def opening_line(text: str) -> str:
+    """The first line, if it stands apart and reads as a title rather than a sentence."""
+    first, _, rest = text[:5000].strip().partition("\n")
+    first = first.strip()
+    if first.startswith("# "):
+        return strip_markup(first[2:])
+    apart = bool(rest) and not rest.partition("\n")[0].strip()
+    fits = len(first) <= 100 and first[:1].isalnum() and first[-1] not in ".,;:!。"
+    return first if apart and fits else ""

@@ -6,9 +6,9 @@ from wikiagent.formats.limits import MAX_TEXT, check_size
 from wikiagent.markdown.encoding import decode
 
 
-def read_text(data: bytes, charset: str = "") -> str:
+def read_text(data: bytes, charset: str = "", limit: int = MAX_TEXT) -> str:
     """The decoded text with LF line ends."""
-    check_size(len(data), MAX_TEXT)
+    check_size(len(data), limit)
     text = decode(data, charset)
     if "\n" not in text:
         return text.replace("\r", "\n")

@@ -32,7 +32,7 @@ def read(data: bytes, name: str) -> Document:
     declared = declared or declared_adr(name, fields, parts, text)
     return replace(
         document,
-        title=strip_markup(document.title) or title or _opening_line(lines[start - 1 :]),
+        title=strip_markup(document.title) or title or outline.opening_line("\n".join(lines[start - 1 :])),
         summary=document.summary or outline.abstract(parts),
         published=document.published or (declared.date if declared else ""),
         body=outline.body(parts, start),
@@ -58,14 +58,3 @@ def _headers(lines: list[str]) -> tuple[dict[str, str], int]:
         count += 1
     # Without a title, such lines are as likely to be a dialogue.
     return (fields, count + 1) if "title" in map(str.lower, fields) else ({}, 1)
-
-
-def _opening_line(lines: list[str]) -> str:
-    """The first line, if it stands apart and reads as a title rather than a sentence."""
-    first, _, rest = "\n".join(lines).strip().partition("\n")
-    first = first.strip()
-    if first.startswith("# "):
-        return strip_markup(first[2:])
-    apart = bool(rest) and not rest.partition("\n")[0].strip()
-    fits = len(first) <= 100 and first[:1].isalnum() and first[-1] not in ".,;:!。"
-    return first if apart and fits else ""

@@ -1,0 +1,65 @@
+"""The ZIP container of DOCX, PPTX, XLSX and EPUB."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from wikiagent.errors import WikiError
+from wikiagent.formats.document import Document
+from wikiagent.formats.limits import MAX_MEMBERS, MAX_UNPACKED, MAX_XML, MEGABYTE, too_deep
+from wikiagent.formats.metadata import described, meant
+
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".emf", ".mp3", ".m4a", ".mp4", ".mov")
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+    """The archive, within the limits. Whatever fails while it is read is damage to the file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check(archive.infolist())
+            yield archive
+    except (WikiError, MemoryError):
+        raise
+    except RecursionError:
+        raise too_deep() from None
+    except Exception as error:  # the libraries raise whatever a missing part happens to cause
+        if b"PK\x05\x06" not in data[-66_000:]:
+            raise WikiError("truncated", "it is a truncated archive; get a complete copy") from error
+        raise WikiError("corrupt", "it is a corrupt archive; get a fresh copy") from error
+
+
+def _check(members: list[zipfile.ZipInfo]) -> None:
+    if any(member.flag_bits & 1 for member in members):
+        raise WikiError("encrypted", "it is encrypted; save a copy without the password")
+    # `zipfile` never yields more than a member's stated size, so these sums are binding.
+    parsed = sum(m.file_size for m in members if not m.filename.lower().endswith(_MEDIA))
+    for amount, limit, stated in (
+        (len(members), MAX_MEMBERS, f"{MAX_MEMBERS:,} files"),
+        (parsed, MAX_XML, f"{MAX_XML // MEGABYTE} MB besides pictures"),
+        (sum(m.file_size for m in members), MAX_UNPACKED, f"{MAX_UNPACKED // MEGABYTE} MB"),
+    ):
+        if amount > limit:
+            raise WikiError("too-large", f"it unpacks past the limit of {stated}; split it")
+
+
+def parse_xml(data: bytes) -> Any:
+    from lxml import etree
+
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+
+
+def texts(root: Any, tag: str) -> list[str]:
+    """The text of each element called `tag`, in any namespace."""
+    return [text for element in root.iter(f"{{*}}{tag}") if (text := (element.text or "").strip())]
+
+
+def office_document(text: str, archive: zipfile.ZipFile) -> Document:
+    """`text` with an Office file's properties. Its dates are the template's as often as not."""
+    if "docProps/core.xml" not in archive.namelist():
+        return Document(text)
+    core = parse_xml(archive.read("docProps/core.xml"))
+    names = {"title": "title", "author": "creator", "summary": "description", "tags": "keywords"}
+    return described(text, {key: meant(" ".join(texts(core, tag))) for key, tag in names.items()})

@@ -1,0 +1,98 @@
+"""E-mail: one message, an mbox of many, or a web page saved as MHTML."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import getaddresses, parsedate_to_datetime
+
+from wikiagent.errors import WikiError
+from wikiagent.formats import html, markup
+from wikiagent.formats.document import Document
+from wikiagent.formats.limits import too_deep
+from wikiagent.formats.plain import read_text, tidy
+
+_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+_MBOX = re.compile(rb"(?m)^From \S+ +\w{3},? .*\d\d:\d\d.*\n")
+
+
+def read(data: bytes, name: str) -> Document:
+    if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):  # saved again by an editor
+        data = read_text(data).encode()
+    pieces = _MBOX.split(data)[1:] if _MBOX.match(data) else [data.lstrip()]
+    try:
+        messages = [_message(message_from_bytes(piece, policy=policy.default)) for piece in pieces]
+    except RecursionError:
+        raise too_deep() from None
+    except (AttributeError, LookupError, TypeError, ValueError):  # the parser's, on broken headers
+        raise WikiError("corrupt", "it is a damaged e-mail; save it again") from None
+    if len(messages) == 1:
+        return messages[0]
+    return Document(
+        "\n".join(f"## {message.title}\n\n{message.text}" for message in messages),
+        summary=f"A mailbox of {len(messages):,} messages",
+        warnings=tuple(warning for message in messages for warning in message.warnings)[:10],
+    )
+
+
+def _message(message: EmailMessage) -> Document:
+    if not message.keys():
+        raise WikiError("corrupt", "it has no e-mail headers; name it .txt to keep it as text")
+    kind = message.get_content_type()
+    if kind == "multipart/encrypted" or message.get_param("smime-type") == "enveloped-data":
+        raise WikiError("encrypted", "it is an encrypted e-mail; save a decrypted copy")
+    part = message.get_body(("plain", "html"))
+    if part is not None and kind == "multipart/related" and not message["To"]:
+        page = html.read(_content(part).encode(), "")
+        title = page.title or str(message["Subject"] or "")
+        return replace(page, title=title, url=page.url or str(part["Content-Location"] or ""))
+    headers = {key: " ".join(_readable(message[key]).split()) for key in _HEADERS if message[key]}
+    body = _body(part)
+    if not body.strip():
+        body = _body(message.get_body(("html",)))
+    attached = []
+    for attachment in message.iter_attachments():
+        if attachment.get_content_type() == "message/rfc822":
+            body += f"\n\nForwarded message:\n\n{_message(attachment.get_content()).text}"
+        elif attachment.get_content_type() == "text/plain" and not attachment.get_filename():
+            body += f"\n\n{_content(attachment)}"  # the rest of a body that a picture split
+        else:
+            attached.append(attachment.get_filename() or attachment.get_content_type())
+    date = ""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(headers.get("Date", "")).date().isoformat()
+    warnings = [f"attachments were not read: {', '.join(attached)}"] if attached else []
+    if any("Boundary" in type(defect).__name__ for defect in message.defects):
+        warnings.append("it seems to be cut off")
+    return Document(
+        tidy("".join(f"{key}: {value}\n" for key, value in headers.items()) + f"\n{body}"),
+        title=headers.get("Subject", ""),
+        author=", ".join(who or at for who, at in getaddresses([headers.get("From", "")])),
+        published=date,
+        properties={"to": headers.get("To", ""), "attachments": attached},
+        body=range(len(headers) + 1, 0),
+        warnings=tuple(warnings),
+    )
+
+
+def _readable(header: str) -> str:
+    """Raw UTF-8 in an address reaches us as escaped bytes."""
+    return str(header).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _body(part: EmailMessage | None) -> str:
+    if part is None:
+        return ""
+    text = _content(part)
+    if part.get_content_subtype() == "html":
+        return markup.to_markdown(markup.parse(text))
+    if str(part.get_param("format")).lower() == "flowed":
+        space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        return re.sub(r"(?<!^--)(?<!\n--) \n(?![>\n])", space, text)
+    return text
+
+
+def _content(part: EmailMessage) -> str:
+    payload = part.get_payload(decode=True)
+    return read_text(payload, part.get_content_charset("")) if isinstance(payload, bytes) else ""

@@ -1,0 +1,43 @@
+"""E-books: the chapters in reading order."""
+
+import posixpath
+from dataclasses import replace
+from urllib.parse import unquote
+
+from wikiagent.errors import WikiError
+from wikiagent.formats import markup, outline
+from wikiagent.formats.archive import opened, parse_xml, texts
+from wikiagent.formats.document import Document
+from wikiagent.formats.metadata import described, meant
+from wikiagent.formats.plain import read_text
+
+
+def read(data: bytes, name: str) -> Document:
+    with opened(data) as archive:
+        path = parse_xml(archive.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
+        package = parse_xml(archive.read(path))
+        items = {item.get("id"): item for item in package.iter("{*}item")}
+        spine = (items[entry.get("idref")] for entry in package.iter("{*}itemref"))
+        chapters = dict.fromkeys(
+            posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
+            for item in spine
+            if "nav" not in item.get("properties", "").split() and "ml" in item.get("media-type")
+        )
+        # Fonts are often scrambled in books that are otherwise open.
+        if "META-INF/encryption.xml" in archive.namelist():
+            locked = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
+            if any(unquote(reference.get("URI", "")) in chapters for reference in locked):
+                raise WikiError("encrypted", "it is protected by DRM; use a DRM-free copy")
+        pages = (read_text(archive.read(chapter)) for chapter in chapters)
+        text = "\n".join(filter(str.strip, (markup.to_markdown(markup.parse(p)) for p in pages)))
+    fields = {
+        "title": meant("".join(texts(package, "title")[:1])),
+        "author": [author for author in texts(package, "creator") if meant(author)],
+        "summary": markup.to_markdown(markup.parse(" ".join(texts(package, "description")))),
+        "published": texts(package, "date")[:1],
+        "tags": texts(package, "subject"),
+        "doi": texts(package, "identifier"),
+        "publisher": ", ".join(texts(package, "publisher")),
+        "language": ", ".join(texts(package, "language")),
+    }
+    return replace(described(text, fields), body=outline.body(outline.markdown_parts(text)))

@@ -1,0 +1,80 @@
+"""JSON and JSON Lines as an indented outline, so that escaped text can be searched and quoted."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from wikiagent.errors import WikiError
+from wikiagent.formats.document import Document
+from wikiagent.formats.limits import MAX_DEPTH, too_deep
+from wikiagent.formats.metadata import described
+from wikiagent.formats.plain import read_text, tidy
+
+_METADATA = ("title", "description", "summary", "author", "url", "published", "doi")
+_VALUE = re.compile(r"\S")
+
+
+class _Object(dict[str, Any]):
+    """Keeps every pair, since a repeated key would otherwise lose its earlier values."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def read(data: bytes, name: str) -> Document:
+    values = parse(read_text(data))
+    value = values[0] if len(values) == 1 else values
+    fields = {key: value.get(key) for key in _METADATA} if isinstance(value, dict) else {}
+    document = described(tidy("\n".join(_lines(value, 0))), fields)
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        count = f"{len(value):,} record{'s' * (len(value) != 1)}"
+        return replace(document, summary=f"A list of {count}: {', '.join(value[0])}")
+    return document
+
+
+def parse(text: str) -> list[Any]:
+    """Each top-level value. Numbers stay as written: 1.10 is not 1.1."""
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str, strict=False
+    )
+    values, position = [], 0
+    try:
+        while found := _VALUE.search(text, position):
+            value, position = decoder.raw_decode(text, found.start())
+            values.append(value)
+    except RecursionError:
+        raise too_deep() from None
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
+            raise WikiError("truncated", "it is truncated JSON; get a complete copy") from None
+        raise WikiError(
+            "corrupt",
+            f"it is invalid JSON at line {error.lineno}, column {error.colno} ({error.msg}); "
+            "mend it, or name it .txt to keep it as text",
+        ) from None
+    return values
+
+
+def _lines(value: Any, depth: int) -> Iterator[str]:
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    if not isinstance(value, _Object | list):
+        yield _scalar(value, depth)
+        return
+    pairs = value.pairs if isinstance(value, _Object) else enumerate(value, 1)
+    for key, item in pairs:
+        label = "  " * depth + "- "
+        if item and isinstance(item, _Object | list):
+            yield f"{label}{key}:"
+            yield from _lines(item, depth + 1)
+            if depth == 0:
+                yield ""
+        else:
+            yield label + (f"{key}: " if isinstance(key, str) else "") + _scalar(item, depth + 1)
+
+
+def _scalar(value: Any, depth: int) -> str:
+    return value.replace("\n", "\n" + "  " * depth) if isinstance(value, str) else json.dumps(value)

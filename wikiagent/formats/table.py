@@ -1,0 +1,28 @@
+"""Rows as a Markdown table, for every format that holds one."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+
+
+def markdown_table(rows: Iterable[Sequence[str]]) -> tuple[str, list[str], int]:
+    """The text, the header, and the number of rows under it. Empty rows and columns are left out.
+
+    Lone cells above the header, such as a title, become paragraphs.
+    """
+    kept = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
+    start = next((n for n, row in enumerate(kept[:10]) if sum(map(bool, row)) > 1), 0)
+    above = "".join(f"{''.join(row)}\n\n" for row in kept[:start])
+    used = sorted({column for row in kept[start:] for column, cell in enumerate(row) if cell})
+    if not used:
+        return "", [], 0
+    # A short row stays short: padding each to the widest could multiply the size.
+    header, *body = (
+        [row[column] for column in used[: bisect_left(used, len(row))]] for row in kept[start:]
+    )
+    header += [""] * (len(used) - len(header))
+    lines = (
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n"
+        for row in (header, ["---"] * len(used), *body)
+    )
+    return above + "".join(lines), header, len(body)
