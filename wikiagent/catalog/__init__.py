@@ -1,1 +1,16 @@
 """The incremental cache, and the one view of a vault that every operation reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wikiagent.catalog.derived import Derived
+from wikiagent.catalog.refresh import snapshot
+from wikiagent.catalog.view import View
+from wikiagent.vault import Vault
+
+
+@contextmanager
+def reading(vault: Vault) -> Iterator[View]:
+    """The vault as it is now, as far as its actor may read it. Writes nothing into the vault."""
+    with snapshot(vault, drafting=False) as (db, overlay), Derived(vault) as derived:
+        yield View(vault, db, derived, overlay).for_actor()

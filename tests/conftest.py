@@ -1,0 +1,155 @@
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from wikiagent import Wiki, cli
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+FOREIGN = ("WIKI_", "XDG_", "GIT_", "CLAUDE", "ANTHROPIC_", "OPENAI_", "CODEX_", "NO_COLOR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A throw-away home and working folder, and none of this machine's settings or keys."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(FOREIGN) and not name.startswith("WIKI_TEST_"):
+            monkeypatch.delenv(name)
+    values = {
+        "HOME": home,
+        "USERPROFILE": home,
+        "WIKI_CACHE_DIR": home / "cache",
+        "WIKI_STATE_DIR": home / "state",
+        "WIKI_CONFIG_DIR": home / "config",
+        "WIKI_ACTOR": "ola",
+        "WIKI_DEBUG": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+    for name, value in values.items():
+        monkeypatch.setenv(name, str(value))
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Ola\nemail = ola@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    return home
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Runner:
+    """The `wiki` command on one folder, run in this process."""
+
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+
+    def __call__(self, command, *arguments, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        out, err, real = io.StringIO(), io.StringIO(), sys.stdin
+        sys.stdin = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+        try:
+            with redirect_stdout(out), redirect_stderr(err):
+                code = cli.main([command, "--vault", str(self.root), *map(str, arguments)])
+        finally:
+            sys.stdin = real
+        return Result(code, out.getvalue(), err.getvalue())
+
+    def json(self, command, *arguments, code=0, stdin=b""):
+        result = self(command, "--json", *arguments, stdin=stdin)
+        assert result.code == code, result.out + result.err
+        return result.json
+
+    def process(self, command, *arguments, **options):
+        """The same as a real process."""
+        line = [sys.executable, "-m", "wikiagent", command, "--vault", self.root, *arguments]
+        done = subprocess.run(list(map(str, line)), capture_output=True, **options)
+        return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    @property
+    def api(self):
+        return Wiki.open(self.root)
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def files(self):
+        """Every file's bytes, but for the lock's folder and git's."""
+        found = {
+            p.relative_to(self.root).as_posix(): p for p in self.root.rglob("*") if p.is_file()
+        }
+        return {
+            k: p.read_bytes() for k, p in found.items() if not k.startswith((".wiki/", ".git/"))
+        }
+
+
+@pytest.fixture
+def at():
+    """`at(folder)` is `wiki` on any folder."""
+    return Runner
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """`wiki` on an empty folder that is not a vault."""
+    (tmp_path / "my vault").mkdir(exist_ok=True)
+    return Runner(tmp_path / "my vault")
+
+
+@pytest.fixture
+def wiki(folder):
+    """`wiki` on a new vault."""
+    folder.json("init")
+    return folder
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the third-party test data is not beside this checkout")
+    return SHARED
+
+
+@pytest.fixture
+def shared_vault(shared, tmp_path):
+    """`shared_vault("maths-en")` is `wiki` on an unpacked copy."""
+
+    def unpack(name):
+        target = tmp_path / name
+        with tarfile.open(shared / "vaults" / f"{name}.tar.gz") as archive:
+            archive.extractall(target, filter="data")
+        inside = list(target.iterdir())
+        return Runner(inside[0] if len(inside) == 1 and inside[0].name != "wiki" else target)
+
+    return unpack

@@ -1,0 +1,7 @@
+"""Adding sources."""
+
+from wikiagent.api.base import Base
+
+
+class Add(Base):
+    pass

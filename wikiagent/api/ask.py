@@ -1,0 +1,7 @@
+"""Searching and asking."""
+
+from wikiagent.api.base import Base
+
+
+class Ask(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Decisions and facts."""
+
+from wikiagent.api.base import Base
+
+
+class Decide(Base):
+    pass

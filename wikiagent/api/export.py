@@ -1,0 +1,7 @@
+"""Publishing."""
+
+from wikiagent.api.base import Base
+
+
+class Export(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Checking and repairing."""
+
+from wikiagent.api.base import Base
+
+
+class Lint(Base):
+    pass

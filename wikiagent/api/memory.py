@@ -1,0 +1,7 @@
+"""Handoffs and personal memory."""
+
+from wikiagent.api.base import Base
+
+
+class Memory(Base):
+    pass

@@ -1,0 +1,94 @@
+"""Opens the SQLite files in the cache folder."""
+
+import sqlite3
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from wikiagent import __version__
+from wikiagent.vault import Vault
+
+# Raise this when what is stored for an unchanged file changes.
+REVISION = 1
+
+CATALOG = """
+CREATE TABLE files(
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, key TEXT NOT NULL,
+    kind TEXT NOT NULL, sha TEXT, type TEXT, title TEXT, summary TEXT, updated TEXT, scope TEXT,
+    status TEXT, private INTEGER, frontmatter INTEGER, error TEXT, error_line INTEGER);
+CREATE INDEX files_key ON files(key);
+CREATE INDEX files_type ON files(kind, type);
+CREATE INDEX files_private ON files(id) WHERE private;
+CREATE TABLE details(file INTEGER PRIMARY KEY, meta BLOB, outline BLOB);
+CREATE TABLE texts(file INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE properties(name TEXT, value TEXT, file INTEGER, PRIMARY KEY(name, value, file))
+    WITHOUT ROWID;
+CREATE INDEX properties_file ON properties(file);
+CREATE TABLE links(
+    source INTEGER, number INTEGER, line INTEGER, target TEXT, anchor TEXT, label TEXT, kind TEXT,
+    embed INTEGER, prop TEXT, key TEXT, dest INTEGER, tied INTEGER, PRIMARY KEY(source, number))
+    WITHOUT ROWID;
+CREATE INDEX links_key ON links(key);
+CREATE INDEX links_dest ON links(dest, prop);
+CREATE INDEX links_anchored ON links(source) WHERE anchor != '';
+CREATE INDEX links_tied ON links(source) WHERE tied;
+CREATE TABLE changes(id INTEGER PRIMARY KEY, mark TEXT, path TEXT);
+CREATE TABLE extensions(name TEXT PRIMARY KEY, mark TEXT)
+"""
+
+
+class Again(Exception):
+    """The cache was busy, or failed and was thrown away. Running the operation again will work."""
+
+
+def file_for(vault: Vault, name: str) -> Path:
+    """The name changes with whatever shapes the contents, so an outdated file is never opened."""
+    s = vault.settings
+    shape = (__version__, REVISION, CATALOG, s.layout, s.types, s.type_names, s.properties)
+    return vault.cache / f"{name}-{sha256(repr(shape).encode()).hexdigest()[:12]}.db"
+
+
+def connect(file: Path | None, schema: str) -> sqlite3.Connection:
+    """Opens the file, or with None a database in memory. It never waits for a lock."""
+    if file and not file.exists():
+        for outdated in file.parent.glob(f"{file.name.partition('-')[0]}-*.db"):
+            if outdated != file:
+                discard(outdated)
+    db = sqlite3.connect(file or ":memory:", isolation_level=None, timeout=0)
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -32000")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("BEGIN IMMEDIATE")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                for statement in schema.split(";"):
+                    db.execute(statement)
+                db.execute("PRAGMA user_version = 1")
+            db.execute("COMMIT")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def discard(file: Path) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            Path(f"{file}{suffix}").unlink()
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether the file is at fault, and not the statement."""
+    broken = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR)
+    unusable = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+    words = ("no such table", "Could not decode")
+    return _code(error) in broken + unusable or str(error).startswith(words)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

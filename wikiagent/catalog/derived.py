@@ -1,0 +1,64 @@
+"""Caches values that are computed from content. Each is stored with what it was computed from."""
+
+import marshal
+import sqlite3
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+from wikiagent.catalog import database
+from wikiagent.vault import Vault
+
+_SCHEMA = (
+    "CREATE TABLE derived(name TEXT, item TEXT, basis TEXT, value BLOB, PRIMARY KEY(name, item))"
+)
+
+
+class Derived:
+    """Apart from the catalog, so that a reader can add to it. A failure only costs time."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if db := self.__dict__.pop("_db", None):
+            db.close()
+
+    def get(self, name: str, bases: Mapping[str, str]) -> dict[str, Any]:
+        """The stored value of each item whose basis is still the same."""
+        select = "SELECT item, basis, value FROM derived WHERE name = ?"
+        try:
+            if len(bases) > 200:
+                rows = self._db.execute(select, (name,)).fetchall()
+            else:
+                rows = [
+                    r for i in bases for r in self._db.execute(f"{select} AND item = ?", (name, i))
+                ]
+            return {item: marshal.loads(v) for item, basis, v in rows if bases.get(item) == basis}
+        except (sqlite3.Error, ValueError, EOFError, TypeError) as error:
+            self._failed(error)
+            return {}
+
+    def put(self, name: str, rows: Iterable[tuple[str, str, Any]]) -> None:
+        """Stores `(item, basis, value)` rows. A value holds only built-in types."""
+        packed = [(name, item, basis, marshal.dumps(value)) for item, basis, value in rows]
+        if not packed:
+            return
+        try:
+            with self._db as db:
+                db.execute("BEGIN IMMEDIATE")
+                db.executemany("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)", packed)
+        except sqlite3.Error as error:
+            self._failed(error)
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        return database.connect(database.file_for(self._vault, "derived"), _SCHEMA)
+
+    def _failed(self, error: Exception) -> None:
+        if not (isinstance(error, sqlite3.Error) and database.is_busy(error)):
+            self.__exit__()
+            database.discard(database.file_for(self._vault, "derived"))

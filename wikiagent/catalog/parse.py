@@ -1,0 +1,184 @@
+"""Turns one file's bytes into the rows that the catalog keeps for it."""
+
+import marshal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
+from wikiagent.markdown.resolve import link_key
+from wikiagent.vault import disk
+from wikiagent.vault.names import loose, stem
+from wikiagent.vault.settings import Settings
+
+MAX_PAGE_BYTES = 64 * 2**20
+
+INDEXED = (
+    "id", "key", "scope", "sha256", "earlier_sha256", "source_sha256", "origin", "url", "status",
+    "proposed", "document", "memory",
+)  # fmt: skip
+"""Properties that `View.having` can look up, beside `tags` and `name`."""
+
+RELATIONS = (
+    "supersedes", "superseded_by", "contradicts", "depends_on", "accepts", "rejects", "retracts",
+)  # fmt: skip
+"""Indexed too, by their text. `View.links` finds them by the file that they resolve to."""
+
+
+class Fields(NamedTuple):
+    type: str = ""
+    title: str = ""
+    summary: str = ""
+    updated: str = ""
+    scope: str = ""
+    status: str = ""
+    private: bool = False
+    frontmatter: bool = False
+    error: str | None = None
+    error_line: int = 0
+
+
+class Parsed(NamedTuple):
+    path: str
+    stamp: int
+    sha: str | None
+    fields: Fields | None
+    """None if the content is as the catalog has it."""
+    text: str = ""
+    meta: bytes = marshal.dumps(({}, {}))
+    outline: bytes = marshal.dumps(([], [], []))
+    properties: tuple[tuple[str, str], ...] = ()
+    links: tuple[tuple[Any, ...], ...] = ()
+
+
+def load(root: Path, settings: Settings, path: str, known_sha: str | None) -> Parsed:
+    """Reads and parses a file. One that cannot be read becomes a row that says why."""
+    stamp = disk.UNSETTLED
+    try:
+        status = disk.readable(root, path)
+        stamp = disk.settled_stamp(status)
+        if status.st_size > MAX_PAGE_BYTES:
+            raise WikiError("too-large", f"it is over the limit of {MAX_PAGE_BYTES >> 20} MB")
+        with open(f"{root}/{path}", "rb") as file:
+            data = file.read()
+    except OSError as error:
+        cause = "its folder cannot be listed" if path.endswith("/*.md") else error.strerror
+        return _unreadable(settings, path, disk.UNSETTLED, None, cause or str(error))
+    except WikiError as error:
+        return _unreadable(settings, path, stamp, None, error.message)
+    return parse(settings, path, data, stamp, known_sha)
+
+
+def parse(settings: Settings, path: str, data: bytes, stamp: int, known_sha: str | None) -> Parsed:
+    sha = disk.digest(data)
+    if sha == known_sha:
+        return Parsed(path, stamp, sha, None)
+    try:
+        return _parse(settings, path, decode(data), stamp, sha)
+    except WikiError as error:
+        return _unreadable(settings, path, stamp, sha, error.message)
+
+
+def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str | None) -> Parsed:
+    kind = settings.layout.kind(path)
+    if kind == "log":
+        # Its links are history, and scanning them would tax every write.
+        return Parsed(path, stamp, sha, Fields(title=stem(path)), text)
+
+    from wikiagent.markdown.frontmatter import strings
+    from wikiagent.markdown.scan import scan, scan_canvas
+
+    if kind == "canvas":
+        links = _rows(scan_canvas(text))
+        return Parsed(path, stamp, sha, Fields(title=stem(path)), text, links=links)
+
+    scanned = scan(text)
+    front = scanned.frontmatter
+    meta = front.data
+
+    def many(ours: str) -> list[str]:
+        return strings(meta.get(settings.property_in(meta, ours)))
+
+    def one(ours: str) -> str:
+        value = meta.get(settings.property_in(meta, ours))
+        return " ".join((value if isinstance(value, str) else " ".join(many(ours))).split())
+
+    headings = [(h.level, h.text, h.line) for h in scanned.headings]
+    type = _type(settings, path, one("type"))
+    # Unless the settings say so, a `category` is as often a subject as a type.
+    if type not in settings.types and not {"type", settings.property_name("type")} & meta.keys():
+        type = settings.type_at(path)
+    fields = Fields(
+        type=type,
+        title=one("title") or _heading_title(headings) or stem(path),
+        summary=one("summary"),
+        updated=one("updated"),
+        scope=one("scope").strip("/"),
+        status=one("status").lower(),
+        # Invalid YAML must not publish a page that asks to be private.
+        private=_says_private(text[: front.body_start or 4096])
+        if front.error
+        else one("private").lower() not in ("", "false", "no", "off", "0", "null"),
+        frontmatter=front.present,
+        error=front.error,
+        error_line=front.error_line if front.error else 0,
+    )
+    properties = {(k, v) for k in (*INDEXED, *RELATIONS) if k in meta for v in strings(meta[k])}
+    properties |= {("tags", tag.lstrip("#").lower()) for tag in many("tags")}
+    properties |= {("name", loose(n)) for n in (stem(path), fields.title, *many("aliases"))}
+    return Parsed(
+        path,
+        stamp,
+        sha,
+        fields,
+        text,
+        marshal.dumps((meta, dict(front.lines))),
+        marshal.dumps((headings, list(scanned.blocks), list(scanned.split_links))),
+        tuple(p for p in properties if p[1]),
+        _rows(scanned.links),
+    )
+
+
+def _rows(links: Any) -> tuple[tuple[Any, ...], ...]:
+    return tuple(
+        (
+            k.line,
+            k.target,
+            k.anchor or "",
+            k.label or "",
+            k.kind,
+            k.embed,
+            k.prop,
+            link_key(k.target),
+        )
+        for k in links
+    )
+
+
+def _type(settings: Settings, path: str, written: str) -> str:
+    """Our word for the page's type: a vault may say `Concepts` or `source-summary`."""
+    written = written.lower()
+    if not written:
+        return settings.type_at(path)
+    for words in (settings.type_names, settings.types):
+        for type, word in words.items():
+            if written == word.lower() and written not in settings.types:
+                return type
+    return written
+
+
+def _heading_title(headings: list[tuple[int, str, int]]) -> str:
+    if not headings or headings[0][0] != 1:
+        return ""
+    from wikiagent.markdown.escape import unescape
+
+    return unescape(headings[0][1])
+
+
+def _says_private(block: str) -> bool:
+    return any(line.lower().startswith("private:") for line in block.split("\n"))
+
+
+def _unreadable(settings: Settings, path: str, stamp: int, sha: str | None, cause: str) -> Parsed:
+    fields = Fields(type=settings.type_at(path), title=stem(path), error=cause)
+    return Parsed(path, stamp, sha, fields, properties=(("name", loose(stem(path))),))

@@ -1,0 +1,149 @@
+"""Brings the catalog up to date with the files, and holds that state still for one operation."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+from wikiagent.catalog import database
+from wikiagent.errors import Refused, WikiError
+from wikiagent.vault import Vault, disk, journal
+
+Overlay = dict[str, bytes | None]
+"""Content that counts instead of the disk's: a draft, or the rest of an unfinished write."""
+
+_PATIENCE_SECONDS = 120
+
+
+@contextmanager
+def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
+    """An open SQLite transaction. With `drafting` it is writable, and rolled back by default."""
+    file = database.file_for(vault, "catalog")
+    db, overlay = _fresh(vault, file, drafting)
+    try:
+        yield db, overlay
+    except sqlite3.Error as error:
+        if database.is_damage(error):
+            db.close()
+            database.discard(file)
+        elif not database.is_busy(error):
+            raise
+        raise database.Again(str(error)) from error
+    finally:
+        db.close()
+
+
+def update(
+    db: sqlite3.Connection,
+    vault: Vault,
+    stamps: Mapping[str, int],
+    gone: list[str],
+    overlay: Overlay,
+) -> None:
+    """Stores the files in `stamps`, reading them from `overlay` or else the disk."""
+    from wikiagent.catalog.parallel import spread
+    from wikiagent.catalog.parse import load, parse
+    from wikiagent.catalog.store import PARSED_KINDS, store
+
+    root, settings = vault.root, vault.settings
+    wanted = [(p, _stored_sha(db, p)) for p in stamps if settings.layout.kind(p) in PARSED_KINDS]
+    on_disk = [(path, sha) for path, sha in wanted if path not in overlay]
+    parsed = chain(
+        (
+            parse(settings, p, overlay[p] or b"", disk.UNSETTLED, s)
+            for p, s in wanted
+            if p in overlay
+        ),
+        spread(lambda file: load(root, settings, *file), on_disk, len(on_disk)),
+    )
+    store(db, settings.layout, stamps, parsed, gone)
+
+
+def _fresh(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    pause, damaged = 0.004, 0
+    while time.monotonic() < deadline:
+        db = None
+        try:
+            # A file that fails twice is on a full or broken disk: memory only costs time.
+            db = database.connect(file if damaged < 2 else None, database.CATALOG)
+            if (overlay := _attempt(db, vault, drafting)) is not None:
+                ready, db = db, None
+                return ready, overlay
+        except sqlite3.Error as error:
+            if database.is_damage(error) and damaged < 2:
+                damaged += 1
+                if db:
+                    db.close()
+                database.discard(file)
+            elif not database.is_busy(error):
+                raise
+        finally:
+            if db:
+                db.close()
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.25)
+    raise Refused("locked", f"{vault.root} stayed busy for {_PATIENCE_SECONDS} s. Try again.")
+
+
+def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | None:
+    """One try at a snapshot. None if a transaction came in between."""
+    begin = "BEGIN IMMEDIATE" if drafting else "BEGIN"
+    db.execute(begin)
+    before = journal.marker(vault.root)
+    overlay = journal.remainder(vault.root).files if before[1] else {}
+    stamps = disk.walk(vault.root)
+    for path, data in overlay.items():
+        if data is None:
+            stamps.pop(path, None)
+        elif "/." not in f"/{path}":
+            stamps[path] = disk.UNSETTLED
+    known = dict(db.execute("SELECT path, stamp FROM files"))
+    if known == stamps and not overlay:
+        return overlay
+
+    changed = {p: s for p, s in stamps.items() if known.get(p) != s or p in overlay}
+    gone = [path for path in known if path not in stamps]
+    if not gone and _only_touched(db, vault, changed, known, overlay):
+        return overlay
+    # This fails as busy if another process has written since the snapshot began.
+    db.execute("DELETE FROM changes WHERE 0")
+    update(db, vault, changed, gone, overlay)
+    if journal.marker(vault.root) != before:
+        return None
+    db.execute("COMMIT")
+    db.execute(begin)
+    return overlay
+
+
+def _only_touched(
+    db: sqlite3.Connection,
+    vault: Vault,
+    changed: Mapping[str, int],
+    known: Mapping[str, int],
+    overlay: Overlay,
+) -> bool:
+    """While a writer holds the catalog, a reader that has only stamps to store need not wait."""
+    try:
+        db.execute("DELETE FROM changes WHERE 0")
+        return False
+    except sqlite3.OperationalError as error:
+        if not database.is_busy(error):
+            raise
+    if overlay or len(changed) > 200 or not changed.keys() <= known.keys():
+        return False
+    with suppress(OSError, WikiError):
+        return all(
+            (sha := _stored_sha(db, path)) is None
+            or disk.digest(disk.read(vault.root, path)) == sha
+            for path in changed
+            if vault.layout.kind(path) not in ("raw", "other")
+        )
+    return False
+
+
+def _stored_sha(db: sqlite3.Connection, path: str) -> str | None:
+    row = db.execute("SELECT sha FROM files WHERE path = ?", (path,)).fetchone()
+    return row[0] if row else None

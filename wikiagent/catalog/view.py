@@ -1,0 +1,367 @@
+"""One state of a vault, as far as one actor may read it. Every operation reads through this."""
+
+from __future__ import annotations
+
+import builtins
+import json
+import marshal
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+
+from wikiagent.catalog.derived import Derived
+from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
+from wikiagent.markdown.resolve import resolve
+from wikiagent.vault import Vault, disk
+from wikiagent.vault.layout import Kind
+from wikiagent.vault.names import loose
+
+if TYPE_CHECKING:
+    from wikiagent.catalog.refresh import Overlay
+
+T = TypeVar("T")
+
+
+class Page(NamedTuple):
+    """What is known of a Markdown or canvas file without opening it."""
+
+    path: str
+    kind: Kind
+    sha: str | None
+    type: str
+    """Our word for it: from the frontmatter, else from the folder, else empty."""
+    title: str
+    summary: str
+    updated: str
+    scope: str
+    status: str
+    """As written. A claim's is only a mirror."""
+    private: bool
+    frontmatter: bool
+    error: str | None
+    """Why the YAML is invalid or, if `error_line` is 0, why the file cannot be read."""
+    error_line: int
+
+
+class Edge(NamedTuple):
+    """One occurrence of a link, and the file that it reaches."""
+
+    source: str
+    dest: str | None
+    line: int
+    target: str
+    anchor: str
+    label: str
+    kind: str
+    embed: bool
+    prop: str
+    tied: bool
+
+
+class Outline(NamedTuple):
+    headings: list[tuple[int, str, int]]
+    """Level, text and line."""
+    blocks: list[str]
+    split_links: list[int]
+
+
+_PAGES = f"SELECT {', '.join(Page._fields)} FROM files WHERE title IS NOT NULL"
+_EDGES = (
+    "SELECT s.path, d.path, line, target, anchor, label, l.kind, embed, prop, tied FROM links l "
+    "CROSS JOIN files s ON s.id = l.source LEFT JOIN files d ON d.id = l.dest"
+)
+_ID = "(SELECT id FROM files WHERE path = ?)"
+
+
+class View:
+    """Lists are in path order. A hidden file is treated as if it were not there."""
+
+    def __init__(
+        self,
+        vault: Vault,
+        db: sqlite3.Connection,
+        derived: Derived,
+        overlay: Overlay,
+        hidden: frozenset[str] = frozenset(),
+        *,
+        draft: bool = False,
+    ) -> None:
+        self.draft = draft
+        self.vault = vault
+        self.settings = vault.settings
+        self.layout = vault.layout
+        self.derived = derived
+        self.hidden = hidden
+        self.db = db
+        self._overlay = overlay
+
+    def for_actor(self) -> View:
+        if not self.settings.access.values:
+            return self
+        from wikiagent.catalog.visibility import hidden_from
+
+        return self._hiding(hidden_from(self.whole, self.vault.actor))
+
+    @cached_property
+    def whole(self) -> View:
+        """With nothing hidden: for keeping the vault sound, never for an answer."""
+        return self._hiding(frozenset())
+
+    @cached_property
+    def shared(self) -> View:
+        """Without restricted and private files: for generated files that everyone can read."""
+        private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE private")]
+        if not private and not self.settings.access.values:
+            return self.whole
+        from wikiagent.catalog.visibility import unshared
+
+        return self._hiding(unshared(self.whole, private))
+
+    def _hiding(self, hidden: frozenset[str]) -> View:
+        return View(self.vault, self.db, self.derived, self._overlay, hidden, draft=self.draft)
+
+    # Files
+
+    def files(self, kind: Kind | None = None) -> list[str]:
+        where, values = ("WHERE kind = ?", [kind]) if kind else ("", [])
+        return self._paths(f"SELECT path FROM files {where}", *values)
+
+    def exists(self, path: str) -> bool:
+        return bool(self._paths("SELECT path FROM files WHERE path = ?", path))
+
+    def page(self, path: str) -> Page | None:
+        row = self.db.execute(f"{_PAGES} AND path = ?", (path,)).fetchone()
+        return Page._make(row) if row and path not in self.hidden else None
+
+    def pages(self, type: str | None = None, *, kinds: Sequence[Kind] = ("page",)) -> list[Page]:
+        """Ordinary pages, unless `kinds` also asks for the index, the log and the like."""
+        sql = f"{_PAGES} AND kind IN ({', '.join('?' * len(kinds))})"
+        rows = self.db.execute(
+            *((sql, [*kinds]) if type is None else (f"{sql} AND type = ?", [*kinds, type]))
+        )
+        return [Page._make(row) for row in sorted(rows) if row[0] not in self.hidden]
+
+    def counts(self) -> dict[str, int]:
+        """The number of ordinary pages of each type."""
+        sql = "SELECT type, count(*) FROM files WHERE kind = 'page' GROUP BY type"
+        counts = dict(self.db.execute(sql))
+        for path in self.hidden:
+            if (page := self.whole.page(path)) and page.kind == "page":
+                counts[page.type] -= 1
+        return {type: count for type, count in counts.items() if count}
+
+    def meta(self, path: str) -> dict[str, Any]:
+        """The frontmatter, with scalars as text. Empty if there is none or it is invalid."""
+        return self._detail("meta", path, ({}, {}))[0]  # type: ignore[no-any-return]
+
+    def property_line(self, path: str, key: str) -> int:
+        return int(self._detail("meta", path, ({}, {}))[1].get(key, 1))
+
+    def outline(self, path: str) -> Outline:
+        if found := self._detail("outline", path, None):
+            return Outline(*found)
+        # Raw notes can dwarf the pages, so they are scanned only when a link has an anchor.
+        return Outline(*self.memo("outline", self.sha(path) or "", lambda: self._scan(path), path))
+
+    def text(self, path: str) -> str | None:
+        """Any file's text, `raw/.text/` included. None if there is no such file."""
+        if path in self.hidden:
+            return None
+        row = self.db.execute(f"SELECT text FROM texts WHERE file = {_ID}", (path,)).fetchone()
+        if row:
+            return row[0]  # type: ignore[no-any-return]
+        data = self.bytes(path)
+        try:
+            return None if data is None else decode(data)
+        except WikiError as error:
+            raise WikiError(error.code, f"{path} cannot be read: {error}.") from None
+
+    def bytes(self, path: str) -> builtins.bytes | None:
+        if path in self.hidden:
+            return None
+        return self._overlay[path] if path in self._overlay else disk.read(self.vault.root, path)
+
+    def sha(self, path: str) -> str | None:
+        """Any file's SHA-256, or None if it is missing or unreadable."""
+        return self.shas([path]).get(path)
+
+    def shas(self, paths: Iterable[str]) -> dict[str, str]:
+        """Like `sha` for many files, each hashed again only after it changes."""
+        found, stamps = {}, {}
+        for path in paths:
+            if path in self.hidden:
+                continue
+            if path in self._overlay:
+                found[path] = disk.digest(self._overlay[path])
+            elif page := self.page(path):
+                found[path] = page.sha
+            else:
+                with suppress(OSError, WikiError):
+                    stamps[path] = disk.settled_stamp(disk.readable(self.vault.root, path))
+        bases = {path: str(stamp) for path, stamp in stamps.items() if stamp != disk.UNSETTLED}
+        stored = self.derived.get("sha", bases) if bases else {}
+        for path in stamps.keys() - stored.keys():
+            with suppress(OSError):
+                found[path] = disk.digest_file(self.vault.root / path)
+        self.derived.put("sha", [(p, bases[p], found[p]) for p in bases.keys() & found.keys()])
+        return {path: sha for path, sha in (found | stored).items() if sha}
+
+    # Look-ups
+
+    def having(self, name: str, value: str) -> list[str]:
+        """Files whose property `name` is or lists `value`. See `parse.INDEXED`."""
+        sql = "SELECT path FROM properties JOIN files ON id = file WHERE name = ? AND value = ?"
+        return self._paths(sql, name, value)
+
+    def values(self, name: str) -> list[tuple[str, str]]:
+        """Every `(value, path)` of an indexed property."""
+        sql = "SELECT value, path FROM properties JOIN files ON id = file WHERE name = ?"
+        return sorted(row for row in self.db.execute(sql, (name,)) if row[1] not in self.hidden)
+
+    def distinct(self, name: str) -> list[str]:
+        """The values that an indexed property takes."""
+        if self.hidden:
+            return sorted({value for value, _ in self.values(name)})
+        sql = "SELECT DISTINCT value FROM properties WHERE name = ? ORDER BY value"
+        return [value for (value,) in self.db.execute(sql, (name,))]
+
+    def named(self, name: str) -> list[str]:
+        """Ordinary pages with this file name, title or alias, whatever its case and punctuation."""
+        return [p for p in self.having("name", loose(name)) if self.layout.kind(p) == "page"]
+
+    def find(self, name: str) -> str:
+        """The file that a person means by a path, a link, a title or an alias."""
+        from wikiagent.catalog.find import find
+
+        return find(self, name)
+
+    # Links
+
+    def candidates(self, key: str) -> list[str]:
+        """Files whose `path_key` is `key`."""
+        return self._paths("SELECT path FROM files WHERE key = ?", key)
+
+    def shared_keys(self) -> set[str]:
+        """The `path_key`s that several files have, so that a bare name is not safe to link."""
+        sql = "SELECT key FROM files GROUP BY key HAVING count(*) > 1"
+        return {key for (key,) in self.db.execute(sql)}
+
+    def resolve(self, target: str, source: str = "") -> str | None:
+        """Where a link's target leads from `source`, as in Obsidian."""
+        path = resolve(target, source, self.whole.candidates).path if target else source
+        return path if path and path not in self.hidden else None
+
+    def follow(self, value: str, source: str) -> str | None:
+        """Where a property value leads, if it is a link."""
+        from wikiagent.markdown.links import parse_link
+
+        link = parse_link(value)
+        return self.resolve(link.target, source) if link else None
+
+    def links_from(self, path: str) -> list[Edge]:
+        return self._edges(f"l.source = {_ID}", path)
+
+    def links_to(self, path: str, props: Collection[str] = ()) -> list[Edge]:
+        """With `props`, only the links in those properties."""
+        among = f" AND prop IN ({', '.join('?' * len(props))})" if props else ""
+        return self._edges(f"l.dest = {_ID}{among}", path, *props)
+
+    def links(self, which: Literal["all", "broken", "anchored", "tied"] = "all") -> list[Edge]:
+        """Links from every parsed file but the log."""
+        where = {"all": "1", "broken": "l.dest IS NULL", "anchored": "anchor != ''", "tied": "tied"}
+        return self._edges(where[which])
+
+    def unlinked(self) -> list[str]:
+        """Ordinary pages that no other page or canvas links. Generated files do not count."""
+        sql = (
+            "SELECT path FROM files f WHERE kind = 'page' AND NOT EXISTS (SELECT 1 FROM links "
+            "CROSS JOIN files s ON s.id = source WHERE dest = f.id AND source != f.id "
+            "AND s.kind IN ('page', 'canvas') AND s.path NOT IN (SELECT value FROM json_each(?)))"
+        )
+        return self._paths(sql, json.dumps(list(self.hidden)))
+
+    def unlinked_raw(self) -> list[str]:
+        """Raw files that no source page links."""
+        return self._paths(
+            "SELECT path FROM files f WHERE kind = 'raw' AND NOT EXISTS (SELECT 1 FROM links CROSS "
+            "JOIN files s ON s.id = source WHERE dest = f.id "
+            "AND (s.type = 'source' OR prop = 'raw'))"
+        )
+
+    # Caches built on this one
+
+    @property
+    def mark(self) -> str:
+        """Names this state of the files. It differs after any change."""
+        row = self.db.execute("SELECT mark FROM changes ORDER BY id DESC LIMIT 1").fetchone()
+        return row[0] if row else ""
+
+    def changed_since(self, mark: str) -> set[str] | None:
+        """Paths added, edited or removed since `mark`, hidden ones too. None if unknown."""
+        last = self.db.execute("SELECT max(id) FROM changes WHERE mark = ?", (mark,)).fetchone()[0]
+        if last is None:
+            return set() if mark == self.mark else None
+        paths = {p for (p,) in self.db.execute("SELECT path FROM changes WHERE id > ?", (last,))}
+        return None if None in paths else paths
+
+    def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
+        """`function(text)` for each readable file, computed once per content, on all cores."""
+        from wikiagent.catalog.parallel import spread
+
+        paths = list(paths)
+        known = {}
+        if len(paths) > 200:
+            known = dict(self.db.execute("SELECT path, sha FROM files WHERE sha IS NOT NULL"))
+        bases = {path: known[path] for path in paths if path in known and path not in self.hidden}
+        bases |= self.shas(path for path in paths if path not in known)
+        values: dict[str, T] = self.derived.get(name, bases)
+        missing = [path for path in bases if path not in values]
+        fresh = dict(
+            zip(missing, spread(function, self._texts(missing), len(missing)), strict=True)
+        )
+        self.derived.put(name, [(path, bases[path], value) for path, value in fresh.items()])
+        return {
+            path: values[path] if path in values else fresh[path] for path in paths if path in bases
+        }
+
+    def memo(self, name: str, basis: str, compute: Callable[[], T], item: str = "") -> T:
+        """`compute()`, remembered while `basis` is the same. `basis` must cover what is hidden."""
+        stored = self.derived.get(name, {item: basis})
+        if item in stored:
+            return stored[item]  # type: ignore[no-any-return]
+        value = compute()
+        self.derived.put(name, [(item, basis, value)])
+        return value
+
+    def _texts(self, paths: Iterable[str]) -> Iterator[str]:
+        for path in paths:
+            try:
+                yield self.text(path) or ""
+            except WikiError:
+                yield ""
+
+    def _scan(self, path: str) -> tuple[list[tuple[int, str, int]], list[str], list[int]]:
+        from wikiagent.markdown.scan import scan
+
+        try:
+            scanned = scan(next(self._texts([path])))
+        except WikiError:
+            return [], [], []
+        return [(h.level, h.text, h.line) for h in scanned.headings], list(scanned.blocks), []
+
+    def _detail(self, column: str, path: str, default: Any) -> Any:
+        row = self.db.execute(
+            f"SELECT {column} FROM details WHERE file = {_ID}", (path,)
+        ).fetchone()
+        return marshal.loads(row[0]) if row and path not in self.hidden else default
+
+    def _paths(self, sql: str, *values: str) -> list[str]:
+        return sorted(path for (path,) in self.db.execute(sql, values) if path not in self.hidden)
+
+    def _edges(self, where: str, *values: str) -> list[Edge]:
+        rows = self.db.execute(f"{_EDGES} WHERE {where} ORDER BY s.path, l.number", values)
+        hidden = self.hidden
+        return [Edge._make(row) for row in rows if row[0] not in hidden and row[1] not in hidden]

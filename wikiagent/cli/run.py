@@ -1,0 +1,92 @@
+"""One run of a command: its common options, its input, and the way that it ends."""
+
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from wikiagent.api import Wiki
+from wikiagent.api.results import to_json
+from wikiagent.cli.terminal import Terminal, dim, plural, red
+from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
+
+R = TypeVar("R")
+
+MAX_INPUT_BYTES = 256 * 2**20
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")]
+AllowSecret = Annotated[
+    bool, typer.Option("--allow-secret", help="Accept text that looks like a credential.")
+]
+
+
+class Run:
+    def __init__(self, vault: str | None, actor: str | None, as_json: bool) -> None:
+        self.vault = vault
+        self.actor = actor
+        self.as_json = as_json
+        self.exit_code = 0
+
+    @cached_property
+    def wiki(self) -> Wiki:
+        return Wiki.open(self.vault, actor=self.actor)
+
+    def finish(
+        self, result: R, show: Callable[[Terminal, R], None], attention: bool = False
+    ) -> None:
+        """Prints the result as JSON or through `show`. With `attention` the exit code is 1."""
+        self.exit_code = int(attention)
+        if self.as_json:
+            sys.stdout.write(to_json(result) + "\n")
+            return
+        out = Terminal(sys.stdout)
+        # Results that extend `Written` all end alike.
+        if diff := getattr(result, "diff", None):
+            out.diff(diff)
+            out.line()
+        show(out, result)
+        if getattr(result, "dry_run", False):
+            out.line(dim(f"Dry run: nothing was written to {result.vault}"))  # type: ignore[attr-defined]
+        elif getattr(result, "op", None):
+            count = plural(len(result.changed), "file")  # type: ignore[attr-defined]
+            out.line(dim(f"Changed {count} in {result.vault} ({result.op})"))  # type: ignore[attr-defined]
+
+
+def read_bytes(name: str) -> bytes:
+    """A file named on the command line, or standard input for `-`."""
+    try:
+        if name == "-":
+            data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+        else:
+            with Path(name).expanduser().open("rb") as file:
+                data = file.read(MAX_INPUT_BYTES + 1)
+    except OSError as error:
+        raise WikiError("io", f"{name} cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_INPUT_BYTES:
+        raise WikiError("too-large", f"{name} is over the limit of {MAX_INPUT_BYTES >> 20} MB.")
+    return data
+
+
+def read_text(name: str) -> str:
+    """Like `read_bytes`, in any common encoding, with `\\n` line ends."""
+    data = read_bytes(name)
+    try:
+        return decode(data).replace("\r\n", "\n")
+    except WikiError as error:
+        source = "Standard input" if name == "-" else name
+        raise WikiError(error.code, f"{source} cannot be read: {error}.") from None
+
+
+def report(error: WikiError, as_json: bool) -> int:
+    """Prints a failure and returns its exit code. A `faults` list on it goes into the JSON."""
+    if as_json:
+        body = {"code": error.code, "message": error.message}
+        more = {"faults": faults} if (faults := getattr(error, "faults", None)) else {}
+        sys.stdout.write(to_json({"error": body | more}) + "\n")
+    else:
+        Terminal(sys.stderr).line(red("Error: "), error.message)
+    return error.exit_code

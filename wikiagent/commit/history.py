@@ -1,0 +1,60 @@
+"""What each operation replaced, kept in the user's state folder for `undo`."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from wikiagent.catalog.change import Change
+from wikiagent.vault import Vault, disk
+
+OPERATIONS_KEPT = 500
+
+
+class Replaced(NamedTuple):
+    before: bytes | None
+    after: str | None
+    """The hash of what the operation left."""
+    own: bool
+    """False for what `commit` generated."""
+
+
+def record(change: Change, own: list[str]) -> None:
+    """Called before landing, so a record counts only if the log has its operation."""
+    edits = {path: edit for path, edit in change.edits.items() if path != change.layout.log}
+    asked = set(own)
+    header = [
+        (path, None if before is None else len(before), disk.digest(after), path in asked)
+        for path, (before, after) in edits.items()
+    ]
+    folder = _folder(change.vault)
+    # An unwritable state folder costs the undo, which says so, and not the write.
+    with suppress(OSError):
+        change.vault.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        with open(folder / f"{time.time_ns():020}-{change.op}", "wb") as file:
+            file.write(json.dumps(header).encode() + b"\n")
+            file.writelines(before for before, _ in edits.values() if before)
+        for old in sorted(os.listdir(folder))[:-OPERATIONS_KEPT]:
+            (folder / old).unlink()
+
+
+def recall(vault: Vault, op: str) -> dict[str, Replaced] | None:
+    """None if this machine has no whole record of the operation."""
+    with suppress(OSError, ValueError, TypeError, StopIteration):
+        name = next(n for n in os.listdir(_folder(vault)) if n.partition("-")[2] == op)
+        with open(_folder(vault) / name, "rb") as file:
+            replaced = {}
+            for path, size, after, own in json.loads(file.readline()):
+                before = None if size is None else file.read(size)
+                if before is not None and len(before) != size:
+                    return None
+                replaced[path] = Replaced(before, after, own)
+            return replaced
+    return None
+
+
+def _folder(vault: Vault) -> Path:
+    return vault.state / "undo"

@@ -1,0 +1,117 @@
+"""Lists and reads a vault's files, without following anything out of it or blocking on it."""
+
+import os
+import stat
+import time
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+from wikiagent.errors import WikiError
+
+UNSETTLED = 0
+"""The stamp of a file so fresh that another edit could leave its times as they are."""
+
+_NOT_DOWNLOADED_MACOS = 0x40000000
+_NOT_DOWNLOADED_WINDOWS = 0x400000
+
+
+def digest(data: bytes | None) -> str | None:
+    return None if data is None else sha256(data).hexdigest()
+
+
+def digest_file(file: Path) -> str:
+    with open(file, "rb") as opened:
+        return file_digest(opened, "sha256").hexdigest()
+
+
+def walk(root: Path) -> dict[str, int]:
+    """Each visible file's stamp. The change time in it exposes an edit that hides its tracks."""
+    stamps = {}
+    folders = [""]
+    while folders:
+        prefix = folders.pop()
+        try:
+            entries = os.scandir(f"{root}/{prefix}")
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            if not prefix:
+                raise
+            # Listed as a file, so that lint can say that it is unreadable.
+            stamps[prefix + "*.md"] = UNSETTLED + 1
+            continue
+        with entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                if not name.isascii():
+                    name = name.encode(errors="replace").decode()
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{prefix}{name}/")
+                    continue
+                try:
+                    s = entry.stat()
+                except OSError:
+                    continue
+                if stat.S_ISREG(s.st_mode):
+                    stamps[prefix + name] = hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns))
+    return stamps
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """The stamp to store for content that is read after `status` was taken."""
+    coarse = status.st_mtime_ns % 1_000_000 == 0 and status.st_ctime_ns % 1_000_000 == 0
+    tick = 2_100_000_000 if coarse else 25_000_000
+    now = time.time_ns()
+    if abs(now - status.st_ctime_ns) < tick or abs(now - status.st_mtime_ns) < tick:
+        return UNSETTLED
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def readable(root: Path, path: str) -> os.stat_result:
+    """The file's status, once it is known that reading it is safe."""
+    file = f"{root}/{path}"
+    status = os.lstat(file)
+    if stat.S_ISLNK(status.st_mode):
+        if not Path(os.path.realpath(file)).is_relative_to(root):
+            raise WikiError("outside-vault", "it is a symbolic link that leaves the vault")
+        status = os.stat(file)
+    if not stat.S_ISREG(status.st_mode):
+        raise WikiError("unreadable", "it is not an ordinary file")
+    if (
+        getattr(status, "st_flags", 0) & _NOT_DOWNLOADED_MACOS
+        or getattr(status, "st_file_attributes", 0) & _NOT_DOWNLOADED_WINDOWS
+    ):
+        raise WikiError("unreadable", "it is a cloud placeholder; download it first")
+    return status
+
+
+def read(root: Path, path: str) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        readable(root, path)
+        return (root / path).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except WikiError as error:
+        raise WikiError(error.code, f"{path} cannot be read: {error}.") from None
+
+
+def check_target(root: Path, path: str) -> None:
+    """Refuses a path through which a write could leave the vault."""
+    parts = path.split("/")
+    if (
+        any(part in ("", ".", "..") or part.lower().rstrip(". ") == ".git" for part in parts)
+        or parts[0].lower() == ".wiki"
+        or "\0" in path
+        or (os.name == "nt" and ("\\" in path or ":" in path))
+    ):
+        raise WikiError("outside-vault", f"{path!r} is not a path inside the vault.")
+    for depth in range(1, len(parts) + 1):
+        if os.path.islink(os.path.join(root, *parts[:depth])):
+            raise WikiError(
+                "outside-vault",
+                f"{'/'.join(parts[:depth])} is a symbolic link, and wiki never writes through "
+                "one. Replace it with the real file or folder.",
+            )

@@ -1,0 +1,64 @@
+"""File names that keep their script and are legal on Windows and in a wikilink."""
+
+import re
+import unicodedata
+
+MAX_NAME_BYTES = 120
+
+_ILLEGAL = re.compile(r'[#|^:%\[\]*"\\/<>?`$]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
+
+
+def legal_name(title: str, naming: str = "title") -> str:
+    """A file name, without its extension, for `title`."""
+    name = unicodedata.normalize("NFC", title)
+    name = re.sub(r"(?<=[A-Za-z])#", " sharp ", name)
+    name = re.sub(r":\s+", " - ", name)
+    name = re.sub(r"(?<=\w)[/:](?=\w)", "-", name)
+    name = _ILLEGAL.sub(" ", name)
+    # The joiners are not printable, yet Persian words and many emoji need them.
+    name = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in name)
+    name = " ".join(name.split())
+    if naming == "slug":
+        name = _SEPARATORS.sub("-", name.lower())
+    if len(name.encode()) > MAX_NAME_BYTES:
+        name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+        name = re.sub(r"[ -][^ -]{0,20}$", "", name)
+    # `[[README.md]]` would not reach `README.md.md` reliably.
+    name = re.sub(r"(?i)\.(md)$", r" \1", name.strip(" .-")) or "Untitled"
+    return _DEVICE.sub(r"\1_", name) if _DEVICE.match(name) else name
+
+
+def stem(path: str) -> str:
+    """The name that Obsidian shows: no folder, and no `.md`."""
+    name = path.rpartition("/")[2]
+    return name[:-3] if name[-3:].lower() == ".md" else name
+
+
+def folded(name: str) -> str:
+    """Equal for names that some file system takes for the same file."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def loose(name: str) -> str:
+    """Equal for names that differ only in case, spacing and punctuation. `C++` is not `C`."""
+    return _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def wikilink(target: str, label: str = "", anchor: str = "") -> str:
+    """`[[target#anchor|label]]`. The label may be any text; it cannot end the link."""
+    label = " ".join(label.translate(_LABEL).split())
+    inner = f"{target}#{anchor}" if anchor else target
+    return f"[[{inner}|{label}]]" if label and label != inner else f"[[{inner}]]"
+
+
+def linkable(path: str) -> bool:
+    """Whether a link can name this file at all."""
+    return not re.search(r"[#|^`\n\\]|\[\[|\]\]|\](\.md)?$|(^|/)[. ]| (\.md)?$", path)
+
+
+_LABEL = str.maketrans(
+    {"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "$": "＄", "%": "％"}
+    | dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), " ")
+)
