@@ -3,6 +3,7 @@
 import inspect
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -22,6 +23,8 @@ _COMMON = {
     "as_json": (Annotated[bool, typer.Option("--json", help="Print one JSON document.")], False),
 }
 _INTERRUPTED = 130
+_DASHED_TEXT = re.compile(r"-[^=\s]*\s|-\d")
+_SHIELD = "\0"  # No real argument can hold it.
 
 
 def main(arguments: list[str]) -> int:
@@ -36,7 +39,8 @@ def main(arguments: list[str]) -> int:
         return code
     except typer.TyperException as error:
         name = arguments[0] + " " if arguments and arguments[0] in COMMANDS else ""
-        message = f"{error.format_message().rstrip('.')}. See `wiki {name}--help`."
+        cause = error.format_message().replace("\\x00", "").rstrip(".")
+        message = f"{cause}. See `wiki {name}--help`."
         return report(WikiError("usage", message.replace("?.", "?")), as_json)
     except WikiError as error:
         return report(error, as_json)
@@ -90,7 +94,7 @@ def _dispatch(arguments: list[str]) -> int:
     parser = application(names)
     parser._main_shell_completion({}, "wiki")
     try:
-        with parser.make_context("wiki", list(arguments)) as context:
+        with parser.make_context("wiki", _shielded(arguments)) as context:
             return int(parser.invoke(context) or 0)
     except typer.Exit as done:
         return done.exit_code
@@ -106,8 +110,8 @@ def _with_common_options(function: Callable[..., None]) -> Callable[..., int]:
     """A command's first parameter is a `Run`, made from the options that all commands take."""
 
     def command(vault: str | None, actor: str | None, as_json: bool, **options: Any) -> int:
-        run = Run(vault, actor, as_json)
-        function(run, **options)
+        run = Run(_unshielded(vault), _unshielded(actor), as_json)
+        function(run, **{name: _unshielded(value) for name, value in options.items()})
         return run.exit_code
 
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -119,6 +123,17 @@ def _with_common_options(function: Callable[..., None]) -> Callable[..., int]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def _shielded(arguments: list[str]) -> list[str]:
+    """Marks `- a list item` and `-5` as text, which the parser would take for options."""
+    return [_SHIELD + word if _DASHED_TEXT.match(word) else word for word in arguments]
+
+
+def _unshielded(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_unshielded(item) for item in value]
+    return value.removeprefix(_SHIELD) if isinstance(value, str) else value
 
 
 def _help(function: Callable[..., None]) -> str:

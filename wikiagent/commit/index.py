@@ -1,10 +1,11 @@
 """Generates the index. It is a pure function of the pages, so that every clone writes the same."""
 
 import re
-from collections import defaultdict
+from itertools import pairwise
 from zlib import crc32
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
@@ -29,6 +30,13 @@ _NOT_IN_FORCE = frozenset(
     )
 )
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_SCHEMA = """
+CREATE TABLE index_rows(
+    type TEXT, name TEXT, path TEXT UNIQUE, line TEXT, starts_part INTEGER,
+    PRIMARY KEY(type, name, path)) WITHOUT ROWID
+"""
+_ROWS = "SELECT path, line, starts_part FROM index_rows WHERE type = ? ORDER BY name, path"
+Row = tuple[str, str, int]
 
 
 def refresh(change: Change) -> None:
@@ -62,48 +70,68 @@ def outdated(view: View) -> dict[str, str | None]:
 
 def _bodies(view: View) -> dict[str, str]:
     layout = view.layout
-    by_hand = _listed_by_hand(view)
-    groups = defaultdict(list)
-    for page in view.pages():
-        if page.path not in by_hand and linkable(page.path):
-            groups[page.type if page.type in view.settings.types else ""].append(page)
-    shared_keys = view.shared_keys()
+    extend(view, "index", _SCHEMA, lambda path: layout.kind(path) != "log", _update_rows)
+    left_out = view.hidden | _listed_by_hand(view)
+    groups = {
+        type: [row for row in view.db.execute(_ROWS, (type,)) if row[0] not in left_out]
+        for type in (*view.settings.types, "")
+    }
     split = sum(map(len, groups.values())) > ONE_PAGE_LIMIT
     bodies, sections = {}, []
-    for type in (*view.settings.types, ""):
-        if not (pages := sorted(groups[type], key=lambda p: (stem(p.path).casefold(), p.path))):
+    for type, rows in groups.items():
+        if not rows:
             continue
         heading = _heading(view, type)
-        lines = []
-        for number, part in enumerate(_parts(pages) if split else [pages]):
-            listing = [_line(page, shared_keys) for page in part]
-            if not split:
-                lines = listing
-                continue
+        lines = [] if split else [row[1] for row in rows]
+        for number, part in enumerate(_parts(rows) if split else []):
+            first, last = part[0][0], part[-1][0]
             # Named after its first page, so that a new part renames no other.
-            suffix = f" {crc32(part[0].path.encode()):08x}" if number else ""
+            suffix = f" {crc32(first.encode()):08x}" if number else ""
             path = f"{layout.index_parts}/{legal_name(type or 'other')} index{suffix}.md"
-            bodies[path] = "\n".join([f"# {heading}", "", *listing])
-            span = f"{one_line(stem(part[0].path), 40)} to {one_line(stem(part[-1].path), 40)}"
+            bodies[path] = "\n".join([f"# {heading}", "", *(row[1] for row in part)])
+            span = f"{one_line(stem(first), 40)} to {one_line(stem(last), 40)}"
             lines.append(f"- {wikilink(path.removesuffix('.md'), span)} ({len(part)})")
         sections.append("\n".join([f"## {heading}", "", *lines]))
     return bodies | {layout.index_page: "\n\n".join(sections)}
 
 
-def _parts(pages: list[Page]) -> list[list[Page]]:
-    """Cuts before pages picked by their own name, so that one new page changes one part."""
-    if len(pages) <= ONE_PAGE_LIMIT:
-        return [pages]
-    parts: list[list[Page]] = []
-    for page in pages:
-        if not parts or crc32(page.path.encode()) % _PART_SIZE == 0:
-            parts.append([])
-        parts[-1].append(page)
-    return parts
+def _parts(rows: list[Row]) -> list[list[Row]]:
+    """Cuts before pages picked by their own path, so that one new page changes one part."""
+    if len(rows) <= ONE_PAGE_LIMIT:
+        return [rows]
+    cuts = [n for n, row in enumerate(rows) if row[2] or not n]
+    return [rows[start:end] for start, end in pairwise([*cuts, len(rows)])]
 
 
-def _line(page: Page, shared_keys: set[str]) -> str:
-    bare = path_key(page.path) not in shared_keys
+def _update_rows(view: View, changed: set[str] | None) -> None:
+    """Keeps each page's line in the catalog, so that a write does not render them all."""
+    if changed is None:
+        view.db.execute("DELETE FROM index_rows")
+        pages, shared_keys = view.pages(), view.shared_keys()
+    else:
+        # A file of any kind can make a page's bare name unsafe, or safe again.
+        namesakes = {key: view.candidates(key) for key in set(map(path_key, changed))}
+        paths = changed.union(*namesakes.values())
+        view.db.executemany("DELETE FROM index_rows WHERE path = ?", [(path,) for path in paths])
+        pages = [page for page in map(view.page, paths) if page and page.kind == "page"]
+        shared_keys = {key for key, files in namesakes.items() if len(files) > 1}
+    view.db.executemany(
+        "INSERT INTO index_rows VALUES (?, ?, ?, ?, ?)",
+        (
+            (
+                page.type if page.type in view.settings.types else "",
+                stem(page.path).casefold(),
+                page.path,
+                _line(page, bare=path_key(page.path) not in shared_keys),
+                crc32(page.path.encode()) % _PART_SIZE == 0,
+            )
+            for page in pages
+            if linkable(page.path)
+        ),
+    )
+
+
+def _line(page: Page, *, bare: bool) -> str:
     link = wikilink(stem(page.path) if bare else page.path.removesuffix(".md"), _plain(page.title))
     if page.status in _NOT_IN_FORCE:
         link += f" ({page.status})"
