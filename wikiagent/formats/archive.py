@@ -27,7 +27,9 @@ def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
         raise too_deep() from None
     except Exception as error:  # the libraries raise whatever a missing part happens to cause
         if b"PK\x05\x06" not in data[-66_000:]:
-            raise WikiError("truncated", "it is a truncated archive; get a complete copy") from error
+            raise WikiError(
+                "truncated", "it is a truncated archive; get a complete copy"
+            ) from error
         raise WikiError("corrupt", "it is a corrupt archive; get a fresh copy") from error
 
 

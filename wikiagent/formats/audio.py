@@ -10,6 +10,7 @@ from wikiagent.errors import WikiError, missing_extra
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_HOURS
+from wikiagent.formats.metadata import meant
 from wikiagent.formats.transcript import Cue, transcript
 from wikiagent.vault.user import user_file, user_settings
 
@@ -27,7 +28,7 @@ def read(data: bytes, name: str) -> Document:
                 raise WikiError("empty", "it has no sound")
             if (recording.duration or 0) / av.time_base > MAX_HOURS * 3600:
                 raise WikiError("too-large", f"it is longer than {MAX_HOURS} hours; split it")
-            title = recording.metadata.get("title", "")
+            title = meant(recording.metadata.get("title"))
         sound = faster_whisper.decode_audio(io.BytesIO(data))
     except av.FFmpegError:
         raise WikiError("corrupt", "it is not playable audio; get a fresh copy") from None

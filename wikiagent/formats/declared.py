@@ -30,6 +30,7 @@ _RELATION = re.compile(
 _PARTIAL = re.compile(r"(?i)(?:partial(?:ly)?|partly|in part|not|never|be|if|once|until)\W+$")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
 _NUMBER = re.compile(r"(?i)\W*(?:ADR[ _#-]*)?(\d{1,6})(?!\d|-\d\d-\d\d)")
+_DECISION = r"(?:the )?decision(?: outcome| made)?"
 _FIELD = re.compile(r"(?m)^[-*+>|: \t]*([A-Za-z][A-Za-z _-]{2,20}?)[*_]* *[:|][*_]*[ \t]*(\S.*)")
 
 
@@ -104,9 +105,6 @@ def declared_adr(
     )
 
 
-_DECISION = r"(?:the )?decision(?: outcome| made)?"
-
-
 def _is_relation(text: str) -> bool:
     found = _RELATION.match(text)
     return bool(found and found.lastgroup)
@@ -143,7 +141,7 @@ def _relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]
 
 
 def _references(text: str) -> list[Reference]:
-    """The links or numbers that `text` opens with. Prose after them may name other records."""
+    """The links or numbers that `text` opens with. "3 scripts" and later prose name none."""
     found = []
     text = text.partition("\n\n")[0]
     while text := re.sub(r"^(?:[\s,;:&*_|\"'`+-]|and\b|:doc:|:ref:)+", "", text):
@@ -154,7 +152,7 @@ def _references(text: str) -> list[Reference]:
             file = target.name + (".md" if link[1] and target.suffix != ".md" else "")
             found.append(Reference("ADR", number, file))
             text = text[link.end() :]
-        elif bare := _NUMBER.match(text):
+        elif (bare := _NUMBER.match(text)) and not re.match(r"[1-9]\d* (?!and\b)[a-z]", text):
             found.append(Reference("ADR", int(bare[1])))
             text = re.sub(r"^[\w.-]*\]?(?: \([^()]*\))?", "", text[bare.end() :])
         else:

@@ -30,7 +30,9 @@ def read(data: bytes, name: str) -> Document:
         document = office_document(text, archive)
     parts = outline.markdown_parts(text)
     # A title in the properties is often left over from the file that this one was copied from.
-    shown = outline.title(parts, text) or ("" if text.startswith("#") else outline.opening_line(text))
+    shown = outline.title(parts, text) or (
+        "" if text.startswith("#") else outline.opening_line(text)
+    )
     stated = document.title if document.title.lower() in text[:5000].lower() else ""
     return replace(
         document,

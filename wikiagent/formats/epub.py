@@ -14,7 +14,11 @@ from wikiagent.formats.plain import read_text
 
 def read(data: bytes, name: str) -> Document:
     with opened(data) as archive:
-        path = parse_xml(archive.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
+        path = (
+            parse_xml(archive.read("META-INF/container.xml"))
+            .find(".//{*}rootfile")
+            .get("full-path")
+        )
         package = parse_xml(archive.read(path))
         items = {item.get("id"): item for item in package.iter("{*}item")}
         spine = (items[entry.get("idref")] for entry in package.iter("{*}itemref"))

@@ -39,7 +39,7 @@ def _latex(node: Any) -> str:
         return ""
     tag = str(node.tag).removeprefix(_MATH)
     if tag == "t":
-        return re.sub(r"([{}%#$])", r"\\\1", node.text or "")
+        return re.sub(r"([{}%#$])", r"\\\1", node.text or "").replace("\u2061", " ")
     if tag in _FORMS:
         text = re.sub(r"<(\w+)>", lambda m: _latex(node.find(_MATH + m[1])), _FORMS[tag])
         text = re.sub(r"^\{(\w)\}", r"\1", re.sub(r"[_^]\{\}|(?<=\\sqrt)\[\]", "", text))

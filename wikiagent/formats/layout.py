@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikiagent.formats.columns import Line, arrange
+
 # PDFium's mark for a hyphen at the end of a line.
 HYPHEN = "\ufffe"
 
 _ITEM = re.compile(r"[•◦▪●■‣\uf0b7]|(?:[-–*]|\(?\d{1,2}[.)]|\([a-z]\)|\[\d+\]) ")
 _CLOSED = re.compile(r"[.!?:。！？][\"”’)]?$")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-
-
-class Line(NamedTuple):
-    text: str
-    left: float
-    right: float
-    baseline: float
-    size: float
-    bold: bool
-    upright: bool
 
 
 class Paragraph(NamedTuple):
@@ -45,7 +37,7 @@ def paragraphs(pages: list[list[Line]]) -> list[list[Paragraph]]:
         if above.size == below.size == size > 0 and not _CLOSED.search(above.text)
     )
     leading = max((s for s in steps if 0.8 < s < 2.6), key=lambda s: steps[s], default=1.2)
-    joined = [_across_columns(_page(page, size, leading)) for page in pages]
+    joined = [_across_columns(_page(arrange(page), size, leading)) for page in pages]
     text = " ".join(paragraph.text for page in joined for paragraph in page).lower()
     words = {word for word in re.findall(rf"[\w{HYPHEN}-]+", text) if HYPHEN not in word}
     words |= {pair for w in words for pair in map("-".join, pairwise(w.split("-")))}
@@ -91,7 +83,7 @@ def _page(lines: list[Line], size: float, leading: float) -> list[Paragraph]:
         stands_out = first.size > size * 1.12 or (first.bold and first.size > size * 0.95)
         worded = re.search(r"[^\W\d_]{2}", first.text) and not re.search("[=∑∈≤≥]", first.text)
         heading = bool(stands_out and worded and first.upright and length < 200 and len(block) < 5)
-        heading = heading and not block[-1].text.endswith((".", ",", ";"))
+        heading = heading and not block[-1].text.endswith((".", ",", ";", "|"))
         margin = max(line.right for line in block)
         text = first.text
         for above, below in pairwise(block):
@@ -105,7 +97,7 @@ def _page(lines: list[Line], size: float, leading: float) -> list[Paragraph]:
 
 def _same_block(above: Line, below: Line, leading: float) -> bool:
     step = above.baseline - below.baseline
-    if above.upright != below.upright or step < -above.size:
+    if above.table or below.table or above.upright != below.upright or step < -above.size:
         return False
     if abs(step) < above.size * 0.6:  # PDFium breaks a line at a subscript
         return below.left > above.left

@@ -35,9 +35,14 @@ def read(data: bytes, name: str) -> Document:
 def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
     """Its fields, where it ends, and any warning."""
     if block := _OTHER_FRONTMATTER.match(text):
+        import tomllib
+
         import frontmatter
 
         try:
+            # python-frontmatter reads TOML only through a package that Python has made needless.
+            if text.startswith("+"):
+                return tomllib.loads(block[0].strip().strip("+")), block.end(), ()
             return dict(frontmatter.parse(block[0])[0]), block.end(), ()
         except (ValueError, RecursionError):
             return {}, 0, ("its frontmatter is invalid, so it was read as text",)

@@ -4,7 +4,10 @@ import ctypes
 import math
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import Any
 
 import pypdfium2
@@ -12,14 +15,18 @@ import pypdfium2.raw as pdfium
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import paper
+from wikiagent.formats.columns import Cell, Line
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
-from wikiagent.formats.layout import HYPHEN, Line, paragraphs
+from wikiagent.formats.layout import HYPHEN, paragraphs
 from wikiagent.formats.limits import MAX_PAGES, MAX_TEXT, check_size
 
 # A scanner's stamp or a page number is not a page's text.
 _STAMP = 40
 _LINE = re.compile(rf"[^\s{HYPHEN}][^\r\n{HYPHEN}]*{HYPHEN}?")
+_WORD = re.compile(r"\S+")
+_GUTTER = 1.0  # in font sizes: a gap this wide parts two cells
+_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
 _BOLD = re.compile(rb"(?i)bold|black|demi|-medi|cmbx|sfbx")
 
 
@@ -82,55 +89,68 @@ def _is_picture(page: Any, stamped: bool) -> bool:
 
 def _lines(page: Any) -> list[Line]:
     text = page.get_text_range(errors="replace")
+    # PDFium counts in UTF-16 units, of which an emoji takes two.
+    wide = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
+
+    def index(at: int) -> int:
+        units = at + bisect_left(wide, at)
+        return max(0, int(pdfium.FPDFText_GetCharIndexFromTextIndex(page, units)))
+
     lines = []
-    position = units = 0
-    for found in _LINE.finditer(text):
-        words = found[0].rstrip()
-        # PDFium counts in UTF-16 units.
-        units += _units(text[position : found.start()])
-        position = found.start()
-        first, *inner, last = (
-            max(0, pdfium.FPDFText_GetCharIndexFromTextIndex(page, units + _units(words[:at])))
-            for at in _samples(words)
-        )
-        styles = [_style(page, index) for index in (first, *inner, last)]
-        size, baseline, _, upright = sorted(styles)[len(styles) // 2]
-        left, right = page.get_charbox(first)[0], page.get_charbox(last)[2]
-        bold = all(style[2] for style in styles)
-        if words := _letters(words):
-            lines.append(Line(words, left, right, baseline, size, bold, upright))
+    for words in _runs(text, lambda at: _is_upright(page, index(at))):
+        places = [words[len(words) * quarter // 4][0] for quarter in range(4)] + [words[-1][1] - 1]
+        styles = sorted(_style(page, index(at)) for at in places)
+        size, baseline, _ = styles[2]
+        upright = _is_upright(page, index(words[0][0]))
+        spans: list[tuple[int, int, float, float]] = []
+        for start, end in words:
+            left, right = page.get_charbox(index(start))[0], page.get_charbox(index(end - 1))[2]
+            if spans and left - spans[-1][3] < size * _GUTTER:
+                start, _, left, _ = spans.pop()
+            spans.append((start, end, left, right))
+        found = (Cell(_letters(text[start:end]), left, right) for start, end, left, right in spans)
+        cells = tuple(cell for cell in found if cell.text)
+        if cells:
+            joined = " ".join(cell.text for cell in cells).replace(f"{HYPHEN} ", "- ")
+            bold = all(style[2] for style in styles)
+            lines.append(
+                Line(joined, cells[0].left, cells[-1].right, baseline, size, bold, upright, cells)
+            )
     return lines
 
 
-def _samples(words: str) -> list[int]:
-    """Five places in a line. The spaces that PDFium adds have no font, so none is a space."""
-    places = (len(words) * quarter // 4 for quarter in range(4))
-    return [len(words) - len(words[at:].lstrip()) for at in places] + [
-        max(0, len(words.rstrip(HYPHEN)) - 1)
-    ]
+def _runs(text: str, upright: Callable[[int], bool]) -> Iterator[list[tuple[int, int]]]:
+    """The spans of each line's words. A label on its side is no part of the row beside it."""
+    for line in _LINE.finditer(text):
+        words = [word.span() for word in _WORD.finditer(text, *line.span())]
+        if upright(words[0][0]) == upright(words[-1][0]):
+            yield words
+        else:
+            yield from (list(run) for _, run in groupby(words, key=lambda word: upright(word[0])))
 
 
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+def _is_upright(page: Any, index: int) -> bool:
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(page, index, matrix)
+    return bool(abs(matrix.a) > abs(matrix.b))
 
 
-def _style(page: Any, index: int) -> tuple[float, float, bool, bool]:
-    """A character's size and baseline, and whether it is bold and upright."""
+def _style(page: Any, index: int) -> tuple[float, float, bool]:
+    """A character's size and baseline, and whether it is bold."""
     matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     font = ctypes.create_string_buffer(128)
     pdfium.FPDFText_GetMatrix(page, index, matrix)
     pdfium.FPDFText_GetCharOrigin(page, index, x, y)
     pdfium.FPDFText_GetFontInfo(page, index, font, len(font), None)
     size = abs(pdfium.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.a, matrix.b)
-    return round(size, 1), y.value, bool(_BOLD.search(font.value)), abs(matrix.a) > abs(matrix.b)
-
-
-_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
+    return round(size, 1), y.value, bool(_BOLD.search(font.value))
 
 
 def _letters(text: str) -> str:
     """Undoes typesetting: ligatures, and the accents that TeX sets before their letters."""
     text = re.sub("[\ufb00-\ufb06]", lambda m: unicodedata.normalize("NFKC", m[0]), text)
     text = re.sub(r"([´¨ˆ˜ˇ])([aeiouyncszrAEIOU])(?=\w)", lambda m: m[2] + _ACCENTS[m[1]], text)
-    text = re.sub("[\0-\x08\x0e-\x1f]", "", re.sub("\xad$", HYPHEN, text).replace("\xad", ""))
+    text = re.sub("[\0-\x08\x0e-\x1f]", "", text)
+    # PDFium misses a hyphen at the foot of a column.
+    text = re.sub(r"\xad$|(?<=[^\W\d]{2})-$", HYPHEN, text).replace("\xad", "")
     return unicodedata.normalize("NFC", " ".join(text.split()))

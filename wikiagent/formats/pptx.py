@@ -51,7 +51,9 @@ def _shapes(shapes: Any) -> Iterator[str]:
             lines = [(p.level, " ".join(p.text.split())) for p in shape.text_frame.paragraphs]
             lines = [(level, text) for level, text in lines if text]
             bullet = "- " if len(lines) > 1 else ""
-            yield "\n".join(("  " * level if bullet else "") + bullet + text for level, text in lines)
+            yield "\n".join(
+                ("  " * level if bullet else "") + bullet + text for level, text in lines
+            )
         elif getattr(shape, "has_table", False):
             yield markdown_table([cell.text for cell in row.cells] for row in shape.table.rows)[0]
         elif getattr(shape, "has_chart", False):

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 
-
 def markdown_table(rows: Iterable[Sequence[str]]) -> tuple[str, list[str], int]:
     """The text, the header, and the number of rows under it. Empty rows and columns are left out.
 

@@ -32,7 +32,9 @@ def read(data: bytes, name: str) -> Document:
     declared = declared or declared_adr(name, fields, parts, text)
     return replace(
         document,
-        title=strip_markup(document.title) or title or outline.opening_line("\n".join(lines[start - 1 :])),
+        title=strip_markup(document.title)
+        or title
+        or outline.opening_line("\n".join(lines[start - 1 :])),
         summary=document.summary or outline.abstract(parts),
         published=document.published or (declared.date if declared else ""),
         body=outline.body(parts, start),

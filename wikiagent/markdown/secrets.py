@@ -88,4 +88,6 @@ def _candidates(text: str) -> Iterator[tuple[int, int, str]]:
     while (start := mask.find(_LONG_WORD, end)) >= 0:
         end = mask.find(b"\0", start)
         for match in re.compile(_ANY_TOKEN, re.ASCII).finditer(text, start, end):
-            yield *match.span(), _TOKENS[(match.lastindex or 1) - 1][0]
+            # A picture's base64 is long enough to hold a key's shape by chance.
+            if not re.fullmatch(r"[\w+/]{40}[+/]", text[max(0, start - 41) : start]):
+                yield *match.span(), _TOKENS[(match.lastindex or 1) - 1][0]
