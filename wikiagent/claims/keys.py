@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from wikiagent.errors import WikiError
 
@@ -81,12 +80,25 @@ def families(key: str) -> set[str]:
     return labels
 
 
+def similar(key: str, known: Iterable[str]) -> list[str]:
+    """The other keys that are `alike` to this one. All are identities."""
+    parts = words(key)
+    # Cheap tests first: there may be thousands. Numbers must agree, and most words must.
+    near = list(known)
+    for number in filter(str.isdigit, parts):
+        near = [other for other in near if number in other]
+    if len(parts) > 1:
+        near = [other for other in near if parts[0][0] in other]
+        near = [other for other in near if parts[0] in other or parts[-1] in other]
+    return sorted(other for other in near if other != key and alike(key, other))
+
+
 def suggestions(wanted: str, known: Iterable[str], limit: int = 5) -> list[str]:
     """The keys that someone who typed `wanted` may have meant, best first."""
     from difflib import get_close_matches
 
     keys, parts = sorted(known), set(words(wanted))
-    found = [key for key in keys if alike(wanted, key)]
+    found = similar(wanted, keys)
     found += [key for key in keys if parts and parts <= set(words(key))]
     found += get_close_matches(wanted, keys, limit, 0.8) if not found else []
     return list(dict.fromkeys(found))[:limit]
@@ -108,6 +120,6 @@ def _one_word(short: str, long: str) -> bool:
 
 
 def _one_slip(short: str, long: str) -> bool:
-    at = len(commonprefix([short, long]))
+    at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
     swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
     return short == swapped or long[at + 1 :] in (short[at:], short[at + 1 :])

@@ -7,30 +7,39 @@ from typing import Any
 
 from wikiagent.claims import moments
 from wikiagent.claims.keys import tidy
-from wikiagent.claims.record import Action, Claim, Record, Unreadable, Verdict, new_id
+from wikiagent.claims.record import Action, Claim, Record, Unreadable, Verdict
 from wikiagent.errors import WikiError
-from wikiagent.markdown import escape
+from wikiagent.markdown import frontmatter
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
+from wikiagent.vault.names import legal_name
 
 CLAIM_TYPES = ("decision", "fact")
 ACTIONS: tuple[Action, ...] = ("accepts", "rejects", "retracts")
 RELATIONS = ("supersedes", "contradicts", "depends_on")
+MIRRORS = ("status", "superseded_by", "contradicted_by")
 
 Properties = Mapping[str, Any]
 
+_MERGE = re.compile(
+    r"^<{7} .*\n(?P<ours>(?:.*\n)*?)(?:\|{7}.*\n(?:.*\n)*?)?"
+    r"={7}\r?\n(?P<theirs>(?:.*\n)*?)>{7} .*\n",
+    re.MULTILINE,
+)
 _ID_IN_NAME = re.compile(r"(?:^|[-/ ])([a-z][a-z0-9]{7})(?:\.md)?$")
 
 
 def text(meta: Properties, name: str) -> str:
     """A property that should be one piece of text; empty if it is anything else."""
-    values = strings(meta.get(name))
+    if isinstance(value := meta.get(name), str):
+        return value
+    values = strings(value)
     return values[0] if len(values) == 1 else ""
 
 
 def id_of(path: str, meta: Properties) -> str:
     """A hand-written page has no id until someone rules on it, so its path stands in."""
-    return text(meta, "id").strip() or new_id(sha256(path.encode()).digest())
+    return text(meta, "id").strip() or "h" + sha256(path.encode()).hexdigest()[:7]
 
 
 def target_of(value: str) -> str:
@@ -57,6 +66,21 @@ def read(path: str, meta: Properties, identify: Callable[[str], str]) -> Record:
         return Unreadable(path, error.message, id_of(path, meta), key, scope)
 
 
+def name_of(key: str, id: str) -> str:
+    """A record's file name. The id makes it unique, so it captures no link."""
+    return f"{legal_name(key[:60].replace('/', ' '), 'slug')}-{id}"
+
+
+def unmerged(page: str) -> str | None:
+    """A page whose mirrors a plain `git merge` left in conflict, with one side of each kept."""
+    ours, theirs = (_MERGE.sub(rf"\g<{side}>", page) for side in ("ours", "theirs"))
+    first, second = frontmatter.read(ours), frontmatter.read(theirs)
+    blank = dict.fromkeys(MIRRORS)
+    agree = first.data | blank == second.data | blank
+    same_prose = ours[first.body_start :] == theirs[second.body_start :]
+    return ours if first.data and agree and same_prose else None
+
+
 def statement(key: str, scope: str, value: str) -> str:
     return f"{key}{f' in {scope}' if scope else ''} is {' '.join(value.split())}"
 
@@ -64,12 +88,10 @@ def statement(key: str, scope: str, value: str) -> str:
 def claim_properties(claim: Claim, link: Callable[[str], str]) -> dict[str, Any]:
     """What a claim's page must say, apart from its mirrors. `link` links to an id."""
     return {
-        "type": claim.type,
         "id": claim.id,
         "key": claim.key,
         "value": literal(claim.value),
         "scope": claim.scope or None,
-        "summary": escape.one_line(statement(claim.key, claim.scope, claim.value), 160),
         "valid_from": claim.valid_from and moments.written(claim.valid_from),
         "valid_until": claim.valid_until and moments.written(claim.valid_until),
         "since": claim.since,
@@ -85,14 +107,11 @@ def claim_properties(claim: Claim, link: Callable[[str], str]) -> dict[str, Any]
     }
 
 
-def verdict_properties(verdict: Verdict, link: str, subject: str) -> dict[str, Any]:
-    done = verdict.action.removesuffix("s").capitalize() + "ed"
+def verdict_properties(verdict: Verdict, link: str) -> dict[str, Any]:
     return {
-        "type": "verdict",
         "id": verdict.id,
         "key": verdict.key or None,
         "scope": verdict.scope or None,
-        "summary": escape.one_line(f"{done}: {subject}", 160),
         verdict.action: [link],
         "restore": verdict.restore or None,
         "recorded": verdict.recorded,

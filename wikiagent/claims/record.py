@@ -1,7 +1,6 @@
 """The records in a slot, and the hashes that guard them."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +11,6 @@ from wikiagent.claims.keys import fold, identity
 from wikiagent.claims.quotes import bare
 
 Action = Literal["accepts", "rejects", "retracts"]
-
-# No vowels, so that an id spells no word, and a letter first, so that YAML sees no number.
-_LETTERS = "bcdfghjkmnpqrstvwxz"
-_SYMBOLS = _LETTERS + "23456789"
-ID_LENGTH = 8
 
 
 class Address(NamedTuple):
@@ -63,7 +57,7 @@ class Claim:
             [self.id, self.type, identity(self.key), identity(self.scope), fold(self.value)],
             [self.recorded, self.valid_from, self.valid_until, self.since],
             [sorted(set(ids)) for ids in (self.supersedes, self.contradicts, self.depends_on)],
-            [self.proposed, self.basis, bare(self.quote), self.source_sha256],
+            [self.proposed, self.basis, bare(self.quote)],
         )
 
     @cached_property
@@ -93,6 +87,11 @@ class Verdict:
     seal: str = ""
 
     @property
+    def done(self) -> str:
+        """`accepted`, `rejected` or `retracted`."""
+        return self.action.removesuffix("s") + "ed"
+
+    @property
     def meaning(self) -> str:
         slot = [identity(self.key), identity(self.scope)]
         return _seal(self.id, self.action, self.target, self.recorded, slot, self.restore)
@@ -110,12 +109,6 @@ class Unreadable:
 
 
 Record = Claim | Verdict | Unreadable
-
-
-def new_id(entropy: bytes | None = None) -> str:
-    data = entropy or os.urandom(ID_LENGTH)
-    rest = (_SYMBOLS[byte % len(_SYMBOLS)] for byte in data[1:ID_LENGTH])
-    return _LETTERS[data[0] % len(_LETTERS)] + "".join(rest)
 
 
 def token_of(address: Address, meanings: Iterable[str] = ()) -> str:

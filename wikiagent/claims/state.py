@@ -5,7 +5,7 @@ handed in by the ledger.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -141,7 +141,10 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
 
 
 def cut_short(
-    ids: Iterable[str], at: str, parents: Mapping[str, Sequence[str]], cuts: dict[str, str]
+    ids: Iterable[str],
+    at: str,
+    parents: Mapping[str, Sequence[str]],
+    cuts: MutableMapping[str, str],
 ) -> None:
     """End these claims by `at`, and with them whatever they had replaced."""
     pending = list(ids)

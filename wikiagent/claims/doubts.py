@@ -1,0 +1,121 @@
+"""What a slot cannot know alone: whether its claims' sources and premises still hold."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wikiagent.claims.page import statement
+from wikiagent.claims.record import Claim
+from wikiagent.claims.state import Doubt, Problem, Slot, Standing, amended, missing
+from wikiagent.markdown.escape import one_line
+from wikiagent.vault.names import stem
+
+if TYPE_CHECKING:
+    from wikiagent.claims.ledger import Ledger
+
+
+class Doubts:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._shaken: dict[str, bool] = {}
+
+    def amend(self, slot: Slot) -> Slot:
+        doubts, rivals = {}, {}
+        problems: list[Problem] = []
+        for standing in slot.standings:
+            claim = standing.claim
+            # What a replaced claim rested on no longer matters, so it may be removed.
+            named = [("depends_on", i) for i in claim.depends_on if standing.live]
+            named += [("contradicts", i) for i in claim.contradicts if claim.seal]
+            problems += [
+                missing(claim.path, relation, i)
+                for relation, i in named
+                if i not in slot.by_id and not self._ledger.register.key_of_id(i)
+            ]
+            if standing.live:
+                if found := [*self._source(claim), *self._premises(claim)]:
+                    doubts[claim.id] = found
+                if against := self._rivals(slot, claim):
+                    rivals[claim.id] = against
+        return amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
+
+    def _source(self, claim: Claim) -> list[Doubt]:
+        ledger = self._ledger
+        if ledger.clock.known_at:
+            return []
+        if not (source := ledger.source(claim)):
+            return [Doubt("source", "its source is no longer in the vault")]
+        name = "" if source.page in ledger.view.hidden else f" {stem(source.page)}"
+        if (state := ledger.pages.state(source.page)) in ("superseded", "rejected"):
+            return [Doubt("source", f"its source{name} is {state}")]
+        if source.latest.sha256 == claim.source_sha256:
+            return []
+        if not claim.quote:
+            return [Doubt("source", f"its source{name} has a new version")]
+        if (text := ledger.quotable(source.latest.text)) and text.find(claim.quote):
+            return []
+        return [Doubt("source", f"the new version of its source{name} drops the quoted words")]
+
+    def _rivals(self, slot: Slot, claim: Claim) -> list[str]:
+        """Live claims of other slots that this one is declared to contradict."""
+        outside = [self._ledger.locate(i) for i in claim.contradicts if i not in slot.by_id]
+        found = filter(None, outside)
+        return [s.claim.id for other, rival in found for s in other.upholders(rival.claim)]
+
+    def _premises(self, claim: Claim) -> list[Doubt]:
+        doubts = []
+        for slot, premise in filter(None, map(self._ledger.locate, claim.depends_on)):
+            change = self._change(claim, slot, premise)
+            if not change and any(self._is_shaken(s.claim) for s in _heirs(slot, premise)):
+                change = "needs review"
+            if change and not self._ledger.view.hidden.isdisjoint(
+                standing.claim.path for standing in (premise, *slot.live)
+            ):
+                doubts.append(Doubt("premise", "one of its premises has changed"))
+            elif change:
+                said = statement(premise.claim.key, premise.claim.scope, premise.claim.value)
+                doubts.append(Doubt("premise", f'its premise "{one_line(said, 120)}" {change}'))
+        return doubts
+
+    def _change(self, dependant: Claim, slot: Slot, premise: Standing) -> str:
+        """What has happened to a premise itself, or nothing."""
+        if slot.problems:
+            return "is in a broken slot"
+        if heirs := _heirs(slot, premise):
+            if any(s.state == "conflict" or self._rivals(slot, s.claim) for s in heirs):
+                return "is disputed"
+            return "needs review" if any(s.doubts or self._source(s.claim) for s in heirs) else ""
+        # A premise may be about the future, or about a time that was already over.
+        over = premise.state == "expired" and premise.end <= dependant.recorded
+        if over or premise.state == "scheduled":
+            return ""
+        if premise.state == "superseded" and slot.value is not None:
+            return f'was replaced by "{one_line(slot.value, 80)}"'
+        return f"is {premise.state}"
+
+    def _is_shaken(self, start: Claim) -> bool:
+        """Whether any premise below this claim changed. It loops, since chains have no limit."""
+        reached_from: dict[str, str | None] = {start.id: None}
+        pending = [start]
+        while pending:
+            claim = pending.pop()
+            if self._shaken.get(claim.id) is False:
+                continue
+            premises = list(filter(None, map(self._ledger.locate, claim.depends_on)))
+            lost = len(premises) < len(claim.depends_on)
+            if claim.id in self._shaken or lost or any(self._change(claim, *p) for p in premises):
+                id: str | None = claim.id
+                while id:
+                    self._shaken[id], id = True, reached_from[id]
+                return True
+            for heir in (s.claim for premise in premises for s in _heirs(*premise)):
+                if heir.id not in reached_from:
+                    reached_from[heir.id] = claim.id
+                    pending.append(heir)
+        self._shaken |= dict.fromkeys(reached_from, False)
+        return False
+
+
+def _heirs(slot: Slot, premise: Standing) -> list[Standing]:
+    """The premise while it is live, else whatever restates it."""
+    return [premise] if premise.live else slot.upholders(premise.claim)

@@ -1,0 +1,131 @@
+"""Which claims a file's lines back or cite, and so what state a passage is in."""
+
+import re
+from dataclasses import dataclass
+
+from wikiagent.catalog.sources import source_at
+from wikiagent.claims import page
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.quotes import Lines, Quotable, bare
+from wikiagent.claims.relations import page_of
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.markdown.escape import unescape
+
+# The first of these that any claim in a passage has is the passage's state.
+_GRAVITY = ("conflict", "superseded", "retracted", "expired", "review", "rejected", "proposed")
+_END = 2**31
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Lines that say what a claim says."""
+
+    lines: Lines
+    slot: Slot
+    standing: Standing
+
+    @property
+    def state(self) -> str:
+        """The claim's state; but words that a live claim restates are not outdated."""
+        standing = self.standing
+        if self.slot.problems:
+            return "review"
+        if standing.live or not (upholders := self.slot.upholders(standing.claim)):
+            return standing.state
+        return upholders[-1].state if standing.state == "superseded" else standing.state
+
+
+def state_of(ledger: Ledger, path: str, first: int = 1, last: int | None = None) -> str:
+    """The state of lines `first` to `last` of a page, a raw file or a source's text."""
+    if found := ledger.at(path):
+        return "review" if found[0].problems else found[1].state
+    if ledger.register.is_record(path):
+        proposal = next((p for p in ledger.pages.proposals if p.path == path), None)
+        return proposal.state.replace("accepted", "current") if proposal else "review"
+    owner = page_of(ledger.view, path)
+    state = ledger.pages.state(owner)
+    if state not in ("current", "conflict"):
+        return state
+    source = source_at(ledger.view, owner) if owner != path else None
+    if source and path not in (source.latest.raw, source.latest.text):
+        return "superseded"
+    states = {state, *(mark.state for mark in marks(ledger, path, first, last or first))}
+    return next((each for each in (*_GRAVITY, "scheduled") if each in states), "current")
+
+
+def marks(ledger: Ledger, path: str, first: int = 1, last: int = _END) -> list[Mark]:
+    """The claims that these lines back, repeat or cite, in the order of the lines."""
+    if last < 1:
+        return []
+    if ledger.register.is_record(path):
+        found = ledger.at(path)
+        return [Mark(Lines(1, 1), *found)] if found else []
+    owner = page_of(ledger.view, path)
+    if owner != path:
+        marked = _in_source(ledger, owner, path, first, last)
+    elif ledger.view.layout.kind(path) == "page":
+        marked = _in_page(ledger, path, first, last)
+    else:
+        marked = []
+    within = [mark for mark in marked if mark.lines.first <= last and first <= mark.lines.last]
+    return sorted(within, key=lambda mark: (mark.lines, mark.standing.claim.recorded))
+
+
+def mentions(text: str, value: str) -> bool:
+    """Whether the text has the value as whole words, whatever its case and spacing."""
+    pattern = r"\s*".join(map(re.escape, value.split()))
+    # Chinese and Japanese put no space around a word.
+    edge = r"[^\W\u2e80-\U0010ffff]"
+    return bool(re.search(rf"(?<!{edge}){pattern}(?!{edge}|[.:]\d)", text, re.IGNORECASE))
+
+
+def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> list[Mark]:
+    source = source_at(ledger.view, owner)
+    backers = ledger.backers(owner)
+    versions = [v for v in source.versions if path in (v.raw, v.text)] if source else []
+    if not (backers and versions and (text := ledger.quotable(versions[-1].text))):
+        return []
+    found = []
+    for record, meta in backers.items():
+        quote, value = page.text(meta, "quote"), page.text(meta, "value")
+        places = [p for p in text.find_all(quote) if p.first <= last and first <= p.last]
+        if value.strip() and not quote:
+            window = enumerate(text.lines[first - 1 : last], first)
+            places = [Lines(n, n) for n, line in window if mentions(line, value)]
+        if places and (claim := ledger.at(record)):
+            found += [Mark(place, *claim) for place in places]
+    return found
+
+
+def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
+    view = ledger.view
+    found, cited = [], {path: set[int]()} if source_at(view, path) else {}
+    for edge in view.links_from(path):
+        if not edge.dest or edge.dest == path:
+            continue
+        if ledger.register.is_record(edge.dest):
+            if first <= edge.line <= last and (claim := ledger.at(edge.dest)):
+                found.append(Mark(Lines(edge.line, edge.line), *claim))
+        elif (owner := page_of(view, edge.dest)) in cited or source_at(view, owner):
+            cited.setdefault(owner, set()).update([] if edge.prop else [edge.line])
+    if not any(map(ledger.backers, cited)):
+        return found
+    text = Quotable(unescape(view.text(path) or ""))
+    for owner, numbers in cited.items():
+        citing = {n: text.lines[n - 1] for n in numbers if first <= n <= last}
+        for record, meta in ledger.backers(owner).items():
+            quote, value = page.text(meta, "quote"), page.text(meta, "value")
+            # A word or two, found on a page that merely links the source, proves nothing.
+            places = set(text.find_all(quote) if owner == path or len(bare(quote)) >= 12 else ())
+            named = [n for n, line in citing.items() if value.strip() and _says(line, value)]
+            if (places or named) and (claim := ledger.at(record)):
+                now = claim[0].value
+                # A line that also has the new value tells of the change, and is not outdated.
+                fresh = [n for n in named if claim[1].live or not (now and _says(citing[n], now))]
+                places |= {Lines(n, n) for n in fresh if not any(a <= n <= b for a, b in places)}
+                found += [Mark(place, *claim) for place in places]
+    return found
+
+
+def _says(line: str, value: str) -> bool:
+    return mentions(re.sub(r"\[\[[^\]]*\]\]\)?\.?\s*$", "", line), value)

@@ -1,0 +1,138 @@
+"""The checks that stop a write to a slot, each with a message that says what to do instead."""
+
+from collections.abc import Sequence
+
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.open_slot import OpenSlot
+from wikiagent.claims.quotes import Lines
+from wikiagent.claims.record import Claim, token_of, token_with
+from wikiagent.claims.state import Slot
+from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown.escape import one_line
+
+MAX_ALONGSIDE = 200
+_NAMED = 5
+
+
+def named(claims: Sequence[Claim]) -> str:
+    shown = [f'{claim.id} ("{one_line(claim.value, 60)}")' for claim in claims[:_NAMED]]
+    return ", ".join(shown) + (f" and {len(claims) - _NAMED} more" if claims[_NAMED:] else "")
+
+
+def where(key: str, scope: str) -> str:
+    return f"{key} in {scope}" if scope else key
+
+
+def unknown_id(id: str) -> WikiError:
+    return WikiError(
+        "unknown-id",
+        f"No claim has the id {one_line(id, 60)!r}. "
+        "`wiki history KEY` and `wiki proposals` list ids.",
+    )
+
+
+def check_sound(slot: Slot) -> None:
+    if slot.problems:
+        problem = slot.problems[0]
+        raise WikiError(
+            "broken-slot",
+            f"{where(*slot.address)} is broken, so nothing can be added to it: "
+            f"{problem.path} {problem.message}.",
+        )
+
+
+def check_token(slot: OpenSlot, expected: str | None) -> None:
+    if expected is not None and expected != slot.token:
+        raise Refused(
+            "stale-token",
+            f"{where(*slot.before.address)} has changed since that token was given"
+            f"{_changes(slot.before, expected)}. Look again with `wiki current`, "
+            "and use the token that it gives.",
+        )
+
+
+def check_basis(slot: OpenSlot, proposal: Claim) -> None:
+    if first := [slot.claims[i] for i in proposal.supersedes if slot.states[i] == "proposed"]:
+        raise Refused(
+            "stale-proposal",
+            f"{proposal.id} follows the proposal {named(first)}. Accept that first, or with it.",
+        )
+    if proposal.basis != slot.token:
+        raise Refused(
+            "stale-proposal",
+            f"{where(proposal.key, proposal.scope)} has changed since {proposal.id} was proposed"
+            f"{_changes(slot.before, proposal.basis)}. Reject it, or propose it again.",
+        )
+
+
+def check_replaceable(ledger: Ledger, slot: OpenSlot, id: str, *, proposed: bool) -> None:
+    if id not in slot.claims:
+        if not (found := ledger.find(id)):
+            raise unknown_id(id)
+        other = found[1].claim
+        raise WikiError(
+            "other-slot",
+            f"{id} is a claim about {where(other.key, other.scope)}, and one about "
+            f"{where(*slot.before.address)} cannot supersede it. Claims with another key or "
+            "scope both stand; retract the one that is wrong.",
+        )
+    state = slot.states[id]
+    chained = proposed and state == "proposed" and slot.claims[id].seal
+    if state in ("retracted", "rejected", "proposed") and not chained:
+        raise Refused(
+            "not-live",
+            f"{id} is {state}, so there is nothing to supersede. Look again with `wiki current`.",
+        )
+
+
+def check_all_named(claim: Claim, alongside: Sequence[Claim]) -> None:
+    if claim.supersedes and alongside:
+        raise Refused(
+            "unnamed-claims",
+            f"{where(claim.key, claim.scope)} also has {named(alongside)}, which would stay live "
+            "beside the new claim. To replace that too, add it to --supersedes.",
+        )
+    if len(alongside) >= MAX_ALONGSIDE:
+        raise WikiError(
+            "crowded-slot",
+            f"{where(claim.key, claim.scope)} already has {MAX_ALONGSIDE} claims live at once, "
+            "which is the limit. Give each its dates, or supersede them.",
+        )
+
+
+def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Lines:
+    if not (text := ledger.quotable(text_path)):
+        raise WikiError(
+            "no-text", f"The text of {source} is missing. Restore {text_path}, or ingest it again."
+        )
+    if lines := text.find(quote):
+        return lines
+    hint = "Nothing there is like it."
+    if near := text.nearest(quote):
+        hint = f'The nearest passage, at line {near.line}, is: "{near.text}"'
+    raise WikiError(
+        "bad-quote",
+        f'The quote "{one_line(quote, 120)}" is not in {source}; copy it word for word. {hint}',
+    )
+
+
+def _changes(slot: Slot, token: str) -> str:
+    """What happened after the slot had this token, or else what it holds now."""
+    events = []
+    for standing in slot.standings:
+        claim, verdicts = standing.claim, standing.verdicts
+        what = f'"{one_line(claim.value, 60)}" ({claim.id})'
+        if accepted := next((v for v in verdicts if v.action == "accepts"), None):
+            events.append((accepted.recorded, claim.meaning, f"{accepted.by} accepted {what}"))
+        elif claim.seal and not claim.proposed:
+            events.append((claim.recorded, claim.meaning, f"{claim.by} recorded {what}"))
+        retractions = (v for v in verdicts if v.action == "retracts")
+        events += [(v.recorded, v.meaning, f"{v.by} retracted {what}") for v in retractions]
+    events.sort()
+    then = token_of(slot.address)
+    for at, (_, meaning, _) in enumerate(events):
+        if then == token:
+            return ": " + "; ".join(event[2] for event in events[at:][-_NAMED:])
+        then = token_with(then, [meaning])
+    live = [standing.claim for standing in slot.live]
+    return f": it now holds {named(live)}" if live else ""

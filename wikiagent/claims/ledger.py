@@ -1,0 +1,175 @@
+"""Reads slots through a view, one key at a time. Every reader of claims starts here."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from wikiagent.catalog.sources import Source, source_at, source_with
+from wikiagent.catalog.view import View
+from wikiagent.claims import moments
+from wikiagent.claims.doubts import Doubts
+from wikiagent.claims.keys import identity, levels
+from wikiagent.claims.quotes import Quotable
+from wikiagent.claims.record import Address, Claim, Record
+from wikiagent.claims.register import Register
+from wikiagent.claims.relations import Relations, page_of
+from wikiagent.claims.state import Clock, Problem, Slot, Standing, judge
+from wikiagent.errors import WikiError
+
+
+class Ledger:
+    """The claims as one actor may see them at one time. Make a new one after writing."""
+
+    def __init__(
+        self, view: View, clock: Clock | None = None, register: Register | None = None
+    ) -> None:
+        self.view = view
+        self.clock = clock or Clock(moments.now())
+        self.register = register or Register(view)
+        self._records: dict[str, dict[str, list[Record]]] = {}
+        self._paths: dict[str, dict[str, Record]] = {}
+        self._judged: dict[Address, Slot] = {}
+        self._slots: dict[Address, Slot] = {}
+        self._sources: dict[str, Source | None] = {}
+        self._backers: dict[str, dict[str, dict[str, Any]]] = {}
+        self._texts: dict[str, Quotable | None] = {}
+        self._doubts = Doubts(self)
+
+    @cached_property
+    def whole(self) -> "Ledger":
+        """With nothing hidden: for keeping the vault sound, never for an answer."""
+        return Ledger(self.view.whole, self.clock, self.register) if self.view.hidden else self
+
+    @cached_property
+    def pages(self) -> Relations:
+        return Relations(self.view, self.register)
+
+    def all_keys(self) -> list[str]:
+        """The identity of every key."""
+        keys, hidden = self.register.all_keys(), self.view.hidden
+        return [k for k in keys if not hidden or not hidden.issuperset(self.register.paths(k))]
+
+    def address(self, key: str, scope: str = "") -> Address:
+        return Address(self.register.canonical(key), identity(scope))
+
+    def slot(self, key: str, scope: str = "") -> Slot:
+        """Exactly this key and scope. It may be empty."""
+        address = self.address(key, scope)
+        if address not in self._slots:
+            self._slots[address] = self._visible(self._doubts.amend(self.judged(address)))
+        return self._slots[address]
+
+    def slots(self, key: str) -> list[Slot]:
+        """The key in each scope that has a record of it, the global one first."""
+        found = [self.slot(key, s) for s in sorted(self.records(self.register.canonical(key)))]
+        return [slot for slot in found if slot.standings or slot.problems]
+
+    def answer(self, key: str, scope: str = "") -> Slot:
+        """The nearest level with a live claim, or failing that with any history."""
+        found = [self.slot(key, level) for level in levels(identity(scope))]
+        for slot in found:
+            # A level that is hidden from this actor still overrides those above it.
+            if slot.problems or self.judged(slot.address).live:
+                return slot
+        return next((slot for slot in found if slot.standings), found[0])
+
+    def find(self, id: str) -> tuple[Slot, Standing] | None:
+        """The claim with this id, and its slot."""
+        if located := self.locate(id):
+            slot = self.slot(*located[0].address)
+            return (slot, slot.by_id[id]) if id in slot.by_id else None
+        return None
+
+    def at(self, path: str) -> tuple[Slot, Standing] | None:
+        """The claim on this page, or the one that the verdict on it is about."""
+        key = self.register.key_at(path)
+        if not key or path in self.view.hidden:
+            return None
+        record = self._by_path(key).get(path)
+        return self.find(getattr(record, "target", record.id)) if record else None
+
+    def source(self, claim: Claim) -> Source | None:
+        """The source that the claim quotes, wherever its page is now. It may be hidden."""
+        sha = claim.source_sha256
+        if sha not in self._sources:
+            self._sources[sha] = source_with(self.view.whole, sha) if sha else None
+        return self._sources[sha]
+
+    def sources(self, claim: Claim) -> list[str]:
+        """The pages of all the claim's sources."""
+        quoted = self.source(claim)
+        paths = [quoted.page] if quoted else []
+        for target in claim.sources if len(claim.sources) > len(paths) else ():
+            if path := self.view.resolve(target, claim.path):
+                paths.append(page_of(self.view, path))
+        return [path for path in dict.fromkeys(paths) if path not in self.view.hidden]
+
+    def backers(self, source: str) -> dict[str, dict[str, Any]]:
+        """The path and properties of each claim that rests on a source page."""
+        if source not in self._backers:
+            found = source_at(self.view, source)
+            shas = [version.sha256 for version in found.versions] if found else []
+            paths = [path for sha in shas for path in self.view.having("source_sha256", sha)]
+            self._backers[source] = {path: self.view.meta(path) for path in paths}
+        return self._backers[source]
+
+    def quotable(self, path: str) -> Quotable | None:
+        """Any file's text, ready to be searched. None if it is missing or is not text."""
+        if path not in self._texts:
+            try:
+                text = self.view.whole.text(path)
+            except WikiError:
+                text = None
+            self._texts[path] = None if text is None else Quotable(text)
+        return self._texts[path]
+
+    def records(self, key: str) -> dict[str, list[Record]]:
+        """A canonical key's records by scope, hidden ones too."""
+        if key not in self._records:
+            self._records[key] = scopes = defaultdict(list)
+            for record in self.register.records(key):
+                scopes[identity(record.scope)].append(record)
+        return self._records[key]
+
+    def judged(self, address: Address) -> Slot:
+        """The slot by its own records alone, hidden ones too."""
+        if address not in self._judged:
+            records = self.records(address.key).get(address.scope, [])
+            self._judged[address] = judge(address, records, self.clock)
+        return self._judged[address]
+
+    def locate(self, id: str) -> tuple[Slot, Standing] | None:
+        """Like `find`, in the slots that `judged` gives."""
+        key = self.register.key_of_id(id)
+        for scope in sorted(self.records(key)) if key else ():
+            slot = self.judged(Address(key or "", scope))
+            if id in slot.by_id:
+                return slot, slot.by_id[id]
+        return None
+
+    def _by_path(self, key: str) -> dict[str, Record]:
+        if key not in self._paths:
+            records = (record for scope in self.records(key).values() for record in scope)
+            self._paths[key] = {record.path: record for record in records}
+        return self._paths[key]
+
+    def _visible(self, slot: Slot) -> Slot:
+        hidden = self.view.hidden
+        if not hidden:
+            return slot
+        kept = {s.claim.id: s for s in slot.standings if s.claim.path not in hidden}
+        gone = slot.by_id.keys() - kept.keys()
+        standings = tuple(
+            replace(
+                s,
+                superseded_by=tuple(i for i in s.superseded_by if i not in gone),
+                contradicted_by=tuple(i for i in s.contradicted_by if i not in gone),
+                verdicts=tuple(v for v in s.verdicts if v.path not in hidden),
+            )
+            for s in kept.values()
+        )
+        problems = [problem for problem in slot.problems if problem.path not in hidden]
+        if standings and slot.problems and not problems:
+            problems = [Problem(standings[0].claim.path, "is in a slot that its owner must mend")]
+        return replace(slot, standings=standings, problems=tuple(problems))

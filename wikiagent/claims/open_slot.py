@@ -1,0 +1,96 @@
+"""A slot while a change adds to it, so that each line of a long batch costs the same."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
+
+from wikiagent.claims import moments
+from wikiagent.claims.moments import FOREVER
+from wikiagent.claims.record import Claim, Verdict, token_with
+from wikiagent.claims.state import Slot, cut_short
+
+
+class OpenSlot:
+    def __init__(self, slot: Slot, now: str) -> None:
+        self.before = slot
+        self.token = slot.token
+        self.claims: dict[str, Claim] = {}
+        self.states: dict[str, str] = {}
+        """As of opening or of being added, but for `superseded` and verdicts, which are kept up."""
+        self.by_value: dict[str, list[Claim]] = defaultdict(list)
+        self._now = now
+        self._latest = ""
+        self._parents: dict[str, tuple[str, ...]] = {}
+        self._cuts: dict[str, str] = {}
+        self._spans: dict[str, tuple[str, str]] = {}
+        self._ends: list[tuple[str, str]] = []
+        for standing in slot.standings:
+            self.add(standing.claim, standing.state)
+            self._span(standing.claim.id, standing.start, standing.end)
+            self._latest = max([self._latest, *(v.recorded for v in standing.verdicts)])
+
+    def tick(self) -> str:
+        """The time for the next record, which rises within a slot whatever the clock says."""
+        self._latest = max(self._now, moments.after(self._latest)) if self._latest else self._now
+        return self._latest
+
+    def start_of(self, claim: Claim) -> str:
+        return claim.valid_from or min(claim.since or FOREVER, self._now)
+
+    def alongside(self, claim: Claim) -> list[Claim]:
+        """The claims that would be live at some time together with this one."""
+        start, end = self.start_of(claim), claim.valid_until or FOREVER
+        cuts: ChainMap[str, str] = ChainMap({}, self._cuts)
+        cut_short(claim.supersedes, start, self._parents, cuts)
+        later = self._ends[bisect_right(self._ends, start, key=itemgetter(0)) :]
+        ids = [i for _, i in later if self._spans[i][0] < end and i not in cuts.maps[0]]
+        return sorted((self.claims[i] for i in ids), key=lambda other: other.recorded)
+
+    def add(self, claim: Claim, state: str = "proposed") -> None:
+        """Until `enact`, a claim is a proposal."""
+        self.claims[claim.id], self.states[claim.id] = claim, state
+        self.by_value[claim.folded].append(claim)
+        self._parents[claim.id] = claim.supersedes
+        if claim.recorded != FOREVER:
+            self._latest = max(self._latest, claim.recorded)
+
+    def enact(self, claim: Claim) -> None:
+        start, end = self.start_of(claim), claim.valid_until or FOREVER
+        cuts: ChainMap[str, str] = ChainMap({}, self._cuts)
+        cut_short(claim.supersedes, start, self._parents, cuts)
+        for id in cuts.maps[0]:
+            self._cuts[id] = start
+            if span := self._spans.get(id):
+                self._span(id, span[0], min(span[1], start))
+                if start <= max(span[0], self._now):
+                    self.states[id] = "superseded"
+        self._span(claim.id, start, end)
+        timing = "expired" if end <= self._now else "scheduled" if self._now < start else None
+        self.states[claim.id] = timing or "current"
+        self.token = token_with(self.token, [claim.meaning])
+
+    def rule(self, verdict: Verdict) -> None:
+        if verdict.action == "accepts":
+            self.enact(self.claims[verdict.target])
+        else:
+            self.states[verdict.target] = verdict.done
+        if verdict.action == "retracts":
+            self._span(verdict.target, FOREVER, FOREVER)
+            self.token = token_with(self.token, [verdict.meaning])
+
+    def basis(self, supersedes: Iterable[str]) -> str:
+        """The token that the slot will have once the proposals among these are accepted."""
+        pending, chain = list(supersedes), set()
+        while pending:
+            if (id := pending.pop()) not in chain and self.states[id] == "proposed":
+                chain.add(id)
+                pending += self._parents[id]
+        return token_with(self.token, (self.claims[id].meaning for id in chain))
+
+    def _span(self, id: str, start: str, end: str) -> None:
+        if old := self._spans.pop(id, None):
+            del self._ends[bisect_left(self._ends, (old[1], id))]
+        if start < end:
+            self._spans[id] = start, end
+            insort(self._ends, (end, id))

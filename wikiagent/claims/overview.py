@@ -1,0 +1,125 @@
+"""The text of current.md and review.md: a pure function of the files and the day."""
+
+from collections.abc import Callable, Iterator, Sequence
+from heapq import nlargest
+
+from wikiagent.claims import moments
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.survey import Row, Survey
+from wikiagent.markdown.escape import inline, one_line
+
+LISTED = 300
+"""The most entries under one heading. Past that the newest stay, and the rest are counted."""
+
+Link = Callable[..., str]
+
+
+def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
+    def slots(flag: str) -> Iterator[Slot]:
+        return (slot for key in survey.flagged(flag)[:LISTED] for slot in ledger.slots(key))
+
+    def listed(title: str, flag: str, entries: list[str], command: str) -> str:
+        return _section(title, entries, len(survey.flagged(flag)[LISTED:]), command)
+
+    def entry(standing: Standing, note: str = "") -> str:
+        claim = standing.claim
+        sources = ", ".join(map(link, ledger.sources(claim)))
+        text = f"{_said(link, claim.path, claim.value)} ({inline(claim.id)})"
+        return text + (f", from {sources}" if sources else "") + note
+
+    def named(standing: Standing, note: str = "") -> str:
+        return f"- {_subject(standing.claim.key, standing.claim.scope)}: {entry(standing, note)}"
+
+    disputes = [
+        f"- {_subject(slot.disputed[0].claim.key, slot.disputed[0].claim.scope)}"
+        + "".join(f"\n  - {entry(standing, _period(standing))}" for standing in slot.disputed)
+        for slot in slots("conflict")
+        if slot.disputed and not slot.problems
+    ]
+    disputes += [f"- {link(a)} contradicts {link(b)}" for a, b in ledger.pages.disputes()]
+    conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
+    proposals = [
+        named(s, f", proposed by {inline(s.claim.by)}" if s.claim.seal else ", written by hand")
+        for slot in slots("proposed")
+        for s in slot.standings
+        if s.state == "proposed"
+    ]
+    proposals += [
+        f"- {link(p.page)} {p.relation} {link(p.other)} ({inline(p.id)})"
+        for p in ledger.pages.proposals
+        if p.state == "proposed"
+    ]
+    doubted = [
+        named(s, ": " + inline("; ".join(doubt.message for doubt in s.doubts)))
+        for slot in slots("review")
+        for s in slot.standings
+        if s.doubts
+    ]
+    broken = [
+        f"- {_subject(*slot.address)}: {link(problem.path)} {inline(problem.message)}"
+        for slot in slots("broken")
+        for problem in slot.problems
+    ]
+    review = [
+        conflicts,
+        listed("Proposals", "proposed", proposals, "wiki proposals"),
+        listed("To review", "review", doubted, "wiki proposals"),
+        listed("Broken records", "broken", broken, "wiki lint"),
+    ]
+    return (
+        _joined([conflicts, *_in_force(survey.rows(), link)], "Nothing is recorded yet."),
+        _joined(review, "Nothing waits."),
+    )
+
+
+def _in_force(rows: Sequence[Row], link: Link) -> Iterator[str]:
+    held = [row for row in rows if row.state in ("current", "review")]
+    groups = {
+        "Decisions": [row for row in held if row.type == "decision"],
+        "Facts": [row for row in held if row.type != "decision"],
+        "Scheduled": [row for row in rows if row.state == "scheduled"],
+    }
+    for title, group in groups.items():
+        together: dict[tuple[str, str, str], list[Row]] = {}
+        for row in sorted(nlargest(LISTED, group)):
+            when = row.start if row.state == "scheduled" else ""
+            together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
+        entries = [_row(together[slot], link) for slot in sorted(together)]
+        yield _section(title, entries, len(group) - LISTED, "wiki current")
+
+
+def _row(rows: Sequence[Row], link: Link) -> str:
+    first = rows[0]
+    word = "starting" if first.state == "scheduled" else "since"
+    sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
+    text = f"- {_subject(first.key, first.scope)}: {_said(link, first.path, first.value)}"
+    text += f", {word} {moments.day(first.start)}" + (f", from {sources}" if sources else "")
+    return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
+
+
+def _said(link: Link, path: str, value: str) -> str:
+    """The value as a link, unless a link's label would change it."""
+    value = one_line(value, 120)
+    if (text := inline(value)) == value and ">" not in value and "%" not in value:
+        return link(path, value)
+    return f"{text} ({link(path, 'claim')})"
+
+
+def _subject(key: str, scope: str) -> str:
+    return f"**{inline(key)}**" + (f" in {inline(scope)}" if scope else "")
+
+
+def _period(standing: Standing) -> str:
+    claim = standing.claim
+    start = f", from {moments.day(claim.valid_from)}" if claim.valid_from else ""
+    return start + (f" until {moments.day(claim.valid_until)}" if claim.valid_until else "")
+
+
+def _section(title: str, entries: Sequence[str], more: int, command: str) -> str:
+    rest = ["", f"And {more:,} more: run `{command}`."] if more > 0 else []
+    return "\n".join([f"## {title}", "", *entries, *rest]) if entries else ""
+
+
+def _joined(sections: Sequence[str], otherwise: str) -> str:
+    return "\n\n".join(filter(None, sections)) or otherwise

@@ -1,0 +1,61 @@
+"""What someone who opens a page should know before trusting it."""
+
+from dataclasses import dataclass
+
+from wikiagent.claims import report
+from wikiagent.claims.evidence import marks, state_of
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.relations import page_of
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Lines that back or cite a claim which is not simply current."""
+
+    line: int
+    state: str
+    claim: report.ClaimInfo
+    now: list[report.ClaimInfo]
+    """The other claims that are live in its slot: its successor, or its rivals."""
+
+
+@dataclass(frozen=True)
+class PageState:
+    state: str
+    superseded_by: list[str]
+    """Paths, ending with the newest."""
+    supersedes: list[str]
+    contradicts: list[str]
+    passages: list[Passage]
+
+
+def page_state(ledger: Ledger, path: str) -> PageState:
+    found = marks(ledger, path)
+    passages = {
+        (mark.lines.first, mark.standing.claim.id): Passage(
+            mark.lines.first,
+            mark.state,
+            report.claim(ledger, mark.standing),
+            [
+                report.claim(ledger, other)
+                for other in mark.slot.live
+                if other.claim.folded != mark.standing.claim.folded
+            ],
+        )
+        for mark in found
+        if mark.state != "current"
+    }
+    if own := ledger.at(path):
+        slot, standing = own
+        related = (standing.superseded_by, standing.claim.supersedes, standing.contradicted_by)
+        paths = [[slot.by_id[i].claim.path for i in ids if i in slot.by_id] for ids in related]
+        return PageState(state_of(ledger, path), paths[0], paths[1], paths[2], [*passages.values()])
+    owner, pages = page_of(ledger.view, path), ledger.pages
+    return PageState(
+        # No line is line 0, so this is the state of the file as a whole.
+        state_of(ledger, path, 0),
+        pages.successors(owner),
+        pages.predecessors(owner),
+        pages.rivals(owner),
+        [*passages.values()],
+    )

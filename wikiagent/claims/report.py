@@ -1,0 +1,224 @@
+"""Claims as callers see them: the typed results behind the terminal, JSON and MCP."""
+
+from dataclasses import dataclass
+
+from wikiagent.claims import keys
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.moments import FOREVER
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.survey import Survey
+
+
+@dataclass(frozen=True)
+class ClaimInfo:
+    id: str
+    path: str
+    key: str
+    value: str
+    scope: str
+    state: str
+    sources: list[str]
+    type: str
+    quote: str
+    line: int | None
+    """Where the quote is in the text of the first source."""
+    reason: str
+    by: str
+    recorded: str | None
+    start: str | None
+    end: str | None
+    """When it stopped being live, or will. None while no end is known."""
+    supersedes: list[str]
+    superseded_by: list[str]
+    contradicted_by: list[str]
+    depends_on: list[str]
+    notes: list[str]
+    """Why it needs review, and who accepted, rejected or retracted it."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    key: str
+    scope: str
+    """The level that answered."""
+    state: str
+    value: str | None
+    claims: list[ClaimInfo]
+    """The live ones."""
+    previous: list[ClaimInfo]
+    """What these replaced or, when nothing is live, what was last."""
+    upcoming: list[ClaimInfo]
+    """Scheduled claims and proposals."""
+    problems: list[str]
+    token: str
+    """For `expect`, when writing to the scope that was asked about."""
+    scoped: list["Answer"]
+    """For a question without a scope: the key's values in narrower scopes."""
+    similar: list[str]
+    """For a key that has no claim: those that may have been meant."""
+
+
+@dataclass(frozen=True)
+class Conflict:
+    key: str
+    scope: str
+    claims: list[ClaimInfo]
+
+
+@dataclass(frozen=True)
+class Counts:
+    conflicts: int
+    reviews: int
+    """Claims that need a second look, and broken slots."""
+    proposals: int
+
+
+def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
+    said, source = standing.claim, ledger.source(standing.claim)
+    withheld = source is not None and source.page in ledger.view.hidden
+    text = ledger.quotable(source.latest.text) if source and said.quote and not withheld else None
+    lines = text.find(said.quote) if text else None
+    rulings = [
+        f"{v.done} by {v.by} on {v.recorded[:10]}" + (f": {v.reason}" if v.reason else "")
+        for v in standing.verdicts
+    ]
+    return ClaimInfo(
+        id=said.id,
+        path=said.path,
+        key=said.key,
+        value=said.value,
+        scope=said.scope,
+        state=standing.state,
+        sources=ledger.sources(said),
+        type=said.type,
+        quote="" if withheld else said.quote,
+        line=lines.first if lines else None,
+        reason=said.reason,
+        by=said.by,
+        recorded=_known(said.recorded),
+        start=_known(standing.start) or said.valid_from,
+        end=_known(standing.end) or said.valid_until,
+        supersedes=list(said.supersedes),
+        superseded_by=list(standing.superseded_by),
+        contradicted_by=list(standing.contradicted_by),
+        depends_on=list(said.depends_on),
+        notes=[doubt.message for doubt in standing.doubts] + rulings,
+    )
+
+
+def current(ledger: Ledger, key: str, scope: str = "") -> Answer:
+    """What holds for a key in a scope, at the ledger's time."""
+    slots = ledger.slots(key)
+    narrower = [] if keys.identity(scope) else [slot for slot in slots if slot.address.scope]
+    return answer(
+        ledger,
+        ledger.answer(key, scope),
+        key=keys.tidy(key),
+        token=ledger.slot(key, scope).token,
+        scoped=[answer(ledger, slot) for slot in narrower if slot.state != "unknown"],
+        similar=[] if slots else keys.suggestions(keys.identity(key), ledger.all_keys()),
+    )
+
+
+def answer(
+    ledger: Ledger,
+    slot: Slot,
+    *,
+    key: str = "",
+    token: str = "",
+    scoped: list[Answer] | None = None,
+    similar: list[str] | None = None,
+) -> Answer:
+    """One slot's answer, with no regard to other scopes."""
+    live = () if slot.problems else slot.live
+    newest = slot.standings[-1].claim if slot.standings else None
+    upcoming = [s for s in slot.standings if s.state in ("scheduled", "proposed")]
+    return Answer(
+        key=newest.key if newest else key or slot.address.key,
+        scope=newest.scope if newest else slot.address.scope,
+        state=slot.state,
+        value=slot.value,
+        claims=[claim(ledger, standing) for standing in _with_rivals(ledger, slot, live)],
+        previous=[] if slot.problems else [claim(ledger, s) for s in previous(slot)],
+        upcoming=[claim(ledger, standing) for standing in upcoming],
+        problems=[f"{problem.path} {problem.message}." for problem in slot.problems],
+        token=token or slot.token,
+        scoped=scoped or [],
+        similar=similar or [],
+    )
+
+
+def in_force(ledger: Ledger, scope: str | None = None) -> list[Answer]:
+    """Every slot that has an answer or, given a scope, each key's answer there."""
+    if scope is None:
+        slots = [slot for key in ledger.all_keys() for slot in ledger.slots(key)]
+    else:
+        slots = [ledger.answer(key, scope) for key in ledger.all_keys()]
+    return [answer(ledger, slot) for slot in slots if slot.state != "unknown"]
+
+
+def previous(slot: Slot) -> list[Standing]:
+    """What the live claims replaced, looking through restatements; else what ended last."""
+    if not slot.live:
+        ended = [s for s in slot.standings if s.state in ("superseded", "expired", "retracted")]
+        return [max(reversed(ended), key=lambda s: s.end)] if ended else []
+    found, pending = {}, list(slot.live)
+    seen = {standing.claim.id for standing in pending}
+    values = {standing.claim.folded for standing in pending}
+    for standing in pending:
+        for id in standing.claim.supersedes:
+            if id not in seen and (older := slot.by_id.get(id)):
+                seen.add(id)
+                if older.claim.folded in values:
+                    pending.append(older)
+                else:
+                    found[id] = older
+    return sorted(found.values(), key=lambda standing: standing.claim.recorded)
+
+
+def history(ledger: Ledger, key: str, scope: str | None = None) -> list[ClaimInfo]:
+    """A key's claims in one scope or in all, oldest first."""
+    slots = ledger.slots(key) if scope is None else [ledger.slot(key, scope)]
+    standings = [standing for slot in slots for standing in slot.standings]
+    standings.sort(key=lambda s: (s.claim.valid_from or s.claim.recorded, s.claim.recorded))
+    return [claim(ledger, standing) for standing in standings]
+
+
+def conflict(ledger: Ledger, slot: Slot) -> Conflict | None:
+    if slot.problems or not slot.disputed:
+        return None
+    claims = [claim(ledger, standing) for standing in _with_rivals(ledger, slot, slot.disputed)]
+    return Conflict(claims[0].key, claims[0].scope, claims)
+
+
+def flagged(ledger: Ledger, *flags: str) -> list[Slot]:
+    """The slots of the keys that have any of these `Survey.flagged` flags."""
+    return [slot for key in Survey(ledger).flagged(*flags) for slot in ledger.slots(key)]
+
+
+def conflicts(ledger: Ledger) -> list[Conflict]:
+    """Every open conflict between claims. `ledger.pages.disputes()` has those between pages."""
+    found = filter(None, (conflict(ledger, slot) for slot in flagged(ledger, "conflict")))
+    # A dispute between two slots is in both of them.
+    once = {frozenset(claim.id for claim in each.claims): each for each in reversed([*found])}
+    return list(reversed(once.values()))
+
+
+def counts(ledger: Ledger) -> Counts:
+    slots = flagged(ledger, "review", "proposed", "broken")
+    standings = [standing for slot in slots for standing in slot.standings]
+    waiting = [s.state for s in standings] + [p.state for p in ledger.pages.proposals]
+    return Counts(
+        conflicts=len(conflicts(ledger)) + len(ledger.pages.disputes()),
+        reviews=sum(bool(s.doubts) for s in standings) + sum(bool(s.problems) for s in slots),
+        proposals=waiting.count("proposed"),
+    )
+
+
+def _with_rivals(ledger: Ledger, slot: Slot, standings: tuple[Standing, ...]) -> list[Standing]:
+    outside = {i for s in standings for i in s.contradicted_by if i not in slot.by_id}
+    return [*standings, *(found[1] for i in sorted(outside) if (found := ledger.find(i)))]
+
+
+def _known(moment: str) -> str | None:
+    return None if moment == FOREVER else moment

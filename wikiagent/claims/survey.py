@@ -1,0 +1,166 @@
+"""All keys at a glance, judged again only where something changed."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from wikiagent.claims import page
+from wikiagent.claims.carried import carried
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.markdown.frontmatter import strings
+
+
+class Row(NamedTuple):
+    """A claim that is live, or that will be."""
+
+    recorded: str
+    path: str
+    type: str
+    key: str
+    scope: str
+    value: str
+    state: str
+    start: str
+    source: str
+
+
+class _Entry(NamedTuple):
+    changes_at: str
+    watched: tuple[str, ...]
+    """The files that it was judged from."""
+    needs: tuple[str, ...]
+    """The other keys that it was judged from."""
+    flags: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    past: tuple[tuple[str, str], ...]
+    """The value and path of claims that have no row, each value once."""
+
+
+class Survey:
+    """For a ledger of the present. Keys that it lists may have nothing that the actor can see."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._hidden = ledger.whole, ledger.view.hidden
+        self._entries: dict[str, Any]
+        self._entries, _ = carried(ledger.view.whole, "claim-survey", self._updated)
+
+    def flagged(self, *flags: str) -> list[str]:
+        """Keys with a `conflict`, `review`, `proposed`, `broken` or `ended` claim or slot.
+
+        `stale` ones have a page whose mirrors are out of date.
+        """
+        wanted = set(flags)
+        return sorted(k for k, e in self._entries.items() if e[3] and not wanted.isdisjoint(e[3]))
+
+    def rows(self) -> list[Row]:
+        rows = (row for entry in self._entries.values() for row in entry[4])
+        if hidden := self._hidden:
+            shown = (row for row in rows if row[1] not in hidden)
+            rows = ((*row[:-1], "") if row[-1] in hidden else row for row in shown)
+        return list(map(Row._make, rows))
+
+    def values(self) -> Iterator[tuple[str, list[str]]]:
+        """Each key, with the values that it has or had."""
+        for key, entry in self._entries.items():
+            said = [*((row[5], row[1]) for row in entry[4]), *entry[5]]
+            if values := [value for value, path in said if path not in self._hidden]:
+                yield key, values
+
+    def _updated(
+        self, earlier: tuple[dict[str, Any], list[str]] | None, changed: set[str]
+    ) -> tuple[dict[str, Any], list[str]] | None:
+        ledger, register = self._ledger, self._ledger.register
+        replaced = ledger.pages.replaced()
+        if earlier is None:
+            entries, due = {}, set(register.all_keys())
+        else:
+            entries = earlier[0]
+            changed = changed | set(replaced).symmetric_difference(earlier[1])
+            due = {key for path in changed if (key := register.key_at(path))}
+            now = ledger.clock.now
+            due |= {k for k, e in entries.items() if e[0] <= now or not changed.isdisjoint(e[1])}
+            due = _with_dependants(due, entries)
+        fresh = {key: self._entry(key) for key in sorted(due)}
+        same = all(entries.get(key) == entry for key, entry in fresh.items())
+        if earlier is not None and same and replaced == earlier[1]:
+            return None
+        return {key: entry for key, entry in (entries | fresh).items() if entry}, replaced
+
+    def _entry(self, key: str) -> tuple[Any, ...] | None:
+        ledger = self._ledger
+        if not (slots := ledger.slots(key)):
+            return None
+        watched = {record.path for scope in ledger.records(key).values() for record in scope}
+        changes_at = min(slot.changes_at for slot in slots)
+        flags, needs, rows, past = set(), set(), [], {}
+        for slot in slots:
+            flags |= {"broken"} if slot.problems else set()
+            for standing in slot.standings:
+                claim, source = standing.claim, ledger.source(standing.claim)
+                watched |= {source.page} if source else set()
+                outside = (
+                    i for i in (*claim.depends_on, *claim.contradicts) if i not in slot.by_id
+                )
+                needs |= {other for i in outside if (other := ledger.register.key_of_id(i))}
+                flags |= _flags(standing)
+                if not slot.problems and stale_mirrors(ledger, slot, standing, str):
+                    flags.add("stale")
+                if (standing.live or standing.state == "scheduled") and not slot.problems:
+                    said = (claim.type, claim.key, claim.scope, claim.value, standing.state)
+                    cited = source.page if source else ""
+                    rows.append((claim.recorded, claim.path, *said, standing.start, cited))
+                else:
+                    past[claim.value] = claim.path
+        if "broken" in flags or not all(row[-1] for row in rows):
+            # What is missing may come back under any name, so these are always looked at again.
+            changes_at = ""
+        parts = (sorted(watched), sorted(needs), sorted(flags), rows, past.items())
+        return tuple(_Entry(changes_at, *map(tuple, parts)))  # type: ignore[arg-type]
+
+
+def stale_mirrors(
+    ledger: Ledger, slot: Slot, standing: Standing, link: Callable[[str], str]
+) -> dict[str, Any]:
+    """The mirror properties that a claim's page has wrong, as they should be."""
+    claim = standing.claim
+    if not claim.seal:
+        return {}
+    meta, shared = ledger.view.meta(claim.path), ledger.view.shared
+    stale: dict[str, Any] = (
+        {} if meta.get("status") == standing.state else {"status": standing.state}
+    )
+    for name in ("superseded_by", "contradicted_by"):
+        ids = []
+        for id in getattr(standing, name):
+            other = slot.by_id.get(id) or next(iter((ledger.locate(id) or ())[1:]), None)
+            # A page that everyone can read must not name one that they cannot.
+            if other and (claim.path in shared.hidden or other.claim.path not in shared.hidden):
+                ids.append(id)
+        written = strings(meta.get(name))
+        if len(written) != len(ids) or not all(map(_names, written, ids)):
+            stale[name] = [link(id) for id in ids] or None
+    return stale
+
+
+def _names(link: str, id: str) -> bool:
+    return id in page.ids_in(link) or link.endswith(f"|{id}]]")
+
+
+def _flags(standing: Standing) -> set[str]:
+    flags = {standing.state} & {"conflict", "proposed"}
+    flags |= {"conflict"} if standing.contradicted_by else set()
+    flags |= {"review"} if standing.doubts else set()
+    return flags | (set() if standing.live else {"ended"})
+
+
+def _with_dependants(keys: set[str], entries: dict[str, Any]) -> set[str]:
+    dependants: dict[str, list[str]] = {}
+    for key, entry in entries.items():
+        for needed in entry[2]:
+            dependants.setdefault(needed, []).append(key)
+    pending = list(keys)
+    while pending:
+        found = set(dependants.pop(pending.pop(), ())) - keys
+        keys |= found
+        pending += found
+    return keys

@@ -1,0 +1,159 @@
+"""Turns drafted records into pages."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.sources import source_at
+from wikiagent.claims import page
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import Address, Claim, Verdict
+from wikiagent.claims.state import Standing, judge
+from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
+from wikiagent.vault.names import stem
+
+FileNote = Callable[[str, str, str], str]
+"""Files a title and Markdown text as a source in a scope, and returns the source's page."""
+
+_STATEMENTS_PER_NOTE = 200
+
+
+def stated(claim: Claim) -> str:
+    """The words that a note gives to a claim with no other source."""
+    return inline(page.statement(claim.key, claim.scope, claim.value).removesuffix(".") + ".")
+
+
+def record_link(change: Change, path: str, id: str) -> str:
+    """A link that carries the id in its text, so that it outlives any renaming."""
+    return change.link(path, "" if stem(path).endswith(f"-{id}") else id)
+
+
+class Writer:
+    def __init__(self, change: Change, ledger: Ledger) -> None:
+        self._change, self._ledger = change, ledger
+        self._claims: dict[str, Claim] = {}
+        self._verdicts: list[tuple[Verdict, Claim]] = []
+
+    def path_for(self, type: str, key: str, id: str) -> str:
+        return f"{self._change.settings.folder(type)}/{page.name_of(key, id)}.md".lstrip("/")
+
+    def add(self, record: Claim | Verdict, target: Claim | None = None) -> None:
+        if isinstance(record, Claim):
+            self._claims[record.id] = record
+        elif target:
+            self._verdicts.append((record, target))
+
+    def write(self, file_note: FileNote | None) -> None:
+        change = self._change
+        noted = self._file_notes(file_note)
+        # Asking for the view parses what was written, so every link is made before any page.
+        to_page, to_record = cache(change.link), cache(self._link)
+        standings = self._standings()
+        view = change.view
+        pages = []
+        for claim in self._claims.values():
+            standing = standings[claim.id]
+            properties = page.claim_properties(claim, to_record) | {
+                "sources": [to_page(path) for path in claim.sources],
+                "about": [to_page(path) for path in claim.about],
+                "private": self._private(claim) or None,
+                "status": standing.state,
+                "superseded_by": [to_record(i) for i in standing.superseded_by],
+                "contradicted_by": [to_record(i) for i in standing.contradicted_by],
+            }
+            body = self._body(claim, to_page(claim.sources[0]), claim.id in noted)
+            pages.append((claim, properties, body, view.exists(claim.path)))
+        rulings = [(v, target, to_record(v.target)) for v, target in self._verdicts]
+
+        for claim, properties, body, hand_written in pages:
+            said = page.statement(claim.key, claim.scope, claim.value)
+            if hand_written:
+                change.revise(claim.path, properties={k: v for k, v in properties.items() if v})
+            else:
+                _create(change, claim.type, claim.path, said, body, properties)
+        for verdict, target, link in rulings:
+            if not target.seal:
+                change.revise(target.path, properties={"id": target.id})
+            said = page.statement(target.key, target.scope, target.value)
+            write_verdict(change, verdict, link, said, private=self._private(target))
+
+    def _file_notes(self, file_note: FileNote | None) -> set[str]:
+        """Gives each claim without a source a note. Scopes are kept apart, as access may be."""
+        scopes = defaultdict(list)
+        for claim in self._claims.values():
+            if not claim.sources:
+                scopes[claim.scope].append(claim)
+        for scope, claims in scopes.items():
+            assert file_note, "a draft without a source needs `file_note`"
+            for at in range(0, len(claims), _STATEMENTS_PER_NOTE):
+                some = claims[at : at + _STATEMENTS_PER_NOTE]
+                path = file_note(*self._note(some), scope)
+                source = source_at(self._change.view.whole, path)
+                assert source
+                cited = {"sources": (path,), "source_sha256": source.latest.sha256}
+                self._claims |= {c.id: replace(c, **cited) for c in some}  # type: ignore[arg-type]
+        return {claim.id for claims in scopes.values() for claim in claims}
+
+    def _note(self, claims: list[Claim]) -> tuple[str, str]:
+        first, change = claims[0], self._change
+        subject = one_line(first.key, 60) + (" and more" if claims[1:] else "")
+        lines = [c.quote + (f" Reason: {inline(c.reason)}" if c.reason else "") for c in claims]
+        # The id keeps two clones that note the same thing from making the same file.
+        head = f"Stated by {inline(first.by)} at {first.recorded}, for claim {first.id}"
+        head += f" and {len(claims) - 1} more." if claims[1:] else "."
+        return f"Note on {subject}, {change.today} {first.id[:4]}", "\n\n".join(
+            [*lines, head]
+        ) + "\n"
+
+    def _standings(self) -> dict[str, Standing]:
+        """The new claims as their own slots have them, so that most mirrors are right at once."""
+        ledger = self._ledger
+        added: dict[Address, list[Claim | Verdict]] = defaultdict(list)
+        for record in (*self._claims.values(), *(verdict for verdict, _ in self._verdicts)):
+            added[ledger.address(record.key, record.scope)].append(record)
+        standings = {}
+        for address, records in added.items():
+            old = ledger.records(address.key).get(address.scope, [])
+            kept = [record for record in old if record.id not in self._claims]
+            standings |= judge(address, [*kept, *records], ledger.clock).by_id
+        return standings
+
+    def _link(self, id: str) -> str:
+        if new := self._claims.get(id):
+            name = stem(new.path)
+            return f"[[{name}]]" if name.endswith(id) else record_link(self._change, new.path, id)
+        found = self._ledger.locate(id)
+        return record_link(self._change, found[1].claim.path, id) if found else id
+
+    def _private(self, claim: Claim) -> bool:
+        """A record quotes its source and names what it replaced, so it is as private as they."""
+        older = filter(None, map(self._ledger.locate, set(claim.supersedes) - self._claims.keys()))
+        paths = [claim.path, *claim.sources, *(standing.claim.path for _, standing in older)]
+        return any(about and about.private for about in map(self._ledger.view.page, paths))
+
+    def _body(self, claim: Claim, cited: str, noted: bool) -> str:
+        source = None if noted else self._ledger.source(claim)
+        text = source and claim.quote and self._ledger.quotable(source.latest.text)
+        lines = text.find(claim.quote) if text else None
+        cited += f", line {lines.first}." if lines else "."
+        cited += f" Reason: {inline(claim.reason)}" if claim.reason else ""
+        quote = unescape(claim.quote) if claim.quote == stated(claim) else claim.quote
+        return f"{blockquote(quote)}\n\n{cited}" if quote else cited
+
+
+def write_verdict(change: Change, verdict: Verdict, link: str, said: str, *, private: bool) -> None:
+    done = verdict.done.capitalize()
+    body = f"{done} by {inline(verdict.by)}: {link}."
+    body += " What it had replaced holds again." if verdict.restore else ""
+    body += f" Reason: {inline(verdict.reason)}" if verdict.reason else ""
+    properties = page.verdict_properties(verdict, link) | {"private": private or None}
+    _create(change, "verdict", verdict.path, f"{done}: {said}", body, properties)
+
+
+def _create(
+    change: Change, type: str, path: str, summary: str, body: str, properties: dict[str, Any]
+) -> None:
+    change.create(type, stem(path), one_line(summary, 160), body, properties, path=path)
