@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from wikiagent.catalog.view import View
 
+NOT_KEPT = "not kept"
+"""Stands in `earlier` for a raw file that was edited in place, so that only its text remains."""
+
 _SHA = re.compile(r"[0-9a-f]{64}")
 
 
 class Version(NamedTuple):
     sha256: str
     raw: str
-    """The raw file's path, or what its link says if the file is gone."""
+    """The raw file's path, or what its link says if the file is gone. Empty if `NOT_KEPT`."""
     text: str
     """The path of its extracted text."""
 
@@ -56,7 +59,7 @@ def source_with(view: View, sha256: str) -> Source | None:
 
 
 def _raw(view: View, value: object, page: str) -> str:
-    if not isinstance(value, str):
+    if not isinstance(value, str) or value == NOT_KEPT:
         return ""
     # A plain path stands for a file whose name no link can hold.
     if not (value.startswith("[[") and value.endswith("]]")):

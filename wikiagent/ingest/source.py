@@ -1,0 +1,172 @@
+"""Adds one source to a change: its bytes, its text and its page."""
+
+import re
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import Any, Literal, NamedTuple
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.pending import summary_page
+from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, source_with
+from wikiagent.catalog.view import View
+from wikiagent.errors import Refused, WikiError
+from wikiagent.ingest import digest, source_page
+from wikiagent.ingest.incoming import Incoming, Original
+from wikiagent.ingest.statements import Statement, statements
+from wikiagent.markdown import frontmatter, sections
+from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown.resolve import path_key
+from wikiagent.vault import names
+
+_TITLE_CHARS = 70
+
+
+class Filing(NamedTuple):
+    """How the user wants a source filed."""
+
+    title: str | None = None
+    scope: str | None = None
+    tags: Sequence[str] = ()
+    private: bool = False
+    replaces: str | None = None
+    """The page of the source that this is a new version of."""
+    new: bool = False
+    """A source of its own, even from a known origin."""
+
+
+class Filed(NamedTuple):
+    outcome: Literal["added", "unchanged", "updated"]
+    page: str
+    version: Version
+    statements: Sequence[Statement] = ()
+
+
+def add_source(change: Change, incoming: Incoming, filing: Filing | None = None) -> Filed:
+    """Touches no other page. Known bytes change nothing; after an error nothing has changed."""
+    original, document, filing = incoming.original, incoming.document, filing or Filing()
+    if filed := known(change.view, original):
+        return filed
+    old = _predecessor(change.view, original.origin, filing)
+    raw = _raw_path(change, original)
+    version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
+    found = statements(document.text, document.body, document.format)
+    summary = digest.summary(document, found)
+    if not change.view.whole.exists(raw):
+        change.write(raw, original.data)
+    if change.view.whole.bytes(version.text) is None:
+        change.write(version.text, document.text.encode())
+
+    body = source_page.body(change, document, found, raw, original.origin)
+    properties = {
+        "raw": _raw_link(change, raw),
+        "sha256": original.sha256,
+        "origin": source_page.as_text(original.origin) or None,
+        **source_page.properties(document, original.origin),
+    }
+    tags = source_page.tags([*filing.tags, *document.tags])
+    audience = {"scope": filing.scope or None, "private": filing.private or None}
+    if old:
+        properties |= {"summary": source_page.as_text(summary) or None}
+        properties |= {key: value for key, value in audience.items() if value}
+        _renew(change, old, version, body, properties, filing)
+        return Filed("updated", old.page, version, found)
+
+    title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
+    title = title or f"Note of {change.today}"
+    text = sections.with_generated(f"# {inline(title)}\n", source_page.BLOCK, body)
+    path = change.new_path(change.settings.folder("source"), title, _hint(change, title, original))
+    change.create("source", title, summary, text, {"tags": tags} | properties | audience, path=path)
+    return Filed("added", path, version, found)
+
+
+def known(view: View, original: Original) -> Filed | None:
+    """The source that has these bytes, or the page that another tool wrote for this raw file."""
+    if source := source_with(view.whole, original.sha256):
+        if source.page in view.hidden:
+            raise Refused("denied", f"{view.vault.actor} may not add it; see [access] in wiki.toml")
+        version = next(v for v in source.versions if v.sha256 == original.sha256)
+        return Filed("unchanged", source.page, version)
+    in_raw = view.layout.kind(original.origin) == "raw"
+    if in_raw and (page := summary_page(view, original.origin)):
+        return Filed("unchanged", page, Version(original.sha256, original.origin, ""))
+    return None
+
+
+def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
+    if filing.replaces:
+        source = source_at(view, view.find(filing.replaces))
+        if not source:
+            raise WikiError("not-a-source", f"'{filing.replaces}' is not an ingested source")
+        return source
+    pages = view.having("origin", origin) if origin and not filing.new else []
+    # One download path may serve two clients in turn; their files are not versions of each other.
+    pages = [p for p in pages if (page := view.page(p)) and filing.scope in (None, page.scope)]
+    pages.sort(key=lambda page: str(view.meta(page).get("created")))
+    return source_at(view, pages[-1]) if pages else None
+
+
+def _raw_path(change: Change, original: Original) -> str:
+    """A file that the user put in the raw folder keeps its name."""
+    view, raw = change.view.whole, change.layout.raw
+    if change.layout.kind(original.origin) == "raw" and view.exists(original.origin):
+        return original.origin
+    name = PurePosixPath(original.name)
+    suffix = name.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,10}", name.suffix) else ""
+    stem = names.legal_name(name.stem if suffix else name.name)
+    for digits in (8, 16, 64):
+        path = f"{raw}/{stem}.{original.sha256[:digits]}{suffix}"
+        if view.sha(path) in (None, original.sha256):
+            break
+    return path
+
+
+def _raw_link(change: Change, raw: str) -> str:
+    return change.link(raw) if names.linkable(raw) else raw
+
+
+def _hint(change: Change, title: str, original: Original) -> str:
+    """What tells this page from another of the same title."""
+    key = path_key(names.legal_name(title, change.settings.naming) + ".md")
+    pages = [change.view.whole.page(path) for path in change.view.whole.candidates(key)]
+    if not any(page and page.type == "source" for page in pages):
+        return "source"
+    path = PurePosixPath(original.name)
+    return path.parent.name if names.loose(path.stem) == names.loose(title) else path.stem
+
+
+def _renew(
+    change: Change,
+    old: Source,
+    new: Version,
+    body: str,
+    properties: dict[str, Any],
+    filing: Filing,
+) -> None:
+    """The page keeps its name and whatever a person wrote on it."""
+    earlier = [_kept(change, v) if v.raw == new.raw else v for v in old.versions]
+    meta = change.view.meta(old.page)
+    properties = {key: value for key, value in properties.items() if value is not None}
+    properties |= {
+        "earlier": [_raw_link(change, v.raw) if v.raw else NOT_KEPT for v in earlier],
+        "earlier_sha256": [v.sha256 for v in earlier],
+    }
+    if filing.tags:
+        had = frontmatter.strings(meta.get("tags"))
+        properties["tags"] = list(dict.fromkeys([*had, *source_page.tags(filing.tags)]))
+    if filing.title:
+        properties["title"] = source_page.as_text(one_line(filing.title, 300))
+    text = sections.with_generated(change.view.text(old.page) or "", source_page.BLOCK, body)
+    change.revise(old.page, text, properties)
+
+
+def _kept(change: Change, version: Version) -> Version:
+    """A raw file was edited in place. Where its text gives the old bytes back, they are kept."""
+    text = change.view.whole.bytes(version.text) or b""
+    for ends in (text, text.replace(b"\n", b"\r\n")):
+        for data in (ends, b"\xef\xbb\xbf" + ends):
+            if sha256(data).hexdigest() == version.sha256:
+                path = _raw_path(change, Original(data, version.raw, "", version.sha256))
+                change.write(path, data)
+                return version._replace(raw=path)
+    return version._replace(raw="")

@@ -1,0 +1,120 @@
+"""The sentences of a source that are prose: no code, tables, headings or formulas."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wikiagent.formats.plain import strip_markup
+from wikiagent.markdown.passages import sentences
+
+_FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
+_HEADING = re.compile(r"#{1,6}\s+(.*)")
+_RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
+_NOT_PROSE = re.compile(r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |>>> |%%")
+_MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
+_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#\w*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
+_ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
+_MARKED = re.compile(r"[\[`*]")
+_ENDED = re.compile(r"[.!?。！？…][\"'”’»)）]*$")
+_UNSPACED = re.compile("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
+_LEANS_BACK = re.compile(
+    r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
+    r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
+    r"|For (?:example|instance)|In (?:addition|other words|this case|that case|particular))\b"
+    r"(?! (?:document|paper|PEP|RFC|report|note|article|guide|specification|proposal|study|work))"
+)
+
+
+class Statement(NamedTuple):
+    """One sentence as it reads, without markup, and where it is."""
+
+    text: str
+    line: int
+    page: int
+    """0 in a document that has no pages."""
+    heading: str
+    opens: bool
+    """Whether it is the first of its paragraph."""
+
+    @property
+    def length(self) -> int:
+        """In characters, where one of a script without spaces counts as three."""
+        return len(self.text) + (
+            0 if self.text.isascii() else 2 * len(_UNSPACED.findall(self.text))
+        )
+
+    @property
+    def clarity(self) -> float:
+        """From 0 to 1: how well it reads when it is quoted alone."""
+        text, length = self.text, self.length
+        score = min(1.0, length / 60, (260 / length) ** 2)
+        score *= 1 if _ENDED.search(text) else 0.15 if text.endswith(":") else 0.4
+        score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
+        score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
+        letters = sum(map(str.isalpha, text)) / len(text)
+        return float(score * min(1.0, letters / 0.7) ** 3 * (0.4 if "://" in text else 1))
+
+
+def statements(text: str, body: range, format: str) -> list[Statement]:
+    found = []
+    paged = format == "pdf" or "\f" in text
+    for line, page, heading, paragraph in _paragraphs(text, body, format):
+        for number, sentence in enumerate(sentences(paragraph)):
+            if words := plain(sentence.text):
+                at = line + sentence.line - 1
+                found.append(Statement(words, at, page if paged else 0, heading, not number))
+    return found
+
+
+def plain(text: str) -> str:
+    """Markdown or reST on one line, as it reads."""
+    text = " ".join(text.split())
+    if _MARKED.search(text):
+        text = _REFERENCE.sub("", text)
+        text = re.sub(r":(pep|rfc):`(\d+)[^`]*`", lambda m: f"{m[1].upper()} {m[2]}", text)
+        text = strip_markup(_ROLE.sub("", re.sub(r" ?<[^`<>]+>(?=`)", "", text)))
+    return text.removesuffix(":") if text.endswith("::") else text
+
+
+def page_at(text: str, line: int) -> int:
+    """The page that a line is on, or 0 in a text that has only one."""
+    if "\f" not in text:
+        return 0
+    return 1 + sum(row.startswith("\f") for row in text.split("\n")[:line])
+
+
+def _paragraphs(text: str, body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
+    """Each paragraph or list item, with its first line, its page and its heading."""
+    rows: list[str] = []
+    first, page, heading, fence = 0, 1, "", ""
+    literal: int | None = None  # reST: what is indented deeper than this is code or a directive
+    for number, row in enumerate([*text.split("\n")[: body.stop - 1], ""], 1):
+        new_page = row.startswith("\f")
+        row = row.lstrip("\f")
+        bare, indent = row.strip(), len(row) - len(row.lstrip())
+        if literal is not None and bare and indent <= literal:
+            literal = None
+        marker = _MARKER.match(bare)
+        words = bare[marker.end() :] if marker else bare
+        title = _HEADING.match(bare) if format != "rst" else None
+        opening = _FENCE.match(bare) if format != "rst" else None
+        if len(rows) == 1 and not opening and _RULE.match(bare) and len(rows[0]) < 200:
+            heading, rows = plain(rows[0]), []
+        skipped = bool(
+            not words or fence or opening or title or literal is not None or number < body.start
+        ) or bool(_NOT_PROSE.match(words) or _RULE.match(bare))
+        if rows and (skipped or new_page or (marker and marker[0].strip("> "))):
+            yield first, page, heading, "\n".join(rows)
+            rows = []
+        page += new_page
+        if fence:
+            fence = "" if bare.startswith(fence) else fence
+        elif opening:
+            fence = opening[0]
+        elif title:
+            heading = plain(title[1])
+        elif not skipped and (rows or marker or indent < 4 or format != "markdown"):
+            first = first if rows else number
+            rows.append(words)
+        if format == "rst" and literal is None and (bare.endswith("::") or bare.startswith(".. ")):
+            literal = indent
