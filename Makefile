@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# Without bytecode on disk, every start of `wiki` would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test check lock clean
 
 demo: $(VENV)/.product

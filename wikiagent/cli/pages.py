@@ -139,7 +139,7 @@ def _status(out: Terminal, status: Status) -> None:
     out.table([(type, f"{count:>6,}") for type, count in types], 2)
     waiting = [
         (status.conflicts, "open conflict", "open conflicts", "wiki conflicts"),
-        (status.reviews, "claim to review", "claims to review", "wiki current"),
+        (status.reviews, "claim to review", "claims to review", "wiki proposals"),
         (status.proposals, "proposal", "proposals", "wiki proposals"),
         (len(status.pending), "source to ingest", "sources to ingest", "wiki ingest"),
     ]

@@ -37,7 +37,7 @@ def _next_steps(out: Terminal, wiki: Wiki) -> list[tuple[str, str]]:
     steps = [
         (status.conflicts, "wiki conflicts", f"settle {plural(status.conflicts, 'conflict')}"),
         (status.proposals, "wiki proposals", f"decide on {plural(status.proposals, 'proposal')}"),
-        (status.reviews, "wiki current", f"look again at {plural(status.reviews, 'claim')}"),
+        (status.reviews, "wiki proposals", f"look again at {plural(status.reviews, 'claim')}"),
         (status.pending, "wiki ingest", f"read {plural(len(status.pending), 'waiting source')}"),
         (pages, 'wiki query "QUESTION"', "get an answer with its sources"),
         (True, "wiki ingest PATH", "add files, a folder or a URL"),

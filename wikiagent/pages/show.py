@@ -1,10 +1,12 @@
-"""`show`: one page, with what links to it."""
+"""`show`: one page, with its state and what links to it."""
 
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 from wikiagent.catalog import reading
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.page_state import PageState, page_state
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem
@@ -17,7 +19,7 @@ class Backlink:
 
 
 @dataclass(frozen=True)
-class Shown:
+class Shown(PageState):
     path: str
     title: str
     type: str
@@ -40,6 +42,7 @@ def show(vault: Vault, name: str) -> Shown:
             if edge.source != path and vault.layout.kind(edge.source) not in ("index", "mirror"):
                 first_lines.setdefault(edge.source, edge.line)
         return Shown(
+            **vars(page_state(Ledger(view), path)),
             path=path,
             title=page.title if page else stem(path),
             type=page.type if page else "",

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.pending import pending
+from wikiagent.claims import report
+from wikiagent.claims.ledger import Ledger
 from wikiagent.pages.activity import Logged, recent
 from wikiagent.vault import Vault
 
@@ -25,12 +27,13 @@ class Status:
 def status(vault: Vault) -> Status:
     with reading(vault) as view:
         counts = sorted(view.counts().items(), key=lambda item: (-item[1], item[0]))
+        waiting = report.counts(Ledger(view))
         return Status(
             vault=str(vault.root),
             pages={type or UNTYPED: count for type, count in counts},
             pending=pending(view),
-            conflicts=0,
-            reviews=0,
-            proposals=0,
+            conflicts=waiting.conflicts,
+            reviews=waiting.reviews,
+            proposals=waiting.proposals,
             recent=recent(view, RECENT_ENTRIES),
         )
