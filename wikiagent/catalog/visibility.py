@@ -1,32 +1,136 @@
-"""Which files a view leaves out."""
+"""Which files a view leaves out: those that a rule hides, and those that would give them away."""
 
 from collections.abc import Iterable
 
-from wikiagent.catalog.sources import source_at
-from wikiagent.catalog.view import View
-from wikiagent.vault.access import Level, Subject, level
+from wikiagent.catalog.sources import source_at, source_with, sources
+from wikiagent.catalog.view import Page, View
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.vault import access
+from wikiagent.vault.access import GENERATED, Rights, Subject
+from wikiagent.vault.layout import HANDOFFS, Kind
+
+RECORD_TYPES = ("decision", "fact", "verdict", "relation")
+GENERATED_KINDS: tuple[Kind, ...] = ("index", "log", "mirror")
+_PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
 
 
-def hidden_from(whole: View, actor: str) -> frozenset[str]:
-    """What the access matrix keeps from `actor`."""
-    access = whole.settings.access
-    denied = [
-        page.path
-        for page in whole.pages()
-        if level(access, actor, Subject(page.path, page.type, page.scope)) < Level.READ
-    ]
-    return _with_raw(whole, denied)
+def subject_of(page: Page) -> Subject:
+    return Subject(page.path, page.type, page.scope, bool(page.error))
+
+
+def hidden_from(whole: View, actor: str = "") -> frozenset[str]:
+    """What the access matrix keeps from the actor. With none, only what is another's own."""
+    if not whole.settings.access.values:
+        return _of_others(whole)
+    rights = access.rights(whole.settings, whole.vault.actor)
+    assert rights
+    hidden = with_dependants(whole, _denied(whole, rights))
+    # These leave out restricted pages, but only as of their last writing.
+    if not _sees_generated(rights) or any(not access.owner(whole.layout, p) for p in hidden):
+        return hidden.union(*map(whole.files, GENERATED_KINDS))
+    return hidden
 
 
 def unshared(whole: View, private: Iterable[str]) -> frozenset[str]:
-    """The private pages, and whatever any actor in the matrix may not read."""
-    restricted = (hidden_from(whole, actor) for actor in whole.settings.access)
-    return _with_raw(whole, private).union(*restricted)
+    """What generated files leave out: private pages, and what any of their readers may not read."""
+    readers = filter(_sees_generated, access.matrix(whole.settings))
+    return with_dependants(whole, {*private, *restricted(whole, readers)})
 
 
-def _with_raw(whole: View, pages: Iterable[str]) -> frozenset[str]:
-    hidden = set(pages)
-    for page in list(hidden):
-        if source := source_at(whole, page):
-            hidden.update(path for v in source.versions for path in (v.raw, v.text))
+def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
+    """What a rule keeps from any of these actors. One who may read nothing is no reader."""
+    return {path for rights in rows if rights.reads for path in _denied(whole, rights)}
+
+
+def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
+    """`paths`, with every file that holds their words or exists only for their sake."""
+    hidden = set(paths)
+    fresh = set(hidden)
+    while fresh:
+        linked = {edge.dest for path in fresh for edge in whole.links_from(path) if edge.dest}
+        linking = {edge.source for path in fresh for edge in whole.links_to(path)}
+        found = {file for path in fresh for file in _own_files(whole, path)}
+        found.update(path for path in linking - hidden if _rests_on(whole, path, hidden))
+        found.update(path for path in linked - hidden if _attached_to(whole, path, hidden))
+        fresh = found - hidden
+        hidden |= fresh
     return frozenset(hidden)
+
+
+def _of_others(whole: View) -> frozenset[str]:
+    # `0` follows `/`, so this reads two folders off the index.
+    sql = "SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'"
+    folders = (HANDOFFS, access.memory_folder(whole.layout))
+    paths = [path for folder in folders for (path,) in whole.db.execute(sql, (folder,))]
+    owners = {path: owner for path in paths if (owner := access.owner(whole.layout, path))}
+    return frozenset(p for p in owners if owners[p] != access.actor_folder(whole.vault.actor))
+
+
+def _sees_generated(rights: Rights) -> bool:
+    return rights.reads and rights.ceiling(Subject(rights.layout.index_page, GENERATED)) > 0
+
+
+def _denied(whole: View, rights: Rights) -> set[str]:
+    pages = whole.pages(kinds=_PAGE_KINDS)
+    denied = {page.path for page in pages if not rights.level(subject_of(page))}
+    # A source's files go with its page, and an attachment with a page that shows it.
+    described = set()
+    for source in sources(whole):
+        raws = [version.raw for version in source.versions]
+        described.update(raws)
+        if not all(rights.ceiling(Subject(raw)) for raw in raws):
+            denied.add(source.page)
+    for path in (*whole.files("raw"), *whole.files("other")):
+        if path in described or rights.level(Subject(path)):
+            continue
+        if not rights.ceiling(Subject(path)) or denied.issuperset(_readers(whole, path)):
+            denied.add(path)
+    return denied
+
+
+def _own_files(whole: View, path: str) -> set[str]:
+    """A source's raw files, their text and the claims that quote it."""
+    found: set[str] = set()
+    if source := source_at(whole, path):
+        for version in source.versions:
+            found.update((version.raw, version.text))
+            found.update(whole.having("source_sha256", version.sha256))
+    elif whole.layout.kind(path) == "raw" and whole.exists(path):
+        sha = whole.sha(path)
+        if sha and not source_with(whole, sha):
+            found.update((whole.layout.text_path(sha), *whole.having("source_sha256", sha)))
+    return found
+
+
+def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
+    """A record about something hidden, or a page with no source, or no summary, but hidden ones."""
+    page = whole.page(path)
+    if not page or page.kind != "page":
+        return False
+    meta, edges = whole.meta(path), whole.links_from(path)
+    if page.type in ("verdict", "relation"):
+        return any(edge.prop and edge.dest in hidden for edge in edges)
+    if page.type in RECORD_TYPES and any(e.prop == "about" and e.dest in hidden for e in edges):
+        return True
+    if mark := "".join(strings(meta.get("summary_from"))).partition(".")[0]:
+        drawn_on = (source_at(whole, edge.dest) for edge in edges if edge.dest in hidden)
+        if any(v.sha256.startswith(mark) for s in drawn_on if s for v in s.versions):
+            return True
+    key = whole.settings.property_in(meta, "sources")
+    cited = [edge for edge in edges if edge.prop == key and edge.dest in hidden]
+    return bool(cited) and len(cited) == len(strings(meta.get(key)))
+
+
+def _attached_to(whole: View, path: str, hidden: set[str]) -> bool:
+    """An attachment that only hidden pages show, or the filed statement of a hidden claim."""
+    if whole.layout.kind(path) in ("raw", "other"):
+        return hidden.issuperset(_readers(whole, path))
+    source = source_at(whole, path)
+    if not source or not source.origin.startswith("statement"):
+        return False
+    return not hidden.isdisjoint(whole.having("source_sha256", source.latest.sha256))
+
+
+def _readers(whole: View, path: str) -> set[str]:
+    linking = {edge.source for edge in whole.links_to(path)}
+    return {source for source in linking if whole.layout.kind(source) in _PAGE_KINDS}

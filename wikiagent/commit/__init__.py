@@ -1,17 +1,20 @@
 """Completes a change with mirrors, index and log, and lands it as one transaction."""
 
 import json
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from wikiagent.catalog.change import Change, drafting
 from wikiagent.commit import history, index, permit
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.prose import template
 from wikiagent.vault import Vault, disk, log, transaction
+from wikiagent.vault.edit import Edit
 
 _LINKS_LOGGED = 20
 
@@ -21,14 +24,21 @@ def writing(
     vault: Vault, *, dry_run: bool = False, wait: float | None = None, creating: bool = False
 ) -> Iterator[Change]:
     """A draft under the writers' lock. Leaving without `land` writes nothing."""
-    if not (vault.initialised or creating or dry_run):
+    lock = nullcontext() if dry_run else holding(vault, wait=wait, creating=creating)
+    with lock, drafting(vault, dry_run=dry_run) as change:
+        yield change
+
+
+def holding(
+    vault: Vault, *, wait: float | None = None, creating: bool = False
+) -> AbstractContextManager[None]:
+    """The writers' lock alone, for letting git change the files."""
+    if not (vault.initialised or creating):
         raise WikiError(
             "no-vault",
             f"{vault.root} has no wiki.toml, so wiki only reads it. Run `wiki init` there first.",
         )
-    lock = nullcontext() if dry_run else transaction.locked(vault.root, wait)
-    with lock, drafting(vault, dry_run=dry_run) as change:
-        yield change
+    return transaction.locked(vault.root, wait)
 
 
 def regenerate(change: Change) -> None:
@@ -51,18 +61,29 @@ def land(
     generate: bool = True,
     undoable: bool = True,
     always: bool = False,
+    refresh: bool = False,
+    permitted: bool = False,
 ) -> Written:
-    """Lands the change, once. With no edits nothing happens, unless `always` wants an entry."""
+    """Lands the change, once. With no edits nothing happens, unless `always` wants an entry.
+
+    With `refresh`, outdated generated files are reason enough. `permitted` edits are ones that
+    follow from the files alone, whoever asks, so the access matrix has no say in them.
+    """
     vault = change.vault
-    if not (change.edits or change.folders or always):
-        return Written(vault=str(vault.root), dry_run=change.dry_run)
+    nothing = Written(vault=str(vault.root), dry_run=change.dry_run)
+    if not (change.edits or change.folders or always or refresh):
+        return nothing
     own = list(change.edits)
-    restricted = permit.check(change)
+    if not permitted:
+        permit.check(change)
     if generate:
         regenerate(change)
-    _log(change, verb, "(restricted)" if restricted else title, own, facts or {})
+    if not (change.edits or change.folders or always):
+        return nothing
+    title = "(restricted)" if _is_unshared(change, own) else one_line(title, 160)
+    _log(change, verb, title, own, facts or {})
 
-    visible = {path: edit for path, edit in change.edits.items() if path not in change.hidden}
+    visible = _as_shown(change)
     if change.dry_run:
         from wikiagent.commit.diff import unified
 
@@ -79,7 +100,52 @@ def land(
         folders=change.folders,
     )
     change.keep()
+    if change.settings.git_commit:
+        _commit(change, f"{verb}: {title}")
     return Written(vault=str(vault.root), op=change.op, changed=sorted(visible))
+
+
+def _is_unshared(change: Change, own: list[str]) -> bool:
+    """Whether the log, which everyone reads, must not say what the operation was about."""
+    if not change.view.shared.hidden.isdisjoint(own):
+        return True
+    # A deleted page is in no view any more.
+    gone = [p for p in own if change.edits.get(p) and change.edits[p].after is None]
+    return any(permit.was_unshared(change, path) for path in gone)
+
+
+def _as_shown(change: Change) -> dict[str, Edit]:
+    """The edits, as far as the actor may see them."""
+    if not change.hidden:
+        return change.edits
+    from wikiagent.catalog.veil import Veil
+
+    veil = Veil(change.view.whole, change.hidden)
+
+    def shown(path: str, data: bytes | None) -> bytes | None:
+        if data and change.dry_run and change.layout.kind(path) == "page":
+            return veil.text(path, decode(data)).encode()
+        return data
+
+    return {
+        path: Edit(shown(path, before), shown(path, after))
+        for path, (before, after) in change.edits.items()
+        if path not in change.hidden
+    }
+
+
+def _commit(change: Change, subject: str) -> None:
+    from wikiagent.commit.git import Git, unfinished
+
+    git, actor = Git(change.vault.root), change.vault.actor
+    try:
+        if (folder := git.folder()) and not unfinished(folder):
+            message = f"{subject}\n\nWiki-Op: {change.op}\nWiki-Actor: {actor}"
+            git.commit_only(change.edits, message, actor)
+    except WikiError as error:
+        # The operation has landed, so this must not read as its failure.
+        why = "" if change.hidden else f" {error}"
+        print(f"Written, but not committed; `wiki sync` will commit it.{why}", file=sys.stderr)
 
 
 def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[str, Any]) -> None:
@@ -95,7 +161,7 @@ def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[s
         text,
         time=change.now,
         verb=verb,
-        title=one_line(title, 160),
+        title=title,
         op=change.op,
         actor=change.vault.actor,
         detail=detail,

@@ -1,11 +1,14 @@
 """`log`: what happened, as far as the actor may know."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.view import View
+from wikiagent.markdown.links import WIKILINK, parse_link
 from wikiagent.vault import Vault, log
-from wikiagent.vault.names import stem
+from wikiagent.vault.names import folded, stem
 
 # Enough of a long log's end for a short listing, even after a merge has shuffled it.
 _CHARS_PER_ENTRY = 4000
@@ -40,12 +43,27 @@ def recent(view: View, limit: int) -> list[Logged]:
     # A hand-kept log may have its newest entries anywhere.
     if tail != text and (view.hidden or len(entries) < limit or not entries[-1].op):
         entries = log.entries(text)
+    found = (Logged(e.time, e.verb, e.title, e.op, e.actor) for e in _readable(view, entries[::-1]))
+    return list(islice(found, limit or None))
+
+
+def _readable(view: View, entries: list[log.Entry]) -> Iterator[log.Entry]:
+    """An entry may be older than the rule that hides its subject, or than its subject's name."""
+    if view.layout.log not in view.hidden:
+        yield from entries
+        return
     secret = _hidden_names(view)
-    shown = (e for e in reversed(entries) if not any(n in f"{e.title} {e.detail}" for n in secret))
-    found = [Logged(e.time, e.verb, e.title, e.op, e.actor) for e in shown]
-    return found[: limit or None]
+    for entry in entries:
+        words = folded(f"{entry.title} {entry.detail}")
+        targets = [
+            link.target for m in WIKILINK.finditer(entry.detail) if (link := parse_link(m[0]))
+        ]
+        # Only a link to a page that the actor can read shows that the subject is no secret.
+        vouched = bool(targets) and all(map(view.resolve, targets))
+        if (vouched or entry.actor == view.vault.actor) and not any(n in words for n in secret):
+            yield entry
 
 
 def _hidden_names(view: View) -> set[str]:
-    titles = {page.title for path in view.hidden if (page := view.whole.page(path))}
-    return titles | set(map(stem, view.hidden))
+    pages = (page for path in view.hidden if (page := view.whole.page(path)))
+    return {folded(n) for p in pages if p.kind == "page" for n in (p.title, stem(p.path))}

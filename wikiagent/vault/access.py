@@ -1,12 +1,22 @@
 """The access matrix in `wiki.toml`: what each actor may read, write or only propose to."""
 
+import re
 from enum import IntEnum
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from wikiagent.errors import Refused, WikiError
+from wikiagent.vault.layout import HANDOFFS, Layout
+from wikiagent.vault.names import folded, legal_name
+from wikiagent.vault.settings import Settings
 from wikiagent.vault.table import Table
 
 EVERYONE_ELSE = "*"
+GENERATED = "generated"
+"""The type that a rule gives the index, the log, current.md and review.md."""
+
+_OWNED = ("handoff", "memory")
+_IMPLICIT_TYPES = ("verdict", "relation", GENERATED, *_OWNED)
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class Level(IntEnum):
@@ -22,23 +32,149 @@ class Subject(NamedTuple):
     path: str
     type: str = ""
     scope: str = ""
+    doubtful: bool = False
+    """Its frontmatter cannot be read, so any type or scope may be meant."""
 
 
-def level(access: Table, actor: str, subject: Subject) -> Level:
-    """With no matrix everyone may write. With one, an actor has only what it grants."""
-    if not access.values:
-        return Level.WRITE
-    rules = access.table(actor if actor in access.values else EVERYONE_ELSE)
-    rules.only("read", "propose", "write")
-    for granted in (Level.WRITE, Level.PROPOSE, Level.READ):
-        if any(_matches(rule, subject) for rule in rules.strings(granted.name.lower())):
-            return granted
-    return Level.NONE
+class _Rule(NamedTuple):
+    level: Level
+    excludes: bool
+    field: str
+    pattern: re.Pattern[str]
+
+    def matches(self, subject: Subject) -> bool:
+        if self.field != "path" and subject.doubtful and self.excludes:
+            return True
+        return bool(self.pattern.fullmatch(getattr(subject, self.field)))
 
 
-def _matches(rule: str, subject: Subject) -> bool:
-    if rule.startswith("type:"):
-        return subject.type == rule.removeprefix("type:")
-    if rule.startswith("scope:"):
-        return f"{subject.scope}/".startswith(rule.removeprefix("scope:") + "/")
-    return fnmatchcase(subject.path, rule)
+class Rights(NamedTuple):
+    """One actor's row of the matrix."""
+
+    actor: str
+    layout: Layout
+    rules: tuple[_Rule, ...]
+
+    def level(self, subject: Subject) -> Level:
+        """The highest level that a rule grants and no exclusion takes away."""
+        grants = [rule for rule in self.rules if not rule.excludes]
+        if owned := _owned(self.layout, subject.path):
+            type, folder = owned
+            if folder == actor_folder(self.actor):
+                return Level.WRITE if grants else Level.NONE
+            # No wildcard reaches what is another actor's own.
+            subject = Subject(subject.path, type)
+            grants = [rule for rule in grants if rule.field == "type"]
+        seen = _folded(subject)
+        granted = (rule.level for rule in grants if rule.matches(seen))
+        return min(max(granted, default=Level.NONE), self.ceiling(subject))
+
+    def ceiling(self, subject: Subject) -> Level:
+        """What the exclusions leave, for a file that takes its rights from a page."""
+        subject = _folded(subject)
+        barred = (r.level for r in self.rules if r.excludes and r.matches(subject))
+        return Level(min(barred, default=Level.WRITE + 1) - 1)
+
+    @property
+    def reads(self) -> bool:
+        return any(not rule.excludes for rule in self.rules)
+
+    @property
+    def unrestricted(self) -> bool:
+        """Only such an actor may change the settings, since they hold the matrix."""
+        anything = Subject("\0/\0")
+        return self.level(anything) == Level.WRITE and not any(r.excludes for r in self.rules)
+
+
+def rights(settings: Settings, actor: str) -> Rights | None:
+    """None where there is no matrix, and so everyone may do everything."""
+    if not settings.access.values:
+        return None
+    rows = {folded(row.actor): row.rules for row in matrix(settings)}
+    return Rights(actor, settings.layout, rows.get(folded(actor), rows.get(EVERYONE_ELSE, ())))
+
+
+def matrix(settings: Settings) -> list[Rights]:
+    """Every row. A mistake in any of them denies everyone, as it may have been a prohibition."""
+    access = settings.access
+    try:
+        rows = [Rights(a, settings.layout, _rules(access.table(a), settings)) for a in access]
+        names = [folded(row.actor) for row in rows]
+        for row in rows:
+            if names.count(folded(row.actor)) > 1:
+                raise access.fault(row.actor, "is listed twice; letter case does not count")
+    except WikiError as error:
+        raise Refused(
+            "bad-access", f"{error.message} Until [access] is mended, everyone is denied."
+        ) from None
+    return rows
+
+
+def actor_folder(actor: str) -> str:
+    """The name of the folder that holds an actor's handoffs, or its personal memory."""
+    return legal_name(folded(actor), "slug")
+
+
+def memory_folder(layout: Layout) -> str:
+    """Holds one `actor_folder` for each actor, and stays out of git."""
+    return layout.under_pages("personal", "memory")
+
+
+def owner(layout: Layout, path: str) -> str | None:
+    """The `actor_folder` that this handoff or personal memory is in."""
+    owned = _owned(layout, path)
+    return owned[1] if owned else None
+
+
+def _owned(layout: Layout, path: str) -> tuple[str, str] | None:
+    for type, folder in zip(_OWNED, (HANDOFFS, memory_folder(layout)), strict=True):
+        if path.startswith(folder + "/") and "/" in path[len(folder) + 1 :]:
+            return type, folded(path[len(folder) + 1 :].partition("/")[0])
+    return None
+
+
+def _folded(subject: Subject) -> Subject:
+    path, type, scope, doubtful = subject
+    return Subject(folded(path), folded(type), folded(_tidy(scope)), doubtful)
+
+
+def _tidy(scope: str) -> str:
+    return "/".join(filter(None, map(str.strip, scope.split("/")))) if scope else ""
+
+
+def _rules(row: Table, settings: Settings) -> tuple[_Rule, ...]:
+    row.only("read", "propose", "write")
+    rules = []
+    for key in row:
+        for number, text in enumerate(row.strings(key), 1):
+            text = folded(text.strip())
+            try:
+                field, pattern = _selector(text.removeprefix("!").strip(), settings)
+            except ValueError as problem:
+                # By number, since the rule's own words may be what it protects.
+                raise row.fault(key, f"has a mistake in rule {number}: {problem}") from None
+            rules.append(_Rule(Level[key.upper()], text[0] == "!", field, re.compile(pattern)))
+    return tuple(rules)
+
+
+def _selector(text: str, settings: Settings) -> tuple[str, str]:
+    """The field that a rule looks at, and the expression that it must match."""
+    field, colon, value = (part.strip() for part in text.partition(":"))
+    if colon and field == "type":
+        if value not in map(folded, (*settings.types, *_IMPLICIT_TYPES)):
+            raise ValueError("that type is unknown; declare it under [types]")
+        return field, re.escape(value)
+    if colon and field == "scope":
+        if not _tidy(value):
+            raise ValueError("it names no scope")
+        return field, _glob(_tidy(value)) + "(?:/.*)?"
+    path = text.removeprefix("./").strip("/").removesuffix("/**")
+    if colon or not path or "\\" in path or ".." in path.split("/"):
+        raise ValueError("write a path such as wiki/hr/**, or type:NAME, or scope:PATH")
+    pages = re.escape(folded(settings.layout.pages) + "/")
+    return "path", rf"(?:{pages})?{_glob(path)}(?:\.md|/.*)?"
+
+
+def _glob(text: str) -> str:
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", text))
+    return "(?s:" + "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts) + ")"

@@ -1,0 +1,144 @@
+"""Takes the traces of hidden files out of the pages that stay visible."""
+
+import builtins
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from wikiagent.catalog.view import Outline, View
+from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
+from wikiagent.markdown.links import WIKILINK, Link, parse_link
+
+T = TypeVar("T")
+
+WITHHELD = "(withheld)"
+_ITEM = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])\s")
+_LEAD = re.compile(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
+
+
+class Veil:
+    """A link to a hidden page loses its words. A passage that cites a hidden source goes whole."""
+
+    def __init__(self, whole: View, hidden: frozenset[str]) -> None:
+        self._whole = whole
+        self._hidden = {path for path in hidden if whole.layout.kind(path) not in GENERATED_KINDS}
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """The visible files that have something to take out."""
+        edges = (edge for path in self._hidden for edge in self._whole.links_to(path))
+        return frozenset(edge.source for edge in edges) - self._hidden
+
+    def text(self, path: str, text: str) -> str:
+        """Line for line the same, so that line numbers still hold."""
+        from wikiagent.markdown.scan import scan, scan_canvas
+
+        canvas = self._whole.layout.kind(path) == "canvas"
+        links = scan_canvas(text) if canvas else scan(text).links
+        hidden = [(k, dest) for k in links if (dest := self._hidden_dest(k, path))]
+        if canvas and hidden:
+            return "{}"
+        lines, dropped = text.split("\n"), set()
+        for link, dest in hidden:
+            before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
+            leads = bool(_LEAD.fullmatch(before))
+            if not link.prop and (self._is_evidence(dest) or (leads and _ITEM.match(before))):
+                dropped.update(_passage(lines, link.line - 1, leads))
+        pieces, at = [], 0
+        for link, _ in hidden:
+            if link.start >= at:
+                pieces += [
+                    text[at : link.start],
+                    WITHHELD,
+                    "\n" * text.count("\n", link.start, link.end),
+                ]
+                at = link.end
+        lines = ("".join(pieces) + text[at:]).split("\n")
+        return "\n".join("" if n in dropped else line for n, line in enumerate(lines))
+
+    def value(self, path: str, value: Any) -> Any:
+        """A property, or all of them, without links to hidden files."""
+        if isinstance(value, dict):
+            return {key: self.value(path, inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [kept for item in value if (kept := self.value(path, item)) != WITHHELD]
+        if not isinstance(value, str) or "[" not in value:
+            return value
+        if link := parse_link(value):
+            return WITHHELD if self._hidden_dest(link, path) else value
+        return WIKILINK.sub(lambda m: self.value(path, m[0]) if parse_link(m[0]) else m[0], value)
+
+    def _hidden_dest(self, link: Link, source: str) -> str | None:
+        dest = self._whole.resolve(link.target, source)
+        return dest if dest in self._hidden else None
+
+    def _is_evidence(self, path: str) -> bool:
+        page = self._whole.page(path)
+        if page:
+            return page.type in ("source", *RECORD_TYPES)
+        return self._whole.layout.kind(path) == "raw"
+
+
+def _passage(lines: list[str], at: int, leads: bool) -> range:
+    """The list item, row or paragraph around a line, with the quotation that it attributes."""
+
+    def stands_alone(line: str) -> bool:
+        return line.lstrip(" >").startswith(("|", "#")) or line.rstrip() == "---" or "<!--" in line
+
+    def continues(number: int) -> bool:
+        """Whether this line belongs with the one above."""
+        pair = lines[number - 1 : number + 1]
+        return all(x.strip() and not stands_alone(x) for x in pair) and not _ITEM.match(pair[1])
+
+    first = last = at
+    while first and continues(first):
+        first -= 1
+    depth = len(lines[first]) - len(lines[first].lstrip())
+    while last + 1 < len(lines) and (
+        continues(last + 1)
+        or (_ITEM.match(lines[first]) and lines[last + 1][: depth + 2].isspace())
+    ):
+        last += 1
+    if leads and first > 1 and not lines[first - 1].strip() and not _ITEM.match(lines[first]):
+        above = first - 1
+        while above and lines[above - 1].startswith(">"):
+            above -= 1
+        first = above
+    return range(first, last + 1)
+
+
+class VeiledView(View):
+    """What a restricted actor reads. A draft is never veiled, since its text is written back."""
+
+    @cached_property
+    def veil(self) -> Veil:
+        return Veil(self.whole, self.hidden)
+
+    @property
+    def veiled(self) -> frozenset[str]:
+        return self.veil.paths
+
+    def text(self, path: str) -> str | None:
+        text = super().text(path)
+        return self.veil.text(path, text) if text and path in self.veiled else text
+
+    def bytes(self, path: str) -> builtins.bytes | None:
+        if path in self.veiled and (text := self.text(path)):
+            return text.encode()
+        return super().bytes(path)
+
+    def meta(self, path: str) -> dict[str, Any]:
+        meta = super().meta(path)
+        return self.veil.value(path, meta) if path in self.veiled else meta
+
+    def outline(self, path: str) -> Outline:
+        return Outline(*self._scan(path)) if path in self.veiled else super().outline(path)
+
+    def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
+        """The cache is shared by all actors, so what is veiled bypasses it."""
+        paths = list(paths)
+        values = super().derive(name, function, [p for p in paths if p not in self.veiled])
+        veiled = [path for path in paths if path in self.veiled and path not in self.hidden]
+        values.update(zip(veiled, map(function, self._texts(veiled)), strict=True))
+        return {path: values[path] for path in paths if path in values}
