@@ -24,7 +24,6 @@ class Difference(NamedTuple):
     kind: str  # "number", "time", "date", "name" or "negation"
     first: str
     second: str
-    topic: tuple[str, ...]  # the words that the two share, as the first has them
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -39,12 +38,12 @@ _QUALIFIERS = _stems("""
     before after until since over under more less than up within if when unless or without except
     proposed might may could example weekend
 """)
-QUALIFIERS = _stems("staging production prod test development dev local legacy old proposed")
 # These stand for something that the page around them defines, or they are one case among many.
 _RELATIVE = _stems("""
     this these those it its they their you your following above below here such same if when unless
     example e.g also model method paper author approach algorithm dataset experiment baseline result
-    figure table section equation theorem proof lemma chapter article volume journal proceedings pages pp al arxiv
+    figure table section equation theorem proof lemma chapter article
+    volume journal proceedings pages pp al arxiv
 """)
 _LABELS = _stems("step phase stage part level option item case rule round page line lecture tier")
 # After these a name is the only one of its kind: `is owned by`, but not `can import from`.
@@ -86,16 +85,10 @@ def difference(first: str, second: str) -> Difference | None:
     anchors = len(shared) + sum(value.is_name for value in a.values if value not in only_a)
     if anchors < (6 if words.UNSPACED.search(first) else 2):
         return None
-    topic = tuple(
-        written.strip(".,:")
-        for written, word in zip(a.written, a.words, strict=True)
-        if word.stem in shared or any(written in v.written for v in a.values if v not in only_a)
-        if word.role in (TOPIC, NAME)
-    )
     if a.negations != b.negations:
         if only_a or only_b or extra or a.negations + b.negations > 1 or not _same_order(a, b):
             return None
-        return Difference("negation", *(("no", "yes") if a.negations else ("yes", "no")), topic)
+        return Difference("negation", *(("no", "yes") if a.negations else ("yes", "no")))
     if len(only_a) != 1 or len(only_b) != 1 or a.negations:
         return None
     x, y = only_a[0], only_b[0]
@@ -104,12 +97,12 @@ def difference(first: str, second: str) -> Difference | None:
     if x.is_name:
         if extra or not (_names_the_one(a, x) and _names_the_one(b, y)):
             return None
-        return Difference("name", x.written, y.written, topic)
-    if not (_is_asserted(a, x) and _is_asserted(b, y)) or (extra and anchors < 2):
+        return Difference("name", x.written, y.written)
+    if not (_is_asserted(a, x) and _is_asserted(b, y)):
         return None
     kinds = {_kind(x), _kind(y)}
     kind = next(kind for kind in ("time", "date", "number") if kind in kinds)
-    return Difference(kind, x.written, y.written, topic)
+    return Difference(kind, x.written, y.written)
 
 
 def _parse(sentence: str) -> _Parsed:

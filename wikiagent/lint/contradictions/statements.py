@@ -6,13 +6,10 @@ from collections.abc import Container, Iterator
 from itertools import accumulate
 from zlib import crc32
 
-from wikiagent.lint.contradictions import words
+from wikiagent.lint.contradictions import VALUE_BITS, words
 from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NUMBER, TOPIC, word_set
 from wikiagent.markdown import frontmatter
 
-# An entry is one integer: a key in the high bits, and in the low ones a hash of what the key
-# ignores. Sentences whose entries share a key and differ below it may disagree.
-VALUE_BITS = 16
 _KEY_MASK = (1 << 47) - 1
 _VALUE_MASK = (1 << VALUE_BITS) - 1
 
@@ -79,18 +76,20 @@ def entries(text: str) -> bytes:
     return array("q", {entry for _, entry in _numbered_entries(_cut(text))}).tobytes()
 
 
-def locate(text: str, wanted: Container[int]) -> Iterator[tuple[int, int, str]]:
-    """The entry, line and sentence of each statement that has one of these entries."""
+def locate(text: str, wanted: Container[int]) -> Iterator[tuple[int, int, str, str]]:
+    """The entry, line, sentence and heading of each statement that has one of these entries."""
     cut = _cut(text)
     pieces = cut.split("\n")
     offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
-    line, counted = 1, 0
+    line, counted, heading = 1, 0, ""
     for number, entry in _numbered_entries(cut):
         if entry in wanted:
             start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
             line += text.count("\n", counted, start)
+            if (above := text.rfind("\n#", max(counted - 1, 0), start)) >= 0:
+                heading = text[above + 1 : text.find("\n", above + 1)][:200]
             counted = start
-            yield entry, line, " ".join(text[start:end].split())
+            yield entry, line, " ".join(text[start:end].split()), heading
 
 
 def statement(sentence: str) -> list[str]:

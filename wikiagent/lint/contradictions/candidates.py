@@ -1,0 +1,121 @@
+"""Finds the pairs of statements that disagree, without comparing each with each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+from wikiagent.errors import WikiError
+from wikiagent.lint import content
+from wikiagent.lint.contradictions import VALUE_BITS
+from wikiagent.lint.inspection import Inspection, digest
+from wikiagent.vault.names import loose
+
+# A sentence that comes with more values than this is a template, filled in for many subjects.
+_MOST_VALUES = 4
+_MOST_COPIES = 3
+
+
+class Said(NamedTuple):
+    page: str
+    line: int
+    sentence: str
+    heading: str
+
+
+class Pair(NamedTuple):
+    first: Said
+    second: Said
+
+
+def pairs(run: Inspection) -> list[Pair]:
+    """A source counts by its full text, in place of its page. What was replaced is left out."""
+    view = run.view
+    files = {
+        page.path: page.path
+        for page in run.pages
+        if page.path not in run.records
+        and page.path not in run.superseded
+        and not run.ignored(page.path)
+    }
+    texts = {source.page: source.latest.text for source in run.sources if source.page in files}
+    packed = view.derive("lint statements", content.statements, texts.values())
+    entries = {page: packed.get(path, b"") for page, path in texts.items()}
+    entries |= {p: run.contents[p][3] for p in files if p not in texts and p in run.contents}
+    files |= texts
+
+    holders = _rivals({page: memoryview(data).cast("q") for page, data in entries.items()})
+    wanted: dict[str, list[int]] = defaultdict(list)
+    for entry, pages in sorted(holders.items()):
+        for page in pages:
+            wanted[page].append(entry)
+    # Only a page whose text or rivals changed is cut into sentences again.
+    bases = {page: digest(run.files[page].sha, found) for page, found in wanted.items()}
+
+    def judged() -> list[tuple[tuple[str, int, str, str], ...]]:
+        from wikiagent.lint.contradictions.context import disagree
+
+        keyed: dict[int, list[tuple[int, Said]]] = defaultdict(list)
+        located = _located(run, files, wanted, bases)
+        for page in filter(located.__contains__, entries):
+            for entry, *where in located[page]:
+                keyed[entry >> VALUE_BITS].append((entry, Said(page, *where)))
+        found: dict[frozenset[str], Pair] = {}
+        for first, second in _meetings(keyed.values()):
+            sentences = frozenset((loose(first.sentence), loose(second.sentence)))
+            if sentences not in found and disagree(first, second, run.files):
+                found[sentences] = Pair(first, second)
+        return [(tuple(a), tuple(b)) for a, b in found.values()]  # type: ignore[misc]
+
+    rows = view.memo("lint contradictions", digest(bases), judged) if bases else []
+    return [Pair(Said(*first), Said(*second)) for first, second in rows]
+
+
+def _rivals(entries: Mapping[str, Iterable[int]]) -> dict[int, list[str]]:
+    """The entries whose key has other values in another page, each with its first few pages."""
+    distinct = set[int]().union(*entries.values())
+    values = Counter(map(VALUE_BITS.__rrshift__, distinct))
+    keys = {key for key, count in values.items() if 1 < count <= _MOST_VALUES}
+    contested = {entry for entry in distinct if entry >> VALUE_BITS in keys}
+    del distinct, values
+    holders: dict[int, list[str]] = defaultdict(list)
+    pages_of: dict[int, set[str]] = defaultdict(set)
+    for page, own in entries.items():
+        for entry in contested.intersection(own):
+            if len(holders[entry]) < _MOST_COPIES:
+                holders[entry].append(page)
+                pages_of[entry >> VALUE_BITS].add(page)
+    return {e: pages for e, pages in holders.items() if len(pages_of[e >> VALUE_BITS]) > 1}
+
+
+def _located(
+    run: Inspection,
+    files: Mapping[str, str],
+    wanted: Mapping[str, list[int]],
+    bases: Mapping[str, str],
+) -> dict[str, list[tuple[int, int, str, str]]]:
+    from wikiagent.lint.contradictions.statements import locate
+
+    located = run.view.derived.get("lint sentences", bases)
+    fresh = [page for page in wanted if page not in located]
+    for page in fresh:
+        try:
+            located[page] = list(locate(run.view.text(files[page]) or "", set(wanted[page])))
+        except WikiError:
+            located[page] = []
+    run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
+    return located
+
+
+def _meetings(groups: Iterable[list[tuple[int, Said]]]) -> Iterator[tuple[Said, Said]]:
+    for group in groups:
+        values = defaultdict(set)
+        for entry, said in group:
+            values[said.page].add(entry)
+        # A page that gives the sentence several values is listing cases.
+        single = {
+            said.page: (e, said) for e, said in reversed(group) if len(values[said.page]) == 1
+        }
+        for (x, first), (y, second) in combinations(reversed(single.values()), 2):
+            if x != y:
+                yield first, second

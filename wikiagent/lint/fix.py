@@ -1,0 +1,93 @@
+"""The operations of lint that write: repairing, keeping a baseline, and dismissing."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from wikiagent import catalog, commit
+from wikiagent.catalog.change import Change
+from wikiagent.commit.written import Written
+from wikiagent.errors import Refused, WikiError
+from wikiagent.lint import accepted
+from wikiagent.lint.check import Report, check, findings, inspection
+from wikiagent.lint.finding import Finding, Repair
+from wikiagent.lint.repairs import links, properties
+from wikiagent.lint.repairs.draft import Draft
+from wikiagent.vault import Vault
+
+# In this order, since each can bring to life the links or the names that the next one needs.
+_REPAIRS = (properties.mend_yaml, links.join_split, links.retarget, properties.fill_in)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fixed(Written, Report):
+    """The repairs, and the findings that remain after them."""
+
+    repairs: list[Repair]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accepted(Written):
+    findings: list[Finding]
+
+
+def fix(vault: Vault, *, rules: Collection[str], baseline: bool, dry_run: bool) -> Fixed:
+    with commit.writing(vault, dry_run=dry_run) as change:
+        draft = Draft(change, rules)
+        for repair in _REPAIRS:
+            repair(draft)
+        if "index-drift" in draft.run.rules:
+            draft.repairs += _regenerate(change)
+        counts = Counter(repair.rule for repair in draft.repairs)
+        title = ", ".join(f"{count} {rule}" for rule, count in counts.items())
+        written = commit.land(change, "lint", f"Repaired {title}")
+        if dry_run:
+            report = check(change.view, rules=rules, baseline=baseline, suggest=True)
+    if not dry_run:
+        # Suggestions read every page, which other writers need not wait for.
+        with catalog.reading(vault) as view:
+            report = check(view, rules=rules, baseline=baseline, suggest=True)
+    return Fixed(**vars(written), **vars(report), repairs=draft.repairs)
+
+
+def keep_baseline(vault: Vault, *, dry_run: bool) -> Accepted:
+    with commit.writing(vault, dry_run=dry_run) as change:
+        if change.hidden:
+            raise Refused(
+                "forbidden",
+                "The baseline covers the whole vault. Ask someone who may read all of it.",
+            )
+        found = check(change.view, baseline=False).findings
+        accepted.write_baseline(change, found)
+        title = f"Baseline of {len(found)} findings"
+        written = commit.land(change, "lint", title, generate=False)
+    return Accepted(**vars(written), findings=found)
+
+
+def dismiss(vault: Vault, ids: Collection[str], *, dry_run: bool) -> Accepted:
+    with commit.writing(vault, dry_run=dry_run) as change:
+        known = {finding.id: finding for finding in findings(inspection(change.view))}
+        for id in ids:
+            if id not in known:
+                raise WikiError(
+                    "not-found", f"No finding has the id '{id}'. `wiki lint --json` lists the ids."
+                )
+            if known[id].severity == "error":
+                raise WikiError(
+                    "usage",
+                    f"{id} is an error ({known[id].rule}), and only warnings can be dismissed. "
+                    "Mend it, or accept it with `wiki lint --update-baseline`.",
+                )
+            accepted.dismiss(change, known[id])
+        written = commit.land(change, "lint", f"Dismissed {', '.join(ids)}", generate=False)
+    return Accepted(**vars(written), findings=[known[id] for id in ids])
+
+
+def _regenerate(change: Change) -> list[Repair]:
+    before = dict(change.edits)
+    commit.regenerate(change)
+    return [
+        Repair("index-drift", path, 1, "Brought its generated text up to date.")
+        for path, edit in sorted(change.edits.items())
+        if before.get(path) != edit and path not in change.hidden
+    ]

@@ -1,0 +1,130 @@
+"""One run of lint: the view, the day, and what several rules need, worked out once."""
+
+from collections.abc import Callable
+from datetime import date
+from fnmatch import translate
+from functools import cached_property
+from hashlib import blake2b
+from re import compile as compile_pattern
+
+from wikiagent.catalog.sources import Source, sources
+from wikiagent.catalog.view import Edge, Page, View
+from wikiagent.lint.content import Content, examine, examine_all
+from wikiagent.lint.names import Names
+
+_LINTED = ("page", "index", "log", "mirror", "canvas")
+
+
+class Inspection:
+    def __init__(
+        self, view: View, today: date, rules: frozenset[str], *, suggest: bool = False
+    ) -> None:
+        self.view = view
+        self.today = today
+        self.rules = rules
+        self.suggest = suggest
+        """Whether to make the suggestions that take a reading of every page."""
+
+    @cached_property
+    def ignored(self) -> Callable[[str], object]:
+        """Whether `wiki.toml` switches a path off, by a glob or by a folder that holds it."""
+        globs = [glob.strip("/") for glob in self.view.settings.lint_ignore]
+        globs += [glob.removeprefix("**/") for glob in globs]
+        patterns = [translate(each) for glob in globs for each in (glob, f"{glob}/*")]
+        return compile_pattern("|".join(patterns) or "(?!)").match
+
+    @cached_property
+    def files(self) -> dict[str, Page]:
+        """Pages, canvases, the index, the log and the other generated files."""
+        return {page.path: page for page in self.view.pages(kinds=_LINTED)}
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return [page for page in self.files.values() if page.kind == "page"]
+
+    @cached_property
+    def records(self) -> set[str]:
+        """The pages of claims and of verdicts on them, which have rules of their own."""
+        keyed = {path for _, path in self.view.values("id")}
+        folder = self.view.settings.folder("decision") + "/"
+        return {
+            path
+            for path in keyed & self.files.keys()
+            if path.startswith(folder) or self.view.meta(path).get("seal")
+        }
+
+    @cached_property
+    def superseded(self) -> set[str]:
+        """Pages that another has replaced, by a property on either."""
+        view = self.view
+        replaced = {path for _, path in view.values("superseded_by")}
+        for value, path in view.values("supersedes"):
+            if path not in self.records and (old := view.follow(value, path)):
+                replaced.add(old)
+        return replaced
+
+    @cached_property
+    def broken(self) -> list[Edge]:
+        return [edge for edge in self.view.links("broken") if edge.source in self.files]
+
+    @cached_property
+    def anchored(self) -> list[Edge]:
+        return [edge for edge in self.view.links("anchored") if edge.source in self.files]
+
+    @cached_property
+    def names(self) -> Names:
+        pages = set(self.view.files("page"))
+        return Names([row for row in self.view.values("name") if row[1] in pages])
+
+    @cached_property
+    def names_digest(self) -> str:
+        return digest(self.names.rows)
+
+    @cached_property
+    def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
+        """For each broken link's target, the pages that it means, or else those that it might."""
+        targets = sorted({edge.target for edge in self.broken})
+
+        def look_up(target: str) -> tuple[list[str], list[str]]:
+            meant = self.names.meant(target)
+            return meant, [] if meant else self.names.likely(target)
+
+        basis = digest(self.names_digest, targets)
+        return self.view.memo(
+            "lint near", basis, lambda: {t: look_up(t) for t in targets}, type(self).__name__
+        )
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """Ingested sources. Another tool's `sha256`, with no `raw` beside it, is not one."""
+        return [s for s in sources(self.view) if s.latest.raw and s.page in self.files]
+
+    @cached_property
+    def split_links(self) -> dict[str, list[int]]:
+        """The lines where a bar splits a link in a table, for the files that have any."""
+        likely = [path for path, (_, _, barred, _) in self.contents.items() if barred]
+        return {path: lines for path in likely if (lines := self.view.outline(path).split_links)}
+
+    @cached_property
+    def contents(self) -> dict[str, Content]:
+        """All that the rules need from the files' text, taken in one pass and cached by content."""
+        function = examine_all if "possible-contradiction" in self.rules else examine
+        return self.view.derive(f"lint {function.__name__}", function, self.files)
+
+
+class PageInspection(Inspection):
+    """A run that sees one file, for the rules that judge each file by itself."""
+
+    def __init__(self, view: View, today: date, rules: frozenset[str], path: str) -> None:
+        super().__init__(view, today, rules)
+        page = view.page(path)
+        self.files = {path: page} if page and page.kind in _LINTED else {}
+        edges = view.links_from(path) if self.files else []
+        self.broken = [edge for edge in edges if edge.dest is None]
+        self.anchored = [edge for edge in edges if edge.anchor]
+        self.contents = {path: examine(view.text(path) or "") for path in self.files}
+
+
+def digest(*parts: object) -> str:
+    """A short stable hash of plain values."""
+    return blake2b(repr(parts).encode(errors="replace"), digest_size=6).hexdigest()

@@ -1,0 +1,1 @@
+"""The repairs that `lint --fix` makes. Each has one right answer, or is not made."""

@@ -1,0 +1,41 @@
+"""What every repair needs of the change that it adds to."""
+
+from collections.abc import Collection
+
+from wikiagent.catalog.change import Change
+from wikiagent.commit import permit
+from wikiagent.errors import WikiError
+from wikiagent.lint.check import inspection
+from wikiagent.lint.finding import Repair
+from wikiagent.lint.inspection import Inspection
+from wikiagent.vault.access import Level
+
+
+class Draft:
+    def __init__(self, change: Change, rules: Collection[str]) -> None:
+        self.change = change
+        self.repairs: list[Repair] = []
+        self._rules = rules
+        self._run: Inspection | None = None
+
+    @property
+    def run(self) -> Inspection:
+        """The vault with the repairs so far. A repair takes it once, before it writes."""
+        if self._run is None or self._run.view is not self.change.view:
+            self._run = inspection(self.change.view, self._rules)
+        return self._run
+
+    def write(self, path: str, text: str, repairs: list[Repair]) -> None:
+        """A page that cannot take its repair is left as it is, and stays in the findings."""
+        run = self._run or self.run
+        if not repairs or run.ignored(path) or permit.level(run.view, path) < Level.WRITE:
+            return
+        if run.view.hidden and run.view.text(path) != run.view.whole.text(path):
+            return  # Some of its lines are withheld from this actor.
+        try:
+            self.change.write(path, text)
+        except WikiError as error:
+            if error.exit_code != WikiError.exit_code:
+                raise
+        else:
+            self.repairs += repairs

@@ -1,0 +1,60 @@
+"""Two pages or sources that say nearly the same thing with a different value."""
+
+from collections.abc import Iterator
+
+from wikiagent.lint.contradictions.candidates import Pair, Said, pairs
+from wikiagent.lint.finding import Problem, command
+from wikiagent.lint.inspection import Inspection, digest
+from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.vault.names import loose
+
+_LINE_FOR_LINE = (".md", ".markdown", ".txt", ".rst")
+
+
+def check(run: Inspection) -> Iterator[Problem]:
+    raw = {source.page: source.latest.raw for source in run.sources}
+
+    def place(said: Said) -> tuple[str, int]:
+        if said.page not in raw:
+            return said.page, said.line
+        is_text = raw[said.page].lower().endswith(_LINE_FOR_LINE)
+        return (raw[said.page], said.line) if is_text else (said.page, 1)
+
+    for pair in pairs(run):
+        if _recorded(run, pair):
+            continue
+        first, second = pair.first, pair.second
+        id = digest("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
+        path, line = place(second)
+        message = (
+            f"“{one_line(first.sentence)}” but {path}:{line} says “{one_line(second.sentence)}” "
+            f"Record the disagreement, or dismiss it:\n"
+            f"{command('contradict', first.page, second.page)}\n{command('lint', '--dismiss', id)}"
+        )
+        yield Problem(*place(first), message, id=id)
+
+
+def _recorded(run: Inspection, pair: Pair) -> bool:
+    """Whether a relation between the pages, or claims that quote them, already tell the story."""
+    pages = {pair.first.page, pair.second.page}
+    for page in pages:
+        for edge in run.view.links_from(page):
+            if edge.prop in ("contradicts", "contradicted_by") and {page, edge.dest} == pages:
+                return True
+    claims = [_claims_on(run, pair.first), _claims_on(run, pair.second)]
+    return all(claims) or any(path in run.superseded for paths in claims for path in paths)
+
+
+def _claims_on(run: Inspection, said: Said) -> set[str]:
+    """The claims that rest on this sentence: by their quote or, with none, by their value."""
+    found = set()
+    sentence = said.sentence.casefold().rstrip(".")
+    for edge in run.view.links_to(said.page):
+        if edge.source in run.records:
+            meta = run.view.meta(edge.source)
+            for words in strings(meta.get("quote")) or strings(meta.get("value")):
+                words = " ".join(words.casefold().split()).rstrip(".")
+                if words in sentence or sentence in words:
+                    found.add(edge.source)
+    return found

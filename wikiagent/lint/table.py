@@ -1,0 +1,38 @@
+"""Every rule. A rule is a module with `check(run: Inspection) -> Iterator[Problem]`."""
+
+from typing import NamedTuple
+
+from wikiagent.lint.finding import Severity
+
+
+class Rule(NamedTuple):
+    severity: Severity
+    package: str = "rules"
+    """The module in it is named after the rule's id."""
+    per_file: bool = False
+    """Whether it can judge one file without a look at the rest."""
+
+
+# Damage is an error. What needs judgement is a warning. Findings are listed in this order.
+RULES = {
+    "unreadable-page": Rule("error", per_file=True),
+    "merge-markers": Rule("error", per_file=True),
+    "secret": Rule("error", per_file=True),
+    "raw-changed": Rule("error"),
+    "raw-missing": Rule("error"),
+    "log-rewritten": Rule("error"),
+    "bad-frontmatter": Rule("error", per_file=True),
+    "broken-link": Rule("error", per_file=True),
+    "broken-anchor": Rule("error", per_file=True),
+    "possible-contradiction": Rule("warning"),
+    "ambiguous-link": Rule("warning"),
+    "split-link": Rule("warning"),
+    "wanted-page": Rule("warning"),
+    "duplicate-page": Rule("warning"),
+    "unsummarized-source": Rule("warning"),
+    "index-drift": Rule("warning"),
+    "missing-frontmatter": Rule("warning"),
+    "missing-summary": Rule("warning"),
+    "stale": Rule("warning"),
+    "orphan": Rule("warning"),
+}
