@@ -1,7 +1,46 @@
 """Moving, merging and removing pages, and undoing."""
 
-from wikiagent.api.base import Base
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wikiagent.api.base import Base, operation
+
+if TYPE_CHECKING:
+    from wikiagent.edit.merge import Merged
+    from wikiagent.edit.move import Moved
+    from wikiagent.edit.remove import Removed
+    from wikiagent.edit.undo import Undone
 
 
 class Edit(Base):
-    pass
+    @operation
+    def mv(self, old: str, new: str, *, dry_run: bool = False) -> Moved:
+        """Renames or moves a page or an attachment, and rewrites every link to it."""
+        from wikiagent.edit.move import move
+
+        return move(self._vault(), old, new, dry_run=dry_run)
+
+    @operation
+    def merge(self, page: str, into: str, *, dry_run: bool = False) -> Merged:
+        """Joins `page` to `into`, which keeps both texts and takes over its links and its name."""
+        from wikiagent.edit.merge import merge
+
+        return merge(self._vault(), page, into, dry_run=dry_run)
+
+    @operation
+    def remove(self, page: str, *, purge: bool = False, dry_run: bool = False) -> Removed:
+        """Takes out a page, or a source with the lines and claims that rest only on it.
+
+        `purge` also clears every copy that wiki keeps, and cannot be undone.
+        """
+        from wikiagent.edit.remove import remove
+
+        return remove(self._vault(), page, purge=purge, dry_run=dry_run)
+
+    @operation
+    def undo(self, op: str | None = None, *, dry_run: bool = False) -> Undone:
+        """Reverses this actor's last operation, or the one with the id `op`."""
+        from wikiagent.edit.undo import undo
+
+        return undo(self._vault(), op, dry_run=dry_run)

@@ -20,11 +20,20 @@ class Start(Base):
         path: str | os.PathLike[str] = ".",
         *,
         languages: Sequence[str] = (),
+        pages: str | None = None,
+        raw: str | None = None,
+        index: str | None = None,
+        log: str | None = None,
         actor: str | None = None,
         dry_run: bool = False,
     ) -> Started:
-        """Makes a vault at `path`, or adds what one lacks. It never overwrites a file."""
+        """Makes a vault at `path`, or adopts the notes there. It never overwrites a file.
+
+        `pages`, `raw`, `index` and `log` are paths inside it, for a layout that is ambiguous.
+        """
         from wikiagent.start import init
 
         root = Path(os.path.realpath(os.path.expanduser(path)))
-        return init(root, languages=languages, actor=actor, dry_run=dry_run)
+        given = {"pages": pages, "raw": raw, "index": index, "log": log}
+        layout = {key: value for key, value in given.items() if value is not None}
+        return init(root, languages=languages, layout=layout, actor=actor, dry_run=dry_run)

@@ -1,13 +1,19 @@
 """`init`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from wikiagent.api import Wiki
 from wikiagent.cli.run import DryRun, Run
-from wikiagent.cli.terminal import Terminal, bold
-from wikiagent.start import Started
+from wikiagent.cli.terminal import Terminal, bold, dim, plural, yellow
+
+if TYPE_CHECKING:
+    from wikiagent.start import Found, Started
+
+_TYPES_LISTED = 12
 
 
 def init(
@@ -16,26 +22,69 @@ def init(
         str | None, Argument(metavar="[DIR]", help="Where; this folder by default.")
     ] = None,
     lang: Annotated[str, Option(metavar="CODES", help="Its languages, such as en,pl.")] = "",
+    pages: Annotated[
+        str | None, Option(metavar="FOLDER", help="The pages folder; . for all of it.")
+    ] = None,
+    raw: Annotated[str | None, Option(metavar="FOLDER", help="The folder of sources.")] = None,
+    index: Annotated[str | None, Option(metavar="FILE", help="The index page.")] = None,
+    log: Annotated[str | None, Option(metavar="FILE", help="The log page.")] = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Make a vault.
+    """Make a vault, or adopt the notes that are there.
 
+    It finds an existing wiki's layout and conventions and records them in wiki.toml.
     Safe to repeat: it adds what is missing and never overwrites a file.
 
     Example:
       wiki init ~/wiki --lang en,pl
     """
-    languages = [code.strip().lower() for code in lang.split(",") if code.strip()]
     started = Wiki.init(
-        folder or run.vault or ".", languages=languages, actor=run.actor, dry_run=dry_run
+        folder or run.vault or ".",
+        languages=[code.strip().lower() for code in lang.split(",") if code.strip()],
+        pages=pages,
+        raw=raw,
+        index=index,
+        log=log,
+        actor=run.actor,
+        dry_run=dry_run,
     )
     run.finish(started, _started)
 
 
 def _started(out: Terminal, started: Started) -> None:
-    if started.created:
+    if started.found:
+        _adopted(out, started.found)
+    elif started.created:
         out.line("Made a vault. In its folder, add sources with ", bold("wiki ingest PATH"), ".")
     elif started.changed:
         out.line("Added what the vault lacked.")
     else:
         out.line(f"{started.vault} is a vault already; nothing was missing.")
+    for note in started.notes:
+        out.line(yellow("Note: "), note)
+    if started.found:
+        out.line("Next: ", bold("wiki lint"), ", then ", bold("wiki lint --fix --dry-run"), ".")
+
+
+def _adopted(out: Terminal, found: Found) -> None:
+    count = plural(sum(found.pages.values()), "page")
+    out.line(bold(f"Adopted {count}"), " and changed none. wiki.toml records what was found:")
+    rows = [
+        (key, (path or "the whole vault") + ("" if key in found.existing else " (new)"))
+        for key, path in found.layout.items()
+    ]
+    types = [_type(found, type) for type in list(found.pages)[:_TYPES_LISTED]]
+    renamed = [f"{theirs} for {ours}" for ours, theirs in found.properties.items()]
+    rows += [
+        ("types", ", ".join(types)),
+        ("properties", ", ".join(renamed) or "the usual names"),
+        ("file names", "like-this.md" if found.naming == "slug" else "Like this.md"),
+        ("languages", ", ".join(found.languages)),
+    ]
+    out.table([(dim(key), value) for key, value in rows], 2)
+
+
+def _type(found: Found, type: str) -> str:
+    folder = found.types.get(type)
+    word = found.type_names.get(type, type) or "untyped"
+    return f"{found.pages[type]:,} {word}" + (f" in {folder}/" if folder else "")

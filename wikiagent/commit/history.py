@@ -19,14 +19,22 @@ class Replaced(NamedTuple):
     """The hash of what the operation left."""
     own: bool
     """False for what `commit` generated."""
+    awaited_by: list[str]
+    """For a new file: the pages that linked its name already, and so do not depend on it."""
 
 
 def record(change: Change, own: list[str]) -> None:
     """Called before landing, so a record counts only if the log has its operation."""
     edits = {path: edit for path, edit in change.edits.items() if path != change.layout.log}
-    asked = set(own)
+    asked, view = set(own), change.view.whole
+
+    def awaiting(path: str) -> list[str]:
+        return sorted({edge.source for edge in view.links_to(path) if edge.source not in edits})
+
     header = [
-        (path, None if before is None else len(before), disk.digest(after), path in asked)
+        (path, len(before), disk.digest(after), path in asked, [])
+        if before is not None
+        else (path, None, disk.digest(after), path in asked, awaiting(path))
         for path, (before, after) in edits.items()
     ]
     folder = _folder(change.vault)
@@ -47,11 +55,11 @@ def recall(vault: Vault, op: str) -> dict[str, Replaced] | None:
         name = next(n for n in os.listdir(_folder(vault)) if n.partition("-")[2] == op)
         with open(_folder(vault) / name, "rb") as file:
             replaced = {}
-            for path, size, after, own in json.loads(file.readline()):
+            for path, size, *rest in json.loads(file.readline()):
                 before = None if size is None else file.read(size)
                 if before is not None and len(before) != size:
                     return None
-                replaced[path] = Replaced(before, after, own)
+                replaced[path] = Replaced(before, *rest)
             return replaced
     return None
 

@@ -1,0 +1,1 @@
+"""Moving, merging and removing pages, and undoing an operation."""
