@@ -1,0 +1,1 @@
+"""Sharing a vault through git."""
