@@ -55,6 +55,6 @@ def pdf(*pages, info="", trailer=""):
         text += f"{number} 0 obj\n{content}\nendobj\n"
     size = len(objects) + 1
     return (
-        f"{text}xref\n0 {size}\n{table}trailer\n<< /Size {size} /Root 1 0 R /Info 3 0 R {trailer} >>"
+        f"{text}xref\n0 {size}\n{table}trailer\n<< /Size {size} /Root 1 0 R /Info 3 0 R {trailer}>>"
         f"\nstartxref\n{len(text)}\n%%EOF\n"
     ).encode("cp1252")

@@ -42,7 +42,8 @@ def test_a_word_document_keeps_headings_equations_and_accepted_changes():
     fraction = (
         f"<m:f><m:num>{math('a')}</m:num><m:den><m:rad><m:e>{math('b')}</m:e></m:rad></m:den></m:f>"
     )
-    changed = "<w:del><w:r><w:delText>old</w:delText></w:r></w:del><w:ins><w:r><w:t>new</w:t></w:r></w:ins>"
+    changed = "<w:del><w:r><w:delText>old</w:delText></w:r></w:del>"
+    changed += "<w:ins><w:r><w:t>new</w:t></w:r></w:ins>"
     body = paragraph("Yield", "Title") + f"<w:p><m:oMath>{math('y=')}{fraction}</m:oMath></w:p>"
     document = extract(docx(f"{body}<w:p>{changed}</w:p>"), "misnamed.bin")
     assert (document.format, document.title) == ("docx", "Yield")

@@ -40,6 +40,11 @@ def test_an_adr_in_the_style_of_adr_tools():
         ("Accepted. Partially superseded by ADR-9", "accepted", [], []),
         ("Accepted; will be superseded by ADR-9", "accepted", [], []),
         ("Accepted. Replaces 3 older scripts.", "accepted", [], []),
+        ("Accepted; points 2 and 4 superseded by ADR-9", "accepted", [], []),
+        ("Accepted. Supersedes ADR-2 partially", "accepted", [], []),
+        ("Accepted. This supersedes ADR-2's wording", "accepted", [], []),
+        ("Accepted. This ADR supersedes ADR-2 (MySQL).", "accepted", [2], []),
+        ("Superseded by [ADR043](ADR043-access.md)", "superseded", [], [43]),
         ("**Rejected**", "rejected", [], []),
         ("Proposed -> Withdrawn", "rejected", [], []),
         ("Proposed\n\nSupersedes ADR-2", "proposed", [2], []),
@@ -65,7 +70,7 @@ OUTCOME = '\n## Decision Outcome\n\nChosen option: "Postgres", because it is fas
         "---\nstatus: accepted\ndate: 2024-03-04\nsupersedes: ['[[0002-a]]']\n---\n# Database\n",
         "---\nstatus: Accepted\ndate: 4 March 2024\nsupersedes: 2\n---\n# Database\n",
         "# Database\n\n**Status:** Accepted\n**Date**: 2024-03-04\n**Supersedes:** ADR-002\n",
-        "# Database\n\n|||\n|-|-|\n| Status | Accepted |\n| Date | 2024-03-04 |\n| Replaces | 2 |\n",
+        "# Database\n\n|||\n|-|-|\n| Status | Accepted |\n| Date | 2024-03-04 |\n|Replaces|2|\n",
         "# Database\n\n- Status: accepted\n- Date: 2024-03-04\n\n## Links\n\n- Supersedes ADR-2\n",
     ],
 )
@@ -74,6 +79,11 @@ def test_madr_and_its_variations(head):
     assert (found.number, found.standing, found.date) == (7, "accepted", "2024-03-04")
     assert [reference.number for reference in found.supersedes] == [2]
     assert found.decision == 'Chosen option: "Postgres", because it is fast.'
+
+
+def test_a_banner_is_status_enough_in_a_folder_of_adrs():
+    found = declared("# Grid\n\n**Superseded by [ADR 9](0009-b.md).** Kept.", "adr/0007-grid.md")
+    assert (found.standing, found.superseded_by[0].number) == ("superseded", 9)
 
 
 def test_a_dated_file_name_is_no_number():
@@ -91,7 +101,7 @@ def test_an_ordinary_note_with_a_status_declares_nothing():
 
 def test_a_pep():
     text = (
-        "PEP: 9000\nTitle: Faster Bees\nAuthor: Ann Lee <ann@example.org>,\n  Bo Ek <bo@example.org>"
+        "PEP: 9000\nTitle: Faster Bees\nAuthor: Ann Lee <ann@example.org>,\n  Bo Ek <b@example.org>"
         "\nStatus: Withdrawn\nCreated: 30-Aug-2012\nReplaces: 1, 2\nSuperseded-By: 9001\n\n"
         "Abstract\n========\n\nBees, as in :pep:`8`.\n"
     )

@@ -100,7 +100,7 @@ def test_a_dead_server_and_a_silent_one(site):
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{server.getsockname()[1]}"
-        with pytest.raises(WikiError, match="could not be reached|did not answer"):
+        with pytest.raises(WikiError, match=r"could not be reached|did not answer"):
             fetch(url, timeout=3)
         server.listen()
         with pytest.raises(WikiError, match="did not answer"):

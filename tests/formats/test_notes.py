@@ -63,6 +63,13 @@ def test_titles(name, text, title):
     assert extract(text.encode(), name).title == title
 
 
+def test_a_terminal_log_is_text_despite_its_control_codes():
+    log = b"\x1b[32mPassed\x1b[0m: every one of the checks on the hive\0 has now finished.\n"
+    assert extract(log, "run.log").text == (
+        "Passed: every one of the checks on the hive has now finished.\n"
+    )
+
+
 def test_invalid_frontmatter_costs_only_the_properties():
     note = extract(b"---\ntitle: [oops\n---\n# Kept\n", "a.md")
     assert note.title == "Kept"

@@ -33,15 +33,18 @@ def test_a_title_above_a_table_is_not_its_header():
 
 
 def test_json_is_an_outline_with_values_as_written():
-    text = (
-        r'{"title": "Caf\u00e9", "v": 1.10, "v": 2, "hives": [{"ok": true}, null], "x": "\ud800"}'
-    )
+    text = r'{"title": "Caf\u00e9", "v": 1.10, "v": 2, "hives":[{"ok":true},null],"x":"\ud800"}'
     document = extract(text.encode(), "a.json")
     assert document.title == "Café"
     assert document.text == (
         "- title: Café\n- v: 1.10\n- v: 2\n- hives:\n  - 1:\n    - ok: true\n  - null\n\n- x: \ufffd\n"
     )
     assert extract(b'{"a": 1}\n{"a": 2}\n', "a.jsonl").summary == "A list of 2 records: a"
+
+
+def test_json_with_comments_is_kept_as_written():
+    text = '// why\n{"url": "https://example.org", /* soon */ "a": [1,],\n}\n'
+    assert extract(text.encode(), "a.json").text == text
 
 
 def test_a_notebook_keeps_prose_code_and_what_was_printed():

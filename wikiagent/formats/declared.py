@@ -27,7 +27,12 @@ _RELATION = re.compile(
     r"|(?P<earlier>super[sc]edes|replaces|obsoletes)"
     r"|(?:amend|clarifi?|relat|refin|exten[ds]|see)(?:e?[sd])?)\b"
 )
-_PARTIAL = re.compile(r"(?i)(?:partial(?:ly)?|partly|in part|not|never|be|if|once|until)\W+$")
+# "Point 2 superseded by", "may be replaced by" and "supersedes ADR-2 in part" retire no record.
+_WHOLLY = re.compile(
+    r"(?i)(?:^|\n|[^\w\s]|\b(?:this(?: adr| record| decision)?|it|now|fully|and|later|accepted"
+    r"|proposed)(?: is| was| has been)?)[ _]*\Z"
+)
+_IN_PART = re.compile(r"(?i)['’]s\b|[ (,*]*(?:partial|partly|in part|only|for |§|section|point)")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
 _NUMBER = re.compile(r"(?i)\W*(?:ADR[ _#-]*)?(\d{1,6})(?!\d|-\d\d-\d\d)")
 _DECISION = r"(?:the )?decision(?: outcome| made)?"
@@ -64,6 +69,8 @@ def declared_adr(
     values = {key.lower(): value.strip(" |*_") for key, value in _FIELD.findall(opening)}
     values |= {key.lower(): ", ".join(strings(value)) for key, value in fields.items()}
     status_text = values.get("status") or sections.get("status", "")[:3000].strip()
+    banners = [line for line in opening.split("\n") if _is_relation(line.lstrip("-*+>_ "))]
+    status_text = status_text or "".join(banners[:1])
     if not status_text:
         return None
     title = values.get("title") or (parts[0].title if parts else "")
@@ -80,11 +87,8 @@ def declared_adr(
     lines = [f"{key} {value}" for key, value in values.items() if _RELATION.fullmatch(key)]
     lines += [status_text, sections.get("status", "")[:3000]]
     lines += [f"{key} {text[:1000].strip()}" for key, text in sections.items() if _is_relation(key)]
-    lines += [
-        line
-        for line in f"{opening}\n{links[:3000]}".split("\n")
-        if _is_relation(line.lstrip("-*+>_ "))
-    ]
+    lines += banners
+    lines += [line for line in links[:3000].splitlines() if _is_relation(line.lstrip("-*+>_ "))]
     supersedes, superseded_by = _relations("\n\n".join(lines))
     status = strip_markup(re.sub(r"~~.*?~~", "", status_text).strip().partition("\n")[0])
     standing = _standing(status)
@@ -92,7 +96,9 @@ def declared_adr(
         standing = "superseded"
     elif standing == "unknown" and _is_relation(status):
         standing = "accepted"
-    dates = (values.get("date", ""), sections.get("date", "")[:100], values.get("created", ""))
+    dates = [values.get("date", ""), sections.get("date", "")[:100], values.get("created", "")]
+    if standing != "superseded":
+        dates += re.findall(r"\d{4}-\d\d-\d\d", status)
     return Declared(
         "ADR",
         number,
@@ -133,7 +139,7 @@ def _relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]
     masked = _LINK.sub(lambda link: "#" * len(link[0]), text)
     words = list(_RELATION.finditer(masked))
     for word, end in zip(words, [w.start() for w in words[1:]] + [len(text)], strict=False):
-        if word.lastgroup and not _PARTIAL.search(text[: word.start()][-20:]):
+        if word.lastgroup and _WHOLLY.search(text[: word.start()][-40:]):
             for reference in _references(text[word.end() : end]):
                 key = reference.file if reference.number is None else reference.number
                 found[word.lastgroup].setdefault(key, reference)
@@ -157,6 +163,8 @@ def _references(text: str) -> list[Reference]:
             text = re.sub(r"^[\w.-]*\]?(?: \([^()]*\))?", "", text[bare.end() :])
         else:
             break
+        if _IN_PART.match(text):
+            found.pop()
     return found
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.utils import getaddresses, parsedate_to_datetime
 
 from wikiagent.errors import WikiError
@@ -81,7 +81,7 @@ def _readable(header: str) -> str:
     return str(header).encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _body(part: EmailMessage | None) -> str:
+def _body(part: MIMEPart | None) -> str:
     if part is None:
         return ""
     text = _content(part)
@@ -93,6 +93,6 @@ def _body(part: EmailMessage | None) -> str:
     return text
 
 
-def _content(part: EmailMessage) -> str:
+def _content(part: MIMEPart) -> str:
     payload = part.get_payload(decode=True)
     return read_text(payload, part.get_content_charset("")) if isinstance(payload, bytes) else ""

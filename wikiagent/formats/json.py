@@ -13,6 +13,8 @@ from wikiagent.formats.metadata import described
 from wikiagent.formats.plain import read_text, tidy
 
 _METADATA = ("title", "description", "summary", "author", "url", "published", "doi")
+_COMMENT = r"//.*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_LENIENT = re.compile(rf'("(?:[^"\\]|\\.)*+"?)|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])')
 _VALUE = re.compile(r"\S")
 
 
@@ -25,7 +27,13 @@ class _Object(dict[str, Any]):
 
 
 def read(data: bytes, name: str) -> Document:
-    values = parse(read_text(data))
+    text = read_text(data)
+    try:
+        values = parse(text)
+    except WikiError:
+        # Settings files have comments and trailing commas, and the comments are worth keeping.
+        parse(_LENIENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), text))
+        return Document(text)
     value = values[0] if len(values) == 1 else values
     fields = {key: value.get(key) for key in _METADATA} if isinstance(value, dict) else {}
     document = described(tidy("\n".join(_lines(value, 0))), fields)

@@ -59,7 +59,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
 
     found = [list(marks(page, number)) for number, page in enumerate(pages)]
     counts = Counter(mark for page in found for _, mark in page)
-    seen = set()
+    seen: set[tuple[str, int, int]] = set()
     kept = []
     for page, marked in zip(pages, found, strict=True):
         recurring = [(line, mark) for line, mark in marked if counts[mark] >= 3 and len(page) > 2]
@@ -81,7 +81,9 @@ def _page(lines: list[Line], size: float, leading: float) -> list[Paragraph]:
         first = block[0]
         length = sum(len(line.text) for line in block)
         stands_out = first.size > size * 1.12 or (first.bold and first.size > size * 0.95)
-        worded = re.search(r"[^\W\d_]{2}", first.text) and not re.search("[=∑∈≤≥]", first.text)
+        worded = re.search(r"[^\W\d_]{2}", first.text) and not re.search(
+            r"[=∑∈≤≥×@]|\. ?\. ?\.", first.text
+        )
         heading = bool(stands_out and worded and first.upright and length < 200 and len(block) < 5)
         heading = heading and not block[-1].text.endswith((".", ",", ";", "|"))
         margin = max(line.right for line in block)

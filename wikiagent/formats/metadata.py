@@ -13,7 +13,8 @@ _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:untitled.*|anonymous|unspecified|unknown|none|title|document ?\d*|user|admin\w*"
     r"|(?:powerpoint )?presentation ?\d*|slide ?\d+|word document|microsoft \w+ (?:- .*|user)"
-    r"|(?:generated \w+ )?python-(?:docx|pptx)|openpyxl|[\da-f-]{32,36}|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|qxd|e?ps))?\W*"
+    r"|(?:generated \w+ )?python-(?:docx|pptx)|openpyxl|[\da-f-]{32,36}"
+    r"|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|qxd|e?ps))?\W*"
 )
 
 

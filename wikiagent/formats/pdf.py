@@ -50,7 +50,7 @@ def read(data: bytes, name: str) -> Document:
     letters = "".join(line.text for lines in pages[:20] for line in lines)
     if len(re.findall("[\ue000-\uf8ff\ufffd]", letters)) > len(letters) / 2:
         raise WikiError("scan", f"its fonts do not map to letters; run OCR, or {TRANSCRIPT_HINT}")
-    warnings = ()
+    warnings: tuple[str, ...] = ()
     if scanned:
         listed = ", ".join(map(str, scanned[:10])) + (", …" if scanned[10:] else "")
         warnings = (f"{len(scanned)} of its {len(pages)} pages are only images: {listed}",)

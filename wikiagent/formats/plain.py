@@ -5,11 +5,13 @@ import re
 from wikiagent.formats.limits import MAX_TEXT, check_size
 from wikiagent.markdown.encoding import decode
 
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+
 
 def read_text(data: bytes, charset: str = "", limit: int = MAX_TEXT) -> str:
-    """The decoded text with LF line ends."""
+    """The decoded text with LF line ends, and without a terminal's colour codes."""
     check_size(len(data), limit)
-    text = decode(data, charset)
+    text = _COLOUR.sub("", decode(data, charset)).replace("\0", "")
     if "\n" not in text:
         return text.replace("\r", "\n")
     # A stray CR among LFs starts no line, so that line numbers stay those of the raw file.
@@ -18,7 +20,7 @@ def read_text(data: bytes, charset: str = "", limit: int = MAX_TEXT) -> str:
 
 def tidy(text: str) -> str:
     """Converted text, without control codes, trailing spaces or runs of blank lines."""
-    text = re.sub("[\0-\x08\x0e-\x1f\xad\u200b\ufeff]", "", text)
+    text = re.sub("[\0-\x08\x0e-\x1f\xad\u200b\ufeff]", "", _COLOUR.sub("", text))
     text = re.sub(r"\r\n?|[\v\f]", "\n", text).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"

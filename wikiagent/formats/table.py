@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 def markdown_table(rows: Iterable[Sequence[str]]) -> tuple[str, list[str], int]:
     """The text, the header, and the number of rows under it. Empty rows and columns are left out.
 
-    Lone cells above the header, such as a title, become paragraphs.
+    Sparse rows above the header, such as a title, become paragraphs.
     """
     kept = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
-    start = next((n for n, row in enumerate(kept[:10]) if sum(map(bool, row)) > 1), 0)
-    above = "".join(f"{''.join(row)}\n\n" for row in kept[:start])
+    filled = [sum(map(bool, row)) for row in kept[:10]]
+    start = next((n for n, count in enumerate(filled) if count > max(filled) / 2), 0)
+    above = "".join(f"{', '.join(filter(None, row))}\n\n" for row in kept[:start])
     used = sorted({column for row in kept[start:] for column, cell in enumerate(row) if cell})
     if not used:
         return "", [], 0

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from wikiagent.errors import WikiError
 
@@ -52,19 +53,22 @@ def _read(data: bytes, charset: str) -> tuple[str, bytes, str]:
                     "encoding", f"it is damaged or truncated {codec} text; get a fresh copy"
                 ) from None
     # ISO-2022-JP is seven-bit, so it would pass for UTF-8.
-    if b"\0" not in data and not (b"\x1b" in data and b"\x1b$B" in data):
-        try:
-            return data.decode("utf-8"), b"", "utf-8"
-        except UnicodeDecodeError:
-            pass
+    if not (b"\x1b" in data and b"\x1b$B" in data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode("utf-8")
+            if "\0" not in text or _is_text(text):
+                return text, b"", "utf-8"
     from wikiagent.markdown.legacy import likely_codecs
 
     for codec in likely_codecs(data, charset):
-        try:
-            text = data.decode(codec)
-        except (UnicodeError, LookupError):
-            continue
-        sample = text[:_SAMPLE]
-        if "\0" not in text and len(re.findall(_CONTROL, sample)) <= len(sample) / 100:
-            return text, b"", codec
+        with suppress(UnicodeError):
+            if _is_text(text := data.decode(codec)):
+                return text, b"", codec
     raise WikiError("binary", "it is binary data, not text")
+
+
+def _is_text(text: str) -> bool:
+    """A stray control code does not make a file binary."""
+    sample = text[:_SAMPLE]
+    controls = len(re.findall(_CONTROL, sample))
+    return controls <= len(sample) / 50 and text.count("\0") <= len(text) / 50

@@ -2,7 +2,7 @@
 
 import re
 
-from wikiagent.models.reply import ModelError, Unusable, Usage, quoted
+from wikiagent.models.reply import NOTHING, ModelError, Unusable, Usage, quoted
 from wikiagent.models.settings import ModelSettings
 from wikiagent.prose import template
 
@@ -30,11 +30,12 @@ def timed_out(model: ModelSettings) -> ModelError:
     )
 
 
-def too_long(model: ModelSettings, detail: object) -> ModelError:
+def too_long(model: ModelSettings, detail: object, usage: Usage = NOTHING) -> ModelError:
     return ModelError(
         "model-context",
         f"The prompt is too long for {model.label} ({quoted(detail)}). "
         f"Set its `room` below {model.room}, or give the server a larger context.",
+        usage,
     )
 
 

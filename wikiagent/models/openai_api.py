@@ -65,9 +65,7 @@ def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseMo
     usage = Usage(used.prompt_tokens or 0, used.completion_tokens or 0) if used else Usage()
     # Ollama drops what does not fit, and says nothing. No prompt has fewer tokens than words.
     if model.backend == "ollama" and 2000 <= usage.input_tokens < len(re.findall(r"\w+", prompt)):
-        error = failures.too_long(model, f"it read only {usage.input_tokens} tokens")
-        error.usage = usage
-        raise error
+        raise failures.too_long(model, f"it read only {usage.input_tokens} tokens", usage)
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise failures.refused(model, usage, choice.message.refusal or "a content filter")
     if choice.finish_reason == "length":
