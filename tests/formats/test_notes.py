@@ -84,13 +84,19 @@ def test_a_web_page_gives_its_article_and_not_its_menus():
           "author": [{{"name": "Ann Lee"}}], "datePublished": "2024-03-04T10:00:00Z"}}]}}</script>
         </head><body><nav><a href="/">Home</a></nav>
         <div class="sidebar"><a href="/a">Popular</a> <a href="/b">Subscribe</a></div>
-        <article><h1>Honey</h1>{article}<p style="display: none">Hidden order</p></article>
+        <div><h1>Honey</h1>{article}<p style="display: none">Hidden order</p></div>
         <footer>Cookie policy</footer></body></html>"""
     document = extract(page.encode(), "saved")
     assert (document.format, document.title, document.author) == ("html", "Honey", "Ann Lee")
     assert (document.published, document.url) == ("2024-03-04", "https://example.org/honey")
     assert document.text.count("made honey") == 9
     assert not any(word in document.text for word in ("Home", "Subscribe", "Cookie", "Hidden"))
+
+
+def test_marked_content_is_kept_whole_with_its_code():
+    page = """<div class="sidebar">Contents</div><main><h2>Run<a href="#run">#</a></h2>
+        <p>Start it:</p><pre><code>hive up</code><button>Copy</button></pre></main>Legal"""
+    assert extract(page.encode(), "a.html").text == "## Run\n\nStart it:\n\n```\nhive up\n```\n"
 
 
 def test_plain_html_is_kept_whole_in_its_stated_encoding():

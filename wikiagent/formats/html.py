@@ -28,9 +28,11 @@ _META = {
 _MENUS = "//nav|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
 _CLUTTER = (
     "//sup[contains(@class,'reference')]|//*[contains(@class,'mw-editsection')]"
-    "|//a[contains(@class,'headerlink') or contains(@class,'hash-link')]"
+    "|//a[contains(@class,'headerlink') or contains(@class,'hash-link') or .='#' or .='¶']"
 )
-_CHROME = re.compile(r"(?i)\b(?:nav(?:bar|igation)?|menu|sidebar|footer|cookies?|comments|ads?)\b")
+_CHROME = re.compile(
+    r"(?i)\b(?:nav(?:bar|igation)?|menu|sidebar|footer|cookies?|comments|ads?|related|newsletter)\b"
+)
 
 
 def read(data: bytes, name: str) -> Document:
@@ -60,12 +62,11 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _article(root: Any) -> str:
-    """A page with a site around it goes through trafilatura; any other is kept whole."""
-    size = len("".join(root.text_content().split()))
-    linked = len("".join("".join(root.xpath("//a//text()")).split()))
-    names = " ".join(root.xpath("//body//@class|//body//@id"))
-    if linked < size / 4 and not root.xpath("//footer|//aside") and not _CHROME.search(names):
-        return markup.to_markdown(root)
+    """The content that the page marks out, whole. Failing that, trafilatura's guess at it."""
+    for path in ("//article", "//main|//*[@role='main']", "//body[not(.//footer|.//aside)]"):
+        marked = root.xpath(path)
+        if len(marked) == 1 and _is_content(marked[0], root):
+            return markup.to_markdown(marked[0])
     with warnings.catch_warnings():
         # Importing it makes urllib3 warn about a proxy library that nothing here needs.
         warnings.simplefilter("ignore")
@@ -80,6 +81,19 @@ def _article(root: Any) -> str:
         cell.text = text
     article = trafilatura.extract(page, output_format="html", include_comments=False)
     return markup.to_markdown(markup.parse(article) if article else root)
+
+
+def _is_content(element: Any, root: Any) -> bool:
+    """Whether it holds most of the page's prose, and none of the site around that."""
+
+    def size(within: Any, path: str) -> int:
+        return len("".join("".join(within.xpath(path)).split()))
+
+    return (
+        size(element, ".//p//text()") >= size(root, ".//p//text()") / 2
+        and size(element, ".//a//text()") < size(element, ".//text()") / 4
+        and not _CHROME.search(" ".join(element.xpath(".//*/@class|.//div/@id")))
+    )
 
 
 def _fields(root: Any) -> dict[str, Any]:

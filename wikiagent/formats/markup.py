@@ -42,7 +42,7 @@ def to_markdown(root: Any) -> str:
     drop_unseen(root)
     try:
         text = markdownify(
-            lxml.html.tostring(root, encoding="unicode"),
+            lxml.html.tostring(root, encoding="unicode", with_tail=False),
             heading_style="ATX",
             bullets="-",
             strip=["a", "img", "b", "strong", "i", "em"],
