@@ -3,28 +3,27 @@
 import os
 from pathlib import Path
 
+from wikiagent import local
 from wikiagent.errors import WikiError
-from wikiagent.vault.settings import SETTINGS_FILE
 
 
 def locate(named: str | os.PathLike[str] | None) -> Path:
     if named := named or os.environ.get("WIKI_VAULT"):
         return _existing(named)
     here = Path.cwd()
-    upwards = (here, *here.parents)
-    for folder in upwards:
-        if (folder / SETTINGS_FILE).is_file():
-            return folder
+    if nearest := local.nearest_vault(str(here)):
+        return Path(nearest)
 
-    from wikiagent.vault.user import user_settings
+    from wikiagent.vault.user import installs_file
 
-    user = user_settings()
-    projects = user.table("projects")
-    for folder in upwards:
-        if tied := projects.get(str(folder), ""):
-            return _existing(tied)
-    if default := user.get("vault", ""):
-        return _existing(default)
+    if install := local.install_for(local.load(installs_file()), str(here)):
+        if not os.path.isdir(install["vault"]):
+            raise WikiError(
+                "no-vault",
+                f"The installed vault {install['vault']} is not there. If it has moved, "
+                "run `wiki install --vault DIR` with its new place.",
+            )
+        return _existing(install["vault"])
     # Reading needs no `wiki init`, but a home folder is too big to be taken for a vault.
     holds_notes = (here / ".obsidian").is_dir() or any(here.glob("*.md"))
     if here != Path.home() and (holds_notes or any(here.glob("wiki/**/*.md"))):

@@ -13,3 +13,8 @@ def user_file() -> Path:
 def user_settings() -> Table:
     """The top table. Each feature reads its own section, such as `[models]`."""
     return Table.read(user_file())
+
+
+def installs_file() -> str:
+    """Where `wiki install` records which vault serves the user, and which each project."""
+    return str(Path(config_folder()).absolute() / "installs.json")

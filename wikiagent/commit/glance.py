@@ -1,0 +1,147 @@
+"""A glance at the vault, stored after each write so that the start hook need not read it all.
+
+With each part go the stamps of the files that it was judged from, and the moment at which time
+alone would change it. The hook checks those before it shows anything.
+"""
+
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from wikiagent import __version__, local
+from wikiagent.catalog import reading
+from wikiagent.catalog.view import View
+from wikiagent.claims.keys import identity
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.moments import FOREVER
+from wikiagent.claims.survey import Row, Survey
+from wikiagent.markdown.escape import one_line
+from wikiagent.vault import Vault, access, log
+from wikiagent.vault.settings import SETTINGS_FILE, Settings
+
+KEYS_PER_SCOPE = 30
+_LOG_CHARS = 20_000
+
+
+def places(settings: Settings) -> dict[str, Any]:
+    """What hooks need of `wiki.toml`."""
+    return {
+        **settings.layout._asdict(),
+        "memory": access.memory_folder(settings.layout),
+        "matrix": bool(settings.access.values),
+    }
+
+
+def keep(view: View) -> None:
+    """After a write, for an installed vault. A failure only slows the next start hook."""
+    if os.path.isdir(local.hook_file(str(view.vault.state))):
+        with suppress(Exception):
+            _take(view, str(view.vault.state))
+
+
+def take_at(root: str, actor: str, state: str) -> None:
+    """For when the files have changed by another hand than ours."""
+    with reading(Vault(Path(root), actor)) as view:
+        _take(view, state)
+
+
+def _take(view: View, state: str) -> None:
+    """Stores the glance of this view's actor, in place of everyone's earlier ones."""
+    settings, layout = view.settings, view.layout
+    whole = [layout.log, layout.current, settings.folder("decision"), settings.folder("fact")]
+    glance = {
+        "version": __version__,
+        "settings": local.stamp(str(view.vault.root / SETTINGS_FILE)),
+        "places": places(settings),
+        "stamps": _stamps(view, set(whole)),
+        "scopes": _scopes(view),
+        "recent": _recent(view),
+    }
+    actor = view.vault.actor if settings.access.values else None
+    file = local.glance_file(state, actor)
+    local.store(file, glance)
+    folder, own = os.path.split(file)
+    for name in local.listed(folder):
+        if name != own and name.endswith(".json"):
+            with suppress(FileNotFoundError):
+                os.unlink(os.path.join(folder, name))
+
+
+def _scopes(view: View) -> dict[str, Any]:
+    ledger = Ledger(view)
+    survey = Survey(ledger)
+    slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    taken: dict[str, set[str]] = defaultdict(set)
+    canonical = ledger.register.canonical
+    for row in (Survey(ledger.whole) if view.hidden else survey).rows():
+        scope = identity(row.scope)
+        if scope and row.state != "scheduled":
+            # Hidden or not, it overrides the scopes above.
+            taken[scope].add(canonical(row.key))
+    for row in survey.rows():
+        slots[identity(row.scope)][row.key].append(row)
+    for key in survey.flagged("broken"):
+        for slot in (slot for slot in ledger.whole.slots(key) if slot.problems):
+            taken[slot.address.scope].add(key)
+        for slot in (slot for slot in ledger.slots(key) if slot.problems):
+            path, scope = slot.problems[0].path, slot.address.scope
+            slots[scope][key].append(Row(FOREVER, path, "", key, scope, "", "broken", "", ""))
+
+    scopes = {}
+    for scope in slots.keys() | taken.keys():
+        ranked = sorted(slots[scope].values(), key=_urgency, reverse=True)
+        shown: dict[str, list[Row]] = defaultdict(list)
+        for rows in ranked[:KEYS_PER_SCOPE]:
+            shown[canonical(rows[0].key)] += rows
+        bases = [survey.basis(key) for key in shown]
+        scopes[scope] = {
+            "slots": {key: _slot(rows) for key, rows in shown.items()},
+            "more": len(ranked[KEYS_PER_SCOPE:]),
+            "overrides": sorted(taken[scope]),
+            "until": min((moment for moment, _ in bases), default=FOREVER),
+            "stamps": _stamps(view, {path for _, paths in bases for path in paths}),
+        }
+    return scopes
+
+
+def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
+    newest = max(rows)
+    return newest.state in ("conflict", "broken"), newest.type == "decision", newest.recorded
+
+
+def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
+    """Each distinct value with its state and, if it is scheduled, its first day."""
+    said = (
+        (row.state, one_line(row.value, 160), row.start[:10] if row.state == "scheduled" else "")
+        for row in sorted(rows)
+    )
+    return list(dict.fromkeys(said))
+
+
+def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
+    """Log entries, newest first, each with the scopes of the pages that it wrote.
+
+    Entries about claims are left out: their titles hold values that may since have changed.
+    """
+    tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
+    claims = tuple(view.settings.folder(type) + "/" for type in ("decision", "fact"))
+    rights = access.rights(view.settings, view.vault.actor)
+    found = []
+    for entry in reversed(log.entries(tail)):
+        targets = re.findall(r"\[\[([^|\]#]+)", entry.detail)
+        pages = [view.page(view.resolve(target) or "") for target in targets[:5]]
+        if pages and all(page and not page.path.startswith(claims) for page in pages):
+            scopes = sorted({identity(page.scope) for page in pages if page})
+            found.append((entry.time[:10], entry.verb, entry.title, scopes))
+        elif scope := entry.facts.get("scope") if entry.verb == "feature" else None:
+            subject = access.Subject("", "", scope)
+            if not rights or rights.level(subject) >= access.Level.READ:
+                found.append((entry.time[:10], entry.verb, entry.title, [scope]))
+    return found
+
+
+def _stamps(view: View, paths: set[str]) -> dict[str, str]:
+    return {path: local.stamp(f"{view.vault.root}/{path}") for path in paths}

@@ -1,0 +1,111 @@
+"""The small files, kept outside the vault, through which hooks learn what commands did.
+
+A hook has a few milliseconds, so this imports neither `pathlib` nor `typing`.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+USER = ""
+"""Where `installs.json` has a project's folder, this stands for every other folder."""
+
+
+def load(file: str) -> dict[str, Any]:
+    """Empty if the file is missing or damaged."""
+    try:
+        with open(file, "rb") as opened:
+            value = json.loads(opened.read())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def store(file: str, value: dict[str, Any]) -> None:
+    replace(file, json.dumps(value).encode())
+
+
+def replace(file: str, data: bytes) -> None:
+    """A reader sees the old bytes or the new. Only the user can read them."""
+    os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
+    staged = f"{file}.{os.urandom(4).hex()}.tmp"
+    with open(staged, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
+        opened.write(data)
+    os.replace(staged, file)
+
+
+def listed(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def stamp(file: str) -> str:
+    """Differs after a file is edited, or a folder gains or loses an entry."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def slug(name: str) -> str:
+    """A file name for any text. Names that differ, if only by case, get different ones."""
+    words = "".join(c if c.isalnum() else " " for c in name.lower()).split()
+    plain = "-".join(words)[-40:].strip("-")
+    return plain if plain == name and plain else f"{plain or 'x'}-{checksum(name)}"
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def upwards(folder: str) -> list[str]:
+    """The folder, then each one above it."""
+    found = [os.path.realpath(folder)]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def within(path: str, folder: str) -> str | None:
+    """`path` relative to `folder`, with `/`, if it is inside. Both are real paths."""
+    try:
+        wanted = os.stat(folder)
+    except OSError:
+        return None
+    # By identity, since many file systems take another letter case for the same folder.
+    for parent in upwards(path)[1:]:
+        if os.path.isdir(parent) and os.path.samestat(os.stat(parent), wanted):
+            return os.path.relpath(path, parent).replace(os.sep, "/")
+    return None
+
+
+def nearest_vault(folder: str) -> str | None:
+    return next((f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml"))), None)
+
+
+def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
+    """The record of the nearest `wiki install --project`, or else of `wiki install`."""
+    return next((installs[place] for place in [*upwards(folder), USER] if place in installs), None)
+
+
+def hook_file(state: str, *parts: str) -> str:
+    """A path under a vault's state folder. The folder `hooks` exists once a hook may run."""
+    return os.path.join(state, "hooks", *parts)
+
+
+def session_file(state: str, session: str) -> str:
+    return hook_file(state, "sessions", f"{slug(session)}.json")
+
+
+def glance_file(state: str, actor: str | None) -> str:
+    """With no access matrix all actors see the same, and `actor` is None."""
+    return hook_file(state, "glance", "all.json" if actor is None else f"for-{slug(actor)}.json")
