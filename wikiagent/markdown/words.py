@@ -110,28 +110,25 @@ class Analyser:
         self.stop_words = frozenset().union(
             *(BY_LANGUAGE.get(code, ()) for code in (*self.languages, "ru", "uk"))
         )
-        self._stems: dict[str, tuple[str, ...]] = {}
+        self._stems: dict[bool, dict[str, tuple[str, ...]]] = {True: {}, False: {}}
 
-    def stems(self, word: str) -> tuple[str, ...]:
-        """The stems of one folded word: one for each language that it could be in."""
-        known = self._stems.get(word)
+    def stems(self, word: str, *, cut: bool = True) -> tuple[str, ...]:
+        """The stems of one folded word: one for each language that it could be in.
+
+        Cutting hides the changes inside a word that Snowball leaves in richer languages.
+        """
+        known = self._stems[cut].get(word)
         if known is None:
-            # Cutting hides the changes inside a word that Snowball leaves in richer languages.
-            stems = (
-                stem if name == "english" or not stem.isalpha() else stem[:_STEM_LENGTH]
-                for name, stem in self.full_stems(word).items()
-            )
-            known = self._stems[word] = tuple(dict.fromkeys(stems)) or (word,)
+            names = _stemmer_names(word[0], self.languages) if len(word) > 2 else ()
+            if not word.isascii() and not set(word).isdisjoint(_LETTERS["pl"]):
+                names = (*names, "polish")
+            stems = []
+            for name in names:
+                stem = _stemmer(name).stemWord(word) or word
+                short = cut and name != "english" and stem.isalpha()
+                stems.append(stem[:_STEM_LENGTH] if short else stem)
+            known = self._stems[cut][word] = tuple(dict.fromkeys(stems)) or (word,)
         return known
-
-    def full_stems(self, word: str) -> dict[str, str]:
-        """The uncut stem of a folded word by each stemmer that applies to it."""
-        if len(word) < 3 or not word[0].isalpha():
-            return {}
-        names = _stemmer_names(word[0], self.languages)
-        if "polish" not in names and not word.isascii() and set(word) & set(_LETTERS["pl"]):
-            names = (*names, "polish")
-        return {name: stemmer(name).stemWord(word) or word for name in names}
 
     def terms(self, text: str) -> list[str]:
         """Every stem of every word, in order."""
@@ -149,8 +146,7 @@ class Analyser:
 
 
 @cache
-def stemmer(name: str) -> Any:
-    """The Snowball stemmer of that name."""
+def _stemmer(name: str) -> Any:
     import Stemmer
 
     return Stemmer.Stemmer(name, 0)

@@ -1,0 +1,1 @@
+"""`search` and `query`: what the engine found, ordered and labelled by what holds now."""

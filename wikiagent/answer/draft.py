@@ -1,0 +1,106 @@
+"""Puts an answer together, in order of importance, within a budget."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from wikiagent.answer.citations import Citation, evidence_for, written
+from wikiagent.answer.hits import Hit
+from wikiagent.answer.holding import Holding, Line
+from wikiagent.claims.ledger import Ledger
+from wikiagent.markdown.escape import printable
+from wikiagent.search.terms import Request
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`lines` come before the passages. Each has the numbers of the citations that back it."""
+
+    lines: list[tuple[Line, list[int]]] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    holdings: list[Holding] = field(default_factory=list)
+
+    @property
+    def lead(self) -> str:
+        return "\n".join(
+            "- " * line.indent
+            + printable(line.text)
+            + "".join(f" [{n}]" for n in numbers)
+            + "".join(f" ({path})" for path in line.pages)
+            for line, numbers in self.lines
+        )
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.lead, *map(written, self.citations)]))
+
+    def saying(self, text: str) -> "Draft":
+        return replace(self, lines=[*self.lines, (Line(text), [])])
+
+    def citing(self, hit: Hit) -> "Draft":
+        citation = Citation(**vars(hit), number=len(self.citations) + 1)
+        return replace(self, citations=[*self.citations, citation])
+
+
+def tokens(text: str) -> int:
+    """A cautious estimate that needs no model's tokenizer."""
+    letters = sum(map(str.isalpha, text))
+    ascii_letters = sum(map(str.isalpha, text.encode("ascii", "ignore").decode()))
+    wide = sum(char >= "\u0900" for char in text)
+    marks = len(text) - letters - text.count(" ")
+    other_letters = max(0, letters - ascii_letters - wide)
+    return math.ceil(ascii_letters / 4 + other_letters / 2 + wide + marks * 0.7)
+
+
+def compose(
+    ledger: Ledger,
+    request: Request,
+    holdings: list[Holding],
+    caveat: str,
+    hits: list[Hit],
+    budget: float,
+) -> Draft:
+    """What holds comes first; then its evidence; then passages, cut short if need be."""
+    draft = Draft()
+    for holding in holdings:
+        lines = draft.lines + [(line, []) for line in holding.lines]
+        longer = Draft(lines, [], [*draft.holdings, holding])
+        if tokens(longer.text) > budget:
+            # Passages with no word on which of them holds would mislead.
+            return draft.saying("More is known than fits in this budget.")
+        draft = longer
+    if caveat and tokens(draft.saying(caveat).text) <= budget:
+        draft = draft.saying(caveat)
+
+    for at, (line, _) in enumerate(draft.lines):
+        if line.claim:
+            longer = draft.citing(evidence_for(ledger, request, line.claim))
+            lines = [*draft.lines]
+            lines[at] = line, [len(longer.citations)]
+            if tokens((longer := replace(longer, lines=lines)).text) <= budget:
+                draft = longer
+    claimed = {
+        path
+        for line, numbers in draft.lines
+        if line.claim and numbers
+        for path in [line.claim.path]
+    }
+    room = budget - tokens(draft.text)
+    for hit in hits:
+        if hit.path in claimed or any(_repeats(hit, c) for c in draft.citations):
+            continue
+        for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
+            longer = draft.citing(form)
+            if (cost := tokens(written(longer.citations[-1])) + 2) <= room:
+                draft, room = longer, room - cost
+                break
+    return draft
+
+
+def _repeats(hit: Hit, citation: Citation) -> bool:
+    """Whether the passage adds next to nothing to one that is already cited."""
+    words = hit.text.split()
+    known = set(citation.text.split())
+    same = hit.page == citation.page or hit.state == citation.state == "current"
+    return same and sum(word not in known for word in words) <= (
+        len(words) // 5 if hit.page == citation.page else 0
+    )

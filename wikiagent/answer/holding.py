@@ -1,0 +1,150 @@
+"""What holds now, in words: the part of an answer that comes before any passage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from wikiagent.answer.hits import Hit
+from wikiagent.claims import report
+from wikiagent.claims.bearing import bearing
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.report import ClaimInfo, Conflict
+from wikiagent.claims.state import Slot
+from wikiagent.markdown.escape import one_line
+
+_OLDER_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence, with the claim or the pages that it speaks of."""
+
+    text: str
+    claim: ClaimInfo | None = None
+    pages: Sequence[str] = ()
+    indent: int = 0
+
+
+@dataclass(frozen=True)
+class Holding:
+    """All that is said of one key or one chain of pages. It is shown whole or not at all."""
+
+    lines: list[Line]
+    conflicts: list[Conflict] = field(default_factory=list)
+
+
+def holdings(
+    ledger: Ledger, question: str, hits: Sequence[Hit], scope: str | None
+) -> list[Holding]:
+    places = [(hit.path, hit.line, hit.line + hit.text.count("\n")) for hit in hits]
+    slots = bearing(ledger, question, places)
+    if scope is not None:
+        nearest = (ledger.answer(slot.address.key, scope) for slot in slots)
+        slots = list({slot.address: slot for slot in nearest}.values())
+    claimed = [_slot(ledger, slot, question) for slot in slots if slot.standings or slot.problems]
+    return claimed + _pages(ledger, list(dict.fromkeys(hit.page for hit in hits)))
+
+
+def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
+    from wikiagent.claims.evidence import mentions
+
+    now = report.answer(ledger, slot)
+    name = now.key + (f" in {now.scope}" if now.scope else "")
+    lines = []
+    if now.state == "broken":
+        lines.append(Line(f"{name} has no answer, because its records are broken:"))
+        lines += [Line(problem, indent=1) for problem in now.problems]
+    elif now.state == "conflict":
+        lines.append(Line(f"{name} is disputed. The sources disagree, and neither side has won:"))
+        for side in now.claims:
+            value = side.value if side.key == now.key else f"{side.key} is {side.value}"
+            lines.append(
+                Line(f"{_short(value)}, according to {_witness(ledger, side)}.", side, indent=1)
+            )
+    elif now.state == "unknown":
+        lines.append(Line(f"{name} has no value in force."))
+    else:
+        first, *others = now.claims
+        since = f", since {first.start[:10]}" if first.start else ""
+        lines.append(Line(f"{name} is {_short(first.value)}{since}.", first))
+        lines += [
+            Line(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
+        ]
+        doubts = [doubt.message for standing in slot.live for doubt in standing.doubts]
+        lines += [Line(f"This needs review: {doubt}", indent=1) for doubt in dict.fromkeys(doubts)]
+
+    told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
+    # The question may name a value from further back than the last change.
+    asked = {s.claim.value: s for s in slot.standings if s.claim.value not in told and not s.live}
+    named = [s for value, s in asked.items() if mentions(question, value)]
+    for old in now.previous[-_OLDER_SHOWN:]:
+        lines.append(Line(_ended(ledger, old, direct=now.state != "conflict"), old, indent=1))
+    for standing in [] if slot.problems else named[-_OLDER_SHOWN:]:
+        old = report.claim(ledger, standing)
+        lines.append(Line(_ended(ledger, old, direct=False), old, indent=1))
+    for later in now.upcoming[:_OLDER_SHOWN]:
+        when = f"is scheduled from {(later.start or '')[:10]}" if later.state == "scheduled" else ""
+        lines.append(
+            Line(
+                f"{_short(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
+            )
+        )
+    conflict = report.conflict(ledger, slot)
+    if conflict and now.state != "conflict":
+        values = " or ".join(dict.fromkeys(_short(claim.value) for claim in conflict.claims))
+        lines.append(Line(f"For another period it is disputed: {values}.", indent=1))
+    return Holding(lines, [conflict] if conflict else [])
+
+
+def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> str:
+    value, day = _short(old.value), (old.end or "")[:10]
+    if old.state != "superseded":
+        how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
+        return " ".join([f"{value} {how}.", *(f"({note})" for note in old.notes[-1:])])
+    successors = [found[1].claim for found in map(ledger.find, old.superseded_by) if found]
+    why = next(
+        (f" Reason: {_short(new.reason).rstrip('.')}." for new in successors if new.reason), ""
+    )
+    when = f" on {day}" if day else ""
+    return f"It replaced {value}{when}.{why}" if direct else f"{value} was replaced{when}.{why}"
+
+
+def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
+    """The chains and disputes that the cited pages are part of."""
+    relations, told, found = ledger.pages, set[str](), []
+
+    def title(path: str) -> str:
+        page = ledger.view.page(path)
+        return _short(page.title if page else path)
+
+    for path in paths:
+        if path in told or ledger.register.is_record(path):
+            continue
+        if rivals := relations.rivals(path):
+            lines = [Line("These contradict each other, and neither side has won:")]
+            lines += [Line(f"{title(side)}.", pages=[side], indent=1) for side in (path, *rivals)]
+            told.update(rivals)
+            found.append(Holding(lines))
+        later = [path, *relations.successors(path)]
+        for head in [p for p in later if relations.state(p) in ("current", "conflict")]:
+            if head not in told and (older := relations.predecessors(head)):
+                lines = [Line(f"In force: {title(head)}.", pages=[head])]
+                for old in older[: 2 * _OLDER_SHOWN]:
+                    by = next(iter(relations.successors(old)), head)
+                    how = f"was replaced by {title(by)}" if by != head else "was replaced by it"
+                    if relations.state(old) == "rejected":
+                        how = "was withdrawn or rejected"
+                    lines.append(Line(f"{title(old)} {how}.", pages=[old], indent=1))
+                if rest := older[2 * _OLDER_SHOWN :]:
+                    lines.append(Line(f"{len(rest)} more came before.", indent=1))
+                told.update([head, *older])
+                found.append(Holding(lines))
+    return found
+
+
+def _witness(ledger: Ledger, claim: ClaimInfo) -> str:
+    pages = filter(None, map(ledger.view.page, claim.sources))
+    return " and ".join(_short(page.title) for page in pages) or claim.by or "an unnamed source"
+
+
+def _short(text: str) -> str:
+    return one_line(text, 300)

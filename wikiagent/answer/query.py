@@ -1,0 +1,171 @@
+"""`query`: what holds now, then the passages that best answer a question, all cited."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tantivy import Occur
+
+from wikiagent.answer import order
+from wikiagent.answer.citations import Citation
+from wikiagent.answer.draft import Draft, compose
+from wikiagent.answer.hits import Hit, hit
+from wikiagent.answer.holding import holdings
+from wikiagent.answer.search import check_limit, corrections
+from wikiagent.answer.session import Session, asking
+from wikiagent.claims.report import ClaimInfo, Conflict
+from wikiagent.commit.written import Written
+from wikiagent.errors import WikiError
+from wikiagent.markdown.words import is_unspaced
+from wikiagent.search import store
+from wikiagent.search.filters import applying_in
+from wikiagent.search.terms import Request
+from wikiagent.vault import Vault
+
+if TYPE_CHECKING:
+    from wikiagent.models import Usage
+
+NOTHING = "The wiki holds nothing on this."
+PASSAGES, MIN_BUDGET = 5, 50
+_FOR_A_MODEL = 12
+_TOKENS_A_PASSAGE = 100
+_WORTH_CITING = 0.3  # Beside the best passage.
+_EACH_FURTHER = 0.92  # Another passage of the same page counts for a little less.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered(Written):
+    question: str
+    answer: str
+    """The whole answer as text: `lead`, then each citation."""
+    lead: str
+    citations: list[Citation]
+    claims: list[ClaimInfo]
+    """Those that the answer speaks of. For each key, what holds comes first."""
+    conflicts: list[Conflict]
+    corrections: dict[str, str]
+    notices: list[str]
+    model: str | None = None
+    """The model that wrote prose for this answer, if one did."""
+    usage: "Usage | None" = None
+    saved: str | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    scope: str | None = None
+    limit: int | None = None
+    budget: int | None = None
+    semantic: bool | None = None
+
+
+def query(
+    vault: Vault, question: Question, *, model: str | None, save: bool, dry_run: bool
+) -> Answered:
+    _check(question)
+    writer = None
+    if model:
+        from wikiagent.models import open_model
+
+        writer = open_model(model)
+    budget: float = question.budget or math.inf
+    limit = question.limit or (_FOR_A_MODEL if writer else PASSAGES)
+    if question.budget and not question.limit:
+        limit = min(200, max(PASSAGES, question.budget // _TOKENS_A_PASSAGE))
+    draft, corrected, notices = asking(
+        vault, question.semantic, lambda session: _drafted(session, question, limit, budget)
+    )
+
+    author, usage = None, None
+    if writer and draft.citations:
+        from wikiagent.answer.model import write
+        from wikiagent.models import ModelError
+
+        try:
+            draft, usage = write(writer, question.text, draft)
+            author = writer.name
+        except ModelError as error:
+            notices, usage = [*notices, f"The model wrote no answer. {error.message}"], error.usage
+
+    written, saved = Written(vault=str(vault.root)), None
+    if save and draft.citations:
+        from wikiagent.answer.save import file_answer
+
+        written, saved = file_answer(vault, question.text, draft, author, dry_run)
+    elif save:
+        notices = [*notices, "There is no answer to save."]
+    said = [line.claim for holding in draft.holdings for line in holding.lines if line.claim]
+    disputes = [conflict for holding in draft.holdings for conflict in holding.conflicts]
+    return Answered(
+        **vars(written),
+        question=question.text,
+        answer=draft.text,
+        lead=draft.lead,
+        citations=draft.citations,
+        claims=list({claim.id: claim for claim in said}.values()),
+        conflicts=list({frozenset(c.id for c in each.claims): each for each in disputes}.values()),
+        corrections=corrected,
+        notices=notices,
+        model=author,
+        usage=usage,
+        saved=saved,
+    )
+
+
+def _check(question: Question) -> None:
+    if not question.text.strip():
+        raise WikiError("usage", "The question is empty.")
+    if question.budget is not None and question.budget < MIN_BUDGET:
+        raise WikiError("usage", f"The budget must be at least {MIN_BUDGET} tokens.")
+    if question.limit is not None:
+        check_limit(question.limit)
+
+
+def _drafted(
+    session: Session, question: Question, limit: int, budget: float
+) -> tuple[Draft, dict[str, str], list[str]]:
+    request = session.engine.read(question.text)
+    wanted = [(Occur.MustNot, store.any_of("labels", [store.SAVED_PASSAGES]))]
+    wanted += [applying_in(question.scope)] if question.scope else []
+    placed = order.best(session, request, wanted, limit)
+    hits = _passages(session, request, placed, limit)
+    held = holdings(session.ledger, question.text, hits, question.scope)
+    caveat = "" if held or not hits else _caveat(request, placed)
+    draft = compose(session.ledger, request, held, caveat, hits, budget)
+    if not draft.text:
+        draft = draft.saying("No passage fits in this budget." if hits else NOTHING)
+    return draft, corrections(request), session.notices
+
+
+def _passages(
+    session: Session, request: Request, placed: list[order.Placed], limit: int
+) -> list[Hit]:
+    """Several passages of one page may be cited, since a long source can hold all the answer."""
+    ranked = [(page.score, page.piece, page.standing) for page in placed]
+    floor = _WORTH_CITING * placed[0].score if placed else 0
+    for page in placed:
+        # A source page only repeats what its source says.
+        others = [
+            (worth, p) for worth, p in page.others if not p.values and p.path == page.piece.path
+        ]
+        for count, (worth, piece) in enumerate(others[: limit - 1], 1):
+            score = page.score * min(worth, 1) * _EACH_FURTHER**count
+            if score >= floor:
+                standing = order.standing(session.ledger, piece)
+                score *= min(1, order.weight(standing.state) / order.weight(page.standing.state))
+                ranked.append((score, piece, standing))
+    ranked.sort(key=lambda each: -each[0])
+    kept = [each for each in ranked[:limit] if each[0] >= floor and each[1].text]
+    return [hit(session.view, request, piece, score, standing) for score, piece, standing in kept]
+
+
+def _caveat(request: Request, placed: list[order.Placed]) -> str:
+    """Warns when the best page has less than half of what was asked about."""
+    matched = placed[0].matched
+    missing = [term for term in request.terms if term.word not in matched]
+    if 2 * sum(term.weight for term in missing) <= sum(term.weight for term in request.terms):
+        return ""
+    absent = [term.word for term in missing if not term.found and not is_unspaced(term.word)]
+    because = f" It never mentions: {', '.join(absent[:6])}." if absent else ""
+    return f"The wiki may hold nothing on this.{because} The nearest passages follow."

@@ -1,0 +1,99 @@
+"""`query --save`: files an answer as an analysis, with links to all that it rests on."""
+
+from wikiagent.answer.citations import Citation, excerpt
+from wikiagent.answer.draft import Draft
+from wikiagent.catalog.change import Change
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.errors import Refused
+from wikiagent.markdown import sections
+from wikiagent.markdown.escape import blockquote, inline, one_line
+from wikiagent.markdown.secrets import redact
+from wikiagent.vault import Vault
+
+_MARKER = "answer"
+
+
+def file_answer(
+    vault: Vault, question: str, draft: Draft, model: str | None, dry_run: bool
+) -> tuple[Written, str]:
+    """Saving the same question again renews the answer, and keeps what was written around it."""
+    question = one_line(redact(question), 300)
+    with writing(vault, dry_run=dry_run) as change:
+        view = change.view
+        pages = list(dict.fromkeys(citation.page for citation in draft.citations))
+        told = [
+            p
+            for line, _ in draft.lines
+            for p in (*line.pages, *([line.claim.path] if line.claim else []))
+        ]
+        body = _body(change, draft, model)
+        properties: dict[str, object] = {
+            "question": inline(question) if "[" in question else question,
+            "answered_by": model,
+            "sources": [link for link in map(change.link, pages) if link.startswith("[[")],
+        }
+        if _is_private(change, [*pages, *told]):
+            properties["private"] = True
+        earlier = [
+            p
+            for p in view.named(question)
+            if view.meta(p).get("question") == properties["question"]
+        ]
+        if earlier:
+            path = earlier[0]
+            change.revise(
+                path, sections.with_generated(view.text(path) or "", _MARKER, body), properties
+            )
+        else:
+            text = sections.with_generated(f"# {inline(question)}\n", _MARKER, body)
+            summary = f"A saved answer, drawn from {draft.citations[0].title}"
+            summary += f" and {len(pages) - 1} more." if len(pages) > 1 else "."
+            path = change.create("analysis", question, summary, text, properties)
+        return land(change, "query", "(private)" if "private" in properties else question), path
+
+
+def _is_private(change: Change, paths: list[str]) -> bool:
+    """An answer is no more public than the pages that it quotes."""
+    view = change.view
+    pages = list(filter(None, map(view.page, paths)))
+    if view.settings.access.values:
+        from wikiagent.catalog.visibility import unshared
+
+        restricted = unshared(view.whole, [])
+        if found := next((page.path for page in pages if page.path in restricted), None):
+            raise Refused(
+                "restricted",
+                f"The answer quotes {found}, which not everyone may read, so it was not saved. "
+                "Ask without --save, and put it where it belongs with `wiki save`.",
+            )
+    return any(page.private or page.type == "personal" for page in pages)
+
+
+def _body(change: Change, draft: Draft, model: str | None) -> str:
+    lead = []
+    for line, numbers in draft.lines:
+        links = [change.link(path) for path in line.pages]
+        links += [change.link(line.claim.path, "record")] if line.claim else []
+        marks = [f"({', '.join(map(str, numbers))})"] if numbers else []
+        text = " ".join([inline(redact(line.text)), *marks, *links])
+        lead.append(f"- {text}" if line.indent else f"\n{text}")
+    blocks = ["\n".join(lead).strip()]
+    if model:
+        blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
+    blocks += ["## Evidence", *(_cited(change, citation) for citation in draft.citations)]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _cited(change: Change, citation: Citation) -> str:
+    place = f"line {citation.line}"
+    if citation.pdf_page and citation.raw:
+        anchor = f"page={citation.pdf_page}" if citation.raw.lower().endswith(".pdf") else ""
+        place = change.link(citation.raw, f"page {citation.pdf_page}", anchor)
+    elif citation.path == citation.raw:
+        place = change.link(citation.path, place)
+    elif citation.path != citation.page:
+        place += " of its text"
+    state = "" if citation.state == "current" else f" ({citation.state})"
+    head = f"**{citation.number}.** {change.link(citation.page)}, {place}{state}"
+    return f"{head}\n\n{blockquote(redact(excerpt(citation)))}"

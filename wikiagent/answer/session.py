@@ -1,0 +1,97 @@
+"""Opens a vault for asking: its view, its index and, if wanted, its embeddings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import tantivy
+
+from wikiagent import catalog
+from wikiagent.catalog.view import View
+from wikiagent.claims.ledger import Ledger
+from wikiagent.errors import WikiError, missing_extra
+from wikiagent.search import index
+from wikiagent.search.engine import Engine
+from wikiagent.vault import Vault
+from wikiagent.vault.table import Table
+from wikiagent.vault.user import user_settings
+
+if TYPE_CHECKING:
+    from wikiagent.search.semantic import Semantic
+
+T = TypeVar("T")
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+
+
+class Session(NamedTuple):
+    view: View
+    ledger: Ledger
+    engine: Engine
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    model: str
+    passages: int
+    embedded: int
+    """How many of the passages were new."""
+
+
+def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
+    """`work` is run a second time, on a new index, if the index proves to be damaged."""
+    wanted = _settings().get("semantic", False) if semantic is None else semantic
+    with catalog.reading(vault) as view:
+
+        def attempt(afresh: bool) -> T:
+            searcher = index.searcher(view, afresh=afresh)
+            vectors, notices = _ready(vault, searcher) if wanted else (None, [])
+            engine = Engine(searcher, view.settings.languages, vectors)
+            return work(Session(view, Ledger(view), engine, notices))
+
+        try:
+            return attempt(False)
+        except BaseException as error:
+            if not index.is_damage(error):
+                raise
+        return attempt(True)
+
+
+def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Embedded:
+    """Downloads the model if need be, and embeds every passage that has no vector yet."""
+    with catalog.reading(vault) as view:
+        searcher, everything = index.searcher(view), not view.hidden
+    semantic = _semantic(vault, searcher, download=True)
+    count = semantic.embed(progress)
+    if everything:
+        semantic.forget_others()
+    return Embedded(_settings().get("model", DEFAULT_MODEL), semantic.total, count)
+
+
+def _settings() -> Table:
+    return user_settings().table("search").only("semantic", "model")
+
+
+def _semantic(vault: Vault, searcher: tantivy.Searcher, *, download: bool) -> "Semantic":
+    try:
+        from wikiagent.search.semantic import Semantic, model_folder
+
+        folder = model_folder(_settings().get("model", DEFAULT_MODEL), download=download)
+    except ImportError as error:
+        raise missing_extra("semantic", "Searching by meaning") from error
+    return Semantic(searcher, folder, vault.cache)
+
+
+def _ready(vault: Vault, searcher: tantivy.Searcher) -> tuple["Semantic | None", list[str]]:
+    try:
+        semantic = _semantic(vault, searcher, download=False)
+    except WikiError as error:
+        return None, [f"Searched by keywords only. {error.message}"]
+    from wikiagent.search.semantic import WHILE_WAITING
+
+    if (waiting := len(semantic.waiting)) <= WHILE_WAITING:
+        semantic.embed()
+        return semantic, []
+    notice = f"{waiting:,} of {semantic.total:,} passages were searched by keywords only."
+    return semantic, [f"{notice} Run `wiki embed` to search them by meaning too."]

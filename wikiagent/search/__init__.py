@@ -1,0 +1,1 @@
+"""Find the passages that best match a text."""

@@ -1,0 +1,134 @@
+"""What is searched of a page: its names, its properties, its body and, for a source, its text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import Page, View
+from wikiagent.errors import WikiError
+from wikiagent.markdown.dates import parse_date
+from wikiagent.markdown.passages import passages
+from wikiagent.search.store import SAVED_PASSAGES, Entry, Piece, label, levels
+from wikiagent.vault.names import stem
+from wikiagent.vault.settings import Settings
+
+_CLAIMS = ("decision", "fact")
+# Properties that say nothing of the subject, or that are searched as names.
+_BOOKKEEPING = frozenset(
+    """id type status created updated recorded sha256 earlier_sha256 source_sha256 seal basis raw
+    earlier origin private proposed by cssclasses publish permalink slug order lang language
+    supersedes superseded_by contradicts contradicted_by depends_on sources title aliases
+    valid_from valid_until since planner answered_by""".split()  # noqa: SIM905
+)
+_RENAMED = ("type", "title", "aliases", "created", "updated", "sources")
+_INLINE_TAG = re.compile(r"#(?<!\S#)([\w/-]*[^\W\d][\w/-]*)")
+_MARKUP_ONLY = re.compile(r"<!-- /?wiki:[\w-]+ -->|-{3,}")
+_LONGEST_NAMES, _LONGEST_HEADING = 1000, 200
+
+
+class Material(NamedTuple):
+    """Everything that `entry` needs, so that it can run without the catalog."""
+
+    page: Page
+    meta: dict[str, Any]
+    text: str
+    source_path: str
+    source_text: str
+
+
+def material(view: View, path: str) -> Material | None:
+    """None for what is never an answer: generated pages, the log, and records about records."""
+    page = view.page(path)
+    if not page or page.kind != "page" or (page.error and not page.error_line):
+        return None
+    meta = view.meta(path)
+    if page.type in ("verdict", "relation") and "recorded" in meta:
+        return None
+    source = source_at(view, path) if "sha256" in meta else None
+    try:
+        full = source and view.text(source.latest.text)
+    except (WikiError, OSError):
+        full = None
+    return Material(
+        page, meta, view.text(path) or "", source.latest.text if source else "", full or ""
+    )
+
+
+def entry(settings: Settings, made_of: Material) -> Entry:
+    page, meta, text = made_of.page, made_of.meta, made_of.text
+
+    def own(name: str) -> list[str]:
+        return list(_strings(meta.get(settings.property_in(meta, name))))
+
+    if page.type in _CLAIMS and "key" in meta and page.summary:
+        title, names = page.summary, [page.summary]
+    else:
+        title, names = page.title, [page.title, stem(page.path), *own("aliases")]
+    lines = "\n".join(dict.fromkeys(" ".join(name.split()) for name in names))[:_LONGEST_NAMES]
+    pieces: list[Piece] = []
+
+    def add(
+        path: str, line: int, text: str, heading: str = "", sheet: int = 0, values: str = ""
+    ) -> None:
+        place = (page.path, path, line, len(pieces), sheet)
+        pieces.append(
+            Piece(*place, title[:_LONGEST_HEADING], lines, heading[:_LONGEST_HEADING], values, text)
+        )
+
+    for passage in passages(text):
+        if not _MARKUP_ONLY.fullmatch(passage.text):
+            add(page.path, passage.line, passage.text, passage.heading)
+    skipped = _BOOKKEEPING | {settings.property_in(meta, name) for name in _RENAMED}
+    values = " ".join(v for key in meta if key not in skipped for v in _strings(meta[key]))
+    if meta and (values.strip() or not pieces):
+        block = text[: text.find("\n---", 3)].partition("\n")[2].rstrip()
+        add(page.path, 2, block, values=values.strip() or title)
+    if not pieces:
+        add(page.path, 1, "")
+
+    feeds = [match.start() for match in re.finditer("\f", made_of.source_text)]
+    offset = 0
+    for passage in passages(made_of.source_text):
+        offset = made_of.source_text.index(passage.text, offset)
+        sheet = bisect_right(feeds, offset) + 1 if feeds else 0
+        offset += len(passage.text)
+        add(made_of.source_path, passage.line, passage.text, passage.heading, sheet)
+
+    tags = [tag for value in own("tags") for tag in re.split(r"[,\s]+", value)]
+    labels = [label("type", page.type), label("in", "".join(levels(page.scope)[-1:]))]
+    labels += [label("scope", level) for level in levels(page.scope)]
+    labels += [label("tag", level) for tag in (*tags, *_inline_tags(text)) for level in levels(tag)]
+    if "question" in meta and page.type == "analysis" and "answered_by" not in meta:
+        labels.append(SAVED_PASSAGES)
+    dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
+    date = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), "")
+    return Entry(page.path, pieces, list(dict.fromkeys(labels)), date)
+
+
+def _day(text: str) -> str:
+    if re.fullmatch(r"\d{4}(-\d\d)?", text):
+        return f"{text}-01-01"[:10]
+    date = parse_date(text) if text else None
+    return date.isoformat() if date else ""
+
+
+def _inline_tags(text: str) -> list[str]:
+    if not (found := list(_INLINE_TAG.finditer(text))):
+        return []
+    from wikiagent.markdown.scan import code_spans
+
+    try:
+        edges = [edge for span in code_spans(text) for edge in span]
+    except WikiError:
+        return []
+    return [match[1] for match in found if not bisect_right(edges, match.start()) % 2]
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

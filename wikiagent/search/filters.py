@@ -1,0 +1,75 @@
+"""Narrow a search by type, tag, scope, date or state."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tantivy import FieldType, Occur, Query
+
+from wikiagent.errors import WikiError
+from wikiagent.search import store
+from wikiagent.vault.settings import Settings
+
+STATES = (
+    "current", "superseded", "conflict", "proposed", "rejected", "scheduled", "expired",
+    "retracted", "review",
+)  # fmt: skip
+
+Condition = tuple[Occur, Query]
+
+
+class Filters(NamedTuple):
+    """A page must have one of `types` and all of `tags`. `since` and `until` are inclusive."""
+
+    types: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    scope: str | None = None
+    since: str | None = None
+    until: str | None = None
+    states: Sequence[str] = ()
+
+
+def conditions(filters: Filters, settings: Settings) -> list[Condition]:
+    """What the index can check. A state depends on other pages and on the time, so it cannot."""
+    for state in filters.states:
+        if state not in STATES:
+            raise WikiError("usage", f"'{state}' is not a state. Use one of {', '.join(STATES)}.")
+    wanted = [[store.label("tag", "".join(store.levels(tag)[-1:]))] for tag in filters.tags]
+    wanted += [[store.label("scope", level)] for level in store.levels(filters.scope or "")[-1:]]
+    if filters.types:
+        words = {type.lower() for type in filters.types}
+        spellings = (*settings.types.items(), *settings.type_names.items())
+        words |= {type for type, word in spellings if word.lower() in words}
+        wanted.append([store.label("type", word) for word in sorted(words)])
+    queries = [store.any_of("labels", labels) for labels in wanted]
+    if filters.since or filters.until:
+        # `~` sorts after any month or day, so a year or a month includes its end.
+        first, last = _period(filters.since) or "0", (_period(filters.until) or "9") + "~"
+        if first > last:
+            raise WikiError("usage", f"--since {filters.since} is after --until {filters.until}.")
+        queries.append(Query.range_query(store.schema(), "date", FieldType.Text, first, last))
+    return [(Occur.Must, query) for query in queries]
+
+
+def applying_in(scope: str) -> Condition:
+    """Pages with no scope, and those above or within this one."""
+    levels = store.levels(scope)
+    labels = [store.label("in", level) for level in ("", *levels)]
+    return Occur.Must, store.any_of(
+        "labels", labels + [store.label("scope", s) for s in levels[-1:]]
+    )
+
+
+def among(pages: Sequence[str]) -> Condition:
+    return Occur.Must, store.any_of("page", list(map(store.digest, pages)))
+
+
+def _period(text: str | None) -> str:
+    from wikiagent.markdown.dates import parse_date
+
+    if not text or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
+        return text or ""
+    day = parse_date(text)
+    if not day:
+        raise WikiError("bad-date", f"'{text}' is not a date. Write 2026-03-04, 2026-03 or 2026.")
+    return day.isoformat()

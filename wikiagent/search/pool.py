@@ -1,0 +1,99 @@
+"""Gather the passages that are worth ranking.
+
+tantivy's own scores count deleted passages, so they would differ between an index that was
+kept up to date and a fresh one. Here it only matches: every weight is ours, and a whole number,
+so that sums do not depend on the order in which they are added.
+"""
+
+import math
+from collections import Counter
+
+import tantivy
+from tantivy import Occur, Query
+
+from wikiagent.search import store
+from wikiagent.search.terms import SIMILAR, Request
+
+_DEPTH = 600
+_PER_PAGE = 6
+_SPARE = 130
+_FIELDS = {"words": 10, "twice": 5, "often": 3, "names": 10, "heading": 3}
+_ANY_FORM = 6
+
+
+def gather(
+    searcher: tantivy.Searcher, request: Request, conditions: list[tuple[Occur, Query]], pages: int
+) -> list[store.Piece]:
+    """The likeliest passages of up to `pages` pages that meet the conditions."""
+    clauses = [(Occur.Must, _rough_score(request)), *unscored(conditions)]
+    kept: list[tantivy.DocAddress] = []
+    taken: Counter[int] = Counter()
+    spare = _SPARE
+    while len(taken) < pages:
+        # A long document can fill a whole round, so each round leaves out the pages before it.
+        seen = [(Occur.MustNot, store.any_of("page", list(taken)))] if taken else []
+        hits, more = _best(searcher, Query.boolean_query(clauses + seen), max(_DEPTH, 2 * pages))
+        for page, address in hits:
+            if page in taken:
+                if not spare or taken[page] >= (_PER_PAGE if len(taken) > 3 else 4 * _PER_PAGE):
+                    continue
+                spare -= 1
+            elif len(taken) >= pages:
+                continue
+            taken[page] += 1
+            kept.append(address)
+        if not more:
+            break
+    return [store.read(searcher, address) for address in kept]
+
+
+def unscored(conditions: list[tuple[Occur, Query]]) -> list[tuple[Occur, Query]]:
+    return [(occur, Query.const_score_query(query, 0)) for occur, query in conditions]
+
+
+def phrase(words: list[str]) -> Query:
+    """Matches a passage that has these words in a row, or whose page is named so."""
+    tokens = list(map(store.token, words))
+    return Query.boolean_query(
+        [
+            (
+                Occur.Should,
+                Query.phrase_query(store.schema(), field, [*tokens])
+                if len(tokens) > 1
+                else store.any_of(field, tokens),
+            )
+            for field in ("words", "names")
+        ]
+    )
+
+
+def _rough_score(request: Request) -> Query:
+    scored = []
+    for term in request.terms:
+        every = list(map(store.token, term.forms))
+        best = max(term.forms.values())
+        close = [store.token(w) for w, share in term.forms.items() if share > SIMILAR * best]
+        weight = math.ceil(8 * term.weight)
+        scored.append((store.any_of("words", every), _ANY_FORM * weight))
+        scored.append((store.any_of("names", every), weight))
+        scored += [(store.any_of(field, close), part * weight) for field, part in _FIELDS.items()]
+    named = store.any_of("labels", [store.name_label(request.text)])
+    scored.append((named, sum(score for _, score in scored)))
+    return Query.boolean_query([(Occur.Should, Query.const_score_query(*pair)) for pair in scored])
+
+
+def _best(
+    searcher: tantivy.Searcher, query: Query, depth: int
+) -> tuple[list[tuple[int, tantivy.DocAddress]], bool]:
+    """The first hits, in an order that owes nothing to the index's layout, and if more follow."""
+    limit = 2 * depth
+    while True:
+        hits = searcher.search(query, limit, count=False, weight_by_field="brevity").hits
+        if len(hits) < limit or hits[-1][0] < hits[depth - 1][0]:
+            break
+        limit *= 8
+    addresses = [address for _, address in hits]
+    pages = store.numbers(searcher, "page", addresses)
+    numbers = store.numbers(searcher, "number", addresses)
+    order = sorted(range(len(hits)), key=lambda i: (-hits[i][0], pages[i], numbers[i]))
+    return [(pages[i], addresses[i]) for i in order[:depth]], len(hits) > depth

@@ -1,0 +1,162 @@
+"""Score gathered passages and their pages. A pure function of the query and those passages."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from wikiagent.markdown.words import is_unspaced, split, unaccented
+from wikiagent.search.store import Piece
+from wikiagent.search.terms import Request
+
+# Chosen on the even-numbered queries of the benchmark; docs/search.md reports the odd ones.
+_SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b.
+_IN_NAME, _IN_HEADING, _NEXT_DOOR = 3.0, 0.7, 0.3  # What a word counts for outside the passage.
+_ADJACENT, _NEAR, _WINDOW = 0.25, 0.35, 5  # Two query words side by side, or within the window.
+_WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the rest.
+_LEADERS, _LIKENESS, _MOST_ALIKE = 5, 1.0, 0.4  # A page gains by resembling the first few.
+_NAMED = 1.5  # The query is the page's title or alias.
+_SOURCE_PAGE = 0.9  # What a source says counts for more than its page's excerpts.
+_LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
+
+
+@dataclass
+class Ranked:
+    """A page with its passages, best first, each with its own score."""
+
+    page: str
+    score: float
+    passages: list[tuple[float, Piece]]
+    matched: set[str] = field(default_factory=set)
+
+
+@dataclass
+class _Passage:
+    piece: Piece
+    words: list[str]
+    counts: list[float]
+    places: list[list[int]]
+
+
+def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
+    """The pages of these passages, best first. Ties go by path."""
+    if not pieces:
+        return []
+    meanings: dict[str, list[tuple[int, float]]] = {}
+    for index, term in enumerate(request.terms):
+        for form, share in term.forms.items():
+            meanings.setdefault(form, []).append((index, share))
+
+    def read(piece: Piece, text: str) -> _Passage:
+        words = split(text)
+        counts = [0.0] * len(request.terms)
+        places: list[list[int]] = [[] for _ in counts]
+        linked = sum(map(len, _LINK.findall(text))) if "[" in text or "://" in text else 0
+        worth = _LINK_LIST if linked > 0.4 * len(text) else 1
+        for place, word in [pair for pair in enumerate(words) if pair[1] in meanings]:
+            for index, share in meanings[word]:
+                counts[index] += share * worth
+                places[index] += [place] if worth == 1 else []
+        return _Passage(piece, words, counts, places)
+
+    pages: dict[str, dict[int, _Passage]] = {}
+    for piece in sorted(pieces):
+        pages.setdefault(piece.page, {})[piece.number] = read(piece, piece.searched)
+    total = sum(len(passage.words) for page in pages.values() for passage in page.values()) or 1
+    asked = list(map(unaccented, split(request.text)))
+
+    ranked = []
+    for path, page in pages.items():
+        first = next(iter(page.values())).piece
+        names = [read(first, name) for name in first.names.split("\n")]
+        in_name = [_IN_NAME * min(1, max(c)) for c in zip(*(n.counts for n in names), strict=True)]
+        has_text = any(passage.piece.path != path for passage in page.values())
+        scored = []
+        for number, passage in page.items():
+            counts = _add(passage.counts, in_name)
+            if passage.piece.heading:
+                counts = _add(counts, read(first, passage.piece.heading).counts, _IN_HEADING)
+            for neighbour in (number - 1, number + 1):
+                if neighbour in page:
+                    counts = _add(counts, page[neighbour].counts, _NEXT_DOOR)
+            score = _bm25(request, counts, len(passage.words) * len(pieces) / total)
+            score += _closeness(request, passage.places)
+            scored.append((score, passage))
+        counts = [sum(c) for c in zip(in_name, *(p.counts for p in page.values()), strict=True)]
+        length = sum(len(passage.words) for passage in page.values()) * len(pages) / total
+        score = (1 - _WHOLE_PAGE) * max(score for score, _ in scored)
+        score += _WHOLE_PAGE * _bm25(request, counts, length)
+        if any(list(map(unaccented, name.words)) == asked for name in names):
+            score *= _NAMED
+        shown = [(_to_show(request, s, p, has_text), p.piece) for s, p in scored]
+        matched = {term.word for term, count in zip(request.terms, counts, strict=True) if count}
+        ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
+
+    _reward_likeness(ordered(ranked), pages, request.stop_words)
+    return ordered(ranked)
+
+
+def ordered(ranked: list[Ranked]) -> list[Ranked]:
+    return sorted(ranked, key=lambda page: (-page.score, page.page))
+
+
+def _add(counts: list[float], more: list[float], share: float = 1) -> list[float]:
+    return [count + share * extra for count, extra in zip(counts, more, strict=True)]
+
+
+def _bm25(request: Request, counts: list[float], relative_length: float) -> float:
+    half = _SATURATION * (1 - _LENGTH + _LENGTH * relative_length)
+    return sum(
+        term.weight * count * (_SATURATION + 1) / (count + half)
+        for term, count in zip(request.terms, counts, strict=True)
+        if count
+    )
+
+
+def _closeness(request: Request, places: list[list[int]]) -> float:
+    """Unspaced text is left out: its pairs of characters already reward closeness."""
+    terms = request.terms
+    present = [i for i, found in enumerate(places) if found and not is_unspaced(terms[i].word)]
+    score = 0.0
+    for at, one in enumerate(present):
+        for other in present[at + 1 : at + 4]:
+            gap = min(abs(a - b) for a in places[one] for b in places[other])
+            if other - one <= 3 and 0 < gap <= _WINDOW:
+                adjacent = _ADJACENT if gap == other - one == 1 else 0
+                score += min(terms[one].weight, terms[other].weight) * (_NEAR + adjacent)
+    return score
+
+
+def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) -> float:
+    """A passage's score among those of its page, where one that holds the words itself leads."""
+    score += _bm25(request, passage.counts, 1)
+    return (
+        score * (_SOURCE_PAGE if has_text and passage.piece.path == passage.piece.page else 1) / 2
+    )
+
+
+def _reward_likeness(
+    ranked: list[Ranked], pages: dict[str, dict[int, _Passage]], stop_words: frozenset[str]
+) -> None:
+    """Pages on one subject share words that the query lacks, so they vouch for each other."""
+    bags = [
+        Counter([w[:6] for p in pages[r.page].values() for w in p.words if w not in stop_words])
+        for r in ranked
+    ]
+    spread = Counter([word for bag in bags for word in bag])
+    rarity = {word: math.log((len(bags) + 1) / count) for word, count in spread.items()}
+    vectors = [{word: rarity[word] * count**0.5 for word, count in bag.items()} for bag in bags]
+    lengths = [math.hypot(*vector.values()) or 1 for vector in vectors]
+    best = ranked[0].score or 1
+    leaders = [(r.score, (r.score / best) ** 2) for r in ranked[:_LEADERS]]
+    trust = sum(share for _, share in leaders) or 1
+    for index, (page, vector) in enumerate(zip(ranked, vectors, strict=True)):
+        gain = 0.0
+        for leader, (score, share) in enumerate(leaders):
+            if leader != index:
+                other = vectors[leader]
+                dot = math.fsum([vector[w] * other[w] for w in vector.keys() & other.keys()])
+                # A copy of a page is no further evidence for it.
+                gain += score * share * min(_MOST_ALIKE, dot / (lengths[index] * lengths[leader]))
+        page.score += _LIKENESS * gain / trust

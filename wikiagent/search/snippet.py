@@ -1,0 +1,52 @@
+"""The part of a passage that shows why it was found."""
+
+from dataclasses import dataclass
+
+from wikiagent.markdown.words import fold, spans
+from wikiagent.search.terms import Request
+
+SIZE = 240
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """A slice of the file that starts on `line`. `highlights` are offsets into `text`."""
+
+    line: int
+    text: str
+    highlights: list[tuple[int, int]]
+
+
+def snippet(request: Request, text: str, line: int, size: int = SIZE) -> Snippet:
+    """The window of at most `size` characters that holds the most of what was asked for."""
+    worth = {
+        form: (index, term.weight * share)
+        for index, term in enumerate(request.terms)
+        for form, share in term.forms.items()
+    }
+    words = spans(text)
+    found = [(a, b, worth[word]) for a, b in words if (word := fold(text[a:b])) in worth]
+    start = 0
+    if found and len(text) > size:
+
+        def value(at: int) -> float:
+            reach = found[at][0] + size * 3 // 4
+            return sum(dict(w for _, end, w in found[at : at + 40] if end <= reach).values())
+
+        first = found[max(range(len(found)), key=value)][0]
+        earliest = max(0, first - size // 4)
+        # Start where a line or a sentence does, if one is near.
+        marks = [text.rfind(mark, earliest, first) for mark in ("\n", ". ", "。", "? ", "! ")]
+        if max(marks) >= 0:
+            start = first - len(text[max(marks) + 1 : first].lstrip())
+        elif earliest:
+            start = next(a for a, _ in words if a >= earliest)
+    end = len(text)
+    if end - start > size:
+        end = max((b for _, b in words if start < b <= start + size), default=start + size)
+    highlights: list[tuple[int, int]] = []
+    for a, b, _ in found:
+        if start <= a and b <= end:
+            joins = highlights and highlights[-1][1] == a - start
+            highlights.append((highlights.pop()[0] if joins else a - start, b - start))
+    return Snippet(line + text.count("\n", 0, start), text[start:end], highlights)

@@ -1,0 +1,191 @@
+"""How passages are kept in tantivy.
+
+Words are indexed as written, not stemmed. A query looks up the forms that the vault really has,
+so it can weigh an exact word above a related one, and no index depends on a language setting.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from hashlib import blake2b
+from typing import NamedTuple, cast
+
+import tantivy
+
+from wikiagent.markdown.words import fold, is_unspaced, split, unaccented
+
+# An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
+ACCENT = "·"
+# The label of an answer that `query --save` filed, which only repeats other pages.
+SAVED_PASSAGES = "saved"
+_LONGEST_WORD = 64
+_REMEMBERED_CHUNKS = 150_000
+_FEW = 40
+_TEXTS = ("words", "names", "heading", "twice", "often", "labels", "date")
+_NUMBERS = ("page", "content", "number")
+
+
+class Piece(NamedTuple):
+    """A passage as the index holds it. `path` is the file in which `text` starts on `line`."""
+
+    page: str
+    path: str
+    line: int
+    number: int
+    sheet: int  # The page of a PDF or the slide, or 0.
+    title: str
+    names: str  # The title and the aliases, one to a line.
+    heading: str
+    values: str  # For frontmatter, what is searched in place of its text.
+    text: str
+
+    @property
+    def searched(self) -> str:
+        return self.values or self.text
+
+    @property
+    def embedded(self) -> str:
+        """What an embedding model reads."""
+        return f"{self.title}\n{self.searched}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One possible result: a page with, for a source, its full text. Filters match `labels`."""
+
+    page: str
+    pieces: list[Piece]
+    labels: list[str]
+    date: str = ""
+
+
+@cache
+def schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in _TEXTS:
+        kept = "position" if name in ("words", "names") else "basic"
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
+    for name in _NUMBERS:
+        builder.add_integer_field(name, indexed=True, fast=True)
+    builder.add_float_field("brevity", fast=True)
+    builder.add_bytes_field("piece", stored=True)
+    return builder.build()
+
+
+def digest(text: str) -> int:
+    """A number that stands for a path or a passage."""
+    hashed = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8)
+    return int.from_bytes(hashed.digest(), "big") >> 1
+
+
+def label(kind: str, value: str) -> str:
+    """A value that a page can be filtered by, as one token."""
+    return f"{kind}:{digest(value):x}"
+
+
+def levels(path: str) -> list[str]:
+    """`a/b` is within `a` and `a/b`, for tags as for scopes."""
+    parts = [part.strip() for part in fold(path).lstrip("#").split("/") if part.strip()]
+    return ["/".join(parts[: end + 1]) for end in range(min(len(parts), 20))]
+
+
+def token(word: str) -> str:
+    """How a folded word is spelt in the index."""
+    plain = unaccented(word[:_LONGEST_WORD])
+    return plain if plain == word[:_LONGEST_WORD] else f"{plain}{ACCENT}{word[:_LONGEST_WORD]}"
+
+
+def name_label(name: str) -> str:
+    """The label of a title or alias, by which a query for just that name finds it."""
+    return label("name", " ".join(map(unaccented, split(name))))
+
+
+class Tokens(dict[str, str]):
+    """The tokens of each run of text between spaces. Most runs repeat, so they are remembered."""
+
+    def __missing__(self, chunk: str) -> str:
+        words = split(chunk)
+        plain = chunk.isascii() and len(chunk) <= _LONGEST_WORD
+        tokens = " ".join(words if plain else [w if is_unspaced(w) else token(w) for w in words])
+        if len(self) >= _REMEMBERED_CHUNKS:
+            self.clear()
+        if len(chunk) < 40:
+            self[chunk] = tokens
+        return tokens
+
+    def of(self, text: str) -> str:
+        return " ".join(map(self.__getitem__, text.split()))
+
+
+class Prepared(NamedTuple):
+    """A passage as plain values, which a worker process can make and send back."""
+
+    texts: tuple[str, ...]
+    numbers: tuple[int, ...]
+    length: int
+    packed: bytes
+
+
+def prepare(entry: Entry, tokens: Tokens) -> list[Prepared]:
+    """The slow part of indexing."""
+    key = digest(entry.page)
+    names = entry.pieces[0].names.split("\n")
+    labels = " ".join([*entry.labels, *map(name_label, names)])
+    name_tokens = " | ".join(map(tokens.of, names))
+    prepared = []
+    for piece in entry.pieces:
+        spelt = tokens.of(piece.searched)
+        words = spelt.split()
+        counts = Counter(words)
+        twice = [word for word, count in counts.items() if count > 1]
+        often = " ".join([word for word in twice if counts[word] > 3])
+        heading = tokens.of(piece.heading)
+        texts = (spelt, name_tokens, heading, " ".join(twice), often, labels, entry.date)
+        numbers = (key, digest(piece.embedded), piece.number)
+        prepared.append(Prepared(texts, numbers, len(words), _pack(piece)))
+    return prepared
+
+
+def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
+    document = tantivy.Document()
+    for field, text in zip(_TEXTS, passage.texts, strict=True):
+        if text:
+            document.add_text(field, text)
+    for field, number in zip(_NUMBERS, passage.numbers, strict=True):
+        document.add_integer(field, number)
+    document.add_float("brevity", 30 / (60 + passage.length))
+    document.add_bytes("piece", passage.packed)
+    writer.add_document(document)
+
+
+def _pack(piece: Piece) -> bytes:
+    # Only the last field, the text, may hold the separator.
+    *fields, text = piece
+    packed = "\0".join([*(str(field).replace("\0", " ") for field in fields), text])
+    return packed.encode("utf-8", "surrogatepass")
+
+
+def read(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Piece:
+    """The passage at an address."""
+    packed = bytes(searcher.doc(address)["piece"][0]).decode("utf-8", "surrogatepass")
+    page, path, line, number, sheet, *rest = packed.split("\0", len(Piece._fields) - 1)
+    return Piece(page, path, int(line), int(number), int(sheet), *rest)
+
+
+def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:
+    """Matches a passage with any of these values in a field."""
+    # A set query is slow to set up, which only pays for many values.
+    if len(values) > _FEW:
+        return tantivy.Query.term_set_query(schema(), field, values)
+    each = [tantivy.Query.term_query(schema(), field, value, "basic") for value in values]
+    return tantivy.Query.boolean_query([(tantivy.Occur.Should, query) for query in each])
+
+
+def count(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
+    """How many passages match. Unlike `doc_freq`, this leaves out deleted ones."""
+    return int(searcher.search(query, 1).count)  # type: ignore[attr-defined]
+
+
+def numbers(searcher: tantivy.Searcher, field: str, at: list[tantivy.DocAddress]) -> list[int]:
+    """A whole-number field of many passages, without reading them."""
+    return cast("list[int]", searcher.fast_field_values(field, at))

@@ -1,0 +1,152 @@
+"""Read a query: which words of the vault stand for each of its words, and how much each tells."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import tantivy
+
+from wikiagent.markdown.words import Analyser, guess_languages, is_unspaced, split, unaccented
+from wikiagent.search import store
+from wikiagent.search.irregular import other_forms
+
+# How much a word of the vault counts for, by how it is related to the word that was asked for.
+EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4
+_SHARED_LETTERS, _SHARED_PART = 4, 0.7
+_SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
+# A pair of characters repeats what its two characters already scored.
+_PAIR = 0.5
+_PHRASE = re.compile(r'(?<!\w)["“„«]([^"“”„«»]+)["”“»](?!\w)', re.ASCII)
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word of the query. `forms` gives what each matching word of the vault counts for."""
+
+    word: str
+    forms: dict[str, float]
+    weight: float
+    found: bool
+    correction: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A query as it was understood. Each of `phrases` must occur as written."""
+
+    text: str
+    terms: list[Term]
+    phrases: list[list[str]]
+    stop_words: frozenset[str]
+
+
+def understand(text: str, searcher: tantivy.Searcher, languages: tuple[str, ...]) -> Request:
+    """Nothing in a query is syntax but a pair of double quotes around whole words."""
+    words = split(text)
+    own = Analyser(languages)
+    # One foreign-looking word ("die", "son") is too little to overrule the vault's languages.
+    guessed = guess_languages(text) if len(words) > 2 or not text.isascii() else []
+    if set(guessed) & set(own.languages):
+        guessed = []
+    analyser = Analyser([*own.languages, *guessed]) if guessed else own
+    phrases = [phrase for quoted in _PHRASE.findall(text) if (phrase := split(quoted))]
+    # In capitals, "IT", "US" and "WHO" are names.
+    names = set() if text.isupper() else set(split(" ".join(re.findall(r"\b[A-Z]{2,}\b", text))))
+    telling = [word for word in words if word not in analyser.stop_words or word in names]
+
+    terms = []
+    typos = 0
+    for word in dict.fromkeys(telling or words):
+        forms = _forms(word, searcher, analyser)
+        passages = _passages_with(forms, searcher)
+        found = passages > 0 or _in_a_name(forms, searcher)
+        correction = None
+        if not found and typos < _MOST_TYPOS and not any(word in phrase for phrase in phrases):
+            typos += 1
+            if correction := _correction(word, searcher):
+                forms = _forms(correction, searcher, analyser)
+                forms = {form: share * CORRECTED for form, share in forms.items()}
+                passages = _passages_with(forms, searcher)
+        weight = math.log(1 + (searcher.num_docs - passages + 0.5) / (passages + 0.5))
+        if len(word) == 2 and is_unspaced(word):
+            weight *= _PAIR
+        terms.append(Term(word, forms, weight, found or correction is not None, correction))
+    return Request(text, terms, phrases, analyser.stop_words)
+
+
+def _forms(word: str, searcher: tantivy.Searcher, analyser: Analyser) -> dict[str, float]:
+    if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
+        return {word: EXACT}
+    forms = _related(word, searcher, analyser)
+    if "en" in analyser.languages:
+        plain, *others = other_forms(word) or [word]
+        if plain != word:
+            others += [w for w, s in _related(plain, searcher, analyser).items() if s >= INFLECTED]
+        forms |= {other: INFLECTED for other in others if other != word}
+    return forms
+
+
+def _related(word: str, searcher: tantivy.Searcher, analyser: Analyser) -> dict[str, float]:
+    forms = {word: EXACT}
+    plain = unaccented(word)
+    stems = {unaccented(stem) for stem in analyser.stems(word, cut=False)}
+    shared = min(_shared(plain, stem) for stem in stems)
+    prefix = (
+        plain[: max(2, min(shared, _SHARED_LETTERS))] if len(plain) > 2 else plain + store.ACCENT
+    )
+    for indexed, _ in searcher.terms_with_prefix("words", prefix) + searcher.terms_with_prefix(
+        "names", prefix
+    ):
+        bare, _, other = indexed.partition(store.ACCENT)
+        other = other or bare
+        if other in forms or other in analyser.stop_words:
+            continue
+        if bare == plain or any(unaccented(s) in stems for s in analyser.stems(other, cut=False)):
+            forms[other] = INFLECTED
+        elif _shared(plain, bare) >= max(
+            _SHARED_LETTERS, _SHARED_PART * min(len(plain), len(bare))
+        ):
+            forms[other] = SIMILAR
+    return forms
+
+
+def _shared(one: str, other: str) -> int:
+    """How many letters two words start with alike."""
+    for count, (a, b) in enumerate(zip(one, other, strict=False)):
+        if a != b:
+            return count
+    return min(len(one), len(other))
+
+
+def _passages_with(forms: dict[str, float], searcher: tantivy.Searcher) -> int:
+    return store.count(searcher, store.any_of("words", list(map(store.token, forms))))
+
+
+def _in_a_name(forms: dict[str, float], searcher: tantivy.Searcher) -> bool:
+    return store.count(searcher, store.any_of("names", list(map(store.token, forms)))) > 0
+
+
+def _correction(word: str, searcher: tantivy.Searcher) -> str | None:
+    """The commonest word of the vault that is one slip of the finger away."""
+    if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO or not word.isalpha():
+        return None
+    plain = unaccented(word)
+    block = ord(plain[0]) & ~0x7F
+    letters = [c for c in map(chr, range(block, block + 0x80)) if c.isalpha() and c == c.lower()]
+    slips = set()
+    for cut in range(len(plain) + 1):
+        head, tail = plain[:cut], plain[cut:]
+        slips |= {head + tail[1:], head + tail[1::-1] + tail[2:]}
+        slips |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
+    counts: dict[str, int] = {}
+    for field in ("words", "names"):
+        near = {slip for slip in slips if searcher.doc_freq(field, slip)}
+        near.update(
+            indexed
+            for indexed, _ in searcher.terms_with_prefix(field, plain[:2])
+            if indexed.partition(store.ACCENT)[0] in slips
+        )
+        for indexed in near:
+            if passages := store.count(searcher, store.any_of(field, [indexed])):
+                counts.setdefault(indexed.rpartition(store.ACCENT)[2], passages)
+    return min(counts, key=lambda other: (-counts[other], other), default=None)
