@@ -13,7 +13,7 @@ from wikiagent.claims.state import LIVE, clash
 from wikiagent.claims.writer import FileNote, Writer, stated
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import printable
-from wikiagent.vault.access import Level, Subject, level
+from wikiagent.vault.access import Subject
 
 MAX_VALUE = 2_000
 MAX_QUOTE = 10_000
@@ -136,8 +136,11 @@ class Drafter:
         sha = source.latest.sha256
         return replace(claim, sources=(source.page,), quote=quote, source_sha256=sha)
 
-    def put(self, claim: Claim) -> Drafted:
-        """Records a claim whose own parts are sound, if its slot allows it."""
+    def put(self, claim: Claim, *, replaces_all: bool = True) -> Drafted:
+        """Records a claim whose own parts are sound, if its slot allows it.
+
+        Without `replaces_all`, it may supersede one claim and leave that one's rivals standing.
+        """
         slot = self.open(claim.key, claim.scope)
         for id in claim.supersedes:
             guards.check_replaceable(self.ledger, slot, id, proposed=claim.proposed)
@@ -147,7 +150,8 @@ class Drafter:
             # Accepting it will replace all that it was proposed against.
             claim = replace(claim, supersedes=(*claim.supersedes, *(c.id for c in alongside)))
             alongside, rivals = [], []
-        guards.check_all_named(claim, alongside)
+        if replaces_all:
+            guards.check_all_named(claim, alongside)
         if slot.claims and not claim.path:
             # One slot is spelled one way, and once a decision, a successor is one too.
             last = slot.claims[next(reversed(slot.claims))]
@@ -159,7 +163,7 @@ class Drafter:
             path=claim.path or self._writer.path_for(claim.type, claim.key, claim.id),
             recorded=slot.tick(),
             by=self.change.vault.actor,
-            contradicts=(*claim.contradicts, *rivals),
+            contradicts=tuple(dict.fromkeys([*claim.contradicts, *rivals])),
             basis=slot.basis(claim.supersedes) if claim.proposed else "",
         )
         claim = replace(claim, seal=claim.meaning)
@@ -218,12 +222,8 @@ class Drafter:
         return slot, slot.claims[id]
 
     def may_write(self, claim: Claim) -> bool:
-        """False for an actor who may only propose."""
-        if not (access := self.change.settings.access).values:
-            return True
         path = claim.path or self._writer.path_for(claim.type, claim.key, claim.id)
-        subject = Subject(path, claim.type, claim.scope)
-        return level(access, self.change.vault.actor, subject) == Level.WRITE
+        return guards.may_write(self.change.vault, Subject(path, claim.type, claim.scope))
 
     def _source(self, path: str) -> Source | None:
         if path not in self._sources:

@@ -9,6 +9,8 @@ from wikiagent.claims.record import Claim, token_of, token_with
 from wikiagent.claims.state import Slot
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
+from wikiagent.vault import Vault
+from wikiagent.vault.access import Level, Subject, rights
 
 MAX_ALONGSIDE = 200
 _NAMED = 5
@@ -29,6 +31,12 @@ def unknown_id(id: str) -> WikiError:
         f"No claim has the id {one_line(id, 60)!r}. "
         "`wiki history KEY` and `wiki proposals` list ids.",
     )
+
+
+def may_write(vault: Vault, subject: Subject) -> bool:
+    """False for an actor who may only propose."""
+    granted = rights(vault.settings, vault.actor)
+    return granted is None or granted.level(subject) == Level.WRITE
 
 
 def check_sound(slot: Slot) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wikiagent.catalog.change import Change, new_id
-from wikiagent.claims import moments, page
+from wikiagent.claims import guards, moments, page
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Action, Verdict
 from wikiagent.claims.relations import ProposedRelation, page_of
@@ -12,7 +12,7 @@ from wikiagent.claims.writer import record_link, write_verdict
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.vault.access import Level, Subject, level
+from wikiagent.vault.access import Subject
 from wikiagent.vault.names import stem
 
 Relation = Literal["supersedes", "contradicts"]
@@ -96,7 +96,7 @@ def _relatable(ledger: Ledger, path: str) -> str:
 def _may_write(change: Change, path: str) -> bool:
     about = change.view.page(path)
     subject = Subject(path, about.type, about.scope) if about else Subject(path)
-    return level(change.settings.access, change.vault.actor, subject) == Level.WRITE
+    return guards.may_write(change.vault, subject)
 
 
 def _append(change: Change, path: str, name: str, other: str) -> None:

@@ -141,11 +141,15 @@ def answer(
         claims=[claim(ledger, standing) for standing in _with_rivals(ledger, slot, live)],
         previous=[] if slot.problems else [claim(ledger, s) for s in previous(slot)],
         upcoming=[claim(ledger, standing) for standing in upcoming],
-        problems=[f"{problem.path} {problem.message}." for problem in slot.problems],
+        problems=problems(slot),
         token=token or slot.token,
         scoped=scoped or [],
         similar=similar or [],
     )
+
+
+def problems(slot: Slot) -> list[str]:
+    return [f"{problem.path} {problem.message}." for problem in slot.problems]
 
 
 def in_force(ledger: Ledger, scope: str | None = None) -> list[Answer]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from wikiagent.claims import page
 from wikiagent.claims.carried import carried
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.state import Slot, Standing
 from wikiagent.markdown.frontmatter import strings
 
@@ -59,6 +60,16 @@ class Survey:
             rows = ((*row[:-1], "") if row[-1] in hidden else row for row in shown)
         return list(map(Row._make, rows))
 
+    def basis(self, key: str) -> tuple[str, set[str]]:
+        """When time alone next changes a key's answer, and the files that it was judged from."""
+        changes_at, files = FOREVER, set()
+        pending = [self._ledger.register.canonical(key)]
+        for entry in (_Entry._make(self._entries[k]) for k in pending if k in self._entries):
+            changes_at = min(changes_at, entry.changes_at)
+            files.update(entry.watched)
+            pending += [needed for needed in entry.needs if needed not in pending]
+        return changes_at, files
+
     def values(self) -> Iterator[tuple[str, list[str]]]:
         """Each key, with the values that it has or had."""
         for key, entry in self._entries.items():
@@ -79,6 +90,7 @@ class Survey:
             due = {key for path in changed if (key := register.key_at(path))}
             now = ledger.clock.now
             due |= {k for k, e in entries.items() if e[0] <= now or not changed.isdisjoint(e[1])}
+            due |= {k for k, e in entries.items() if "lacking" in e[3]}
             due = _with_dependants(due, entries)
         fresh = {key: self._entry(key) for key in sorted(due)}
         same = all(entries.get(key) == entry for key, entry in fresh.items())
@@ -113,7 +125,7 @@ class Survey:
                     past[claim.value] = claim.path
         if "broken" in flags or not all(row[-1] for row in rows):
             # What is missing may come back under any name, so these are always looked at again.
-            changes_at = ""
+            flags.add("lacking")
         parts = (sorted(watched), sorted(needs), sorted(flags), rows, past.items())
         return tuple(_Entry(changes_at, *map(tuple, parts)))  # type: ignore[arg-type]
 

@@ -13,10 +13,11 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Address, Claim, Verdict
 from wikiagent.claims.state import Standing, judge
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
+from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault.names import stem
 
-FileNote = Callable[[str, str, str], str]
-"""Files a title and Markdown text as a source in a scope, and returns the source's page."""
+FileNote = Callable[[str, str, str, bool], str]
+"""Takes a title, Markdown, a scope and whether it is private; returns the new source's page."""
 
 _STATEMENTS_PER_NOTE = 200
 
@@ -65,7 +66,11 @@ class Writer:
                 "contradicted_by": [to_record(i) for i in standing.contradicted_by],
             }
             body = self._body(claim, to_page(claim.sources[0]), claim.id in noted)
-            pages.append((claim, properties, body, view.exists(claim.path)))
+            if hand_written := view.exists(claim.path):
+                theirs = strings(self._ledger.register.meta(claim.path)["sources"])
+                known = claim.sources[0] in (view.follow(link, claim.path) for link in theirs)
+                properties["sources"] = None if known else [*properties["sources"], *theirs]
+            pages.append((claim, properties, body, hand_written))
         rulings = [(v, target, to_record(v.target)) for v, target in self._verdicts]
 
         for claim, properties, body, hand_written in pages:
@@ -81,16 +86,16 @@ class Writer:
             write_verdict(change, verdict, link, said, private=self._private(target))
 
     def _file_notes(self, file_note: FileNote | None) -> set[str]:
-        """Gives each claim without a source a note. Scopes are kept apart, as access may be."""
+        """Gives each claim without a source a note. One note has one audience."""
         scopes = defaultdict(list)
         for claim in self._claims.values():
             if not claim.sources:
-                scopes[claim.scope].append(claim)
-        for scope, claims in scopes.items():
+                scopes[claim.type, claim.scope, self._private(claim)].append(claim)
+        for (_, scope, private), claims in scopes.items():
             assert file_note, "a draft without a source needs `file_note`"
             for at in range(0, len(claims), _STATEMENTS_PER_NOTE):
                 some = claims[at : at + _STATEMENTS_PER_NOTE]
-                path = file_note(*self._note(some), scope)
+                path = file_note(*self._note(some), scope, private)
                 source = source_at(self._change.view.whole, path)
                 assert source
                 cited = {"sources": (path,), "source_sha256": source.latest.sha256}

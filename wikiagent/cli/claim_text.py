@@ -1,0 +1,209 @@
+"""Claims and what holds now, for a person."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wikiagent.cli.terminal import Part, Styled, Terminal, bold, dim, place, plural, red, yellow
+from wikiagent.markdown.escape import one_line, unescape
+
+if TYPE_CHECKING:
+    from wikiagent.claims.page_state import PageState
+    from wikiagent.claims.report import Answer, ClaimInfo
+    from wikiagent.decide.ask import Conflicts, History, InForce, Waiting
+
+_COLOURS = {"current": "green", "conflict": "red", "broken": "red"}
+_COLOURS |= dict.fromkeys(("review", "proposed", "scheduled"), "yellow")
+
+
+def state(word: str) -> Styled:
+    return Styled(word, _COLOURS.get(word, "dim"))
+
+
+def subject(about: Answer | ClaimInfo) -> str:
+    return f"{about.key} in {about.scope}" if about.scope else about.key
+
+
+def command(out: Terminal, *words: str, then: str = "", indent: int = 2) -> None:
+    out.line(f"{shlex.join(['wiki', *words])} {then}".rstrip(), indent=indent, wrap=False)
+
+
+def period(claim: ClaimInfo) -> str:
+    start, end = (moment and moment[:10] for moment in (claim.start, claim.end))
+    if claim.state in ("proposed", "rejected", "retracted") and not start:
+        return ""
+    if claim.state == "retracted" or (start and end and end < start):
+        return f"recorded {(claim.recorded or '')[:10]}"
+    if end:
+        return f"on {start}" if start == end else f"{start} to {end}"
+    return f"from {start}" if claim.state in ("scheduled", "proposed") else f"since {start}"
+
+
+def evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> None:
+    """Who said it and when, in what words, where, and why."""
+    who = f"{claim.type} by {claim.by}" if claim.by else f"{claim.type} written by hand"
+    out.line(dim(", ".join(filter(None, [claim.id, who, period(claim)]))), indent=indent)
+    if claim.quote:
+        out.line(f"“{one_line(unescape(claim.quote), 300)}”", indent=indent)
+    for number, source in enumerate(claim.sources):
+        line = f", line {claim.line} of the source" if claim.line and not number else ""
+        out.line(place(root, source), dim(line), indent=indent)
+    if claim.reason:
+        out.line(f"Reason: {claim.reason}", indent=indent)
+    for note in claim.notes:
+        out.line(yellow(note[0].upper() + note[1:]), indent=indent)
+
+
+def sides(out: Terminal, root: Path, claims: Sequence[ClaimInfo]) -> None:
+    mixed = len({subject(claim) for claim in claims}) > 1
+    for claim in claims:
+        out.line(f"{subject(claim)} is " if mixed else "", bold(claim.value), indent=2)
+        evidence(out, root, claim, 4)
+
+
+def ways_to_resolve(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
+    out.line("No side wins until someone says which:")
+    for claim in claims:
+        command(out, "resolve", claim.key, "--keep", claim.id, then="--reason TEXT")
+
+
+def answer(out: Terminal, root: Path, found: Answer) -> None:
+    """What holds, then what it replaced, then what is to come."""
+    name = bold(subject(found))
+    if found.state == "broken":
+        out.line(name, " has no answer: its records are ", state("broken"))
+        for problem in found.problems:
+            out.line(problem, indent=2)
+    elif found.state == "conflict":
+        out.line(name, " is in ", state("conflict"))
+        sides(out, root, found.claims)
+    elif found.claims:
+        flag = [yellow(" (needs review)")] if found.state == "review" else []
+        out.line(name, " is ", Styled(found.value or "", "bold green"), *flag)
+        for claim in found.claims:
+            evidence(out, root, claim, 2)
+    else:
+        out.line(name, " is ", state("unknown"), " outside the scopes below" * bool(found.scoped))
+    for claim in found.previous:
+        word = "Replaced " if found.claims else "Last value: "
+        facts = filter(None, [claim.id, "" if found.claims else claim.state, period(claim)])
+        out.line(word, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
+    for claim in found.upcoming:
+        facts = filter(None, [claim.id, period(claim)])
+        word = yellow(f"{claim.state.capitalize()}: ")
+        out.line(word, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
+
+
+def current(root: Path, out: Terminal, found: Answer) -> None:
+    answer(out, root, found)
+    for narrower in found.scoped:
+        out.line(f"In {narrower.scope}: ", *_brief(narrower), indent=2)
+    _meant(out, found.similar)
+    if found.state == "conflict":
+        ways_to_resolve(out, found.claims)
+    elif doubted := [claim.id for claim in found.claims if claim.state == "review"]:
+        out.line("If it still holds, confirm it. If not, supersede or retract it.")
+        command(out, "accept", *doubted)
+    if not found.similar:
+        out.line(dim(f"Token {found.token}"))
+
+
+def listing(out: Terminal, found: InForce) -> None:
+    if not found.answers:
+        out.line("Nothing is in force. Record a decision with: wiki claim KEY VALUE --decision")
+    rows = [
+        (bold(subject(each)), state(each.state), one_line(_values(each), 200))
+        for each in found.answers
+    ]
+    out.table(rows)
+
+
+def history(root: Path, out: Terminal, found: History) -> None:
+    if not (found.claims or found.problems):
+        out.line(f"Nothing is recorded about {found.key}.")
+        _meant(out, found.similar)
+        return
+    out.line(bold(found.key), dim(f", {plural(len(found.claims), 'claim')}, oldest first"))
+    for claim in found.claims:
+        scope = f" in {claim.scope}" if claim.scope else ""
+        out.line()
+        out.line(bold(claim.value), scope, ": ", state(claim.state), indent=2)
+        evidence(out, root, claim, 4)
+        if claim.superseded_by:
+            out.line(dim(f"Superseded by {', '.join(claim.superseded_by)}"), indent=4)
+    for problem in found.problems:
+        out.line(red("Broken: "), problem)
+
+
+def conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
+    if not (found.conflicts or found.pages):
+        out.line("No open conflicts.")
+    for number, conflict in enumerate(found.conflicts):
+        out.line(*["\n"] * bool(number), bold(subject(conflict.claims[0])))
+        sides(out, root, conflict.claims)
+        ways_to_resolve(out, conflict.claims)
+    for a, b in found.pages:
+        out.line(*["\n"] * bool(found.conflicts), place(root, a), " contradicts ", place(root, b))
+        out.line("If one replaces the other, name the old one first:")
+        command(out, "supersede", a, b)
+
+
+def waiting(root: Path, out: Terminal, found: Waiting) -> None:
+    if not (found.proposals or found.relations or found.reviews or found.problems):
+        out.line("Nothing waits.")
+        return
+    for proposal in found.proposals:
+        claim = proposal.claim
+        out.line(yellow("Proposed: "), subject(claim), " is ", bold(claim.value))
+        evidence(out, root, claim, 2)
+        for older in proposal.replaces:
+            out.line("Would replace ", older.value, dim(f" ({older.id})"), indent=2)
+        if proposal.stale:
+            out.line(red("The key has changed since. Reject it, or propose it again."), indent=2)
+    for each in found.relations:
+        related = (place(root, each.page), f" {each.relation} ", place(root, each.other))
+        out.line(yellow("Proposed: "), *related)
+        out.line(dim(f"{each.id}, by {each.by}"), f". {each.reason}" * bool(each.reason), indent=2)
+    for claim in found.reviews:
+        out.line(yellow("To review: "), subject(claim), " is ", bold(claim.value))
+        evidence(out, root, claim, 2)
+    for problem in found.problems:
+        out.line(red("Broken: "), problem)
+    if found.proposals or found.relations or found.reviews:
+        out.line()
+        out.line("Decide with `wiki accept ID...` or `wiki reject ID...`; either takes --all.")
+
+
+def page_state(out: Terminal, root: Path, found: PageState) -> None:
+    """Prints nothing for a page that is simply current."""
+    if found.state != "current":
+        out.line("State: ", state(found.state))
+    relations = {
+        "Superseded by ": found.superseded_by,
+        "Supersedes ": found.supersedes,
+        "Contradicts ": found.contradicts,
+    }
+    for words, paths in relations.items():
+        for path in paths:
+            out.line(words, place(root, path), indent=2)
+    for passage in found.passages:
+        others = " or ".join(dict.fromkeys(one_line(claim.value, 80) for claim in passage.now))
+        word = "; another source says " if passage.state == "conflict" else "; it is now "
+        said = f": {subject(passage.claim)} is {one_line(passage.claim.value, 80)}"
+        out.line(f"Line {passage.line}, ", state(passage.state), said, word * bool(others), others)
+
+
+def _brief(found: Answer) -> list[Part]:
+    return [_values(found), *([" (", state(found.state), ")"] * (found.state != "current"))]
+
+
+def _values(found: Answer) -> str:
+    return found.value or " or ".join(dict.fromkeys(claim.value for claim in found.claims))
+
+
+def _meant(out: Terminal, keys: Sequence[str]) -> None:
+    if keys:
+        out.line(f"Did you mean {' or '.join(keys)}?")

@@ -1,0 +1,107 @@
+"""What recording, settling and proving did, for a person."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wikiagent.cli.claim_text import command, period, sides, state, subject, ways_to_resolve
+from wikiagent.cli.terminal import Terminal, bold, dim, green, place, plural, red, yellow
+from wikiagent.markdown.escape import one_line
+
+if TYPE_CHECKING:
+    from wikiagent.claims.report import ClaimInfo
+    from wikiagent.decide.batch import Batch
+    from wikiagent.decide.claim import Claimed
+    from wikiagent.decide.relate import Related
+    from wikiagent.decide.verdicts import Ruled
+    from wikiagent.prove import Proof
+
+_LISTED = 10
+
+
+def claimed(out: Terminal, done: Claimed) -> None:
+    claim = done.claim
+    words = {"unchanged": "Already recorded: ", "corroborated": "Corroborated: "}
+    word = words.get(done.outcome, "Proposed: " if claim.state == "proposed" else "Recorded: ")
+    timing = [claim.state, period(claim)] if claim.state not in ("current", "proposed") else []
+    facts = ", ".join([claim.id, *([] if done.rivals else filter(None, timing))])
+    out.line(word, subject(claim), " is ", bold(claim.value), dim(f" ({facts})"))
+    for older in done.replaced:
+        verb = "Would replace " if claim.state == "proposed" else "Replaces "
+        out.line(verb, older.value, dim(f" ({older.id})"), indent=2)
+    if done.outcome == "unchanged" and claim.state == "superseded":
+        out.line("That source was already heard, and replaced. To go back, use --supersedes.")
+    if done.rivals:
+        out.line("It is in ", state("conflict"), " with:")
+        sides(out, Path(done.vault), done.rivals)
+        if not done.dry_run:
+            ways_to_resolve(out, [*done.rivals, claim])
+    elif claim.state == "proposed" and not done.dry_run:
+        out.line("It has no effect until it is accepted:")
+        command(out, "accept", claim.id)
+    _dependants(out, done.dependants)
+    if done.similar:
+        out.line(yellow("A new key. Similar ones exist: "), ", ".join(done.similar[:_LISTED]))
+        out.line("If it is the same thing, use that key, or add [claims.aliases] to wiki.toml.")
+    if done.dry_run:
+        out.line(f"To record it only if nothing changes meanwhile, add --expect {done.token}")
+
+
+def batch(out: Terminal, done: Batch) -> None:
+    counts = Counter(line.outcome for line in done.claims)
+    parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
+    out.line(bold(plural(len(done.claims), "claim")), f": {parts}")
+    if counts["conflict"]:
+        out.line("See the conflicts with `wiki conflicts`.")
+
+
+def ruled(out: Terminal, done: Ruled) -> None:
+    if not done.rulings:
+        out.line("There are no proposals.")
+    for ruling in done.rulings:
+        word = yellow if ruling.outcome == "skipped" else str
+        said = one_line(ruling.subject, 200)
+        out.line(word(f"{ruling.outcome.capitalize()}: "), said, dim(f" ({ruling.id})"))
+        if ruling.note:
+            out.line(ruling.note, indent=2)
+    for answer in done.answers[:_LISTED]:
+        now = {"conflict": "in conflict", "unknown": "unknown"}.get(answer.state, answer.value)
+        out.line(f"Now {subject(answer)} is ", bold(now or ""))
+    _dependants(out, done.dependants)
+
+
+def related(out: Terminal, done: Related) -> None:
+    root = Path(done.vault)
+    word = {"added": "Recorded: ", "proposed": "Proposed: ", "unchanged": "Already recorded: "}
+    pages = (place(root, done.page), f" {done.relation} ", place(root, done.other))
+    out.line(word[done.outcome], *pages, dim(f" (proposal {done.id})" if done.id else ""))
+
+
+def proof(out: Terminal, done: Proof) -> None:
+    for case in done.cases:
+        out.line(green("ok    ") if case.passed else red("FAIL  "), case.title)
+        for check in case.checks:
+            if not check.passed:
+                seen = f"{check.name}: expected {check.expected!r}, observed {check.observed!r}"
+                out.line(red(seen), indent=6)
+        for line in case.story:
+            out.line(dim(line), indent=6)
+    checks = [check for case in done.cases for check in case.checks]
+    failed = sum(not check.passed for check in checks)
+    total = f"{plural(len(checks), 'check')} in {plural(len(done.cases), 'case')}"
+    out.line()
+    out.line(red(f"{failed} of {total} failed.") if failed else bold(f"All {total} passed."))
+
+
+def _dependants(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
+    if claims:
+        out.line(yellow("What rested on this now needs review:"))
+    for claim in claims[:_LISTED]:
+        out.line(
+            f"{subject(claim)} is {one_line(claim.value, 80)}", dim(f" ({claim.id})"), indent=2
+        )
+    if claims[_LISTED:]:
+        out.line(dim("and more: see `wiki proposals`"), indent=2)

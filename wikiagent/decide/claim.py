@@ -1,0 +1,108 @@
+"""`claim`: records one decision or fact."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from wikiagent.claims import keys, report
+from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.page import statement
+from wikiagent.claims.report import ClaimInfo
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.decide.sources import Sources, notes
+from wikiagent.errors import WikiError
+from wikiagent.markdown.secrets import find_secrets
+from wikiagent.vault import Vault
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claimed(Written):
+    id: str
+    path: str
+    outcome: str
+    """`added`, `unchanged`, `corroborated`, `conflict` or `superseded`."""
+    token: str
+    """The slot as it stands now: after a dry run, without the claim."""
+    claim: ClaimInfo
+    replaced: list[ClaimInfo]
+    """What it superseded or, if it is a proposal, would supersede."""
+    rivals: list[ClaimInfo]
+    dependants: list[ClaimInfo]
+    """Claims that now need review, since they rest on this key."""
+    similar: list[str]
+    """For a new key: existing keys that may mean the same."""
+
+
+def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> Claimed:
+    """Here a draft's source and pages are names as the user gave them."""
+    if not allow_secret:
+        refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
+    named = [] if draft.source is None else [draft.source]
+    sources = Sources(vault, named, allow_secret=allow_secret)
+    with writing(vault, dry_run=dry_run) as change:
+        sources.add_to(change)
+        drafter = Drafter(change)
+        return landed(drafter, drafter.add(with_paths(draft, sources, drafter.ledger)), "claim")
+
+
+def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
+    source = None if draft.source is None else sources.page(draft.source)
+    return replace(draft, source=source, about=[ledger.view.find(name) for name in draft.about])
+
+
+def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
+    """Lands a change whose point is one claim, and says what it did."""
+    change, key = drafter.change, drafted.address.key
+    new_key = not drafter.ledger.records(key)
+    similar = keys.similar(key, drafter.ledger.all_keys()) if new_key else []
+    before = drafter.open(*drafted.address).before.token
+    drafter.write(notes(change))
+    ledger = Ledger(change.view)
+    slot = ledger.slot(*drafted.address)
+    standing = slot.by_id[drafted.id]
+    info = report.claim(ledger, standing)
+    replaced = _infos(ledger, info.supersedes if drafted.outcome != "unchanged" else ())
+    rivals = _infos(ledger, info.contradicted_by)
+    unsettled = drafted.outcome in ("superseded", "conflict")
+    affected = dependants(ledger, (s.claim.path for s in slot.standings)) if unsettled else []
+    written = land(change, verb, statement(info.key, info.scope, info.value))
+    return Claimed(
+        **vars(written),
+        id=drafted.id,
+        path=drafted.path,
+        outcome=drafted.outcome,
+        token=before if change.dry_run else slot.token,
+        claim=info,
+        replaced=replaced,
+        rivals=rivals,
+        dependants=affected,
+        similar=similar,
+    )
+
+
+def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
+    """The claims under review that rest on any of these, however far down."""
+    pending = list(paths)
+    seen, found = set(pending), []
+    for path in pending:
+        for edge in ledger.view.links_to(path, ("depends_on",)):
+            if edge.source not in seen and (at := ledger.at(edge.source)):
+                seen.add(edge.source)
+                pending.append(edge.source)
+                if any(doubt.cause == "premise" for doubt in at[1].doubts):
+                    found.append(report.claim(ledger, at[1]))
+    return found
+
+
+def refuse_secrets(*texts: str) -> None:
+    if found := find_secrets("\n".join(texts)):
+        raise WikiError(
+            "secret",
+            f"The claim holds a credential ({found[0].kind}). "
+            "Say where it is kept instead, or pass --allow-secret.",
+        )
+
+
+def _infos(ledger: Ledger, ids: Iterable[str]) -> list[ClaimInfo]:
+    return [report.claim(ledger, found[1]) for id in ids if (found := ledger.find(id))]

@@ -1,0 +1,115 @@
+"""Gives every claim a source: a page, a file that is ingested first, or the actor's own note."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wikiagent.catalog import reading
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import lookup
+from wikiagent.catalog.sources import source_at, source_with
+from wikiagent.catalog.view import View
+from wikiagent.claims.writer import FileNote
+from wikiagent.commit.permit import require_readable
+from wikiagent.errors import WikiError
+from wikiagent.vault import Vault
+
+if TYPE_CHECKING:
+    from wikiagent.ingest.incoming import Incoming
+
+
+class Sources:
+    """Files are read when this is made, before the lock is taken, and added by `page`."""
+
+    def __init__(self, vault: Vault, names: Iterable[str], *, allow_secret: bool) -> None:
+        self._found: dict[str, str | Incoming | WikiError] = {}
+        self._allow_secret = allow_secret
+        if wanted := list(dict.fromkeys(names)):
+            with reading(vault) as view:
+                for name in wanted:
+                    try:
+                        self._found[name] = self._read(view, name)
+                    except WikiError as error:
+                        self._found[name] = error
+
+    def add_to(self, change: Change) -> None:
+        for name, found in self._found.items():
+            if not isinstance(found, str | WikiError):
+                self._found[name] = _ingested(change, found)
+
+    def page(self, name: str) -> str:
+        found = self._found[name]
+        if isinstance(found, WikiError):
+            raise found
+        assert isinstance(found, str)
+        return found
+
+    def _read(self, view: View, name: str) -> str | Incoming:
+        root, file = view.vault.root, Path(os.path.expanduser(name))
+        if "\0" not in name and os.path.isfile(file):
+            require_readable(view, file)
+            real = Path(os.path.realpath(file))
+            inside = real.is_relative_to(root) and real.relative_to(root).as_posix()
+            path = view.find(inside) if inside and view.whole.exists(inside) else None
+        else:
+            path = _looked_up(view, name)
+        if path and view.layout.kind(path) not in ("raw", "other"):
+            path = _raw_behind(view, path) or path
+            if view.layout.kind(path) != "raw":
+                return path
+        if path and (source := source_with(view, view.sha(path) or "")):
+            return source.page
+        from wikiagent.ingest.incoming import from_file
+
+        return from_file(view.vault, root / path if path else file, allow_secret=self._allow_secret)
+
+
+def notes(change: Change) -> FileNote:
+    return partial(_file_note, change)
+
+
+def _looked_up(view: View, name: str) -> str:
+    try:
+        return lookup(view, name) or view.find(name)
+    except WikiError as error:
+        if error.code != "not-found":
+            raise
+        message = error.message.replace("There is no page", "There is no source or file")
+        hint = " To cite a web page, ingest it first." if "://" in name else ""
+        raise WikiError(error.code, message + hint) from None
+
+
+def _raw_behind(view: View, path: str) -> str | None:
+    """The one raw file that another tool's summary page is about."""
+    about = view.page(path)
+    if source_at(view, path) or not about or about.type != "source":
+        return None
+    linked = {e.dest for e in view.links_from(path) if e.dest and view.layout.kind(e.dest) == "raw"}
+    return linked.pop() if len(linked) == 1 else None
+
+
+def _ingested(change: Change, incoming: Incoming) -> str:
+    from wikiagent.ingest.source import add_source
+
+    page = add_source(change, incoming).page
+    if source_at(change.view, page):
+        return page
+    # Another tool's page has no hash and no text to check quotes against, so we keep a copy.
+    copy = replace(incoming, original=replace(incoming.original, origin=""))
+    return add_source(change, copy).page
+
+
+def _file_note(change: Change, title: str, text: str, scope: str, private: bool) -> str:
+    from wikiagent.ingest.incoming import from_bytes
+    from wikiagent.ingest.source import Filing, add_source
+
+    name = f"note-{change.today}.md"
+    # The words were checked for credentials when they were given.
+    incoming = from_bytes(text.encode(), name, origin="statement", allow_secret=True)
+    filing = Filing(title, scope or None, private=private, new=True)
+    return add_source(change, incoming, filing).page
