@@ -99,11 +99,20 @@ class View:
         self._overlay = overlay
 
     def for_actor(self) -> View:
-        if not self.settings.access.values:
-            return self
         from wikiagent.catalog.visibility import hidden_from
 
-        return self._hiding(hidden_from(self.whole, self.vault.actor))
+        if not (hidden := hidden_from(self.whole)):
+            return self
+        if self.draft:
+            return self._hiding(hidden)
+        from wikiagent.catalog.veil import VeiledView
+
+        return VeiledView(self.vault, self.db, self.derived, self._overlay, hidden)
+
+    @property
+    def veiled(self) -> frozenset[str]:
+        """Visible files whose text is shown with the traces of hidden ones taken out."""
+        return frozenset()
 
     @cached_property
     def whole(self) -> View:
