@@ -30,7 +30,7 @@ def column(lines, x=72, y=700, size=10):
     return [(x, y - n * size * 1.2, size, line) for n, line in enumerate(lines)]
 
 
-def pdf(*pages, info="", trailer=""):
+def pdf(*pages, info="", trailer="", before=""):
     """Each page is a list of `(x, y, size, text)`, drawn in that order, or is `PICTURE`."""
     font = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>"
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
@@ -44,6 +44,7 @@ def pdf(*pages, info="", trailer=""):
             drawn = "612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"
         else:
             drawn = "\n".join(f"BT /F {s} Tf {x} {y} Td ({text}) Tj ET" for x, y, s, text in page)
+        drawn = f"{before}\n{drawn}"
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
             f" /Resources << /Font << /F {font} >> >> >>"

@@ -109,6 +109,7 @@ LOCKED = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16
         (docx(paragraph("Hi"))[:-30], "truncated"),
         (docx("<w:p>"), "corrupt"),
         (claiming(2**31), "too-large"),
+        (claiming(2**26), "too-large"),
         (claiming(10), "corrupt"),
         (docx("", **{"word/media/scan.png": "x"}), "image"),
         (epub(**DRM), "encrypted"),

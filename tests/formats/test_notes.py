@@ -56,6 +56,7 @@ def test_however_a_note_was_saved_it_reads_the_same(codec, newline):
         ("a.txt", "Board meeting\n\nWe met.", "Board meeting"),
         ("memo.txt", "We met.\n\nThen we left.", "memo"),
         ("talk.txt", "Ann: hello\nBob: hi\n", "talk"),
+        ("stdin", "---\ntitle: Piped\n---\nText.", "Piped"),
         ("README", "# No extension\nText.", "No extension"),
     ],
 )

@@ -32,6 +32,12 @@ def test_columns_drawn_row_by_row_are_read_down():
     assert extract(pdf(rows), "a.pdf").text == PROSE
 
 
+@pytest.mark.parametrize("turn", ["0 1 -1 0 750 0", "0 -1 1 0 -99 700"])
+def test_a_page_set_sideways_reads_the_same(turn):
+    data = pdf(column(RIGHT, y=500), before=turn + " cm")
+    assert extract(data, "a.pdf").text == " ".join(RIGHT) + "\n"
+
+
 def test_a_paper_keeps_its_title_authors_year_doi_and_abstract():
     first = [
         (72, 740, 18, "Winter Stores of Bees"),

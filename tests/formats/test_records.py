@@ -33,7 +33,7 @@ def test_a_title_above_a_table_is_not_its_header():
 
 
 def test_json_is_an_outline_with_values_as_written():
-    text = r'{"title": "Caf\u00e9", "v": 1.10, "v": 2, "hives":[{"ok":true},null],"x":"\ud800"}'
+    text = r'{"title":"Caf\u00e9", "v":1.10,"v":2,"hives":[{"ok":true},null],"x":"\ud800"}'
     document = extract(text.encode(), "a.json")
     assert document.title == "Café"
     assert document.text == (
@@ -147,6 +147,14 @@ def test_bad_audio_and_a_bad_speech_model_are_told_apart(speech_model, tmp_path)
         extract(b"not sound at all", "a.mp3")
     with pytest.raises(WikiError, match=r"could not be loaded.*\[audio\]"):
         extract(silence(), "a.wav")
+
+
+def test_a_playlist_is_not_followed(speech_model, tmp_path, monkeypatch):
+    speech_model(tmp_path)
+    (tmp_path / "other.wav").write_bytes(silence())
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(WikiError, match="not playable audio"):
+        extract(b"ffconcat version 1.0\nfile other.wav\n", "a.mp3")
 
 
 @pytest.mark.skipif(not os.environ.get("WIKI_TEST_WHISPER"), reason="no speech model is named")

@@ -2,13 +2,20 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from wikiagent.errors import WikiError
 from wikiagent.formats.document import Document
-from wikiagent.formats.limits import MAX_MEMBERS, MAX_UNPACKED, MAX_XML, MEGABYTE, too_deep
+from wikiagent.formats.limits import (
+    MAX_MEMBERS,
+    MAX_TEXT,
+    MAX_UNPACKED,
+    MAX_XML,
+    MEGABYTE,
+    too_deep,
+)
 from wikiagent.formats.metadata import described, meant
 
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".emf", ".mp3", ".m4a", ".mp4", ".mov")
@@ -44,7 +51,17 @@ def _check(members: list[zipfile.ZipInfo]) -> None:
         (sum(m.file_size for m in members), MAX_UNPACKED, f"{MAX_UNPACKED // MEGABYTE} MB"),
     ):
         if amount > limit:
-            raise WikiError("too-large", f"it unpacks past the limit of {stated}; split it")
+            raise _past(stated)
+
+
+def check_markup(archive: zipfile.ZipFile, names: Iterable[str]) -> None:
+    """Parts that are parsed whole take many times their size in memory."""
+    if sum(archive.getinfo(name).file_size for name in names) > MAX_TEXT:
+        raise _past(f"{MAX_TEXT // MEGABYTE} MB of text")
+
+
+def _past(limit: str) -> WikiError:
+    return WikiError("too-large", f"it unpacks past the limit of {limit}; split it")
 
 
 def parse_xml(data: bytes) -> Any:

@@ -14,6 +14,9 @@ from wikiagent.formats.metadata import meant
 from wikiagent.formats.transcript import Cue, transcript
 from wikiagent.vault.user import user_file, user_settings
 
+# FFmpeg also opens playlists, and would then fetch whatever one names.
+_CONTAINERS = {"format_whitelist": "aac,flac,matroska,mov,mp3,ogg,wav"}
+
 
 def read(data: bytes, name: str) -> Document:
     try:
@@ -23,7 +26,9 @@ def read(data: bytes, name: str) -> Document:
         raise missing_extra("audio", "transcribing speech") from None
     settings = user_settings().table("audio").only("model", "language")
     try:
-        with av.open(io.BytesIO(data), "r", metadata_errors="ignore") as recording:
+        with av.open(
+            io.BytesIO(data), "r", options=_CONTAINERS, metadata_errors="ignore"
+        ) as recording:
             if not recording.streams.audio:
                 raise WikiError("empty", "it has no sound")
             if (recording.duration or 0) / av.time_base > MAX_HOURS * 3600:

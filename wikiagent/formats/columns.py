@@ -30,7 +30,7 @@ class Line(NamedTuple):
 def arrange(lines: list[Line]) -> list[Line]:
     """A table becomes one line, with each cell under its header. Prose is read down each column."""
     arranged = []
-    for gapped, group in groupby(_rows(lines), key=lambda line: len(line.cells) > 1):
+    for gapped, group in groupby(_rows(_top_first(lines)), key=lambda line: len(line.cells) > 1):
         rows = list(group)
         # The labels of a diagram and the limits of a sum have gaps too, but no order.
         stacked = all(a.baseline - b.baseline > a.size * 0.8 for a, b in pairwise(rows))
@@ -56,6 +56,16 @@ def arrange(lines: list[Line]) -> list[Line]:
         else:
             arranged += rows
     return arranged
+
+
+def _top_first(lines: list[Line]) -> list[Line]:
+    """PDFium orders sideways lines from the left, which may be from the last."""
+    ordered = []
+    for upright, group in groupby(lines, key=lambda line: line.upright):
+        run = list(group)
+        backwards = not upright and all(a.baseline < b.baseline for a, b in pairwise(run))
+        ordered += run[::-1] if backwards else run
+    return ordered
 
 
 def _rows(lines: list[Line]) -> list[Line]:

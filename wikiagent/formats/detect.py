@@ -13,6 +13,7 @@ _IMAGE = re.compile(
 )
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
 _HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b")
+_MARKDOWN = re.compile(rb"---\r?\n[\w-]+:|\s*# \S")
 _AUDIO = re.compile(rb"ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|....ftypM4A", re.DOTALL)
 _PARTS = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/", "epub": "META-INF/container.xml"}
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -44,7 +45,15 @@ def detect(data: bytes, named: str) -> str:
         )
     if _AUDIO.match(head):
         return "audio"
-    return named or ("html" if _HTML.match(head) else "text")
+    if named:
+        return named
+    # Standard input and downloads often have no extension to go by.
+    start = head.removeprefix(b"\xef\xbb\xbf")
+    if _MARKDOWN.match(start):
+        return "markdown"
+    if start.startswith(b"WEBVTT"):
+        return "subtitles"
+    return "html" if _HTML.match(head) else "text"
 
 
 def _zipped(data: bytes) -> str:

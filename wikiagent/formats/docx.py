@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
-from wikiagent.formats.archive import office_document, opened, parse_xml
+from wikiagent.formats.archive import check_markup, office_document, opened, parse_xml
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.equations import write_out_equations
@@ -46,12 +46,13 @@ def _with_equations(archive: zipfile.ZipFile) -> io.BytesIO:
     """A copy without pictures, whose equations are text: mammoth would drop them."""
     from lxml import etree
 
+    names = dict.fromkeys(name for name in archive.namelist() if name.endswith((".xml", ".rels")))
+    check_markup(archive, names)
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w") as target:
-        for name in dict.fromkeys(archive.namelist()):
-            if name.endswith((".xml", ".rels")):
-                part = archive.read(name)
-                if b":oMath>" in part:
-                    part = etree.tostring(write_out_equations(parse_xml(part)))
-                target.writestr(name, part)
+        for name in names:
+            part = archive.read(name)
+            if b":oMath>" in part:
+                part = etree.tostring(write_out_equations(parse_xml(part)))
+            target.writestr(name, part)
     return copy

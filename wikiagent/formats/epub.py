@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
-from wikiagent.formats.archive import opened, parse_xml, texts
+from wikiagent.formats.archive import check_markup, opened, parse_xml, texts
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import described, meant
 from wikiagent.formats.plain import read_text
@@ -27,6 +27,7 @@ def read(data: bytes, name: str) -> Document:
             for item in spine
             if "nav" not in item.get("properties", "").split() and "ml" in item.get("media-type")
         )
+        check_markup(archive, chapters)
         # Fonts are often scrambled in books that are otherwise open.
         if "META-INF/encryption.xml" in archive.namelist():
             locked = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")

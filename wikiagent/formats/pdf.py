@@ -97,14 +97,17 @@ def _lines(page: Any) -> list[Line]:
         return max(0, int(pdfium.FPDFText_GetCharIndexFromTextIndex(page, units)))
 
     lines = []
-    for words in _runs(text, lambda at: _is_upright(page, index(at))):
+    for words in _runs(text, lambda at: _turn(page, index(at))):
         places = [words[len(words) * quarter // 4][0] for quarter in range(4)] + [words[-1][1] - 1]
         styles = sorted(_style(page, index(at)) for at in places)
         size, baseline, _ = styles[2]
-        upright = _is_upright(page, index(words[0][0]))
+        turn = _turn(page, index(words[0][0]))
         spans: list[tuple[int, int, float, float]] = []
         for start, end in words:
-            left, right = page.get_charbox(index(start))[0], page.get_charbox(index(end - 1))[2]
+            left, right = (
+                _extent(page, index(start), turn)[0],
+                _extent(page, index(end - 1), turn)[1],
+            )
             if spans and left - spans[-1][3] < size * _GUTTER:
                 start, _, left, _ = spans.pop()
             spans.append((start, end, left, right))
@@ -114,25 +117,32 @@ def _lines(page: Any) -> list[Line]:
             joined = " ".join(cell.text for cell in cells).replace(f"{HYPHEN} ", "- ")
             bold = all(style[2] for style in styles)
             lines.append(
-                Line(joined, cells[0].left, cells[-1].right, baseline, size, bold, upright, cells)
+                Line(joined, cells[0].left, cells[-1].right, baseline, size, bold, not turn, cells)
             )
     return lines
 
 
-def _runs(text: str, upright: Callable[[int], bool]) -> Iterator[list[tuple[int, int]]]:
+def _runs(text: str, turn: Callable[[int], int]) -> Iterator[list[tuple[int, int]]]:
     """The spans of each line's words. A label on its side is no part of the row beside it."""
     for line in _LINE.finditer(text):
         words = [word.span() for word in _WORD.finditer(text, *line.span())]
-        if upright(words[0][0]) == upright(words[-1][0]):
+        if turn(words[0][0]) == turn(words[-1][0]):
             yield words
         else:
-            yield from (list(run) for _, run in groupby(words, key=lambda word: upright(word[0])))
+            yield from (list(run) for _, run in groupby(words, key=lambda word: turn(word[0])))
 
 
-def _is_upright(page: Any, index: int) -> bool:
+def _turn(page: Any, index: int) -> int:
+    """1 for a character that reads up the page, -1 for down, and 0 for across."""
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(page, index, matrix)
-    return bool(abs(matrix.a) > abs(matrix.b))
+    return 0 if abs(matrix.a) >= abs(matrix.b) else 1 if matrix.b > 0 else -1
+
+
+def _extent(page: Any, index: int, turn: int) -> tuple[float, float]:
+    """Where a character starts and ends along its line."""
+    left, bottom, right, top = page.get_charbox(index)
+    return ((left, right), (bottom, top), (-top, -bottom))[turn]
 
 
 def _style(page: Any, index: int) -> tuple[float, float, bool]:
@@ -143,7 +153,8 @@ def _style(page: Any, index: int) -> tuple[float, float, bool]:
     pdfium.FPDFText_GetCharOrigin(page, index, x, y)
     pdfium.FPDFText_GetFontInfo(page, index, font, len(font), None)
     size = abs(pdfium.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.a, matrix.b)
-    return round(size, 1), y.value, bool(_BOLD.search(font.value))
+    baseline = (y.value, -x.value, x.value)[_turn(page, index)]
+    return round(size, 1), baseline, bool(_BOLD.search(font.value))
 
 
 def _letters(text: str) -> str:
