@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from wikiagent import catalog, commit
-from wikiagent.catalog.change import Change
 from wikiagent.commit.written import Written
 from wikiagent.errors import Refused, WikiError
 from wikiagent.lint import accepted
@@ -36,11 +35,16 @@ def fix(vault: Vault, *, rules: Collection[str], baseline: bool, dry_run: bool) 
         draft = Draft(change, rules)
         for repair in _REPAIRS:
             repair(draft)
-        if "index-drift" in draft.run.rules:
-            draft.repairs += _regenerate(change)
+        own, layout = dict(change.edits), change.layout
         counts = Counter(repair.rule for repair in draft.repairs)
-        title = ", ".join(f"{count} {rule}" for rule, count in counts.items())
-        written = commit.land(change, "lint", f"Repaired {title}")
+        title = ", ".join(f"{count} {rule}" for rule, count in counts.items()) or "generated files"
+        refresh = "index-drift" in draft.run.rules
+        written = commit.land(change, "lint", f"Repaired {title}", refresh=refresh)
+        draft.repairs += [
+            Repair("index-drift", path, 1, "Brought its generated text up to date.")
+            for path in written.changed
+            if path != layout.log and own.get(path) != change.edits.get(path)
+        ]
         if dry_run:
             report = check(change.view, rules=rules, baseline=baseline, suggest=True)
     if not dry_run:
@@ -81,13 +85,3 @@ def dismiss(vault: Vault, ids: Collection[str], *, dry_run: bool) -> Accepted:
             accepted.dismiss(change, known[id])
         written = commit.land(change, "lint", f"Dismissed {', '.join(ids)}", generate=False)
     return Accepted(**vars(written), findings=[known[id] for id in ids])
-
-
-def _regenerate(change: Change) -> list[Repair]:
-    before = dict(change.edits)
-    commit.regenerate(change)
-    return [
-        Repair("index-drift", path, 1, "Brought its generated text up to date.")
-        for path, edit in sorted(change.edits.items())
-        if before.get(path) != edit and path not in change.hidden
-    ]

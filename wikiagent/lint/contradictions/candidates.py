@@ -1,18 +1,16 @@
 """Finds the pairs of statements that disagree, without comparing each with each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from wikiagent.errors import WikiError
 from wikiagent.lint import content
 from wikiagent.lint.contradictions import VALUE_BITS
 from wikiagent.lint.inspection import Inspection, digest
-from wikiagent.vault.names import loose
 
 # A sentence that comes with more values than this is a template, filled in for many subjects.
-_MOST_VALUES = 4
+_MOST_VALUES = 6
 _MOST_COPIES = 3
 
 
@@ -52,20 +50,15 @@ def pairs(run: Inspection) -> list[Pair]:
     # Only a page whose text or rivals changed is cut into sentences again.
     bases = {page: digest(run.files[page].sha, found) for page, found in wanted.items()}
 
-    def judged() -> list[tuple[tuple[str, int, str, str], ...]]:
-        from wikiagent.lint.contradictions.context import disagree
+    def judged() -> list[tuple[tuple[Any, ...], ...]]:
+        from wikiagent.lint.contradictions.context import disagreements
 
         keyed: dict[int, list[tuple[int, Said]]] = defaultdict(list)
         located = _located(run, files, wanted, bases)
         for page in filter(located.__contains__, entries):
-            for entry, *where in located[page]:
-                keyed[entry >> VALUE_BITS].append((entry, Said(page, *where)))
-        found: dict[frozenset[str], Pair] = {}
-        for first, second in _meetings(keyed.values()):
-            sentences = frozenset((loose(first.sentence), loose(second.sentence)))
-            if sentences not in found and disagree(first, second, run.files):
-                found[sentences] = Pair(first, second)
-        return [(tuple(a), tuple(b)) for a, b in found.values()]  # type: ignore[misc]
+            for entry, line, sentence, heading in located[page]:
+                keyed[entry >> VALUE_BITS].append((entry, Said(page, line, sentence, heading)))
+        return [(tuple(a), tuple(b)) for a, b in disagreements(keyed.values(), run.files)]
 
     rows = view.memo("lint contradictions", digest(bases), judged) if bases else []
     return [Pair(Said(*first), Said(*second)) for first, second in rows]
@@ -100,22 +93,8 @@ def _located(
     fresh = [page for page in wanted if page not in located]
     for page in fresh:
         try:
-            located[page] = list(locate(run.view.text(files[page]) or "", set(wanted[page])))
+            located[page] = list(locate(run.view.text(files[page]) or "", wanted[page]))
         except WikiError:
             located[page] = []
     run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
     return located
-
-
-def _meetings(groups: Iterable[list[tuple[int, Said]]]) -> Iterator[tuple[Said, Said]]:
-    for group in groups:
-        values = defaultdict(set)
-        for entry, said in group:
-            values[said.page].add(entry)
-        # A page that gives the sentence several values is listing cases.
-        single = {
-            said.page: (e, said) for e, said in reversed(group) if len(values[said.page]) == 1
-        }
-        for (x, first), (y, second) in combinations(reversed(single.values()), 2):
-            if x != y:
-                yield first, second

@@ -24,6 +24,7 @@ class Difference(NamedTuple):
     kind: str  # "number", "time", "date", "name" or "negation"
     first: str
     second: str
+    vague: bool  # one word names the subject, as in `the timeout is 30 seconds`
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -52,6 +53,7 @@ _EXCLUSIVE = _stems("""
     powered founded held operated provided handled deployed use using lives reports owner lead
     находится хранится использует znajduje używa 用
 """)
+_NEEDS = _stems("run runs uses requires")
 _SOLE = word_set("is was run runs place")
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
 _AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
@@ -77,32 +79,35 @@ class _Parsed(NamedTuple):
 def difference(first: str, second: str) -> Difference | None:
     """The one thing in which two sentences about the same subject differ, if there is one."""
     a, b = _parse(first), _parse(second)
+    if _is_cut_short(a) or _is_cut_short(b):
+        return None
     shared, extra = a.topics & b.topics, a.topics ^ b.topics
     if (a.topics | b.topics) & _RELATIVE or extra & _QUALIFIERS or len(extra) > 1:
         return None
     only_a = [value for value in a.values if not any(_same(value, v) for v in b.values)]
     only_b = [value for value in b.values if not any(_same(value, v) for v in a.values)]
     anchors = len(shared) + sum(value.is_name for value in a.values if value not in only_a)
-    if anchors < (6 if words.UNSPACED.search(first) else 2):
+    anchors //= 3 if words.UNSPACED.search(first) else 1
+    periods = _periods(a), _periods(b)
+    if not anchors or (periods[0] ^ periods[1]) - {"day"}:
         return None
     if a.negations != b.negations:
-        if only_a or only_b or extra or a.negations + b.negations > 1 or not _same_order(a, b):
+        if only_a or only_b or extra or anchors < 2 or a.negations + b.negations > 1:
             return None
-        return Difference("negation", *(("no", "yes") if a.negations else ("yes", "no")))
+        return Difference("negation", "", "", False) if _same_order(a, b) else None
     if len(only_a) != 1 or len(only_b) != 1 or a.negations:
         return None
     x, y = only_a[0], only_b[0]
-    if x.is_name != y.is_name or (_periods(a) ^ _periods(b) and _periods(a) and _periods(b)):
+    if x.is_name or y.is_name:
+        rivals = x.is_name and y.is_name and _names_the_one(a, x) and _names_the_one(b, y)
+        sure = rivals and not extra and anchors >= 2
+        return Difference("name", x.written, y.written, False) if sure else None
+    zones = [words.ZONES.intersection(value.stems) for value in (x, y)]
+    if not (_is_asserted(a, x) and _is_asserted(b, y)) or (all(zones) and zones[0] != zones[1]):
         return None
-    if x.is_name:
-        if extra or not (_names_the_one(a, x) and _names_the_one(b, y)):
-            return None
-        return Difference("name", x.written, y.written)
-    if not (_is_asserted(a, x) and _is_asserted(b, y)):
-        return None
-    kinds = {_kind(x), _kind(y)}
-    kind = next(kind for kind in ("time", "date", "number") if kind in kinds)
-    return Difference(kind, x.written, y.written)
+    vague = anchors + bool(periods[0] & periods[1]) < 2
+    kind = next(kind for kind in ("time", "date", "number") if kind in (_kind(x), _kind(y)))
+    return None if vague and extra else Difference(kind, x.written, y.written, vague)
 
 
 def _parse(sentence: str) -> _Parsed:
@@ -117,6 +122,13 @@ def _parse(sentence: str) -> _Parsed:
         at += len(members)
     topics = {word.stem for word in parsed if word.role == TOPIC}
     return _Parsed(written, parsed, topics, values, sum(w.role == NEGATION for w in parsed))
+
+
+def _is_cut_short(parsed: _Parsed) -> bool:
+    """Whether the full stop that ended it was an abbreviation's, as in `5 ft.` or `2018 r.`."""
+    return not parsed.words or (
+        parsed.words[-1].role == TOPIC and bool(re.fullmatch(r"\w\w?\.", parsed.written[-1]))
+    )
 
 
 def _periods(parsed: _Parsed) -> set[str]:
@@ -136,10 +148,11 @@ def _is_asserted(parsed: _Parsed, value: _Value) -> bool:
     before = parsed.words[: value.start]
     if not any(word.role == TOPIC for word in before):
         return False
-    labelled = before[-1].role == NAME or before[-1].stem in _LABELS or len(before) == 1
+    version = any(word.stem in _NEEDS for word in before)
+    labelled = (before[-1].role == NAME and not version) or before[-1].stem in _LABELS
     # `The 2024 budget was approved`: nothing has been said yet when the number comes.
     early = len(before) < 3 and before[-1].role != FILLER and len(parsed.words) > value.start + 3
-    return not labelled and not early
+    return len(before) > 1 and not labelled and not early
 
 
 def _names_the_one(parsed: _Parsed, value: _Value) -> bool:

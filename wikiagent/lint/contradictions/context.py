@@ -1,11 +1,12 @@
 """Whether two sentences that differ are about the same thing, going by the pages around them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import combinations
 
 from wikiagent.catalog.view import Page
 from wikiagent.lint.contradictions import words
-from wikiagent.lint.contradictions.candidates import Said
+from wikiagent.lint.contradictions.candidates import Pair, Said
 from wikiagent.lint.contradictions.compare import difference
 from wikiagent.vault.names import loose, stem
 
@@ -15,7 +16,29 @@ _PASSIVE = re.compile(r"\b(?:is|are|be|been)\b")
 _NUMBER = re.compile(r"\d+")
 
 
-def disagree(first: Said, second: Said, pages: Mapping[str, Page]) -> bool:
+def disagreements(
+    groups: Iterable[list[tuple[int, Said]]], pages: Mapping[str, Page]
+) -> list[Pair]:
+    """Each group holds the entries and sentences of one key. A pair of sentences counts once."""
+    found: dict[frozenset[str], Pair] = {}
+    for group in groups:
+        # A sentence that its own page repeats with another value is one of a list of cases.
+        cases = {
+            said
+            for (x, first), (y, second) in combinations(group, 2)
+            if x != y and first.page == second.page and difference(first.sentence, second.sentence)
+            for said in (first, second)
+        }
+        for (x, first), (y, second) in combinations(group, 2):
+            if x == y or first.page == second.page or first in cases or second in cases:
+                continue
+            sentences = frozenset((loose(first.sentence), loose(second.sentence)))
+            if sentences not in found and _disagree(first, second, pages):
+                found[sentences] = Pair(first, second)
+    return list(found.values())
+
+
+def _disagree(first: Said, second: Said, pages: Mapping[str, Page]) -> bool:
     differing = difference(first.sentence, second.sentence)
     if differing is None:
         return False
@@ -32,6 +55,12 @@ def disagree(first: Said, second: Said, pages: Mapping[str, Page]) -> bool:
     names = [set(loose(value).split()) for value in (differing.first, differing.second)]
     if differing.kind == "name" and names[0] <= around[0] and names[1] <= around[1]:
         return False
+    # On two pages, `the timeout` is likely to be each page's own.
+    if differing.vague and differing.kind != "time":
+        sources = all("source" in pages[said.page].type for said in (first, second))
+        subject = {words.stem(word) for word in loose(first.sentence).split()[:2] if len(word) > 3}
+        if not sources and subject.isdisjoint(map(words.stem, around[0] | around[1])):
+            return False
     # Two days' notes each tell of their own day.
     series = len({_NUMBER.sub("", pages[said.page].title) for said in (first, second)}) == 1
     series &= pages[first.page].title != pages[second.page].title

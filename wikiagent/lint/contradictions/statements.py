@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from zlib import crc32
 
@@ -13,9 +13,9 @@ from wikiagent.markdown import frontmatter
 _KEY_MASK = (1 << 47) - 1
 _VALUE_MASK = (1 << VALUE_BITS) - 1
 
-_WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*-]\n)(?=[ \t]*+(?:[^\W\d_]|\d++[^.)]|\())")
+_WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
 _HEADING = re.compile(r"\n ?#[^\n]*")
-_MARKER = re.compile(r"[-+*\s]*+(?:\d+[.)]\s++)?")
+_MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
 _LEAD_IN = re.compile(
     r"(?:\w+ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)\w* that "
     r"|(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
@@ -76,20 +76,23 @@ def entries(text: str) -> bytes:
     return array("q", {entry for _, entry in _numbered_entries(_cut(text))}).tobytes()
 
 
-def locate(text: str, wanted: Container[int]) -> Iterator[tuple[int, int, str, str]]:
-    """The entry, line, sentence and heading of each statement that has one of these entries."""
+def locate(text: str, wanted: Iterable[int]) -> Iterator[tuple[int, int, str, str]]:
+    """The entry, line, sentence and heading of the first statement with each of these entries."""
     cut = _cut(text)
     pieces = cut.split("\n")
     offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
-    line, counted, heading = 1, 0, ""
+    missing = set(wanted)
+    line, counted = 1, 0
+    heading = text[:200].partition("\n")[0] if text.startswith("#") else ""
     for number, entry in _numbered_entries(cut):
-        if entry in wanted:
+        if entry in missing:
+            missing.remove(entry)
             start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
             line += text.count("\n", counted, start)
             if (above := text.rfind("\n#", max(counted - 1, 0), start)) >= 0:
                 heading = text[above + 1 : text.find("\n", above + 1)][:200]
             counted = start
-            yield entry, line, " ".join(text[start:end].split()), heading
+            yield entry, line, " ".join(re.sub(r"\n[ >]*", " ", text[start:end]).split()), heading
 
 
 def statement(sentence: str) -> list[str]:
@@ -118,12 +121,14 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
         if not topics or total >> _LOOSE & 1:
             continue
         key, values = total >> _KEY, total >> _VALUES & _VALUE_MASK
-        yield number, (key & _KEY_MASK) << VALUE_BITS | values
-        if total >> _AMOUNT & 0xFF and 2 < topics <= _MOST_WORDS_TO_VARY:
-            # A statement with a number also meets those that lack one of its words.
-            for code in _opening_code(written[0]), *map(_code, written[1:]):
-                if topic := code >> _KEY:
-                    yield number, (key - topic & _KEY_MASK) << VALUE_BITS | values
+        amounts = total >> _AMOUNT & 0xFF
+        yield number, (key + bool(amounts) & _KEY_MASK) << VALUE_BITS | values
+        if amounts and topics <= _MOST_WORDS_TO_VARY:
+            # A statement with a number also meets those that lack one of its words. These keys are
+            # kept apart, so that a crowd under one of them cannot hide an exact match.
+            codes = _opening_code(written[0]), *map(_code, written[1:])
+            for less in {key - (code >> _KEY) for code in (0, *codes)} - {0}:
+                yield number, (less + 2 & _KEY_MASK) << VALUE_BITS | values
 
 
 def _asserted(sentence: str) -> str:

@@ -41,8 +41,9 @@ def _mend(lines: list[str], at: int) -> tuple[int, str] | None:
     line = lines[at].rstrip()
     ending = lines[at][len(line) :]
     if line.startswith("\t"):
-        new, why = "  " + line.lstrip("\t"), "Indented with spaces, not a tab"
-    elif (item := _TIGHT_ITEM.match(line)) and at and lines[at - 1].startswith(f"{item[1]}- "):
+        lines[:] = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), each) for each in lines]
+        return at + 2, "Indented with spaces, not tabs"
+    if (item := _TIGHT_ITEM.match(line)) and at and lines[at - 1].startswith(f"{item[1]}- "):
         new, why = f"{item[0]} {line[item.end() :]}", "Put a space after a list item's dash"
     elif (entry := _ENTRY.fullmatch(line)) and not _parses(line) and (value := _quoted(entry[2])):
         new, why = entry[1] + value, "Quoted a value"
