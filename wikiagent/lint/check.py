@@ -8,8 +8,8 @@ from importlib import import_module
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.lint import accepted
-from wikiagent.lint.finding import Finding
-from wikiagent.lint.inspection import Inspection, PageInspection, digest
+from wikiagent.lint.finding import Finding, finding_id
+from wikiagent.lint.inspection import Inspection, PageInspection
 from wikiagent.lint.table import RULES
 from wikiagent.vault.settings import SETTINGS_FILE
 
@@ -68,6 +68,6 @@ def findings(run: Inspection) -> list[Finding]:
         module = import_module(f"wikiagent.lint.{rule.package}.{name.replace('-', '_')}")
         for path, line, message, subject, id in sorted(module.check(run)):
             if not run.ignored(path) and path not in run.view.hidden:
-                id = id or digest(name, path, subject or message)
+                id = id or finding_id(name, path, subject or message)
                 found.append(Finding(name, rule.severity, path, line, message, id))
     return found

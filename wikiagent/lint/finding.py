@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
@@ -37,6 +38,10 @@ class Repair:
     path: str
     line: int
     message: str
+
+
+def finding_id(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def command(*arguments: str) -> str:

@@ -1,11 +1,13 @@
 """One run of lint: the view, the day, and what several rules need, worked out once."""
 
+import marshal
 from collections.abc import Callable
 from datetime import date
 from fnmatch import translate
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
 from re import compile as compile_pattern
+from typing import Any
 
 from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
@@ -83,16 +85,13 @@ class Inspection:
     @cached_property
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
         """For each broken link's target, the pages that it means, or else those that it might."""
-        targets = sorted({edge.target for edge in self.broken})
-
-        def look_up(target: str) -> tuple[list[str], list[str]]:
-            meant = self.names.meant(target)
-            return meant, [] if meant else self.names.likely(target)
-
-        basis = digest(self.names_digest, targets)
-        return self.view.memo(
-            "lint near", basis, lambda: {t: look_up(t) for t in targets}, type(self).__name__
-        )
+        targets = {edge.target for edge in self.broken}
+        item = {type(self).__name__: self.names_digest}
+        known = next(iter(self.view.derived.get("lint near", item).values()), {})
+        if not targets <= known.keys():
+            known = {target: known.get(target) or self.names.near(target) for target in targets}
+            self.view.derived.put("lint near", [(*item.popitem(), known)])
+        return known  # type: ignore[no-any-return]
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -125,6 +124,7 @@ class PageInspection(Inspection):
         self.contents = {path: examine(view.text(path) or "") for path in self.files}
 
 
-def digest(*parts: object) -> str:
-    """A short stable hash of plain values."""
-    return blake2b(repr(parts).encode(errors="replace"), digest_size=6).hexdigest()
+def digest(*parts: Any) -> str:
+    """A hash of built-in values, as the basis of something cached."""
+    # Version 2 writes equal values alike, whether or not they are one object.
+    return sha256(marshal.dumps(parts, 2)).hexdigest()

@@ -30,6 +30,11 @@ class Names:
         self.rows = rows
         """Each `loose` name and its page, sorted."""
 
+    def near(self, target: str) -> tuple[list[str], list[str]]:
+        """The pages that a target means, or if there are none, those that it might."""
+        meant = self.meant(target)
+        return meant, [] if meant else self.likely(target)
+
     def meant(self, target: str) -> list[str]:
         """The pages that have this name, spelt one way or another."""
         if is_attachment(target):

@@ -56,6 +56,18 @@ ZONES = word_set("utc gmt cet cest est pst pt et")
 _SAME = {"daily": "day", "nightly": "day", "night": "day", "weekly": "week", "monthly": "month"}
 _SAME |= {"kept": "retain", "keep": "retain", "keeps": "retain"}
 
+_MERIDIEM = word_set("am pm a.m p.m")
+_LISTED = _FILLERS.union(
+    _NEGATIONS,
+    _CALENDAR_NAMES,
+    _NUMBERS,
+    SCALES,
+    ZONES,
+    _SAME,
+    _MERIDIEM,
+    (f"{u}s" for u in SCALES),
+)
+
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
@@ -68,12 +80,13 @@ _ASIDES = (
     (b"'t", re.compile(rb"won't|n't"), b" not"),
 )
 _UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
-_ENDING = re.compile(r"(?:ing|ed|ies|(?<!s)s|y)$")
 
 
 def spaced(text: str) -> bytes:
     """The text, line for line, with spaces for markup. Bytes are much the faster to work on."""
-    data = text.replace("’", "'").replace("？", "?").encode(errors="replace")
+    if not text.isascii():
+        text = text.replace("’", "'").replace("？", "?").replace("≈", "=").replace("→", "=")
+    data = text.encode(errors="replace")
     for clue, aside, replacement in _ASIDES:
         if clue in data:
             data = aside.sub(replacement, data)
@@ -90,6 +103,8 @@ def split(line: bytes) -> list[bytes]:
 def classify(written: str) -> Word:
     bare = written.strip(".,:-—–“”«»„（）$€£%+")
     word = bare.lower()
+    if word.isalpha() and word not in _LISTED:
+        return Word(TOPIC if bare == word else NAME, stem(word))
     if not word:
         return Word(FILLER, "")
     if word[0].isdigit():
@@ -100,7 +115,7 @@ def classify(written: str) -> Word:
         return Word(NEGATION, "not")
     if word in _CALENDAR_NAMES and bare not in ("may", "march", "mar"):
         return Word(CALENDAR, _CALENDAR_NAMES[word])
-    if word in ("am", "pm", "a.m", "p.m") or (word in ZONES and bare.isupper()):
+    if word in _MERIDIEM or (word in ZONES and bare.isupper()):
         return Word(UNIT, word.replace(".", ""))
     word = _SAME.get(word, word)
     if word in _FILLERS:
@@ -115,5 +130,11 @@ def stem(word: str) -> str:
     if not word.isascii():
         return word[:5]
     if len(word) > 3 and word.isalpha():
-        return _ENDING.sub("", word).removesuffix("e")
+        if word.endswith(("ing", "ies")):
+            word = word[:-3]
+        elif word.endswith("ed"):
+            word = word[:-2]
+        elif word[-1] in "sy" and not word.endswith("ss"):
+            word = word[:-1]
+        return word.removesuffix("e")
     return word

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from wikiagent.lint.contradictions.candidates import Pair, Said, pairs
-from wikiagent.lint.finding import Problem, command
-from wikiagent.lint.inspection import Inspection, digest
+from wikiagent.lint.finding import Problem, command, finding_id
+from wikiagent.lint.inspection import Inspection
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault.names import loose
@@ -25,7 +25,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         if _recorded(run, pair):
             continue
         first, second = pair.first, pair.second
-        id = digest("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
+        id = finding_id("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
         path, line = place(second)
         message = (
             f"“{one_line(first.sentence)}” but {path}:{line} says “{one_line(second.sentence)}” "

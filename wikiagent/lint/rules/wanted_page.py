@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wikiagent.catalog.view import Edge
-from wikiagent.lint.finding import Problem
-from wikiagent.lint.inspection import Inspection, digest
+from wikiagent.lint.finding import Problem, finding_id
+from wikiagent.lint.inspection import Inspection
 from wikiagent.lint.names import is_attachment
 from wikiagent.vault.names import loose, stem
 
@@ -23,4 +23,4 @@ def check(run: Inspection) -> Iterator[Problem]:
         if len(edges) >= FEWEST_PAGES:
             first = next(iter(edges.values()))
             message = f"{len(edges)} pages link to '{stem(first.target)}'. Write that page."
-            yield Problem(first.source, first.line, message, id=digest("wanted-page", name))
+            yield Problem(first.source, first.line, message, id=finding_id("wanted-page", name))
