@@ -20,7 +20,7 @@ _BOOKKEEPING = frozenset(
     """id type status created updated recorded sha256 earlier_sha256 source_sha256 seal basis raw
     earlier origin private proposed by cssclasses publish permalink slug order lang language
     supersedes superseded_by contradicts contradicted_by depends_on sources title aliases
-    valid_from valid_until since planner answered_by""".split()  # noqa: SIM905
+    valid_from valid_until since planner answered_by body_lines summary_from""".split()  # noqa: SIM905
 )
 _RENAMED = ("type", "title", "aliases", "created", "updated", "sources")
 _INLINE_TAG = re.compile(r"#(?<!\S#)([\w/-]*[^\W\d][\w/-]*)")

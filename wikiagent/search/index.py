@@ -23,7 +23,7 @@ from wikiagent.search import store
 from wikiagent.vault import disk
 
 # Raise this when what is indexed for an unchanged page changes.
-_REVISION = 1
+_REVISION = 2
 _HEAP = 40_000_000
 _TABLES = (
     "state(shape TEXT, folder TEXT, files TEXT, mark TEXT, hidden TEXT)",

@@ -88,7 +88,7 @@ def _best(
     """The first hits, in an order that owes nothing to the index's layout, and if more follow."""
     limit = 2 * depth
     while True:
-        hits = searcher.search(query, limit, count=False, weight_by_field="brevity").hits
+        hits = searcher.search(query, limit, count=False, weight_by_field="prior").hits
         if len(hits) < limit or hits[-1][0] < hits[depth - 1][0]:
             break
         limit *= 8

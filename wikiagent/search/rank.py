@@ -130,10 +130,9 @@ def _closeness(request: Request, places: list[list[int]]) -> float:
 
 def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) -> float:
     """A passage's score among those of its page, where one that holds the words itself leads."""
-    score += _bm25(request, passage.counts, 1)
-    return (
-        score * (_SOURCE_PAGE if has_text and passage.piece.path == passage.piece.page else 1) / 2
-    )
+    piece = passage.piece
+    score = piece.appeal * (score + _bm25(request, passage.counts, 1))
+    return score * _SOURCE_PAGE if has_text and piece.path == piece.page else score
 
 
 def _reward_likeness(

@@ -1,5 +1,6 @@
 """Fuses the keyword ranking with the likeness of local embeddings."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,9 @@ from wikiagent.search.vectors import Vectors
 
 # A query embeds this many new passages itself, about two seconds' work. More wait for `embed`.
 WHILE_WAITING = 32
-_SHARE = 0.5
+_WEIGHT = 0.12
+_STANDS_OUT, _LEAST_SPREAD = 0.5, 0.02
+_SHORTEST_PART = 60
 _DEPTH = 100
 _SAVED_TOGETHER = 16
 
@@ -69,7 +72,7 @@ class Semantic:
         for start in range(0, len(waiting), _SAVED_TOGETHER):
             batch = waiting[start : start + _SAVED_TOGETHER]
             pieces = {c: store.read(self._searcher, self._addresses[c]) for c in batch}
-            self._vectors.add({c: self._encoder.encode(p.embedded) for c, p in pieces.items()})
+            self._vectors.add({c: self._encode(p) for c, p in pieces.items()})
             if progress:
                 progress(start + len(batch), len(waiting), pieces[batch[-1]].title)
         return len(waiting)
@@ -80,44 +83,34 @@ class Semantic:
     def fuse(
         self, request: Request, ranked: list[Ranked], conditions: Sequence[Condition]
     ) -> list[Ranked]:
-        """Both scores are scaled to run from 0 to 1, and mixed, for pages and for passages."""
+        """Adds likeness to the keyword scores, scaled so that their best is 1."""
         likeness = self._likeness(self._encoder.encode(request.text))
         nearest = self._nearest(likeness, conditions, max(_DEPTH, len(ranked)))
         if not nearest:
             return ranked
-        high, low = (likeness[store.digest(nearest[i].embedded)] for i in (0, -1))
-        # With few passages the last is no measure of what an unrelated one scores.
-        span = max(high - low, 0.1)
-        pages = {page.page: page for page in ranked}
-        by_words = {piece: score for page in ranked for score, piece in page.passages}
-        best_page = max((page.score for page in ranked), default=0) or 1
-        best_passage = max(by_words.values(), default=0) or 1
-        grouped: dict[str, list[store.Piece]] = {}
-        for piece in dict.fromkeys([*by_words, *nearest]):
-            grouped.setdefault(piece.page, []).append(piece)
+        highest = likeness[store.digest(nearest[0].embedded)]
         # The fewer of the query's words the vault has, the less its keywords can say.
-        known = sum(t.weight for t in request.terms if t.found) / sum(
-            t.weight for t in request.terms
-        )
-        words_share = (1 - _SHARE) * known
-
-        fused = []
-        for path, pieces in grouped.items():
-            page = pages.get(path) or Ranked(path, 0, [])
-            words = [by_words.get(piece, 0) / best_passage for piece in pieces]
-            found = [likeness.get(store.digest(piece.embedded)) for piece in pieces]
+        weights = [(term.weight, term.found) for term in request.terms]
+        trust = sum(weight for weight, found in weights if found) / sum(w for w, _ in weights)
+        by_words = {piece: score for page in ranked for score, piece in page.passages}
+        best_passage = max(by_words.values(), default=0) or 1
+        grouped: dict[str, list[tuple[float, float, store.Piece]]] = {}
+        for piece in dict.fromkeys([*by_words, *nearest]):
+            words = by_words.get(piece, 0) / best_passage
             # A passage that is not embedded yet is judged by its words alone.
-            meaning = [
-                w if like is None else max(0, 1 - (high - like) / span)
-                for w, like in zip(words, found, strict=True)
-            ]
-            score = words_share * page.score / best_page + (1 - words_share) * max(meaning)
-            mixed = [
-                words_share * w + (1 - words_share) * m for w, m in zip(words, meaning, strict=True)
-            ]
-            passages = sorted(zip(mixed, pieces, strict=True), key=lambda pair: -pair[0])
-            if score > 0:
-                fused.append(Ranked(path, score, passages, page.matched))
+            meaning = likeness.get(store.digest(piece.embedded), words * highest)
+            if words or meaning > _STANDS_OUT:
+                scores = (trust * words, _WEIGHT * max(0, meaning), piece)
+                grouped.setdefault(piece.page, []).append(scores)
+
+        pages, fused = {page.page: page for page in ranked}, []
+        for path, scored in grouped.items():
+            page = pages.get(path) or Ranked(path, 0, [])
+            score = trust * page.score / ranked[0].score if page.score else 0
+            score += max(meaning for _, meaning, _ in scored)
+            passages = [(words + meaning, piece) for words, meaning, piece in scored]
+            passages.sort(key=lambda pair: -pair[0])
+            fused.append(Ranked(path, score, passages, page.matched))
         return ordered(fused)
 
     @cached_property
@@ -125,13 +118,22 @@ class Semantic:
         return sorted(self._addresses.keys() & self._vectors.known.keys())
 
     def _likeness(self, query: Array) -> dict[int, float]:
-        found: dict[int, float] = {}
-        for start in range(0, len(self._embedded), 8192):
-            contents = self._embedded[start : start + 8192]
-            rows = self._vectors.matrix(contents, len(query)).astype(np.float32)
-            cosines = rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows))
-            found.update(zip(contents, cosines.tolist(), strict=True))
-        return found
+        """In standard deviations above the vault's mean, which means the same for any model."""
+        if not self._embedded:
+            return {}
+        cosines = self._vectors.cosines(self._embedded, query)
+        scaled = (cosines - cosines.mean()) / max(cosines.std(), _LEAST_SPREAD)
+        return dict(zip(self._embedded, scaled.tolist(), strict=True))
+
+    def _encode(self, piece: store.Piece) -> Array:
+        """A vector for each paragraph: one vector for several subjects is like none of them."""
+        parts = [""]
+        for paragraph in re.split(r"\n\s*\n", piece.searched):
+            if len(parts[-1]) >= _SHORTEST_PART:
+                parts.append("")
+            parts[-1] = f"{parts[-1]}\n{paragraph}".strip()
+        parts[0] = f"{piece.title}\n{parts[0]}"
+        return np.stack([self._encoder.encode(part) for part in parts])
 
     def _nearest(
         self, likeness: dict[int, float], conditions: Sequence[Condition], depth: int

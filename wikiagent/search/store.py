@@ -48,6 +48,13 @@ class Piece(NamedTuple):
         """What an embedding model reads."""
         return f"{self.title}\n{self.searched}"
 
+    @property
+    def appeal(self) -> float:
+        """Where many passages match alike, a reader wants prose from near the start, not code."""
+        symbols = sum(map(self.text.count, "=(_{"))
+        prose = 1 - min(0.25, 5 * max(0, symbols / (len(self.text) + 1) - 0.01))
+        return prose * (0.85 + 0.15 / (1 + self.line / 60))
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -67,7 +74,7 @@ def schema() -> tantivy.Schema:
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
     for name in _NUMBERS:
         builder.add_integer_field(name, indexed=True, fast=True)
-    builder.add_float_field("brevity", fast=True)
+    builder.add_float_field("prior", fast=True)
     builder.add_bytes_field("piece", stored=True)
     return builder.build()
 
@@ -122,7 +129,7 @@ class Prepared(NamedTuple):
 
     texts: tuple[str, ...]
     numbers: tuple[int, ...]
-    length: int
+    prior: float
     packed: bytes
 
 
@@ -142,7 +149,9 @@ def prepare(entry: Entry, tokens: Tokens) -> list[Prepared]:
         heading = tokens.of(piece.heading)
         texts = (spelt, name_tokens, heading, " ".join(twice), often, labels, entry.date)
         numbers = (key, digest(piece.embedded), piece.number)
-        prepared.append(Prepared(texts, numbers, len(words), _pack(piece)))
+        # tantivy multiplies a score by log2(2 + prior).
+        prior = piece.appeal + 15 / (60 + len(words)) - 0.6
+        prepared.append(Prepared(texts, numbers, prior, _pack(piece)))
     return prepared
 
 
@@ -153,7 +162,7 @@ def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
             document.add_text(field, text)
     for field, number in zip(_NUMBERS, passage.numbers, strict=True):
         document.add_integer(field, number)
-    document.add_float("brevity", 30 / (60 + passage.length))
+    document.add_float("prior", passage.prior)
     document.add_bytes("piece", passage.packed)
     writer.add_document(document)
 

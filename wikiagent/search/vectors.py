@@ -10,6 +10,8 @@ import numpy as np
 from wikiagent.catalog import database
 from wikiagent.search.encoder import Array
 
+_AT_ONCE = 4096
+
 
 class Vectors:
     """Kept as 8-bit numbers, a quarter of the size. A failure of the file only costs time."""
@@ -22,8 +24,10 @@ class Vectors:
 
     def add(self, vectors: Mapping[int, Array]) -> None:
         packed = {
-            content: np.round(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
-            for content, vector in vectors.items()
+            content: np.round(127 * rows / np.abs(rows).max(1, keepdims=True))
+            .astype("i1")
+            .tobytes()
+            for content, rows in vectors.items()
         }
         self.known |= packed
         with self._open() as db:
@@ -34,9 +38,16 @@ class Vectors:
             gone = [(content,) for content in self.known if content not in contents]
             db.executemany("DELETE FROM vectors WHERE content = ?", gone)
 
-    def matrix(self, contents: list[int], size: int) -> "np.typing.NDArray[np.int8]":
-        joined = b"".join([self.known[content] for content in contents])
-        return np.frombuffer(joined, np.int8).reshape(len(contents), size)
+    def cosines(self, contents: list[int], query: Array) -> Array:
+        """For each passage, how like the query the nearest of its vectors is."""
+        found = []
+        for start in range(0, len(contents), _AT_ONCE):
+            packed = [self.known[content] for content in contents[start : start + _AT_ONCE]]
+            rows = np.frombuffer(b"".join(packed), np.int8).reshape(-1, len(query)).astype("f4")
+            each = rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows))
+            firsts = np.cumsum([0, *map(len, packed[:-1])]) // len(query)
+            found.append(np.maximum.reduceat(each, firsts))
+        return np.concatenate(found)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
