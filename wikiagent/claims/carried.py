@@ -20,7 +20,8 @@ def carried(view: View, name: str, update: Callable[[T | None, set[str]], T | No
     settings, mark = view.settings, view.mark
     shape = repr((__version__, _REVISION, settings.key_aliases, settings.access.values))
     shelves: list[tuple[str, str, str]] = view.derived.get(name, {"": shape}).get("", [])
-    earlier, changed = None, set[str]()
+    earlier: T | None = None
+    changed: set[str] = set()
     for shelf in shelves:
         place, version, as_of = shelf
         if (since := view.changed_since(as_of)) is not None:

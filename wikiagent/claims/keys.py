@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from wikiagent.errors import WikiError
@@ -70,7 +71,17 @@ def alike(a: str, b: str) -> bool:
     return len(differing) == 1 and _one_word(*sorted(differing[0], key=len))
 
 
-def families(key: str) -> set[str]:
+def similar_pairs(keys: Iterable[str]) -> list[tuple[str, str]]:
+    families = defaultdict(list)
+    for key in sorted(keys):
+        for label in _families(key):
+            families[label].append(key)
+    # Sorted, a key's likely twins are its neighbours, which keeps a huge family linear.
+    near = ((a, b) for f in families.values() for n, a in enumerate(f, 1) for b in f[n : n + 30])
+    return sorted(pair for pair in set(near) if alike(*pair))
+
+
+def _families(key: str) -> set[str]:
     """Labels of which any two `alike` keys share one, so that few pairs need comparing."""
     parts = words(key)
     labels = {"".join(parts), "=" + " ".join(sorted(parts))}

@@ -127,9 +127,9 @@ class Ledger:
     def records(self, key: str) -> dict[str, list[Record]]:
         """A canonical key's records by scope, hidden ones too."""
         if key not in self._records:
-            self._records[key] = scopes = defaultdict(list)
+            self._records[key] = defaultdict(list)
             for record in self.register.records(key):
-                scopes[identity(record.scope)].append(record)
+                self._records[key][identity(record.scope)].append(record)
         return self._records[key]
 
     def judged(self, address: Address) -> Slot:

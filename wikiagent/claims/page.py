@@ -85,8 +85,10 @@ def statement(key: str, scope: str, value: str) -> str:
     return f"{key}{f' in {scope}' if scope else ''} is {' '.join(value.split())}"
 
 
-def claim_properties(claim: Claim, link: Callable[[str], str]) -> dict[str, Any]:
-    """What a claim's page must say, apart from its mirrors. `link` links to an id."""
+def claim_properties(
+    claim: Claim, to_id: Callable[[str], str], to_page: Callable[[str], str]
+) -> dict[str, Any]:
+    """What a claim's page must say, apart from its mirrors. The functions make links."""
     return {
         "id": claim.id,
         "key": claim.key,
@@ -97,9 +99,11 @@ def claim_properties(claim: Claim, link: Callable[[str], str]) -> dict[str, Any]
         "since": claim.since,
         "recorded": claim.recorded,
         "by": literal(claim.by),
-        **{name: [link(i) for i in getattr(claim, name)] or None for name in RELATIONS},
+        **{name: [to_id(i) for i in getattr(claim, name)] or None for name in RELATIONS},
         "proposed": claim.proposed or None,
         "basis": claim.basis or None,
+        "about": [to_page(path) for path in claim.about],
+        "sources": [to_page(path) for path in claim.sources],
         "quote": literal(claim.quote) or None,
         "source_sha256": claim.source_sha256 or None,
         "reason": literal(claim.reason) or None,
@@ -126,7 +130,8 @@ def literal(value: str) -> str:
     return "\\" + value if _is_link(value) else value
 
 
-def _typed(meta: Properties, name: str) -> str:
+def typed(meta: Properties, name: str) -> str:
+    """A property that was written by `literal`."""
     value = text(meta, name)
     return value[1:] if value.startswith("\\") and _is_link(value) else value
 
@@ -149,10 +154,10 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
         type=kind if kind in CLAIM_TYPES else "fact",
         key=tidy(text(meta, "key")),
         scope=tidy(text(meta, "scope")),
-        value=_typed(meta, "value"),
+        value=typed(meta, "value"),
         # A hand-written page is not recorded yet, and comes after all that is.
         recorded=(_moment(meta, "recorded") if seal else None) or moments.FOREVER,
-        by=_typed(meta, "by"),
+        by=typed(meta, "by"),
         valid_from=start,
         valid_until=end,
         since=_moment(meta, "since"),
@@ -163,9 +168,9 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
         basis=text(meta, "basis"),
         sources=tuple(map(target_of, strings(meta.get("sources")))),
         about=tuple(map(target_of, strings(meta.get("about")))),
-        quote=_typed(meta, "quote"),
+        quote=typed(meta, "quote"),
         source_sha256=text(meta, "source_sha256"),
-        reason=_typed(meta, "reason"),
+        reason=typed(meta, "reason"),
         seal=seal,
     )
 
@@ -182,9 +187,9 @@ def _verdict(path: str, meta: Properties, identify: Callable[[str], str]) -> Ver
         recorded=_moment(meta, "recorded") or "",
         key=tidy(text(meta, "key")),
         scope=tidy(text(meta, "scope")),
-        by=_typed(meta, "by"),
+        by=typed(meta, "by"),
         restore=_flag(meta, "restore"),
-        reason=_typed(meta, "reason"),
+        reason=typed(meta, "reason"),
         seal=text(meta, "seal"),
     )
     if verdict.seal != verdict.meaning:

@@ -68,8 +68,12 @@ class Quotable:
                 best, best_score = (first, last), score
         if not best_score[0]:
             return None
-        text = " ".join(" ".join(self.lines[best[0] : best[1] + 1]).split())
-        return Nearest(best[0] + 1, _densest(text, wanted, max(240, 2 * len(quote))))
+        first, last = best
+        # A wrapped sentence is shown to its end.
+        while last < min(best[1] + 2, len(shared) - 1) and _runs_on(*self.lines[last : last + 2]):
+            last += 1
+        text = " ".join(" ".join(self.lines[first : last + 1]).split())
+        return Nearest(first + 1, _densest(text, wanted, max(240, 2 * len(quote))))
 
     def _line(self, offset: int) -> int:
         return bisect_right(self._ends, offset) + 1
@@ -87,6 +91,10 @@ def _features(text: str) -> set[str]:
         for size in [2 if word >= "\u2e80" else 4]
         for at in range(max(1, len(word) - size + 1))
     }
+
+
+def _runs_on(line: str, following: str) -> bool:
+    return line.rstrip(" ,")[-1:].isalnum() and following.lstrip()[:1].isalnum()
 
 
 def _densest(text: str, wanted: set[str], width: int) -> str:

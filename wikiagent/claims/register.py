@@ -41,10 +41,11 @@ class Register:
 
     def all_keys(self) -> list[str]:
         known = {key for key in self._paths if key[0] != "/"}
-        return sorted(known | self.mangled_keys())
+        return sorted(known | {self.canonical(r.key) for r in self._mangled.values() if r.key})
 
-    def mangled_keys(self) -> set[str]:
-        return {self.canonical(record.key) for record in self._mangled.values() if record.key}
+    def unplaced(self) -> list[Unreadable]:
+        """Mangled records of which not even the key is known."""
+        return [r for r in self._mangled.values() if isinstance(r, Unreadable) and not r.key]
 
     def key_at(self, path: str) -> str | None:
         """The key of the record at this path, if it is one."""
@@ -139,6 +140,9 @@ class Register:
             kin = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
             meta = next((m for p in kin if (m := view.meta(p or "")).get("key")), {})
             legible = {name: page.text(meta, name) for name in legible}
+        if not legible["key"]:
+            named = (key for key in self._paths if page.name_of(key, "") == stem(path)[:-8])
+            legible["key"] = min((key for key in named if key[0] != "/"), default="")
         cause = about.error or ("it has no `key`" if about.frontmatter else "it has no properties")
         problem = f"cannot be read ({cause}); correct it, or restore it from git or a backup"
         return Unreadable(path, problem, _legible(text, "id") or stem(path)[-8:], **legible)

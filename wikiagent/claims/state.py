@@ -270,7 +270,7 @@ def _with_conflicts(
 ) -> Iterator[Standing]:
     """Marks open conflicts. One is closed once it is over and either side has been replaced."""
     rivals: dict[str, list[str]] = defaultdict(list)
-    at_issue = set()
+    at_issue: set[str] = set()
     running: list[Standing] = []
     for b in sorted((s for s in standings if s.start < s.end), key=lambda s: s.start):
         running = [a for a in running if a.end > b.start]

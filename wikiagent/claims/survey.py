@@ -62,7 +62,7 @@ class Survey:
 
     def basis(self, key: str) -> tuple[str, set[str]]:
         """When time alone next changes a key's answer, and the files that it was judged from."""
-        changes_at, files = FOREVER, set()
+        changes_at, files = FOREVER, set[str]()
         pending = [self._ledger.register.canonical(key)]
         for entry in (_Entry._make(self._entries[k]) for k in pending if k in self._entries):
             changes_at = min(changes_at, entry.changes_at)

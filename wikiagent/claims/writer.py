@@ -57,9 +57,7 @@ class Writer:
         pages = []
         for claim in self._claims.values():
             standing = standings[claim.id]
-            properties = page.claim_properties(claim, to_record) | {
-                "sources": [to_page(path) for path in claim.sources],
-                "about": [to_page(path) for path in claim.about],
+            properties = page.claim_properties(claim, to_record, to_page) | {
                 "private": self._private(claim) or None,
                 "status": standing.state,
                 "superseded_by": [to_record(i) for i in standing.superseded_by],
@@ -69,7 +67,7 @@ class Writer:
             if hand_written := view.exists(claim.path):
                 theirs = strings(self._ledger.register.meta(claim.path)["sources"])
                 known = claim.sources[0] in (view.follow(link, claim.path) for link in theirs)
-                properties["sources"] = None if known else [*properties["sources"], *theirs]
+                properties["sources"] = None if known else [to_page(claim.sources[0]), *theirs]
             pages.append((claim, properties, body, hand_written))
         rulings = [(v, target, to_record(v.target)) for v, target in self._verdicts]
 
@@ -117,9 +115,10 @@ class Writer:
         """The new claims as their own slots have them, so that most mirrors are right at once."""
         ledger = self._ledger
         added: dict[Address, list[Claim | Verdict]] = defaultdict(list)
-        for record in (*self._claims.values(), *(verdict for verdict, _ in self._verdicts)):
+        new: list[Claim | Verdict] = [*self._claims.values(), *(v for v, _ in self._verdicts)]
+        for record in new:
             added[ledger.address(record.key, record.scope)].append(record)
-        standings = {}
+        standings: dict[str, Standing] = {}
         for address, records in added.items():
             old = ledger.records(address.key).get(address.scope, [])
             kept = [record for record in old if record.id not in self._claims]

@@ -93,8 +93,8 @@ def answer(out: Terminal, root: Path, found: Answer) -> None:
         out.line(word, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
     for claim in found.upcoming:
         facts = filter(None, [claim.id, period(claim)])
-        word = yellow(f"{claim.state.capitalize()}: ")
-        out.line(word, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
+        label = yellow(f"{claim.state.capitalize()}: ")
+        out.line(label, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
 
 
 def current(root: Path, out: Terminal, found: Answer) -> None:
@@ -197,7 +197,9 @@ def page_state(out: Terminal, root: Path, found: PageState) -> None:
 
 
 def _brief(found: Answer) -> list[Part]:
-    return [_values(found), *([" (", state(found.state), ")"] * (found.state != "current"))]
+    if found.state == "current":
+        return [_values(found)]
+    return [_values(found), " (", state(found.state), ")"]
 
 
 def _values(found: Answer) -> str:

@@ -31,6 +31,7 @@ def claimed(out: Terminal, done: Claimed) -> None:
     out.line(word, subject(claim), " is ", bold(claim.value), dim(f" ({facts})"))
     for older in done.replaced:
         verb = "Would replace " if claim.state == "proposed" else "Replaces "
+        verb = "Restates " if older.value == claim.value and claim.state != "proposed" else verb
         out.line(verb, older.value, dim(f" ({older.id})"), indent=2)
     if done.outcome == "unchanged" and claim.state == "superseded":
         out.line("That source was already heard, and replaced. To go back, use --supersedes.")

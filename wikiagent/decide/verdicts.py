@@ -55,7 +55,9 @@ def rule_on(
         # A chain of proposals is accepted from its start, in whatever order it was named.
         claims.sort(key=lambda claim: claim.recorded)
         rulings = []
-        for subject in (*claims, *(relations[id] for id in dict.fromkeys(ids) if id in relations)):
+        subjects: list[Claim | ProposedRelation] = [*claims]
+        subjects += [relations[id] for id in dict.fromkeys(ids) if id in relations]
+        for subject in subjects:
             said = _said(subject)
             try:
                 if isinstance(subject, Claim):
