@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wikiagent.api.base import Base, operation
+from wikiagent.vault import Vault
 
 if TYPE_CHECKING:
     from wikiagent.start import Started
@@ -24,16 +27,27 @@ class Start(Base):
         raw: str | None = None,
         index: str | None = None,
         log: str | None = None,
+        git: bool = False,
         actor: str | None = None,
         dry_run: bool = False,
     ) -> Started:
         """Makes a vault at `path`, or adopts the notes there. It never overwrites a file.
 
         `pages`, `raw`, `index` and `log` are paths inside it, for a layout that is ambiguous.
+        `git` also prepares the vault for `sync`, making a repository if it is in none.
         """
         from wikiagent.start import init
 
         root = Path(os.path.realpath(os.path.expanduser(path)))
         given = {"pages": pages, "raw": raw, "index": index, "log": log}
         layout = {key: value for key, value in given.items() if value is not None}
-        return init(root, languages=languages, layout=layout, actor=actor, dry_run=dry_run)
+        start = partial(init, root, languages=languages, layout=layout, actor=actor)
+        if not git:
+            return start(dry_run=dry_run)
+
+        from wikiagent.team.setup import require_git, set_up_git
+
+        require_git()
+        started = start(dry_run=dry_run)
+        changed = set_up_git(Vault(root, actor), dry_run=dry_run)
+        return replace(started, changed=sorted({*started.changed, *changed}), git=True)

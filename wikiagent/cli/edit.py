@@ -14,8 +14,9 @@ from wikiagent.cli.terminal import Terminal, bold, dim, place, plural, yellow
 if TYPE_CHECKING:
     from wikiagent.edit.merge import Merged
     from wikiagent.edit.move import Moved
-    from wikiagent.edit.remove import Affected, Removed
+    from wikiagent.edit.remove import Removed
     from wikiagent.edit.undo import Undone
+    from wikiagent.edit.unlink import Affected
 
 _LISTED = 20
 
@@ -103,6 +104,9 @@ def _moved(out: Terminal, moved: Moved) -> None:
         return
     path = place(Path(moved.vault), moved.path)
     out.line(f"Moved {moved.old} to ", path, f" and rewrote {plural(moved.links, 'link')}.")
+    if moved.unread:
+        names = ", ".join(moved.unread[:_LISTED])
+        out.line(yellow("These cannot be read, and may still link the old name: "), names)
 
 
 def _merged(out: Terminal, merged: Merged) -> None:

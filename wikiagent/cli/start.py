@@ -28,6 +28,7 @@ def init(
     raw: Annotated[str | None, Option(metavar="FOLDER", help="The folder of sources.")] = None,
     index: Annotated[str | None, Option(metavar="FILE", help="The index page.")] = None,
     log: Annotated[str | None, Option(metavar="FILE", help="The log page.")] = None,
+    git: Annotated[bool, Option("--git", help="Also prepare it for `wiki sync`.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Make a vault, or adopt the notes that are there.
@@ -45,6 +46,7 @@ def init(
         raw=raw,
         index=index,
         log=log,
+        git=git,
         actor=run.actor,
         dry_run=dry_run,
     )
@@ -60,6 +62,8 @@ def _started(out: Terminal, started: Started) -> None:
         out.line("Added what the vault lacked.")
     else:
         out.line(f"{started.vault} is a vault already; nothing was missing.")
+    if started.git:
+        out.line("It is set up for git. Add a remote, then share it with ", bold("wiki sync"), ".")
     for note in started.notes:
         out.line(yellow("Note: "), note)
     if started.found:

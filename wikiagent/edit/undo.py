@@ -61,7 +61,7 @@ def _standing(entries: list[log.Entry]) -> list[log.Entry]:
 
 def _last(actor: str, standing: list[log.Entry]) -> log.Entry:
     for entry in reversed(standing):
-        if entry.actor == actor and entry.verb not in ("undo", "init"):
+        if entry.actor == actor and entry.verb not in ("undo", "init", "sync"):
             return entry
     raise WikiError(
         "nothing-to-undo",

@@ -45,6 +45,8 @@ class Started(Written):
     found: Found | None
     """None unless there were pages to adopt."""
     notes: list[str]
+    git: bool = False
+    """Whether it was also prepared for sharing through git."""
 
 
 def init(

@@ -1,0 +1,223 @@
+"""`merge`: joins two pages about one thing, and loses no text, property or link of either."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import Page, View
+from wikiagent.claims.register import PAGE_RELATIONS, Register
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.edit import nest
+from wikiagent.edit.move import BECAME, own_file
+from wikiagent.edit.relink import repoint
+from wikiagent.errors import WikiError
+from wikiagent.ingest.cited import SUMMARY_FROM
+from wikiagent.markdown import frontmatter, sections
+from wikiagent.markdown.dates import parse_date
+from wikiagent.markdown.escape import inline
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.links import parse_link
+from wikiagent.markdown.scan import scan
+from wikiagent.vault import Vault
+from wikiagent.vault.names import folded, stem
+
+# These speak of the page that goes, and would be untrue of the one that stays.
+_NOT_INHERITED = ("status", "publish", "private", "scope")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merged(Written):
+    old: str
+    path: str
+    links: int
+    """How many were rewritten."""
+    differing: list[str]
+    """Properties whose other value is now noted in the text."""
+
+
+def merge(vault: Vault, name: str, into: str, *, dry_run: bool) -> Merged:
+    with writing(vault, dry_run=dry_run) as change:
+        view = change.view
+        old, host = _page(view, name), _page(view, into)
+        _check(view, old, host)
+        text, host_text = (view.whole.text(page.path) or "" for page in (old, host))
+        repeats = nest.body_of(text).split() in ([], nest.body_of(host_text).split())
+        repeats = repeats and not _differs(view, old, host)
+        anchors = str if repeats else nest.anchors(text, old.title, host_text)
+        links = repoint(change, old.path, host.path, anchors, merging=True)
+
+        text = change.view.whole.text(old.path) or ""
+        change.delete(old.path)
+        before = _reached(change.view.whole, host.path, text)
+        differing = _join(change, old, host, text, repeats)
+        if not before <= _reached(change.view.whole, host.path, ""):
+            raise WikiError(
+                "bad-page",
+                f"{host.path} ends in an open comment or formula, which would swallow the text "
+                f"of {old.path}. Close it first.",
+            )
+        written = land(change, "merge", BECAME.join((stem(old.path), stem(host.path))))
+    return Merged(**vars(written), old=old.path, path=host.path, links=links, differing=differing)
+
+
+def _page(view: View, name: str) -> Page:
+    path = own_file(view, name)
+    page = view.page(path)
+    if not page or page.kind != "page":
+        raise WikiError("not-a-page", f"{path} is not a page, and only pages can be merged.")
+    if page.error:
+        raise WikiError(
+            "bad-frontmatter", f"{path} cannot be merged: {page.error}. See `wiki lint --fix`."
+        )
+    if Register(view).is_record(path):
+        raise WikiError("not-a-page", f"{path} is a claim. Use `wiki resolve` or `wiki retract`.")
+    return page
+
+
+def _check(view: View, old: Page, host: Page) -> None:
+    if old.path == host.path:
+        raise WikiError("usage", f"Both names mean {old.path}. Name two pages.")
+    if source_at(view, old.path):
+        raise WikiError(
+            "not-a-page",
+            f"{old.path} stands for a source, which needs a page of its own. Merge the other way, "
+            "or use `wiki supersede` or `wiki remove`.",
+        )
+    kept_in, host_kept_in = (p.private or p.type == "personal" for p in (old, host))
+    if (kept_in and not host_kept_in) or old.scope != host.scope:
+        raise WikiError(
+            "other-scope",
+            f"{old.path} and {host.path} differ in scope or privacy, so the text would reach "
+            "other readers. Make them agree first.",
+        )
+
+
+def _differs(view: View, old: Page, host: Page) -> bool:
+    """The same words may link different pages from another folder."""
+    first, second = (
+        [edge.dest for edge in view.whole.links_from(page.path) if not edge.prop and edge.target]
+        for page in (old, host)
+    )
+    return bool(first) and first != second
+
+
+def _reached(view: View, path: str, text: str) -> set[str | None]:
+    """The other files that a page links, together with those that `text` would from there."""
+    dests = {edge.dest for edge in view.links_from(path)}
+    return (dests | {view.resolve(link.target, path) for link in scan(text).links}) - {path, None}
+
+
+def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> list[str]:
+    view, settings = change.view.whole, change.settings
+    joined = view.text(host.path) or ""
+    ours, theirs = view.meta(host.path), frontmatter.read(text).data
+    names = {
+        settings.property_in(theirs, name): name
+        for name in ("type", "title", "summary", "created", "updated", "aliases", "sources", "tags")
+    }
+    patches: dict[str, Any] = {}
+    copied, differing = [], {}
+    for key, value in theirs.items():
+        name = names.get(key, key)
+        own_key = settings.property_in(ours, name) if key in names else key
+        own = ours.get(own_key)
+        if name in ("title", "updated", "aliases") or own == value or not value:
+            continue
+        if name == "created" and own:
+            dates = {parse_date(str(each)): each for each in (own, value)}
+            patches[own_key] = own if None in dates else dates[min(filter(None, dates))]
+        elif key == SUMMARY_FROM and host.summary:
+            continue
+        elif _is_list(name, own, value):
+            patches[own_key] = _union(view, host.path, name, strings(own) + strings(value))
+        elif (
+            own_key not in ours and key not in _NOT_INHERITED and (name != "type" or not host.type)
+        ):
+            copied.append(key)
+        else:
+            differing[key] = value
+    for key in PAGE_RELATIONS:
+        if key in ours and key not in patches:
+            kept = _union(view, host.path, key, strings(ours[key]))
+            patches |= {key: kept} if kept != strings(ours[key]) else {}
+    own_key = settings.property_in(ours, "aliases")
+    if aliases := _new_aliases(
+        old, host, theirs.get(settings.property_in(theirs, "aliases")), ours.get(own_key)
+    ):
+        patches[own_key] = strings(ours.get(own_key)) + aliases
+
+    if not repeats:
+        joined = sections.append(joined, None, nest.nested(text, old.title, joined))
+    if differing:
+        lines = [f"- {inline(k)}: {', '.join(_shown(v))}" for k, v in differing.items()]
+        lead = f"Properties of {inline(old.title)} before it was merged:"
+        joined = sections.append(joined, None, "\n".join([lead, "", *lines]))
+    change.revise(host.path, _with_copies(joined, text, copied), patches)
+    return list(differing)
+
+
+def _is_list(name: str, *values: Any) -> bool:
+    flat = all(isinstance(v, str) for value in values for v in _listed(value))
+    listed = any(isinstance(value, list) for value in values)
+    return flat and (listed or name in ("sources", "tags", *PAGE_RELATIONS))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _union(view: View, path: str, name: str, values: list[str]) -> list[str]:
+    """Each value once. A page neither replaces nor contradicts itself."""
+    kept: dict[object, str] = {}
+    for value in values:
+        dest, link = view.follow(value, path), parse_link(value)
+        if dest != path or name not in PAGE_RELATIONS:
+            kept.setdefault((dest, link.anchor) if dest and link else value, value)
+    return list(kept.values())
+
+
+def _new_aliases(old: Page, host: Page, theirs: Any, ours: Any) -> list[str]:
+    known = {folded(name) for name in (stem(host.path), *strings(ours))}
+    titles = [old.title] if old.title != host.title and not parse_link(old.title) else []
+    names = {folded(n): n for n in reversed([stem(old.path), *titles, *strings(theirs)])}
+    return [name for key, name in reversed(names.items()) if key not in known]
+
+
+def _shown(value: Any) -> Iterator[str]:
+    """A property's values as Markdown in which only what was a link is one."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{inline(key)}: {', '.join(_shown(inner))}"
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _shown(inner)
+    else:
+        yield value.strip() if parse_link(value) else inline(value)
+
+
+def _with_copies(host: str, text: str, keys: list[str]) -> str:
+    """Copies properties as they were typed, so that a number stays a number."""
+    if not keys:
+        return host
+    front, newline = frontmatter.read(text), frontmatter.newline_of(host)
+    lines = text[: front.body_start].replace("\r\n", "\n").rstrip("\n").split("\n")
+    starts = [*sorted(front.lines.values()), len(lines)]
+    taken = [
+        line
+        for first in (front.lines[key] for key in keys)
+        for line in lines[first - 1 : starts[starts.index(first) + 1] - 1]
+    ]
+    whole = host if frontmatter.bounds(host) else f"---{newline}---{newline}{host}"
+    end = (frontmatter.bounds(whole) or (0, 0, 0))[1]
+    copy = whole[:end] + newline.join([*taken, ""]) + whole[end:]
+    expected = frontmatter.read(host).data | {key: front.data[key] for key in keys}
+    if frontmatter.read(copy).data == expected:
+        return copy
+    return frontmatter.patch(host, {key: _flat(front.data[key]) for key in keys})
+
+
+def _flat(value: Any) -> str | list[str]:
+    return value if isinstance(value, str) else list(_shown(value))

@@ -1,0 +1,103 @@
+"""Takes claims out so that their slots stand as if those had never been recorded."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from wikiagent.catalog.change import Change
+from wikiagent.claims import page
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import Claim, Verdict
+from wikiagent.claims.writer import record_link, stated
+from wikiagent.markdown import frontmatter
+from wikiagent.markdown.escape import blockquote
+
+
+def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) -> set[str]:
+    """The records among these files or with no other source, and the verdicts on those."""
+    view, register = ledger.view, ledger.register
+    near = {path for sha in shas for path in view.having("source_sha256", sha)}
+    near |= {edge.source for file in files for edge in view.links_to(file)}
+    going = {path for path in files if register.is_record(path)}
+    for path in filter(register.is_record, near):
+        record = register.read(path)
+        if path in register.relation_records():
+            going.add(path)
+        elif isinstance(record, Claim):
+            sources = ledger.sources(record)
+            if sources and all(source in files for source in sources):
+                going.add(path)
+    ids = {register.read(path).id for path in going}
+    for path in _namers(ledger, going):
+        record = register.read(path)
+        if isinstance(record, Verdict) and record.target in ids:
+            going.add(path)
+    return going
+
+
+def own_note(ledger: Ledger, path: str) -> str | None:
+    """The note that was filed only to be this claim's source, and so repeats its words."""
+    claim = ledger.register.read(path) if ledger.register.is_record(path) else None
+    if not isinstance(claim, Claim) or claim.quote != stated(claim):
+        return None
+    source = ledger.source(claim)
+    return source.page if source and list(ledger.backers(source.page)) == [path] else None
+
+
+def detach(change: Change, going: Collection[str], shas: Collection[str]) -> None:
+    """Rewrites the claims that stay, so that none names one that goes or quotes these versions."""
+    ledger = Ledger(change.view.whole)
+    view, register = ledger.view, ledger.register
+    gone = {c.id: c for path in going if isinstance(c := register.read(path), Claim)}
+    quoting = {path for sha in shas for path in view.having("source_sha256", sha)}
+    texts = {}
+    for path in sorted((_namers(ledger, going) | quoting) - set(going)):
+        if not isinstance(old := register.read(path), Claim):
+            continue
+        new = replace(
+            old,
+            supersedes=tuple(dict.fromkeys(_inherited(old.supersedes, gone))),
+            contradicts=tuple(id for id in old.contradicts if id not in gone),
+            depends_on=tuple(id for id in old.depends_on if id not in gone),
+        )
+        patches: dict[str, Any] = {
+            name: [_link(change, ledger, id) for id in getattr(new, name)]
+            for name in page.RELATIONS
+            if getattr(new, name) != getattr(old, name)
+        }
+        text = view.text(path) or ""
+        if path in quoting:
+            new = replace(new, quote="")
+            patches |= {"quote": None, "source_sha256": None}
+            text = text.replace(f"{blockquote(old.quote)}\n\n", "", 1) if old.quote else text
+        # One that lost a premise keeps its old seal, and so reads `review` until accepted.
+        if patches and old.seal and not old.edited and new.depends_on == old.depends_on:
+            patches["seal"] = new.meaning
+        texts[path] = frontmatter.patch(text, patches)
+    for path, text in texts.items():
+        change.write(path, text)
+
+
+def _namers(ledger: Ledger, paths: Collection[str]) -> set[str]:
+    """Records that may name these: those that link them, and all others of the same key."""
+    register = ledger.register
+    keys = {key for path in paths if (key := register.key_at(path))}
+    linkers = {edge.source for path in paths for edge in ledger.view.links_to(path)}
+    return {*filter(register.is_record, linkers), *(p for k in keys for p in register.paths(k))}
+
+
+def _inherited(ids: tuple[str, ...], gone: dict[str, Claim]) -> Iterator[str]:
+    """A claim that replaced one that goes now replaces what that one had replaced."""
+    queue, seen = list(ids), set(ids)
+    for id in queue:
+        if id not in gone:
+            yield id
+            continue
+        older = [each for each in gone[id].supersedes if each not in seen]
+        seen.update(older)
+        queue += older
+
+
+def _link(change: Change, ledger: Ledger, id: str) -> str:
+    found = ledger.locate(id)
+    return record_link(change, found[1].claim.path, id) if found else id

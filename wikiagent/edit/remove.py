@@ -1,0 +1,166 @@
+"""`remove`: takes out a page, or a source with all that rests only on it."""
+
+import re
+from dataclasses import dataclass
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.sources import source_at, source_with
+from wikiagent.catalog.view import View
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.register import Register
+from wikiagent.claims.relations import page_of
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.edit import purge as purging
+from wikiagent.edit import records
+from wikiagent.edit.move import own_file
+from wikiagent.edit.unlink import Affected, affected, unlink
+from wikiagent.errors import WikiError
+from wikiagent.ingest import cited
+from wikiagent.markdown import frontmatter
+from wikiagent.vault import Vault
+from wikiagent.vault.names import stem
+
+_ONLY_A_TITLE = re.compile(r"\s*(# .*\s*)?")
+# What ingest gives a page that it makes. Any other property is a person's.
+_MADE_WITH = ("type", "title", "summary", "created", "updated", "sources")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Removed(Written):
+    path: str
+    purged: bool
+    removed: list[str]
+    """Every file that goes."""
+    lines: list[Affected]
+    """Lines that go from other pages."""
+    unlinked: list[Affected]
+    """Lines that stay, with a link to a removed file made plain text."""
+    remaining: list[Affected]
+    """After a purge: where something like a secret of the removed text is still to be found."""
+    notes: list[str]
+
+
+def remove(vault: Vault, name: str, *, purge: bool, dry_run: bool) -> Removed:
+    with writing(vault, dry_run=dry_run) as change:
+        view = change.view
+        path = _subject(view, name, purge)
+        files, shas = _files(view.whole, path, purge)
+        going = records.resting_on(Ledger(view.whole), files, shas)
+        files |= going
+        traces = purging.traces_of(view.whole, path, files, going) if purge else None
+
+        records.detach(change, going, shas)
+        lines, emptied = _drop_cited(change, files, shas, edited_too=purge)
+        files |= emptied
+        if traces:
+            lines += purging.drop_quotations(change, traces, files)
+        unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
+        for file in sorted(files):
+            change.delete(file)
+
+        if traces:
+            ops = purging.scrub(change, traces, emptied)
+            remaining = purging.remaining(change, traces)
+            written = land(change, "purge", purging.PURGED, facts={"purges": ops}, undoable=False)
+        else:
+            remaining, written = [], land(change, "remove", stem(path))
+    return Removed(
+        **vars(written),
+        path=path,
+        purged=purge,
+        removed=[path, *sorted(files - {path} - change.hidden)],
+        lines=[each for each in lines + listed if each.path not in change.hidden],
+        unlinked=[each for each in unlinked if each.path not in change.hidden],
+        remaining=remaining,
+        notes=purging.forget(vault, traces, dry_run=dry_run) if traces else [],
+    )
+
+
+def _subject(view: View, name: str, purge: bool) -> str:
+    try:
+        path = page_of(view, own_file(view, name))
+    except WikiError as error:
+        if purge and error.code == "not-found":
+            hint = "If it was removed or undone, `wiki undo` that operation first, and then purge."
+            raise WikiError(error.code, f"{error} {hint}") from None
+        raise
+    if not purge and Register(view).is_record(path):
+        raise WikiError(
+            "not-a-page",
+            f"{path} is a claim, and claims keep their history. Use `wiki retract`; "
+            "or for a secret, `wiki remove --purge`.",
+        )
+    return path
+
+
+def _files(view: View, path: str, purge: bool) -> tuple[set[str], set[str]]:
+    """The files that make up the subject, and the hashes of the versions among them."""
+    page = records.own_note(Ledger(view), path) or path
+    if not (source := source_at(view, page)):
+        # Another tool's summary page names its raw file only by a link.
+        about = view.page(path)
+        edges = view.links_from(path) if purge and about and about.type == "source" else []
+        raws = {e.dest for e in edges if e.dest and view.layout.kind(e.dest) == "raw"}
+        alone = {raw for raw in raws if {e.source for e in view.links_to(raw)} == {path}}
+        return {path, *alone}, set()
+    files, shas = {path, page}, set()
+    for version in source.versions:
+        holders = {*view.having("sha256", version.sha256)}
+        holders |= {*view.having("earlier_sha256", version.sha256)}
+        if purge:
+            files |= holders
+        elif holders - {page}:
+            continue
+        shas.add(version.sha256)
+        # `raw` can be edited, so it may name a file that is not this source's.
+        other = source_with(view, view.sha(version.raw) or "")
+        ours = view.layout.kind(version.raw) == "raw" and (not other or other.page in files)
+        files |= {version.text, *([version.raw] if ours and view.exists(version.raw) else [])}
+    return {file for file in files if view.sha(file) or view.exists(file)}, shas
+
+
+def _drop_cited(
+    change: Change, files: set[str], shas: set[str], *, edited_too: bool
+) -> tuple[list[Affected], set[str]]:
+    """Takes out the lines that rest on these versions. Also returns the pages left empty."""
+    view, marks = change.view.whole, {sha[:8] for sha in shas}
+    linkers = {edge.source for file in files for edge in view.links_to(file)}
+    # A purge cannot rely on each line still having its link.
+    pages = view.files("page") if edited_too and shas else sorted(linkers if shas else ())
+    lines, emptied, texts = [], set(), {}
+    for path in pages:
+        page = view.page(path)
+        if path in files or not page or page.kind != "page" or (page.error and not page.error_line):
+            continue
+        old = view.text(path) or ""
+        found = [c for c in cited.cited_lines(old) if c.source in marks]
+        going = [c for c in found if edited_too or not c.edited]
+        meta = view.meta(path)
+        summarised = cited.summary_source(meta, page.summary) in marks
+        if not (going or summarised):
+            continue
+        lines += [affected(path, old, line.start) for line in going]
+        text = cited.cut(old, going)
+        if summarised and _is_empty(view, path, text, files):
+            emptied.add(path)
+        elif summarised:
+            summary = view.settings.property_in(meta, "summary")
+            texts[path] = frontmatter.patch(text, {summary: None, cited.SUMMARY_FROM: None})
+        else:
+            texts[path] = text
+    for path, text in texts.items():
+        change.write(path, text)
+    return lines, emptied
+
+
+def _is_empty(view: View, path: str, text: str, files: set[str]) -> bool:
+    """Whether ingest made the page, and no person or other source has added to it since."""
+    front = frontmatter.read(text)
+    made = {cited.SUMMARY_FROM, "aliases", "private", "scope"}
+    made |= {view.settings.property_in(front.data, name) for name in (*_MADE_WITH, "tags")}
+    return (
+        bool(_ONLY_A_TITLE.fullmatch(text, front.body_start))
+        and front.data.keys() <= made
+        and all(edge.dest in files for edge in view.links_from(path) if edge.prop)
+    )

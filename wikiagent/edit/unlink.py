@@ -1,0 +1,110 @@
+"""Turns the links to files that go into plain text, so that none breaks or finds a namesake."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.view import View
+from wikiagent.edit import spelling
+from wikiagent.edit.relink import generated_part
+from wikiagent.markdown import frontmatter
+from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown.links import Link
+from wikiagent.vault.names import stem
+
+_ITEM_START = re.compile(r"\s*(?:[-*+]|\d+\.|\|) *\**")
+_COMMENT = re.compile(r" ?<!--.*?-->")
+
+
+@dataclass(frozen=True)
+class Affected:
+    path: str
+    line: int
+    text: str
+
+
+def affected(path: str, text: str, at: int) -> Affected:
+    start, end = _line_around(text, at)
+    line = one_line(_COMMENT.sub("", text[start : min(end, start + 2000)]), 120)
+    return Affected(path, text.count("\n", 0, at) + 1, line)
+
+
+def unlink(
+    change: Change, files: Collection[str], instead: str | None
+) -> tuple[list[Affected], list[Affected]]:
+    """Returns the lines that stay, and those that go: a hand-written index's entries.
+
+    A link becomes the words that it showed, or `instead` where those must not stay.
+    """
+    view = change.view.whole
+    sources = {edge.source for file in files for edge in view.links_to(file)} - set(files)
+    kept, dropped, texts = [], [], {}
+    for path in sorted(p for p in sources if not (view.vault.root / p).is_symlink()):
+        text = view.text(path) or ""
+        canvas = spelling.is_canvas(path)
+        if not canvas:
+            text = _without_properties(view, path, text, files)
+        skipped = generated_part(view, path, text)
+        links = [link for link in spelling.links_in(path, text) if link.start not in skipped]
+        going = [link for link in links if view.resolve(link.target, path) in files]
+        splices = []
+        for link in going:
+            start, end = _line_around(text, link.start)
+            listed = view.layout.kind(path) == "index" and _ITEM_START.fullmatch(
+                text, start, link.start
+            )
+            if listed and all(other in going for other in links if other.line == link.line):
+                splices.append((start, end, ""))
+                dropped.append(affected(path, text, link.start))
+                continue
+            kept.append(affected(path, text, link.start))
+            if not (canvas and link.prop == "file"):
+                requote = spelling.unquoted(path, text, link)[1]
+                splices.append((link.start, link.end, requote(instead or _words(link))))
+        text = spelling.spliced(text, splices)
+        cards = {link.target for link in going if canvas and link.prop == "file"}
+        texts[path] = _without_cards(text, cards, instead) if cards else text
+    for path, text in texts.items():
+        change.write(path, text)
+    return list(dict.fromkeys(kept)), list(dict.fromkeys(dropped))
+
+
+def _words(link: Link) -> str:
+    # An embed's label is its size.
+    return link.label if link.label and not link.embed else inline(stem(link.target))
+
+
+def _without_properties(view: View, path: str, text: str, files: Collection[str]) -> str:
+    """A property that is such a link goes, as does such an item of a list."""
+    patches: dict[str, Any] = {}
+    for key, value in view.meta(path).items():
+        values = value if isinstance(value, list) else [value]
+        if all(isinstance(each, str) for each in values):
+            kept = [each for each in values if view.follow(each, path) not in files]
+            patches |= {key: kept or None} if kept != values else {}
+    return frontmatter.patch(text, patches) if patches else text
+
+
+def _without_cards(text: str, targets: Collection[str], instead: str | None) -> str:
+    """A canvas's card of a removed file becomes a text card, so that its arrows stay."""
+
+    def text_card(match: re.Match[str]) -> str:
+        try:
+            card = json.loads(match[0])
+        except ValueError:
+            return match[0]
+        if not isinstance(file := card.get("file"), str) or file not in targets:
+            return match[0]
+        rest = {key: value for key, value in card.items() if key not in ("file", "subpath")}
+        card = rest | {"type": "text", "text": instead or inline(stem(file))}
+        return json.dumps(card, ensure_ascii=False, separators=(",", ":"))
+
+    return re.sub(r'\{(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+\}', text_card, text)
+
+
+def _line_around(text: str, at: int) -> tuple[int, int]:
+    """With its line end."""
+    return text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
