@@ -23,6 +23,7 @@ from wikiagent.vault import Vault, access, log
 from wikiagent.vault.settings import SETTINGS_FILE, Settings
 
 KEYS_PER_SCOPE = 30
+_FILES_PER_KEY = 50
 _LOG_CHARS = 20_000
 
 
@@ -51,7 +52,7 @@ def take_at(root: str, actor: str, state: str) -> None:
 def _take(view: View, state: str) -> None:
     """Stores the glance of this view's actor, in place of everyone's earlier ones."""
     settings, layout = view.settings, view.layout
-    whole = [layout.log, layout.current, settings.folder("decision"), settings.folder("fact")]
+    whole = [layout.log, layout.current, *_claim_folders(view)]
     glance = {
         "version": __version__,
         "settings": local.stamp(str(view.vault.root / SETTINGS_FILE)),
@@ -96,7 +97,7 @@ def _scopes(view: View) -> dict[str, Any]:
         shown: dict[str, list[Row]] = defaultdict(list)
         for rows in ranked[:KEYS_PER_SCOPE]:
             shown[canonical(rows[0].key)] += rows
-        bases = [survey.basis(key) for key in shown]
+        bases = [_basis(view, survey, key, rows) for key, rows in shown.items()]
         scopes[scope] = {
             "slots": {key: _slot(rows) for key, rows in shown.items()},
             "more": len(ranked[KEYS_PER_SCOPE:]),
@@ -107,9 +108,22 @@ def _scopes(view: View) -> dict[str, Any]:
     return scopes
 
 
+def _basis(view: View, survey: Survey, key: str, rows: list[Row]) -> tuple[str, set[str]]:
+    until, files = survey.basis(key)
+    if len(files) > _FILES_PER_KEY:
+        # Of a long history only the live end is watched. The folder's stamp shows a deletion.
+        files = {path for path in files if not path.startswith(_claim_folders(view))}
+    return until or FOREVER, files | {row.path for row in rows}
+
+
+def _claim_folders(view: View) -> tuple[str, ...]:
+    return tuple(view.settings.folder(type) + "/" for type in ("decision", "fact"))
+
+
 def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
     newest = max(rows)
-    return newest.state in ("conflict", "broken"), newest.type == "decision", newest.recorded
+    pressing = any(row.state in ("conflict", "broken", "scheduled") for row in rows)
+    return pressing, newest.type == "decision", newest.recorded
 
 
 def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
@@ -127,7 +141,7 @@ def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
     Entries about claims are left out: their titles hold values that may since have changed.
     """
     tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
-    claims = tuple(view.settings.folder(type) + "/" for type in ("decision", "fact"))
+    claims = _claim_folders(view)
     rights = access.rights(view.settings, view.vault.actor)
     found = []
     for entry in reversed(log.entries(tail)):

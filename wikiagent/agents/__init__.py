@@ -1,0 +1,1 @@
+"""Life inside an agent: installing, checking the installation, hooks, and the MCP server."""

@@ -1,0 +1,181 @@
+"""`doctor`: where the vault's schema, the installed files and this version have drifted apart."""
+
+import filecmp
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from wikiagent import __version__, local
+from wikiagent.agents import pieces, reconcile, settings
+from wikiagent.agents.hooks import faults_file
+from wikiagent.agents.install import planned
+from wikiagent.agents.record import install_record, program
+from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
+from wikiagent.vault import Vault
+from wikiagent.vault.access import matrix
+from wikiagent.vault.layout import SCHEMA_FILES
+from wikiagent.vault.settings import TYPES
+from wikiagent.vault.user import installs_file, user_settings
+
+_FAULT_SECONDS = 7 * 86400
+
+Misuses = Callable[[str], list[str]]
+"""Finds the `wiki` commands and flags in a text that this version does not have."""
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    state: Literal["ok", "note", "problem"]
+    message: str
+    mend: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    version: str
+    checks: list[Check]
+    problems: int
+
+
+def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
+    """Checks the installs that apply in this folder, and their vaults and the `named` one."""
+    installs = local.load(installs_file())
+    places = [p for p in (*local.upwards(os.getcwd()), local.USER) if p in installs]
+    vaults = [installs[place]["vault"] for place in places] + ([str(named)] if named else [])
+    checks = []
+    if not places:
+        checks.append(Check("install", "problem", "Nothing is installed.", "wiki install"))
+    elif named and str(named) != installs[places[0]]["vault"]:
+        message = f"Commands here use {named}, and the install here is for {vaults[0]}."
+        checks.append(Check("install", "note", message, _command("--project", "--vault", named)))
+    for root in dict.fromkeys(vaults):
+        checks += _guarded("vault", _vault(Path(root), misuses))
+    for place in places:
+        if os.path.isfile(os.path.join(installs[place]["vault"], "wiki.toml")):
+            checks += _guarded("install", _install(place, installs[place], misuses))
+    checks += _guarded("program", _program(installs[places[0]]["agents"] if places else []))
+    checks += _guarded("hooks", _faults())
+    checks = list(dict.fromkeys(checks))
+    return Diagnosis(__version__, checks, sum(check.state == "problem" for check in checks))
+
+
+def _guarded(subject: str, checks: Iterator[Check]) -> list[Check]:
+    found: list[Check] = []
+    try:
+        found.extend(checks)
+    except (WikiError, OSError) as error:
+        found.append(Check(subject, "problem", str(error)))
+    return found
+
+
+def _command(*arguments: object) -> str:
+    return shlex.join(["wiki", "install", *map(str, arguments)])
+
+
+def _vault(root: Path, misuses: Misuses) -> Iterator[Check]:
+    if not (root / "wiki.toml").is_file():
+        mend = "wiki install --vault DIR, with the place where it is now"
+        yield Check("vault", "problem", f"There is no vault at {root}.", mend)
+        return
+    vault = Vault(root)
+    matrix(vault.settings)
+    yield Check("vault", "ok", str(root))
+    yield from list(_schema(vault, misuses)) or [Check("schema", "ok", "It fits this version.")]
+
+
+def _schema(vault: Vault, misuses: Misuses) -> Iterator[Check]:
+    """A schema is the user's to tailor, so it is held to facts and not to our template."""
+    texts = {}
+    for name in SCHEMA_FILES:
+        if (data := reconcile.read(str(vault.root / name))) is not None:
+            texts[name] = pieces.taken_out("block", decode(data)).replace("\r\n", "\n").strip()
+    # One that only points to another has nothing of its own to drift.
+    whole = {n: t for n, t in texts.items() if t and not _points(t, texts.keys() - {n})}
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        if name not in texts:
+            mend = shlex.join(["wiki", "init", str(vault.root)])
+            yield Check("schema", "problem", f"{vault.root / name} is missing.", mend)
+    if len(set(whole.values())) > 1:
+        message = f"{' and '.join(whole)} in {vault.root} differ, so agents get different rules."
+        yield Check("schema", "problem", message, "Copy the right one over the other.")
+    own_types = [type for type in vault.settings.types if type not in TYPES]
+    for text, name in {text: name for name, text in reversed(whole.items())}.items():
+        file = vault.root / name
+        for misuse in misuses(text):
+            yield Check("schema", "problem", f"{file} uses {misuse}.", "Edit that line.")
+        terms = (vault.layout.raw, vault.layout.pages, *own_types)
+        if absent := [term for term in terms if term not in text]:
+            message = f"{file} says nothing of {', '.join(absent)}, which wiki.toml has."
+            yield Check("schema", "note", message, "Describe each there.")
+
+
+def _points(text: str, others: set[str]) -> bool:
+    return len(text) < 300 and any(name in text for name in others)
+
+
+def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[Check]:
+    again = _command(*["--project"] * bool(place), "--vault", record["vault"])
+    again = f"cd {shlex.quote(place)} && {again}" if place else again
+    vault = Vault(Path(record["vault"]), record["actor"] if record["fixed_actor"] else None)
+    now = record | install_record(vault) | {"version": __version__}
+    checks = [
+        Check("install", "problem", f"It was made with the {name} {record[name]}, not {v}.", again)
+        for name, v in now.items()
+        if v != record[name] and name != "owner"
+    ]
+    for step in planned(place, now, force=False):
+        text = decode(step.before or b"")
+        kind = step.noted["kind"] if step.noted else "file"
+        if step.action == "kept":
+            message = f"{step.file} differs from this version's, by your own hand."
+            checks.append(Check("install", "note", message, f"{again} --force"))
+            checks += [
+                Check("install", "problem", f"{step.file} uses {misuse}.", "Edit that line.")
+                for misuse in misuses(pieces.held(kind, text) or "")
+            ]
+        elif step.action != "unchanged":
+            state = "is missing" if step.action == "added" else "is out of date"
+            checks.append(Check("install", "problem", f"{step.file} {state}.", again))
+        if kind == "settings" and settings.parse(step.file, text).get("disableAllHooks"):
+            message = f"{step.file} switches all hooks off."
+            checks.append(Check("hooks", "problem", message, 'Remove "disableAllHooks" from it.'))
+    if not any(check.state == "problem" for check in checks):
+        where = place or "every project"
+        yield Check("install", "ok", f"{', '.join(record['agents'])}, for {where}")
+    yield from checks
+
+
+def _program(agents: list[str]) -> Iterator[Check]:
+    own, found = program(), shutil.which("wiki")
+    mend = f"Put {os.path.dirname(own)} first in your PATH."
+    if found and filecmp.cmp(found, own, shallow=False):
+        yield Check("program", "ok", found)
+    elif found:
+        yield Check("program", "problem", f"`wiki` on the PATH is {found}, not {own}.", mend)
+    elif set(agents) - {"claude"}:
+        yield Check("program", "problem", "`wiki` is not on the PATH, where agents look.", mend)
+    else:
+        message = "`wiki` is not on your PATH. Claude Code finds it all the same."
+        yield Check("program", "note", message, mend)
+
+
+def _faults() -> Iterator[Check]:
+    switches = user_settings().table("hooks").only("fallback", "reminder")
+    for name in switches:
+        if not switches.get(name, True):
+            yield Check("hooks", "note", f"The {name} is switched off.")
+    faults = local.load(faults_file(installs_file()))
+    recent = {event: f for event, f in faults.items() if time.time() - f[0] < _FAULT_SECONDS}
+    for event, (when, cause) in recent.items():
+        at = time.strftime("%Y-%m-%d %H:%M", time.gmtime(when))
+        mend = "Mend the cause; `wiki install` then clears this."
+        yield Check("hooks", "problem", f"The {event} hook failed at {at} UTC: {cause}", mend)
+    if not recent:
+        yield Check("hooks", "ok", "None has failed in the last week.")

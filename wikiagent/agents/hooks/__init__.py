@@ -1,0 +1,77 @@
+"""`wiki hook EVENT`: what Claude Code runs. It always exits 0, and `wiki doctor` shows its faults.
+
+Hooks that only read import `os`, `json` and `re`, and nothing slower.
+"""
+
+import json
+import os
+import sys
+import time
+
+from wikiagent import local
+from wikiagent.agents.hooks.call import Call
+from wikiagent.errors import WikiError
+
+# Each is a module here with `run(call) -> str`, which gives what to print.
+EVENTS = ("start", "prompt", "guard", "edited", "stop", "end", "digest")
+
+_OPTIONS = ("--vault", "--actor", "--installs")
+_MAX_INPUT_BYTES = 64 << 20
+
+
+def run_hook(arguments: list[str]) -> None:
+    options, words = {}, []
+    remaining = iter(arguments)
+    for word in remaining:
+        name, joined, value = word.partition("=")
+        if name in _OPTIONS:
+            options[name[2:]] = value if joined else next(remaining, "")
+        elif word != "--json":
+            words.append(word)
+    event = words[0] if words else ""
+    try:
+        if "installs" not in options:
+            from wikiagent.vault.user import installs_file
+
+            options["installs"] = installs_file()
+        if event not in EVENTS or words[1:]:
+            raise WikiError("usage", f"Name one event: {', '.join(EVENTS)}.")
+        call = Call(options, {} if event == "digest" else _input())
+        said = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
+        if said and "--json" in arguments and event in ("start", "digest"):
+            said = json.dumps({"text": said})
+        sys.stdout.buffer.write(said.encode(errors="replace") + b"\n" * bool(said))
+        sys.stdout.buffer.flush()
+        if call.faults:
+            raise WikiError("hook", " ".join(call.faults))
+    except Exception as error:
+        cause = str(error) if isinstance(error, WikiError | OSError) else repr(error)
+        print(f"wiki hook {event}: {cause}".rstrip(), file=sys.stderr)
+        _record(options.get("installs"), event if event in EVENTS else "(unknown)", cause)
+
+
+def faults_file(installs: str) -> str:
+    """Holds the time and cause of each event's last failure."""
+    return os.path.join(os.path.dirname(installs), "hook-faults.json")
+
+
+def _input() -> dict[str, object]:
+    data = (
+        b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_INPUT_BYTES)
+    )
+    try:
+        given = json.loads(data) if data.strip() else {}
+    except (ValueError, RecursionError):
+        given = None
+    if not isinstance(given, dict):
+        raise WikiError("bad-input", "Its input was not a JSON object.")
+    return given
+
+
+def _record(installs: str | None, event: str, cause: str) -> None:
+    if installs:
+        try:
+            file = faults_file(installs)
+            local.store(file, local.load(file) | {event: [time.time(), cause[:500]]})
+        except OSError:
+            return

@@ -1,0 +1,132 @@
+"""One call of a hook: its input, its vault and actor, and what is known of its conversation."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from wikiagent import __version__, local
+from wikiagent.errors import WikiError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from wikiagent.memory.handoffs import Handoffs
+    from wikiagent.memory.project import Project
+    from wikiagent.vault import Vault
+
+
+class Call:
+    def __init__(self, options: dict[str, str], given: dict[str, Any]) -> None:
+        self.options = options
+        self.given = given
+        self.faults: list[str] = []
+        """What went wrong without stopping the hook."""
+        self.cwd = self.text("cwd") or os.getcwd()
+        self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+        """Where the conversation began."""
+        self.installs = local.load(options["installs"])
+        self.found = os.environ.get("WIKI_VAULT") or local.nearest_vault(self.folder)
+        """The vault that a command run here would take before any installed one."""
+        self.found = self.found and os.path.realpath(os.path.expanduser(self.found))
+        own = local.install_for(self.installs, self.folder)
+        if named := options.get("vault"):
+            own = self._named(named)
+        elif self.found and not (own and own["vault"] == self.found):
+            # A vault that was never installed may be a stranger's clone.
+            own = self.installed(self.found) or own
+        if not own:
+            raise WikiError("no-vault", "No vault is installed for this folder.")
+        self.use(own)
+        if not os.path.isfile(os.path.join(self.root, "wiki.toml")):
+            raise WikiError("no-vault", f"The vault {self.root} is not there.")
+
+    def use(self, install: dict[str, Any]) -> None:
+        self.install = install
+        self.root: str = install["vault"]
+        self.state: str = install["state"]
+        named = self.options.get("actor") or os.environ.get("WIKI_ACTOR")
+        self.actor: str = (named or install["actor"]).strip()
+
+    def installed(self, root: str) -> dict[str, Any] | None:
+        return next((each for each in self.installs.values() if each["vault"] == root), None)
+
+    def text(self, name: str) -> str:
+        value = self.given.get(name)
+        return value if isinstance(value, str) else ""
+
+    def reply(self, event: str, **fields: str) -> str:
+        return json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}})
+
+    @property
+    def owner(self) -> str:
+        """The name of the actor's own folders."""
+        if self.actor == self.install["actor"]:
+            return str(self.install["owner"])
+        from wikiagent.vault.access import actor_folder
+
+        return actor_folder(self.actor)
+
+    def vault(self) -> Vault:
+        """Slow to import."""
+        from pathlib import Path
+
+        from wikiagent.vault import Vault
+
+        return Vault(Path(self.root), self.actor)
+
+    def glance(self) -> dict[str, Any]:
+        """What the last write stored for this actor, unless the settings have changed since."""
+        settings = local.stamp(os.path.join(self.root, "wiki.toml"))
+        for actor in (None, self.actor):
+            glance = local.load(local.glance_file(self.state, actor))
+            if (glance.get("version"), glance.get("settings")) == (__version__, settings):
+                return glance
+        return {}
+
+    def places(self) -> dict[str, Any]:
+        if glance := self.glance():
+            return dict(glance["places"])
+        from wikiagent.commit.glance import places
+
+        return places(self.vault().settings)
+
+    def last_write(self) -> str:
+        """Differs after any operation on this machine."""
+        return local.stamp(os.path.join(self.root, ".wiki", "head"))
+
+    def project(self) -> Project:
+        from wikiagent.memory.project import Project
+
+        return Project(self.folder, self.root)
+
+    def handoffs(self, project: Project) -> Handoffs:
+        from wikiagent.memory.handoffs import Handoffs
+
+        return Handoffs(self.root, self.state, self.owner, project.name)
+
+    def session(self) -> dict[str, Any]:
+        return local.load(local.session_file(self.state, self.text("session_id")))
+
+    def note(self, **values: object) -> None:
+        """Adds to what is known of this conversation."""
+        file = local.session_file(self.state, self.text("session_id"))
+        local.store(file, local.load(file) | values)
+
+    def enabled(self, feature: str) -> bool:
+        """Slow to import."""
+        from wikiagent.vault.user import user_settings
+
+        return user_settings().table("hooks").only("fallback", "reminder").get(feature, True)
+
+    def _named(self, named: str) -> dict[str, Any]:
+        root = os.path.realpath(os.path.expanduser(named))
+        if install := self.installed(root):
+            return install
+        from pathlib import Path
+
+        from wikiagent.agents.record import install_record
+        from wikiagent.vault import Vault
+
+        return install_record(Vault(Path(root), self.options.get("actor")))

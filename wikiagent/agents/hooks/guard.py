@@ -1,0 +1,110 @@
+"""PreToolUse: holds an agent's direct edits to the rules that `wiki` itself obeys."""
+
+from __future__ import annotations
+
+import os
+
+from wikiagent import local
+from wikiagent.agents.hooks.call import Call
+from wikiagent.errors import WikiError
+from wikiagent.prose import template
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_READING_TOOLS = ("Read", "Grep", "Glob")
+_MAX_PAGE_BYTES = 20 << 20
+
+
+def run(call: Call) -> str:
+    if not (path := target(call)):
+        return ""
+    try:
+        reason = _objection(call, path)
+    except WikiError as error:
+        # Settings that cannot be read may hold a prohibition, but they must be mendable.
+        reason = "" if path == "wiki.toml" and error.code == "bad-settings" else error.message
+    if reason:
+        return call.reply(
+            "PreToolUse", permissionDecision="deny", permissionDecisionReason=reason.strip()
+        )
+    if path.lower().endswith(".md"):
+        local.replace(before_file(call, path), _bytes(call, path))
+    return ""
+
+
+def target(call: Call) -> str | None:
+    """The vault's file that the tool edits, if any. The call then uses that vault."""
+    asked = call.given.get("tool_input")
+    if not isinstance(asked, dict) or call.text("tool_name") in _READING_TOOLS:
+        return None
+    named = asked.get("file_path") or asked.get("notebook_path")
+    if not isinstance(named, str) or "\0" in named:
+        return None
+    file = os.path.realpath(os.path.join(call.cwd, os.path.expanduser(named)))
+    for install in sorted((call.install, *call.installs.values()), key=lambda i: -len(i["vault"])):
+        if path := local.within(file, install["vault"]):
+            call.use(install)
+            return path
+    return None
+
+
+def before_file(call: Call, path: str) -> str:
+    """Keeps a page as it was, so that the next hook can tell which errors are new."""
+    return local.hook_file(call.state, "before", local.checksum(call.text("session_id") + path))
+
+
+def _objection(call: Call, path: str) -> str:
+    places = call.places()
+    if f"{path.lower()}/".startswith(places["raw"].lower() + "/"):
+        return template("agents/hooks/raw.md", path=path)
+    if path.lower() == places["log"].lower() or path.lower().startswith(".wiki/"):
+        return template("agents/hooks/generated.md", path=path)
+    if not places["matrix"]:
+        owned = (f"{folder}/" for folder in ("handoffs", places["memory"]))
+        inner = next((path[len(f) :] for f in owned if path.startswith(f)), "")
+        foreign = "/" in inner and inner.partition("/")[0] != call.owner
+        return template("agents/hooks/foreign.md", actor=call.actor) if foreign else ""
+
+    from wikiagent.api.base import operation
+
+    return operation(_by_matrix)(call, path)
+
+
+def _by_matrix(call: Call, path: str) -> str:
+    """Drafts the edit and has it judged like any other, since it may change a type or a scope."""
+    from wikiagent.commit import permit, writing
+    from wikiagent.vault.access import rights
+
+    vault = call.vault()
+    own = rights(vault.settings, vault.actor)
+    if vault.layout.kind(path) in ("index", "mirror") and own and not own.unrestricted:
+        return template("agents/hooks/generated.md", path=path)
+    with writing(vault, dry_run=True) as change:
+        old = change.view.whole.text(path) or ""
+        new = _edited(old.replace("\r\n", "\n"), call.given["tool_input"])
+        # An edit that changes nothing, or that is not understood, is judged as an addition.
+        change.write(path, new if new != old else f"{old}\n")
+        permit.check(change)
+    return ""
+
+
+def _edited(text: str, asked: dict[str, Any]) -> str:
+    if isinstance(asked.get("content"), str):
+        return str(asked["content"])
+    edits = asked.get("edits")
+    for edit in edits if isinstance(edits, list) else [asked]:
+        fields = edit if isinstance(edit, dict) else {}
+        old, new = fields.get("old_string"), fields.get("new_string")
+        if isinstance(old, str) and isinstance(new, str):
+            text = text.replace(old, new, -1 if fields.get("replace_all") else 1)
+    return text
+
+
+def _bytes(call: Call, path: str) -> bytes:
+    file = os.path.join(call.root, path)
+    if not os.path.isfile(file):
+        return b""
+    with open(file, "rb") as opened:
+        return opened.read(_MAX_PAGE_BYTES)

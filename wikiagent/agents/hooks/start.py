@@ -1,0 +1,67 @@
+"""SessionStart: the handoff that is owed, and a digest of the wiki."""
+
+import os
+import time
+
+from wikiagent import local
+from wikiagent.agents.hooks import digest
+from wikiagent.agents.hooks.call import Call
+from wikiagent.memory.handoffs import Handoffs, best, is_automatic, time_of
+from wikiagent.prose import template
+
+_HANDOFF_UNITS = 6000
+_KEPT_SECONDS = 14 * 86400
+
+
+def run(call: Call) -> str:
+    project = call.project()
+    handoffs = call.handoffs(project)
+    # A resumed or compacted conversation has its own past.
+    fresh = call.text("source") in ("", "startup", "clear")
+    owed = handoffs.undelivered() if fresh else []
+    handoff = _handoff(handoffs, owed)
+    text = digest.compose(call, project, digest.LIMIT - digest.units(handoff))
+    try:
+        if fresh:
+            # They count as delivered at the first prompt: another /clear may come before it.
+            call.note(folder=call.folder, offered=owed, written=call.last_write())
+        _put_on_path(call.install["program"])
+        _tidy(call.state)
+    except OSError as error:
+        call.faults.append(str(error))
+    return f"{text}\n\n{handoff}".strip()
+
+
+def _handoff(handoffs: Handoffs, owed: list[str]) -> str:
+    if not (name := best(owed)):
+        return ""
+    text = handoffs.text(name)
+    if digest.units(text) > _HANDOFF_UNITS:
+        text = digest.cut(text, _HANDOFF_UNITS) + "\n\n(Cut here. `wiki handoff` shows all of it.)"
+    if others := [other for other in owed if other > name or not is_automatic(other)][:-1]:
+        text += f"\n\n(This project has {len(others)} more unread. `wiki handoff` lists them.)"
+    return template("agents/hooks/handoff.md", time=time_of(name), text=text).strip()
+
+
+def _put_on_path(program: str) -> None:
+    """A fresh install, or one in a virtual environment, is not on the PATH of the agent's shell."""
+    file, (folder, name) = os.environ.get("CLAUDE_ENV_FILE"), os.path.split(program)
+    if file and not any(os.path.isfile(os.path.join(f, name)) for f in os.get_exec_path()):
+        if os.name == "nt":
+            folder = "/" + folder[0].lower() + folder[2:].replace("\\", "/")
+        quoted = folder.replace("'", "'\\''")
+        with open(file, "a", encoding="utf-8", newline="\n") as opened:
+            opened.write(f"export PATH=\"$PATH\":'{quoted}'\n")
+
+
+def _tidy(state: str) -> None:
+    """Once a day, deletes what old conversations left behind."""
+    marker, now = local.hook_file(state, "tidied.json"), time.time()
+    if now - local.load(marker).get("time", 0) < 86400:
+        return
+    local.store(marker, {"time": now})
+    for name in ("sessions", "before", "drafts"):
+        folder = local.hook_file(state, name)
+        for file in (os.path.join(folder, each) for each in local.listed(folder)):
+            if os.path.isfile(file) and now - os.path.getmtime(file) > _KEPT_SECONDS:
+                os.unlink(file)

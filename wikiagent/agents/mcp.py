@@ -1,0 +1,191 @@
+"""`wiki mcp`: a small set of tools over `Wiki`, for one vault and one actor.
+
+No tool reads a file outside the vault or fetches a URL: a client gains the wiki and nothing else.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from wikiagent import __version__
+from wikiagent.answer.query import Answered
+from wikiagent.answer.search import Found
+from wikiagent.api import Wiki
+from wikiagent.claims.report import Answer
+from wikiagent.decide.ask import Conflicts, History
+from wikiagent.decide.claim import Claimed
+from wikiagent.errors import WikiError
+from wikiagent.ingest.run import Ingested
+from wikiagent.lint.check import Report
+from wikiagent.memory.remember import Memories, Remembered
+from wikiagent.pages.save import Saved
+from wikiagent.pages.show import Shown
+from wikiagent.pages.status import Status
+from wikiagent.prose import template
+from wikiagent.vault import Vault
+
+READING = (
+    "query",
+    "search",
+    "show",
+    "status",
+    "current",
+    "history",
+    "conflicts",
+    "lint",
+    "memories",
+)
+WRITING = ("claim", "resolve", "save", "ingest", "remember")
+
+_FINDINGS = 100
+
+
+def server(root: Path, actor: str | None) -> MCPServer:
+    tools = _Tools(Wiki(root, Vault(root, actor).actor))
+    made = MCPServer(
+        "wiki", instructions=template("agents/mcp.md"), version=__version__, log_level="WARNING"
+    )
+    for name in (*READING, *WRITING):
+        tool = getattr(tools, name)
+        hints = ToolAnnotations(
+            read_only_hint=name in READING, destructive_hint=False, open_world_hint=False
+        )
+        made.add_tool(_explained(tool), description=inspect.getdoc(tool), annotations=hints)
+    return made
+
+
+def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """The SDK hides the message of any other kind of error."""
+
+    @wraps(tool)
+    def call(**arguments: Any) -> Any:
+        try:
+            return tool(**arguments)
+        except WikiError as error:
+            raise ToolError(f"{error.code}: {error.message}") from None
+
+    return call
+
+
+class _Tools:
+    """Each docstring is what the client's model reads."""
+
+    def __init__(self, wiki: Wiki) -> None:
+        self._wiki = wiki
+
+    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> Answered:
+        """Answer a question: what holds now, what it replaced, what is disputed, and the best
+        passages with their paths and lines. Start here. `budget` is in tokens."""
+        return self._wiki.query(question, scope=scope, budget=budget)
+
+    def search(self, text: str, scope: str | None = None, limit: int = 10) -> Found:
+        """Find pages and sources by their words. Mind each result's `state`."""
+        return self._wiki.search(text, scope=scope, limit=limit)
+
+    def show(self, page: str) -> Shown:
+        """Read a page, by path, name, title or alias, with the pages that link to it."""
+        return self._wiki.show(page)
+
+    def status(self) -> Status:
+        """Count the pages, and list recent activity and what waits for the user."""
+        return self._wiki.status()
+
+    def current(self, key: str, scope: str = "", as_of: str | None = None) -> Answer:
+        """What holds for a key such as app/database, now or `as_of` a date. Gives the claim ids
+        and the token that `claim` needs to replace it."""
+        return self._wiki.current(key, scope=scope, as_of=as_of)
+
+    def history(self, key: str, scope: str | None = None) -> History:
+        """Every claim about a key, oldest first, with reasons and sources."""
+        return self._wiki.history(key, scope=scope)
+
+    def conflicts(self) -> Conflicts:
+        """The open conflicts, each with both sides."""
+        return self._wiki.conflicts()
+
+    def lint(self, rule: str | None = None) -> Report:
+        """Find broken links, contradictions and decay. Lists the first 100 findings, errors
+        first; name a `rule` for only its own."""
+        report = self._wiki.lint(rules=[rule] if rule else ())
+        del report.findings[_FINDINGS:]
+        return report
+
+    def memories(self) -> Memories:
+        """The user's preferences, rules for your manner, and habits. Ask about `disputed` keys."""
+        return self._wiki.memories()
+
+    def claim(
+        self,
+        key: str,
+        value: str,
+        decision: bool = False,
+        reason: str = "",
+        scope: str = "",
+        source: str | None = None,
+        quote: str = "",
+        supersedes: list[str] | None = None,
+        expect: str | None = None,
+        proposed: bool = False,
+        valid_from: str | None = None,
+        valid_until: str | None = None,
+    ) -> Claimed:
+        """Record a decision, or a fact that may change. Reuse the key that asks the same question.
+
+        To replace a value, call `current`, then pass its claims' ids as `supersedes` and its
+        token as `expect`; do so only if the user or the source says that it changed. Otherwise a
+        different value opens a conflict. `source` is a source's page in the wiki, and `quote` its
+        exact words. A `proposed` claim has no effect until a person accepts it.
+        """
+        return self._wiki.claim(
+            key,
+            value,
+            decision=decision,
+            reason=reason,
+            scope=scope,
+            source=None if source is None else self._wiki.root / self._wiki.show(source).path,
+            quote=quote,
+            supersedes=supersedes or (),
+            expect=expect,
+            proposed=proposed,
+            valid_from=valid_from,
+            valid_until=valid_until,
+        )
+
+    def resolve(self, key: str, keep: str, reason: str, scope: str | None = None) -> Claimed:
+        """Settle a conflict in favour of the claim whose id is `keep`. Only on the user's word."""
+        return self._wiki.resolve(key, keep=keep, reason=reason, scope=scope)
+
+    def save(
+        self,
+        text: str,
+        to: str,
+        type: str | None = None,
+        section: str | None = None,
+        summary: str | None = None,
+        scope: str | None = None,
+    ) -> Saved:
+        """Add Markdown to the page `to`, made if need be. Search first, to avoid a twin. `type`
+        is entity, concept, topic, analysis or project. Link pages as [[Name]]."""
+        return self._wiki.save(
+            text, to=to, type=type, section=section, summary=summary, scope=scope
+        )
+
+    def ingest(self, text: str, title: str, scope: str | None = None) -> Ingested:
+        """Keep a document's text, word for word, as a source that claims can quote."""
+        ingested = self._wiki.ingest(text.encode(errors="replace"), title=title, scope=scope)
+        for failed in (source for source in ingested.sources if source.error):
+            raise WikiError(failed.code or "failed", failed.error or "")
+        return ingested
+
+    def remember(
+        self, key: str, text: str, kind: Literal["preference", "manner", "profile"] = "preference"
+    ) -> Remembered:
+        """Keep a stated `preference`, a rule of `manner` from the user's feedback, or a habit that
+        you saw for the `profile`, which counts from its second sighting. Never guess at character."""
+        return self._wiki.remember(key, text, kind=kind)

@@ -1,0 +1,103 @@
+"""Each agent's files, and what belongs in them."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from wikiagent import local
+from wikiagent.agents import settings
+from wikiagent.agents.pieces import Piece
+from wikiagent.errors import WikiError
+from wikiagent.markdown import frontmatter
+from wikiagent.prose import template, template_path
+from wikiagent.vault.layout import Layout
+from wikiagent.vault.user import installs_file
+
+AGENTS = ("claude", "codex", "gemini", "cursor", "opencode")
+
+
+def drafts_folder(record: dict[str, Any]) -> str:
+    """Where an agent may write a plan or a note without asking."""
+    return local.hook_file(record["state"], "drafts")
+
+
+def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, Piece]:
+    """By real path: people link one instruction file to another, or into their dotfiles."""
+    pieces: dict[Path, Piece] = {}
+    # Claude's come last, as its instructions lack what a file that is shared should have.
+    for agent in sorted(record["agents"], key=lambda agent: agent == "claude"):
+        own = _claude(place, record, layout) if agent == "claude" else _other(agent, place, record)
+        for file, piece in own.items():
+            real = Path(os.path.realpath(file))
+            if place and not real.is_relative_to(place):
+                raise WikiError(
+                    "outside-project",
+                    f"{file} is a link that leaves the project, so nothing was changed. "
+                    "Replace it with a real file or folder.",
+                )
+            pieces.setdefault(real, piece)
+    return {str(file): piece for file, piece in pieces.items()}
+
+
+def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, Piece]:
+    if place:
+        # The local files, since these name paths on this machine.
+        folder = Path(place, ".claude")
+        instructions, own = Path(place, "CLAUDE.local.md"), folder / "settings.local.json"
+    else:
+        folder = _home("CLAUDE_CONFIG_DIR", ".claude")
+        instructions, own = folder / "CLAUDE.md", folder / "settings.json"
+    merged = settings.wanted(record, layout, drafts_folder(record), installs_file())
+    return {
+        **{folder / "commands" / f"{name}.md": Piece("file", t) for name, t in _commands().items()},
+        instructions: Piece("block", _instructions("hooked", record)),
+        own: Piece("settings", json.dumps(merged)),
+    }
+
+
+def _other(agent: str, place: str, record: dict[str, Any]) -> dict[Path, Piece]:
+    skills = {name: _skill(name, text) for name, text in _commands().items()}
+    instructions, pieces = _instructions("unhooked", record), {}
+    if file := _instructions_file(agent, place):
+        pieces[file] = Piece("block", instructions)
+    else:
+        skills["wiki-capture"] = template("agents/capture-skill.md", text=instructions).strip()
+    folder = Path(place or Path.home(), ".agents", "skills")
+    return pieces | {folder / name / "SKILL.md": Piece("file", t) for name, t in skills.items()}
+
+
+def _instructions_file(agent: str, place: str) -> Path | None:
+    """Cursor keeps a user's rules in no file."""
+    if place:
+        return Path(place, "GEMINI.md" if agent == "gemini" else "AGENTS.md")
+    return {
+        "codex": _home("CODEX_HOME", ".codex") / "AGENTS.md",
+        "gemini": Path.home() / ".gemini" / "GEMINI.md",
+        "opencode": _home("XDG_CONFIG_HOME", ".config") / "opencode" / "AGENTS.md",
+    }.get(agent)
+
+
+def _home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _commands() -> dict[str, str]:
+    names = (name for name in local.listed(template_path("agents/commands")) if name[-3:] == ".md")
+    return {name[:-3]: template(f"agents/commands/{name}").strip() for name in names}
+
+
+def _skill(name: str, command: str) -> str:
+    """A skill takes no arguments; the request is in the conversation."""
+    front = frontmatter.read(command)
+    head = frontmatter.render({"name": name, "description": front.data["description"]})
+    lines = command[front.body_start :].split("\n")
+    return (head + "\n".join(line for line in lines if "$ARGUMENTS" not in line)).strip()
+
+
+def _instructions(start: str, record: dict[str, Any]) -> str:
+    values = {**record, "drafts": drafts_folder(record)}
+    opening = template(f"agents/{start}.md", **values).strip()
+    if start == "unhooked" and record["fixed_actor"]:
+        opening += " " + template("agents/actor.md", **values).strip()
+    return template("agents/instructions.md", **values, start=opening).strip()
