@@ -13,8 +13,9 @@ from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
 from wikiagent.lint.content import Content, examine, examine_all
 from wikiagent.lint.names import Names
+from wikiagent.vault.layout import Kind
 
-_LINTED = ("page", "index", "log", "mirror", "canvas")
+_LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
 
 
 class Inspection:
@@ -86,12 +87,12 @@ class Inspection:
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
         """For each broken link's target, the pages that it means, or else those that it might."""
         targets = {edge.target for edge in self.broken}
-        item = {type(self).__name__: self.names_digest}
-        known = next(iter(self.view.derived.get("lint near", item).values()), {})
+        item, basis = type(self).__name__, self.names_digest
+        known: dict[str, Any] = self.view.derived.get("lint near", {item: basis}).get(item, {})
         if not targets <= known.keys():
             known = {target: known.get(target) or self.names.near(target) for target in targets}
-            self.view.derived.put("lint near", [(*item.popitem(), known)])
-        return known  # type: ignore[no-any-return]
+            self.view.derived.put("lint near", [(item, basis, known)])
+        return known
 
     @cached_property
     def sources(self) -> list[Source]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from wikiagent.lint.inspection import Inspection
 from wikiagent.markdown import frontmatter
@@ -10,6 +10,7 @@ from wikiagent.markdown.links import WIKILINK
 from wikiagent.markdown.scan import code_spans
 
 _MOST = 3
+_FEWEST_BYTES = 6  # A shorter name is too often an ordinary word.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2,}")
 _WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 
@@ -22,9 +23,9 @@ def mentions_of(run: Inspection, paths: Collection[str]) -> dict[str, list[tuple
         lambda: defaultdict(list)
     )
     for name, path in run.names.rows:
-        clues = sorted(_clues(name), key=lambda clue: (-len(clue), clue))
-        if path in targets and clues and (len(name.encode()) >= 6) and not name.isdigit():
-            waiting[clues[0]][clues[:2][-1]].append((name, path))
+        words = sorted(_clues(name), key=lambda clue: (-len(clue), clue))
+        if path in targets and words and len(name.encode()) >= _FEWEST_BYTES and not name.isdigit():
+            waiting[words[0]][words[:2][-1]].append((name, path))
 
     found: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for page in run.pages:
@@ -32,13 +33,14 @@ def mentions_of(run: Inspection, paths: Collection[str]) -> dict[str, list[tuple
             continue
         text = run.view.text(page.path) or ""
         clues, prose = set(_clues(text.lower())), None
-        flat = b" ".join(text.lower().encode(errors="replace").translate(_WORDS).split())
+        flat = None
         for first in waiting.keys() & clues:
             for second in waiting[first].keys() & clues:
                 names = waiting[first][second]
                 names[:] = [each for each in names if len(found[each[1]]) < _MOST]
                 for name, path in names:
                     known = any(source == page.path for source, _ in found[path])
+                    flat = flat or _flat(text.lower())
                     if path == page.path or known or _flat(name) not in flat:
                         continue
                     prose = prose or _prose(text)
@@ -51,13 +53,12 @@ def _flat(text: str) -> bytes:
     return b" ".join(text.encode(errors="replace").translate(_WORDS).split())
 
 
-def _clues(text: str) -> Iterator[bytes]:
+def _clues(text: str) -> list[bytes]:
     """Words, and where a script has no spaces, pairs of characters."""
     if not text.isascii():
-        for run in _UNSPACED.findall(text):
-            yield from (run[at : at + 2].encode() for at in range(len(run) - 1))
-        text = re.sub(r"[^\w\x00-\x7f]", " ", _UNSPACED.sub(" ", text))
-    yield from text.encode(errors="replace").translate(_WORDS).split()
+        pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)]
+        text = re.sub(r"[^\x00-\x7f\w]", " ", " ".join([_UNSPACED.sub(" ", text), *pairs]))
+    return text.encode(errors="replace").translate(_WORDS).split()
 
 
 def _pattern(name: str) -> re.Pattern[str]:
@@ -67,7 +68,8 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 def _prose(text: str) -> str:
     """The text, line for line, without frontmatter, code, math and links."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in [(0, (frontmatter.bounds(text) or (0, 0, 0))[2]), *code_spans(text)]:
         pieces += text[done:start], "\0" * 4 + "\n" * text.count("\n", start, end)
         done = end

@@ -163,7 +163,8 @@ def _prepared(text: str, start: int) -> str:
     list items or underlines. The parser would end it there.
     """
     text = text.replace(_MARK, "\ufffd")
-    pieces, done, position = [], 0, start
+    pieces: list[str] = []
+    done, position = 0, start
     while match := _DISPLAY_MATH.search(text, position):
         first, position = match.span()
         if not match[1] or text.find("\n", first, position) < 0:
@@ -197,7 +198,7 @@ def _candidates(text: str, start: int) -> Iterator[_Candidate]:
 
 
 def _marked(text: str, done: int, candidates: list[_Candidate]) -> str:
-    pieces = []
+    pieces: list[str] = []
     for number, (start, end, kind, match) in enumerate(candidates):
         if start < done:
             continue

@@ -69,7 +69,8 @@ def _retargeted(
     before = scan(text)
     anchored = _linked_heading_lines(view, path, before)
     lines = text.split("\n")
-    pieces, done, repairs, expected = [], 0, [], []
+    pieces: list[str] = []
+    done, repairs, expected = 0, [], []
     for link in before.links:
         rule, page = plan.get(_key(link), ("", ""))
         if not page or link.line in anchored or link.start < done:

@@ -16,10 +16,12 @@ def check(run: Inspection) -> Iterator[Problem]:
         return
     text = view.text(path) or ""
     faults = view.memo(
-        "lint log", (page and page.sha) or "", lambda: [tuple(fault) for fault in log.verify(text)]
+        "lint log",
+        (page and page.sha) or "",
+        lambda: [(f.line, f.message) for f in log.verify(text)],
     )
     for line, message in faults:
-        yield Problem(path, int(line), f"{message}. {_STEP}")
+        yield Problem(path, line, f"{message}. {_STEP}")
     if op := log.lost_last_entry(view.vault.root, text):
         last_line = max(text.count("\n"), 1)
         yield Problem(path, last_line, f"The entry of the last operation, {op}, is gone. {_STEP}")
