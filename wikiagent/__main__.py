@@ -1,5 +1,6 @@
 """The `wiki` program. What can be answered without loading the command line library is."""
 
+import gc
 import sys
 
 
@@ -16,9 +17,13 @@ def main() -> None:
         run_hook(arguments[1:])
         return
 
+    # Nearly all that a command allocates lives until it ends, so looking for garbage seldom pays.
+    gc.set_threshold(200_000, 20, 20)
     from wikiagent import cli
 
-    sys.exit(cli.main(arguments))
+    code = cli.main(arguments)
+    gc.freeze()
+    sys.exit(code)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@ import codecs
 
 import pytest
 
-PAGE = "---\n# mine\nsummary:   'Nightly'\nupdated: 2020-01-01\nat: 12:30\n---\n# Backups\n\nMy words.\n"
+PAGE = "---\n# mine\nsummary:   'Nightly'\nupdated: 2020-01-01\nat: 12:30\n---\n"
+PAGE += "# Backups\n\nMy words.\n"
 
 
 def test_a_new_page_reaches_the_index_and_the_log(wiki):

@@ -1,5 +1,8 @@
 """The table of commands: each job's commands, and the module in `cli/` that defines each."""
 
+from collections.abc import Callable
+from importlib import import_module
+
 JOBS = {
     "Start": {"init": "start", "install": "agents", "uninstall": "agents", "doctor": "agents"},
     "Add": {"ingest": "add", "apply": "add", "gather": "add", "save": "pages"},
@@ -18,7 +21,14 @@ JOBS = {
         "retract": "decide",
         "prove": "decide",
     },
-    "Maintain": {"lint": "lint", "mv": "edit", "merge": "edit", "remove": "edit", "undo": "edit"},
+    "Maintain": {
+        "lint": "lint",
+        "mv": "edit",
+        "merge": "edit",
+        "remove": "edit",
+        "undo": "edit",
+        "embed": "ask",
+    },
     "Carry on": {
         "wrap": "memory",
         "handoff": "memory",
@@ -31,3 +41,8 @@ JOBS = {
 }
 
 COMMANDS = {name: module for job in JOBS.values() for name, module in job.items()}
+
+
+def load(name: str) -> Callable[..., None]:
+    module = import_module(f"wikiagent.cli.{COMMANDS[name]}")
+    return getattr(module, name.replace("-", "_"))  # type: ignore[no-any-return]

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_text
 from wikiagent.cli.terminal import Terminal, bold, dim, place, plural, yellow
 from wikiagent.errors import WikiError
@@ -111,7 +110,10 @@ def _saved(out: Terminal, saved: Saved) -> None:
 
 
 def _shown(root: Path, out: Terminal, shown: Shown) -> None:
+    from wikiagent.cli.claim_text import page_state
+
     out.line(place(root, shown.path))
+    page_state(out, root, shown)
     out.line()
     out.line(shown.text.replace("\r\n", "\n").strip("\n"))
     out.line()

@@ -6,10 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import typer
-
 from wikiagent.api import Wiki
 from wikiagent.api.results import to_json
+from wikiagent.cli.options import Option
 from wikiagent.cli.terminal import Terminal, dim, plural, red
 from wikiagent.errors import WikiError
 from wikiagent.markdown.encoding import decode
@@ -18,9 +17,9 @@ R = TypeVar("R")
 
 MAX_INPUT_BYTES = 256 * 2**20
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the diff and write nothing.")]
 AllowSecret = Annotated[
-    bool, typer.Option("--allow-secret", help="Accept text that looks like a credential.")
+    bool, Option("--allow-secret", help="Accept text that looks like a credential.")
 ]
 
 
@@ -79,6 +78,12 @@ def read_text(name: str) -> str:
     except WikiError as error:
         source = "Standard input" if name == "-" else name
         raise WikiError(error.code, f"{source} cannot be read: {error}.") from None
+
+
+def confirm(question: str) -> bool:
+    """Asks on the terminal. Anything but yes is no."""
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def report(error: WikiError, as_json: bool) -> int:

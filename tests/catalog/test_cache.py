@@ -1,0 +1,137 @@
+"""The cache never changes an answer."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+NAMES = ["kiln", "Kiln", "glaze", "clay body", "slip", "Żar", "wheel"]
+FOLDERS = ["wiki", "wiki/concepts", "wiki/entities", "wiki/entities/old", "raw"]
+WORDS = ["firing", "cone", "oxide", "reduction", "bisque", "stoneware", "porcelain", "ash"]
+QUESTIONS = [
+    ("lint",),
+    ("graph",),
+    ("status",),
+    ("search", "firing oxide"),
+    ("query", "bisque ash"),
+]
+
+
+def answers(wiki):
+    results = [wiki(*question, "--json") for question in QUESTIONS]
+    assert all(result.code < 2 for result in results), results
+    return [result.json for result in results] + [wiki("save", "x", "--to", "Z", "--dry-run").out]
+
+
+def page(rng):
+    links = [f"[[{rng.choice(['', 'entities/', '../'])}{rng.choice(NAMES)}]]" for _ in range(3)]
+    head = rng.choice(["", f"---\nsummary: {rng.choice(WORDS)}\n---\n", "---\na: b: c\n---\n"])
+    words = " ".join(rng.choices(WORDS, k=rng.randint(3, 20)))
+    anchor = f"[[{rng.choice(NAMES)}#{rng.choice(WORDS[:2])}]]"
+    return f"{head}# {rng.choice(WORDS[:2])}\n\n{words}. {' '.join(links)} {anchor}\n"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_random_edits_cached_answers_equal_fresh_ones(wiki, monkeypatch, tmp_path, seed):
+    rng, mine = random.Random(seed), []
+    for step in range(14):
+        for _ in range(rng.randint(1, 4)):
+            path = f"{rng.choice(FOLDERS)}/{rng.choice(NAMES)}.md"
+            mine = [p for p in mine if (wiki.root / p).exists()]
+            action = rng.choice(["write", "write", "edit", "rename", "delete", "save"])
+            if action == "write" or not mine:
+                wiki.write(path, page(rng))
+            elif action == "edit":
+                wiki.write(rng.choice(mine), page(rng))
+            elif action == "rename":
+                (wiki.root / path).parent.mkdir(exist_ok=True)
+                os.replace(wiki.root / rng.choice(mine), wiki.root / path)
+            elif action == "delete":
+                (wiki.root / rng.choice(mine)).unlink()
+            else:
+                wiki.json("save", " ".join(rng.choices(WORDS, k=5)), "--to", "Notes")
+            mine.append(path)
+        cached = answers(wiki)
+        with monkeypatch.context() as patch:
+            patch.setenv("WIKI_CACHE_DIR", str(tmp_path / f"cache {step}"))
+            assert cached == answers(wiki)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not report a change time")
+def test_an_edit_that_keeps_size_and_time_is_noticed(wiki):
+    file = wiki.write("wiki/topics/A.md", "See [[B]].\n")
+    wiki.write("wiki/topics/B.md", "B\n")
+    os.utime(file, (1e9, 1e9))
+    for target in "CBC":
+        wiki("lint")
+        file.write_text(f"See [[{target}]].\n")
+        os.utime(file, (1e9, 1e9))
+        rules = [finding["rule"] for finding in wiki("lint", "--json").json["findings"]]
+        assert ("broken-link" in rules) == (target == "C")
+
+
+@pytest.fixture
+def filled(wiki):
+    rng = random.Random(0)
+    for number in range(170):
+        wiki.write(f"wiki/concepts/{rng.choice(NAMES)} {number}.md", page(rng))
+    return wiki
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"not a database" * 50,
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:8192] + b"\xff" * max(0, len(data) - 8192),
+    ],
+)
+def test_a_damaged_cache_is_rebuilt_with_no_fuss(filled, home, damage):
+    expected = answers(filled)
+    for file in (home / "cache").rglob("*"):
+        if file.is_file():
+            file.write_bytes(damage(file.read_bytes()))
+    assert answers(filled) == expected
+
+
+def test_an_unusable_cache_folder_only_costs_time(filled, monkeypatch, tmp_path):
+    expected = answers(filled)
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("WIKI_CACHE_DIR", str(tmp_path / "a file"))
+    assert answers(filled) == expected
+
+
+def test_readers_may_build_the_cache_at_once(filled, home):
+    commands = [["lint"], ["search", "firing"]] * 2
+    expected = [filled(*command, "--json").out for command in commands]
+    shutil.rmtree(home / "cache")
+    readers = [
+        subprocess.Popen(
+            [sys.executable, "-m", "wikiagent", *command, "--json"],
+            cwd=filled.root,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        for command in commands
+    ]
+    assert [reader.communicate()[0] for reader in readers] == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs pipes, links and any bytes in a name")
+def test_odd_files_neither_hang_nor_leak(wiki, tmp_path):
+    (tmp_path / "outside.md").write_text("classified")
+    os.mkfifo(wiki.root / "wiki/pipe.md")
+    (wiki.root / "wiki/loop").symlink_to(wiki.root)
+    (wiki.root / "wiki/dangling.md").symlink_to("nowhere")
+    (wiki.root / "wiki/leak.md").symlink_to(tmp_path / "outside.md")
+    wiki.write(os.fsdecode(b"wiki/caf\xe9.md"), "x")
+    wiki.write("wiki/binary.md", bytes(range(256)) * 8)
+    assert wiki("search", "classified", "--json").json["results"] == []
+    flagged = {f["path"] for f in wiki.json("lint", code=1)["findings"] if f["severity"] == "error"}
+    assert flagged == {"wiki/leak.md", "wiki/caf?.md", "wiki/binary.md"}
+    assert "leaves the vault" in wiki("show", "leak").err
+    wiki.json("save", "Writing still works.", "--to", "Note")

@@ -1,0 +1,81 @@
+"""What holds for every command."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from wikiagent import cli
+from wikiagent.cli.commands import COMMANDS
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example_and_the_common_options(name, capsys):
+    assert cli.main([name, "--help"]) == 0
+    text = capsys.readouterr().out
+    assert f"wiki {name}" in text.partition("Example")[2]
+    assert all(option in text for option in ("--vault", "--actor", "--json"))
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["serach", "x"], "Did you mean 'search'"),
+        (["save", "x"], "Missing option '--to'"),
+        (["log", "--limit", "-3"], "-3"),
+        (["status"], "wiki init"),
+        (["status", "--vault", "absent"], "absent is not a folder"),
+    ],
+)
+def test_a_failure_is_one_message_or_one_json_document(arguments, words, capsys):
+    assert cli.main(arguments) == 2
+    plain = capsys.readouterr()
+    assert plain.out == "" and words in plain.err and plain.err.count("\n") == 1
+    assert cli.main([*arguments, "--json"]) == 2
+    assert words in json.loads(capsys.readouterr().out)["error"]["message"]
+
+
+def test_text_may_start_with_a_dash(wiki):
+    wiki.json("save", "- a list item", "--to", "-5 degrees")
+    assert wiki.json("show", "-5 degrees")["text"].endswith("\n- a list item\n")
+
+
+def test_no_arguments_says_what_to_do_next(wiki, monkeypatch, capsys):
+    assert cli.main([]) == 0
+    assert "wiki init" in capsys.readouterr().out
+    wiki.write("raw/note.md", "A note.")
+    monkeypatch.chdir(wiki.root / "wiki")
+    assert cli.main([]) == 0
+    assert "read 1 waiting source" in capsys.readouterr().out
+
+
+def test_the_shell_can_complete_commands_and_options():
+    def complete(*words):
+        shell = {"COMP_WORDS": " ".join(words), "COMP_CWORD": str(len(words) - 1)}
+        environment = os.environ | shell | {"_WIKI_COMPLETE": "complete_bash"}
+        line = [sys.executable, "-m", "wikiagent"]
+        return subprocess.run(line, env=environment, capture_output=True, text=True).stdout.split()
+
+    assert complete("wiki", "ing") == ["ingest"]
+    assert complete("wiki", "lint", "--stri") == ["--strict"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_wrapped_text_and_colour_unless_it_is_unwanted(wiki, no_color):
+    import pty
+    import re
+
+    wiki.json("save", "[red]Long[/red] " + "words " * 40, "--to", "Page")
+    ours, theirs = pty.openpty()
+    settings = {"COLUMNS": "80", "TERM": "xterm", "NO_COLOR": no_color}
+    line = [sys.executable, "-m", "wikiagent", "show", "Page"]
+    subprocess.run(line, cwd=wiki.root, stdout=theirs, env=os.environ | settings, check=True)
+    shown = os.read(ours, 65536).decode()
+    os.close(ours), os.close(theirs)
+    text = re.sub(r"\x1b\[[\d;]*m|\x1b\].*?\x1b\\", "", shown)
+    assert "[red]Long[/red]" in text and max(map(len, text.splitlines())) <= 80
+    assert ("\x1b[36m" in shown) == (not no_color)
