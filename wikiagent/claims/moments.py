@@ -39,8 +39,9 @@ def interval(valid_from: str | None, valid_until: str | None) -> tuple[str | Non
     """The moments that a claim's dates mean. The end is excluded."""
     start = start_of(valid_from) if valid_from else None
     end = start_of(valid_until) if valid_until else None
-    if valid_from and valid_until and _period(valid_from) == _period(valid_until):
-        return _period(valid_from)
+    # The same date twice is that whole period, also if the end spells it more exactly.
+    if valid_from and valid_until and start == end and end_of(valid_until) <= end_of(valid_from):
+        return _period(valid_until)
     if start and end and end <= start:
         raise WikiError(
             "reversed-interval",

@@ -59,7 +59,7 @@ def claim(
 
     Example:
       wiki claim app/database SQLite --decision --reason "One user."
-      wiki claim backup/time 02:00 --source runbook.md --quote "Backups run at 02:00."
+      wiki claim backup/time 02:00 --source runbook.md --quote "runs at 02:00"
       wiki claim app/database PostgreSQL --supersedes k7m2q9xw
     """
     if batch is not None:
