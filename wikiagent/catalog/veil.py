@@ -4,7 +4,7 @@ import builtins
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from wikiagent.catalog.view import Outline, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
@@ -110,6 +110,10 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
 
 class VeiledView(View):
     """What a restricted actor reads. A draft is never veiled, since its text is written back."""
+
+    @classmethod
+    def of(cls, view: View, hidden: frozenset[str]) -> Self:
+        return cls(view.vault, view.db, view.derived, view._overlay, hidden)
 
     @cached_property
     def veil(self) -> Veil:

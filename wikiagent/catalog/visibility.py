@@ -18,7 +18,7 @@ def subject_of(page: Page) -> Subject:
     return Subject(page.path, page.type, page.scope, bool(page.error))
 
 
-def hidden_from(whole: View, actor: str = "") -> frozenset[str]:
+def hidden_from(whole: View) -> frozenset[str]:
     """What the access matrix keeps from the actor. With none, only what is another's own."""
     if not whole.settings.access.values:
         return _of_others(whole)
@@ -126,7 +126,7 @@ def _attached_to(whole: View, path: str, hidden: set[str]) -> bool:
     if whole.layout.kind(path) in ("raw", "other"):
         return hidden.issuperset(_readers(whole, path))
     source = source_at(whole, path)
-    if not source or not source.origin.startswith("statement"):
+    if not source or source.origin != "statement":
         return False
     return not hidden.isdisjoint(whole.having("source_sha256", source.latest.sha256))
 

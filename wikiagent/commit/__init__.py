@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from wikiagent.catalog.change import Change, drafting
-from wikiagent.commit import history, index, permit
+from wikiagent.commit import glance, history, index, permit
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.markdown.encoding import decode
@@ -43,12 +43,9 @@ def holding(
 
 def regenerate(change: Change) -> None:
     """Brings every generated file up to date. `land` does this unless told not to."""
-    from importlib.util import find_spec
+    from wikiagent.claims import mirror
 
-    if find_spec("wikiagent.claims.mirror"):
-        from wikiagent.claims import mirror
-
-        mirror.refresh(change)
+    mirror.refresh(change)
     index.refresh(change)
 
 
@@ -100,6 +97,7 @@ def land(
         folders=change.folders,
     )
     change.keep()
+    glance.keep(change.view)
     if change.settings.git_commit:
         _commit(change, f"{verb}: {title}")
     return Written(vault=str(vault.root), op=change.op, changed=sorted(visible))

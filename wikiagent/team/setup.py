@@ -22,7 +22,8 @@ def require_git() -> None:
 
 def set_up_git(vault: Vault, *, dry_run: bool) -> list[str]:
     """Makes a repository if the vault is in none, and commits the vault. Gives what it wrote."""
-    changed = write_rules(vault, dry_run=dry_run)
+    with writing(vault, dry_run=dry_run) as change:
+        changed = write_rules(change)
     if not dry_run:
         git = Git(vault.root)
         if not git.folder() or git.attempt("check-ignore", "-q", "wiki.toml").ok:
@@ -33,25 +34,24 @@ def set_up_git(vault: Vault, *, dry_run: bool) -> list[str]:
     return changed
 
 
-def write_rules(vault: Vault, *, dry_run: bool) -> list[str]:
+def write_rules(change: Change) -> list[str]:
     """Once only: an ignore that a person has taken out since, to share handoffs, stays out."""
-    layout = vault.layout
-    with writing(vault, dry_run=dry_run) as change:
-        if f"merge={DRIVER}" in (change.view.text(".gitattributes") or ""):
-            return []
-        generated = (layout.index_page, layout.log, layout.current, layout.review)
-        attributes = [
-            f"*.md merge={DRIVER}",
-            # Union is built into git, so these merge where the driver is not installed too.
-            *(f"{_pattern(path)} merge=union" for path in generated),
-            f"{_pattern(layout.index_parts)}/*[[:space:]]index*.md merge=union",
-            # The last line that matches wins.
-            f"{_pattern(layout.raw)}/** -text -merge",
-        ]
-        ignores = [".wiki/", f"{HANDOFFS}/", f"{_pattern(memory_folder(layout))}/"]
-        _add_lines(change, ".gitattributes", attributes)
-        _add_lines(change, ".gitignore", [*ignores, ".obsidian/workspace*.json", ".trash/"])
-        written = land(change, "sync", "set up git", generate=False, undoable=False, permitted=True)
+    layout = change.layout
+    if f"merge={DRIVER}" in (change.view.text(".gitattributes") or ""):
+        return []
+    generated = (layout.index_page, layout.log, layout.current, layout.review)
+    attributes = [
+        f"*.md merge={DRIVER}",
+        # Union is built into git, so these merge where the driver is not installed too.
+        *(f"{_pattern(path)} merge=union" for path in generated),
+        f"{_pattern(layout.index_parts)}/*[[:space:]]index*.md merge=union",
+        # The last line that matches wins.
+        f"{_pattern(layout.raw)}/** -text -merge",
+    ]
+    ignores = [".wiki/", f"{HANDOFFS}/", f"{_pattern(memory_folder(layout))}/"]
+    _add_lines(change, ".gitattributes", attributes)
+    _add_lines(change, ".gitignore", [*ignores, ".obsidian/workspace*.json", ".trash/"])
+    written = land(change, "sync", "set up git", generate=False, undoable=False, permitted=True)
     return written.changed
 
 

@@ -1,0 +1,209 @@
+"""What may be published, with every trace of the rest taken out. Each format reads only this."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wikiagent.catalog.veil import VeiledView
+from wikiagent.catalog.view import Page, View
+from wikiagent.catalog.visibility import RECORD_TYPES, restricted, with_dependants
+from wikiagent.claims import report
+from wikiagent.claims.ledger import Ledger
+from wikiagent.errors import WikiError
+from wikiagent.export.cleaning import cleaned
+from wikiagent.markdown.escape import one_line, unescape
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.scan import scan
+from wikiagent.markdown.secrets import find_secrets
+from wikiagent.vault import access
+from wikiagent.vault.layout import HANDOFFS
+from wikiagent.vault.names import stem
+from wikiagent.vault.settings import SETTINGS_FILE
+
+OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
+"""What is left out unless it is asked for."""
+
+STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
+
+
+class Entry(NamedTuple):
+    """A published page."""
+
+    path: str
+    name: str
+    """Its path in the copy, without an extension."""
+    type: str
+    title: str
+    summary: str
+    updated: str
+    state: str
+
+    @property
+    def is_record(self) -> bool:
+        return self.type in RECORD_TYPES
+
+
+class Publication:
+    def __init__(self, view: View, title: str, include: Collection[str]) -> None:
+        self.title = title
+        self._include = include
+        self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, include))
+        self.ledger = Ledger(self.view)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        pages = self.view.pages(kinds=("page", "note"))
+        for page in pages:
+            if page.kind == "page" and page.error and not page.error_line:
+                raise WikiError(
+                    "unreadable",
+                    f"{page.path} cannot be read: {page.error}. Mend or move it, and export again.",
+                )
+        wanted = (p for p in pages if p.kind == "page" or p.path.startswith(HANDOFFS + "/"))
+        return {page.path: self._entry(page) for page in wanted}
+
+    @cached_property
+    def groups(self) -> dict[str, list[Entry]]:
+        """The pages that are not records, under the headings that a listing gives them."""
+        types = self.view.settings.types
+        groups: dict[str, list[Entry]] = {
+            _heading(folder or type): [] for type, folder in types.items()
+        }
+        for entry in sorted(self.entries.values(), key=lambda e: (e.title.casefold(), e.path)):
+            if not entry.is_record:
+                folder = types.get(entry.type, "other pages") or entry.type
+                groups.setdefault(_heading(folder), []).append(entry)
+        return {heading: entries for heading, entries in groups.items() if entries}
+
+    @cached_property
+    def histories(self) -> list[list[report.ClaimInfo]]:
+        """The claims of each key and scope, oldest first."""
+        ledger = self.ledger
+        slots = (slot for key in sorted(ledger.all_keys()) for slot in ledger.slots(key))
+        return [found for slot in slots if (found := report.history(ledger, *slot.address))]
+
+    @cached_property
+    def backlinks(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.entries:
+            for dest in self._linked[path]:
+                if dest in self.entries and dest != path:
+                    found[dest].append(path)
+        return dict(found)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The attachments that published pages link, and the raw files if they were asked for."""
+        kinds = ("other", "raw") if "raw" in self._include else ("other",)
+        linked = {dest for dests in self._linked.values() for dest in dests}
+        linked.update(self.view.files("raw"))
+        return sorted(p for p in linked - {SETTINGS_FILE} if self.view.layout.kind(p) in kinds)
+
+    def body(self, path: str) -> str:
+        """The page's Markdown, without frontmatter, comments and what is withheld."""
+        return cleaned(self.view, path)
+
+    def meta(self, path: str) -> dict[str, Any]:
+        meta: dict[str, Any] = self.view.veil.value(path, self.view.whole.meta(path))
+        return meta
+
+    def words(self, path: str, name: str) -> list[str]:
+        """One of our properties as plain text, under whatever name the vault gives it."""
+        meta = self.meta(path)
+        return [_plain(v) for v in strings(meta.get(self.view.settings.property_in(meta, name)))]
+
+    def standing(self, path: str) -> tuple[str, list[str]]:
+        """For a page that is not current: what to tell its reader, and the pages to see instead."""
+        state, relations = self.entries[path].state, self.ledger.pages
+        if claim := self._claims.get(path):
+            ids = claim.superseded_by if state == "superseded" else claim.contradicted_by
+            others = [found[1].claim.path for found in map(self.ledger.find, ids) if found]
+        else:
+            others = relations.successors(path) if state == "superseded" else relations.rivals(path)
+        others = [other for other in others if other in self.entries]
+        if others and state in ("superseded", "conflict"):
+            return "Superseded by" if state == "superseded" else "Disputed by", others
+        return f"{STATE_WORDS.get(state, state.capitalize())}.", []
+
+    def credentials(self) -> Iterator[str]:
+        """Where each credential is, and of what kind."""
+        for path in (*self.entries, *self.files):
+            texts = [path]
+            if path not in self.entries and (sha := self.view.sha(path)):
+                texts.append(self.view.layout.text_path(sha))
+            for text in texts:
+                data = self.view.text(text) if path in self.entries else _loosely(self.view, text)
+                for secret in find_secrets(unescape(data or "")):
+                    yield f"{path}:{secret.line} ({secret.kind})"
+
+    @cached_property
+    def _linked(self) -> dict[str, list[str]]:
+        """From the published text, so that a link in a comment brings no file with it."""
+        view, linked = self.view, {}
+        for path in self.entries:
+            edges = view.links_from(path)
+            dests = [edge.dest for edge in edges]
+            if path in view.veiled or "%%" in (view.whole.text(path) or ""):
+                dests = [edge.dest for edge in edges if edge.prop]
+                dests += [view.resolve(k.target, path) for k in scan(self.body(path)).links]
+            linked[path] = list(dict.fromkeys(filter(None, dests)))
+        return linked
+
+    @cached_property
+    def _claims(self) -> dict[str, report.ClaimInfo]:
+        return {claim.path: claim for history in self.histories for claim in history}
+
+    def _entry(self, page: Page) -> Entry:
+        title, summary = (
+            _plain(self.view.veil.value(page.path, text)) for text in (page.title, page.summary)
+        )
+        if page.type in RECORD_TYPES and summary:
+            title, summary = summary, ""
+        return Entry(
+            path=page.path,
+            name=posixpath.splitext(page.path.removeprefix(self.view.layout.pages + "/"))[0],
+            type=page.type,
+            title=title or stem(page.path),
+            summary="" if summary == title else summary,
+            updated=page.updated[:10] if re.match(r"\d{4}-\d\d-\d\d", page.updated) else "",
+            state=claim.state
+            if (claim := self._claims.get(page.path))
+            else self.ledger.pages.state(page.path),
+        )
+
+
+def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
+    personal = whole.settings.folder("personal").casefold() + "/"
+
+    def classes(page: Page) -> set[str]:
+        if page.path.startswith(HANDOFFS + "/"):
+            return {"handoffs"}
+        mine = page.type == "personal" or page.path.casefold().startswith(personal)
+        return {
+            name for name, applies in (("personal", mine), ("private", page.private)) if applies
+        }
+
+    paths = {p.path for p in whole.pages(kinds=("page", "note")) if classes(p).difference(include)}
+    if "restricted" not in include:
+        shared = restricted(whole, access.matrix(whole.settings))
+        paths.update(path for path in shared if not access.owner(whole.layout, path))
+    return with_dependants(whole, paths)
+
+
+def _heading(folder: str) -> str:
+    return folder.rpartition("/")[2].capitalize()
+
+
+def _plain(text: str) -> str:
+    """A title or summary, in which a link is only its words."""
+    words = WIKILINK.sub(lambda link: link[1].rpartition("|")[2], re.sub(r"%%.*?%%", "", text))
+    return one_line(words, 400)
+
+
+def _loosely(view: View, path: str) -> str:
+    """Any file as text. A credential is ASCII, which UTF-16 only spaces out with zeros."""
+    return (view.bytes(path) or b"").replace(b"\0", b"").decode("latin-1")
