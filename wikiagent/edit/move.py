@@ -117,7 +117,7 @@ def _split(view: View, old: str, new: str) -> tuple[str, str]:
         here = Path.cwd() if Path.cwd().is_relative_to(root) else root
         real = Path(os.path.realpath(here / os.path.expanduser(new)))
         path = real.relative_to(root).as_posix() if real.is_relative_to(root) else ".."
-    elif view.layout.kind(old) == "page" and path.split("/")[0] != view.layout.raw:
+    elif view.layout.kind(old) == "page" and path.split("/")[0] not in (view.layout.raw, ".."):
         path = path if f"{path}/".startswith(f"{pages}/") else posixpath.join(pages, path)
     if path.split("/")[0] == "..":
         raise WikiError("outside-vault", f"'{new}' is outside the vault. Give a path inside it.")

@@ -23,7 +23,7 @@ from wikiagent.vault.names import stem
 
 _ONLY_A_TITLE = re.compile(r"\s*(# .*\s*)?")
 # What ingest gives a page that it makes. Any other property is a person's.
-_MADE_WITH = ("type", "title", "summary", "created", "updated", "sources")
+_MADE_WITH = ("type", "title", "created", "updated", "sources", "aliases", "private", "scope")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,25 +142,23 @@ def _drop_cited(
             continue
         lines += [affected(path, old, line.start) for line in going]
         text = cited.cut(old, going)
-        if summarised and _is_empty(view, path, text, files):
-            emptied.add(path)
-        elif summarised:
-            summary = view.settings.property_in(meta, "summary")
-            texts[path] = frontmatter.patch(text, {summary: None, cited.SUMMARY_FROM: None})
-        else:
-            texts[path] = text
+        summary = {view.settings.property_in(meta, "summary"): None, cited.SUMMARY_FROM: None}
+        texts[path] = frontmatter.patch(text, summary) if summarised else text
     for path, text in texts.items():
         change.write(path, text)
-    return lines, emptied
+    view = change.view.whole
+    return lines, {path for path in texts if _is_spent(view, path, files)}
 
 
-def _is_empty(view: View, path: str, text: str, files: set[str]) -> bool:
-    """Whether ingest made the page, and no person or other source has added to it since."""
-    front = frontmatter.read(text)
-    made = {cited.SUMMARY_FROM, "aliases", "private", "scope"}
-    made |= {view.settings.property_in(front.data, name) for name in (*_MADE_WITH, "tags")}
+def _is_spent(view: View, path: str, files: set[str]) -> bool:
+    """Whether ingest made the page, and no person or other source has added to it or linked it."""
+    text, meta = view.text(path) or "", view.meta(path)
+    made = {view.settings.property_in(meta, name) for name in _MADE_WITH}
+    sources = {edge.dest for edge in view.links_from(path)}
+    linkers = {e.source for e in view.links_to(path) if view.layout.kind(e.source) == "page"}
     return (
-        bool(_ONLY_A_TITLE.fullmatch(text, front.body_start))
-        and front.data.keys() <= made
-        and all(edge.dest in files for edge in view.links_from(path) if edge.prop)
+        bool(_ONLY_A_TITLE.fullmatch(text, frontmatter.read(text).body_start))
+        and all(key in made for key, value in meta.items() if value)
+        and bool(sources)
+        and sources | linkers <= files
     )

@@ -10,9 +10,11 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.edit import spelling
 from wikiagent.edit.relink import generated_part
+from wikiagent.ingest.writer import LINKS
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import Link
+from wikiagent.markdown.sections import generated_span
 from wikiagent.vault.names import stem
 
 _ITEM_START = re.compile(r"\s*(?:[-*+]|\d+\.|\|) *\**")
@@ -35,7 +37,7 @@ def affected(path: str, text: str, at: int) -> Affected:
 def unlink(
     change: Change, files: Collection[str], instead: str | None
 ) -> tuple[list[Affected], list[Affected]]:
-    """Returns the lines that stay, and those that go: a hand-written index's entries.
+    """Returns the lines that stay, and those that go: entries in an index or a source's list.
 
     A link becomes the words that it showed, or `instead` where those must not stay.
     """
@@ -50,12 +52,12 @@ def unlink(
         skipped = generated_part(view, path, text)
         links = [link for link in spelling.links_in(path, text) if link.start not in skipped]
         going = [link for link in links if view.resolve(link.target, path) in files]
+        listing = range(*generated_span(text, LINKS) or (0, 0))
         splices = []
         for link in going:
             start, end = _line_around(text, link.start)
-            listed = view.layout.kind(path) == "index" and _ITEM_START.fullmatch(
-                text, start, link.start
-            )
+            is_list = view.layout.kind(path) == "index" or link.start in listing
+            listed = is_list and _ITEM_START.fullmatch(text, start, link.start)
             if listed and all(other in going for other in links if other.line == link.line):
                 splices.append((start, end, ""))
                 dropped.append(affected(path, text, link.start))

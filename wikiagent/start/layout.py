@@ -21,6 +21,8 @@ _DATED = re.compile(r"\W{0,8}\d{4}-\d\d-\d\d")
 _NOUNS = {"pages": "pages folder", "raw": "raw folder", "index": "index", "log": "log"}
 # A file this short is an index or a log that was only just begun.
 _STUB_LINES = 3
+# Any folder but `wiki/` counts as the pages folder only with this share of the notes.
+_MOST = 0.75
 
 
 def find_layout(root: Path, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -37,7 +39,7 @@ def find_layout(root: Path, chosen: Mapping[str, str]) -> dict[str, str]:
     pages = chosen["pages"] if "pages" in chosen else _pages(root, notes)
     if not raws and pages and any(path.startswith("sources/") for path in files):
         raws = ["sources"]
-    found = {"pages": pages, "raw": _only("raw", raws) or "raw"}
+    found = {"pages": pages, "raw": chosen.get("raw", _only("raw", raws) or "raw")}
     for key, is_one in (("index", _is_index), ("log", _is_log)):
         paths = [path for path in notes if _is_named(path, key, pages)]
         texts = {path: lines for path in paths if is_one(lines := _lines(root, path))}
@@ -87,12 +89,12 @@ def _pages(root: Path, notes: Sequence[str]) -> str:
         folder
         for folder in sorted(held)
         if posixpath.basename(folder).lower() == "wiki"
-        or has_books(folder)
+        or ("/" not in folder and has_books(folder))
         or (root / folder / ".obsidian").is_dir()
     ]
     # A project's own index and log inside the wiki make no second wiki.
     likely = [f for f in likely if not any(f.startswith(f"{other}/") for other in likely)]
-    if "wiki" not in likely and sum(held[folder] for folder in likely) * 2 <= len(notes):
+    if "wiki" not in likely and sum(held[folder] for folder in likely) < len(notes) * _MOST:
         return ""
     if "wiki" not in likely and has_books(""):
         likely.append("")
