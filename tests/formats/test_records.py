@@ -37,7 +37,8 @@ def test_json_is_an_outline_with_values_as_written():
     document = extract(text.encode(), "a.json")
     assert document.title == "Café"
     assert document.text == (
-        "- title: Café\n- v: 1.10\n- v: 2\n- hives:\n  - 1:\n    - ok: true\n  - null\n\n- x: \ufffd\n"
+        "- title: Café\n- v: 1.10\n- v: 2\n- hives:\n  - 1:\n    - ok: true\n  - null\n"
+        "\n- x: \ufffd\n"
     )
     assert extract(b'{"a": 1}\n{"a": 2}\n', "a.jsonl").summary == "A list of 2 records: a"
 

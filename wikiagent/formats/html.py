@@ -10,7 +10,7 @@ from typing import Any
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described, meant
+from wikiagent.formats.metadata import described, iso_date, meant
 from wikiagent.formats.plain import read_text
 
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""")
@@ -20,6 +20,7 @@ _META = {
     "author": "citation_author author dc.creator ld:author article:author",
     "published": "citation_publication_date citation_date article:published_time "
     "ld:datepublished dc.date date",
+    "modified": "article:modified_time ld:datemodified",
     "url": "canonical og:url",
     "doi": "citation_doi dc.identifier",
     "tags": "article:tag keywords",
@@ -117,7 +118,7 @@ def _fields(root: Any) -> dict[str, Any]:
             if values:
                 fields[field] = values if field in ("author", "tags") else values[0]
                 break
-    return fields
+    return fields | {"modified": iso_date(fields.get("modified", ""))}
 
 
 def _linked_data(root: Any) -> list[dict[str, Any]]:
