@@ -25,6 +25,10 @@ def run_printed(wiki, hint, number):
         ("The request timeout is 30 seconds.", "The request timeout is 2 minutes."),
         ("Project Atlas ships on March 3, 2026.", "Project Atlas ships on 2026-04-09."),
         ("We use PostgreSQL for the main database.", "We use MySQL for the main database."),
+        (
+            "If it rains, this outdoor kiln needs a tarpaulin, which costs the studio 40 euros.",
+            "If it rains, this outdoor kiln needs a tarpaulin, which costs the studio 90 euros.",
+        ),
         ("The API doesn't support pagination.", "The API supports pagination."),
         (
             "Резервное копирование запускается в 02:00.",

@@ -4,11 +4,13 @@ import json
 import subprocess
 from collections import Counter
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 
 from wikiagent import catalog
 from wikiagent.lint.check import errors_in
+from wikiagent.lint.table import RULES
 from wikiagent.vault import Vault
 
 
@@ -247,3 +249,10 @@ def test_real_vaults(shared_vault, name, counts):
     assert Counter(each["rule"] for each in findings if each["severity"] == "error") == counts
     assert not any(each["rule"] == "possible-contradiction" for each in findings)
     assert vault.files() == before
+
+
+def test_every_rule_is_documented():
+    manual = (Path(__file__).parents[2] / "docs" / "lint.md").read_text(encoding="utf-8")
+    errors, _, warnings = manual.partition("| Warning |")
+    for name, rule in RULES.items():
+        assert f"| `{name}` |" in (errors if rule.severity == "error" else warnings)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-
+from wikiagent.cli.options import Option
 from wikiagent.cli.run import DryRun, Run
 from wikiagent.cli.terminal import Terminal, bold, dim, green, place, plural, red, yellow
 from wikiagent.errors import WikiError
@@ -25,31 +24,31 @@ _SHOWN_PER_RULE = 10
 def lint(
     run: Run,
     fix: Annotated[
-        bool, typer.Option("--fix", help="Make the repairs that have one right answer.")
+        bool, Option("--fix", help="Make the repairs that have one right answer.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
     rule: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Run only this rule, and list all its findings."),
+        Option(metavar="ID", help="Run only this rule, and list all its findings."),
     ] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="List every finding, not ten for each rule.")
+        bool, Option("--all", help="List every finding, not ten for each rule.")
     ] = False,
     suggest: Annotated[
-        bool, typer.Option("--suggest", help="Look for pages that mention each orphan.")
+        bool, Option("--suggest", help="Look for pages that mention each orphan.")
     ] = False,
     format: Annotated[
-        Literal["text", "github"], typer.Option(help="`github` prints annotations for Actions.")
+        Literal["text", "github"], Option(help="`github` prints annotations for Actions.")
     ] = "text",
     dismiss: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Silence this warning for good.")
+        list[str] | None, Option(metavar="ID", help="Silence this warning for good.")
     ] = None,
     update_baseline: Annotated[
         bool,
-        typer.Option("--update-baseline", help="Accept today's findings; report only new ones."),
+        Option("--update-baseline", help="Accept today's findings; report only new ones."),
     ] = False,
     no_baseline: Annotated[
-        bool, typer.Option("--no-baseline", help="Also report what the baseline holds.")
+        bool, Option("--no-baseline", help="Also report what the baseline holds.")
     ] = False,
     dry_run: DryRun = False,
 ) -> None:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from wikiagent.lint.contradictions import words
-from wikiagent.lint.contradictions.statements import statement
+from wikiagent.lint.contradictions.statements import COPY_TOPICS, all_words, is_anchored, statement
 from wikiagent.lint.contradictions.words import (
     CALENDAR,
     FILLER,
@@ -40,11 +40,11 @@ _QUALIFIERS = _stems("""
     proposed might may could example weekend
 """)
 # These stand for something that the page around them defines, or they are one case among many.
-_RELATIVE = _stems("""
+_CITING = _stems("figure table equation volume journal proceedings pages pp al arxiv")
+_RELATIVE = _CITING | _stems("""
     this these those it its they their you your following above below here such same if when unless
     example e.g also model method paper author approach algorithm dataset experiment baseline result
-    figure table section equation theorem proof lemma chapter article
-    volume journal proceedings pages pp al arxiv
+    section theorem proof lemma chapter article
 """)
 _LABELS = _stems("step phase stage part level option item case rule round page line lecture tier")
 # After these a name is the only one of its kind: `is owned by`, but not `can import from`.
@@ -55,6 +55,7 @@ _EXCLUSIVE = _stems("""
 """)
 _NEEDS = _stems("run runs uses requires")
 _SOLE = word_set("is was run runs place")
+_OF_ITSELF = re.compile(r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b")
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
 _AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
 
@@ -78,8 +79,41 @@ class _Parsed(NamedTuple):
 
 def difference(first: str, second: str) -> Difference | None:
     """The one thing in which two sentences about the same subject differ, if there is one."""
-    a, b = _parse(first), _parse(second)
-    if _is_cut_short(a) or _is_cut_short(b):
+    if _OF_ITSELF.search(first):
+        return None
+    return _in_a_copy(first, second) or _in_a_rewording(first, second)
+
+
+def _in_a_copy(first: str, second: str) -> Difference | None:
+    """Long sentences that match word for word, but for one number or one negation."""
+    a, b = _parse(all_words(first)), _parse(all_words(second))
+    if len(a.topics) < COPY_TOPICS * _width(first) or _CITING & {word.stem for word in a.words}:
+        return None
+    if abs(a.negations - b.negations) == 1:
+        plain = [[w for w in side.words if w.role not in (NEGATION, FILLER)] for side in (a, b)]
+        return Difference("negation", "", "", False) if plain[0] == plain[1] else None
+    rest = [[w for w in side.words if w.role in (TOPIC, NAME, NEGATION)] for side in (a, b)]
+    if rest[0] != rest[1] or len(a.values) != len(b.values):
+        return None
+    differing = [(x, y) for x, y in zip(a.values, b.values, strict=True) if not _same(x, y)]
+    if len(differing) != 1:
+        return None
+    x, y = differing[0]
+    # `Step 3`, `Python 3.11`, `the 2024 budget`: the number says which one is meant.
+    before = a.words[: x.start]
+    if (
+        len(before) < 2
+        or before[-1].stem in _LABELS
+        or (len(before) < 3 and before[-1].role == NAME)
+    ):
+        return None
+    return Difference(_kind(x), x.written, y.written, False)
+
+
+def _in_a_rewording(first: str, second: str) -> Difference | None:
+    """Shorter or looser matches, which must each name their subject and assert one value."""
+    a, b = _parse(statement(first)), _parse(statement(second))
+    if _is_cut_short(a) or _is_cut_short(b) or not all(map(is_anchored, (a.written, b.written))):
         return None
     shared, extra = a.topics & b.topics, a.topics ^ b.topics
     if (a.topics | b.topics) & _RELATIVE or extra & _QUALIFIERS or len(extra) > 1:
@@ -87,7 +121,7 @@ def difference(first: str, second: str) -> Difference | None:
     only_a = [value for value in a.values if not any(_same(value, v) for v in b.values)]
     only_b = [value for value in b.values if not any(_same(value, v) for v in a.values)]
     anchors = len(shared) + sum(value.is_name for value in a.values if value not in only_a)
-    anchors //= 3 if words.UNSPACED.search(first) else 1
+    anchors //= _width(first)
     periods = _periods(a), _periods(b)
     if not anchors or (periods[0] ^ periods[1]) - {"day"}:
         return None
@@ -110,8 +144,12 @@ def difference(first: str, second: str) -> Difference | None:
     return None if vague and extra else Difference(kind, x.written, y.written, vague)
 
 
-def _parse(sentence: str) -> _Parsed:
-    written = statement(sentence)
+def _width(sentence: str) -> int:
+    """How many topic words count as one: in unspaced scripts each is a single character."""
+    return 3 if words.UNSPACED.search(sentence) else 1
+
+
+def _parse(written: list[str]) -> _Parsed:
     parsed = [words.classify(word) for word in written]
     values, at = [], 0
     for role, run in groupby(parsed, lambda w: NUMBER if w.role in (CALENDAR, UNIT) else w.role):

@@ -31,7 +31,10 @@ _UNANCHORED = word_set("""
     select click open choose press tap enter go use add install create learn read try to
     это он она оно они если on ona jeśli es er sie wenn 它 这 该 其 本 此 如 若 当
 """)
-_MOST_WORDS = 48
+COPY_TOPICS = 6
+"""With this many topic words, two sentences that match word for word have one origin."""
+_MOST_WORDS = 80
+_MOST_WORDS_TO_REWORD = 30
 _MOST_WORDS_TO_VARY = 8
 
 # A word's code has fields that add up over a sentence without overflowing. From the bottom: counts
@@ -97,8 +100,16 @@ def locate(text: str, wanted: Iterable[int]) -> Iterator[tuple[int, int, str, st
 
 def statement(sentence: str) -> list[str]:
     """The words of what a sentence asserts, without `we found that` or `, which is why`."""
-    written = [word.decode() for word in words.split(words.spaced(_asserted(sentence)))]
+    return all_words(_asserted(sentence))
+
+
+def all_words(sentence: str) -> list[str]:
+    written = [word.decode() for word in words.split(words.spaced(sentence))]
     return [word.lower() for word in written[:1]] + written[1:]
+
+
+def is_anchored(written: list[str]) -> bool:
+    return written[0] not in _UNANCHORED
 
 
 def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
@@ -111,6 +122,12 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
         if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
             continue
         total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        if total >> _TOPIC & 0xFF >= COPY_TOPICS:
+            # A long sentence meets its copies whatever it starts with or trails off into.
+            key = (total >> _KEY) + bool(total >> _AMOUNT & 0xFF)
+            yield number, (key & _KEY_MASK) << VALUE_BITS | total >> _VALUES & _VALUE_MASK
+            if len(written) > _MOST_WORDS_TO_REWORD:
+                continue
         if total >> _CLUE & 0xFF:
             pieces = pieces or cut.split("\n")
             if (asserted := _asserted(pieces[number])) != pieces[number]:

@@ -86,6 +86,7 @@ def spaced(text: str) -> bytes:
     """The text, line for line, with spaces for markup. Bytes are much the faster to work on."""
     if not text.isascii():
         text = text.replace("’", "'").replace("？", "?").replace("≈", "=").replace("→", "=")
+        text = text.replace("\xa0", " ")
     data = text.encode(errors="replace")
     for clue, aside, replacement in _ASIDES:
         if clue in data:
