@@ -32,6 +32,12 @@ class Cited(NamedTuple):
     start: int
     end: int
     edited: bool
+    mark: str
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """Equal for lines that say the same on the same evidence."""
+        return self.source, self.text
 
 
 def mark(source_sha256: str, text: str) -> str:
@@ -49,7 +55,7 @@ def cited_lines(text: str) -> Iterator[Cited]:
     for line in _LINE.finditer(text) if "<!-- from:" in text else ():
         source = line["mark"][:8]
         edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
-        yield Cited(source, line["text"], line.start(), line.end(), edited)
+        yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
 
 
 def without(text: str, source_sha256s: Collection[str], *, edited_too: bool = False) -> str:

@@ -1,104 +1,127 @@
 """`ingest`: reads each input, and lands them in batches so that an interrupted run can resume."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.sources import source_at
-from wikiagent.commit import land, writing
-from wikiagent.commit.written import Written
+from wikiagent.catalog.view import View
+from wikiagent.claims import keys
+from wikiagent.commit import permit, writing
 from wikiagent.errors import WikiError
-from wikiagent.ingest.incoming import Incoming, load, read
+from wikiagent.ingest.incoming import load, read
 from wikiagent.ingest.inputs import Input, find_inputs
-from wikiagent.ingest.source import Filed, Filing, add_source, known
+from wikiagent.ingest.landing import Landing
+from wikiagent.ingest.outcome import Ingested, Job, Options, Outcome, Progress
+from wikiagent.ingest.source import Filed, is_whole, known
 from wikiagent.vault import Vault
 
-Progress = Callable[[int, int, str], None]
-
-
-class Options(NamedTuple):
-    filing: Filing
-    transcript: str | None
-    allow_secret: bool
-    dry_run: bool
-
-
-@dataclass(frozen=True)
-class Outcome:
-    input: str
-    outcome: Literal["added", "unchanged", "updated", "failed"]
-    raw: str | None = None
-    page: str | None = None
-    text: str | None = None
-    error: str | None = None
-    code: str | None = None
-    warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ingested(Written):
-    sources: list[Outcome]
-    skipped: list[str]
+_BATCH_SOURCES = 250
+_BATCH_BYTES = 64 * 2**20
+_BATCH_CHARS = 3_000_000
+_BATCH_SECONDS = 10
 
 
 def ingest(
     vault: Vault, names: Sequence[str | bytes], options: Options, progress: Progress | None
 ) -> Ingested:
+    scope = keys.checked(options.filing.scope or "", "scope")
+    options = options._replace(filing=options.filing._replace(scope=scope or None))
+    if not vault.initialised:
+        # Its refusal should come before any slow work.
+        with writing(vault, dry_run=options.dry_run):
+            pass
     with reading(vault) as view:
-        inputs, skipped = find_inputs(view, names, redo=False, refresh=False)
-    outcomes: dict[int, Outcome] = {}
-    changed: set[str] = set()
-    written, at = Written(vault=str(vault.root)), 0
+        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=options.refresh)
+        _check_usage(view, inputs, options)
+    outcomes = [Outcome(given.label) for given in inputs]
+    at = 0
+
+    def tell(doing: str) -> None:
+        if progress:
+            progress(at, len(inputs), doing)
+
+    landing = Landing(vault, options, tell)
     while at < len(inputs):
-        batch: dict[int, Incoming] = {}
-        started = time.monotonic()
+        jobs: list[Job] = []
         with reading(vault) as view:
-            while at < len(inputs) and (
-                options.dry_run or (len(batch) < 250 and time.monotonic() - started < 5)
-            ):
-                given = inputs[at]
-                if progress:
-                    progress(at, len(inputs), given.label)
+            for _ in _while_room(jobs, options, len(inputs) - at):
+                tell(inputs[at].label)
                 try:
-                    if given.page and (source := source_at(view, given.page)):
-                        outcomes[at] = _done(given, Filed("unchanged", source.page, source.latest))
-                    elif filed := known(view, original := load(given)):
-                        outcomes[at] = _done(given, filed)
-                    else:
-                        batch[at] = read(
-                            original,
-                            allow_secret=options.allow_secret,
-                            transcript=options.transcript,
-                        )
+                    jobs += _prepare(view, inputs[at], outcomes[at], options)
                 except WikiError as error:
-                    outcomes[at] = _failed(given, error)
+                    outcomes[at].fail(error)
                 at += 1
-        if not batch:
-            continue
-        with writing(vault, dry_run=options.dry_run) as change:
-            for number, incoming in batch.items():
-                try:
-                    filed = add_source(change, incoming, options.filing)
-                    outcomes[number] = _done(inputs[number], filed)
-                except WikiError as error:
-                    outcomes[number] = _failed(inputs[number], error)
-            pages = [outcomes[n].page for n in batch if outcomes[n].outcome in ("added", "updated")]
-            only = change.view.page(pages[0] or "") if len(pages) == 1 else None
-            written = land(change, "ingest", only.title if only else f"{len(pages)} sources")
-        changed.update(written.changed)
-    return Ingested(
-        **vars(written) | {"changed": sorted(changed)},
-        sources=[outcomes[n] for n in sorted(outcomes)],
-        skipped=skipped,
-    )
+        if jobs:
+            landing.land(jobs)
+    return landing.result(outcomes, skipped)
 
 
-def _done(given: Input, filed: Filed) -> Outcome:
-    version = filed.version
-    return Outcome(given.label, filed.outcome, version.raw, filed.page, version.text or None)
+def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
+    filing = options.filing
+    single = {
+        "--title": filing.title,
+        "--replaces": filing.replaces,
+        "--text": options.transcript,
+        "--brief": options.brief,
+    }
+    for flag in (flag for flag, value in single.items() if value is not None):
+        if len(inputs) != 1:
+            raise WikiError("usage", f"{flag} is for one source, and there are {len(inputs)}.")
+    if filing.replaces and filing.new:
+        raise WikiError("usage", "Give --replaces or --new, not both.")
+    if options.brief and options.model:
+        raise WikiError("usage", "Give --brief or --model, not both.")
+    if filing.replaces and not source_at(view, view.find(filing.replaces)):
+        raise WikiError("not-a-source", f"'{filing.replaces}' is not the page of a source.")
 
 
-def _failed(given: Input, error: WikiError) -> Outcome:
-    return Outcome(given.label, "failed", error=f"{given.label}: {error}", code=error.code)
+def _while_room(jobs: list[Job], options: Options, left: int) -> Iterator[None]:
+    """Yields while `jobs`, which grows meanwhile, has room. A model's work lands at once."""
+    started = time.monotonic()
+    for _ in range(left):
+        ready = [job.incoming for job in jobs if job.incoming]
+        full = (
+            len(jobs) >= (1 if options.model else _BATCH_SOURCES)
+            or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
+            or sum(len(each.document.text) for each in ready) > _BATCH_CHARS
+            or time.monotonic() - started > _BATCH_SECONDS
+        )
+        if jobs and full and not options.dry_run:
+            return
+        yield
+
+
+def _prepare(view: View, given: Input, outcome: Outcome, options: Options) -> list[Job]:
+    """The job for an input, unless there is nothing to do."""
+    if given.page and (source := source_at(view, given.page)):
+        filed = Filed("unchanged", source.page, source.latest)
+    else:
+        if given.file:
+            permit.require_readable(view, given.file)
+        original = load(given)
+        found = known(view, original)
+        again = options.redo or options.brief is not None
+        if not found or not (is_whole(view, found) if found.version.text else not again):
+            incoming = read(
+                original, allow_secret=options.allow_secret, transcript=options.transcript
+            )
+            outcome.warnings += incoming.document.warnings
+            return [Job(outcome, incoming)]
+        filed = found
+    outcome.file(filed)
+    outcome.warnings += _ignored(view, filed, options)
+    again = options.redo or options.trust_status or options.brief is not None
+    return [Job(outcome, None)] if again and filed.version.text else []
+
+
+def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
+    """What the user may have expected of known bytes."""
+    page, source, filing = view.page(filed.page), source_at(view, filed.page), options.filing
+    assert page
+    if source and source.latest != filed.version:
+        yield "these bytes are an earlier version of the source, which stays at its latest"
+    if (filing.private and not page.private) or filing.scope not in (None, page.scope):
+        yield "it was ingested before, for other readers; `wiki remove` it to file it anew"
+    if options.model and not options.redo:
+        yield "it was ingested before; add --redo to have the model plan it"

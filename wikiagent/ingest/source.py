@@ -12,8 +12,9 @@ from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, sour
 from wikiagent.catalog.view import View
 from wikiagent.errors import Refused, WikiError
 from wikiagent.ingest import digest, source_page
+from wikiagent.ingest.cited import summary_source
 from wikiagent.ingest.incoming import Incoming, Original
-from wikiagent.ingest.statements import Statement, statements
+from wikiagent.ingest.statements import BODY_LINES, statements
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
@@ -39,19 +40,25 @@ class Filed(NamedTuple):
     outcome: Literal["added", "unchanged", "updated"]
     page: str
     version: Version
-    statements: Sequence[Statement] = ()
 
 
 def add_source(change: Change, incoming: Incoming, filing: Filing | None = None) -> Filed:
     """Touches no other page. Known bytes change nothing; after an error nothing has changed."""
     original, document, filing = incoming.original, incoming.document, filing or Filing()
-    if filed := known(change.view, original):
-        return filed
-    old = _predecessor(change.view, original.origin, filing)
+    filed = known(change.view, original)
+    if filed and filed.version.text:
+        return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
+    old = None if filed else _predecessor(change.view, original.origin, filing)
     raw = _raw_path(change, original)
     version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
     found = statements(document.text, document.body, document.format)
     summary = digest.summary(document, found)
+    title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
+    title = title or f"Note of {change.today}"
+    folder, had = change.settings.folder("source"), filed or old
+    path = had.page if had else change.new_path(folder, title, _hint(change, title, original))
+    if had and (page := change.view.page(path)) and page.error:
+        raise WikiError("unreadable", f"its page, {path}, cannot be read; see `wiki lint`")
     if not change.view.whole.exists(raw):
         change.write(raw, original.data)
     if change.view.whole.bytes(version.text) is None:
@@ -66,18 +73,24 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     }
     tags = source_page.tags([*filing.tags, *document.tags])
     audience = {"scope": filing.scope or None, "private": filing.private or None}
+    if filed:
+        # Another tool's summary page becomes this source's, and keeps all that it says.
+        meta = change.view.meta(path)
+        ours = {k: v for k, v in properties.items() if k in ("raw", "sha256") or k not in meta}
+        change.revise(path, properties=ours)
+        return Filed("updated", path, version)
     if old:
-        properties |= {"summary": source_page.as_text(summary) or None}
+        page = change.view.page(old.page)
+        if page and (not page.summary or summary_source(change.view.meta(old.page), page.summary)):
+            properties |= source_page.summarised(original.sha256, summary or page.title)
         properties |= {key: value for key, value in audience.items() if value}
         _renew(change, old, version, body, properties, filing)
-        return Filed("updated", old.page, version, found)
+        return Filed("updated", old.page, version)
 
-    title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
-    title = title or f"Note of {change.today}"
     text = sections.with_generated(f"# {inline(title)}\n", source_page.BLOCK, body)
-    path = change.new_path(change.settings.folder("source"), title, _hint(change, title, original))
-    change.create("source", title, summary, text, {"tags": tags} | properties | audience, path=path)
-    return Filed("added", path, version, found)
+    properties |= source_page.summarised(original.sha256, summary or title) | audience
+    change.create("source", title, summary, text, {"tags": tags} | properties, path=path)
+    return Filed("added", path, version)
 
 
 def known(view: View, original: Original) -> Filed | None:
@@ -91,6 +104,24 @@ def known(view: View, original: Original) -> Filed | None:
     if in_raw and (page := summary_page(view, original.origin)):
         return Filed("unchanged", page, Version(original.sha256, original.origin, ""))
     return None
+
+
+def is_whole(view: View, filed: Filed) -> bool:
+    """Whether a version still has its raw file and its text."""
+    raw, text = filed.version.raw, filed.version.text
+    return (not raw or view.whole.exists(raw)) and view.whole.sha(text) is not None
+
+
+def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
+    version = filed.version
+    if version.raw and not change.view.whole.exists(version.raw):
+        version = version._replace(raw=_raw_path(change, incoming.original))
+        change.write(version.raw, incoming.original.data)
+        if change.view.meta(filed.page).get("sha256") == version.sha256:
+            change.revise(filed.page, properties={"raw": _raw_link(change, version.raw)})
+    if change.view.whole.sha(version.text) is None:
+        change.write(version.text, incoming.document.text.encode())
+    return Filed("updated", filed.page, version)
 
 
 def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
@@ -146,7 +177,8 @@ def _renew(
     """The page keeps its name and whatever a person wrote on it."""
     earlier = [_kept(change, v) if v.raw == new.raw else v for v in old.versions]
     meta = change.view.meta(old.page)
-    properties = {key: value for key, value in properties.items() if value is not None}
+    of_the_text = (BODY_LINES, "transcript")
+    properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
     properties |= {
         "earlier": [_raw_link(change, v.raw) if v.raw else NOT_KEPT for v in earlier],
         "earlier_sha256": [v.sha256 for v in earlier],

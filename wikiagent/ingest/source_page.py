@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from wikiagent.catalog.change import Change
 from wikiagent.formats import Document
+from wikiagent.ingest.cited import SUMMARY_FROM, mark
 from wikiagent.ingest.digest import key_passages
 from wikiagent.ingest.incoming import TRANSCRIPT
-from wikiagent.ingest.statements import Statement
+from wikiagent.ingest.statements import BODY_LINES, Statement
 from wikiagent.markdown.escape import blockquote, inline, one_line
 from wikiagent.markdown.links import parse_link
 
@@ -21,15 +22,24 @@ _MOST_TAGS = 12
 def properties(document: Document, origin: str) -> dict[str, Any]:
     """Only keys of our own: a document's other properties are shown as text."""
     declared = document.declared
-    numbered = declared and declared.number is not None
+    number = "" if not declared or declared.number is None else f" {declared.number}"
+    first, last = document.body.start, document.body.stop - 1
+    whole = first == 1 and last >= document.text.count("\n")
     return {
         "url": _address(document.url or origin) or None,
         "author": as_text(one_line(document.author, 300)) or None,
         "published": document.published or None,
         "doi": as_text(document.doi) or None,
-        "document": f"{declared.series} {declared.number}" if declared and numbered else None,
+        "document": declared.series + number if declared else None,
+        BODY_LINES: None if whole else f"{first}-{last}",
         "transcript": True if document.format == TRANSCRIPT else None,
     }
+
+
+def summarised(sha256: str, summary: str) -> dict[str, Any]:
+    """The properties of a summary that rests on a version, and that a later plan may replace."""
+    summary = as_text(one_line(summary, 300))
+    return {"summary": summary, SUMMARY_FROM: mark(sha256, summary)}
 
 
 def body(

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.passages import sentences
 
+BODY_LINES = "body_lines"
+"""The property that leaves a header and a reference list out of what a source is read for."""
+
 _FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
@@ -35,6 +38,8 @@ class Statement(NamedTuple):
     heading: str
     opens: bool
     """Whether it is the first of its paragraph."""
+    written: str
+    """With its markup."""
 
     @property
     def length(self) -> int:
@@ -62,7 +67,9 @@ def statements(text: str, body: range, format: str) -> list[Statement]:
         for number, sentence in enumerate(sentences(paragraph)):
             if words := plain(sentence.text):
                 at = line + sentence.line - 1
-                found.append(Statement(words, at, page if paged else 0, heading, not number))
+                found.append(
+                    Statement(words, at, page if paged else 0, heading, not number, sentence.text)
+                )
     return found
 
 
@@ -80,7 +87,7 @@ def page_at(text: str, line: int) -> int:
     """The page that a line is on, or 0 in a text that has only one."""
     if "\f" not in text:
         return 0
-    return 1 + sum(row.startswith("\f") for row in text.split("\n")[:line])
+    return 1 + "\n".join(text.split("\n", line)[:line]).count("\f")
 
 
 def _paragraphs(text: str, body: range, format: str) -> Iterator[tuple[int, int, str, str]]:

@@ -1,0 +1,101 @@
+from itertools import permutations
+
+import pytest
+
+from wikiagent.catalog import reading
+from wikiagent.claims import report
+from wikiagent.claims.ledger import Ledger
+from wikiagent.vault import Vault
+
+CHOICES = ["SQLite", "MySQL", "PostgreSQL"]
+
+
+def adr(number, choice, status="Accepted", dated=True):
+    date = f"Date: 202{number}-01-15\n\n" * dated
+    return f"# {number}. Use {choice}\n\n{date}## Status\n\n{status}\n\n## Decision\n\nWe will use {choice}.\n"
+
+
+@pytest.fixture
+def chain(file):
+    def write(repo="shop", dated=True):
+        statuses = ["Accepted", "Accepted\n\nSupersedes ADR-1", "Accepted\n\nSupersedes ADR-2"]
+        return [
+            file(f"{repo}/docs/adr/000{n}-use-{choice.lower()}.md", adr(n, choice, status, dated))
+            for n, (choice, status) in enumerate(zip(CHOICES, statuses, strict=True), 1)
+        ]
+
+    return write
+
+
+def in_force(wiki):
+    with reading(Vault(wiki.root)) as view:
+        return {
+            answer.key: (answer.state, answer.value) for answer in report.in_force(Ledger(view))
+        }
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("trusted, dated", [(True, True), (True, False), (False, True)])
+def test_a_chain_has_one_key_in_any_order(wiki, chain, errors, order, trusted, dated):
+    files = chain(dated=dated)
+    for n in order:
+        done = wiki.json("ingest", files[n], *["--trust-status"] * trusted)
+        assert done["sources"][0]["warnings"] == []
+    if not trusted:
+        assert in_force(wiki) == {}
+        wiki.json("accept", "--all")
+    [(key, answer)] = in_force(wiki).items()
+    assert answer == ("current", "We will use PostgreSQL.")
+    replaced = {
+        c["value"] for c in wiki.json("history", key)["claims"] if c["state"] == "superseded"
+    }
+    assert replaced >= {"We will use SQLite.", "We will use MySQL."}
+    assert wiki.json("conflicts")["conflicts"] == errors() == []
+    assert wiki.json("ingest", "shop", "--trust-status")["proposals"] == 0
+
+
+def test_two_repositories_do_not_collide(wiki, chain):
+    chain("a/shop"), chain("b/shop", dated=False)
+    wiki.json("ingest", "a", "b", "--trust-status")
+    assert list(in_force(wiki).values()) == [("current", "We will use PostgreSQL.")] * 2
+    assert wiki.json("ingest", "a", "b", "--trust-status", "--redo")["changed"] == []
+
+
+def test_trust_can_be_given_later(wiki, chain):
+    chain()
+    assert wiki.json("ingest", "shop")["proposals"] == 5
+    wiki.json("ingest", "shop", "--trust-status")
+    assert in_force(wiki) == {"adr/shop/use-sqlite": ("current", "We will use PostgreSQL.")}
+
+
+def test_a_rejected_record_replaces_nothing(wiki, file):
+    file("adr/0001-a.md", adr(1, "SQLite"))
+    file("adr/0002-b.md", adr(2, "MongoDB", "Rejected\n\nSupersedes ADR-1"))
+    done = wiki.json("ingest", "adr", "--trust-status")
+    assert list(in_force(wiki).values()) == [("current", "We will use SQLite.")]
+    assert "status: rejected" in wiki.read(done["sources"][1]["page"])
+
+
+def test_a_record_edited_to_superseded_follows_its_new_version(wiki, file):
+    wiki.json("ingest", file("adr/0001-a.md", adr(1, "SQLite")), "--trust-status")
+    file("adr/0001-a.md", adr(1, "SQLite", "Superseded by [2. Use MySQL](0002-b.md)"))
+    file("adr/0002-b.md", adr(2, "MySQL"))
+    wiki.json("ingest", "adr", "--trust-status")
+    assert list(in_force(wiki).values()) == [("current", "We will use MySQL.")]
+
+
+def test_one_record_can_replace_two(wiki, file):
+    file("adr/0001-a.md", adr(1, "SQLite")), file("adr/0002-b.md", adr(2, "Redis"))
+    wiki.json("ingest", "adr", "--trust-status")
+    file("adr/0003-c.md", adr(3, "PostgreSQL", "Accepted\n\nSupersedes ADR-1, ADR-2"))
+    wiki.json("ingest", "adr", "--trust-status")
+    assert set(in_force(wiki).values()) == {("current", "We will use PostgreSQL.")}
+
+
+def test_the_peps_in_force_lead(wiki, shared, errors):
+    wiki.json("ingest", shared / "documents" / "peps", "--trust-status")
+    for question, number in (("WSGI", "3333"), ("package metadata", "566")):
+        assert number in wiki.json("query", question)["citations"][0]["path"]
+    hits = wiki.json("search", "Metadata for Python Software Packages 2.0")["results"]
+    assert {hit["state"] for hit in hits if "426" in hit["path"]} == {"rejected"}
+    assert errors() == []

@@ -1,0 +1,127 @@
+"""`apply`: checks a plan and lands it as one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wikiagent.claims import keys
+from wikiagent.claims.draft import Draft, Drafter
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.errors import WikiError
+from wikiagent.ingest.checker import Checker
+from wikiagent.ingest.plan import Fault, Plan, parse_plan, refusal
+from wikiagent.ingest.stored import Stored
+from wikiagent.ingest.writer import write
+from wikiagent.vault import Vault
+
+
+@dataclass(frozen=True)
+class Claimed:
+    id: str
+    path: str
+    key: str
+    value: str
+    outcome: str
+    state: str
+    similar: list[str]
+    """Other keys that may be this one under another name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applied(Written):
+    source: str
+    created: list[str]
+    updated: list[str]
+    redirected: dict[str, str]
+    """Names in the plan that went to an existing page instead of making a twin."""
+    claims: list[Claimed]
+
+
+class Enacted(NamedTuple):
+    pages: list[str]
+    claims: list[Claimed]
+
+
+def apply(
+    vault: Vault, given: str | dict[str, Any], *, allow_secret: bool, dry_run: bool
+) -> Applied:
+    plan = parse_plan(given)
+    with writing(vault, dry_run=dry_run) as change:
+        checker = Checker(change, allow_secret=allow_secret)
+        try:
+            source = checker.stored(plan.source)
+        except WikiError as error:
+            raise refusal([Fault("source", error.code, error.message)]) from None
+        claims = enact(checker, source, [plan]).claims
+        if checker.faults:
+            raise refusal(checker.faults)
+        own = {source.path, *checker.created, *(claim.path for claim in claims)}
+        updated = [p for p in change.edits if p not in own and change.view.page(p)]
+        written = land(change, "ingest", source.title)
+    return Applied(
+        **vars(written),
+        source=source.path,
+        created=checker.created,
+        updated=updated,
+        redirected=checker.redirected,
+        claims=claims,
+    )
+
+
+def enact(checker: Checker, source: Stored, plans: Sequence[Plan]) -> Enacted:
+    """Puts one source's plans into the checker's change, which is of no use if it has faults."""
+    edits, drafts = [], []
+    for plan in plans:
+        edits.append(checker.check(plan, source))
+        drafts += _drafts(checker, source, plan)
+    claims = _record(checker, drafts) if drafts else []
+    touched = {} if checker.faults else write(checker, edits)
+    return Enacted(touched.get(source.path, []), claims)
+
+
+def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Draft]]:
+    """A claim is always in its source's scope, and can only propose to replace another."""
+    page = checker.change.view.page(source.path)
+    assert page
+    drafts = []
+    for number, claim in enumerate(plan.claims):
+        at = f"claims[{number}]"
+        checker.safe(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
+        about = claim.about and checker.reach(f"{at}.about", claim.about, source)
+        if checker.quoted(f"{at}.quote", claim.quote, source):
+            draft = Draft(
+                claim.key,
+                claim.value,
+                scope=page.scope,
+                decision=claim.decision,
+                source=source.path,
+                quote=claim.quote,
+                reason=claim.reason or "",
+                valid_from=claim.valid_from or None,
+                valid_until=claim.valid_until or None,
+                about=[about] if about else [],
+                supersedes=claim.supersedes,
+                extracted=True,
+            )
+            drafts.append((at, draft))
+    return drafts
+
+
+def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
+    drafter, claims = Drafter(checker.change), []
+    known = drafter.ledger.all_keys()
+    for at, draft in drafts:
+        try:
+            done = drafter.add(draft)
+        except WikiError as error:
+            checker.fault(at, error.code, error.message)
+            continue
+        key = done.address.key
+        similar = [] if key in known else keys.similar(key, known)
+        claims.append(
+            Claimed(done.id, done.path, key, draft.value, done.outcome, done.state, similar)
+        )
+    if not checker.faults:
+        drafter.write()
+    return claims

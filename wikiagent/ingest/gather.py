@@ -1,0 +1,113 @@
+"""`gather`: makes or extends a page from everything that the sources say of a name."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from wikiagent.catalog.sources import sources
+from wikiagent.claims.keys import identity
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.errors import WikiError
+from wikiagent.ingest.builtin import checked, introducing, mentions_of, quoting
+from wikiagent.ingest.checker import Checker
+from wikiagent.ingest.concerned import names_of
+from wikiagent.ingest.mentions import Concordance, Mention, best, may_mention
+from wikiagent.ingest.plan import Plan
+from wikiagent.ingest.stored import Stored
+from wikiagent.ingest.writer import write
+from wikiagent.vault import Vault
+from wikiagent.vault.names import stem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gathered(Written):
+    path: str
+    outcome: str
+    """`added`, `updated` or `unchanged`."""
+    sources: list[str]
+    """Those that mention it, whether or not the page had their lines before."""
+
+
+def gather(
+    vault: Vault,
+    name: str,
+    *,
+    type: str | None,
+    aliases: list[str],
+    scope: str | None,
+    private: bool,
+    dry_run: bool,
+) -> Gathered:
+    name = name.strip().removeprefix("[[").removesuffix("]]")
+    if not any(map(str.isalnum, name)) or max(map(len, [name, *aliases])) > 300:
+        raise WikiError("usage", "Give the name to gather, in at most 300 characters.")
+    with writing(vault, dry_run=dry_run) as change:
+        checker = Checker(change, allow_secret=True)
+        wanted = identity(scope or ""), private
+        path = _existing(checker, name, wanted, anywhere=scope is None and not private)
+        page = change.view.page(path) if path else None
+        names = [*(names_of(change.view, page) if page else [name]), *aliases]
+        found = _mentions(checker, names, path, wanted)
+        if not found:
+            raise WikiError(
+                "not-found",
+                f"No source for the same readers mentions '{name}'. Try another spelling with "
+                "--alias, give --scope or --private, or look with `wiki search`.",
+            )
+        everything = [mention for mentions in found.values() for mention in mentions]
+        first = best(everything, 1)[0]
+        opener = next(source for source, mentions in found.items() if first in mentions)
+        edits = []
+        if not path:
+            new = introducing(name, type or _type(everything), aliases, found[opener])
+            edits.append(checker.check(Plan(source=opener.path, pages=[new]), opener))
+            if not edits[0].pages:
+                raise WikiError(checker.faults[0].code, checker.faults[0].message)
+            path = edits[0].pages[0].path
+        text = change.view.text(path) or ""
+        for source, mentions in found.items():
+            planned = quoting(path, mentions).model_copy(update={"aliases": aliases})
+            if f"from:{source.sha256[:8]}." in text:
+                planned.sections.clear()
+            edits.append(checked(checker, Plan(source=source.path, pages=[planned]), source))
+        write(checker, edits)
+        outcome = "added" if checker.created else "updated" if path in change.edits else "unchanged"
+        written = land(change, "gather", stem(path))
+    return Gathered(**vars(written), path=path, outcome=outcome, sources=[s.path for s in found])
+
+
+def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: bool) -> str | None:
+    view = checker.change.view
+    paths = [name] if view.page(name) else checker.directory.named(name)
+    paths = [path for path in paths if (page := view.page(path)) and page.type != "source"]
+    fitting = [path for path in paths if checker.audiences.of(path)[:2] == wanted]
+    return next(iter(fitting or (paths if anywhere and len(paths) == 1 else [])), None)
+
+
+def _mentions(
+    checker: Checker, names: list[str], path: str | None, wanted: tuple[str, bool]
+) -> dict[Stored, list[Mention]]:
+    view, found = checker.change.view, {}
+    for source in sources(view):
+        audiences = checker.audiences
+        if (
+            audiences.obstacle(source.page, path)
+            if path
+            else audiences.of(source.page)[:2] != wanted
+        ):
+            continue
+        with suppress(WikiError):
+            stored = Stored(view, source)
+            if may_mention(stored.text, names):
+                concordance = Concordance(stored.statements, view.settings.languages, names)
+                if mentions := mentions_of(concordance, names, proper=False):
+                    found[stored] = mentions
+    return found
+
+
+def _type(mentions: list[Mention]) -> str:
+    """What the sources write with a capital is a thing; the rest are ideas."""
+    inside = [m.statement.text[m.start : m.end] for m in mentions if m.start]
+    return (
+        "concept" if sum(form.islower() for form in inside) * 2 >= max(len(inside), 1) else "entity"
+    )

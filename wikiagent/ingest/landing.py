@@ -1,0 +1,164 @@
+"""Files a batch of sources, has the chosen planner work them in, and lands them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.database import Again
+from wikiagent.commit import land, writing
+from wikiagent.commit.written import Written
+from wikiagent.errors import WikiError
+from wikiagent.ingest import builtin
+from wikiagent.ingest.apply import enact
+from wikiagent.ingest.brief import Brief, brief
+from wikiagent.ingest.checker import Checker
+from wikiagent.ingest.history import record_history
+from wikiagent.ingest.outcome import Ingested, Job, Options, Outcome, Tokens
+from wikiagent.ingest.plan import Plan, refusal
+from wikiagent.ingest.source import add_source
+from wikiagent.ingest.stored import Stored, stored_at
+from wikiagent.vault import Vault
+
+if TYPE_CHECKING:
+    from wikiagent.ingest.modelled import Planned
+
+_TRIES = 3
+
+
+class Landing:
+    def __init__(self, vault: Vault, options: Options, tell: Callable[[str], None]) -> None:
+        self._vault, self._options, self._tell = vault, options, tell
+        self._written = Written(vault=str(vault.root), dry_run=options.dry_run)
+        self._changed: set[str] = set()
+        self._created: list[str] = []
+        self._proposals = 0
+        self._brief: Brief | None = None
+        self._tokens = Tokens()
+        self._gave_up: Planned | None = None
+        self._model = None
+        if options.model:
+            from wikiagent.models import open_model
+
+            self._model = open_model(options.model)
+
+    def land(self, jobs: list[Job]) -> None:
+        planned = {id(job): self._ask(job) for job in jobs} if self._model else {}
+        # Trying again here, not from the top, neither asks a model twice nor forgets a batch.
+        for tries in range(1, _TRIES + 1):
+            try:
+                self._land(jobs, planned)
+                return
+            except Again:
+                if tries == _TRIES:
+                    raise
+
+    def result(self, outcomes: list[Outcome], skipped: list[str]) -> Ingested:
+        return Ingested(
+            **vars(self._written) | {"changed": sorted(self._changed)},
+            sources=outcomes,
+            created=self._created,
+            proposals=self._proposals,
+            skipped=skipped,
+            tokens=self._tokens if self._model else None,
+            brief=self._brief,
+        )
+
+    def _land(self, jobs: list[Job], planned: dict[int, Planned | None]) -> None:
+        options = self._options
+        with writing(self._vault, dry_run=options.dry_run) as change:
+            filed = [job for job in jobs if self._file(change, job)]
+            pages = {job.outcome.page or "": job.outcome for job in reversed(filed)}
+            pages = dict(reversed(pages.items()))
+            for page, warnings in record_history(
+                change, [*pages], trust=options.trust_status
+            ).items():
+                pages[page].warnings += warnings
+            checker = Checker(change, allow_secret=options.allow_secret or not self._model)
+            due = [job for job in filed if job.outcome.outcome != "unchanged" or options.redo]
+            if self._model:
+                for job in due:
+                    self._enact(checker, job.outcome, planned[id(job)])
+            elif options.brief and pages:
+                self._brief = brief(checker, checker.stored(next(iter(pages))), *options.brief)
+            elif due:
+                paths = list(dict.fromkeys(job.outcome.page or "" for job in due))
+                for page, touched in builtin.plan_all(checker, paths).items():
+                    if page in pages:
+                        pages[page].pages = touched
+            for page, outcome in pages.items():
+                if outcome.outcome == "unchanged" and not change.edits.keys().isdisjoint(
+                    [page, *outcome.pages]
+                ):
+                    outcome.outcome = "updated"
+            view = change.view
+            proposals = sum(
+                p in change.edits
+                and view.meta(p).get("status") == "proposed"
+                and change.edits[p].before is None
+                for p in view.having("proposed", "true")
+            )
+            only = view.page(next(iter(pages))) if len(pages) == 1 else None
+            written = land(change, "ingest", only.title if only else f"{len(pages)} sources")
+        self._written = written if written.changed else self._written
+        self._changed.update(written.changed)
+        self._created += checker.created
+        self._proposals += proposals
+
+    def _file(self, change: Change, job: Job) -> bool:
+        """Whether the source is now in the change, with its text."""
+        try:
+            if job.incoming:
+                job.outcome.file(add_source(change, job.incoming, self._options.filing))
+            else:
+                stored_at(change.view, job.outcome.page or "")
+        except WikiError as error:
+            job.outcome.fail(error)
+        return job.outcome.error is None
+
+    def _ask(self, job: Job) -> Planned | None:
+        """Slow, and so done before the lock is taken."""
+        from wikiagent.ingest.modelled import ask
+
+        @contextmanager
+        def trial() -> Iterator[tuple[Checker, Stored]]:
+            with writing(self._vault, dry_run=True) as change:
+                filing = self._options.filing
+                page = add_source(change, job.incoming, filing).page if job.incoming else None
+                checker = Checker(change, allow_secret=self._options.allow_secret)
+                yield checker, checker.stored(page or job.outcome.page or "")
+
+        if self._gave_up or not (job.incoming or self._options.redo):
+            return self._gave_up
+        assert self._model
+        try:
+            planned = ask(
+                self._model, trial, lambda part: self._tell(f"{job.outcome.input}, {part}")
+            )
+        except WikiError as error:
+            job.outcome.fail(error)
+            return None
+        used, usage = self._tokens, planned.usage
+        self._tokens = Tokens(used.input + usage.input_tokens, used.output + usage.output_tokens)
+        self._gave_up = planned._replace(plans=[]) if planned.lasting else None
+        return planned
+
+    def _enact(self, checker: Checker, outcome: Outcome, planned: Planned | None) -> None:
+        if not planned:
+            return
+        source = checker.stored(outcome.page or "")
+        plans: list[Plan] = planned.plans
+        outcome.pages = enact(checker, source, plans).pages if plans else []
+        if checker.faults:
+            # The plans passed a moment ago, so the vault has changed under them.
+            raise refusal(checker.faults)
+        if error := planned.error:
+            again = f'wiki ingest "{source.path}" --redo --model {self._options.model}'
+            outcome.fail(
+                WikiError(
+                    error.code,
+                    f"{error.message.rstrip('.')}. The source is kept; try again with `{again}`",
+                )
+            )

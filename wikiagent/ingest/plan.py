@@ -1,0 +1,147 @@
+"""The plan: what one source adds to the wiki. Every planner makes one, and none is trusted."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from wikiagent.errors import Refused, WikiError
+
+MAX_PLAN_CHARS = 2_000_000
+
+Name = Annotated[str, Field(max_length=300)]
+Line = Annotated[str, Field(max_length=1500)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class Point(Part):
+    """One statement on a page, and the source's words that back it."""
+
+    text: Line
+    quote: Line
+    line: int | None = None
+    source: Name | None = None
+
+
+class Section(Part):
+    heading: Name
+    statements: list[Point] = Field(max_length=100)
+    replaces: Name | None = None
+
+
+class PagePlan(Part):
+    name: Name
+    type: Name | None = None
+    summary: Line | None = None
+    aliases: list[Name] = Field(default=[], max_length=20)
+    distinct: bool = False
+    sections: list[Section] = Field(default=[], max_length=30)
+
+
+class ClaimPlan(Part):
+    key: Name
+    value: Line
+    quote: Line
+    decision: bool = False
+    about: Name | None = None
+    reason: Line | None = None
+    valid_from: Name | None = None
+    valid_until: Name | None = None
+    supersedes: list[Name] = Field(default=[], max_length=20)
+
+
+class Plan(Part):
+    source: Annotated[str, Field(max_length=1000)]
+    version: Name | None = None
+    part: int = Field(default=1, ge=1)
+    redo: bool = False
+    summary: Line | None = None
+    overview: Annotated[str, Field(max_length=8000)] | None = None
+    pages: list[PagePlan] = Field(default=[], max_length=100)
+    claims: list[ClaimPlan] = Field(default=[], max_length=100)
+    related: list[Name] = Field(default=[], max_length=50)
+
+
+@dataclass(frozen=True)
+class Fault:
+    at: str
+    """The place in the plan, such as `pages[2].sections[0].statements[1].quote`."""
+    code: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.at}: {self.message}"
+
+
+class _WithFaults(WikiError):
+    def __init__(self, code: str, faults: list[Fault]) -> None:
+        count = "a fault" if len(faults) == 1 else f"{len(faults)} faults"
+        lines = "".join(f"\n- {fault}" for fault in faults)
+        super().__init__(code, f"The plan has {count}, so nothing was written.{lines}")
+        self.faults = faults
+
+
+class _Outdated(_WithFaults, Refused):
+    pass
+
+
+def refusal(faults: list[Fault]) -> WikiError:
+    """A plan that was sound when it was made, but has been overtaken, exits as a guard does."""
+    if all(fault.code in ("stale", "denied") for fault in faults):
+        return _Outdated(
+            f"{faults[0].code}-plan" if faults[0].code == "stale" else "denied", faults
+        )
+    return _WithFaults("bad-plan", faults)
+
+
+def parse_plan(given: str | dict[str, Any]) -> Plan:
+    """From JSON, which may be in a code fence as a model wrote it."""
+    try:
+        return Plan.model_validate(_loaded(given) if isinstance(given, str) else given)
+    except ValidationError as error:
+        faults = [Fault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
+        raise refusal(faults) from None
+
+
+def schema() -> dict[str, Any]:
+    """JSON Schema, without the titles that only repeat each field's name."""
+
+    def untitled(value: Any) -> Any:
+        if isinstance(value, list):
+            return [untitled(item) for item in value]
+        if isinstance(value, dict):
+            return {key: untitled(item) for key, item in value.items() if key != "title"}
+        return value
+
+    return dict(untitled(Plan.model_json_schema()))
+
+
+def _loaded(text: str) -> Any:
+    if len(text) > MAX_PLAN_CHARS:
+        raise WikiError("too-large", f"The plan is over {MAX_PLAN_CHARS:,} characters; split it.")
+    text = re.sub(r"(?s)\A```(?:json)?(.*)```\Z", r"\1", text.strip())
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        at, cause = f"line {error.lineno}, column {error.colno}", error.msg
+    except (RecursionError, ValueError):
+        at, cause = "plan", "it is nested too deeply, or a number is too long"
+    raise refusal([Fault(at, "json", f"This is not valid JSON: {cause}.")])
+
+
+def _place(path: tuple[int | str, ...]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path)
+    return "".join(steps).lstrip(".") or "plan"
+
+
+def _wording(error: Any) -> str:
+    if error["type"] == "extra_forbidden":
+        return "There is no such field; `wiki apply --schema` lists them."
+    if error["type"] == "model_type":
+        return "This must be a JSON object."
+    return f"{error['msg']}."

@@ -1,0 +1,84 @@
+"""A numbered series of documents, and which of them replaces which."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from wikiagent.catalog.sources import Source
+from wikiagent.formats import Declared, Reference
+
+_NOT_IN_FORCE = ("rejected", "proposed")
+
+
+class Member(NamedTuple):
+    source: Source
+    title: str
+    scope: str
+    declared: Declared
+
+    @property
+    def page(self) -> str:
+        return self.source.page
+
+
+class Series:
+    """A document that is named but has not been ingested still joins those on either side."""
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        ordered = sorted(members, key=lambda m: (m.declared.number or 0, m.declared.date, m.page))
+        self.members = {member.page: member for member in ordered}
+        self._files = {_stem(member.source.origin): member.page for member in ordered}
+        self._numbers = {member.declared.number: member.page for member in ordered}
+        self._newer: dict[str, set[str]] = defaultdict(set)
+        for member in ordered:
+            # A draft or a withdrawn document replaces nothing, whatever its header hopes.
+            if member.declared.standing not in _NOT_IN_FORCE:
+                for older in member.declared.supersedes:
+                    self._newer[self._node(older)].add(member.page)
+            for newer in map(self._node, member.declared.superseded_by):
+                if newer not in self.members or self.members[newer].declared.standing != "rejected":
+                    self._newer[member.page].add(newer)
+
+    def successors(self, page: str) -> list[str]:
+        """The nearest ones that are here, in the series' order."""
+        found, seen, pending = set(), {page}, [page]
+        while pending:
+            for node in self._newer.get(pending.pop(), set()) - seen:
+                seen.add(node)
+                found.add(node) if node in self.members else pending.append(node)
+        return [other for other in self.members if other in found] if found else []
+
+    def successions(self) -> Iterator[tuple[str, str]]:
+        """Each newer page with an older one that it replaces."""
+        return ((new, old) for old in self.members for new in self.successors(old))
+
+    def chains(self) -> list[list[Member]]:
+        """Oldest first. Two that merge share their end; where one forks, a new chain begins."""
+        standing = [p for p, m in self.members.items() if m.declared.standing != "rejected"]
+        following = {page: self._next(page) for page in standing}
+        continued = set(following.values())
+        chains = []
+        for page in (page for page in standing if page not in continued):
+            chain = [page]
+            while (after := following[chain[-1]]) and after not in chain:
+                chain.append(after)
+            chains.append([self.members[each] for each in chain])
+        return chains
+
+    def _next(self, page: str) -> str | None:
+        later = self.successors(page)
+        # A document may name every one before it, not only the last.
+        skipped = {further for each in later for further in self.successors(each)}
+        return next((each for each in later if each not in skipped), None)
+
+    def _node(self, reference: Reference) -> str:
+        if reference.file and (page := self._files.get(_stem(reference.file))):
+            return page
+        if reference.number is None:
+            return _stem(reference.file)
+        return self._numbers.get(reference.number) or str(reference.number)
+
+
+def _stem(file: str) -> str:
+    return PurePosixPath(file).name.lower().removesuffix(".md")

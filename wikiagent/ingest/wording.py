@@ -1,0 +1,52 @@
+"""Turns a planner's prose into Markdown in which only checked links and plain code are live."""
+
+import re
+from collections.abc import Callable
+
+from wikiagent.markdown.escape import inline, printable, unescape
+
+_LIVE = re.compile(
+    r"(?<!\\)`(?P<code>[^`\\\n]+)`|(?<!\\)!?\[\[(?P<target>[^\[\]|]+)(?:\|(?P<label>[^\[\]]*))?\]\]"
+)
+# Dataview and Templater run inside code spans too.
+_ACTIVE_CODE = re.compile(r"^\s*\$?=|<[%!]|%[%>]|\[\[|::")
+_BOLD = re.compile(r"(?<![\\\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])")
+
+Linker = Callable[[str, str], str]
+"""From a link's target and label to the Markdown that stands for it."""
+
+
+def line(text: str, link: Linker) -> str:
+    text = " ".join(printable(text).split())
+    pieces, at = [], 0
+    for live in _LIVE.finditer(text):
+        pieces.append(_inert(text[at : live.start()]))
+        if live["target"]:
+            target = live["target"].partition("#")[0].strip()
+            pieces.append(link(target, (live["label"] or "").strip()))
+        else:
+            pieces.append(inline(live["code"]) if _ACTIVE_CODE.search(live["code"]) else live[0])
+        at = live.end()
+    return "".join([*pieces, _inert(text[at:])])
+
+
+def paragraphs(text: str, link: Linker) -> str:
+    """Paragraphs and plain lists keep their shape."""
+    blocks = []
+    for block in re.split(r"\n\s*\n", printable(text).strip()):
+        lead, *items = re.split(r"(?m)^\s*[-*] +", block)
+        blocks += [line(lead, link), "\n".join(f"- {line(item, link)}" for item in items)]
+    return "\n\n".join(filter(None, blocks))
+
+
+def bare(text: str) -> str:
+    """For a property, which shows no Markdown."""
+    return _LIVE.sub(lambda live: live["code"] or live["label"] or live["target"], text)
+
+
+def _inert(piece: str) -> str:
+    """A last backslash, bracket or `!` could change what follows, so each is escaped."""
+    core = inline(unescape(_BOLD.sub(r"\1", piece)))
+    core = core[:-1] + "\\!" if piece.endswith("!") and core.endswith("!") else core
+    lead, trail = piece[:1] == " ", piece[-1:] == " " and bool(core)
+    return " " * lead + core + " " * trail
