@@ -1,6 +1,7 @@
 """Which of the wiki's pages a source is about, judged by where it uses their names."""
 
 import math
+import re
 from typing import NamedTuple
 
 from wikiagent.catalog.view import Page, View
