@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 
 from wikiagent.answer.hits import Hit, hit
-from wikiagent.answer.order import Standing
+from wikiagent.answer.states import Standing
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo

@@ -98,9 +98,8 @@ def compose(
 
 def _repeats(hit: Hit, citation: Citation) -> bool:
     """Whether the passage adds next to nothing to one that is already cited."""
-    words = hit.text.split()
-    known = set(citation.text.split())
-    same = hit.page == citation.page or hit.state == citation.state == "current"
-    return same and sum(word not in known for word in words) <= (
-        len(words) // 5 if hit.page == citation.page else 0
-    )
+    words, known = hit.text.split(), set(citation.text.split())
+    if hit.page != citation.page:
+        return hit.state == citation.state and known.issuperset(words)
+    known.update(["#", *hit.title.split()])
+    return sum(word not in known for word in words) <= len(words) // 5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wikiagent.answer.order import Standing
+from wikiagent.answer.states import Standing
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
@@ -35,9 +35,6 @@ class Hit:
 def hit(view: View, request: Request, piece: Piece, score: float, standing: Standing) -> Hit:
     source = source_at(view, piece.page)
     raw = source.latest.raw if source and view.exists(source.latest.raw) else None
-    shown = snippet(request, piece.text, piece.line)
-    if piece.values:
-        piece, shown = _one_property(request, piece)
     quoted = raw and piece.path != piece.page
     paged = quoted and raw and raw.lower().endswith((".pdf", ".pptx"))
     return Hit(
@@ -51,8 +48,8 @@ def hit(view: View, request: Request, piece: Piece, score: float, standing: Stan
         raw=raw,
         pdf_page=(piece.sheet or 1) if paged else None,
         heading=piece.heading,
-        snippet=shown,
-        superseded_by=[] if standing.state in ("proposed", "scheduled") else standing.successors,
+        snippet=snippet(request, piece.text, piece.line),
+        superseded_by=standing.successors,
         contradicted_by=standing.rivals,
     )
 
@@ -68,18 +65,3 @@ def _holds(view: View, raw: str, piece: Piece) -> bool:
     wanted = piece.text.split("\n")
     lines = (text or "").split("\n")[piece.line - 1 :][: len(wanted)]
     return len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted))
-
-
-def _one_property(request: Request, piece: Piece) -> tuple[Piece, Snippet]:
-    """Of frontmatter, only the line that matched best is worth reading."""
-    lines = [(n, text.rstrip()) for n, text in enumerate(piece.text.split("\n"), piece.line)]
-
-    def worth(numbered: tuple[int, str]) -> tuple[int, bool, bool]:
-        line = numbered[1]
-        searched = line.partition(": ")[2].strip("\"'[]")[:12] in piece.values
-        found = snippet(request, line, 0).highlights
-        words = {line[a:b].lower() for a, b in found}
-        return len(words) * searched, line.startswith(("summary:", "description:")), searched
-
-    number, text = max(lines, key=worth)
-    return piece._replace(line=number, text=text), snippet(request, text, number)

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from wikiagent.answer.hits import Hit
 from wikiagent.claims import report
 from wikiagent.claims.bearing import bearing
+from wikiagent.claims.evidence import mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
+from wikiagent.search.snippet import matches
+from wikiagent.search.terms import Request
 
 _OLDER_SHOWN = 3
+_LEADING = 3
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,16 @@ class Holding:
 
 
 def holdings(
-    ledger: Ledger, question: str, hits: Sequence[Hit], scope: str | None
+    ledger: Ledger, request: Request, hits: Sequence[Hit], scope: str | None
 ) -> list[Holding]:
-    places = [(hit.path, hit.line, hit.line + hit.text.count("\n")) for hit in hits]
+    question, places = request.text, []
+    for rank, hit in enumerate(hits):
+        lines = list(enumerate(hit.text.split("\n"), hit.line))
+        if hit.state != "current":
+            places.append((hit.path, hit.line, lines[-1][0]))
+        elif rank < _LEADING:
+            # A claim that merely shares a passage with the answer is beside the point.
+            places += [(hit.path, n, n) for n, line in lines if matches(request, line)]
     slots = bearing(ledger, question, places)
     if scope is not None:
         nearest = (ledger.answer(slot.address.key, scope) for slot in slots)
@@ -45,8 +56,6 @@ def holdings(
 
 
 def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
-    from wikiagent.claims.evidence import mentions
-
     now = report.answer(ledger, slot)
     name = now.key + (f" in {now.scope}" if now.scope else "")
     lines = []

@@ -130,9 +130,9 @@ def _drafted(
     wanted += [applying_in(question.scope)] if question.scope else []
     placed = order.best(session, request, wanted, limit)
     hits = _passages(session, request, placed, limit)
-    held = holdings(session.ledger, question.text, hits, question.scope)
+    held = holdings(session.states.ledger, request, hits, question.scope)
     caveat = "" if held or not hits else _caveat(request, placed)
-    draft = compose(session.ledger, request, held, caveat, hits, budget)
+    draft = compose(session.states.ledger, request, held, caveat, hits, budget)
     if not draft.text:
         draft = draft.saying("No passage fits in this budget." if hits else NOTHING)
     return draft, corrections(request), session.notices
@@ -152,8 +152,8 @@ def _passages(
         for count, (worth, piece) in enumerate(others[: limit - 1], 1):
             score = page.score * min(worth, 1) * _EACH_FURTHER**count
             if score >= floor:
-                standing = order.standing(session.ledger, piece)
-                score *= min(1, order.weight(standing.state) / order.weight(page.standing.state))
+                piece, standing = session.states.judged(request, piece)
+                score *= min(1, standing.weight / page.standing.weight)
                 ranked.append((score, piece, standing))
     ranked.sort(key=lambda each: -each[0])
     kept = [each for each in ranked[:limit] if each[0] >= floor and each[1].text]

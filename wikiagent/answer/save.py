@@ -3,6 +3,7 @@
 from wikiagent.answer.citations import Citation, excerpt
 from wikiagent.answer.draft import Draft
 from wikiagent.catalog.change import Change
+from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import Refused
@@ -74,7 +75,9 @@ def _body(change: Change, draft: Draft, model: str | None) -> str:
     lead = []
     for line, numbers in draft.lines:
         links = [change.link(path) for path in line.pages]
-        links += [change.link(line.claim.path, "record")] if line.claim else []
+        # With this link, lint says so when the saved answer goes out of date.
+        if line.claim and line.claim.state in LIVE:
+            links.append(change.link(line.claim.path, "record"))
         marks = [f"({', '.join(map(str, numbers))})"] if numbers else []
         text = " ".join([inline(redact(line.text)), *marks, *links])
         lead.append(f"- {text}" if line.indent else f"\n{text}")
@@ -96,4 +99,5 @@ def _cited(change: Change, citation: Citation) -> str:
         place += " of its text"
     state = "" if citation.state == "current" else f" ({citation.state})"
     head = f"**{citation.number}.** {change.link(citation.page)}, {place}{state}"
-    return f"{head}\n\n{blockquote(redact(excerpt(citation)))}"
+    # Words that no longer hold are linked, and not spread to another page.
+    return f"{head}\n\n{blockquote(redact(excerpt(citation)))}" if citation.state in LIVE else head

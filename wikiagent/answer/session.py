@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import tantivy
-
 from wikiagent import catalog
+from wikiagent.answer.states import States
 from wikiagent.catalog.view import View
-from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError, missing_extra
 from wikiagent.search import index
 from wikiagent.search.engine import Engine
+from wikiagent.search.reader import Reader
 from wikiagent.vault import Vault
 from wikiagent.vault.table import Table
 from wikiagent.vault.user import user_settings
@@ -26,7 +25,7 @@ DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
 class Session(NamedTuple):
     view: View
-    ledger: Ledger
+    states: States
     engine: Engine
     notices: list[str]
 
@@ -45,10 +44,10 @@ def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) ->
     with catalog.reading(vault) as view:
 
         def attempt(afresh: bool) -> T:
-            searcher = index.searcher(view, afresh=afresh)
-            vectors, notices = _ready(vault, searcher) if wanted else (None, [])
-            engine = Engine(searcher, view.settings.languages, vectors)
-            return work(Session(view, Ledger(view), engine, notices))
+            reader = index.reader(view, afresh=afresh)
+            vectors, notices = _ready(vault, reader) if wanted else (None, [])
+            engine = Engine(reader, view.settings.languages, vectors)
+            return work(Session(view, States(view), engine, notices))
 
         try:
             return attempt(False)
@@ -61,8 +60,8 @@ def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) ->
 def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Embedded:
     """Downloads the model if need be, and embeds every passage that has no vector yet."""
     with catalog.reading(vault) as view:
-        searcher, everything = index.searcher(view), not view.hidden
-    semantic = _semantic(vault, searcher, download=True)
+        reader, everything = index.reader(view), not view.hidden
+    semantic = _semantic(vault, reader, download=True)
     count = semantic.embed(progress)
     if everything:
         semantic.forget_others()
@@ -73,19 +72,19 @@ def _settings() -> Table:
     return user_settings().table("search").only("semantic", "model")
 
 
-def _semantic(vault: Vault, searcher: tantivy.Searcher, *, download: bool) -> "Semantic":
+def _semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
     try:
         from wikiagent.search.semantic import Semantic, model_folder
 
         folder = model_folder(_settings().get("model", DEFAULT_MODEL), download=download)
     except ImportError as error:
         raise missing_extra("semantic", "Searching by meaning") from error
-    return Semantic(searcher, folder, vault.cache)
+    return Semantic(reader, folder, vault.cache)
 
 
-def _ready(vault: Vault, searcher: tantivy.Searcher) -> tuple["Semantic | None", list[str]]:
+def _ready(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:
     try:
-        semantic = _semantic(vault, searcher, download=False)
+        semantic = _semantic(vault, reader, download=False)
     except WikiError as error:
         return None, [f"Searched by keywords only. {error.message}"]
     from wikiagent.search.semantic import WHILE_WAITING

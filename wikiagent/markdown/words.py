@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from wikiagent.markdown.stopwords import BY_LANGUAGE
@@ -36,7 +36,10 @@ _UNSPACED += "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0
 # `\w` leaves out combining marks, which would cut Hindi or decomposed French words apart.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670"
 _MARKS += "\u0900-\u0963\u0966-\u0df3"
-_ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?!\w)|[A-Za-z0-9]+")
+_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+"
+_ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|[A-Za-z0-9]+")
+_LANGUAGE_NAME = re.compile(r"[+#](?<=[A-Za-z].)(?<![A-Za-z0-9]..)(?:(?<=#)|\+)")  # C++, F#
+_ASCII_FOLD = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STEM_LENGTH = 6
 
@@ -71,15 +74,36 @@ def is_unspaced(word: str) -> bool:
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where the words are. In an unspaced script each character counts as one."""
-    return [match.span() for match in (_ASCII_WORD if text.isascii() else _word()).finditer(text)]
+    pattern = _ASCII_WORD
+    if not text.isascii():
+        pattern = _spaced_word() if _all_spaced(_spaced_word().findall(text)) else _word()
+    return [match.span() for match in pattern.finditer(text)]
 
 
 def split(text: str) -> list[str]:
     """The folded words of a text. Unspaced text gives each character and each adjacent pair."""
+    if ("++" in text or "#" in text) and _LANGUAGE_NAME.search(text):
+        return _split(text)
+    # Cutting at ASCII punctuation as bytes is ten times as fast as any pattern.
+    chunks = text.encode("utf-8", "replace").translate(_ASCII_FOLD).decode().split()
     if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    found: list[str] = []
-    for word, run in _word_or_run().findall(fold(text)):
+        return chunks
+    found = []
+    for chunk in chunks:
+        if chunk.isascii():
+            found.append(chunk)
+        else:
+            found += _split_again(chunk) if len(chunk) < 30 else _split(chunk)
+    return found
+
+
+def _split(text: str) -> list[str]:
+    text = fold(text)
+    found: list[str] = (_ASCII_WORD if text.isascii() else _spaced_word()).findall(text)
+    if _all_spaced(found):
+        return found
+    found = []
+    for word, run in _word_or_run().findall(text):
         if word:
             found.append(word)
         else:
@@ -88,6 +112,9 @@ def split(text: str) -> list[str]:
             both[1::2] = map(str.__add__, run, run[1:])
             found += both
     return found
+
+
+_split_again = lru_cache(30_000)(_split)
 
 
 def guess_languages(text: str) -> list[str]:
@@ -160,13 +187,19 @@ def _stemmer_names(letter: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     return names or (("english",) if script == "LATIN" else tuple(known.values())[:1])
 
 
-# Wide character classes take milliseconds to compile, and an ASCII text needs none of them.
+def _all_spaced(words: list[str]) -> bool:
+    return max("".join(words), default="") < _UNSPACED[0]
+
+
+# Wide character classes take milliseconds to compile, so each waits for a text that needs it.
 @cache
 def _unspaced() -> re.Pattern[str]:
     return re.compile(f"[{_UNSPACED}]")
 
 
-_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+"
+@cache
+def _spaced_word() -> re.Pattern[str]:
+    return re.compile(_SPACED.replace(_UNSPACED, ""))
 
 
 @cache

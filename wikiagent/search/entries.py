@@ -90,7 +90,7 @@ def entry(settings: Settings, made_of: Material) -> Entry:
 
     feeds = [match.start() for match in re.finditer("\f", made_of.source_text)]
     offset = 0
-    for passage in passages(made_of.source_text):
+    for passage in passages(made_of.source_text) if made_of.source_text else ():
         offset = made_of.source_text.index(passage.text, offset)
         sheet = bisect_right(feeds, offset) + 1 if feeds else 0
         offset += len(passage.text)

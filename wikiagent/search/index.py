@@ -2,13 +2,16 @@
 
 The index holds only what the view shows, so nothing hidden can reach a score or a suggestion.
 A small SQLite file beside it says what was indexed, and is the lock that readers take turns on.
+It also holds the last few edits, which are indexed in memory: a commit to the index on disk
+waits for a dozen flushes, and takes longer than all the rest of a search.
 """
 
+import marshal
 import os
 import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -20,19 +23,22 @@ from wikiagent.catalog import database
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.search import store
+from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
 
 # Raise this when what is indexed for an unchanged page changes.
-_REVISION = 2
-_HEAP = 40_000_000
+_REVISION = 3
+_HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
+_RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (
     "state(shape TEXT, folder TEXT, files TEXT, mark TEXT, hidden TEXT)",
     "pages(path TEXT PRIMARY KEY, sha TEXT) WITHOUT ROWID",
+    "recent(path TEXT PRIMARY KEY, passages BLOB)",
     "texts(name TEXT PRIMARY KEY, stamp INTEGER, sha TEXT) WITHOUT ROWID",
 )
 
 
-def searcher(view: View, *, afresh: bool = False) -> tantivy.Searcher:
+def reader(view: View, *, afresh: bool = False) -> Reader:
     """The passages of this view. If the cache cannot hold them, they are indexed in memory."""
     whose = f"{store.digest(view.vault.actor):x}" if view.settings.access.values else "all"
     home = view.vault.cache / f"search-{whose}"
@@ -51,14 +57,14 @@ def searcher(view: View, *, afresh: bool = False) -> tantivy.Searcher:
                     database.discard(home / "indexed.db")
                 elif home.is_file():
                     home.unlink()
-    return _written(view, None, [page.path for page in view.pages()], [])
+    return Reader(_written(None, _prepared(view, [page.path for page in view.pages()])))
 
 
 def is_damage(error: BaseException) -> bool:
     """tantivy reports a bad file as a ValueError, or as a panic, which is no `Exception`."""
     if isinstance(error, sqlite3.Error):
         return getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY"
-    return isinstance(error, ValueError) or type(error).__name__ == "PanicException"
+    return isinstance(error, ValueError | EOFError) or type(error).__name__ == "PanicException"
 
 
 def _locked(file: Path) -> sqlite3.Connection:
@@ -76,7 +82,7 @@ def _locked(file: Path) -> sqlite3.Connection:
                 raise
 
 
-def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> tantivy.Searcher:
+def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> Reader:
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
     versions = (__version__, _REVISION, tantivy.__version__, sys.version_info[:2])
@@ -92,8 +98,8 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
             shutil.rmtree(old, ignore_errors=True)
         folder = home / f"index-{os.urandom(4).hex()}"
         folder.mkdir()
-        db.execute("DELETE FROM pages")
-        db.execute("DELETE FROM texts")
+        for table in ("pages", "recent", "texts"):
+            db.execute(f"DELETE FROM {table}")
         changed = None
 
     rewritten = {page for sha in _changed_texts(view, db) for page in view.having("sha256", sha)}
@@ -107,7 +113,7 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
         now = {page.path: page.sha or "" for page in pages if page.kind == "page"}
     stale = [path for path in was if was[path] != now.get(path) or path in rewritten]
     fresh = sorted(path for path in now if was.get(path) != now[path] or path in rewritten)
-    found = _written(view, folder, fresh, stale)
+    found = _updated(view, db, folder, fresh, stale)
     db.executemany("DELETE FROM pages WHERE path = ?", [(path,) for path in stale])
     db.executemany("INSERT INTO pages VALUES (?, ?)", [(path, now[path]) for path in fresh])
     if (after := (shape, folder.name, _files(folder), view.mark, hidden)) != before:
@@ -116,35 +122,64 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
     return found
 
 
-def _written(
-    view: View, folder: Path | None, fresh: list[str], stale: list[str]
-) -> tantivy.Searcher:
-    entries = _prepared(view, fresh) if fresh else iter(())
-    # Workers are forked for the second entry, which must be before tantivy starts its threads.
-    first = list(islice(entries, 2))
+def _updated(
+    view: View, db: sqlite3.Connection, folder: Path, fresh: list[str], stale: list[str]
+) -> Reader:
+    stored = dict(db.execute("SELECT path, passages FROM recent"))
+    recent = stored | dict.fromkeys(stale, marshal.dumps([]))
+    few = len(recent.keys() | fresh) <= _RECENT_PAGES
+    if few and fresh:
+        recent |= {path: marshal.dumps(passages) for path, passages in _prepared(view, fresh)}
+    pages = [(path, marshal.loads(packed)) for path, packed in recent.items()]
+    if few and sum(map(len, recent.values())) <= _RECENT_BYTES:
+        db.executemany(
+            "INSERT OR REPLACE INTO recent VALUES (?, ?)", recent.items() - stored.items()
+        )
+        in_memory = _written(None, pages, heap=_SMALL_HEAP) if pages else None
+        return Reader(_opened(folder).searcher(), in_memory, list(recent))
+    db.execute("DELETE FROM recent")
+    rest = () if few else _prepared(view, fresh)
+    return Reader(_written(folder, chain(rest, pages), list(recent)))
+
+
+def _opened(folder: Path | None) -> tantivy.Index:
     index = tantivy.Index(store.schema(), str(folder) if folder else None)
     index.config_reader("manual")
-    if fresh or stale:
-        writer = index.writer(_HEAP, 1)
-        try:
-            for path in stale:
-                writer.delete_documents_by_query(store.any_of("page", [store.digest(path)]))
-            for passage in chain.from_iterable(chain(first, entries)):
+    return index
+
+
+def _written(
+    folder: Path | None,
+    pages: Iterable[tuple[str, list[store.Prepared]]],
+    outdated: Sequence[str] = (),
+    heap: int = _HEAP,
+) -> tantivy.Searcher:
+    # Workers are forked for the second page, which must be before tantivy starts its threads.
+    pages = iter(pages)
+    first = list(islice(pages, 2))
+    index = _opened(folder)
+    writer = index.writer(heap, 1)
+    try:
+        if outdated:
+            writer.delete_documents_by_query(store.any_of("page", [*map(store.digest, outdated)]))
+        for _, passages in chain(first, pages):
+            for passage in passages:
                 store.add(writer, passage)
-            writer.commit()
-        finally:
-            writer.wait_merging_threads()
-        index.reload()
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()
+    index.reload()
     return index.searcher()
 
 
-def _prepared(view: View, paths: list[str]) -> Iterator[list[store.Prepared]]:
+def _prepared(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
     from wikiagent.catalog.parallel import spread
-    from wikiagent.search.entries import entry, material
+    from wikiagent.search.entries import Material, entry, material
 
-    tokens, settings = store.Tokens(), view.settings
-    materials = filter(None, (material(view, path) for path in paths))
-    return spread(lambda each: store.prepare(entry(settings, each), tokens), materials, len(paths))
+    def prepare(made_of: Material) -> tuple[str, list[store.Prepared]]:
+        return made_of.page.path, store.prepare(entry(view.settings, made_of))
+
+    return spread(prepare, filter(None, (material(view, path) for path in paths)), len(paths))
 
 
 def _changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:

@@ -8,10 +8,10 @@ so that sums do not depend on the order in which they are added.
 import math
 from collections import Counter
 
-import tantivy
 from tantivy import Occur, Query
 
 from wikiagent.search import store
+from wikiagent.search.reader import Match, Reader
 from wikiagent.search.terms import SIMILAR, Request
 
 _DEPTH = 600
@@ -22,18 +22,19 @@ _ANY_FORM = 6
 
 
 def gather(
-    searcher: tantivy.Searcher, request: Request, conditions: list[tuple[Occur, Query]], pages: int
+    reader: Reader, request: Request, conditions: list[tuple[Occur, Query]], pages: int
 ) -> list[store.Piece]:
     """The likeliest passages of up to `pages` pages that meet the conditions."""
-    clauses = [(Occur.Must, _rough_score(request)), *unscored(conditions)]
-    kept: list[tantivy.DocAddress] = []
+    clauses = [(Occur.Must, _rough_score(request)), *_unscored(conditions)]
+    kept: list[Match] = []
     taken: Counter[int] = Counter()
-    spare = _SPARE
+    spare, depth = _SPARE, max(_DEPTH, 2 * pages)
     while len(taken) < pages:
         # A long document can fill a whole round, so each round leaves out the pages before it.
         seen = [(Occur.MustNot, store.any_of("page", list(taken)))] if taken else []
-        hits, more = _best(searcher, Query.boolean_query(clauses + seen), max(_DEPTH, 2 * pages))
-        for page, address in hits:
+        matches = reader.best(Query.boolean_query(clauses + seen), depth)
+        for match in matches:
+            page = match.page
             if page in taken:
                 if not spare or taken[page] >= (_PER_PAGE if len(taken) > 3 else 4 * _PER_PAGE):
                     continue
@@ -41,13 +42,13 @@ def gather(
             elif len(taken) >= pages:
                 continue
             taken[page] += 1
-            kept.append(address)
-        if not more:
+            kept.append(match)
+        if len(matches) < depth:
             break
-    return [store.read(searcher, address) for address in kept]
+    return [match.read() for match in kept]
 
 
-def unscored(conditions: list[tuple[Occur, Query]]) -> list[tuple[Occur, Query]]:
+def _unscored(conditions: list[tuple[Occur, Query]]) -> list[tuple[Occur, Query]]:
     return [(occur, Query.const_score_query(query, 0)) for occur, query in conditions]
 
 
@@ -80,20 +81,3 @@ def _rough_score(request: Request) -> Query:
     named = store.any_of("labels", [store.name_label(request.text)])
     scored.append((named, sum(score for _, score in scored)))
     return Query.boolean_query([(Occur.Should, Query.const_score_query(*pair)) for pair in scored])
-
-
-def _best(
-    searcher: tantivy.Searcher, query: Query, depth: int
-) -> tuple[list[tuple[int, tantivy.DocAddress]], bool]:
-    """The first hits, in an order that owes nothing to the index's layout, and if more follow."""
-    limit = 2 * depth
-    while True:
-        hits = searcher.search(query, limit, count=False, weight_by_field="prior").hits
-        if len(hits) < limit or hits[-1][0] < hits[depth - 1][0]:
-            break
-        limit *= 8
-    addresses = [address for _, address in hits]
-    pages = store.numbers(searcher, "page", addresses)
-    numbers = store.numbers(searcher, "number", addresses)
-    order = sorted(range(len(hits)), key=lambda i: (-hits[i][0], pages[i], numbers[i]))
-    return [(pages[i], addresses[i]) for i in order[:depth]], len(hits) > depth

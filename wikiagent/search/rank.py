@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from wikiagent.markdown.words import is_unspaced, split, unaccented
 from wikiagent.search.store import Piece
@@ -16,23 +16,21 @@ _ADJACENT, _NEAR, _WINDOW = 0.25, 0.35, 5  # Two query words side by side, or wi
 _WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the rest.
 _LEADERS, _LIKENESS, _MOST_ALIKE = 5, 1.0, 0.4  # A page gains by resembling the first few.
 _NAMED = 1.5  # The query is the page's title or alias.
-_SOURCE_PAGE = 0.9  # What a source says counts for more than its page's excerpts.
+_SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 
 
-@dataclass
-class Ranked:
+class Ranked(NamedTuple):
     """A page with its passages, best first, each with its own score."""
 
     page: str
     score: float
     passages: list[tuple[float, Piece]]
-    matched: set[str] = field(default_factory=set)
+    matched: frozenset[str] = frozenset()
 
 
-@dataclass
-class _Passage:
+class _Passage(NamedTuple):
     piece: Piece
     words: list[str]
     counts: list[float]
@@ -90,11 +88,10 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         if any(list(map(unaccented, name.words)) == asked for name in names):
             score *= _NAMED
         shown = [(_to_show(request, s, p, has_text), p.piece) for s, p in scored]
-        matched = {term.word for term, count in zip(request.terms, counts, strict=True) if count}
+        matched = frozenset(t.word for t, count in zip(request.terms, counts, strict=True) if count)
         ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
 
-    _reward_likeness(ordered(ranked), pages, request.stop_words)
-    return ordered(ranked)
+    return ordered(_with_likeness(ordered(ranked), pages, request.stop_words))
 
 
 def ordered(ranked: list[Ranked]) -> list[Ranked]:
@@ -132,12 +129,13 @@ def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) 
     """A passage's score among those of its page, where one that holds the words itself leads."""
     piece = passage.piece
     score = piece.appeal * (score + _bm25(request, passage.counts, 1))
-    return score * _SOURCE_PAGE if has_text and piece.path == piece.page else score
+    score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
+    return score * _SECOND_HAND if piece.values else score
 
 
-def _reward_likeness(
+def _with_likeness(
     ranked: list[Ranked], pages: dict[str, dict[int, _Passage]], stop_words: frozenset[str]
-) -> None:
+) -> list[Ranked]:
     """Pages on one subject share words that the query lacks, so they vouch for each other."""
     bags = [
         Counter([w[:6] for p in pages[r.page].values() for w in p.words if w not in stop_words])
@@ -150,6 +148,7 @@ def _reward_likeness(
     best = ranked[0].score or 1
     leaders = [(r.score, (r.score / best) ** 2) for r in ranked[:_LEADERS]]
     trust = sum(share for _, share in leaders) or 1
+    rewarded = []
     for index, (page, vector) in enumerate(zip(ranked, vectors, strict=True)):
         gain = 0.0
         for leader, (score, share) in enumerate(leaders):
@@ -158,4 +157,5 @@ def _reward_likeness(
                 dot = math.fsum([vector[w] * other[w] for w in vector.keys() & other.keys()])
                 # A copy of a page is no further evidence for it.
                 gain += score * share * min(_MOST_ALIKE, dot / (lengths[index] * lengths[leader]))
-        page.score += _LIKENESS * gain / trust
+        rewarded.append(page._replace(score=page.score + _LIKENESS * gain / trust))
+    return rewarded

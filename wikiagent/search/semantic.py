@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from heapq import nsmallest
 from pathlib import Path
 
 import numpy as np
-import tantivy
 
 from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.encoder import FILES, Array, Encoder
 from wikiagent.search.filters import Condition
 from wikiagent.search.rank import Ranked, ordered
+from wikiagent.search.reader import Reader
 from wikiagent.search.terms import Request
 from wikiagent.search.vectors import Vectors
 
@@ -52,33 +53,32 @@ def model_folder(model: str, *, download: bool) -> Path:
 
 
 class Semantic:
-    def __init__(self, searcher: tantivy.Searcher, folder: Path, cache: Path) -> None:
-        self._searcher = searcher
+    def __init__(self, reader: Reader, folder: Path, cache: Path) -> None:
+        self._reader = reader
         self._encoder = Encoder(folder)
         weights = (folder / "model.safetensors").stat()
         which = store.digest(repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)))
         self._vectors = Vectors(cache / f"vectors-{which:x}.db")
-        everything = tantivy.Query.all_query()
-        self._addresses = dict(self._passages(everything))
-        self.total = len(self._addresses)
+        self._passages = {match.content: match for match in reader.every()}
+        self.total = len(self._passages)
 
     @property
     def waiting(self) -> list[int]:
-        return sorted(self._addresses.keys() - self._vectors.known.keys())
+        return sorted(self._passages.keys() - self._vectors.known.keys())
 
     def embed(self, progress: Callable[[int, int, str], None] | None = None) -> int:
         """Embeds what waits, saving as it goes, and returns how many passages that was."""
         waiting = self.waiting
         for start in range(0, len(waiting), _SAVED_TOGETHER):
             batch = waiting[start : start + _SAVED_TOGETHER]
-            pieces = {c: store.read(self._searcher, self._addresses[c]) for c in batch}
+            pieces = {c: self._passages[c].read() for c in batch}
             self._vectors.add({c: self._encode(p) for c, p in pieces.items()})
             if progress:
                 progress(start + len(batch), len(waiting), pieces[batch[-1]].title)
         return len(waiting)
 
     def forget_others(self) -> None:
-        self._vectors.keep_only(self._addresses)
+        self._vectors.keep_only(self._passages)
 
     def fuse(
         self, request: Request, ranked: list[Ranked], conditions: Sequence[Condition]
@@ -115,7 +115,7 @@ class Semantic:
 
     @cached_property
     def _embedded(self) -> list[int]:
-        return sorted(self._addresses.keys() & self._vectors.known.keys())
+        return sorted(self._passages.keys() & self._vectors.known.keys())
 
     def _likeness(self, query: Array) -> dict[int, float]:
         """In standard deviations above the vault's mean, which means the same for any model."""
@@ -138,20 +138,6 @@ class Semantic:
     def _nearest(
         self, likeness: dict[int, float], conditions: Sequence[Condition], depth: int
     ) -> list[store.Piece]:
-        query = tantivy.Query.boolean_query(
-            [(tantivy.Occur.Must, tantivy.Query.all_query()), *conditions]
-        )
-        allowed = [pair for pair in self._passages(query) if pair[0] in likeness]
-        allowed.sort(key=lambda pair: (-likeness[pair[0]], pair[0]))
-        # Passages with the same content are taken together, since they have no order.
-        edge = allowed[:depth][-1][0] if allowed else None
-        chosen = allowed[:depth] + [pair for pair in allowed[depth:] if pair[0] == edge]
-        pieces = [(-likeness[c], store.read(self._searcher, at)) for c, at in chosen]
-        return [piece for _, piece in sorted(pieces)]
-
-    def _passages(self, query: tantivy.Query) -> list[tuple[int, tantivy.DocAddress]]:
-        hits = self._searcher.search(query, self._searcher.num_docs + 1, False).hits
-        addresses = [address for _, address in hits]
-        return list(
-            zip(store.numbers(self._searcher, "content", addresses), addresses, strict=True)
-        )
+        allowed = [match for match in self._reader.every(conditions) if match.content in likeness]
+        nearest = nsmallest(depth, allowed, key=lambda m: (-likeness[m.content], m.page, m.number))
+        return [match.read() for match in nearest]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wikiagent.markdown.words import fold, spans
+from wikiagent.markdown.words import fold, spans, split
 from wikiagent.search.terms import Request
 
 SIZE = 240
@@ -15,6 +15,12 @@ class Snippet:
     line: int
     text: str
     highlights: list[tuple[int, int]]
+
+
+def matches(request: Request, text: str) -> float:
+    """How much of the query a text has."""
+    words = set(split(text))
+    return sum(term.weight for term in request.terms if not words.isdisjoint(term.forms))
 
 
 def snippet(request: Request, text: str, line: int, size: int = SIZE) -> Snippet:

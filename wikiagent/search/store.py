@@ -5,21 +5,18 @@ so it can weigh an exact word above a related one, and no index depends on a lan
 """
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import tantivy
 
-from wikiagent.markdown.words import fold, is_unspaced, split, unaccented
+from wikiagent.markdown.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
 # The label of an answer that `query --save` filed, which only repeats other pages.
 SAVED_PASSAGES = "saved"
-_LONGEST_WORD = 64
-_REMEMBERED_CHUNKS = 150_000
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels", "date")
 _NUMBERS = ("page", "content", "number")
@@ -56,8 +53,7 @@ class Piece(NamedTuple):
         return prose * (0.85 + 0.15 / (1 + self.line / 60))
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One possible result: a page with, for a source, its full text. Filters match `labels`."""
 
     page: str
@@ -96,10 +92,11 @@ def levels(path: str) -> list[str]:
     return ["/".join(parts[: end + 1]) for end in range(min(len(parts), 20))]
 
 
+@lru_cache(50_000)
 def token(word: str) -> str:
     """How a folded word is spelt in the index."""
-    plain = unaccented(word[:_LONGEST_WORD])
-    return plain if plain == word[:_LONGEST_WORD] else f"{plain}{ACCENT}{word[:_LONGEST_WORD]}"
+    plain = unaccented(word)
+    return word if plain == word else f"{plain}{ACCENT}{word}"
 
 
 def name_label(name: str) -> str:
@@ -107,77 +104,60 @@ def name_label(name: str) -> str:
     return label("name", " ".join(map(unaccented, split(name))))
 
 
-class Tokens(dict[str, str]):
-    """The tokens of each run of text between spaces. Most runs repeat, so they are remembered."""
-
-    def __missing__(self, chunk: str) -> str:
-        words = split(chunk)
-        plain = chunk.isascii() and len(chunk) <= _LONGEST_WORD
-        tokens = " ".join(words if plain else [w if is_unspaced(w) else token(w) for w in words])
-        if len(self) >= _REMEMBERED_CHUNKS:
-            self.clear()
-        if len(chunk) < 40:
-            self[chunk] = tokens
-        return tokens
-
-    def of(self, text: str) -> str:
-        return " ".join(map(self.__getitem__, text.split()))
+def _tokens(text: str) -> list[str]:
+    words = split(text)
+    return words if text.isascii() else [w if w.isascii() else token(w) for w in words]
 
 
-class Prepared(NamedTuple):
-    """A passage as plain values, which a worker process can make and send back."""
-
-    texts: tuple[str, ...]
-    numbers: tuple[int, ...]
-    prior: float
-    packed: bytes
+# A passage as plain values, which a worker can send back and the cache can keep: the text
+# fields, the whole numbers, the prior and the stored bytes.
+Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
 
 
-def prepare(entry: Entry, tokens: Tokens) -> list[Prepared]:
+def prepare(entry: Entry) -> list[Prepared]:
     """The slow part of indexing."""
     key = digest(entry.page)
     names = entry.pieces[0].names.split("\n")
     labels = " ".join([*entry.labels, *map(name_label, names)])
-    name_tokens = " | ".join(map(tokens.of, names))
+    name_tokens = " | ".join(" ".join(_tokens(name)) for name in names)
     prepared = []
     for piece in entry.pieces:
-        spelt = tokens.of(piece.searched)
-        words = spelt.split()
+        words = _tokens(piece.searched)
         counts = Counter(words)
         twice = [word for word, count in counts.items() if count > 1]
         often = " ".join([word for word in twice if counts[word] > 3])
-        heading = tokens.of(piece.heading)
-        texts = (spelt, name_tokens, heading, " ".join(twice), often, labels, entry.date)
+        heading = " ".join(_tokens(piece.heading))
+        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, labels, entry.date)
         numbers = (key, digest(piece.embedded), piece.number)
         # tantivy multiplies a score by log2(2 + prior).
         prior = piece.appeal + 15 / (60 + len(words)) - 0.6
-        prepared.append(Prepared(texts, numbers, prior, _pack(piece)))
+        prepared.append((texts, numbers, prior, _pack(piece)))
     return prepared
 
 
 def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
+    texts, numbers, prior, packed = passage
     document = tantivy.Document()
-    for field, text in zip(_TEXTS, passage.texts, strict=True):
+    for field, text in zip(_TEXTS, texts, strict=True):
         if text:
             document.add_text(field, text)
-    for field, number in zip(_NUMBERS, passage.numbers, strict=True):
+    for field, number in zip(_NUMBERS, numbers, strict=True):
         document.add_integer(field, number)
-    document.add_float("prior", passage.prior)
-    document.add_bytes("piece", passage.packed)
+    document.add_float("prior", prior)
+    document.add_bytes("piece", packed)
     writer.add_document(document)
 
 
 def _pack(piece: Piece) -> bytes:
     # Only the last field, the text, may hold the separator.
     *fields, text = piece
-    packed = "\0".join([*(str(field).replace("\0", " ") for field in fields), text])
+    packed = "\0".join([*[str(field).replace("\0", " ") for field in fields], text])
     return packed.encode("utf-8", "surrogatepass")
 
 
-def read(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Piece:
-    """The passage at an address."""
-    packed = bytes(searcher.doc(address)["piece"][0]).decode("utf-8", "surrogatepass")
-    page, path, line, number, sheet, *rest = packed.split("\0", len(Piece._fields) - 1)
+def unpack(packed: bytes) -> Piece:
+    text = packed.decode("utf-8", "surrogatepass")
+    page, path, line, number, sheet, *rest = text.split("\0", len(Piece._fields) - 1)
     return Piece(page, path, int(line), int(number), int(sheet), *rest)
 
 
@@ -188,13 +168,3 @@ def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:
         return tantivy.Query.term_set_query(schema(), field, values)
     each = [tantivy.Query.term_query(schema(), field, value, "basic") for value in values]
     return tantivy.Query.boolean_query([(tantivy.Occur.Should, query) for query in each])
-
-
-def count(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
-    """How many passages match. Unlike `doc_freq`, this leaves out deleted ones."""
-    return int(searcher.search(query, 1).count)  # type: ignore[attr-defined]
-
-
-def numbers(searcher: tantivy.Searcher, field: str, at: list[tantivy.DocAddress]) -> list[int]:
-    """A whole-number field of many passages, without reading them."""
-    return cast("list[int]", searcher.fast_field_values(field, at))

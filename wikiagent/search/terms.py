@@ -2,13 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass
-
-import tantivy
+from typing import NamedTuple
 
 from wikiagent.markdown.words import Analyser, guess_languages, is_unspaced, split, unaccented
 from wikiagent.search import store
 from wikiagent.search.irregular import other_forms
+from wikiagent.search.reader import Reader
 
 # How much a word of the vault counts for, by how it is related to the word that was asked for.
 EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4
@@ -16,11 +15,14 @@ _SHARED_LETTERS, _SHARED_PART = 4, 0.7
 _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
 # A pair of characters repeats what its two characters already scored.
 _PAIR = 0.5
+# Stop words for text with no spaces. Answers lack them, so they would weigh the most.
+_QUESTION_WORDS = re.compile(
+    "[为為]?什[么麼]|怎[么麼][样樣]?|怎[样樣]|如何|是否|多少|哪[些个個里裡一]?|[谁誰吗嗎呢]|[でま]すか"
+)
 _PHRASE = re.compile(r'(?<!\w)["“„«]([^"“”„«»]+)["”“»](?!\w)', re.ASCII)
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """A word of the query. `forms` gives what each matching word of the vault counts for."""
 
     word: str
@@ -30,8 +32,7 @@ class Term:
     correction: str | None = None
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """A query as it was understood. Each of `phrases` must occur as written."""
 
     text: str
@@ -40,9 +41,9 @@ class Request:
     stop_words: frozenset[str]
 
 
-def understand(text: str, searcher: tantivy.Searcher, languages: tuple[str, ...]) -> Request:
+def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> Request:
     """Nothing in a query is syntax but a pair of double quotes around whole words."""
-    words = split(text)
+    words = split(_QUESTION_WORDS.sub(" ", text)) or split(text)
     own = Analyser(languages)
     # One foreign-looking word ("die", "son") is too little to overrule the vault's languages.
     guessed = guess_languages(text) if len(words) > 2 or not text.isascii() else []
@@ -57,36 +58,36 @@ def understand(text: str, searcher: tantivy.Searcher, languages: tuple[str, ...]
     terms = []
     typos = 0
     for word in dict.fromkeys(telling or words):
-        forms = _forms(word, searcher, analyser)
-        passages = _passages_with(forms, searcher)
-        found = passages > 0 or _in_a_name(forms, searcher)
+        forms = _forms(word, reader, analyser)
+        passages = _passages_with(forms, reader)
+        found = passages > 0 or _in_a_name(forms, reader)
         correction = None
         if not found and typos < _MOST_TYPOS and not any(word in phrase for phrase in phrases):
             typos += 1
-            if correction := _correction(word, searcher):
-                forms = _forms(correction, searcher, analyser)
+            if correction := _correction(word, reader):
+                forms = _forms(correction, reader, analyser)
                 forms = {form: share * CORRECTED for form, share in forms.items()}
-                passages = _passages_with(forms, searcher)
-        weight = math.log(1 + (searcher.num_docs - passages + 0.5) / (passages + 0.5))
+                passages = _passages_with(forms, reader)
+        weight = math.log(1 + (reader.size - passages + 0.5) / (passages + 0.5))
         if len(word) == 2 and is_unspaced(word):
             weight *= _PAIR
         terms.append(Term(word, forms, weight, found or correction is not None, correction))
     return Request(text, terms, phrases, analyser.stop_words)
 
 
-def _forms(word: str, searcher: tantivy.Searcher, analyser: Analyser) -> dict[str, float]:
+def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
         return {word: EXACT}
-    forms = _related(word, searcher, analyser)
+    forms = _related(word, reader, analyser)
     if "en" in analyser.languages:
         plain, *others = other_forms(word) or [word]
         if plain != word:
-            others += [w for w, s in _related(plain, searcher, analyser).items() if s >= INFLECTED]
+            others += [w for w, s in _related(plain, reader, analyser).items() if s >= INFLECTED]
         forms |= {other: INFLECTED for other in others if other != word}
     return forms
 
 
-def _related(word: str, searcher: tantivy.Searcher, analyser: Analyser) -> dict[str, float]:
+def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     forms = {word: EXACT}
     plain = unaccented(word)
     stems = {unaccented(stem) for stem in analyser.stems(word, cut=False)}
@@ -94,9 +95,7 @@ def _related(word: str, searcher: tantivy.Searcher, analyser: Analyser) -> dict[
     prefix = (
         plain[: max(2, min(shared, _SHARED_LETTERS))] if len(plain) > 2 else plain + store.ACCENT
     )
-    for indexed, _ in searcher.terms_with_prefix("words", prefix) + searcher.terms_with_prefix(
-        "names", prefix
-    ):
+    for indexed in reader.starting("words", prefix) + reader.starting("names", prefix):
         bare, _, other = indexed.partition(store.ACCENT)
         other = other or bare
         if other in forms or other in analyser.stop_words:
@@ -118,15 +117,15 @@ def _shared(one: str, other: str) -> int:
     return min(len(one), len(other))
 
 
-def _passages_with(forms: dict[str, float], searcher: tantivy.Searcher) -> int:
-    return store.count(searcher, store.any_of("words", list(map(store.token, forms))))
+def _passages_with(forms: dict[str, float], reader: Reader) -> int:
+    return reader.count(store.any_of("words", list(map(store.token, forms))))
 
 
-def _in_a_name(forms: dict[str, float], searcher: tantivy.Searcher) -> bool:
-    return store.count(searcher, store.any_of("names", list(map(store.token, forms)))) > 0
+def _in_a_name(forms: dict[str, float], reader: Reader) -> bool:
+    return reader.count(store.any_of("names", list(map(store.token, forms)))) > 0
 
 
-def _correction(word: str, searcher: tantivy.Searcher) -> str | None:
+def _correction(word: str, reader: Reader) -> str | None:
     """The commonest word of the vault that is one slip of the finger away."""
     if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO or not word.isalpha():
         return None
@@ -140,13 +139,13 @@ def _correction(word: str, searcher: tantivy.Searcher) -> str | None:
         slips |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
     counts: dict[str, int] = {}
     for field in ("words", "names"):
-        near = {slip for slip in slips if searcher.doc_freq(field, slip)}
+        near = {slip for slip in slips if reader.may_have(field, slip)}
         near.update(
             indexed
-            for indexed, _ in searcher.terms_with_prefix(field, plain[:2])
+            for indexed in reader.starting(field, plain[:2])
             if indexed.partition(store.ACCENT)[0] in slips
         )
         for indexed in near:
-            if passages := store.count(searcher, store.any_of(field, [indexed])):
+            if passages := reader.count(store.any_of(field, [indexed])):
                 counts.setdefault(indexed.rpartition(store.ACCENT)[2], passages)
     return min(counts, key=lambda other: (-counts[other], other), default=None)

@@ -1,0 +1,133 @@
+"""Whether a passage still holds, by the claims and the pages behind it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from wikiagent.catalog.view import View
+from wikiagent.search.snippet import matches
+from wikiagent.search.store import Piece
+from wikiagent.search.terms import Request
+
+if TYPE_CHECKING:
+    from wikiagent.claims.evidence import Mark
+    from wikiagent.claims.ledger import Ledger
+
+_WEIGHTS = {"current": 1, "review": 1, "conflict": 1, "proposed": 0.85, "scheduled": 0.85}
+_ENDED = 0.6
+_EVERYDAY = ("", "active", "completed", "done", "draft", "in-progress", "published", "stable")
+_RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
+
+
+class Standing(NamedTuple):
+    """A passage's state, with the pages that hold in its place or dispute it."""
+
+    state: str
+    successors: list[str]
+    rivals: list[str]
+
+    @property
+    def weight(self) -> float:
+        return _WEIGHTS.get(self.state, _ENDED)
+
+
+class States:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        from wikiagent.claims.ledger import Ledger
+
+        return Ledger(self._view)
+
+    def judged(self, request: Request, piece: Piece) -> tuple[Piece, Standing]:
+        """The part of a passage that is to be shown, and its standing."""
+        if piece.values:
+            piece = _best_property(request, piece)
+        if self._has_no_history(piece.page):
+            return piece, Standing("current", [], [])
+        from wikiagent.claims import evidence
+
+        ledger = self.ledger
+        state = evidence.state_of(ledger, *_span(piece))
+        if state == "current":
+            return piece, Standing(state, [], [])
+        marks = [m for m in evidence.marks(ledger, *_span(piece)) if m.state != "current"]
+        if marks and not ledger.register.is_record(piece.path):
+            part = _beside(request, piece, marks)
+            if part and evidence.state_of(ledger, *_span(part)) == "current":
+                return part, Standing("current", [], [])
+        successors, rivals = ledger.pages.successors(piece.page), ledger.pages.rivals(piece.page)
+        for mark in marks:
+            if mark.state == "conflict":
+                found = filter(None, map(ledger.find, mark.standing.contradicted_by))
+                rivals += [rival.claim.path for _, rival in found]
+            elif mark.state not in _WEIGHTS:
+                successors += [live.claim.path for live in mark.slot.live]
+        return piece, Standing(state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals)))
+
+    def touched(self) -> list[str]:
+        """Every page that may have a passage which is not current."""
+        view, relations = self._view, self.ledger.pages
+        pages = {path for _, path in view.values("status")} | {*relations.replaced()}
+        pages.update(path for pair in relations.disputes() for path in pair)
+        cited = {path for _, path in view.values("key")}
+        for sha in view.distinct("source_sha256"):
+            for source in view.having("sha256", sha) + view.having("earlier_sha256", sha):
+                links = view.links_from(source)
+                cited.update([source], (e.dest for e in links if e.dest and e.prop == "raw"))
+        return sorted(pages | cited | {e.source for path in cited for e in view.links_to(path)})
+
+    def _has_no_history(self, path: str) -> bool:
+        """Loading the rules of claims takes as long as a search, and many vaults have none."""
+        page = self._view.page(path)
+        plain = page and page.status in _EVERYDAY and page.type not in ("decision", "fact")
+        return bool(plain) and not self._has_records
+
+    @cached_property
+    def _has_records(self) -> bool:
+        sql = "SELECT 1 FROM properties WHERE name = ? LIMIT 1"
+        return any(self._view.db.execute(sql, (name,)).fetchone() for name in _RECORDING)
+
+
+def _span(piece: Piece) -> tuple[str, int, int]:
+    return piece.path, piece.line, piece.line + piece.text.count("\n")
+
+
+def _beside(request: Request, piece: Piece, marks: list[Mark]) -> Piece | None:
+    """The paragraph or list item that matched, if it has nothing to do with these claims."""
+    from wikiagent.claims.evidence import mentions
+
+    blocks: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(piece.text.split("\n"), piece.line):
+        if not blocks or not blocks[-1][1][-1].strip() or line.startswith(("- ", "* ", "|", "#")):
+            blocks.append((number, []))
+        blocks[-1][1].append(line)
+    best, most = None, 0.0
+    for first, lines in blocks:
+        text, last = "\n".join(lines).rstrip(), first + len(lines) - 1
+        worth = 0 if text.startswith("#") else matches(request, text)
+        if worth and any(
+            (mark.lines.first <= last and first <= mark.lines.last)
+            or mentions(text, mark.standing.claim.value)
+            for mark in marks
+        ):
+            return None
+        if worth > most:
+            best, most = piece._replace(line=first, text=text), worth
+    return best
+
+
+def _best_property(request: Request, piece: Piece) -> Piece:
+    """Of frontmatter, only the line that matched best is worth reading."""
+
+    def worth(numbered: tuple[int, str]) -> tuple[float, bool, bool]:
+        line = numbered[1]
+        value = (line.partition(": ")[2] or line).strip(" \t\r-\"'[]")
+        searched = value[:4] in piece.values and not line.startswith(("title:", "raw:", "origin:"))
+        return searched * matches(request, value), line.startswith("summary:"), searched
+
+    number, text = max(enumerate(piece.text.split("\n"), piece.line), key=worth)
+    return piece._replace(line=number, text=text.rstrip())

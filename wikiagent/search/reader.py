@@ -1,0 +1,102 @@
+"""Reads passages from the index on disk and from the recent ones in memory, as if from one."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, cast
+
+import tantivy
+from tantivy import Occur, Query
+
+from wikiagent.search import store
+
+
+class Match(NamedTuple):
+    score: float
+    page: int
+    number: int
+    """Page and number order equal scores in a way that owes nothing to the index's layout."""
+    content: int
+    searcher: tantivy.Searcher
+    address: tantivy.DocAddress
+
+    def read(self) -> store.Piece:
+        return store.unpack(bytes(self.searcher.doc(self.address)["piece"][0]))
+
+
+class Reader:
+    """`outdated` are the pages of `stored` that have since been edited or removed."""
+
+    def __init__(
+        self,
+        stored: tantivy.Searcher,
+        recent: tantivy.Searcher | None = None,
+        outdated: Sequence[str] = (),
+    ) -> None:
+        keys = list(map(store.digest, outdated))
+        self._parts = [(stored, [(Occur.MustNot, store.any_of("page", keys))] if keys else [])]
+        self._parts += [(recent, [])] if recent else []
+
+    @cached_property
+    def size(self) -> int:
+        return self.count(Query.all_query())
+
+    def count(self, query: Query) -> int:
+        """How many passages match. Unlike tantivy's `doc_freq`, this leaves out deleted ones."""
+        results = (searcher.search(live, 1) for searcher, live in self._asking(query))
+        return sum(result.count for result in results)  # type: ignore[attr-defined]
+
+    def starting(self, field: str, prefix: str) -> list[str]:
+        """The tokens with a prefix. Some may occur only in deleted passages."""
+        return [
+            t for searcher, _ in self._parts for t, _ in searcher.terms_with_prefix(field, prefix)
+        ]
+
+    def may_have(self, field: str, token: str) -> bool:
+        return any(searcher.doc_freq(field, token) for searcher, _ in self._parts)
+
+    def best(self, query: Query, depth: int) -> list[Match]:
+        """The first matches by the query's score, which each passage's prior multiplies."""
+        found = []
+        for searcher, live in self._asking(query):
+            limit = depth + 200
+            # Whatever ties with the last one wanted must be seen too.
+            while True:
+                hits = searcher.search(live, limit, False, weight_by_field="prior").hits
+                if len(hits) < limit or hits[-1][0] < hits[depth - 1][0]:
+                    break
+                limit *= 8
+            found += _matches(searcher, hits)
+        return sorted(found, key=lambda match: (-match.score, match.page, match.number))[:depth]
+
+    def every(self, conditions: Sequence[tuple[Occur, Query]] = ()) -> list[Match]:
+        """All passages that meet the conditions, in no order."""
+        query = Query.boolean_query([(Occur.Must, Query.all_query()), *conditions])
+        return [
+            match
+            for searcher, live in self._asking(query)
+            for match in _matches(
+                searcher, searcher.search(live, searcher.num_docs + 1, False).hits
+            )
+        ]
+
+    def _asking(self, query: Query) -> list[tuple[tantivy.Searcher, Query]]:
+        return [
+            (searcher, Query.boolean_query([(Occur.Must, query), *but]) if but else query)
+            for searcher, but in self._parts
+        ]
+
+
+def _matches(
+    searcher: tantivy.Searcher, hits: list[tuple[float, tantivy.DocAddress]]
+) -> list[Match]:
+    addresses = [address for _, address in hits]
+    pages, numbers, contents = (
+        cast("list[int]", searcher.fast_field_values(field, addresses))
+        for field in ("page", "number", "content")
+    )
+    return [
+        Match(score, page, number, content, searcher, address)
+        for (score, address), page, number, content in zip(
+            hits, pages, numbers, contents, strict=True
+        )
+    ]
