@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check lock clean
+.PHONY: demo test check stress test-sync test-client bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python vault-example/demo.py
@@ -18,6 +18,23 @@ check: $(VENV)/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# 16 writers, 1,000 writes and 500 kills.
+stress: $(VENV)/.tools
+	WIKI_TEST_LONG=1 $(BIN)/pytest -q -s tests/vault/test_stress.py
+
+# Three clones, 100 rounds of work and sync.
+test-sync: $(VENV)/.tools
+	WIKI_TEST_SYNC_ROUNDS=100 $(BIN)/pytest -q tests/team/test_three_clones.py
+
+# The real Claude Code client, installed apart and run offline. Needs npm.
+test-client: $(VENV)/.tools
+	PYTHON=$(abspath $(BIN)/python) tests/client/run.sh
+
+# Rewrites the files that tests compare with what the product gives.
+generated: $(VENV)/.product
+	$(BIN)/python docs/reference.py > docs/commands.md
+	$(BIN)/python vault-example/build.py
 
 # Needs uv.
 lock:

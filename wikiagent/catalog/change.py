@@ -101,6 +101,9 @@ class Change:
         """A page's path whose name no other file has, so that it captures no link."""
         view, naming = self.view.whole, self.settings.naming
         base = names.legal_name(title, naming)
+        prefix = self.settings.prefixes.get(self.settings.type_at(f"{folder}/"), "")
+        if not base.lower().startswith(prefix.lower()):
+            base = names.legal_name(prefix + base, naming)
         for suffix in chain([""], [hint] if hint else [], map(str, count(2))):
             suffix = suffix and names.legal_name(suffix, naming)
             name = base + (suffix and (f"-{suffix}" if naming == "slug" else f" ({suffix})"))

@@ -11,9 +11,14 @@ from wikiagent.vault.layout import Layout
 
 def unified(edits: Mapping[str, Edit], layout: Layout) -> str:
     """A unified diff. Sources are only named, and the log entry is left out."""
-    out = []
+    deleted = {edit.before: path for path, edit in edits.items() if edit.after is None}
+    moves = {
+        deleted[e.after]: p for p, e in edits.items() if e.before is None and e.after in deleted
+    }
+    out = [f"rename {old} to {new}" for old, new in sorted(moves.items())]
+    skipped = {layout.log, *moves, *moves.values()}
     for path, (before, after) in sorted(edits.items()):
-        if path == layout.log:
+        if path in skipped:
             continue
         old = "/dev/null" if before is None else f"a/{path}"
         new = "/dev/null" if after is None else f"b/{path}"

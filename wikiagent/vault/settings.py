@@ -49,6 +49,8 @@ class Settings(NamedTuple):
     """Each type's folder, inside the pages folder."""
     type_names: Mapping[str, str]
     """The word that this vault writes for a type, where it is not ours."""
+    prefixes: Mapping[str, str]
+    """What this vault's file names start with, by type, such as `source-`."""
     properties: Mapping[str, str]
     lint_disable: tuple[str, ...]
     lint_ignore: tuple[str, ...]
@@ -99,8 +101,8 @@ def parse_settings(top: Table, root: Path) -> Settings:
     if version < 1:
         raise top.fault("format", f"must be {FORMAT}")
     top.only(
-        "format", "languages", "naming", "layout", "types", "type_names", "properties",
-        "lint", "claims", "git", "access",
+        "format", "languages", "naming", "layout", "types", "type_names", "prefixes",
+        "properties", "lint", "claims", "git", "access",
     )  # fmt: skip
     languages = top.strings("languages", ("en",))
     for code in languages:
@@ -117,6 +119,7 @@ def parse_settings(top: Table, root: Path) -> Settings:
         naming=naming,
         types=TYPES | {type: _inside(types, type, "") for type in types},
         type_names=_words(top.table("type_names")),
+        prefixes=_words(top.table("prefixes")),
         properties=_words(top.table("properties").only(*SYNONYMS)),
         lint_disable=lint.strings("disable"),
         lint_ignore=lint.strings("ignore"),
