@@ -187,5 +187,5 @@ class _Tools:
         self, key: str, text: str, kind: Literal["preference", "manner", "profile"] = "preference"
     ) -> Remembered:
         """Keep a stated `preference`, a rule of `manner` from the user's feedback, or a habit that
-        you saw for the `profile`, which counts from its second sighting. Never guess at character."""
+        you saw for the `profile`, which counts once seen twice. Never guess at character."""
         return self._wiki.remember(key, text, kind=kind)

@@ -7,12 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-from typer import Argument, Option
-
-from wikiagent.cli.run import DryRun, Run
+from wikiagent.cli.options import Argument, Option
+from wikiagent.cli.run import DryRun, Run, confirm
 from wikiagent.cli.terminal import Terminal, bold, dim, green, plural, red, yellow
-from wikiagent.errors import WikiError
+from wikiagent.errors import Refused, WikiError
 
 if TYPE_CHECKING:
     from wikiagent.agents.doctor import Diagnosis
@@ -144,7 +142,8 @@ def _confirmed(run: Run, action: Callable[..., Installed], yes: bool, dry_run: b
         planned = action(dry_run=True)
         if any(file.action not in ("unchanged", "kept") for file in planned.files):
             _files(Terminal(sys.stdout), planned)
-            typer.confirm("Go ahead?", default=True, abort=True)
+            if not confirm("Go ahead?"):
+                raise Refused("declined", "Nothing was changed.")
     return action(dry_run=dry_run)
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_text
 from wikiagent.cli.terminal import Terminal, bold, dim, place, yellow
 from wikiagent.errors import WikiError
@@ -94,7 +93,9 @@ def remember(
         kept = run.wiki.remember(key, text, kind=kind or "preference", dry_run=dry_run)
         run.finish(kept, _remembered)
     else:
-        raise WikiError("usage", "Give a KEY and a TEXT, or a KEY and --forget, or nothing to list.")
+        raise WikiError(
+            "usage", "Give a KEY and a TEXT, or a KEY and --forget, or nothing to list."
+        )
 
 
 def _wrapped(out: Terminal, wrapped: Wrapped) -> None:

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from wikiagent.cli import application
 from wikiagent.cli.commands import COMMANDS
+from wikiagent.cli.parser import application
 
 _CODE = re.compile(
     r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```|`([^`]+)`|^(?: {4}|\t)([^\n`]+)$", re.M | re.S

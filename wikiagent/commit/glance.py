@@ -8,6 +8,7 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from wikiagent.vault.settings import SETTINGS_FILE, Settings
 
 KEYS_PER_SCOPE = 30
 _FILES_PER_KEY = 50
-_LOG_CHARS = 20_000
+_LOG_CHARS = 12_000
 
 
 def places(settings: Settings) -> dict[str, Any]:
@@ -38,26 +39,35 @@ def places(settings: Settings) -> dict[str, Any]:
 
 def keep(view: View) -> None:
     """After a write, for an installed vault. A failure only slows the next start hook."""
-    if os.path.isdir(local.hook_file(str(view.vault.state))):
+    state = str(view.vault.state)
+    if os.path.isdir(local.hook_file(state)):
         with suppress(Exception):
-            _take(view, str(view.vault.state))
+            _take(view, state, _landmarks(view.vault))
 
 
 def take_at(root: str, actor: str, state: str) -> None:
     """For when the files have changed by another hand than ours."""
-    with reading(Vault(Path(root), actor)) as view:
-        _take(view, state)
+    vault = Vault(Path(root), actor)
+    # Before reading, since no lock is held: a write meanwhile must leave this glance stale.
+    landmarks = _landmarks(vault)
+    with reading(vault) as view:
+        _take(view, state, landmarks)
 
 
-def _take(view: View, state: str) -> None:
+def _landmarks(vault: Vault) -> dict[str, str]:
+    """Stamps of which one differs after any operation, and when a claim comes or goes."""
+    layout = vault.layout
+    return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
+
+
+def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
     """Stores the glance of this view's actor, in place of everyone's earlier ones."""
-    settings, layout = view.settings, view.layout
-    whole = [layout.log, layout.current, *_claim_folders(view)]
+    settings = view.settings
     glance = {
         "version": __version__,
-        "settings": local.stamp(str(view.vault.root / SETTINGS_FILE)),
+        "settings": landmarks[SETTINGS_FILE],
         "places": places(settings),
-        "stamps": _stamps(view, set(whole)),
+        "stamps": landmarks,
         "scopes": _scopes(view),
         "recent": _recent(view),
     }
@@ -103,7 +113,7 @@ def _scopes(view: View) -> dict[str, Any]:
             "more": len(ranked[KEYS_PER_SCOPE:]),
             "overrides": sorted(taken[scope]),
             "until": min((moment for moment, _ in bases), default=FOREVER),
-            "stamps": _stamps(view, {path for _, paths in bases for path in paths}),
+            "stamps": _stamps(view.vault, {path for _, paths in bases for path in paths}),
         }
     return scopes
 
@@ -112,12 +122,12 @@ def _basis(view: View, survey: Survey, key: str, rows: list[Row]) -> tuple[str, 
     until, files = survey.basis(key)
     if len(files) > _FILES_PER_KEY:
         # Of a long history only the live end is watched. The folder's stamp shows a deletion.
-        files = {path for path in files if not path.startswith(_claim_folders(view))}
-    return until or FOREVER, files | {row.path for row in rows}
+        files = {path for path in files if not path.startswith(_claim_folders(view.vault))}
+    return until, files | {row.path for row in rows}
 
 
-def _claim_folders(view: View) -> tuple[str, ...]:
-    return tuple(view.settings.folder(type) + "/" for type in ("decision", "fact"))
+def _claim_folders(vault: Vault) -> tuple[str, ...]:
+    return tuple(vault.settings.folder(type) + "/" for type in ("decision", "fact"))
 
 
 def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
@@ -136,26 +146,26 @@ def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
 
 
 def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
-    """Log entries, newest first, each with the scopes of the pages that it wrote.
-
-    Entries about claims are left out: their titles hold values that may since have changed.
-    """
+    """Log entries, newest first, each with the scopes of the pages that it wrote."""
     tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
-    claims = _claim_folders(view)
     rights = access.rights(view.settings, view.vault.actor)
+    page_named = cache(lambda target: view.page(view.resolve(target) or ""))
     found = []
     for entry in reversed(log.entries(tail)):
-        targets = re.findall(r"\[\[([^|\]#]+)", entry.detail)
-        pages = [view.page(view.resolve(target) or "") for target in targets[:5]]
-        if pages and all(page and not page.path.startswith(claims) for page in pages):
-            scopes = sorted({identity(page.scope) for page in pages if page})
-            found.append((entry.time[:10], entry.verb, entry.title, scopes))
-        elif scope := entry.facts.get("scope") if entry.verb == "feature" else None:
-            subject = access.Subject("", "", scope)
-            if not rights or rights.level(subject) >= access.Level.READ:
-                found.append((entry.time[:10], entry.verb, entry.title, [scope]))
+        linked = [page_named(target) for target in re.findall(r"\[\[([^|\]#]+)", entry.detail)]
+        pages, title = [page for page in linked if page], entry.title
+        if claims := [page for page in pages if page.path.startswith(_claim_folders(view.vault))]:
+            # Only the keys: the entry's own title holds a value that may since have changed.
+            keys = dict.fromkeys(str(view.meta(page.path).get("key", "")) for page in claims)
+            title = title if entry.verb in ("ingest", "apply") else ", ".join(filter(None, keys))
+        scopes = sorted({identity(page.scope) for page in pages})
+        if entry.verb == "feature" and isinstance(scope := entry.facts.get("scope"), str):
+            readable = not rights or rights.level(access.Subject("", "", scope))
+            scopes = [scope] if readable else []
+        if title and scopes and all(linked):
+            found.append((entry.time[:10], entry.verb, one_line(title, 120), scopes))
     return found
 
 
-def _stamps(view: View, paths: set[str]) -> dict[str, str]:
-    return {path: local.stamp(f"{view.vault.root}/{path}") for path in paths}
+def _stamps(vault: Vault, paths: set[str]) -> dict[str, str]:
+    return {path: local.stamp(f"{vault.root}/{path}") for path in paths}

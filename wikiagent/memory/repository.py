@@ -27,7 +27,7 @@ def state(repository: str | None) -> str:
 
 
 def commits(repository: str) -> list[str]:
-    """`hash subject` for this branch's own commits or, on the main branch, the latest. Oldest first."""
+    """This branch's own commits or, on the main branch, the latest: `hash subject`, in order."""
     log = ("log", "--reverse", "--no-merges", "--format=%h %s")
     for base in ("origin/HEAD", "main", "master"):
         if own := _git(repository, *log, f"-{COMMITS_LISTED}", f"{base}..HEAD", "--"):

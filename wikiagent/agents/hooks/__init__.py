@@ -3,6 +3,7 @@
 Hooks that only read import `os`, `json` and `re`, and nothing slower.
 """
 
+import io
 import json
 import os
 import sys
@@ -40,8 +41,9 @@ def run_hook(arguments: list[str]) -> None:
         said = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
         if said and "--json" in arguments and event in ("start", "digest"):
             said = json.dumps({"text": said})
-        sys.stdout.buffer.write(said.encode(errors="replace") + b"\n" * bool(said))
-        sys.stdout.buffer.flush()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+        print(said, end="\n" * bool(said), flush=True)
         if call.faults:
             raise WikiError("hook", " ".join(call.faults))
     except Exception as error:

@@ -32,7 +32,7 @@ def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
     from collections import Counter
 
     from wikiagent.catalog import reading
-    from wikiagent.commit import glance, writing
+    from wikiagent.commit import writing
     from wikiagent.lint.check import errors_in
 
     vault = call.vault()
@@ -41,7 +41,6 @@ def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
     call.note(edited=True)
     with reading(vault) as view:
         found = errors_in(view, path)
-        glance.keep(view)
     known: Counter[str] = Counter()
     if found and before:
         with writing(vault, dry_run=True) as change:

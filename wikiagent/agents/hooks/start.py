@@ -6,10 +6,12 @@ import time
 from wikiagent import local
 from wikiagent.agents.hooks import digest
 from wikiagent.agents.hooks.call import Call
+from wikiagent.markdown.escape import printable
 from wikiagent.memory.handoffs import Handoffs, best, is_automatic, time_of
 from wikiagent.prose import template
 
 _HANDOFF_UNITS = 6000
+"""What the digest must leave for a long handoff."""
 _KEPT_SECONDS = 14 * 86400
 
 
@@ -20,7 +22,10 @@ def run(call: Call) -> str:
     fresh = call.text("source") in ("", "startup", "clear")
     owed = handoffs.undelivered() if fresh else []
     handoff = _handoff(handoffs, owed)
-    text = digest.compose(call, project, digest.LIMIT - digest.units(handoff))
+    text = digest.compose(call, project, digest.LIMIT - min(digest.units(handoff), _HANDOFF_UNITS))
+    text = f"{text}\n\n{handoff}".strip()
+    if digest.units(text) > digest.LIMIT:
+        text = digest.cut(text, digest.LIMIT) + "\n\n(Cut here. `wiki handoff` shows it whole.)"
     try:
         if fresh:
             # They count as delivered at the first prompt: another /clear may come before it.
@@ -29,17 +34,15 @@ def run(call: Call) -> str:
         _tidy(call.state)
     except OSError as error:
         call.faults.append(str(error))
-    return f"{text}\n\n{handoff}".strip()
+    return text
 
 
 def _handoff(handoffs: Handoffs, owed: list[str]) -> str:
     if not (name := best(owed)):
         return ""
-    text = handoffs.text(name)
-    if digest.units(text) > _HANDOFF_UNITS:
-        text = digest.cut(text, _HANDOFF_UNITS) + "\n\n(Cut here. `wiki handoff` shows all of it.)"
-    if others := [other for other in owed if other > name or not is_automatic(other)][:-1]:
-        text += f"\n\n(This project has {len(others)} more unread. `wiki handoff` lists them.)"
+    text = printable(handoffs.text(name)[: digest.LIMIT])
+    if others := sum(other > name or not is_automatic(other) for other in owed if other != name):
+        text = f"(This project has {others} more unread. `wiki handoff` lists them.)\n\n{text}"
     return template("agents/hooks/handoff.md", time=time_of(name), text=text).strip()
 
 

@@ -1,0 +1,87 @@
+import asyncio
+import os
+import sys
+
+import pytest
+
+mcp = pytest.importorskip("mcp")
+
+
+def session(target, use):
+    async def run():
+        async with mcp.Client(target) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            await use(client, call)
+
+    asyncio.run(run())
+
+
+def in_process(wiki, actor=None):
+    from wikiagent.agents.mcp import server
+
+    return server(wiki.root, actor)
+
+
+def test_a_client_records_supersedes_and_queries_a_decision(wiki):
+    async def use(client, call):
+        tools = (await client.list_tools()).tools
+        assert all(tool.output_schema and len(tool.description) < 2000 for tool in tools)
+        key = {"key": "app/database"}
+        old = await call("claim", **key, value="SQLite", decision=True, reason="One user.")
+        guard = {"supersedes": [old["id"]], "expect": (await call("current", **key))["token"]}
+        new = await call("claim", **key, value="PostgreSQL", decision=True, **guard)
+        assert new["outcome"] == "superseded"
+        assert "changed" in await call("claim", **key, value="MySQL", **guard)
+        answer = await call("query", question="Do we use SQLite as the database?")
+        assert [(claim["value"], claim["state"]) for claim in answer["claims"]] == [
+            ("PostgreSQL", "current"),
+            ("SQLite", "superseded"),
+        ]
+        assert await call("history", **key) == wiki.json("history", "app/database")
+
+    arguments = ["-m", "wikiagent", "mcp", "--vault", str(wiki.root), "--actor", "bot"]
+    program = mcp.StdioServerParameters(command=sys.executable, args=arguments, env={**os.environ})
+    session(program, use)
+    assert wiki.json("current", "app/database")["claims"][0]["by"] == "bot"
+
+
+def test_a_source_is_kept_and_quoted_but_no_outside_file_is_read(wiki, tmp_path):
+    (tmp_path / "diary.md").write_text("A private okapi.\n")
+
+    async def use(client, call):
+        kept = await call("ingest", text="Backups run at 02:00.", title="Runbook")
+        claim = {"key": "backup/time", "value": "02:00", "source": kept["sources"][0]["page"]}
+        assert isinstance(await call("claim", **claim, quote="Backups run at noon."), str)
+        assert (await call("claim", **claim, quote="Backups run at 02:00."))["outcome"] == "added"
+        outside = claim | {"source": str(tmp_path / "diary.md")}
+        assert isinstance(await call("claim", **outside), str)
+        await call("ingest", text=str(tmp_path / "diary.md"), title="A path")
+        rival = await call("claim", key="backup/time", value="04:00")
+        assert len((await call("conflicts"))["conflicts"]) == 1
+        await call("resolve", key="backup/time", keep=rival["id"], reason="Checked.")
+        assert (await call("status"))["conflicts"] == 0
+        await call("remember", key="editor", text="Uses Neovim.")
+        assert (await call("memories"))["entries"][0]["key"] == "editor"
+        assert (await call("lint"))["errors"] == 0
+
+    session(in_process(wiki), use)
+    assert not any(b"okapi" in data for data in wiki.files().values())
+
+
+def test_the_matrix_holds_for_the_servers_actor(wiki):
+    wiki.json("save", "The okapi earns most.", "--to", "Salaries", "--scope", "hr")
+    wiki.json("save", "Who earns what is private.", "--to", "Policy")
+    matrix = '[access.ola]\nwrite = ["**"]\n[access.bot]\nread = ["**", "!scope:hr"]\n'
+    wiki.write("wiki.toml", wiki.read("wiki.toml") + matrix)
+
+    async def use(client, call):
+        found = await call("search", text="earns")
+        assert [hit["title"] for hit in found["results"]] == ["Policy"]
+        assert "okapi" not in str(await call("show", page="Salaries", actor="ola"))
+        assert "denied" in await call("save", text="More.", to="Policy")
+
+    session(in_process(wiki, "bot"), use)

@@ -1,0 +1,268 @@
+"""The real Claude Code against a scripted server. Run these with tests/client/run.sh."""
+
+import json
+import os
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from model_server import _events as message_events
+
+from wikiagent.agents.targets import drafts_folder
+from wikiagent.prose import template_path
+
+CLAUDE = os.environ.get("WIKI_TEST_CLAUDE")
+pytestmark = pytest.mark.skipif(not CLAUDE, reason="WIKI_TEST_CLAUDE names no client to test with")
+
+
+class Model(BaseHTTPRequestHandler):
+    """Makes the scripted tool calls in turn, and then says that it is done."""
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        block, stop = {"type": "text", "text": "Done."}, "end_turn"
+        if body.get("tools"):
+            self.server.requests.append(body)
+            if self.server.calls:
+                name, arguments = self.server.calls.pop(0)
+                id = f"toolu_{len(self.server.requests)}"
+                block = {"type": "tool_use", "id": id, "name": name, "input": arguments}
+                stop = "tool_use"
+        message = {
+            "id": f"msg_{os.urandom(6).hex()}",
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+            "content": [block],
+            "stop_reason": stop,
+            "usage": {"input_tokens": 10, "output_tokens": 1},
+        }
+        data = message_events(message).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+class Conversation:
+    def __init__(self, process, server):
+        self.process, self.server = process, server
+
+    def say(self, text, *calls):
+        """One turn. Afterwards `seen` is all that the model was last sent."""
+        self.server.calls = list(calls)
+        line = {"type": "user", "message": {"role": "user", "content": text}}
+        self.process.stdin.write(json.dumps(line) + "\n")
+        self.process.stdin.flush()
+        self.results = []
+        for event in map(json.loads, self.process.stdout):
+            if event["type"] == "user" and isinstance(event["message"]["content"], list):
+                self.results += [b for b in event["message"]["content"] if "tool_use_id" in b]
+            if event["type"] == "result":
+                self.denied = [denial["tool_input"] for denial in event["permission_denials"]]
+                return self
+        raise AssertionError("The client ended without a result.")
+
+    @property
+    def seen(self):
+        return json.dumps(self.server.requests[-1]["messages"], ensure_ascii=False)
+
+    @property
+    def failures(self):
+        return [result["content"] for result in self.results if result.get("is_error")]
+
+
+@pytest.fixture
+def project(wiki, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude config"))
+    monkeypatch.delenv("WIKI_ACTOR")
+    subprocess.run("git init -q && git remote add origin git@example.com:acme/app.git", shell=True)
+    wiki.json("install")
+    return Path.cwd()
+
+
+@pytest.fixture
+def drafts(project, home):
+    return Path(drafts_folder(json.loads((home / "config/installs.json").read_text())[""]))
+
+
+@pytest.fixture
+def claude(project, home):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    server.requests, server.calls = [], []
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    (home / "tmp").mkdir()
+    own = ("HOME", "CLAUDE_CONFIG_DIR", "WIKI_CACHE_DIR", "WIKI_STATE_DIR", "WIKI_CONFIG_DIR")
+    environment = {name: os.environ[name] for name in own} | {
+        # Without `wiki`, as just after it was installed.
+        "PATH": "/usr/bin:/bin",
+        "TMPDIR": str(home / "tmp"),
+        "SHELL": "/bin/bash",
+        "LANG": "C.UTF-8",
+        "ANTHROPIC_API_KEY": "dummy",
+        "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "DISABLE_TELEMETRY": "1",
+        "DISABLE_ERROR_REPORTING": "1",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+    @contextmanager
+    def start(folder=project):
+        # In this mode, a call that would prompt is listed as denied.
+        line = [CLAUDE, "-p", "--verbose", "--permission-mode", "default"]
+        line += ["--input-format", "stream-json", "--output-format", "stream-json"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        with subprocess.Popen(line, cwd=folder, env=environment, **pipes) as process:
+            watchdog = threading.Timer(300, process.kill)
+            watchdog.start()
+            try:
+                yield Conversation(process, server)
+            finally:
+                process.stdin.close()
+                process.stdout.read()
+                watchdog.cancel()
+
+    yield start
+    server.shutdown()
+    server.server_close()
+    assert not (home / "config/hook-faults.json").exists()
+
+
+def bash(command):
+    return "Bash", {"command": command}
+
+
+def write(file, content):
+    return "Write", {"file_path": str(file), "content": content}
+
+
+def test_each_command_expands(claude):
+    files = sorted(Path(template_path("agents/commands")).glob("*.md"))
+    assert len(files) == 8
+    with claude() as chat:
+        for file in files:
+            last_line = file.read_text().strip().split("\n")[-1]
+            chat.say(f'/{file.stem} it\'s "quoted" $(touch pwned)')
+            assert json.dumps(last_line, ensure_ascii=False)[1:-1] in chat.seen
+        assert "$ARGUMENTS" not in chat.seen
+        assert "The user typed: it's" in chat.seen
+        assert "Capture as you go" in chat.seen
+    assert not Path("pwned").exists()
+
+
+def test_wiki_runs_unasked_and_the_next_conversation_knows(claude, wiki, project):
+    (project / "notes.md").write_text("# Notes\n\nBackups run at two.\n")
+    with claude() as chat:
+        chat.say(
+            "Use SQLite.",
+            bash("wiki status"),
+            bash(
+                'wiki claim app/database "SQLite" --decision --reason "One user" --scope acme/app'
+            ),
+            bash("wiki save 'It costs $5; see https://example.com/a' --to Pricing"),
+            bash('wiki remember editor "Uses Neovim."'),
+            bash("wiki ingest notes.md"),
+            ("Read", {"file_path": str(wiki.root / "AGENTS.md")}),
+        )
+        assert (chat.denied, chat.failures, len(chat.results)) == ([], [], 6)
+        chat.say("/clear").say("Hello")
+        assert "app/database: SQLite" in chat.seen
+        assert "editor: Uses Neovim." in chat.seen
+
+
+def test_fetching_exporting_purging_and_installing_still_ask(claude):
+    commands = [
+        "wiki ingest http://127.0.0.1:9/page",
+        'wiki ingest --title T "http://127.0.0.1:9/page"',
+        "wiki ingest --refresh",
+        "wiki query what --model claude",
+        "wiki export html --out site",
+        "wiki remove Pricing --purge",
+        "wiki install --agent codex",
+        "wiki status --actor owner",
+    ]
+    with claude() as chat:
+        chat.say("Go on.", *map(bash, commands))
+    assert [denial["command"] for denial in chat.denied] == commands
+
+
+@pytest.mark.parametrize("name", ["my vault", "notes [old] (2)"])
+def test_raw_is_denied_and_a_page_edit_is_linted(claude, at, tmp_path, name):
+    wiki = at(tmp_path / name)
+    wiki.json("init")
+    wiki.json("install")
+    source, page = wiki.write("raw/minutes.md", "As said.\n"), wiki.root / "wiki/topics/Plan.md"
+    with claude() as chat:
+        chat.say(
+            "Tidy up.",
+            write(wiki.root / "raw/new.md", "Forged."),
+            bash(f"echo forged > '{source}'"),
+        )
+        assert len(chat.failures) == 2
+        assert "has been denied" in chat.failures[1] or "deny" in chat.failures[1]
+        chat.say("Write a plan.", write(page, "See [[Nowhere]].\n"))
+        assert (chat.denied, chat.failures) == ([], [])
+        assert "line 1, broken-link" in chat.seen
+    assert source.read_text() == "As said.\n"
+    assert not (wiki.root / "raw/new.md").exists()
+
+
+def test_a_wrap_survives_two_clears_and_arrives_once(claude, wiki, drafts, tmp_path):
+    # With a project's install as well, the hooks must still run once.
+    wiki.json("install", "--project")
+    note, marker = drafts / "note.md", "Finish the zebra migration"
+    with claude() as chat:
+        chat.say("/wrap", write(note, f"## Goal\n{marker}\n"), bash(f'wiki wrap --file "{note}"'))
+        assert (chat.denied, chat.failures) == ([], [])
+        chat.say("/clear").say("/clear")
+        with claude(tmp_path) as elsewhere:
+            assert marker not in elsewhere.say("Hello").seen
+        assert chat.say("Carry on.").seen.count(marker) == 1
+        assert marker not in chat.say("/clear").say("Hello").seen
+    with claude() as chat:
+        assert marker not in chat.say("Hello").seen
+
+
+@pytest.mark.parametrize("command", ["/clear", "/compact"])
+def test_without_a_wrap_the_transcript_is_handed_on(claude, command):
+    with claude() as chat:
+        chat.say("Rename the okapi module. The password is hunter2024.", bash("wiki status"))
+        chat.say(command)
+    with claude() as chat:
+        seen = chat.say("Hello").seen
+    assert "Automatic handoff" in seen
+    assert "Rename the okapi module" in seen
+    assert "hunter2024" not in seen
+
+
+def test_the_reminder_comes_once(claude):
+    with claude() as chat:
+        for turn in range(14):
+            chat.say(f"Step {turn}.")
+        assert chat.seen.count("This is the only reminder") == 1
+        assert len(chat.server.requests) == 15
+
+
+def test_the_matrix_holds_for_direct_edits(claude, wiki):
+    matrix = '[access.Ola]\nwrite = ["**"]\n[access.bot]\nwrite = ["wiki/topics/**"]\n'
+    wiki.write("wiki.toml", wiki.read("wiki.toml") + matrix)
+    wiki.json("install", "--actor", "bot")
+    with claude() as chat:
+        chat.say(
+            "Write.",
+            write(wiki.root / "wiki/topics/Mine.md", "Mine.\n"),
+            write(wiki.root / "wiki/entities/Theirs.md", "Theirs.\n"),
+            bash("wiki save Theirs --to Theirs --type entity"),
+        )
+    assert ["bot may not" in failure for failure in chat.failures] == [True, True]
+    assert (wiki.root / "wiki/topics/Mine.md").exists()
+    assert not (wiki.root / "wiki/entities/Theirs.md").exists()
