@@ -142,6 +142,28 @@ def test_after_a_purge_the_secret_is_in_no_file_of_the_vault_the_cache_or_the_st
     assert holders(secret, *folders) == []
 
 
+def test_a_purge_reaches_an_answer_that_quotes_the_source_at_second_hand(wiki, home):
+    quote = "The server login is swordfishparadox for now."
+    page = ingest(wiki, "a.md", f"# Memo\n\n{quote}\n")
+    apply(wiki, page, "Server", quote)
+    wiki.json("save", "It hums in the cellar.", "--to", "Server")
+    answer = "<!-- wiki:answer -->\n[[Server]]\n\n> {}\n<!-- /wiki:answer -->\n"
+    wiki.write("wiki/Asked.md", answer.format("…server login is swordfishparadox for…"))
+    unrelated = wiki.write("wiki/Other.md", answer.format("It hums in the cellar."))
+    wiki.json("remove", page, "--purge")
+
+    assert holders("swordfishparadox", wiki.root, home) == []
+    assert "It hums" in unrelated.read_text()
+
+
+def test_a_page_is_current_again_once_its_successor_is_removed(wiki):
+    wiki.json("save", "Nightly.", "--to", "Old plan")
+    wiki.json("save", "Hourly.", "--to", "New plan")
+    wiki.json("supersede", "Old plan", "New plan")
+    wiki.json("remove", "New plan")
+    assert wiki.json("show", "Old plan")["state"] == "current"
+
+
 def test_purging_a_claim_takes_the_note_that_repeats_it(wiki, home):
     path = wiki.json("claim", "server/login", PASSWORD)["path"]
     wiki.json("remove", path, "--purge")

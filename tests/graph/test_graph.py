@@ -29,8 +29,8 @@ def test_the_edges_of_each_link_case_in_a_folder_that_is_no_vault(folder, case):
 def studio(folder):
     """Two triangles that one link joins, a pair apart, and a page alone."""
     links = {
-        "a": "b c", "b": "c", "c": "x", "x": "y z", "y": "z", "z": "", "p": "q", "q": "", "alone": "",
-        "index": "a b c x y z p q alone", "log": "a p",
+        "a": "b c", "b": "c", "c": "x", "x": "y z", "y": "z", "z": "", "p": "q", "q": "",
+        "alone": "", "index": "a b c x y z p q alone", "log": "a p",
     }  # fmt: skip
     for name, targets in links.items():
         folder.write(f"{name}.md", " ".join(f"[[{target}]]" for target in targets.split()))

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ _QUOTED = re.compile(r"(?m)^[ \t]*(?:>|[-*] ).*\n?")
 _CITATION = re.compile(r"\s*\(?\[\[.*|\s*\((?:page|line) \d.*")
 _LINKED = re.compile(r"\[\[([^\[\]|#]+)")
 _SHORTEST_QUOTATION = 12
+_RUN = 20
 _MAX_SEARCHED_BYTES = 256 * 2**20
 
 
@@ -78,23 +80,34 @@ def traces_of(view: View, subject: str, files: Collection[str], records: Collect
 
 
 def drop_quotations(change: Change, traces: Traces, files: Collection[str]) -> list[Affected]:
-    """Takes the removed text's own words out of the pages that cite it, such as saved answers."""
+    """Takes the removed words out of the pages that quote them, such as saved answers.
+
+    Those cite a removed file, or a page from which this change has already taken lines.
+    """
     view = change.view.whole
-    citing = {edge.source for file in files for edge in view.links_to(file)} - set(files)
+    lost = (
+        set(decode(before or b"").split("\n")) - set(decode(after or b"").split("\n"))
+        for before, after in change.edits.values()
+    )
+    traces = traces._replace(words=traces.words + bare(unescape("".join(chain(*lost)))))
+    direct = {edge.source for file in files for edge in view.links_to(file)}
+    indirect = {edge.source for file in change.edits for edge in view.links_to(file)}
     lines, texts = [], {}
-    for path in sorted(p for p in citing if view.layout.kind(p) == "page"):
+    for path in sorted((direct | indirect) - set(files)):
         text, page = view.text(path) or "", view.page(path)
+        if not page or page.kind != "page":
+            continue
         # A saved answer may put the words in other words, and can be asked for again.
-        if answer := generated_span(text, _ANSWER):
+        answer = generated_span(text, _ANSWER)
+        if answer and (path in direct or _echoes(text[slice(*answer)], traces)):
             lines.append(affected(path, text, answer[0]))
-            text = with_generated(text, _ANSWER, PURGED)
-        start = frontmatter.read(text).body_start
-        found = [m for m in _QUOTED.finditer(text, start) if _quotes(m[0].strip()[1:], traces)]
-        lines += [affected(path, text, match.start()) for match in found]
-        text = spliced(text, [(*match.span(), "") for match in found])
-        if page and (answer or _quotes(page.summary, traces)):
-            key = view.settings.property_in(view.meta(path), "summary")
-            text = frontmatter.patch(text, {key: PURGED})
+            text = _without_summary(view, path, with_generated(text, _ANSWER, PURGED))
+        elif path in direct:
+            quoted = _QUOTED.finditer(text, frontmatter.read(text).body_start)
+            found = [match for match in quoted if _quotes(match[0].strip()[1:], traces)]
+            lines += [affected(path, text, match.start()) for match in found]
+            text = spliced(text, [(*match.span(), "") for match in found])
+            text = _without_summary(view, path, text) if _quotes(page.summary, traces) else text
         texts[path] = text
     for path, text in texts.items():
         change.write(path, text)
@@ -156,6 +169,19 @@ def forget(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
 def _quotes(line: str, traces: Traces) -> bool:
     words = bare(unescape(_CITATION.sub("", line))).strip("…")
     return len(words) >= _SHORTEST_QUOTATION and words in traces.words
+
+
+def _echoes(text: str, traces: Traces) -> bool:
+    """Whether a text shares a run of words with what goes, wherever it was cut."""
+    words = bare(unescape(_LINKED.sub("", text)))
+    runs = (words[at : at + _RUN] for at in range(0, len(words) - _RUN, _RUN // 4))
+    return any(run in traces.words for run in runs)
+
+
+def _without_summary(view: View, path: str, text: str) -> str:
+    meta = view.meta(path)
+    key = view.settings.property_in(meta, "summary")
+    return frontmatter.patch(text, {key: PURGED}) if key in meta else text
 
 
 def _blanked(text: str, traces: Traces) -> str:

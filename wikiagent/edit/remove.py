@@ -51,10 +51,11 @@ def remove(vault: Vault, name: str, *, purge: bool, dry_run: bool) -> Removed:
         traces = purging.traces_of(view.whole, path, files, going) if purge else None
 
         records.detach(change, going, shas)
-        lines, emptied = _drop_cited(change, files, shas, edited_too=purge)
-        files |= emptied
+        lines, thinned = _drop_cited(change, files, shas, edited_too=purge)
         if traces:
             lines += purging.drop_quotations(change, traces, files)
+        emptied = {page for page in thinned if _is_spent(change.view.whole, page, files)}
+        files |= emptied
         unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
         for file in sorted(files):
             change.delete(file)
@@ -117,18 +118,20 @@ def _files(view: View, path: str, purge: bool) -> tuple[set[str], set[str]]:
         other = source_with(view, view.sha(version.raw) or "")
         ours = view.layout.kind(version.raw) == "raw" and (not other or other.page in files)
         files |= {version.text, *([version.raw] if ours and view.exists(version.raw) else [])}
+    if purge:
+        files |= {raw for raw, sha in view.shas(view.files("raw")).items() if sha in shas}
     return {file for file in files if view.sha(file) or view.exists(file)}, shas
 
 
 def _drop_cited(
     change: Change, files: set[str], shas: set[str], *, edited_too: bool
 ) -> tuple[list[Affected], set[str]]:
-    """Takes out the lines that rest on these versions. Also returns the pages left empty."""
+    """Takes out the lines that rest on these versions. Also returns the pages that had some."""
     view, marks = change.view.whole, {sha[:8] for sha in shas}
     linkers = {edge.source for file in files for edge in view.links_to(file)}
     # A purge cannot rely on each line still having its link.
     pages = view.files("page") if edited_too and shas else sorted(linkers if shas else ())
-    lines, emptied, texts = [], set(), {}
+    lines, texts = [], {}
     for path in pages:
         page = view.page(path)
         if path in files or not page or page.kind != "page" or (page.error and not page.error_line):
@@ -146,8 +149,7 @@ def _drop_cited(
         texts[path] = frontmatter.patch(text, summary) if summarised else text
     for path, text in texts.items():
         change.write(path, text)
-    view = change.view.whole
-    return lines, {path for path in texts if _is_spent(view, path, files)}
+    return lines, set(texts)
 
 
 def _is_spent(view: View, path: str, files: set[str]) -> bool:
@@ -155,7 +157,11 @@ def _is_spent(view: View, path: str, files: set[str]) -> bool:
     text, meta = view.text(path) or "", view.meta(path)
     made = {view.settings.property_in(meta, name) for name in _MADE_WITH}
     sources = {edge.dest for edge in view.links_from(path)}
-    linkers = {e.source for e in view.links_to(path) if view.layout.kind(e.source) == "page"}
+    linkers = {
+        edge.source
+        for edge in view.links_to(path)
+        if view.layout.kind(edge.source) in ("page", "canvas") and not edge.prop
+    }
     return (
         bool(_ONLY_A_TITLE.fullmatch(text, frontmatter.read(text).body_start))
         and all(key in made for key, value in meta.items() if value)

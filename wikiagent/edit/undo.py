@@ -120,6 +120,8 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
         # Where case does not count, the old name of a renamed page reads as the new one.
         if "/." not in f"/{path}" and not view.exists(path):
             now = None
+        if before is None and _guards_others(view, path, replaced):
+            continue
         if disk.digest(now) == after:
             restorable[path] = before
         elif now == before:
@@ -138,6 +140,14 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
         else:
             change.write(path, before)
     return exact
+
+
+def _guards_others(view: View, path: str, replaced: Mapping[str, Replaced]) -> bool:
+    """Whether the file is a `.gitignore` that also keeps later files out of git."""
+    if not path.endswith("/.gitignore"):
+        return False
+    folder = path.removesuffix(".gitignore")
+    return any(file.startswith(folder) and file not in replaced for file in view.files())
 
 
 def _same_by_hand(now: bytes | None, before: bytes | None) -> bool:

@@ -60,7 +60,7 @@ def types(metas: Metas, key: str) -> Types:
         ours = _OURS.get(_plain(word))
         if ours and ours not in words:
             words[ours] = word
-        elif count > 1 and word.lower() not in TYPES:
+        elif not ours and count > 1 and word.lower() not in TYPES:
             words.setdefault(word.lower(), word)
 
     type_of = {word.lower(): type for type, word in words.items()}
