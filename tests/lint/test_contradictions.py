@@ -121,3 +121,15 @@ def test_dismissals_outlast_a_rename_and_a_merge(wiki):
     assert hints(wiki) == []
     wiki.write("wiki/b.md", "The gas kiln holds 70 pots.")
     assert len(hints(wiki)) == 1
+
+
+def test_a_cached_hint_shows_no_actor_what_is_withheld_from_them(wiki):
+    rows = '[access.ola]\nwrite = ["**"]\n[access.bot]\nwrite = ["**", "!wiki/hr/**"]\n'
+    wiki.write("wiki.toml", rows)
+    wiki.write("wiki/hr/zebra.md", "Private.")
+    wiki.write("wiki/a.md", "The gas kiln holds 40 pots ([[zebra]]).")
+    wiki.write("wiki/b.md", "The gas kiln holds 55 pots.")
+    assert "zebra" in hints(wiki)[0]["message"]
+    for options in ([], ["--fix", "--dry-run"], ["--fix"]):
+        result = wiki("lint", "--actor", "bot", "--json", *options)
+        assert result.code == 0 and "zebra" not in result.out

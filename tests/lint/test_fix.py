@@ -1,5 +1,7 @@
 """`lint --fix` and the baseline."""
 
+import subprocess
+
 import pytest
 
 from wikiagent import catalog
@@ -144,6 +146,39 @@ def test_ignored_paths_and_symbolic_links_are_not_repaired(pottery):
     (pottery.root / "wiki/link.md").symlink_to(real)
     assert "n-017" in fixed(pottery, "[[Vapour]]")
     assert real.read_text() == "[[Vapour]]"
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_plain_git_merge_is_mended_but_for_a_true_clash(wiki, committed):
+    def git(*arguments):
+        return subprocess.run(["git", "-C", wiki.root, *arguments], capture_output=True).returncode
+
+    def commit():
+        assert git("add", ".") == git("commit", "-m", "Work") == 0
+
+    wiki.write(".gitattributes", "")
+    wiki.write("wiki/prose.md", HEAD + "The glaze is green.\n")
+    git("init")
+    commit()
+    for branch in ("red", "blue"):
+        git("checkout", "-b", branch, "main")
+        wiki.json("save", f"A {branch} pot.", "--to", f"{branch} pot")
+        wiki.json("claim", "glaze/colour", branch)
+        wiki.write("wiki/prose.md", HEAD + f"The glaze is {branch}.\n")
+        commit()
+    assert git("merge", "red") == 1
+    if committed:
+        commit()
+    before = wiki.json("lint", "--rule", "merge-markers", code=1)["findings"]
+    assert {"wiki/index.md", "wiki/log.md"} <= {each["path"] for each in before}
+
+    after = wiki.json("lint", "--fix", code=1)["findings"]
+
+    assert [each["path"] for each in after if each["severity"] == "error"] == ["wiki/prose.md"]
+    assert "open-conflict" in {each["rule"] for each in after}
+    for path in ("wiki/index.md", "wiki/log.md"):
+        assert "[[red pot]]" in wiki.read(path) and "[[blue pot]]" in wiki.read(path)
+    assert "is red." in wiki.read("wiki/prose.md") and "is blue." in wiki.read("wiki/prose.md")
 
 
 def test_a_baseline_lets_only_new_findings_fail(wiki):

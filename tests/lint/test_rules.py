@@ -13,6 +13,8 @@ from wikiagent.lint.check import errors_in
 from wikiagent.lint.table import RULES
 from wikiagent.vault import Vault
 
+CASES = json.loads((Path(__file__).parents[1] / "markdown" / "link-cases.json").read_bytes())
+
 
 def page(body="", **properties):
     lines = [f"{key}: {value}\n" for key, value in {"summary": "A note.", **properties}.items()]
@@ -45,6 +47,16 @@ def test_any_folder_is_linted_and_left_alone(folder):
         ("broken-link", "error", "a.md", 5),
     ]
     assert folder.files() == before and len(list(folder.root.iterdir())) == 2
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_obsidians_rules_for_links(folder, case):
+    for path, text in case["files"].items():
+        folder.write(path, text)
+    findings = folder.api.lint(rules=["broken-link", "broken-anchor"]).findings
+    for rule, expected in (("broken-link", "broken"), ("broken-anchor", "broken_anchors")):
+        places = [{"file": each.path, "line": each.line} for each in findings if each.rule == rule]
+        assert places == case[expected]
 
 
 def test_warnings_fail_only_when_strict(folder):

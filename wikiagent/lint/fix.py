@@ -10,12 +10,18 @@ from wikiagent.errors import Refused, WikiError
 from wikiagent.lint import accepted
 from wikiagent.lint.check import Report, check, findings, inspection
 from wikiagent.lint.finding import Finding, Repair
-from wikiagent.lint.repairs import links, properties
+from wikiagent.lint.repairs import links, merges, properties
 from wikiagent.lint.repairs.draft import Draft
 from wikiagent.vault import Vault
 
 # In this order, since each can bring to life the links or the names that the next one needs.
-_REPAIRS = (properties.mend_yaml, links.join_split, links.retarget, properties.fill_in)
+_REPAIRS = (
+    merges.finish,
+    properties.mend_yaml,
+    links.join_split,
+    links.retarget,
+    properties.fill_in,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +51,10 @@ def fix(vault: Vault, *, rules: Collection[str], baseline: bool, dry_run: bool) 
             for path in written.changed
             if path != layout.log and own.get(path) != change.edits.get(path)
         ]
-        if dry_run:
+        # A draft shows whole pages, so an actor from whom lines are withheld gets today's findings.
+        if previewed := dry_run and not change.hidden:
             report = check(change.view, rules=rules, baseline=baseline, suggest=True)
-    if not dry_run:
+    if not previewed:
         # Suggestions read every page, which other writers need not wait for.
         with catalog.reading(vault) as view:
             report = check(view, rules=rules, baseline=baseline, suggest=True)

@@ -48,7 +48,8 @@ def pairs(run: Inspection) -> list[Pair]:
         for page in pages:
             wanted[page].append(entry)
     # Only a page whose text or rivals changed is cut into sentences again.
-    bases = {page: digest(run.files[page].sha, found) for page, found in wanted.items()}
+    hidden = digest(sorted(view.hidden)) if view.veiled else ""
+    bases = {page: digest(run.files[page].sha, found, hidden) for page, found in wanted.items()}
 
     def judged() -> list[tuple[tuple[Any, ...], ...]]:
         from wikiagent.lint.contradictions.context import disagreements

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.veil import Veil
 from wikiagent.commit import permit
 from wikiagent.errors import WikiError
 from wikiagent.lint.check import inspection
@@ -17,6 +18,8 @@ class Draft:
         self.repairs: list[Repair] = []
         self._rules = rules
         self._run: Inspection | None = None
+        # Pages with lines that are withheld from this actor, which a repair could show or alter.
+        self._veiled = Veil(change.view.whole, change.hidden).paths
 
     @property
     def run(self) -> Inspection:
@@ -30,8 +33,8 @@ class Draft:
         run = self._run or self.run
         if not repairs or run.ignored(path) or permit.level(run.view, path) < Level.WRITE:
             return
-        if run.view.hidden and run.view.text(path) != run.view.whole.text(path):
-            return  # Some of its lines are withheld from this actor.
+        if path in self._veiled:
+            return
         try:
             self.change.write(path, text)
         except WikiError as error:

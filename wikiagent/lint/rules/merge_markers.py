@@ -11,6 +11,8 @@ def check(run: Inspection) -> Iterator[Problem]:
         for line in lines:
             generated = run.files[path].kind in ("index", "log", "mirror")
             step = (
-                "Run `wiki lint --fix`" if generated else "Keep the right text and drop the markers"
+                "Run `wiki lint --fix`"
+                if generated
+                else "Try `wiki lint --fix`, or keep the right text and drop the markers"
             )
             yield Problem(path, line, f"A merge conflict was left here. {step}.")
