@@ -124,7 +124,7 @@ def test_dismissals_outlast_a_rename_and_a_merge(wiki):
 
 
 def test_a_cached_hint_shows_no_actor_what_is_withheld_from_them(wiki):
-    rows = '[access.ola]\nwrite = ["**"]\n[access.bot]\nwrite = ["**", "!wiki/hr/**"]\n'
+    rows = '[access.ola]\nwrite = ["**"]\n[access.bot]\nwrite = ["**"]\nread = ["!wiki/hr/**"]\n'
     wiki.write("wiki.toml", rows)
     wiki.write("wiki/hr/zebra.md", "Private.")
     wiki.write("wiki/a.md", "The gas kiln holds 40 pots ([[zebra]]).")
