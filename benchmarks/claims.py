@@ -80,7 +80,7 @@ def main() -> None:
     for name in ("current KEY", "claim"):
         ratio = (large[name] - growth) / small[name]
         print(
-            f"{name}: {small[name]:.0f} ms, then {large[name]:.0f} ms; {ratio:.2f}x beyond the check"
+            f"{name}: {small[name]:.0f} ms, then {large[name]:.0f}; {ratio:.2f}x beyond the check"
         )
 
 

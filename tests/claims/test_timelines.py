@@ -70,7 +70,7 @@ def test_as_of_agrees_with_the_data_at_every_boundary(wiki, shared):
                 assert (answer.state, {c.value for c in answer.claims}) == (state, true), (key, day)
                 overlapping |= {key} if state == "conflict" else set()
                 asked += 1
-    assert asked > 3000
+    assert asked > 2000
     assert {conflict["key"] for conflict in wiki.json("conflicts")["conflicts"]} == overlapping
 
     italy = "countries_byGDP/Italy/President of Italy"

@@ -205,7 +205,7 @@ class Drafter:
         address = self.ledger.address(key, scope)
         if address not in self._slots:
             slot = self.ledger.slot(*address)
-            records = self.ledger.records(address.key).get(address.scope, [])
+            records = self.ledger.register.records(address.key).get(address.scope, [])
             if any(record.path in self.change.hidden for record in records):
                 actor = self.change.vault.actor
                 raise Refused("denied", f"{actor} may not change this. See [access] in wiki.toml.")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from wikiagent.errors import WikiError
 
@@ -20,6 +21,7 @@ def fold(text: str) -> str:
     return "".join(text.lower().split())
 
 
+@lru_cache(maxsize=4096)
 def tidy(path: str) -> str:
     """A key or a scope as it is written: one space between words, no empty level."""
     levels = (" ".join(level.split()) for level in unicodedata.normalize("NFC", path).split("/"))

@@ -1,6 +1,5 @@
 """Reads slots through a view, one key at a time. Every reader of claims starts here."""
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -27,7 +26,6 @@ class Ledger:
         self.view = view
         self.clock = clock or Clock(moments.now())
         self.register = register or Register(view)
-        self._records: dict[str, dict[str, list[Record]]] = {}
         self._paths: dict[str, dict[str, Record]] = {}
         self._judged: dict[Address, Slot] = {}
         self._slots: dict[Address, Slot] = {}
@@ -62,7 +60,9 @@ class Ledger:
 
     def slots(self, key: str) -> list[Slot]:
         """The key in each scope that has a record of it, the global one first."""
-        found = [self.slot(key, s) for s in sorted(self.records(self.register.canonical(key)))]
+        found = [
+            self.slot(key, s) for s in sorted(self.register.records(self.register.canonical(key)))
+        ]
         return [slot for slot in found if slot.standings or slot.problems]
 
     def answer(self, key: str, scope: str = "") -> Slot:
@@ -124,25 +124,17 @@ class Ledger:
             self._texts[path] = None if text is None else Quotable(text)
         return self._texts[path]
 
-    def records(self, key: str) -> dict[str, list[Record]]:
-        """A canonical key's records by scope, hidden ones too."""
-        if key not in self._records:
-            self._records[key] = defaultdict(list)
-            for record in self.register.records(key):
-                self._records[key][identity(record.scope)].append(record)
-        return self._records[key]
-
     def judged(self, address: Address) -> Slot:
         """The slot by its own records alone, hidden ones too."""
         if address not in self._judged:
-            records = self.records(address.key).get(address.scope, [])
+            records = self.register.records(address.key).get(address.scope, [])
             self._judged[address] = judge(address, records, self.clock)
         return self._judged[address]
 
     def locate(self, id: str) -> tuple[Slot, Standing] | None:
         """Like `find`, in the slots that `judged` gives."""
         key = self.register.key_of_id(id)
-        for scope in sorted(self.records(key)) if key else ():
+        for scope in sorted(self.register.records(key)) if key else ():
             slot = self.judged(Address(key or "", scope))
             if id in slot.by_id:
                 return slot, slot.by_id[id]
@@ -150,7 +142,7 @@ class Ledger:
 
     def _by_path(self, key: str) -> dict[str, Record]:
         if key not in self._paths:
-            records = (record for scope in self.records(key).values() for record in scope)
+            records = (record for scope in self.register.records(key).values() for record in scope)
             self._paths[key] = {record.path: record for record in records}
         return self._paths[key]
 

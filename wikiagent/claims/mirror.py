@@ -1,7 +1,7 @@
 """Keeps what people see in Obsidian in step with the rules. Nothing is ever decided by it."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from wikiagent.catalog.change import Change
 from wikiagent.claims import overview, page
@@ -32,7 +32,7 @@ def refresh(change: Change) -> None:
                     with suppress(WikiError):
                         fixes[standing.claim.path] = frontmatter.patch(text, stale)
 
-    current, review = overview.bodies(shared, survey, change.link)
+    current, review = overview.bodies(shared, survey, cache(change.link))
     for name, path, body in (
         ("current", view.layout.current, current),
         ("review", view.layout.review, review),

@@ -9,7 +9,7 @@ from wikiagent.claims.state import Slot, Standing
 from wikiagent.claims.survey import Row, Survey
 from wikiagent.markdown.escape import inline, one_line
 
-LISTED = 300
+LISTED = 200
 """The most entries under one heading. Past that the newest stay, and the rest are counted."""
 
 Link = Callable[..., str]

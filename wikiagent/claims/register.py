@@ -29,6 +29,7 @@ class Register:
         self._view = view = view.whole
         self._aliases = {identity(a): identity(k) for a, k in view.settings.key_aliases.items()}
         self._folders = tuple(view.settings.folder(type) + "/" for type in page.CLAIM_TYPES)
+        self._records: dict[str, dict[str, list[Record]]] = {}
         self._roles: dict[str, str] = carried(view, "claim-register", self._updated)
 
     def canonical(self, key: str) -> str:
@@ -68,17 +69,13 @@ class Register:
         """Proposals to relate two pages, and the verdicts on them."""
         return sorted(self.paths(_PROPOSED))
 
-    def records(self, key: str) -> list[Record]:
-        """The records of a key, in every scope."""
-        metas = {path: self.meta(path) for path in self.paths(key)}
-        ids = {page.id_of(path, meta) for path, meta in metas.items()}
-        found = [self._read(path, meta, ids) for path, meta in metas.items()]
-        for path, record in self._mangled.items():
-            # Where nothing else tells, a record's file name still starts with its key.
-            named = not record.key and stem(path)[:-8] == page.name_of(key, "")
-            if named or self.canonical(record.key) == key:
-                found.append(record)
-        return found
+    def records(self, key: str) -> dict[str, list[Record]]:
+        """A canonical key's records, by the identity of their scope."""
+        if key not in self._records:
+            self._records[key] = {}
+            for record in self._load(key):
+                self._records[key].setdefault(identity(record.scope), []).append(record)
+        return self._records[key]
 
     def read(self, path: str) -> Record:
         return self._read(path, self.meta(path), set())
@@ -93,6 +90,17 @@ class Register:
         if not keys and id.startswith("h"):
             keys = [k for p in self._roles if page.id_of(p, {}) == id and (k := self.key_at(p))]
         return keys[0] if keys else None
+
+    def _load(self, key: str) -> list[Record]:
+        metas = {path: self.meta(path) for path in self.paths(key)}
+        ids = {page.id_of(path, meta) for path, meta in metas.items()}
+        found = [self._read(path, meta, ids) for path, meta in metas.items()]
+        for path, record in self._mangled.items():
+            # Where nothing else tells, a record's file name still starts with its key.
+            named = not record.key and stem(path)[:-8] == page.name_of(key, "")
+            if named or self.canonical(record.key) == key:
+                found.append(record)
+        return found
 
     def _ours(self, meta: dict[str, Any]) -> dict[str, Any]:
         settings = self._view.settings

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from wikiagent.claims.moments import FOREVER
@@ -210,6 +209,14 @@ def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterato
     for claim in sealed.values():
         if claim.id in (*claim.contradicts, *claim.depends_on):
             yield Problem(claim.path, "names itself in a relation; remove that link")
+    # Times rise along a sound chain, so only a link against them can close a cycle.
+    links = (
+        (claim, claims[i]) for claim in sealed.values() for i in claim.supersedes if i in claims
+    )
+    if all(old.recorded < new.recorded for new, old in links):
+        return
+    from graphlib import CycleError, TopologicalSorter
+
     try:
         TopologicalSorter({i: claim.supersedes for i, claim in sealed.items()}).prepare()
     except CycleError as error:

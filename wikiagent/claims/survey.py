@@ -102,7 +102,9 @@ class Survey:
         ledger = self._ledger
         if not (slots := ledger.slots(key)):
             return None
-        watched = {record.path for scope in ledger.records(key).values() for record in scope}
+        watched = {
+            record.path for scope in ledger.register.records(key).values() for record in scope
+        }
         changes_at = min(slot.changes_at for slot in slots)
         flags, needs, rows, past = set(), set(), [], {}
         for slot in slots:

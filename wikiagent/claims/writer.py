@@ -37,6 +37,7 @@ class Writer:
         self._change, self._ledger = change, ledger
         self._claims: dict[str, Claim] = {}
         self._verdicts: list[tuple[Verdict, Claim]] = []
+        self._unshared = False
 
     def path_for(self, type: str, key: str, id: str) -> str:
         return f"{self._change.settings.folder(type)}/{page.name_of(key, id)}.md".lstrip("/")
@@ -49,6 +50,7 @@ class Writer:
 
     def write(self, file_note: FileNote | None) -> None:
         change = self._change
+        self._unshared = bool(change.view.shared.hidden)
         noted = self._file_notes(file_note)
         # Asking for the view parses what was written, so every link is made before any page.
         to_page, to_record = cache(change.link), cache(self._link)
@@ -120,7 +122,7 @@ class Writer:
             added[ledger.address(record.key, record.scope)].append(record)
         standings: dict[str, Standing] = {}
         for address, records in added.items():
-            old = ledger.records(address.key).get(address.scope, [])
+            old = ledger.register.records(address.key).get(address.scope, [])
             kept = [record for record in old if record.id not in self._claims]
             standings |= judge(address, [*kept, *records], ledger.clock).by_id
         return standings
@@ -134,7 +136,9 @@ class Writer:
 
     def _private(self, claim: Claim) -> bool:
         """A record quotes its source and names what it replaced, so it is as private as they."""
-        older = filter(None, map(self._ledger.locate, set(claim.supersedes) - self._claims.keys()))
+        if not self._unshared:
+            return False
+        older = filter(None, (self._ledger.locate(i) for i in claim.supersedes))
         paths = [claim.path, *claim.sources, *(standing.claim.path for _, standing in older)]
         return any(about and about.private for about in map(self._ledger.view.page, paths))
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Annotated
 
-from typer import Argument, Option
-
 from wikiagent.cli import claim_text, ruling_text
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_text
 from wikiagent.errors import WikiError
 

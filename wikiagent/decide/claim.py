@@ -54,7 +54,7 @@ def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
 def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
     """Lands a change whose point is one claim, and says what it did."""
     change, key = drafter.change, drafted.address.key
-    new_key = not drafter.ledger.records(key)
+    new_key = not drafter.ledger.register.records(key)
     similar = keys.similar(key, drafter.ledger.all_keys()) if new_key else []
     before = drafter.open(*drafted.address).before.token
     drafter.write(notes(change))
