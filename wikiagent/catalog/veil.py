@@ -39,7 +39,8 @@ class Veil:
         hidden = [(k, dest) for k in links if (dest := self._hidden_dest(k, path))]
         if canvas and hidden:
             return "{}"
-        lines, dropped = text.split("\n"), set()
+        lines = text.split("\n")
+        dropped: set[int] = set()
         for link, dest in hidden:
             before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
             leads = bool(_LEAD.fullmatch(before))

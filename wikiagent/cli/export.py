@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, Run
 from wikiagent.cli.terminal import Terminal, dim, plural, yellow
 

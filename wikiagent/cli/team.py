@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import Run
 from wikiagent.cli.terminal import Terminal, dim, place, plural, yellow
 
@@ -31,9 +30,9 @@ def sync(
 
 def merge_driver(
     run: Run,
-    base: Annotated[Path, Argument(metavar="BASE", help="The common ancestor.")],
-    ours: Annotated[Path, Argument(metavar="OURS", help="Our version; the result replaces it.")],
-    theirs: Annotated[Path, Argument(metavar="THEIRS", help="Their version.")],
+    base: Annotated[str, Argument(metavar="BASE", help="The common ancestor.")],
+    ours: Annotated[str, Argument(metavar="OURS", help="Our version; the result replaces it.")],
+    theirs: Annotated[str, Argument(metavar="THEIRS", help="Their version.")],
 ) -> None:
     """Merge two versions of a page. git runs this, once `init --git` or `sync` has set it up.
 
@@ -42,7 +41,7 @@ def merge_driver(
     """
     from wikiagent.team.driver import drive
 
-    driven = drive(base, ours, theirs)
+    driven = drive(Path(base), Path(ours), Path(theirs))
     run.finish(driven, lambda out, result: None, attention=not driven.clean)
 
 

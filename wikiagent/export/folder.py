@@ -54,7 +54,7 @@ def publish(
     added: list[str] = []
     changed: list[str] = []
     with TemporaryDirectory(prefix="wiki-export-") as staging:
-        staged = {}
+        staged: dict[str, Path] = {}
         for path, data in files:
             disk.check_target(out, path)
             new[path] = disk.digest(data) or ""

@@ -1,4 +1,4 @@
-"""W3C PROV-JSON: which claims and pages rest on which sources, what revised what, and who did it."""
+"""W3C PROV-JSON: what rests on which source, what revised what, and who did it."""
 
 import json
 from collections import defaultdict

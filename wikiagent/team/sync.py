@@ -47,7 +47,7 @@ class Synced:
     kept: list[str]
     """Files kept lest work be lost: changed on one side and deleted or replaced on the other."""
     clashes: list[str]
-    """Files that hold two texts for a person to choose from. While there are any, nothing is pushed."""
+    """Files with two texts for a person to choose from. Until then nothing is pushed."""
     conflicts: int
     """Open conflicts between claims, as `status` counts them."""
     dry_run: bool = False

@@ -12,6 +12,7 @@ from wikiagent.commit.merging import merge
 from wikiagent.edit.move import move_file
 from wikiagent.edit.relink import repoint
 from wikiagent.errors import WikiError
+from wikiagent.ingest import cited
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.encoding import decode
 from wikiagent.vault import Vault
@@ -73,6 +74,22 @@ def _join_pages(change: Change, kept: str, other: str) -> None:
     ours, theirs = (view.text(path) or "" for path in (kept, other))
     change.write(kept, merge("", ours, _TITLE.sub("", theirs, count=1)).text)
     change.delete(other)
+    for path in {edge.source for edge in change.view.whole.links_to(kept)}:
+        if change.layout.kind(path) == "page":
+            _cite_once(change, path)
+
+
+def _cite_once(change: Change, path: str) -> None:
+    """What was taken from the two copies now reads the same."""
+    view = change.view.whole
+    text, meta = view.text(path) or "", view.meta(path)
+    lines = list(cited.cited_lines(text))
+    first = {line.text: line for line in reversed(lines)}
+    text = cited.cut(text, [line for line in lines if first[line.text] != line])
+    key = change.settings.property_in(meta, "sources")
+    listed = frontmatter.strings(meta.get(key))
+    once = list(dict.fromkeys(listed))
+    change.revise(path, text, {key: once} if once != listed else None)
 
 
 def _join_files(change: Change, source: Source, copies: list[str]) -> None:

@@ -24,7 +24,8 @@ class Settled(NamedTuple):
 
 def settle(vault: Vault, git: Git, shown: Collection[str]) -> Settled:
     """`shown` are clashes of an earlier run, which a person may have edited since."""
-    settled, done = Settled([], []), []
+    settled = Settled([], [])
+    done: list[str] = []
     for path, stages in _unmerged(git).items():
         if path in shown or path.startswith("../"):
             ready = path in shown and not _is_marked(vault, path)

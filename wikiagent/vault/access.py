@@ -66,14 +66,18 @@ class Rights(NamedTuple):
             subject = Subject(subject.path, type)
             grants = [rule for rule in grants if rule.field == "type"]
         seen = _folded(subject)
-        granted = (rule.level for rule in grants if rule.matches(seen))
-        return min(max(granted, default=Level.NONE), self.ceiling(subject))
+        barred = self._barred(seen)
+        granted = (rule.level for rule in grants if rule.level < barred and rule.matches(seen))
+        return max(granted, default=Level.NONE)
 
     def ceiling(self, subject: Subject) -> Level:
-        """What the exclusions leave, for a file that takes its rights from a page."""
-        subject = _folded(subject)
-        barred = (r.level for r in self.rules if r.excludes and r.matches(subject))
-        return Level(min(barred, default=Level.WRITE + 1) - 1)
+        """For a file that takes its rights from a page, unless an exclusion names it."""
+        return self.level(subject) if self._barred(_folded(subject)) <= Level.WRITE else Level.WRITE
+
+    def _barred(self, seen: Subject) -> int:
+        """An exclusion holds for its own list, and for the higher ones."""
+        levels = (rule.level for rule in self.rules if rule.excludes and rule.matches(seen))
+        return min(levels, default=Level.WRITE + 1)
 
     @property
     def reads(self) -> bool:

@@ -130,7 +130,8 @@ class _Site:
         if history := self._slots.get(entry.path):
             aside += f"<p>{link(root + timeline.url(history[-1]), 'Show in the timeline')}</p>"
         elif not entry.is_record:
-            aside += f"<p>{link(f'{root}graph.html#' + linker.url(entry.path, ''), 'Show in the graph')}</p>"
+            node = f"{root}graph.html#{linker.url(entry.path, '')}"
+            aside += f"<p>{link(node, 'Show in the graph')}</p>"
         under = timeline.PAGE if entry.is_record else self._lists[self._group[entry.path]]
         return self._framed(place, entry.title, main, aside, under=under)
 
@@ -149,7 +150,8 @@ class _Site:
             values = dict.fromkeys(c.value for c in history if c.state in timeline.LIVE)
             old = [c.value for c in history if c.state == "superseded" and c.value not in values]
             rows.append(
-                f'<li><a href="{escape(timeline.url(history[-1]))}"><span>{timeline.name(history[-1])}</span>'
+                f'<li><a href="{escape(timeline.url(history[-1]))}">'
+                f"<span>{timeline.name(history[-1])}</span>"
                 f'<span class="value">{" <i>or</i> ".join(map(escape, values))}'
                 + (f" <del>{escape(old[-1])}</del>" if old else "")
                 + f"</span>{badge(timeline.state_of(history))}</a></li>\n"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cache
 from html import escape
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -30,12 +31,13 @@ class Rendered(NamedTuple):
 
 def render(markdown: str, title: str) -> Rendered:
     """An opening heading that repeats `title` is left out."""
-    parser, notes = _parser(), {}  # type: ignore[var-annotated]
+    parser = _parser()
+    notes: dict[str, Any] = {}
     tokens = parser.parse(markdown, notes)
     if tokens and tokens[0].tag == "h1" and _words(tokens[1]).casefold() == title.casefold():
         del tokens[:3]
     used, headings = Counter([slug(title)]), []
-    for token, inner in zip(tokens, tokens[1:], strict=False):
+    for token, inner in pairwise(tokens):
         if token.type == "heading_open":
             name = slug(_words(inner))
             anchor = f"{name}-{used[name]}" if used[name] else name

@@ -1,0 +1,34 @@
+import subprocess
+
+import pytest
+
+
+def run_git(folder, *arguments, check=True):
+    done = subprocess.run(["git", *map(str, arguments)], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture
+def git():
+    """`git(folder, ...)` gives git's output."""
+    return run_git
+
+
+@pytest.fixture
+def clones(tmp_path, at):
+    """`clones(2)` is `wiki` on each of two clones of a new bare repository, `origin.git`."""
+
+    def make(count):
+        origin = tmp_path / "origin.git"
+        run_git(tmp_path, "init", "--bare", origin)
+        first = at(tmp_path / "clone 0")
+        first.root.mkdir()
+        first.json("init", "--git")
+        run_git(first.root, "remote", "add", "origin", origin)
+        first.json("sync")
+        for number in range(1, count):
+            run_git(tmp_path, "clone", origin, f"clone {number}")
+        return [at(tmp_path / f"clone {number}") for number in range(count)]
+
+    return make
