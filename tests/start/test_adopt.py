@@ -99,6 +99,17 @@ def test_a_flat_vault_stays_flat_and_a_subject_is_no_type(folder):
     assert folder.json("save", "Text.", "--to", "Local vol")["path"] == "Local vol.md"
 
 
+def test_a_prefix_for_a_types_file_names_is_kept_up(folder):
+    for name in ("clay", "glaze", "kiln"):
+        folder.write(f"wiki/concept-{name}.md", "---\ntype: concept\n---\n")
+        folder.write(f"wiki/raku-{name}.md", "---\ntype: entity\n---\n")
+    folder.json("init")
+
+    assert settings(folder)["prefixes"] == {"concept": "concept-"}
+    saved = folder.json("save", "Text.", "--to", "Slip", "--type", "concept")
+    assert saved["path"] == "wiki/concept-slip.md"
+
+
 @pytest.mark.parametrize(
     ("text", "codes"),
     [

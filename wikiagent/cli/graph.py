@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from wikiagent.cli.run import Run
-from wikiagent.cli.terminal import Terminal, bold, dim, place, plural
+from wikiagent.cli.terminal import Part, Terminal, bold, dim, place, plural
 
 if TYPE_CHECKING:
     from wikiagent.graph import LinkGraph
@@ -76,7 +76,7 @@ def _shape(root: Path, out: Terminal, shape: Shape, titles: dict[str, str]) -> N
         names = "; ".join(titles[path] for path in paths[:_NAMED])
         return plural(len(paths), "page"), names + ("; …" if paths[_NAMED:] else "")
 
-    sections = {
+    sections: dict[str, list[tuple[Part, Part]]] = {
         "Hubs": [
             (f"{h.incoming:,} in, {h.outgoing:,} out", place(root, h.path)) for h in shape.hubs
         ],

@@ -27,7 +27,7 @@ def links_in(path: str, text: str) -> list[Link]:
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
     """Of two that overlap, the one that starts first counts."""
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end, new in sorted(splices, key=lambda splice: (splice[0], -splice[1])):
         if start >= done:
             pieces += text[done:start], new

@@ -87,6 +87,9 @@ def _without_properties(view: View, path: str, text: str, files: Collection[str]
         if all(isinstance(each, str) for each in values):
             kept = [each for each in values if view.follow(each, path) not in files]
             patches |= {key: kept or None} if kept != values else {}
+    # `supersede` wrote the two together, and the status alone would keep the page replaced.
+    if patches.get("superseded_by", True) is None and view.meta(path).get("status") == "superseded":
+        patches["status"] = None
     return frontmatter.patch(text, patches) if patches else text
 
 

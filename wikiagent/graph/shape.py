@@ -99,8 +99,8 @@ def _cuts(graph: nx.Graph[int]) -> dict[int, int]:
     """For each articulation point, how many pages lie outside the largest part that it leaves."""
     tree: nx.Graph[int] = nx.Graph()
     # Pages and the blocks that they are in make a tree. Blocks get the negative numbers.
-    for block, members in enumerate(nx.biconnected_components(graph), 1):
-        tree.add_edges_from((-block, member) for member in members)
+    for block, edges in enumerate(nx.biconnected_component_edges(graph), 1):
+        tree.add_edges_from((-block, member) for edge in edges for member in edge)
     if not tree:
         return {}
     below, largest = Counter(iter(graph)), Counter[int]()

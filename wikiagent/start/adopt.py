@@ -49,6 +49,7 @@ def settings_text(root: Path, chosen: Mapping[str, str], codes: Sequence[str]) -
         "properties": properties,
         "types": types.folders,
         "type_names": types.words,
+        "prefixes": types.prefixes,
     }
     import tomlkit
 

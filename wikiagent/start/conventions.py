@@ -22,6 +22,8 @@ _OTHER_WORDS = {
 }
 # Claims and personal pages are told apart, and kept out of exports, by a folder of their own.
 _APART = ("decision", "fact", "personal")
+_PREFIX = re.compile(r"[A-Za-z]{1,12}(?: - |[-_ ])")
+_FEWEST_PREFIXED = 3
 _OURS = {
     word: type
     for type, folder in TYPES.items()
@@ -34,6 +36,8 @@ class Types(NamedTuple):
     folders: dict[str, str]
     """Only those that differ from ours, and the vault's own types."""
     words: dict[str, str]
+    prefixes: dict[str, str]
+    """What the names of nearly all pages of a type start with, as `source-` may."""
 
 
 def property_names(metas: Metas) -> dict[str, str]:
@@ -65,8 +69,11 @@ def types(metas: Metas, key: str) -> Types:
 
     type_of = {word.lower(): type for type, word in words.items()}
     homes: dict[str, Counter[str]] = defaultdict(Counter)
+    starts: dict[str, Counter[str]] = defaultdict(Counter)
     for path, word in written.items():
         homes[type_of.get(word.lower(), "")][_top(path)] += 1
+        start = _PREFIX.match(stem(path))
+        starts[type_of.get(word.lower(), "")][start[0] if start else ""] += 1
     sizes = Counter(map(_top, metas))
     folders = {}
     for type in dict.fromkeys([*TYPES, *words]):
@@ -79,6 +86,7 @@ def types(metas: Metas, key: str) -> Types:
     return Types(
         {type: folder for type, folder in folders.items() if TYPES.get(type) != folder},
         {type: word for type, word in words.items() if type != word},
+        {type: prefix for type in words if (prefix := _prefix(type, starts[type]))},
     )
 
 
@@ -90,6 +98,16 @@ def naming(paths: Iterable[str]) -> str:
     lower = all(name == name.lower() and " " not in name for name in names)
     cased = any(name != name.upper() for name in names)
     return "slug" if slugs > titles or (lower and cased) else "title"
+
+
+def _prefix(type: str, starts: Counter[str]) -> str:
+    """Only one that abbreviates the type: pages may share a first word by their subject."""
+    for start, count in starts.most_common(1):
+        letters = re.sub(r"[\W_]", "", start.lower())
+        abbreviates = letters and re.match(".*".join(letters), type)
+        if abbreviates and count >= _FEWEST_PREFIXED and count * 10 >= starts.total() * 9:
+            return start
+    return ""
 
 
 def _folder_for(type: str, sizes: Counter[str]) -> str:
