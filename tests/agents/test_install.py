@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from wikiagent import Wiki
+from wikiagent import Wiki, WikiError
 from wikiagent.cli.commands import COMMANDS
 from wikiagent.cli.usage import misuses
 from wikiagent.prose import template_path
@@ -156,6 +156,14 @@ def test_a_project_has_its_own_vault(wiki, at, tmp_path, repository, monkeypatch
     assert Wiki.open().root == team.root
     monkeypatch.chdir(tmp_path)
     assert Wiki.open().root == wiki.root
+
+
+def test_a_folder_of_notes_is_read_but_not_the_folder_above_a_vault(wiki, monkeypatch):
+    monkeypatch.chdir(wiki.root.parent)
+    with pytest.raises(WikiError, match="No vault"):
+        Wiki.open()
+    (wiki.root / "wiki.toml").unlink()
+    assert Wiki.open().root == wiki.root.parent
 
 
 def test_a_project_cannot_lead_the_install_out_of_itself(wiki, repository, tmp_path):

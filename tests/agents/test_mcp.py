@@ -72,6 +72,20 @@ def test_a_source_is_kept_and_quoted_but_no_outside_file_is_read(wiki, tmp_path)
     assert not any(b"okapi" in data for data in wiki.files().values())
 
 
+def test_a_client_plans_a_source_itself(wiki):
+    async def use(client, call):
+        kept = await call("ingest", text="Orbit keeps its queue in memory.", title="N", brief=True)
+        statement = {"text": "Its queue is in memory.", "quote": "keeps its queue on tape"}
+        page = {"name": "Orbit", "type": "entity", "summary": "A scheduler."}
+        page["sections"] = [{"heading": "Design", "statements": [statement]}]
+        plan = kept["brief"]["plan"] | {"pages": [page]}
+        assert "quote" in await call("apply", plan=plan)
+        statement["quote"] = "Orbit keeps its queue in memory"
+        assert (await call("apply", plan=plan))["created"] == ["wiki/entities/Orbit.md"]
+
+    session(in_process(wiki), use)
+
+
 def test_the_matrix_holds_for_the_servers_actor(wiki):
     wiki.json("save", "The okapi earns most.", "--to", "Salaries", "--scope", "hr")
     wiki.json("save", "Who earns what is private.", "--to", "Policy")

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -116,9 +117,10 @@ def claude(project, home):
     }
 
     @contextmanager
-    def start(folder=project):
-        # In this mode, a call that would prompt is listed as denied.
-        line = [CLAUDE, "-p", "--verbose", "--permission-mode", "default"]
+    def start(folder=project, mode="default", servers=None):
+        # In the default mode, a call that would prompt is listed as denied.
+        line = [CLAUDE, "-p", "--verbose", "--permission-mode", mode]
+        line += ["--mcp-config", json.dumps({"mcpServers": servers})] if servers else []
         line += ["--input-format", "stream-json", "--output-format", "stream-json"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         with subprocess.Popen(line, cwd=folder, env=environment, **pipes) as process:
@@ -159,9 +161,10 @@ def test_each_command_expands(claude):
     assert not Path("pwned").exists()
 
 
-def test_wiki_runs_unasked_and_the_next_conversation_knows(claude, wiki, project):
+@pytest.mark.parametrize("mode", ["default", "auto"])
+def test_wiki_runs_unasked_and_the_next_conversation_knows(claude, wiki, project, mode):
     (project / "notes.md").write_text("# Notes\n\nBackups run at two.\n")
-    with claude() as chat:
+    with claude(mode=mode) as chat:
         chat.say(
             "Use SQLite.",
             bash("wiki status"),
@@ -170,7 +173,7 @@ def test_wiki_runs_unasked_and_the_next_conversation_knows(claude, wiki, project
             ),
             bash("wiki save 'It costs $5; see https://example.com/a' --to Pricing"),
             bash('wiki remember editor "Uses Neovim."'),
-            bash("wiki ingest notes.md"),
+            bash("wiki ingest notes.md --brief --size 28000"),
             ("Read", {"file_path": str(wiki.root / "AGENTS.md")}),
         )
         assert (chat.denied, chat.failures, len(chat.results)) == ([], [], 6)
@@ -266,3 +269,18 @@ def test_the_matrix_holds_for_direct_edits(claude, wiki):
     assert ["bot may not" in failure for failure in chat.failures] == [True, True]
     assert (wiki.root / "wiki/topics/Mine.md").exists()
     assert not (wiki.root / "wiki/entities/Theirs.md").exists()
+
+
+def test_the_client_uses_the_mcp_server(claude, wiki, project):
+    pytest.importorskip("mcp")
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.local.json").write_text('{"permissions":{"allow":["mcp__wiki"]}}')
+    server = {"command": sys.executable, "args": ["-m", "wikiagent", "mcp"], "alwaysLoad": True}
+    with claude(servers={"wiki": server}) as chat:
+        chat.say(
+            "Use SQLite.",
+            ("mcp__wiki__claim", {"key": "app/database", "value": "SQLite", "decision": True}),
+            ("mcp__wiki__query", {"question": "Which database?"}),
+        )
+    assert chat.failures == []
+    assert "SQLite" in json.dumps(chat.results[1])

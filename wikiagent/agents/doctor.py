@@ -154,7 +154,7 @@ def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[C
 
 def _program(agents: list[str]) -> Iterator[Check]:
     own, found = program(), shutil.which("wiki")
-    mend = f"Put {os.path.dirname(own)} first in your PATH."
+    mend = f"Link {own} into a folder that is early in your PATH, such as ~/.local/bin."
     if found and filecmp.cmp(found, own, shallow=False):
         yield Check("program", "ok", found)
     elif found:

@@ -61,7 +61,7 @@ def install(
     if scope is not None and not project:
         raise WikiError("usage", "--scope names one project's scope, so it needs --project.")
     scope = earlier.get("scope", "") if scope is None else keys.checked(scope, "scope").lower()
-    record = install_record(vault) | {
+    record: dict[str, Any] = install_record(vault) | {
         "agents": _ordered([*earlier.get("agents", ()), *agents] or ["claude"]),
         "fixed_actor": bool(actor),
         "scope": scope,

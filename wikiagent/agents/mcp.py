@@ -21,7 +21,8 @@ from wikiagent.claims.report import Answer
 from wikiagent.decide.ask import Conflicts, History
 from wikiagent.decide.claim import Claimed
 from wikiagent.errors import WikiError
-from wikiagent.ingest.run import Ingested
+from wikiagent.ingest.apply import Applied
+from wikiagent.ingest.outcome import Ingested
 from wikiagent.lint.check import Report
 from wikiagent.memory.remember import Memories, Remembered
 from wikiagent.pages.save import Saved
@@ -41,9 +42,10 @@ READING = (
     "lint",
     "memories",
 )
-WRITING = ("claim", "resolve", "save", "ingest", "remember")
+WRITING = ("claim", "resolve", "save", "ingest", "apply", "remember")
 
 _FINDINGS = 100
+_BRIEF_CHARS = 28_000
 
 
 def server(root: Path, actor: str | None) -> MCPServer:
@@ -176,12 +178,23 @@ class _Tools:
             text, to=to, type=type, section=section, summary=summary, scope=scope
         )
 
-    def ingest(self, text: str, title: str, scope: str | None = None) -> Ingested:
-        """Keep a document's text, word for word, as a source that claims can quote."""
-        ingested = self._wiki.ingest(text.encode(errors="replace"), title=title, scope=scope)
+    def ingest(
+        self, text: str, title: str, scope: str | None = None, brief: bool = False, part: int = 1
+    ) -> Ingested:
+        """Keep a document's text, word for word, as a source that claims can quote, and link it
+        into the pages that it names. To write those pages yourself, pass `brief`, make the plan
+        that the result's brief describes, and give it to `apply`. A long brief has parts."""
+        data = text.encode(errors="replace")
+        options: dict[str, Any] = {"brief": True, "part": part, "size": _BRIEF_CHARS}
+        ingested = self._wiki.ingest(data, title=title, scope=scope, **(options if brief else {}))
         for failed in (source for source in ingested.sources if source.error):
             raise WikiError(failed.code or "failed", failed.error or "")
         return ingested
+
+    def apply(self, plan: dict[str, Any]) -> Applied:
+        """Check a plan that was made from a brief, and write its pages and claims. If it has
+        faults, nothing is written and all of them are listed."""
+        return self._wiki.apply(plan)
 
     def remember(
         self, key: str, text: str, kind: Literal["preference", "manner", "profile"] = "preference"

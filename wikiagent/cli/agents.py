@@ -185,5 +185,6 @@ def _diagnosis(out: Terminal, found: Diagnosis) -> None:
             out.line(lead, bold(check.mend), indent=17, wrap=False)
     out.line()
     out.line(
-        f"wiki {found.version}: ", plural(found.problems, "problem") if found.problems else "well"
+        f"wiki {found.version}: ",
+        plural(found.problems, "problem") if found.problems else "no problems",
     )

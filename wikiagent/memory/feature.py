@@ -54,8 +54,8 @@ def record(vault: Vault, project: Project, feature: Feature, wrapped: Written) -
     if feature.before == feature.after:
         return wrapped
     if wrapped.dry_run:
-        sides = (decode(side).split("\n") for side in (feature.before, feature.after))
-        diff = unified_diff(next(sides), next(sides), *[str(feature.file)] * 2, lineterm="")
+        old, new = (decode(side).split("\n") for side in (feature.before, feature.after))
+        diff = unified_diff(old, new, str(feature.file), str(feature.file), lineterm="")
         return replace(wrapped, diff="\n".join([wrapped.diff or "", *diff]))
     with writing(vault) as change:
         feature.file.parent.mkdir(parents=True, exist_ok=True)

@@ -25,13 +25,20 @@ def locate(named: str | os.PathLike[str] | None) -> Path:
             )
         return _existing(install["vault"])
     # Reading needs no `wiki init`, but a home folder is too big to be taken for a vault.
-    holds_notes = (here / ".obsidian").is_dir() or any(here.glob("*.md"))
-    if here != Path.home() and (holds_notes or any(here.glob("wiki/**/*.md"))):
+    if here not in (Path.home(), here.parent) and _holds_notes(here):
         return here
     raise WikiError(
         "no-vault",
         "No vault was found. Make one with `wiki init DIR`, or name one with --vault DIR.",
     )
+
+
+def _holds_notes(folder: Path) -> bool:
+    if (folder / ".obsidian").is_dir():
+        return True
+    # From the folder above a vault, its pages would pass for that folder's own.
+    patterns = () if any(folder.glob("*/wiki.toml")) else ("*.md", "*/*.md", "wiki/**/*.md")
+    return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
 def _existing(named: str | os.PathLike[str]) -> Path:
