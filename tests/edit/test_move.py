@@ -156,3 +156,18 @@ def test_it_names_the_pages_that_it_could_not_look_into(wiki):
     wiki.write("wiki/Kiln.md", KILN)
     wiki.write("wiki/Damaged.md", b"\0\1\2\3")
     assert wiki.json("mv", "Kiln", "Oven")["unread"] == ["wiki/Damaged.md"]
+
+
+def test_an_actor_can_neither_move_what_is_hidden_nor_learn_its_name(wiki):
+    rules = '[access.ola]\nwrite = ["*"]\n[access.bot]\nwrite = ["wiki/topics/*"]\n'
+    wiki.write("wiki.toml", f"{wiki.read('wiki.toml')}\n{rules}")
+    wiki.write("wiki/topics/Kiln.md", KILN)
+    wiki.write("wiki/topics/Clay.md", "Wet.\n")
+    wiki.write("wiki/meta/Takeover.md", "[[Kiln]]\n")
+    before = wiki.files()
+
+    for command in (("mv", "Kiln", "Oven"), ("merge", "Kiln", "Clay"), ("remove", "Kiln")):
+        said = wiki(*command, "--actor", "bot")
+        assert (said.code, "Takeover" in said.out + said.err) == (3, False)
+    assert "Takeover" not in wiki("graph", "--json", "--actor", "bot").out
+    assert wiki.files() == before

@@ -120,7 +120,7 @@ def test_after_a_purge_the_secret_is_in_no_file_of_the_vault_the_cache_or_the_st
     claim = {"key": "server/login", "value": secret, "quote": quote}
     apply(wiki, page, "Server", quote, claims=[claim])
     apply(wiki, page, "Credentials", quote)
-    wiki.json("query", "What is the server login?", "--save")
+    wiki.json("query", f"Is the server login {secret}?", "--save")
     leaked = wiki.json("current", "server/login")["claims"][0]["id"]
     wiki.json("claim", "server/login", "in the safe", "--supersedes", leaked)
     wiki.json("save", f"See [[{page}]].", "--to", "Server", "--allow-secret")

@@ -13,6 +13,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import bare
 from wikiagent.edit.move import BECAME, move_file
+from wikiagent.edit.nest import body_of
 from wikiagent.edit.spelling import spliced
 from wikiagent.edit.unlink import Affected, affected
 from wikiagent.errors import WikiError
@@ -36,6 +37,9 @@ _ODD_WORD = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-
 _QUOTED = re.compile(r"(?m)^[ \t]*(?:>|[-*] ).*\n?")
 _CITATION = re.compile(r"\s*\(?\[\[.*|\s*\((?:page|line) \d.*")
 _LINKED = re.compile(r"\[\[([^\[\]|#]+)")
+_ONLY_ANSWER = re.compile(
+    rf"\s*# .*\s*<!-- wiki:{_ANSWER} -->\s*{re.escape(PURGED)}\s*<!-- /wiki:{_ANSWER} -->\s*"
+)
 _SHORTEST_QUOTATION = 12
 _RUN = 20
 _MAX_SEARCHED_BYTES = 256 * 2**20
@@ -114,6 +118,13 @@ def drop_quotations(change: Change, traces: Traces, files: Collection[str]) -> l
     return lines
 
 
+def spent_answers(change: Change) -> set[str]:
+    """The blanked answers that hold nothing else. They go, since a question may give it away."""
+    view = change.view.whole
+    texts = {path: view.text(path) or "" for path in change.edits if view.page(path)}
+    return {p for p, text in texts.items() if _ONLY_ANSWER.fullmatch(body_of(text))}
+
+
 def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]:
     """Blanks credentials in pages and names, and the log's entries. Returns those entries' ops."""
     names = traces.names | {loose(stem(path)) for path in emptied}
@@ -150,11 +161,11 @@ def remaining(change: Change, traces: Traces) -> list[Affected]:
 
 
 def forget(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
-    """Deletes the caches and the undo history whole, since free pages and old segments keep words.
+    """Deletes the cache and state folders whole, since free pages and old segments keep words.
 
     Returns what the user must still know.
     """
-    notes = [f"A purge also clears this vault's undo history. {_HISTORY}"]
+    notes = [f"A purge also clears this vault's undo history and automatic handoffs. {_HISTORY}"]
     if dry_run:
         return notes
     unapplied = (vault.root / journal.FOLDER).glob("unapplied-*")

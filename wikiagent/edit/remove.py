@@ -55,6 +55,7 @@ def remove(vault: Vault, name: str, *, purge: bool, dry_run: bool) -> Removed:
         if traces:
             lines += purging.drop_quotations(change, traces, files)
         emptied = {page for page in thinned if _is_spent(change.view.whole, page, files)}
+        emptied |= purging.spent_answers(change) if traces else set()
         files |= emptied
         unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
         for file in sorted(files):
