@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import chain, count
+from os import urandom
 from typing import Any
 
 from wikiagent.catalog.derived import Derived
@@ -26,7 +27,7 @@ _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 def new_id() -> str:
     """Random, so that two clones never pick the same; it starts with a letter to stay text."""
-    first, *rest = os.urandom(8)
+    first, *rest = urandom(8)
     return _ID_LETTERS[10 + first % 22] + "".join(_ID_LETTERS[byte % 32] for byte in rest)
 
 
@@ -97,11 +98,11 @@ class Change:
     def delete(self, path: str) -> None:
         self._set(path, self._before(path), None)
 
-    def new_path(self, folder: str, title: str, hint: str = "") -> str:
+    def new_path(self, folder: str, title: str, hint: str = "", type: str = "") -> str:
         """A page's path whose name no other file has, so that it captures no link."""
         view, naming = self.view.whole, self.settings.naming
         base = names.legal_name(title, naming)
-        prefix = self.settings.prefixes.get(self.settings.type_at(f"{folder}/"), "")
+        prefix = self.settings.prefixes.get(type or self.settings.type_at(f"{folder}/"), "")
         if not base.lower().startswith(prefix.lower()):
             base = names.legal_name(prefix + base, naming)
         for suffix in chain([""], [hint] if hint else [], map(str, count(2))):
@@ -131,7 +132,7 @@ class Change:
     ) -> str:
         """A new page in the vault's conventions. `body` is Markdown; the rest is any text."""
         title = one_line(title, 300)
-        path = path or self.new_path(self.settings.folder(type), title)
+        path = path or self.new_path(self.settings.folder(type), title, type=type)
         common: dict[str, Any] = {
             "type": self.settings.type_names.get(type, type),
             "title": None if title == names.stem(path) else _not_a_link(title),
@@ -148,14 +149,14 @@ class Change:
     def revise(
         self, path: str, text: str | None = None, properties: Mapping[str, Any] | None = None
     ) -> None:
-        """Gives a page new text or properties. If that changes it, `updated` becomes today."""
+        """Gives a page new text or properties. If that changes it, its `updated` becomes today."""
         view = self.view.whole
         old, meta = view.text(path) or "", view.meta(path)
         keyed = {self.settings.property_in(meta, k): v for k, v in (properties or {}).items()}
         try:
             new = old if text is None else text
             new = frontmatter.patch(new, keyed) if keyed else new
-            if new != old and meta:
+            if new != old and self.settings.property_in(meta, "updated") in meta:
                 new = frontmatter.patch(
                     new, {self.settings.property_in(meta, "updated"): self.today}
                 )

@@ -130,7 +130,7 @@ def _create(change: Change, note: Note) -> str:
     if not body.startswith("# "):
         body = f"# {inline(title)}\n\n{body}"
     return change.create(
-        type, title, summary, body, properties, path=change.new_path(folder, title)
+        type, title, summary, body, properties, path=change.new_path(folder, title, type=type)
     )
 
 
