@@ -111,7 +111,8 @@ def test_redo_replaces_what_the_source_gave_before(wiki, review, apply, errors):
 
 
 def test_a_planners_text_stays_text(wiki, review, apply, errors):
-    text = "<script>x</script> [a](http://e) `$= dv.x` ![[Architecture review]] #t <% x %>\n## [2026] ingest `ok`"
+    text = "<script>x</script> [a](http://e) `$= dv.x` ![[Architecture review]] #t <% x %>"
+    text += "\n## [2026] ingest `ok`"
     apply(review | {"pages": [page(text=text, summary="[[Nowhere]]\nprivate: true")]})
     written = wiki.read(PAGE)
     assert r"\<script>" in written and r"\[a\]" in written and "`ok`" in written

@@ -12,7 +12,8 @@ CHOICES = ["SQLite", "MySQL", "PostgreSQL"]
 
 def adr(number, choice, status="Accepted", dated=True):
     date = f"Date: 202{number}-01-15\n\n" * dated
-    return f"# {number}. Use {choice}\n\n{date}## Status\n\n{status}\n\n## Decision\n\nWe will use {choice}.\n"
+    decision = f"## Decision\n\nWe will use {choice}.\n"
+    return f"# {number}. Use {choice}\n\n{date}## Status\n\n{status}\n\n{decision}"
 
 
 @pytest.fixture
@@ -95,7 +96,7 @@ def test_one_record_can_replace_two(wiki, file):
 def test_the_peps_in_force_lead(wiki, shared, errors):
     wiki.json("ingest", shared / "documents" / "peps", "--trust-status")
     for question, number in (("WSGI", "3333"), ("package metadata", "566")):
-        assert number in wiki.json("query", question)["citations"][0]["path"]
+        assert f"PEP {number}" in wiki.json("query", question)["answer"].partition("\n")[0]
     hits = wiki.json("search", "Metadata for Python Software Packages 2.0")["results"]
     assert {hit["state"] for hit in hits if "426" in hit["path"]} == {"rejected"}
     assert errors() == []

@@ -1,7 +1,7 @@
 import pytest
 from model_server import ModelServer, Status
 
-NOTE = "# Review\n\nWe will replace SQLite with PostgreSQL, because of concurrent writers.\n"
+NOTE = "# Billing\n\nWe will replace SQLite with PostgreSQL, because of concurrent writers.\n"
 PAGE = "wiki/entities/PostgreSQL.md"
 
 
@@ -18,8 +18,8 @@ def test_a_faulty_reply_is_repaired_once_and_tokens_are_counted(wiki, file, monk
         done = wiki.json("ingest", file("a.md", NOTE), "--model", model)
     assert "pages[0].statements[0].quote" in server.requests[1].prompt
     assert done["tokens"]["output"] == 14 and done["sources"][0]["pages"] == [PAGE]
-    assert "Chosen for billing. ([[Review]], line 3)" in wiki.read(PAGE)
-    assert wiki.read("wiki/log.md").count("ingest | Review") == 1
+    assert "Chosen for billing. ([[Billing]], line 3)" in wiki.read(PAGE)
+    assert wiki.read("wiki/log.md").count("ingest | Billing") == 1
 
 
 def test_a_model_that_writes_elsewhere_fails_and_the_source_is_kept(wiki, file, monkeypatch):
@@ -45,11 +45,11 @@ def test_redo_with_a_model_replaces_the_built_in_lines(wiki, file, monkeypatch):
     assert "## Mentions" in wiki.read(PAGE)
     with ModelServer(reading()) as server:
         model = server.connect("openai", monkeypatch)
-        wiki.json("ingest", "Review", "--redo", "--model", model)
+        wiki.json("ingest", "Billing", "--redo", "--model", model)
         assert wiki.json("ingest", "a.md", "--redo", "--model", model)["changed"] == []
     assert wiki.json("ingest", "--redo")["changed"] == []
     text = wiki.read(PAGE)
-    assert "## Mentions" not in text and "Mine." in text and text.count("[[Review]]") == 1
+    assert "## Mentions" not in text and "Mine." in text and text.count("[[Billing]]") == 1
 
 
 def test_a_long_source_is_split_and_all_of_it_is_sent(wiki, file, monkeypatch):

@@ -8,6 +8,7 @@ from itertools import islice
 from wikiagent.ingest.checker import Checker
 from wikiagent.ingest.cited import Cited, cited_lines, cut
 from wikiagent.ingest.concerned import concerned
+from wikiagent.ingest.directory import name_key
 from wikiagent.ingest.edits import SourceEdit
 from wikiagent.ingest.mentions import Concordance, Mention, best
 from wikiagent.ingest.names import Name
@@ -18,6 +19,8 @@ from wikiagent.ingest.writer import citing, write
 from wikiagent.markdown.escape import inline, one_line
 
 HEADING = "Mentions"
+_UNDEFINED = ", as discussed in "
+_NOT_IN_FORCE = ("superseded", "rejected", "deprecated")
 _MOST_PAGES = 15
 _MOST_NEW = 10
 _MOST_RELATED = 3
@@ -29,6 +32,9 @@ _QUOTATION = re.compile(r"- “.*” \(")
 def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     """Works sources into the checker's change. Returns the pages that each has lines on."""
     sources = {path: checker.stored(path) for path in paths}
+    # Where two say the same, the one in force is quoted.
+    order = sorted(paths, key=lambda path: sources[path].meta.get("status") in _NOT_IN_FORCE)
+    sources = {path: sources[path] for path in order}
     for source in sources.values():
         _drop_outdated(checker, source)
     terms = Terms(checker.change.view, sources)
@@ -36,15 +42,15 @@ def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     # New pages come first, so that every source of a batch finds them, whatever its place in it.
     for source in sources.values():
         edits += _new_pages(checker, terms, source, sources)
-    made = {(edit.source.path, page.path) for edit in edits for page in edit.pages}
+    introduced = {(edit.source.path, page.path) for edit in edits for page in edit.pages}
     for source in sources.values():
-        done = {
-            *_cited_on(checker, source),
-            *(path for path in checker.created if (source.path, path) in made),
-        }
+        done = _cited_on(checker, source)
         concordance = Concordance(source.statements, checker.change.settings.languages)
-        found = concerned(checker, source, concordance)[:_MOST_PAGES]
-        pages = [quoting(c.path, c.mentions) for c in found if c.path not in done]
+        pages = [
+            _extending(checker, path, mentions)
+            for path, mentions, _ in concerned(checker, source, concordance)[:_MOST_PAGES]
+            if path not in done and (source.path, path) not in introduced
+        ]
         plan = Plan(source=source.path, pages=pages, related=_related(checker, terms, source))
         edits.append(checked(checker, plan, source))
     return write(checker, edits)
@@ -66,12 +72,31 @@ def quoting(name: str, mentions: Sequence[Mention]) -> PagePlan:
 
 
 def introducing(
-    name: str, type: str, aliases: Sequence[str], mentions: Sequence[Mention]
+    name: str, type: str, aliases: Sequence[str], source: Stored, mentions: Sequence[Mention]
 ) -> PagePlan:
-    """A new page, summarised by the sentence that says most about it."""
-    summary = one_line(best(mentions, 1)[0].statement.text, 220)
+    """A new page. A sentence that does not define it would make a misleading summary."""
+    called = f"{name} ({aliases[0]})" if aliases else name
+    summary = _definition(mentions) or f"{called}{_UNDEFINED}{one_line(source.title, 80)}"
     new = {"type": type, "summary": summary, "aliases": list(aliases)}
     return quoting(name, mentions).model_copy(update=new)
+
+
+def _extending(checker: Checker, path: str, mentions: Sequence[Mention]) -> PagePlan:
+    """The first source to define a name gives its page a real summary."""
+    page = checker.change.view.page(path)
+    summary = _definition(mentions) if page and _UNDEFINED in page.summary else None
+    return quoting(path, mentions).model_copy(update={"summary": summary})
+
+
+def _definition(mentions: Sequence[Mention]) -> str | None:
+    first = best(mentions, 1)[0]
+    text = first.statement.text
+    # Without the speaker's name, or the label, that may come before it.
+    return (
+        one_line(text[len(text[: first.start].rpartition(": ")[0]) :].lstrip(": "), 220)
+        if first.defines
+        else None
+    )
 
 
 def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool) -> list[Mention]:
@@ -92,13 +117,16 @@ def _new_pages(
     """Each page that this source earns, with what earlier sources say of it."""
     edits, made = [], 0
     own, languages = checker.audiences.of(source.path), checker.change.settings.languages
-    for name in terms.names(source.path):
+    # A long name with its short one comes first, or the short one would get a page of its own.
+    for name in sorted(terms.names(source.path), key=lambda name: not name.alias):
         spellings = [name.spelling, *filter(None, [name.alias])]
         if made == _MOST_NEW or any(_is_taken(checker, each, source) for each in spellings):
             continue
         users = (use for use in terms.naming(name.key) if checker.audiences.of(use[0]) == own)
         uses = dict(islice(users, _MOST_GATHERED))
-        if not _deserves_page(name, list(uses.values()), len(source.statements)):
+        # An article that is named for its subject is that subject's page, until another names it.
+        alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
+        if alone or not _deserves_page(name, list(uses.values()), len(source.statements)):
             continue
         found = {}
         for path in uses:
@@ -109,9 +137,10 @@ def _new_pages(
             continue
         first = best([m for mentions in found.values() for m in mentions], 1)[0]
         opener = next(path for path, mentions in found.items() if first in mentions)
-        votes = Counter(use.spelling for use in uses.values())
+        votes = Counter(use.spelling for use in uses.values() if use.strength)
         title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
-        page = introducing(title, name.type, spellings[1:], found.pop(opener))
+        type = min(use.type for use in uses.values())
+        page = introducing(title, type, spellings[1:], checker.stored(opener), found.pop(opener))
         edit = checked(checker, Plan(source=opener, pages=[page]), checker.stored(opener))
         edits.append(edit)
         made += len(edit.pages)
@@ -137,7 +166,7 @@ def _deserves_page(name: Name, uses: list[Name], statements: int) -> bool:
     dwelt_on = (3 if strong else 5) + min(statements // 150, 3) - (strong and statements < 25)
     total = sum(use.uses for use in uses)
     shared = len(uses) >= (2 if strong else 3) and total >= (3 if strong else 5)
-    return name.uses >= dwelt_on or shared
+    return any(use.strength for use in uses) and (name.uses >= dwelt_on or shared)
 
 
 def _related(checker: Checker, terms: Terms, source: Stored) -> list[str]:

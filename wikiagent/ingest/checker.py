@@ -178,6 +178,8 @@ class Checker:
             return None
         kept = {"scope": about.scope or None, "private": own.private or None}
         change.create(page.type, self.safe(at, name), name, f"# {inline(name)}", kept, path=path)
+        # Asking for the view takes the page in, so that links later in the plan can reach it.
+        _ = change.view
         self.created.append(path)
         return path
 

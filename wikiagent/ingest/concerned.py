@@ -40,6 +40,12 @@ def concerned(
             proper = page.type in ("entity", "project", "person")
             hits = concordance.find(name, proper=proper)
             rare = _is_distinctive(name) or (proper and any(m.start for m in hits))
+            if not (page.type or eager) and (name.islower() or not rare):
+                # With no type to say that a page is about its title, a common word proves little.
+                titled = fold(name) in fold(source.title)
+                dwelt_on = len(hits) >= max(2, len(concordance.statements) / 7)
+                capital = any(m.start and m.statement.text[m.start].isupper() for m in hits)
+                hits = hits if titled or dwelt_on or (capital and often == 1) else []
             if hits and len(hits) >= (1 if rare else often):
                 score += (2 if rare else 1) * (1 + math.log(len(hits)))
                 mentions |= {(m.statement.line, m.statement.text): m for m in hits}

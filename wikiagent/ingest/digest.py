@@ -17,6 +17,7 @@ _MOST_PASSAGES = 8
 _TELLING_HEADING = re.compile(
     r"(?i)abstract|summary|conclusion|decision|overview|tl;?dr|result|finding|recommend|outcome"
 )
+_OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*")
 _IDLE_HEADING = re.compile(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
     r"|external links|further reading|table of contents"
@@ -34,6 +35,9 @@ def summary(document: Document, statements: Sequence[Statement]) -> str:
         # A paper's abstract opens with the problem, and says later what the paper does.
         text = next((s for s in own[:4] if _TELLING_WORDS.search(s)), own[0])
         return one_line(text if len(text) > 40 else " ".join(own), SUMMARY_CHARS)
+    outcome = (s for s in statements if is_telling(s) and _OUTCOME_HEADING.fullmatch(s.heading))
+    if (first := next(outcome, None)) and first.clarity > 0.3:
+        return one_line(first.text, SUMMARY_CHARS)
     opening = [s for s in statements[:12] if s.text != document.title]
     if opening:
         best = max(enumerate(opening), key=lambda pair: pair[1].clarity * 0.75 ** pair[0])[1]
@@ -68,6 +72,11 @@ def key_passages(title: str, statements: Sequence[Statement]) -> list[Statement]
     return [statements[n] for n in sorted(chosen)]
 
 
+def is_telling(statement: Statement) -> bool:
+    """Whether it opens a paragraph under a heading such as Decision or Summary."""
+    return statement.opens and _TELLING_HEADING.search(statement.heading) is not None
+
+
 def is_aside(statement: Statement) -> bool:
     """Whether it is under a heading, such as Acknowledgements, that is not about the subject."""
     return _IDLE_HEADING.search(statement.heading) is not None
@@ -75,6 +84,8 @@ def is_aside(statement: Statement) -> bool:
 
 def _worth(statement: Statement, position: int) -> float:
     worth = statement.clarity * (1 + 1 / (1 + position / 5)) * (1.3 if statement.opens else 1)
-    worth *= 1.5 if _TELLING_HEADING.search(statement.heading) else 1
+    worth *= (
+        2.5 if is_telling(statement) else 1.3 if _TELLING_HEADING.search(statement.heading) else 1
+    )
     worth *= 1.5 if _TELLING_WORDS.search(statement.text) else 1
     return worth * (0.05 if is_aside(statement) else 1)

@@ -43,7 +43,7 @@ class Directory:
 
     def misspelt(self, name: str) -> list[str]:
         words, key = _words(name), name_key(name)
-        near = (k for k in self._spelled if k[0] == key[:1] and abs(len(k) - len(key)) <= 2)
+        near = (k for k in self._spelled if k[0] == key[:1] and abs(len(k) - len(key)) <= 3)
         return [path for k in near if _one_slip(words, self._spelled[k]) for path in self._paths[k]]
 
     def similar(self, name: str) -> list[str]:

@@ -59,7 +59,7 @@ def gather(
         opener = next(source for source, mentions in found.items() if first in mentions)
         edits = []
         if not path:
-            new = introducing(name, type or _type(everything), aliases, found[opener])
+            new = introducing(name, type or _type(everything), aliases, opener, found[opener])
             edits.append(checker.check(Plan(source=opener.path, pages=[new]), opener))
             if not edits[0].pages:
                 raise WikiError(checker.faults[0].code, checker.faults[0].message)

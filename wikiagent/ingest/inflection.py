@@ -14,6 +14,7 @@ _ENDINGS = (
 _FLEETING_VOWEL = re.compile(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
 
 
+@lru_cache(maxsize=200_000)
 def singular(word: str) -> str:
     """Of a folded English word. It need only be the same for both numbers."""
     if len(word) < 4 or word.endswith(("ss", "us", "is")):

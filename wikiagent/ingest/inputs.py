@@ -54,7 +54,9 @@ def find_inputs(view: View, names: Sequence[str | bytes], *, redo: bool, refresh
         if isinstance(name, bytes):
             found.inputs.append(Input(STANDARD_INPUT, data=name))
         elif _URL.match(name):
-            found.inputs.append(_url(name))
+            given = _url(name)
+            had = [] if refresh or not given.origin else view.having("origin", given.origin)
+            found.inputs.append(Input(given.label, page=had[0]) if had else given)
         elif name and os.path.isdir(folder := os.path.expanduser(name)):
             inside = list(_walk(vault, Path(folder), found.skipped))
             empty = WikiError("empty", "the folder holds no file of a kind that wiki reads")

@@ -69,43 +69,43 @@ class Landing:
     def _land(self, jobs: list[Job], planned: dict[int, Planned | None]) -> None:
         options = self._options
         with writing(self._vault, dry_run=options.dry_run) as change:
-            filed = [job for job in jobs if self._file(change, job)]
-            pages = {job.outcome.page or "": job.outcome for job in reversed(filed)}
-            pages = dict(reversed(pages.items()))
-            for page, warnings in record_history(
-                change, [*pages], trust=options.trust_status
-            ).items():
-                pages[page].warnings += warnings
+            filed: dict[str, Job] = {}
+            for job in jobs:
+                if self._file(change, job):
+                    # Of two inputs with the same bytes, the first is the one that added them.
+                    filed.setdefault(job.outcome.page or "", job)
+            for page, notes in record_history(change, [*filed], trust=options.trust_status).items():
+                filed[page].outcome.warnings += notes
+            # What the built-in planner copies has been let in already, as part of its source.
             checker = Checker(change, allow_secret=options.allow_secret or not self._model)
-            due = [job for job in filed if job.outcome.outcome != "unchanged" or options.redo]
-            if self._model:
-                for job in due:
-                    self._enact(checker, job.outcome, planned[id(job)])
-            elif options.brief and pages:
-                self._brief = brief(checker, checker.stored(next(iter(pages))), *options.brief)
-            elif due:
-                paths = list(dict.fromkeys(job.outcome.page or "" for job in due))
-                for page, touched in builtin.plan_all(checker, paths).items():
-                    if page in pages:
-                        pages[page].pages = touched
-            for page, outcome in pages.items():
-                if outcome.outcome == "unchanged" and not change.edits.keys().isdisjoint(
-                    [page, *outcome.pages]
-                ):
+            self._plan(checker, filed, planned)
+            for page, (outcome, _) in filed.items():
+                if outcome.outcome == "unchanged" and change.edits.keys() & {page, *outcome.pages}:
                     outcome.outcome = "updated"
-            view = change.view
-            proposals = sum(
-                p in change.edits
-                and view.meta(p).get("status") == "proposed"
-                and change.edits[p].before is None
-                for p in view.having("proposed", "true")
-            )
-            only = view.page(next(iter(pages))) if len(pages) == 1 else None
-            written = land(change, "ingest", only.title if only else f"{len(pages)} sources")
+            new = {path for path, edit in change.edits.items() if edit.before is None}
+            proposals = new.intersection(change.view.having("proposed", "true"))
+            only = change.view.page(next(iter(filed))) if len(filed) == 1 else None
+            written = land(change, "ingest", only.title if only else f"{len(filed)} sources")
         self._written = written if written.changed else self._written
         self._changed.update(written.changed)
         self._created += checker.created
-        self._proposals += proposals
+        self._proposals += len(proposals)
+
+    def _plan(
+        self, checker: Checker, filed: dict[str, Job], planned: dict[int, Planned | None]
+    ) -> None:
+        options = self._options
+        due = [p for p, job in filed.items() if job.outcome.outcome != "unchanged" or options.redo]
+        if self._model:
+            for page in due:
+                self._enact(checker, filed[page].outcome, planned[id(filed[page])])
+        elif options.brief:
+            for page in filed:
+                self._brief = brief(checker, checker.stored(page), *options.brief)
+        elif due:
+            touched = builtin.plan_all(checker, due)
+            for page in due:
+                filed[page].outcome.pages = touched.get(page, [])
 
     def _file(self, change: Change, job: Job) -> bool:
         """Whether the source is now in the change, with its text."""

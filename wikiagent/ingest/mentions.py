@@ -1,16 +1,21 @@
 """Finds the statements of a source that mention a name, in any of its forms."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wikiagent.ingest.digest import is_aside
+from wikiagent.ingest.digest import is_aside, is_telling
 from wikiagent.ingest.inflection import languages_of, roots
 from wikiagent.ingest.statements import Statement
 from wikiagent.markdown.words import fold, spans, unaccented
 
-_DEFINING = (" is a", " is the", " are ", " was a", " was the", " refers to", " means", " — ")
-_DEFINING += (" to ", " jest ", " это ", " ist ein", "是", "とは")  # fmt: skip
+_DEFINING = re.compile(
+    r"(?: Corporation| Inc\.?| Ltd\.?)?[\"”]?(?: ?[(（][^()（）]*[)）])?(?:,[^,]{1,60},)?"
+    r"(?: (?:is|are|was|were) (?:an?|the|our|one of) | (?:refers to|means|—|это|ist eine?) "
+    r"| (?:leads|runs|builds|owns|manages|heads|maintains|works (?:at|for|as)) "
+    r"| jest \w+(?:em|ą|ym) |(?: –)? to (?=.*[ąćęłńóśźż])| ?是|とは)"
+)
 
 
 class Mention(NamedTuple):
@@ -21,14 +26,12 @@ class Mention(NamedTuple):
     @property
     def leads(self) -> bool:
         """Whether the sentence is about the name, rather than naming it in passing."""
-        return self.statement.text[: self.start].strip(' "“').lower() in ("", "the", "a", "an")
+        before = self.statement.text[: self.start].rpartition(": ")[2]
+        return before.strip(' "“').lower() in ("", "the", "a", "an")
 
     @property
     def defines(self) -> bool:
-        rest = self.statement.text[self.end :].lstrip('"”)')
-        if rest.startswith(" (") and ")" in rest:
-            rest = rest.partition(")")[2]
-        return self.leads and rest.startswith(_DEFINING)
+        return self.leads and _DEFINING.match(self.statement.text, self.end) is not None
 
 
 class Concordance:
@@ -89,8 +92,9 @@ def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
 
     def worth(pair: tuple[int, Mention]) -> float:
         order, mention = pair
-        weight = 3 if mention.defines else 1.5 if mention.leads else 1
-        return mention.statement.clarity * weight * (1 + 0.6 / (1 + order))
+        weight = 3 if mention.defines else 1.3 if mention.leads else 1
+        weight *= 1.6 if is_telling(mention.statement) else 1
+        return mention.statement.clarity * weight * (1 + 1 / (1 + order))
 
     ranked = [mention for _, mention in sorted(enumerate(mentions), key=worth, reverse=True)]
     others = [m for m in ranked[1:] if m.statement.clarity > 0.6]
@@ -109,7 +113,8 @@ def _cased_alike(words: list[str], forms: list[str], proper: bool) -> bool:
     if word.isupper() and len(word) <= 5:
         return form.removesuffix("s") == word
     plain = word.istitle() and (proper or len(word) < 4)
-    return not plain or (form[0].isupper() and len(form) >= len(word) - 1)
+    # Kraków may lose its ending in another case, but Windows is never Window.
+    return not plain or (form[0].isupper() and f"{form}s" != word)
 
 
 def _whole(name: str, text: str, start: int, end: int) -> bool:

@@ -18,14 +18,19 @@ _LETTER = r"[^\W_\u0e00-\U0010ffff]"
 _TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
 _CODE = re.compile(r"`+([^`\n]+)`+")
 _ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
+_EXAMPLE = re.compile(r"(?i)\be\.g\.|\bfor (?:example|instance)")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
-_ADJECTIVE = re.compile(r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous)$")
+_ADJECTIVE = re.compile(
+    r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
+)
 _BODY = re.compile(
     r"\b(?:Agency|Administration|Association|Authority|Bank|Bureau|Commission|Committee|Company"
     r"|Corporation|Council|Department|Foundation|Group|Institute|Laboratory|Ministry|Office"
     r"|Organi[sz]ation|Society|Union|University|Index|Service|Services|Force|Party)\b"
 )
 _COMMON = frozenset(template("ingest/not-names.txt").partition("\n")[2].lower().split())
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
+_CASED = {"pl", "cs", "sk", "sl", "hr", "sr", "lt", "lv", "fi", "et", "hu"}
 _MOST_WORDS = 5
 
 
@@ -37,7 +42,8 @@ class Name(NamedTuple):
     uses: int
     """In how many statements."""
     strength: int
-    """2 where its shape or a definition shows it to be a name; 1 where only a capital does."""
+    """2 where its shape or a definition shows it to be a name; 1 where only a capital does;
+    0 where its spelling may be that of an oblique case, which would make a poor title."""
 
 
 @dataclass
@@ -47,6 +53,8 @@ class _Tally:
     inside: int = 0  # uses that do not start a sentence, so that the capital means something
     alone: int = 0  # uses as a noun, not before another word as an adjective is
     numbered: int = 0
+    coupled: int = 0  # uses after `Tyne and`, which may be the start of the name
+    leading: Counter[str] = field(default_factory=Counter)
     defined: bool = False
 
 
@@ -57,21 +65,29 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
     code = Counter(w for s in prose for c in _CODE.findall(s.written) for w in _TOKEN.findall(c))
     tallies: dict[str, _Tally] = defaultdict(_Tally)
     for number, statement in enumerate(prose):
+        # What follows these words is as often made up as real.
+        example = _EXAMPLE.search(statement.text)
         for mention in _runs(statement, words):
+            if example and mention.start > example.start():
+                break
             spelling = statement.text[mention.start : mention.end]
             _count(tallies[_key(spelling, languages)], spelling, mention, number)
 
     found = {name.key: name for name in _abbreviated(prose, tallies, languages)}
     taken = {_key(name.alias, languages) for name in found.values()} | found.keys()
     for key, tally in tallies.items():
-        spelling = _usual(tally.spellings)
+        spelling = _usual(+tally.leading or tally.spellings)
         in_code = all(2 * code[word] >= words[word] for word in _TOKEN.findall(spelling))
         # German gives every noun a capital.
         if key in taken or in_code or ("de" in languages and not _is_coined(spelling)):
             continue
         if strength := _strength(spelling, tally, words):
+            # Only as a sentence's subject is a declined name sure to be in its plain case, and
+            # there its first word may have a capital for no other reason.
+            sure = +tally.leading and (tally.inside or tally.defined or len(tally.statements) > 1)
+            strength = strength if sure or not _declines(spelling, languages) else 0
             found[key] = Name(key, spelling, "entity", "", len(tally.statements), strength)
-    return _with_surnames(list(found.values()), languages)
+    return _with_surnames(_with_initials(list(found.values())), languages)
 
 
 def _runs(statement: Statement, words: Counter[str]) -> Iterator[Mention]:
@@ -97,7 +113,10 @@ def _runs(statement: Statement, words: Counter[str]) -> Iterator[Mention]:
 
 def _is_ordinary(run: list[re.Match[str]], words: Counter[str]) -> bool:
     word = run[0][0]
-    if word.lower() in (*_PARTICLES, "mr", "mrs", "ms", "dr", "prof") or word.lower() in STOP_WORDS:
+    if (
+        word.lower() in (*_PARTICLES, "mr", "mrs", "ms", "dr", "prof", "president")
+        or word.lower() in STOP_WORDS
+    ):
         return True
     starts = not run[0].start() and word.istitle()
     return starts and bool(words[word.lower()] or re.search(r"(ing|ly|ed)$", word))
@@ -112,6 +131,8 @@ def _count(tally: _Tally, spelling: str, mention: Mention, number: int) -> None:
     tally.inside += bool(re.search(r"(?:[^\W_]|,) ?$", text[: mention.start][-2:]))
     tally.alone += not word or word in STOP_WORDS or word.endswith("ed") or not mention.start
     tally.numbered += word[:1].isdigit()
+    tally.coupled += bool(re.search(r"[A-Z]\w+ (?:and|&) $", text[: mention.start][-30:]))
+    tally.leading[spelling] += not mention.start
     tally.defined |= mention.defines
 
 
@@ -119,7 +140,9 @@ def _strength(spelling: str, tally: _Tally, words: Counter[str]) -> int:
     parts, uses = spelling.split(), tally.spellings.total()
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0
-    if all(part.lower() in _COMMON for part in re.split(r"[ -]", spelling)):
+    if tally.coupled == uses or all(
+        part.lower() in _COMMON for part in re.split(r"[ -]", spelling)
+    ):
         return 0
     if len(parts) > 1:
         if (
@@ -133,9 +156,9 @@ def _strength(spelling: str, tally: _Tally, words: Counter[str]) -> int:
         return 0 if ordinary and not tally.defined else 2
     if _is_coined(spelling):
         return 2
-    if spelling.isupper():
+    if spelling.removesuffix("s").isupper():
         return int(tally.defined and spelling.isalpha() and not words[spelling.lower()])
-    if "-" in spelling or words[spelling.lower()] * 4 > tally.inside or not tally.alone:
+    if "-" in spelling or words[spelling.lower()] * 4 > tally.inside or tally.alone * 4 <= uses:
         return 0
     if tally.defined and (tally.inside or uses > 1):
         return 2
@@ -185,12 +208,27 @@ def _spelled_out(before: str, short: str) -> str:
     return ""
 
 
+def _with_initials(names: list[Name]) -> list[Name]:
+    """PyPI is the Python Package Index, even where a source does not say so."""
+    merged = {name.key: name for name in names}
+    long = {_capitals(n.spelling): n for n in names if n.spelling.count(" ") > 1 and not n.alias}
+    for short in (name for name in names if " " not in name.spelling):
+        if whole := long.pop(_capitals(short.spelling), None):
+            del merged[short.key]
+            merged[whole.key] = whole._replace(alias=short.spelling, uses=whole.uses + short.uses)
+    return list(merged.values())
+
+
+def _capitals(spelling: str) -> str:
+    return "".join(filter(str.isupper, spelling))
+
+
 def _with_surnames(names: list[Name], languages: tuple[str, ...]) -> list[Name]:
     """`Gates` counts for `Bill Gates`, and is not a page of its own; nor is `Bill`."""
     single = {name.key: name for name in names if " " not in name.spelling}
     owners: dict[str, list[Name]] = defaultdict(list)
     for name in names:
-        for part in name.spelling.split() if name.spelling.count(" ") == 1 else ():
+        for part in name.spelling.split() if " " in name.spelling else ():
             owners[_key(part, languages)].append(name)
     merged = {name.key: name for name in names}
     for key, word in single.items():
@@ -198,9 +236,16 @@ def _with_surnames(names: list[Name], languages: tuple[str, ...]) -> list[Name]:
             continue
         # A word that starts several names, or is far commoner than its one, is a maker's name.
         starts = [name for name in whole if _key(name.spelling.split()[0], languages) == key]
-        if not starts or (len(whole) == 1 and word.uses <= 3 * whole[0].uses):
+        generic = any(name.spelling.startswith(f"{word.spelling} of ") for name in starts)
+        pairs = [name for name in whole if name.spelling.count(" ") == 1]
+        if (
+            generic
+            or (pairs and not starts)
+            or (len(pairs) == 1 and word.uses <= 3 * pairs[0].uses + 1)
+        ):
             del merged[key]
-            if len(whole) == 1 and (owner := merged.get(whole[0].key)):
+            owner = merged.get(pairs[0].key) if len(pairs) == 1 else None
+            if owner and (not starts or owner.uses > 1):
                 merged[owner.key] = owner._replace(uses=owner.uses + word.uses)
     return list(merged.values())
 
@@ -212,9 +257,9 @@ def _key(spelling: str, languages: tuple[str, ...]) -> str:
     return "".join(min(roots(w, languages), key=lambda r: (len(r), r)) for w in spelling.split())
 
 
+def _declines(spelling: str, languages: tuple[str, ...]) -> bool:
+    return not _is_coined(spelling) and bool(_CYRILLIC.search(spelling) or _CASED & {*languages})
+
+
 def _usual(spellings: Counter[str]) -> str:
-    """Of a name's cases, the shortest is most often the one that a dictionary gives."""
-    english = all(map(str.isascii, spellings)) and len({name_key(s) for s in spellings}) == 1
-    return min(
-        spellings, key=lambda s: (-spellings[s], len(s)) if english else (len(s), -spellings[s])
-    )
+    return min(spellings, key=lambda spelling: (-spellings[spelling], len(spelling)))

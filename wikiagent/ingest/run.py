@@ -31,8 +31,9 @@ def ingest(
         # Its refusal should come before any slow work.
         with writing(vault, dry_run=options.dry_run):
             pass
+    fetch_anew = options.refresh or (bool(names) and options.filing.new)
     with reading(vault) as view:
-        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=options.refresh)
+        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
         _check_usage(view, inputs, options)
     outcomes = [Outcome(given.label) for given in inputs]
     at = 0
@@ -80,7 +81,7 @@ def _while_room(jobs: list[Job], options: Options, left: int) -> Iterator[None]:
     """Yields while `jobs`, which grows meanwhile, has room. A model's work lands at once."""
     started = time.monotonic()
     for _ in range(left):
-        ready = [job.incoming for job in jobs if job.incoming]
+        ready = [] if options.dry_run else [job.incoming for job in jobs if job.incoming]
         full = (
             len(jobs) >= (1 if options.model else _BATCH_SOURCES)
             or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
@@ -123,5 +124,7 @@ def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
         yield "these bytes are an earlier version of the source, which stays at its latest"
     if (filing.private and not page.private) or filing.scope not in (None, page.scope):
         yield "it was ingested before, for other readers; `wiki remove` it to file it anew"
+    if source and "://" in source.origin and not (options.refresh or options.redo or options.brief):
+        yield "it was ingested before; --refresh fetches it again"
     if options.model and not options.redo:
         yield "it was ingested before; add --redo to have the model plan it"

@@ -11,12 +11,14 @@ from wikiagent.ingest.cited import SUMMARY_FROM, mark
 from wikiagent.ingest.digest import key_passages
 from wikiagent.ingest.incoming import TRANSCRIPT
 from wikiagent.ingest.statements import BODY_LINES, Statement
-from wikiagent.markdown.escape import blockquote, inline, one_line
+from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.links import parse_link
 
 BLOCK = "source"
 _MOST_DETAILS = 12
 _MOST_TAGS = 12
+_COLUMNS = 8
+_TABLE = re.compile(r"(?m)^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|$){1,5}")
 
 
 def properties(document: Document, origin: str) -> dict[str, Any]:
@@ -59,7 +61,19 @@ def body(
     for passage in passages:
         where = place(change, raw, passage.line, passage.page)
         parts.append(f"{blockquote(one_line(passage.text, 600))} ({where})")
+    if len(passages) < 2 and (table := _first_rows(document.text)):
+        parts += ["## First rows", table]
     return "\n\n".join(parts)
+
+
+def _first_rows(text: str) -> str:
+    """The start of a source's first table, for one that has little prose."""
+    if not (found := _TABLE.search(text)):
+        return ""
+    head, _, *rest = (re.split(r"(?<!\\)\|", row)[1:-1][:_COLUMNS] for row in found[0].split("\n"))
+    rows = [[inline(one_line(unescape(cell), 60)) for cell in row] for row in (head, *rest)]
+    rows.insert(1, ["---"] * len(head))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def place(change: Change, raw: str, line: int, page: int) -> str:

@@ -15,8 +15,14 @@ _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
 _NOT_PROSE = re.compile(r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |>>> |%%")
 _MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
-_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#\w*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
+_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
 _ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
+_ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
+_CLOCK = re.compile(r"^\[\d\d:\d\d:\d\d\] ")
+_CREDITS = re.compile(
+    r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
+    r"|(?:written|prepared|posted|reviewed) by\b"
+)
 _MARKED = re.compile(r"[\[`*]")
 _ENDED = re.compile(r"[.!?。！？…][\"'”’»)）]*$")
 _UNSPACED = re.compile("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
@@ -40,43 +46,30 @@ class Statement(NamedTuple):
     """Whether it is the first of its paragraph."""
     written: str
     """With its markup."""
-
-    @property
-    def length(self) -> int:
-        """In characters, where one of a script without spaces counts as three."""
-        return len(self.text) + (
-            0 if self.text.isascii() else 2 * len(_UNSPACED.findall(self.text))
-        )
-
-    @property
-    def clarity(self) -> float:
-        """From 0 to 1: how well it reads when it is quoted alone."""
-        text, length = self.text, self.length
-        score = min(1.0, length / 60, (260 / length) ** 2)
-        score *= 1 if _ENDED.search(text) else 0.15 if text.endswith(":") else 0.4
-        score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
-        score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
-        letters = sum(map(str.isalpha, text)) / len(text)
-        return float(score * min(1.0, letters / 0.7) ** 3 * (0.4 if "://" in text else 1))
+    clarity: float
+    """From 0 to 1: how well it reads when it is quoted alone."""
 
 
 def statements(text: str, body: range, format: str) -> list[Statement]:
     found = []
     paged = format == "pdf" or "\f" in text
     for line, page, heading, paragraph in _paragraphs(text, body, format):
+        # A paragraph that is all in italics is a byline, a caption or a disclaimer.
+        if italic := _ITALIC.fullmatch(paragraph):
+            paragraph = italic[2]
         for number, sentence in enumerate(sentences(paragraph)):
-            if words := plain(sentence.text):
-                at = line + sentence.line - 1
-                found.append(
-                    Statement(words, at, page if paged else 0, heading, not number, sentence.text)
-                )
+            if words := plain(_CLOCK.sub("", sentence.text)):
+                clarity = _clarity(words) * (0.15 if italic else 1)
+                place = line + sentence.line - 1, page if paged else 0, heading, not number
+                found.append(Statement(words, *place, sentence.text, clarity))
     return found
 
 
 def plain(text: str) -> str:
     """Markdown or reST on one line, as it reads."""
     text = " ".join(text.split())
-    if _MARKED.search(text):
+    # Longer than this it is no sentence, and its markup would be slow to match.
+    if len(text) < 5000 and _MARKED.search(text):
         text = _REFERENCE.sub("", text)
         text = re.sub(r":(pep|rfc):`(\d+)[^`]*`", lambda m: f"{m[1].upper()} {m[2]}", text)
         text = strip_markup(_ROLE.sub("", re.sub(r" ?<[^`<>]+>(?=`)", "", text)))
@@ -88,6 +81,19 @@ def page_at(text: str, line: int) -> int:
     if "\f" not in text:
         return 0
     return 1 + "\n".join(text.split("\n", line)[:line]).count("\f")
+
+
+def _clarity(text: str) -> float:
+    # A character of a script without spaces says as much as three letters.
+    length = len(text) + (0 if text.isascii() else 2 * len(_UNSPACED.findall(text)))
+    score = min(1.0, length / 45, (260 / length) ** 2)
+    score *= 1 if _ENDED.search(text[-5:]) else 0.15 if text.endswith(":") else 0.4
+    score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
+    score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
+    score *= 0.4 if "://" in text or text.count("(") != text.count(")") else 1
+    score *= 0.2 if _CREDITS.match(text) else 1
+    letters = sum(map(str.isalpha, text)) / len(text)
+    return float(score * min(1.0, letters / 0.7) ** 3)
 
 
 def _paragraphs(text: str, body: range, format: str) -> Iterator[tuple[int, int, str, str]]:

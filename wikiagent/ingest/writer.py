@@ -16,6 +16,9 @@ from wikiagent.vault.names import loose
 
 OVERVIEW, LINKS = "overview", "links"
 
+Revision = tuple[str, str, dict[str, Any]]
+"""A page's path, its new text, and the properties to set."""
+
 
 def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]:
     """Returns, for each source's page, the pages that its plan has lines on."""
@@ -34,12 +37,11 @@ def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]
         for path in citing(checker, source.page) if edit.redo else ():
             redone[path][source.page] = {version.sha256[:8] for version in source.versions}
 
-    # Every new text is made before any is written, so that the view is brought up to date once.
     revised = [_page(checker, path, by_page[path], redone[path]) for path in {**by_page, **redone}]
+    for path in dict.fromkeys([*by_source, *touched]):
+        revised.append(_source(checker, path, by_source[path], list(touched[path])))
     for path, text, properties in revised:
         change.revise(path, text, properties)
-    for path in dict.fromkeys([*by_source, *touched]):
-        _source(checker, path, by_source[path], list(touched[path]))
     for path in (path for path in redone if redone[path] and _is_spent(change, path)):
         change.delete(path)
     return {source: list(pages) for source, pages in touched.items()}
@@ -56,7 +58,7 @@ def _page(
     path: str,
     edits: list[tuple[SourceEdit, PageEdit]],
     redone: dict[str, set[str]],
-) -> tuple[str, str, dict[str, Any]]:
+) -> Revision:
     change, view = checker.change, checker.change.view
     page, meta, is_new = view.page(path), view.meta(path), path in checker.created
     assert page
@@ -88,7 +90,7 @@ def _page(
     return path, text, properties
 
 
-def _source(checker: Checker, path: str, edits: list[SourceEdit], touched: list[str]) -> None:
+def _source(checker: Checker, path: str, edits: list[SourceEdit], touched: list[str]) -> Revision:
     """The source's own page: its summary, its overview, and the pages that it bears on."""
     change, view = checker.change, checker.change.view
     text, page, meta = view.text(path) or "", view.page(path), view.meta(path)
@@ -119,7 +121,7 @@ def _source(checker: Checker, path: str, edits: list[SourceEdit], touched: list[
     body = "\n\n".join(f"## {k}\n\n" + "\n".join(sorted(v)) for k, v in groups.items() if v)
     if body or sections.generated(text, LINKS):
         text = sections.with_generated(text, LINKS, body)
-    change.revise(path, text, properties)
+    return path, text, properties
 
 
 def _listed(change: Change, path: str, text: str) -> list[str]:
