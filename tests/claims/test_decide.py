@@ -168,6 +168,25 @@ def test_an_edited_value_reads_review_until_accepted_as_a_new_claim(wiki, runboo
     assert claim.quote == "backup/time is 03:00."
 
 
+@pytest.mark.parametrize("moved", ["key: other", "key: k\nscope: acme"])
+def test_moving_a_successor_by_hand_does_not_revive_the_old_value(wiki, moved):
+    new = wiki.api.claim("k", "new", supersedes=wiki.api.claim("k", "old").id)
+    edit(wiki, new.path, "key: k", moved)
+    assert answer(wiki, "k") == ("broken", None)
+    wiki.api.save("Anything.", to="Scratch")
+    assert "old" not in wiki.read("wiki/current.md").partition("<!--")[2]
+    edit(wiki, new.path, moved, "key: k")
+    assert (answer(wiki, "k"), wiki.api.status().reviews) == (("current", "new"), 0)
+
+
+def test_ending_a_claim_by_hand_waits_for_review(wiki):
+    claim = wiki.api.claim("k", "v", valid_from="2001")
+    edit(wiki, claim.path, "by: ola", "by: ola\nvalid_until: 2002")
+    assert [each.id for each in wiki.api.proposals().reviews] == [claim.id]
+    wiki.api.accept([claim.id])
+    assert (answer(wiki, "k"), wiki.api.status().reviews) == (("unknown", None), 0)
+
+
 def test_an_edited_quote_is_a_lint_error(wiki, runbook):
     claim = wiki.api.claim("backup/time", "02:00", **runbook)
     edit(wiki, claim.path, "quote: Backups run at", "quote: Backups never run at")

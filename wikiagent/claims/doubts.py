@@ -33,11 +33,22 @@ class Doubts:
                 if i not in slot.by_id and not self._ledger.register.key_of_id(i)
             ]
             if standing.live:
+                problems += self._strayed(slot, claim)
                 if found := [*self._source(claim), *self._premises(claim)]:
                     doubts[claim.id] = found
                 if against := self._rivals(slot, claim):
                     rivals[claim.id] = against
         return amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
+
+    def _strayed(self, slot: Slot, claim: Claim) -> list[Problem]:
+        """Editing a successor's key or scope must not quietly bring the old value back."""
+        register, (key, scope) = self._ledger.register, slot.address
+        edges = self._ledger.view.whole.links_to(claim.path, ("supersedes",))
+        if not (paths := {edge.source for edge in edges if register.key_at(edge.source)}):
+            return []
+        paths -= {record.path for record in register.records(key)[scope]}
+        message = f"supersedes {claim.id} from another slot; put its key and scope back"
+        return [Problem(path, message) for path in sorted(paths) if register.meta(path).get("seal")]
 
     def _source(self, claim: Claim) -> list[Doubt]:
         ledger = self._ledger

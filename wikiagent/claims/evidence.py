@@ -41,7 +41,9 @@ def state_of(ledger: Ledger, path: str, first: int = 1, last: int | None = None)
         return "review" if found[0].problems else found[1].state
     if ledger.register.is_record(path):
         proposal = next((p for p in ledger.pages.proposals if p.path == path), None)
-        return proposal.state.replace("accepted", "current") if proposal else "review"
+        if proposal:
+            return proposal.state.replace("accepted", "current")
+        return "current" if path in ledger.register.relation_records() else "review"
     owner = page_of(ledger.view, path)
     state = ledger.pages.state(owner)
     if state not in ("current", "conflict"):

@@ -254,7 +254,6 @@ def _standing(
         return Standing(claim, "rejected" if actions else "proposed", verdicts=tuple(verdicts))
     until = claim.valid_until or FOREVER
     end = min(cut, until)
-    doubts = []
     if "retracts" in actions:
         state, end = "retracted", start
     elif cut <= max(start, moment) and cut <= until:
@@ -264,11 +263,14 @@ def _standing(
     elif until <= moment:
         state = "expired"
     else:
-        if claim.edited:
-            doubts.append(Doubt("record", "its record was edited by hand"))
-        if "rejects" in actions:
-            doubts.append(Doubt("record", "it was both accepted and rejected"))
-        state = "review" if doubts else "current"
+        state = "current"
+    doubts = []
+    # An edit to the dates can itself be what makes a claim scheduled or expired.
+    if claim.edited and (state == "current" or not (successors or state == "retracted")):
+        doubts.append(Doubt("record", "its record was edited by hand"))
+    if state == "current" and "rejects" in actions:
+        doubts.append(Doubt("record", "it was both accepted and rejected"))
+    state = "review" if doubts and state == "current" else state
     return Standing(claim, state, start, end, tuple(successors), (), tuple(verdicts), tuple(doubts))
 
 

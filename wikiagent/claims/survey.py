@@ -93,6 +93,9 @@ class Survey:
             due |= {k for k, e in entries.items() if "lacking" in e[3]}
             due = _with_dependants(due, entries)
         fresh = {key: self._entry(key) for key in sorted(due)}
+        # A record whose key was edited also breaks the slot that it left.
+        left = {k for entry in fresh.values() if entry and "broken" in entry[3] for k in entry[2]}
+        fresh |= {key: self._entry(key) for key in _with_dependants(left - due, entries)}
         same = all(entries.get(key) == entry for key, entry in fresh.items())
         if earlier is not None and same and replaced == earlier[1]:
             return None
@@ -113,7 +116,9 @@ class Survey:
                 claim, source = standing.claim, ledger.source(standing.claim)
                 watched |= {source.page} if source else set()
                 outside = (
-                    i for i in (*claim.depends_on, *claim.contradicts) if i not in slot.by_id
+                    i
+                    for i in (*claim.depends_on, *claim.contradicts, *claim.supersedes)
+                    if i not in slot.by_id
                 )
                 needs |= {other for i in outside if (other := ledger.register.key_of_id(i))}
                 flags |= _flags(standing)
