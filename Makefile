@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test check stress test-sync test-client bench generated lock clean
 
 demo: $(VENV)/.product
-	$(BIN)/python vault-example/demo.py
+	$(BIN)/python demo/story.py
 
 test: $(VENV)/.tools
 	$(BIN)/pytest -q -n auto
@@ -32,9 +32,9 @@ test-client: $(VENV)/.tools
 	PYTHON=$(abspath $(BIN)/python) tests/client/run.sh
 
 # Rewrites the files that tests compare with what the product gives.
-generated: $(VENV)/.product
+generated: $(VENV)/.tools
 	$(BIN)/python docs/reference.py > docs/commands.md
-	$(BIN)/python vault-example/build.py
+	$(BIN)/python demo/example.py vault-example
 
 # Needs uv.
 lock:

@@ -42,6 +42,6 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     where = python("-c", "from wikiagent.prose import template_path; print(template_path('x'))")
     assert where.startswith(str(tmp_path / "site"))
     python("-m", "wikiagent", "init")
-    python("-m", "wikiagent", "ingest", ROOT / "vault-example" / "sources")
+    python("-m", "wikiagent", "ingest", ROOT / "demo" / "sources")
     assert "30 days" in python("-m", "wikiagent", "query", "How long are backups kept?")
     python("-m", "wikiagent", "lint")

@@ -1,0 +1,34 @@
+"""Writes the example vault to the folder named, with the story's dates and repeatable ids."""
+
+import random
+import shutil
+import sys
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from unittest import mock
+
+import time_machine
+from story import build, use_home
+
+
+def main() -> None:
+    target = Path(sys.argv[1]).resolve()
+    if target.exists() and not (target / "wiki" / "meta" / "About this vault.md").exists():
+        raise SystemExit(f"{target} is not the example vault, so it was left alone.")
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        mock.patch("wikiagent.catalog.change.urandom", random.Random(1).randbytes),
+        time_machine.travel(0, tick=False) as clock,
+    ):
+        home = Path(scratch).resolve()
+        use_home(home)
+        build(
+            home / "Tidewatch", lambda day: clock.move_to(datetime.fromisoformat(f"{day}T15:00Z"))
+        )
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(home / "Tidewatch", target, ignore=shutil.ignore_patterns(".wiki"))
+
+
+if __name__ == "__main__":
+    main()
