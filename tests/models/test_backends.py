@@ -14,7 +14,7 @@ from model_server import (
     Silence,
     Status,
 )
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wikiagent.errors import WikiError
 from wikiagent.models import ModelError, Usage, open_model
@@ -122,6 +122,18 @@ def test_a_cut_off_reply_is_asked_for_again_shorter(model):
     with ModelServer(CutOff(), GOOD) as server:
         assert model(server, "openai").ask("", "Where?", Place).value.city == "Kraków"
     assert "much shorter" in server.requests[1].prompt
+
+
+def test_a_bound_too_large_for_a_grammar_is_checked_but_not_sent(model):
+    class Essay(BaseModel):
+        title: str = Field(max_length=80)
+        text: str = Field(max_length=3000)
+
+    refused = pytest.raises(ModelError, match="at most 3000 characters")
+    with ModelServer({"title": "", "text": "x" * 3001}) as server, refused:
+        model(server, "openai").ask("", "Write.", Essay)
+    fields = server.requests[0].body["response_format"]["json_schema"]["schema"]["properties"]
+    assert [field.get("maxLength") for field in fields.values()] == [80, None]
 
 
 def test_thinking_aloud_and_code_fences_are_tolerated(model):

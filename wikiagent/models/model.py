@@ -81,6 +81,6 @@ class Model:
                 for fault in error.errors()
             ]
         else:
-            if not (faults := list(check(value))):
+            if not (faults := list(dict.fromkeys(check(value)))):
                 return Reply(value, reply.usage)
         raise failures.invalid(self.settings, reply.usage, text, faults)

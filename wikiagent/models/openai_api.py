@@ -3,6 +3,7 @@
 import os
 import re
 from importlib.util import find_spec
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
@@ -26,7 +27,7 @@ def check(model: ModelSettings) -> None:
 def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseModel]) -> Reply[str]:
     import openai
 
-    strict = openai.pydantic_function_tool(schema)["function"]["parameters"]
+    strict = _loosened(openai.pydantic_function_tool(schema)["function"]["parameters"])
     official = _url(model) == _OPENAI
     with openai.OpenAI(
         # Given no key, the SDK would look for the user's own and send it to any `url`.
@@ -71,6 +72,19 @@ def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseMo
     if choice.finish_reason == "length":
         raise failures.truncated(model, usage)
     return Reply(str(choice.message.content or ""), usage)
+
+
+def _loosened(schema: Any) -> Any:
+    """llama.cpp drops a whole schema for one large bound. The reply is still held to it."""
+    if isinstance(schema, list):
+        return [_loosened(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _loosened(value)
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > 1000)
+    }
 
 
 def _url(model: ModelSettings) -> str:
