@@ -62,8 +62,7 @@ def quoting(name: str, mentions: Sequence[Mention]) -> PagePlan:
     points = [
         Point(
             text=f"“{inline(one_line(mention.statement.text, 500))}”",
-            # A later line of the sentence may have lost a quotation mark or a list's marker.
-            quote=mention.statement.written.partition("\n")[0][:1000],
+            quote=mention.statement.written[:1000],
             line=mention.statement.line,
         )
         for mention in chosen

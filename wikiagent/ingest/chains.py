@@ -8,6 +8,7 @@ from itertools import count
 from wikiagent.catalog.change import Change
 from wikiagent.claims.draft import Draft, Drafter
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import Action
 from wikiagent.claims.state import Standing
 from wikiagent.errors import WikiError
 from wikiagent.ingest.series import Member, Series
@@ -108,7 +109,11 @@ def _put(
     beside = {other.id: other.source_sha256 for other in slot.alongside(claim)}
     ours = {v.sha256 for member in chain for v in member.source.versions}
     ahead = {v.sha256 for member in later for v in member.source.versions}
-    replaced = [before, mine and mine.claim.id, *(id for id in beside if beside[id] in ours)]
+    replaced = [
+        before,
+        mine.claim.id if mine else None,
+        *(id for id in beside if beside[id] in ours),
+    ]
     if ahead.isdisjoint(beside.values()):
         claim = replace(claim, supersedes=tuple(dict.fromkeys(filter(None, replaced))))
     proposed = draft.proposed or not drafter.may_write(claim)
@@ -194,6 +199,6 @@ def _withdraw(change: Change, standings: Sequence[Standing], reason: str) -> Non
     if going := [s for s in standings if s.live or s.state == "proposed"]:
         drafter = Drafter(change)
         for standing in filter(lambda each: drafter.may_write(each.claim), going):
-            action = "retracts" if standing.live else "rejects"
+            action: Action = "retracts" if standing.live else "rejects"
             drafter.rule(action, standing.claim.id, reason=reason)
         drafter.write()

@@ -128,7 +128,8 @@ class Checker:
         if not found and nearly:
             found = list(filter(fits, self.directory.named(name)))
             found = found or list(filter(fits, self.directory.misspelt(name)))
-            self.redirected.update({name: found[0]} if found else {})
+            if found and found[0] not in self.created:
+                self.redirected[name] = found[0]
         # The page about a thing comes before an article with its name, and the nearest scope first.
         found.sort(key=lambda p: ("sha256" in view.meta(p), self.audiences.of(p) != own))
         return found[0] if found else None
@@ -172,7 +173,7 @@ class Checker:
         about, own = change.view.page(source.path), self.audiences.of(source.path)
         assert about
         hint = about.scope or ("private" if own.private else page.type)
-        path = change.new_path(change.settings.folder(page.type), name, hint)
+        path = change.new_path(change.settings.folder(page.type), name, hint, type=page.type)
         if not self.audiences.may_create(source.path, path, page.type):
             self.fault(f"{at}.name", "denied", f"{path} would not be for this source's readers.")
             return None

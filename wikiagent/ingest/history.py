@@ -40,12 +40,13 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
             if member.page in arrived:
                 _set_status(change, member, trust)
         for new, old in series.successions():
-            if page := next((each for each in (new, old) if each in arrived), None):
+            if new in arrived or old in arrived:
                 try:
                     reason = "Declared in the documents' headers."
                     relate(change, new, "supersedes", old, proposed=not trust, reason=reason)
                 except WikiError as error:
-                    warnings[page].append(f"its history was not recorded: {error}")
+                    warning = f"its history was not recorded: {error}"
+                    warnings[new if new in arrived else old].append(warning)
         if name == "ADR":
             for page, warning in record_chains(change, series, arrived, trust=trust):
                 warnings[page].append(warning)
@@ -69,7 +70,7 @@ def _member(view: View, page: str) -> Member | None:
     fields = view.memo("declared", basis, lambda: _read(view, source), source.latest.sha256)
     if not fields:
         return None
-    links = {
+    links: dict[str, Any] = {
         k: tuple(Reference(*each) for each in fields[k]) for k in ("supersedes", "superseded_by")
     }
     return Member(source, about.title, about.scope, Declared(**fields | links))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wikiagent.catalog.change import Change
@@ -57,7 +58,7 @@ class Landing:
 
     def result(self, outcomes: list[Outcome], skipped: list[str]) -> Ingested:
         return Ingested(
-            **vars(self._written) | {"changed": sorted(self._changed)},
+            **vars(replace(self._written, changed=sorted(self._changed))),
             sources=outcomes,
             created=self._created,
             proposals=self._proposals,

@@ -19,6 +19,14 @@ _TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\
 _CODE = re.compile(r"`+([^`\n]+)`+")
 _ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
 _EXAMPLE = re.compile(r"(?i)\be\.g\.|\bfor (?:example|instance)")
+_OPENER = re.compile(
+    r"\w+(?:ing|ly|ed)|Ask|Use|Replace|Move|Keep|Call|Tell|Meet|Met|Install|Run|Open|Select|Thanks"
+    r"|Hey|Hi|Hello|Dear|Today|Yesterday|Tomorrow|Later|Last|Next|Following|Unlike|Despite|Although"
+    r"|Under|Since|After|Before|During|Within|Download|Both|Many|Several|Only|Even|Like"
+)
+_NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
+# An initial that was cut off, an address, or a part of something that has a name of its own.
+_POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
 _ADJECTIVE = re.compile(
     r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
@@ -53,7 +61,9 @@ class _Tally:
     inside: int = 0  # uses that do not start a sentence, so that the capital means something
     alone: int = 0  # uses as a noun, not before another word as an adjective is
     numbered: int = 0
-    coupled: int = 0  # uses after `Tyne and`, which may be the start of the name
+    partial: int = 0  # uses after `Tyne and` or `St.`, which may be the start of the name
+    articled: int = 0
+    bold: int = 0  # as a manual writes the name of a button
     leading: Counter[str] = field(default_factory=Counter)
     defined: bool = False
 
@@ -119,7 +129,9 @@ def _is_ordinary(run: list[re.Match[str]], words: Counter[str]) -> bool:
     ):
         return True
     starts = not run[0].start() and word.istitle()
-    return starts and bool(words[word.lower()] or re.search(r"(ing|ly|ed)$", word))
+    # What stands before a coined name is a verb, or its maker.
+    before_coined = len(run) == 2 and word.istitle() and _is_coined(run[1][0])
+    return before_coined or (starts and bool(words[word.lower()] or _OPENER.fullmatch(word)))
 
 
 def _count(tally: _Tally, spelling: str, mention: Mention, number: int) -> None:
@@ -131,7 +143,10 @@ def _count(tally: _Tally, spelling: str, mention: Mention, number: int) -> None:
     tally.inside += bool(re.search(r"(?:[^\W_]|,) ?$", text[: mention.start][-2:]))
     tally.alone += not word or word in STOP_WORDS or word.endswith("ed") or not mention.start
     tally.numbered += word[:1].isdigit()
-    tally.coupled += bool(re.search(r"[A-Z]\w+ (?:and|&) $", text[: mention.start][-30:]))
+    before = text[: mention.start][-30:]
+    tally.partial += bool(_NAME_BEFORE.search(before)) or text.startswith("s' ", mention.end - 1)
+    tally.articled += before.lower().endswith("the ")
+    tally.bold += f"**{spelling}" in mention.statement.written
     tally.leading[spelling] += not mention.start
     tally.defined |= mention.defines
 
@@ -140,29 +155,29 @@ def _strength(spelling: str, tally: _Tally, words: Counter[str]) -> int:
     parts, uses = spelling.split(), tally.spellings.total()
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0
-    if tally.coupled == uses or all(
-        part.lower() in _COMMON for part in re.split(r"[ -]", spelling)
-    ):
+    if tally.partial == uses or _POOR_ENDING.search(spelling):
+        return 0
+    if _is_coined(spelling) and len(parts) == 1:
+        return 2
+    if all(part.lower() in _COMMON for part in re.split(r"[ -]", spelling)):
+        return 0
+    if tally.bold * 2 >= uses and not tally.defined:
         return 0
     if len(parts) > 1:
-        if (
-            not tally.alone
-            or spelling.isupper()
-            or any(part.lower() in STOP_WORDS for part in parts if part not in _PARTICLES)
-        ):
-            return 0
+        small = any(part.lower() in STOP_WORDS for part in parts if part not in _PARTICLES)
         # A heading or a label, such as Release Notes, is made of words that the text also uses.
-        ordinary = all(words[part.lower()] or part.lower() in _COMMON for part in parts)
-        return 0 if ordinary and not tally.defined else 2
-    if _is_coined(spelling):
-        return 2
+        plain = [part for part in parts if not _is_coined(part)]
+        ordinary = all(words[part.lower()] or part.lower() in _COMMON for part in plain)
+        unsure = small or not tally.alone or spelling.isupper() or (ordinary and not tally.defined)
+        return 0 if unsure else 2
     if spelling.removesuffix("s").isupper():
         return int(tally.defined and spelling.isalpha() and not words[spelling.lower()])
-    if "-" in spelling or words[spelling.lower()] * 4 > tally.inside or tally.alone * 4 <= uses:
+    if "-" in spelling or words[spelling.lower()] * 4 > tally.inside or tally.alone * 3 <= uses:
         return 0
     if tally.defined and (tally.inside or uses > 1):
         return 2
-    return int(tally.inside > 0 and not _ADJECTIVE.search(spelling))
+    # `The Doctor` and `the Treaty` stand for something whose name is elsewhere.
+    return int(tally.inside > 0 and tally.articled * 2 < uses and not _ADJECTIVE.search(spelling))
 
 
 def _is_coined(spelling: str) -> bool:
@@ -231,13 +246,15 @@ def _with_surnames(names: list[Name], languages: tuple[str, ...]) -> list[Name]:
         for part in name.spelling.split() if " " in name.spelling else ():
             owners[_key(part, languages)].append(name)
     merged = {name.key: name for name in names}
+    order = {key: number for number, key in enumerate(merged)}
     for key, word in single.items():
         if _is_coined(word.spelling) or not (whole := owners.get(key)):
             continue
         # A word that starts several names, or is far commoner than its one, is a maker's name.
         starts = [name for name in whole if _key(name.spelling.split()[0], languages) == key]
         generic = any(name.spelling.startswith(f"{word.spelling} of ") for name in starts)
-        pairs = [name for name in whole if name.spelling.count(" ") == 1]
+        # A person is named in full before being called by one name.
+        pairs = [n for n in whole if n.spelling.count(" ") == 1 and order[n.key] < order[key]]
         if (
             generic
             or (pairs and not starts)

@@ -11,7 +11,7 @@ from wikiagent.errors import Refused, WikiError
 
 MAX_PLAN_CHARS = 2_000_000
 
-Name = Annotated[str, Field(max_length=300)]
+Name = Annotated[str, Field(max_length=1000)]
 Line = Annotated[str, Field(max_length=1500)]
 
 
@@ -56,7 +56,7 @@ class ClaimPlan(Part):
 
 
 class Plan(Part):
-    source: Annotated[str, Field(max_length=1000)]
+    source: Name
     version: Name | None = None
     part: int = Field(default=1, ge=1)
     redo: bool = False

@@ -18,6 +18,7 @@ from wikiagent.ingest.statements import BODY_LINES, statements
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
+from wikiagent.markdown.secrets import redact
 from wikiagent.vault import names
 
 _TITLE_CHARS = 70
@@ -52,11 +53,15 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     raw = _raw_path(change, original)
     version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
     found = statements(document.text, document.body, document.format)
-    summary = digest.summary(document, found)
+    summary = redact(digest.summary(document, found))
     title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
     title = title or f"Note of {change.today}"
     folder, had = change.settings.folder("source"), filed or old
-    path = had.page if had else change.new_path(folder, title, _hint(change, title, original))
+    path = (
+        had.page
+        if had
+        else change.new_path(folder, title, _hint(change, title, original), type="source")
+    )
     if had and (page := change.view.page(path)) and page.error:
         raise WikiError("unreadable", f"its page, {path}, cannot be read; see `wiki lint`")
     if not change.view.whole.exists(raw):

@@ -13,6 +13,7 @@ from wikiagent.ingest.incoming import TRANSCRIPT
 from wikiagent.ingest.statements import BODY_LINES, Statement
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.links import parse_link
+from wikiagent.markdown.secrets import redact
 
 BLOCK = "source"
 _MOST_DETAILS = 12
@@ -52,7 +53,7 @@ def body(
         parts.append("The text is a transcript that was supplied with the file, not read from it.")
     details = [
         f"- {inline(one_line(key, 40))}: "
-        + inline(one_line(value if isinstance(value, str) else ", ".join(value), 200))
+        + inline(one_line(redact(value if isinstance(value, str) else ", ".join(value)), 200))
         for key, value in list(document.properties.items())[:_MOST_DETAILS]
     ]
     parts += ["\n".join(details)] if details else []
@@ -71,7 +72,7 @@ def _first_rows(text: str) -> str:
     if not (found := _TABLE.search(text)):
         return ""
     head, _, *rest = (re.split(r"(?<!\\)\|", row)[1:-1][:_COLUMNS] for row in found[0].split("\n"))
-    rows = [[inline(one_line(unescape(cell), 60)) for cell in row] for row in (head, *rest)]
+    rows = [[inline(one_line(redact(unescape(cell)), 60)) for cell in row] for row in (head, *rest)]
     rows.insert(1, ["---"] * len(head))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.passages import sentences
+from wikiagent.markdown.secrets import find_secrets
 
 BODY_LINES = "body_lines"
 """The property that leaves a header and a reference list out of what a source is read for."""
@@ -45,23 +46,33 @@ class Statement(NamedTuple):
     opens: bool
     """Whether it is the first of its paragraph."""
     written: str
-    """With its markup."""
+    """With its markup: all of it that can be quoted in one piece."""
     clarity: float
     """From 0 to 1: how well it reads when it is quoted alone."""
 
 
 def statements(text: str, body: range, format: str) -> list[Statement]:
-    found = []
+    """Those that touch a credential are left out, so that it is never copied to a page."""
+    found, rows = [], text.split("\n")
     paged = format == "pdf" or "\f" in text
-    for line, page, heading, paragraph in _paragraphs(text, body, format):
+    secret = {
+        line
+        for each in find_secrets(text)
+        for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
+    }
+    for first, page, heading, paragraph in _paragraphs(rows, body, format):
         # A paragraph that is all in italics is a byline, a caption or a disclaimer.
         if italic := _ITALIC.fullmatch(paragraph):
             paragraph = italic[2]
         for number, sentence in enumerate(sentences(paragraph)):
-            if words := plain(_CLOCK.sub("", sentence.text)):
+            line, written = first + sentence.line - 1, sentence.text
+            lines = range(line, line + written.count("\n") + 1)
+            if secret.isdisjoint(lines) and (words := plain(_CLOCK.sub("", written))):
+                if any(rows[n - 1].lstrip().startswith(">") for n in lines[1:]):
+                    written = max(written.split("\n"), key=len)
                 clarity = _clarity(words) * (0.15 if italic else 1)
-                place = line + sentence.line - 1, page if paged else 0, heading, not number
-                found.append(Statement(words, *place, sentence.text, clarity))
+                place = line, page if paged else 0, heading, not number
+                found.append(Statement(words, *place, written, clarity))
     return found
 
 
@@ -96,12 +107,12 @@ def _clarity(text: str) -> float:
     return float(score * min(1.0, letters / 0.7) ** 3)
 
 
-def _paragraphs(text: str, body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
+def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
     """Each paragraph or list item, with its first line, its page and its heading."""
     rows: list[str] = []
     first, page, heading, fence = 0, 1, "", ""
     literal: int | None = None  # reST: what is indented deeper than this is code or a directive
-    for number, row in enumerate([*text.split("\n")[: body.stop - 1], ""], 1):
+    for number, row in enumerate([*lines[: body.stop - 1], ""], 1):
         new_page = row.startswith("\f")
         row = row.lstrip("\f")
         bare, indent = row.strip(), len(row) - len(row.lstrip())
