@@ -99,7 +99,9 @@
     for (const node of new Set([focus, ...nodes].filter((node) => node && lit(node)))) {
       const words = node !== focus && node.title.length > 28 ? `${node.title.slice(0, 27)}…` : node.title;
       const half = pen.measureText(words).width / 2 + 4;
-      const [x, y] = [place(node)[0], place(node)[1] + radius(node) + 14];
+      let [x, y] = place(node);
+      y += radius(node) + 14;
+      if (x > 0 && x < canvas.clientWidth) x = Math.min(Math.max(x, half), canvas.clientWidth - half);
       if (taken.some(([a, b, other]) => Math.abs(a - x) < half + other && Math.abs(b - y) < room)) continue;
       taken.push([x, y, half]);
       pen.strokeText(words, x, y);

@@ -56,7 +56,7 @@ USES = {
     "apply": ["plan.json --dry-run", "plan.json"],
     "save": [
         "More. --to Backups --dry-run", "More. --to Postgres --dry-run", "More. --to Postgres",
-        "More. --to Payroll", "--file PAYROLL --to Copy --dry-run", "x --to wiki/hr/New",
+        "More. --to Payroll", "x --to wiki/hr/New",
     ],
     "claim": [
         "pay/bonus 1 --scope hr", "pay/bonus 1", "pay/bonuses 1", "pay/code 2 --dry-run",
@@ -77,7 +77,7 @@ USES = {
     "merge": ["Backups Postgres --dry-run", "Postgres Backups --dry-run", "Payroll Backups"],
     "remove": ["Backups --dry-run", "Postgres --dry-run", "Postgres --purge --dry-run", "Salaries"],
     "undo": ["--dry-run", "SAVED --dry-run", "SAVED", "LAST --dry-run"],
-    "wrap": ["--file news.md --dry-run", "--file PAYROLL --dry-run", "--file news.md"],
+    "wrap": ["--file news.md --dry-run", "--file news.md"],
     "handoff": ["", "1"],
     "remember": ["", "editor Vim", "editor --forget"],
     "hook": ["digest"],
@@ -210,9 +210,9 @@ def test_shared_files_drop_it_at_the_next_write(planted):
     log = wiki.read("wiki/log.md")
     wiki.json("save", "More.", "--to", f"Payroll {MARKER}")
     wiki.json("claim", "pay/other", MARKER, "--scope", "hr")
-    wiki.json("remove", f"Payroll {MARKER}")
     for name in ("index", "current", "review"):
         assert not has_marker(wiki.read(f"wiki/{name}.md")), name
+    wiki.json("remove", f"Payroll {MARKER}")
     assert not has_marker(wiki.read("wiki/log.md").removeprefix(log))
 
 

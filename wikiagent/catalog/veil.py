@@ -2,17 +2,22 @@
 
 import builtins
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from wikiagent.catalog.view import Outline, View
+from wikiagent.catalog.view import Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
+from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, Link, parse_link
+from wikiagent.vault.layout import Kind
+from wikiagent.vault.settings import SYNONYMS
 
 T = TypeVar("T")
 
 WITHHELD = "(withheld)"
+_SUMMARIES = ("summary", *SYNONYMS["summary"])
+_SUMMARY = re.compile(rf"(?m)^((?:{'|'.join(_SUMMARIES)}):)(.*)")
 _ITEM = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])\s")
 _LEAD = re.compile(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
 
@@ -55,13 +60,29 @@ class Veil:
                     "\n" * text.count("\n", link.start, link.end),
                 ]
                 at = link.end
-        lines = ("".join(pieces) + text[at:]).split("\n")
+        text = "".join(pieces) + text[at:]
+        head = text[: found[2]] if hidden and (found := frontmatter.bounds(text)) else ""
+        head_shown = _SUMMARY.sub(lambda line: line[1] + self.summary(path, line[2]), head)
+        lines = (head_shown + text[len(head) :]).split("\n")
         return "\n".join("" if n in dropped else line for n, line in enumerate(lines))
+
+    def summary(self, path: str, summary: str) -> str:
+        """One that was made from the page's first sentence has its links as plain words."""
+        names: set[str] = set()
+        for edge in self._whole.links_from(path) if path in self.paths else ():
+            if edge.dest in self._hidden:
+                names.update((edge.label, edge.target))
+        for name in sorted(filter(None, names), key=len, reverse=True):
+            plain = rf"(?<![A-Za-z0-9\[]){re.escape(name)}(?![A-Za-z0-9\]])"
+            summary = re.sub(plain, WITHHELD, summary)
+        return str(self.value(path, summary))
 
     def value(self, path: str, value: Any) -> Any:
         """A property, or all of them, without links to hidden files."""
         if isinstance(value, dict):
-            return {key: self.value(path, inner) for key, inner in value.items()}
+            shown = {key: self.value(path, inner) for key, inner in value.items()}
+            summaries = (k for k in _SUMMARIES if isinstance(shown.get(k), str))
+            return shown | {key: self.summary(path, shown[key]) for key in summaries}
         if isinstance(value, list):
             return [kept for item in value if (kept := self.value(path, item)) != WITHHELD]
         if not isinstance(value, str) or "[" not in value:
@@ -110,11 +131,11 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
 
 
 class VeiledView(View):
-    """What a restricted actor reads. A draft is never veiled, since its text is written back."""
+    """What a restricted actor, or the public, reads. Its text must never be written back."""
 
     @classmethod
     def of(cls, view: View, hidden: frozenset[str]) -> Self:
-        return cls(view.vault, view.db, view.derived, view._overlay, hidden)
+        return cls(view.vault, view.db, view.derived, view._overlay, hidden, draft=view.draft)
 
     @cached_property
     def veil(self) -> Veil:
@@ -123,6 +144,13 @@ class VeiledView(View):
     @property
     def veiled(self) -> frozenset[str]:
         return self.veil.paths
+
+    def page(self, path: str) -> Page | None:
+        page = super().page(path)
+        return page and self._shown(page)
+
+    def pages(self, type: str | None = None, *, kinds: Sequence[Kind] = ("page",)) -> list[Page]:
+        return list(map(self._shown, super().pages(type, kinds=kinds)))
 
     def text(self, path: str) -> str | None:
         text = super().text(path)
@@ -147,3 +175,9 @@ class VeiledView(View):
         veiled = [path for path in paths if path in self.veiled and path not in self.hidden]
         values.update(zip(veiled, map(function, self._texts(veiled)), strict=True))
         return {path: values[path] for path in paths if path in values}
+
+    def _shown(self, page: Page) -> Page:
+        if page.path not in self.veiled:
+            return page
+        title = self.veil.value(page.path, page.title)
+        return page._replace(title=title, summary=self.veil.summary(page.path, page.summary))

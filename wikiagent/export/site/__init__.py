@@ -141,7 +141,10 @@ class _Site:
         histories = sorted(publication.histories, key=lambda h: h[-1].recorded or "", reverse=True)
         disputed = [h for h in histories if timeline.state_of(h) == "conflict"]
         holding = [h for h in histories if timeline.state_of(h) in ("current", "review")]
-        totals = [count(len(pages), "page"), f"{len(holding):,} in force" if holding else ""]
+        totals = [
+            count(len(pages), "page"),
+            f"{count(len(holding), 'claim')} in force" if holding else "",
+        ]
         totals.append(count(len(disputed), "open conflict") if disputed else "")
         main = _head(publication.title, " · ".join(filter(None, totals)))
 

@@ -95,4 +95,6 @@ def _words(token: Token) -> str:
         return "".join(map(_words, token.children))
     if token.type.endswith("break"):
         return " "
+    if token.type == "text":
+        return _HIGHLIGHT.sub(r"\1", token.content)
     return "" if token.type == "html_inline" else token.content
