@@ -39,7 +39,7 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo) -> Hit:
         quote = (view.text(path) or "").split("\n")[line - 1].strip()
     about = view.page(page)
     title = (about.summary if page == claim.path else about.title) if about else page
-    piece = Piece(page, path, line, 0, sheet, title, "", "", "", quote[:_LONGEST_QUOTE])
+    piece = Piece(page, path, line, 0, sheet, False, title, "", "", "", quote[:_LONGEST_QUOTE])
 
     def paths(ids: list[str]) -> list[str]:
         return [found[1].claim.path for found in map(ledger.find, ids) if found]

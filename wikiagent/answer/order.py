@@ -68,15 +68,21 @@ def _placed(
         if sum(each.score > page.score for each in placed.values()) >= limit:
             break
         if found := place(page, page.score):
-            for path in found.standing.successors[-limit:]:
-                pull(path, page.score)
+            for path in found.standing.successors:
+                # Of a long chain, only the newest is brought in without matching.
+                if (
+                    path in by_path
+                    or path == found.standing.successors[-1]
+                    or session.states.is_claim(path)
+                ):
+                    pull(path, page.score)
             for path in found.standing.rivals[:limit]:
                 pull(path, page.score * 0.999)
 
     # Along a chain, each page goes below those that came after it.
     for path in sorted(placed, key=lambda path: (len(placed[path].standing.successors), path)):
         above = [placed[p].score for p in placed[path].standing.successors if p in placed]
-        if above and placed[path].standing.state == "superseded":
+        if above:
             placed[path] = placed[path]._replace(score=min(placed[path].score, 0.99 * min(above)))
     kept = [each for each in placed.values() if each.score > 0]
     return sorted(kept, key=lambda each: (-each.score, each.piece.page))

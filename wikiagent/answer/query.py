@@ -126,9 +126,9 @@ def _drafted(
     session: Session, question: Question, limit: int, budget: float
 ) -> tuple[Draft, dict[str, str], list[str]]:
     request = session.engine.read(question.text)
-    wanted = [(Occur.MustNot, store.any_of("labels", [store.SAVED_PASSAGES]))]
+    wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
     wanted += [applying_in(question.scope)] if question.scope else []
-    placed = order.best(session, request, wanted, limit)
+    placed = order.best(session, request, wanted, 2 * limit)
     hits = _passages(session, request, placed, limit)
     held = holdings(session.states.ledger, request, hits, question.scope)
     caveat = "" if held or not hits else _caveat(request, placed)
@@ -156,8 +156,13 @@ def _passages(
                 score *= min(1, standing.weight / page.standing.weight)
                 ranked.append((score, piece, standing))
     ranked.sort(key=lambda each: -each[0])
-    kept = [each for each in ranked[:limit] if each[0] >= floor and each[1].text]
-    return [hit(session.view, request, piece, score, standing) for score, piece, standing in kept]
+    # Where only titles match, they are all that there is to cite.
+    kept = [each for each in ranked if each[0] >= floor and not each[1].is_bare_heading]
+    kept = kept or ranked[:1]
+    return [
+        hit(session.view, request, piece, score, standing)
+        for score, piece, standing in kept[:limit]
+    ]
 
 
 def _caveat(request: Request, placed: list[order.Placed]) -> str:

@@ -59,16 +59,17 @@ def _is_private(change: Change, paths: list[str]) -> bool:
     view = change.view
     pages = list(filter(None, map(view.page, paths)))
     if view.settings.access.values:
-        from wikiagent.catalog.visibility import unshared
+        from wikiagent.catalog.visibility import restricted, with_dependants
+        from wikiagent.vault.access import matrix
 
-        restricted = unshared(view.whole, [])
-        if found := next((page.path for page in pages if page.path in restricted), None):
+        closed = with_dependants(view.whole, restricted(view.whole, matrix(view.settings)))
+        if found := next((page.path for page in pages if page.path in closed), None):
             raise Refused(
                 "restricted",
                 f"The answer quotes {found}, which not everyone may read, so it was not saved. "
                 "Ask without --save, and put it where it belongs with `wiki save`.",
             )
-    return any(page.private or page.type == "personal" for page in pages)
+    return any(page.path in view.shared.hidden or page.type == "personal" for page in pages)
 
 
 def _body(change: Change, draft: Draft, model: str | None) -> str:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from wikiagent.claims.evidence import Mark
     from wikiagent.claims.ledger import Ledger
 
-_WEIGHTS = {"current": 1, "review": 1, "conflict": 1, "proposed": 0.85, "scheduled": 0.85}
-_ENDED = 0.6
+_WEIGHTS = {"current": 1, "review": 1, "conflict": 1, "proposed": 0.9, "scheduled": 0.9}
+_ENDED = 0.8
 _EVERYDAY = ("", "active", "completed", "done", "draft", "in-progress", "published", "stable")
 _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
@@ -55,7 +55,7 @@ class States:
         if state == "current":
             return piece, Standing(state, [], [])
         marks = [m for m in evidence.marks(ledger, *_span(piece)) if m.state != "current"]
-        if marks and not ledger.register.is_record(piece.path):
+        if marks and not self.is_claim(piece.path):
             part = _beside(request, piece, marks)
             if part and evidence.state_of(ledger, *_span(part)) == "current":
                 return part, Standing("current", [], [])
@@ -67,6 +67,9 @@ class States:
             elif mark.state not in _WEIGHTS:
                 successors += [live.claim.path for live in mark.slot.live]
         return piece, Standing(state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals)))
+
+    def is_claim(self, path: str) -> bool:
+        return self.ledger.register.is_record(path)
 
     def touched(self) -> list[str]:
         """Every page that may have a passage which is not current."""

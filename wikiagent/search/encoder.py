@@ -26,7 +26,7 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         try:
             self._load(folder)
-            self.encode("")
+            self.encode("a")
         except Exception as error:  # `tokenizers` raises plain Exception for a damaged file.
             raise WikiError(
                 "bad-model",

@@ -9,8 +9,8 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.dates import parse_date
-from wikiagent.markdown.passages import passages
-from wikiagent.search.store import SAVED_PASSAGES, Entry, Piece, label, levels
+from wikiagent.markdown.passages import Passage, passages
+from wikiagent.search.store import Entry, Piece, label, levels
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 
@@ -24,7 +24,8 @@ _BOOKKEEPING = frozenset(
 )
 _RENAMED = ("type", "title", "aliases", "created", "updated", "sources")
 _INLINE_TAG = re.compile(r"#(?<!\S#)([\w/-]*[^\W\d][\w/-]*)")
-_MARKUP_ONLY = re.compile(r"<!-- /?wiki:[\w-]+ -->|-{3,}")
+# The marks around generated text, and those that end a line which cites a source.
+_MARK = re.compile(r"<!-- (?:/?wiki:[\w-]+|from:[0-9a-f.]+) -->")
 _LONGEST_NAMES, _LONGEST_HEADING = 1000, 200
 
 
@@ -69,24 +70,33 @@ def entry(settings: Settings, made_of: Material) -> Entry:
     lines = "\n".join(dict.fromkeys(" ".join(name.split()) for name in names))[:_LONGEST_NAMES]
     pieces: list[Piece] = []
 
-    def add(
-        path: str, line: int, text: str, heading: str = "", sheet: int = 0, values: str = ""
-    ) -> None:
-        place = (page.path, path, line, len(pieces), sheet)
-        pieces.append(
-            Piece(*place, title[:_LONGEST_HEADING], lines, heading[:_LONGEST_HEADING], values, text)
-        )
+    saved = page.type == "analysis" and "question" in meta and "answered_by" not in meta
+    end_of_answer = text.count("\n", 0, text.find("<!-- /wiki:answer -->")) if saved else 0
+    quoting = ("Key passages",) if made_of.source_text else ()
 
-    for passage in passages(text):
-        if not _MARKUP_ONLY.fullmatch(passage.text):
-            add(page.path, passage.line, passage.text, passage.heading)
+    def add(path: str, passage: Passage, repeats: bool, sheet: int = 0, values: str = "") -> None:
+        place = (page.path, path, passage.line, len(pieces), sheet)
+        named = (title[:_LONGEST_HEADING], lines, passage.heading[:_LONGEST_HEADING])
+        pieces.append(Piece(*place, repeats, *named, values, passage.text))
+
+    for passage, quoted in _page_passages(text):
+        add(
+            page.path,
+            passage,
+            quoted or passage.heading in quoting or passage.line <= end_of_answer,
+        )
     skipped = _BOOKKEEPING | {settings.property_in(meta, name) for name in _RENAMED}
     values = " ".join(v for key in meta if key not in skipped for v in _strings(meta[key]))
     if meta and (values.strip() or not pieces):
         block = text[: text.find("\n---", 3)].partition("\n")[2].rstrip()
-        add(page.path, 2, block, values=values.strip() or title)
+        add(
+            page.path,
+            Passage(2, block, ""),
+            saved or "summary_from" in meta,
+            values=values.strip() or title,
+        )
     if not pieces:
-        add(page.path, 1, "")
+        add(page.path, Passage(1, "", ""), False)
 
     feeds = [match.start() for match in re.finditer("\f", made_of.source_text)]
     offset = 0
@@ -94,17 +104,34 @@ def entry(settings: Settings, made_of: Material) -> Entry:
         offset = made_of.source_text.index(passage.text, offset)
         sheet = bisect_right(feeds, offset) + 1 if feeds else 0
         offset += len(passage.text)
-        add(made_of.source_path, passage.line, passage.text, passage.heading, sheet)
+        add(made_of.source_path, passage, False, sheet)
 
     tags = [tag for value in own("tags") for tag in re.split(r"[,\s]+", value)]
     labels = [label("type", page.type), label("in", "".join(levels(page.scope)[-1:]))]
     labels += [label("scope", level) for level in levels(page.scope)]
     labels += [label("tag", level) for tag in (*tags, *_inline_tags(text)) for level in levels(tag)]
-    if "question" in meta and page.type == "analysis" and "answered_by" not in meta:
-        labels.append(SAVED_PASSAGES)
     dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
     date = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), "")
-    return Entry(page.path, pieces, list(dict.fromkeys(labels)), date)
+    return Entry(page.path, pieces, list(dict.fromkeys(labels)), int(date.replace("-", "") or 0))
+
+
+def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
+    """Passages without our marks, and whether each quotes a source. A cited line stands alone."""
+    start, lines_before, heading = 0, 0, ""
+    for mark in [*_MARK.finditer(text), None]:
+        end = mark.start() if mark else len(text)
+        cited = mark and "from:" in mark[0]
+        own = max(start, text.rfind("\n", start, end) + 1) if cited else end
+        for first, last in ((start, own), (own, end)):
+            part = text[first:last]
+            quoted = first == own and part.startswith("- “")
+            # Only at the top of a file can `---` begin frontmatter.
+            for found in passages(f" {part}" if first else part) if part else ():
+                heading = found.heading or heading
+                if found.text.strip("-"):
+                    yield Passage(lines_before + found.line, found.text, heading), quoted
+            lines_before += part.count("\n")
+        start = mark.end() if mark else end
 
 
 def _day(text: str) -> str:

@@ -43,11 +43,12 @@ def conditions(filters: Filters, settings: Settings) -> list[Condition]:
         wanted.append([store.label("type", word) for word in sorted(words)])
     queries = [store.any_of("labels", labels) for labels in wanted]
     if filters.since or filters.until:
-        # `~` sorts after any month or day, so a year or a month includes its end.
-        first, last = _period(filters.since) or "0", (_period(filters.until) or "9") + "~"
+        # Padding makes a year or a month include all its days.
+        first = int(_period(filters.since).ljust(8, "0")) or 1
+        last = int(_period(filters.until).ljust(8, "9"))
         if first > last:
             raise WikiError("usage", f"--since {filters.since} is after --until {filters.until}.")
-        queries.append(Query.range_query(store.schema(), "date", FieldType.Text, first, last))
+        queries.append(Query.range_query(store.schema(), "day", FieldType.Integer, first, last))
     return [(Occur.Must, query) for query in queries]
 
 
@@ -68,8 +69,8 @@ def _period(text: str | None) -> str:
     from wikiagent.markdown.dates import parse_date
 
     if not text or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
-        return text or ""
+        return (text or "").replace("-", "")
     day = parse_date(text)
     if not day:
         raise WikiError("bad-date", f"'{text}' is not a date. Write 2026-03-04, 2026-03 or 2026.")
-    return day.isoformat()
+    return day.isoformat().replace("-", "")

@@ -20,14 +20,14 @@ import tantivy
 
 from wikiagent import __version__
 from wikiagent.catalog import database
-from wikiagent.catalog.view import View
+from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
 
 # Raise this when what is indexed for an unchanged page changes.
-_REVISION = 3
+_REVISION = 6
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (
@@ -40,7 +40,7 @@ _TABLES = (
 
 def reader(view: View, *, afresh: bool = False) -> Reader:
     """The passages of this view. If the cache cannot hold them, they are indexed in memory."""
-    whose = f"{store.digest(view.vault.actor):x}" if view.settings.access.values else "all"
+    whose = f"{store.digest(view.vault.actor):x}" if view.hidden else "all"
     home = view.vault.cache / f"search-{whose}"
     for rebuild in (afresh, True):
         try:
@@ -102,15 +102,17 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
             db.execute(f"DELETE FROM {table}")
         changed = None
 
+    # How a page is veiled depends on the hidden files and on where its links lead.
+    changed = None if changed and view.hidden else changed
     rewritten = {page for sha in _changed_texts(view, db) for page in view.having("sha256", sha)}
     if changed is None:
         was = dict(db.execute("SELECT path, sha FROM pages"))
-        now = {page.path: page.sha or "" for page in view.pages()}
+        now = {page.path: _basis(view, page) for page in view.pages()}
     else:
         select = "SELECT path, sha FROM pages WHERE path = ?"
         was = dict(row for path in changed | rewritten for row in db.execute(select, (path,)))
         pages = filter(None, map(view.page, changed | rewritten))
-        now = {page.path: page.sha or "" for page in pages if page.kind == "page"}
+        now = {page.path: _basis(view, page) for page in pages if page.kind == "page"}
     stale = [path for path in was if was[path] != now.get(path) or path in rewritten]
     fresh = sorted(path for path in now if was.get(path) != now[path] or path in rewritten)
     found = _updated(view, db, folder, fresh, stale)
@@ -120,6 +122,12 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", after)
     return found
+
+
+def _basis(view: View, page: Page) -> str:
+    if page.path not in view.veiled:
+        return page.sha or ""
+    return str(store.digest(repr((page, view.meta(page.path), view.text(page.path)))))
 
 
 def _updated(

@@ -10,7 +10,7 @@ from wikiagent.search.store import Piece
 from wikiagent.search.terms import Request
 
 # Chosen on the even-numbered queries of the benchmark; docs/search.md reports the odd ones.
-_SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b.
+_SATURATION, _LENGTH = 1.1, 0.75  # BM25's k1 and b.
 _IN_NAME, _IN_HEADING, _NEXT_DOOR = 3.0, 0.7, 0.3  # What a word counts for outside the passage.
 _ADJACENT, _NEAR, _WINDOW = 0.25, 0.35, 5  # Two query words side by side, or within the window.
 _WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the rest.
@@ -18,6 +18,7 @@ _LEADERS, _LIKENESS, _MOST_ALIKE = 5, 1.0, 0.4  # A page gains by resembling the
 _NAMED = 1.5  # The query is the page's title or alias.
 _SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
+_QUOTATION = 0.3  # The file that is quoted is the one to find.
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 
 
@@ -52,10 +53,14 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         places: list[list[int]] = [[] for _ in counts]
         linked = sum(map(len, _LINK.findall(text))) if "[" in text or "://" in text else 0
         worth = _LINK_LIST if linked > 0.4 * len(text) else 1
+        worth = min(worth, _QUOTATION) if piece.repeats and text is piece.searched else worth
         for place, word in [pair for pair in enumerate(words) if pair[1] in meanings]:
             for index, share in meanings[word]:
-                counts[index] += share * worth
-                places[index] += [place] if worth == 1 else []
+                if worth < 1:
+                    counts[index] = max(counts[index], share * worth)
+                else:
+                    counts[index] += share
+                    places[index].append(place)
         return _Passage(piece, words, counts, places)
 
     pages: dict[str, dict[int, _Passage]] = {}
@@ -152,10 +157,9 @@ def _with_likeness(
     for index, (page, vector) in enumerate(zip(ranked, vectors, strict=True)):
         gain = 0.0
         for leader, (score, share) in enumerate(leaders):
-            if leader != index:
-                other = vectors[leader]
-                dot = math.fsum([vector[w] * other[w] for w in vector.keys() & other.keys()])
-                # A copy of a page is no further evidence for it.
-                gain += score * share * min(_MOST_ALIKE, dot / (lengths[index] * lengths[leader]))
+            other = vectors[leader]
+            dot = math.fsum([vector[w] * other[w] for w in vector.keys() & other.keys()])
+            # With the cap, a copy of a leader gains no more than a close relative does.
+            gain += score * share * min(_MOST_ALIKE, dot / (lengths[index] * lengths[leader]))
         rewarded.append(page._replace(score=page.score + _LIKENESS * gain / trust))
     return rewarded

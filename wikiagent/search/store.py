@@ -4,6 +4,7 @@ Words are indexed as written, not stemmed. A query looks up the forms that the v
 so it can weigh an exact word above a related one, and no index depends on a language setting.
 """
 
+import re
 from collections import Counter
 from functools import cache, lru_cache
 from hashlib import blake2b
@@ -15,11 +16,10 @@ from wikiagent.markdown.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
-# The label of an answer that `query --save` filed, which only repeats other pages.
-SAVED_PASSAGES = "saved"
+REPEATS = "repeats"
 _FEW = 40
-_TEXTS = ("words", "names", "heading", "twice", "often", "labels", "date")
-_NUMBERS = ("page", "content", "number")
+_TEXTS = ("words", "names", "heading", "twice", "often", "labels")
+_NUMBERS = ("page", "content", "number", "day")
 
 
 class Piece(NamedTuple):
@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     line: int
     number: int
     sheet: int  # The page of a PDF or the slide, or 0.
+    repeats: bool  # It only quotes what another file says.
     title: str
     names: str  # The title and the aliases, one to a line.
     heading: str
@@ -46,10 +47,17 @@ class Piece(NamedTuple):
         return f"{self.title}\n{self.searched}"
 
     @property
+    def is_bare_heading(self) -> bool:
+        lines = self.text.split("\n") if self.text[:1] in "#" else ["text"]
+        return all(re.match(r"#{1,6} |\s*$", line) for line in lines)
+
+    @property
     def appeal(self) -> float:
         """Where many passages match alike, a reader wants prose from near the start, not code."""
+        if self.is_bare_heading:
+            return 0.3
         symbols = sum(map(self.text.count, "=(_{"))
-        prose = 1 - min(0.25, 5 * max(0, symbols / (len(self.text) + 1) - 0.01))
+        prose = 1 - min(0.4, 10 * max(0, symbols / (len(self.text) + 1) - 0.01))
         return prose * (0.85 + 0.15 / (1 + self.line / 60))
 
 
@@ -59,7 +67,7 @@ class Entry(NamedTuple):
     page: str
     pieces: list[Piece]
     labels: list[str]
-    date: str = ""
+    day: int = 0  # As 20260304, or 0 for none.
 
 
 @cache
@@ -127,10 +135,11 @@ def prepare(entry: Entry) -> list[Prepared]:
         twice = [word for word, count in counts.items() if count > 1]
         often = " ".join([word for word in twice if counts[word] > 3])
         heading = " ".join(_tokens(piece.heading))
-        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, labels, entry.date)
-        numbers = (key, digest(piece.embedded), piece.number)
+        own = f"{labels} {REPEATS}" if piece.repeats else labels
+        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own)
+        numbers = (key, digest(piece.embedded), piece.number, entry.day)
         # tantivy multiplies a score by log2(2 + prior).
-        prior = piece.appeal + 15 / (60 + len(words)) - 0.6
+        prior = piece.appeal + 15 / (60 + len(words)) - 0.3
         prepared.append((texts, numbers, prior, _pack(piece)))
     return prepared
 
@@ -157,8 +166,8 @@ def _pack(piece: Piece) -> bytes:
 
 def unpack(packed: bytes) -> Piece:
     text = packed.decode("utf-8", "surrogatepass")
-    page, path, line, number, sheet, *rest = text.split("\0", len(Piece._fields) - 1)
-    return Piece(page, path, int(line), int(number), int(sheet), *rest)
+    page, path, line, number, sheet, repeats, *rest = text.split("\0", len(Piece._fields) - 1)
+    return Piece(page, path, int(line), int(number), int(sheet), repeats == "True", *rest)
 
 
 def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:

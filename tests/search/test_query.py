@@ -1,0 +1,143 @@
+from wikiagent.answer.draft import tokens
+
+
+def test_what_holds_leads_even_when_the_question_names_the_old_value(decided):
+    answer = decided.json("query", "Do we use SQLite?")
+    assert answer["lead"] == (
+        "app/database is PostgreSQL, since 2021-05-06. [1]\n"
+        "- It replaced SQLite on 2021-05-06. Reason: concurrent writers. [2]"
+    )
+    states = [(claim["value"], claim["state"]) for claim in answer["claims"]]
+    assert states == [("PostgreSQL", "current"), ("SQLite", "superseded")]
+    cited = [(c["title"], c["line"], c["state"]) for c in answer["citations"]]
+    assert cited[:2] == [("Review", 3, "current"), ("Kickoff", 3, "superseded")]
+    assert decided("query", "Do we use SQLite?").out == answer["answer"] + "\n"
+
+    results = decided.json("search", "we use SQLite")["results"]
+    assert results[0]["title"] == "app/database is PostgreSQL"
+    kickoff = next(hit for hit in results if hit["title"] == "Kickoff")
+    assert (kickoff["state"], kickoff["superseded_by"]) == ("superseded", [results[0]["path"]])
+    old = decided.json("search", "SQLite", "--state", "superseded")["results"]
+    assert {hit["title"] for hit in old} == {"Kickoff", "app/database is SQLite"}
+
+
+def test_a_neighbour_of_a_replaced_sentence_still_holds(decided):
+    answer = decided.json("query", "When is lunch?")
+    assert answer["claims"] == []
+    assert [(c["text"], c["state"]) for c in answer["citations"]] == [
+        ("Lunch is on Fridays.", "current")
+    ]
+
+
+def test_a_dispute_shows_both_sides_and_no_winner(decided):
+    answer = decided.json("query", "What does the runbook say about the backup?")
+    assert answer["lead"].split("\n") == [
+        "backup/time is disputed. The sources disagree, and neither side has won:",
+        "- 02:00, according to Runbook. [1]",
+        "- 04:00, according to Incident. [2]",
+    ]
+    (conflict,) = answer["conflicts"]
+    assert [claim["value"] for claim in conflict["claims"]] == ["02:00", "04:00"]
+    assert {citation["state"] for citation in answer["citations"]} == {"conflict"}
+
+
+def test_a_successor_is_brought_in_though_it_has_none_of_the_words(folder):
+    folder.write("Old.md", "Deploy by copying files over FTP.")
+    folder.write("Middle.md", '---\nsupersedes: "[[Old]]"\n---\nUse rsync.')
+    folder.write("New.md", '---\nsupersedes: "[[Middle]]"\n---\nPush a tag.')
+    new, old = folder.json("search", "FTP")["results"]
+    assert (new["path"], new["text"], new["state"]) == ("New.md", "Push a tag.", "current")
+    assert (old["state"], old["superseded_by"]) == ("superseded", ["Middle.md", "New.md"])
+    assert folder.json("query", "FTP")["lead"].split("\n") == [
+        "In force: New. (New.md)",
+        "- Middle was replaced by it. (Middle.md)",
+        "- Old was replaced by Middle. (Old.md)",
+    ]
+
+
+def test_a_scope_gets_its_own_value(wiki):
+    wiki.json("claim", "app/timeout", "30 s")
+    wiki.json("claim", "app/timeout", "5 s", "--scope", "acme/prod")
+    values = lambda *more: [c["value"] for c in wiki.json("query", "timeout", *more)["claims"]]  # noqa: E731
+    assert values() == ["30 s", "5 s"]
+    assert values("--scope", "acme/prod/eu") == ["5 s"]
+    assert values("--scope", "acme/dev") == ["30 s"]
+
+
+def test_it_says_when_the_wiki_holds_nothing(wiki):
+    wiki.json("save", "Our capital is spent.", "--to", "Money")
+    answer = wiki.json("query", "Who painted Guernica?", "--save")
+    assert (answer["answer"], answer["citations"]) == ("The wiki holds nothing on this.", [])
+    assert answer["saved"] is None
+    assert "never mentions: mongolia" in wiki.json("query", "The capital of Mongolia?")["lead"]
+
+
+def test_a_budget_is_kept_and_spent_on_what_holds_first(decided):
+    for n in range(12):
+        decided.write(
+            f"wiki/{n}.md", f"The nightly backup of host{n} is slow. " + f"Filler{n} goes on. " * 30
+        )
+    sizes = []
+    for budget in (60, 300, 1500):
+        answer = decided.json("query", "nightly backup", "--budget", budget)
+        assert tokens(answer["answer"]) <= budget
+        assert "02:00" in answer["lead"] and "04:00" in answer["lead"]
+        sizes.append(len(answer["citations"]))
+    assert sizes[0] < sizes[1] < sizes[2]
+
+
+def test_a_saved_answer_is_inert_lint_clean_and_no_evidence(decided):
+    decided.write("wiki/Odd.md", "The database `$= dv.x` is <script>big</script> %%now%% #tag")
+    before = decided.json("query", "Which database?")
+    path = decided.json("query", "Which database?", "--save")["saved"]
+    text = decided.read(path)
+    assert path.startswith("wiki/analyses/")
+    assert "app/database is PostgreSQL" in text and "\\<script>" in text and "\\#tag" in text
+    findings = decided("lint", "--json").json["findings"]
+    assert {f["rule"] for f in findings if f["path"] == path} <= {"orphan"}
+
+    decided.write(path, text + "\nMy own remark.\n")
+    again = decided.json("query", "Which database?", "--save")
+    assert (again["saved"], again["changed"]) == (path, [])
+    assert [c["path"] for c in again["citations"]] == [c["path"] for c in before["citations"]]
+
+
+def test_an_answer_from_a_private_page_is_private(wiki):
+    wiki.json("save", "My salary is modest.", "--to", "Pay", "--private")
+    path = wiki.json("query", "salary", "--save")["saved"]
+    assert "private: true" in wiki.read(path)
+    assert "salary" not in wiki.read("wiki/index.md") + wiki.read("wiki/log.md")
+
+
+QUESTIONS = {
+    "What must start_response return?": ("PEP 3333", "write(body_data)"),
+    "May a WSGI application set hop-by-hop headers?": ("PEP 3333", "hop-by-hop"),
+    "What does the compatible release operator mean?": ("PEP 440", "~="),
+    "How do I write a version epoch?": ("PEP 440", "exclamation mark"),
+    "Which environment marker gives the operating system's name?": ("PEP 508", "os_name"),
+    "How is package metadata converted to JSON?": ("PEP 566", "JSON"),
+    "Who founded Microsoft, and when?": ("Microsoft", "Paul Allen"),
+    "How much did Microsoft pay for LinkedIn?": ("Microsoft", "26.2"),
+    "Is GPT-4 always better than a tuned GPT-3.5 at algebra?": ("Does Model", "gpt-3.5-turbo"),
+    "How much does FEDformer reduce the prediction error?": ("FEDformer", "14.8"),
+}
+
+
+def test_real_documents(wiki, shared):
+    documents = shared / "documents"
+    files = [documents / "peps", *documents.glob("*.html"), documents / "two-column-paper.pdf"]
+    wiki.json("ingest", *files, "--trust-status")
+    missed = []
+    for question, (title, words) in QUESTIONS.items():
+        cited = wiki.api.query(question).citations[:3]
+        if not any(c.title.startswith(title) and words in c.text for c in cited):
+            missed.append(question)
+    assert missed == []
+    assert cited[0].pdf_page
+
+    for question, pep in {"WSGI": "PEP 3333", "package metadata": "PEP 566"}.items():
+        answer = wiki.api.query(question)
+        assert answer.answer.startswith(f"In force: {pep}")
+        assert answer.citations[0].title.startswith(pep)
+    states = {hit.title[:7]: hit.state for hit in wiki.api.search("metadata 2.0").results}
+    assert states["PEP 426"] == "rejected"
