@@ -14,11 +14,14 @@ BODY_LINES = "body_lines"
 _FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
-_NOT_PROSE = re.compile(r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |>>> |%%")
+_NOT_PROSE = re.compile(
+    r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
+)
 _MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
 _REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
 _ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
 _ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
+_BIBLIOGRAPHY = re.compile(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
 _CLOCK = re.compile(r"^\[\d\d:\d\d:\d\d\] ")
 _CREDITS = re.compile(
     r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
@@ -124,6 +127,7 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
         opening = _FENCE.match(bare) if format != "rst" else None
         if len(rows) == 1 and not opening and _RULE.match(bare) and len(rows[0]) < 200:
             heading, rows = plain(rows[0]), []
+        title = title or _BIBLIOGRAPHY.fullmatch(bare)
         skipped = bool(
             not words or fence or opening or title or literal is not None or number < body.start
         ) or bool(_NOT_PROSE.match(words) or _RULE.match(bare))
