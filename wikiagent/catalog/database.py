@@ -11,30 +11,34 @@ from wikiagent.vault import Vault
 # Raise this when what is stored for an unchanged file changes.
 REVISION = 1
 
+INDEXES = {
+    "files_key": "files(key)",
+    "files_type": "files(kind, type)",
+    "files_private": "files(id) WHERE private",
+    "properties_file": "properties(file)",
+    "links_dest": "links(dest, prop)",
+    "links_broken": "links(key) WHERE dest IS NULL",
+    "links_anchored": "links(source) WHERE anchor != ''",
+    "links_tied": "links(source) WHERE tied",
+}
 CATALOG = """
 CREATE TABLE files(
-    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, key TEXT NOT NULL,
-    kind TEXT NOT NULL, sha TEXT, type TEXT, title TEXT, summary TEXT, updated TEXT, scope TEXT,
-    status TEXT, private INTEGER, frontmatter INTEGER, error TEXT, error_line INTEGER);
-CREATE INDEX files_key ON files(key);
-CREATE INDEX files_type ON files(kind, type);
-CREATE INDEX files_private ON files(id) WHERE private;
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, key TEXT NOT NULL, kind TEXT NOT NULL,
+    sha TEXT, type TEXT, title TEXT, summary TEXT, updated TEXT, scope TEXT, status TEXT,
+    private INTEGER, frontmatter INTEGER, error TEXT, error_line INTEGER);
+CREATE TABLE listing(id INTEGER PRIMARY KEY, packed BLOB);
+CREATE TABLE stamps(path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
 CREATE TABLE details(file INTEGER PRIMARY KEY, meta BLOB, outline BLOB);
 CREATE TABLE texts(file INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE properties(name TEXT, value TEXT, file INTEGER, PRIMARY KEY(name, value, file))
     WITHOUT ROWID;
-CREATE INDEX properties_file ON properties(file);
 CREATE TABLE links(
     source INTEGER, number INTEGER, line INTEGER, target TEXT, anchor TEXT, label TEXT, kind TEXT,
     embed INTEGER, prop TEXT, key TEXT, dest INTEGER, tied INTEGER, PRIMARY KEY(source, number))
     WITHOUT ROWID;
-CREATE INDEX links_key ON links(key);
-CREATE INDEX links_dest ON links(dest, prop);
-CREATE INDEX links_anchored ON links(source) WHERE anchor != '';
-CREATE INDEX links_tied ON links(source) WHERE tied;
 CREATE TABLE changes(id INTEGER PRIMARY KEY, mark TEXT, path TEXT);
 CREATE TABLE extensions(name TEXT PRIMARY KEY, mark TEXT)
-"""
+""" + "".join(f";CREATE INDEX {name} ON {columns}" for name, columns in INDEXES.items())
 
 
 class Again(Exception):
@@ -59,6 +63,7 @@ def connect(file: Path | None, schema: str) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -32000")
         if not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.execute("PRAGMA page_size = 16384")
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("BEGIN IMMEDIATE")
             if not db.execute("PRAGMA user_version").fetchone()[0]:

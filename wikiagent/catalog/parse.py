@@ -24,6 +24,8 @@ RELATIONS = (
 )  # fmt: skip
 """Indexed too, by their text. `View.links` finds them by the file that they resolve to."""
 
+_LOOKED_UP = frozenset((*INDEXED, *RELATIONS))
+
 
 class Fields(NamedTuple):
     type: str = ""
@@ -32,19 +34,20 @@ class Fields(NamedTuple):
     updated: str = ""
     scope: str = ""
     status: str = ""
-    private: bool = False
-    frontmatter: bool = False
-    error: str | None = None
+    private: int = 0
+    frontmatter: int = 0
+    error: str = ""
     error_line: int = 0
 
 
 class Parsed(NamedTuple):
     path: str
     stamp: int
-    sha: str | None
+    sha: str
+    """Empty if the file cannot be read."""
     fields: Fields | None
     """None if the content is as the catalog has it."""
-    text: str = ""
+    text: bytes = b""
     meta: bytes = marshal.dumps(({}, {}))
     outline: bytes = marshal.dumps(([], [], []))
     properties: tuple[tuple[str, str], ...] = ()
@@ -59,18 +62,18 @@ def load(root: Path, settings: Settings, path: str, known_sha: str | None) -> Pa
         stamp = disk.settled_stamp(status)
         if status.st_size > MAX_PAGE_BYTES:
             raise WikiError("too-large", f"it is over the limit of {MAX_PAGE_BYTES >> 20} MB")
-        with open(f"{root}/{path}", "rb") as file:
+        with open(f"{root}/{path}", "rb", buffering=0) as file:
             data = file.read()
     except OSError as error:
         cause = "its folder cannot be listed" if path.endswith("/*.md") else error.strerror
-        return _unreadable(settings, path, disk.UNSETTLED, None, cause or str(error))
+        return _unreadable(settings, path, disk.UNSETTLED, "", cause or str(error))
     except WikiError as error:
-        return _unreadable(settings, path, stamp, None, error.message)
+        return _unreadable(settings, path, stamp, "", error.message)
     return parse(settings, path, data, stamp, known_sha)
 
 
 def parse(settings: Settings, path: str, data: bytes, stamp: int, known_sha: str | None) -> Parsed:
-    sha = disk.digest(data)
+    sha = disk.digest(data) or ""
     if sha == known_sha:
         return Parsed(path, stamp, sha, None)
     try:
@@ -79,18 +82,18 @@ def parse(settings: Settings, path: str, data: bytes, stamp: int, known_sha: str
         return _unreadable(settings, path, stamp, sha, error.message)
 
 
-def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str | None) -> Parsed:
+def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Parsed:
     kind = settings.layout.kind(path)
     if kind == "log":
         # Its links are history, and scanning them would tax every write.
-        return Parsed(path, stamp, sha, Fields(title=stem(path)), text)
+        return Parsed(path, stamp, sha, Fields(title=stem(path)), text.encode())
 
     from wikiagent.markdown.frontmatter import strings
     from wikiagent.markdown.scan import scan, scan_canvas
 
     if kind == "canvas":
         links = _rows(scan_canvas(text))
-        return Parsed(path, stamp, sha, Fields(title=stem(path)), text, links=links)
+        return Parsed(path, stamp, sha, Fields(title=stem(path)), text.encode(), links=links)
 
     scanned = scan(text)
     front = scanned.frontmatter
@@ -101,7 +104,9 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str | None
 
     def one(ours: str) -> str:
         value = meta.get(settings.property_in(meta, ours))
-        return " ".join((value if isinstance(value, str) else " ".join(many(ours))).split())
+        if not value:
+            return ""
+        return " ".join((value if isinstance(value, str) else " ".join(strings(value))).split())
 
     headings = [(h.level, h.text, h.line) for h in scanned.headings]
     type = _type(settings, path, one("type"))
@@ -116,22 +121,24 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str | None
         scope=one("scope").strip("/"),
         status=one("status").lower(),
         # Invalid YAML must not publish a page that asks to be private.
-        private=_says_private(text[: front.body_start or 4096])
-        if front.error
-        else one("private").lower() not in ("", "false", "no", "off", "0", "null"),
-        frontmatter=front.present,
-        error=front.error,
+        private=int(
+            _says_private(text[: front.body_start or 4096])
+            if front.error
+            else one("private").lower() not in ("", "false", "no", "off", "0", "null")
+        ),
+        frontmatter=int(front.present),
+        error=front.error or "",
         error_line=front.error_line if front.error else 0,
     )
-    properties = {(k, v) for k in (*INDEXED, *RELATIONS) if k in meta for v in strings(meta[k])}
+    properties = {(k, v) for k in _LOOKED_UP.intersection(meta) for v in strings(meta[k])}
     properties |= {("tags", tag.lstrip("#").lower()) for tag in many("tags")}
-    properties |= {("name", loose(n)) for n in (stem(path), fields.title, *many("aliases"))}
+    properties |= {("name", loose(n)) for n in {stem(path), fields.title, *many("aliases")}}
     return Parsed(
         path,
         stamp,
         sha,
         fields,
-        text,
+        text.encode(),
         marshal.dumps((meta, dict(front.lines))),
         marshal.dumps((headings, list(scanned.blocks), list(scanned.split_links))),
         tuple(p for p in properties if p[1]),
@@ -141,17 +148,8 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str | None
 
 def _rows(links: Any) -> tuple[tuple[Any, ...], ...]:
     return tuple(
-        (
-            k.line,
-            k.target,
-            k.anchor or "",
-            k.label or "",
-            k.kind,
-            k.embed,
-            k.prop,
-            link_key(k.target),
-        )
-        for k in links
+        (number, line, target, anchor, label, kind, int(embed), prop, link_key(target))
+        for number, (target, anchor, label, line, _, _, kind, embed, prop) in enumerate(links)
     )
 
 
@@ -179,6 +177,6 @@ def _says_private(block: str) -> bool:
     return any(line.lower().startswith("private:") for line in block.split("\n"))
 
 
-def _unreadable(settings: Settings, path: str, stamp: int, sha: str | None, cause: str) -> Parsed:
+def _unreadable(settings: Settings, path: str, stamp: int, sha: str, cause: str) -> Parsed:
     fields = Fields(type=settings.type_at(path), title=stem(path), error=cause)
     return Parsed(path, stamp, sha, fields, properties=(("name", loose(stem(path))),))

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from wikiagent.catalog import database
+from wikiagent.catalog.stamps import known as known_stamps
 from wikiagent.errors import Refused, WikiError
 from wikiagent.vault import Vault, disk, journal
 
@@ -48,7 +49,10 @@ def update(
     from wikiagent.catalog.store import PARSED_KINDS, store
 
     root, settings = vault.root, vault.settings
-    wanted = [(p, _stored_sha(db, p)) for p in stamps if settings.layout.kind(p) in PARSED_KINDS]
+    kinds = {path: settings.layout.kind(path) for path in stamps}
+    read = [path for path in stamps if kinds[path] in PARSED_KINDS]
+    filled = db.execute("SELECT 1 FROM files LIMIT 1").fetchone()
+    wanted = [(path, _stored_sha(db, path) if filled else None) for path in read]
     on_disk = [(path, sha) for path, sha in wanted if path not in overlay]
     parsed = chain(
         (
@@ -58,7 +62,7 @@ def update(
         ),
         spread(lambda file: load(root, settings, *file), on_disk, len(on_disk)),
     )
-    store(db, settings.layout, stamps, parsed, gone)
+    store(db, stamps, kinds, parsed, gone)
 
 
 def _fresh(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:
@@ -100,12 +104,13 @@ def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | 
             stamps.pop(path, None)
         elif "/." not in f"/{path}":
             stamps[path] = disk.UNSETTLED
-    known = dict(db.execute("SELECT path, stamp FROM files"))
-    if known == stamps and not overlay:
+    known = known_stamps(db)
+    differing = sorted({path for path, _ in stamps.items() ^ known.items()}.union(overlay))
+    if not differing:
         return overlay
 
-    changed = {p: s for p, s in stamps.items() if known.get(p) != s or p in overlay}
-    gone = [path for path in known if path not in stamps]
+    changed = {path: stamps[path] for path in differing if path in stamps}
+    gone = [path for path in differing if path in known and path not in stamps]
     if not gone and _only_touched(db, vault, changed, known, overlay):
         return overlay
     # This fails as busy if another process has written since the snapshot began.

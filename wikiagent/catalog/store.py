@@ -2,126 +2,158 @@
 
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import count, islice
+from typing import Any
 
+from wikiagent.catalog import database, stamps
 from wikiagent.catalog.parse import Parsed
-from wikiagent.markdown.resolve import path_key, resolve
-from wikiagent.vault.layout import Layout
+from wikiagent.markdown.resolve import file_key, path_key, resolve
+from wikiagent.vault.layout import Kind
 
 PARSED_KINDS = ("page", "index", "log", "mirror", "note", "canvas")
 _CHANGES_KEPT = 4000
+_FILES_AT_ONCE = 64
+
+# sqlite3 binds None and bools several times as slowly as text and numbers, hence `nullif` and ints.
+_INSERTS = (
+    "INSERT INTO files VALUES "
+    "(?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
+    "INSERT INTO details VALUES (?, ?, ?)",
+    "INSERT INTO texts VALUES (?, CAST(? AS TEXT))",
+    "INSERT INTO properties VALUES (?, ?, ?)",
+    "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?)",
+)
 
 
 class Names:
-    """Files by the name that a link would use, each name fetched once."""
+    """Files by the name that a link would use: those stored, and those about to be."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection | None, arriving: Mapping[str, int]) -> None:
         self._db = db
+        self._arriving: dict[str, dict[str, int]] = defaultdict(dict)
+        for path, id in arriving.items():
+            self._arriving[path_key(path)][path] = id
         self._files: dict[str, dict[str, int]] = {}
+        self._anywhere: dict[str, tuple[int, int]] = {}
 
     def files(self, key: str) -> dict[str, int]:
         if (files := self._files.get(key)) is None:
-            rows = self._db.execute("SELECT path, id FROM files WHERE key = ?", (key,))
-            files = self._files[key] = dict(sorted(rows))
+            select = "SELECT path, id FROM files WHERE key = ?"
+            stored = self._db.execute(select, (key,)) if self._db else ()
+            files = self._files[key] = dict(sorted([*stored, *self._arriving.get(key, {}).items()]))
         return files
 
-    def candidates(self, key: str) -> list[str]:
-        return list(self.files(key))
-
-    def destination(self, target: str, key: str, source: str, own: int) -> tuple[int | None, bool]:
+    def destination(self, target: str, key: str, source: str, own: int) -> tuple[int, int]:
+        """The id of the file that a link reaches, or 0, and whether another is tied with it."""
+        if found := self._anywhere.get(target):
+            return found
         if not target:
-            return own, False
-        path, tied = resolve(target, source, self.candidates)
-        if path is None:
-            return None, False
-        return self.files(key).get(path) or self.files(path_key(path))[path], tied
+            return own, 0
+        if not (files := self.files(key)):
+            return 0, 0
+        # The bare name of a note that has no namesake leads there from any folder.
+        if len(files) == 1 and "/" not in target and "." not in target:
+            ((only, id),) = files.items()
+            if file_key(only) == f"{key}.md":
+                return self._anywhere.setdefault(target, (id, 0))
+        path, tied = resolve(target, source, self.files)
+        return (files[path], int(tied)) if path else (0, 0)
 
 
 def store(
     db: sqlite3.Connection,
-    layout: Layout,
-    stamps: Mapping[str, int],
+    found: Mapping[str, int],
+    kinds: Mapping[str, Kind],
     parsed: Iterable[Parsed],
     gone: Collection[str],
 ) -> None:
-    """`stamps` lists each new or changed file; `parsed` yields those whose content is kept."""
-    changed, renamed_keys = list(gone), set()
-    had_links = db.execute("SELECT 1 FROM links LIMIT 1").fetchone()
-    for path in gone:
-        for (id,) in db.execute(
-            "DELETE FROM files WHERE path = ? RETURNING id", (path,)
-        ).fetchall():
-            _clear(db, id)
-            renamed_keys.add(path_key(path))
+    """`found` has the stamp of each new or changed file; `parsed` yields those that are read."""
+    last = db.execute("SELECT max(id) FROM files").fetchone()[0] or 0
+    stored = {p: id for p in (*found, *gone) if (id := _id(db, p))} if last else {}
+    new = dict(zip([path for path in found if path not in stored], count(last + 1)))
+    for id in filter(None, map(stored.get, gone)):
+        _clear(db, id)
+    names = Names(db if last else None, new)
+    if last:
+        _relink(db, names, {*map(path_key, (*gone, *new))}, filter(None, map(stored.get, gone)))
+    else:
+        # Sorting all rows once is quicker than finding each its place.
+        for name in database.INDEXES:
+            db.execute(f"DROP INDEX IF EXISTS {name}")
 
-    ids, new = {}, set()
-    for path, stamp in stamps.items():
-        kind = layout.kind(path)
-        if row := db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone():
-            ids[path] = row[0]
-            db.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, row[0]))
-        else:
-            key = path_key(path)
-            insert = "INSERT INTO files(path, stamp, key, kind) VALUES (?, ?, ?, ?)"
-            ids[path] = db.execute(insert, (path, stamp, key, kind)).lastrowid
-            new.add(path)
-            renamed_keys.add(key)
-        if kind not in PARSED_KINDS:
-            changed.append(path)
-
-    names = Names(db)
-    if had_links:
-        _relink(db, names, renamed_keys)
-    for file in parsed:
-        id = ids[file.path]
-        if file.fields is None:
-            db.execute("UPDATE files SET stamp = ? WHERE id = ?", (file.stamp, id))
-            continue
-        if file.path not in new:
-            _clear(db, id)
-        _insert(db, names, id, file)
-        changed.append(file.path)
+    unread = [path for path in found if kinds[path] not in PARSED_KINDS]
+    db.executemany(
+        "INSERT INTO files(id, path, key, kind) VALUES (?, ?, ?, ?)",
+        [(new[path], path, path_key(path), kinds[path]) for path in unread if path in new],
+    )
+    changed, stamped, ids = [*gone, *unread], dict(found), stored | new
+    remaining = iter(parsed)
+    while files := list(islice(remaining, _FILES_AT_ONCE)):
+        stamped.update((file.path, file.stamp) for file in files)
+        files = [file for file in files if file.fields]
+        changed += [file.path for file in files]
+        for file in files:
+            if file.path in stored:
+                _clear(db, stored[file.path])
+        _insert(db, names, ids, kinds, files)
+    if not last:
+        for name, columns in database.INDEXES.items():
+            db.execute(f"CREATE INDEX {name} ON {columns}")
+    stamps.record(db, stamped | dict.fromkeys(gone))
     _note_changes(db, changed)
 
 
-def _insert(db: sqlite3.Connection, names: Names, id: int, file: Parsed) -> None:
-    db.execute(
-        "UPDATE files SET stamp = ?, sha = ?, type = ?, title = ?, summary = ?, updated = ?, "
-        "scope = ?, status = ?, private = ?, frontmatter = ?, error = ?, error_line = ? "
-        "WHERE id = ?",
-        (file.stamp, file.sha, *(file.fields or ()), id),
-    )
-    db.execute("INSERT INTO details VALUES (?, ?, ?)", (id, file.meta, file.outline))
-    db.execute("INSERT INTO texts VALUES (?, ?)", (id, file.text))
-    db.executemany("INSERT INTO properties VALUES (?, ?, ?)", [(*p, id) for p in file.properties])
-    db.executemany(
-        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (id, number, *link, *names.destination(link[1], link[-1], file.path, id))
-            for number, link in enumerate(file.links)
-        ],
-    )
+def _id(db: sqlite3.Connection, path: str) -> int:
+    row = db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
+    return row[0] if row else 0
+
+
+def _insert(
+    db: sqlite3.Connection,
+    names: Names,
+    ids: Mapping[str, int],
+    kinds: Mapping[str, Kind],
+    files: list[Parsed],
+) -> None:
+    tables: tuple[list[tuple[Any, ...]], ...] = ([], [], [], [], [])
+    rows, details, texts, properties, links = tables
+    destination = names.destination
+    for file in files:
+        path, id = file.path, ids[file.path]
+        rows.append((id, path, path_key(path), kinds[path], file.sha, *(file.fields or ())))
+        details.append((id, file.meta, file.outline))
+        texts.append((id, file.text))
+        properties += [(name, value, id) for name, value in file.properties]
+        links += [(id, *link, *destination(link[2], link[-1], path, id)) for link in file.links]
+    for insert, table in zip(_INSERTS, tables, strict=True):
+        db.executemany(insert, table)
 
 
 def _clear(db: sqlite3.Connection, id: int) -> None:
     for table in ("details", "texts", "properties"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (id,))
     db.execute("DELETE FROM links WHERE source = ?", (id,))
+    db.execute("DELETE FROM files WHERE id = ?", (id,))
 
 
-def _relink(db: sqlite3.Connection, names: Names, keys: Iterable[str]) -> None:
+def _relink(db: sqlite3.Connection, names: Names, keys: set[str], gone: Iterable[int]) -> None:
     """A file that comes or goes can only affect the links that use its name."""
-    select = "SELECT source, number, target, path FROM links JOIN files ON id = source"
-    for key in keys:
-        db.executemany(
-            "UPDATE links SET dest = ?, tied = ? WHERE source = ? AND number = ?",
-            [
-                (*names.destination(target, key, path, source), source, number)
-                for source, number, target, path in db.execute(
-                    f"{select} WHERE links.key = ?", (key,)
-                ).fetchall()
-            ],
-        )
+    select = "SELECT source, number, target, l.key, path FROM links l {} JOIN files ON id = source"
+    resolved = select.format("") + " WHERE dest = ?"
+    broken = select.format("INDEXED BY links_broken") + " WHERE dest IS NULL AND l.key = ?"
+    namesakes = [id for key in keys for id in names.files(key).values()]
+    reaching = [db.execute(resolved, (id,)).fetchall() for id in (*gone, *namesakes)]
+    reaching += [db.execute(broken, (key,)).fetchall() for key in keys]
+    db.executemany(
+        "UPDATE links SET dest = nullif(?, 0), tied = ? WHERE source = ? AND number = ?",
+        [
+            (*names.destination(target, key, path, source), source, number)
+            for rows in reaching
+            for source, number, target, key, path in rows
+        ],
+    )
 
 
 def _note_changes(db: sqlite3.Connection, paths: list[str]) -> None:

@@ -125,9 +125,10 @@ class View:
         private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE private")]
         if not private and not self.settings.access.values:
             return self.whole
+        from wikiagent.catalog.veil import VeiledView
         from wikiagent.catalog.visibility import unshared
 
-        return self._hiding(unshared(self.whole, private))
+        return VeiledView.of(self, unshared(self.whole, private))
 
     def _hiding(self, hidden: frozenset[str]) -> View:
         return View(self.vault, self.db, self.derived, self._overlay, hidden, draft=self.draft)

@@ -76,6 +76,8 @@ def _bodies(view: View) -> dict[str, str]:
         type: [row for row in view.db.execute(_ROWS, (type,)) if row[0] not in left_out]
         for type in (*view.settings.types, "")
     }
+    if view.veiled:
+        groups = {type: [_veiled(view, row) for row in rows] for type, rows in groups.items()}
     split = sum(map(len, groups.values())) > ONE_PAGE_LIMIT
     bodies, sections = {}, []
     for type, rows in groups.items():
@@ -93,6 +95,14 @@ def _bodies(view: View) -> dict[str, str]:
             lines.append(f"- {wikilink(path.removesuffix('.md'), span)} ({len(part)})")
         sections.append("\n".join([f"## {heading}", "", *lines]))
     return bodies | {layout.index_page: "\n\n".join(sections)}
+
+
+def _veiled(view: View, row: Row) -> Row:
+    """The stored line may repeat the name of a page that not everyone may read."""
+    if row[0] in view.veiled and (page := view.page(row[0])):
+        bare = len(view.whole.candidates(path_key(page.path))) == 1
+        return page.path, _line(page, bare=bare), row[2]
+    return row
 
 
 def _parts(rows: list[Row]) -> list[list[Row]]:

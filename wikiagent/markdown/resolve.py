@@ -24,7 +24,8 @@ def file_key(path: str) -> str:
 
 def path_key(path: str) -> str:
     """The file's name without `.md`. It can affect only links with an equal `link_key`."""
-    key = file_key(path)
+    key = path[path.rfind("/") + 1 :]
+    key = key.lower() if key.isascii() else _fold(key)
     # `[[a.md]]` may mean `a.md` or `a.md.md`, so both need the same key.
     end = len(key)
     while key.endswith(".md", 0, end):
