@@ -1,6 +1,7 @@
 """Beyond the 22 cases: bad input, hand edits, resolutions over time, pages and access."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,7 @@ def test_a_bad_batch_reports_every_line_and_writes_nothing(wiki):
     [
         '\ufeff{"key": "żółw", "value": 3.10, "from": 2020, "until": null}\r\n\r\n'.encode(),
         '[\n {"key": "żółw", "value": 3.10}\n]'.encode("utf-16"),
+        '```json\r{"key": "żółw", "value": "3.10"}\r```'.encode(),
     ],
 )
 def test_a_batch_is_read_as_people_save_it(wiki, saved):
@@ -226,13 +228,24 @@ def test_a_chain_of_proposals_is_accepted_in_bulk(wiki):
     rows = [{"key": "adr", "value": str(n), "proposed": True} for n in range(3)]
     rows[1]["supersedes"], rows[2]["supersedes"] = "#1", "#2"
     ids = [line.id for line in wiki.api.claim_batch(rows).claims]
-    rival = wiki.api.claim("adr", "other", proposed=True)
     with pytest.raises(Refused, match="Accept that first"):
         wiki.api.accept(ids[1:])
-    rulings = wiki.json("accept", "--all", code=1)["rulings"]
-    assert [r["outcome"] for r in rulings] == ["accepted"] * 3 + ["skipped"]
+    assert [r["outcome"] for r in wiki.json("accept", "--all")["rulings"]] == ["accepted"] * 3
     assert answer(wiki, "adr") == ("current", "2")
-    assert [(p.claim.id, p.stale) for p in wiki.api.proposals().proposals] == [(rival.id, True)]
+
+
+def test_rival_proposals_need_a_choice_and_a_stale_one_says_how_to_go_on(wiki):
+    wiki.api.claim("version", "1.0")
+    first, _ = (wiki.api.claim("version", v, proposed=True).id for v in ("1.1", "2.0"))
+    rulings = wiki.json("accept", "--all", code=1)["rulings"]
+    assert [r["outcome"] for r in rulings] == ["skipped", "skipped"]
+    wiki.api.accept([first])
+    assert "to replace 1.0. **Stale:**" in wiki.read("wiki/review.md")
+    for line in wiki("proposals").out.split("\n"):
+        if line.startswith("    wiki "):
+            wiki.json(*shlex.split(line)[1:])
+    wiki.json("accept", "--all")
+    assert answer(wiki, "version") == ("current", "2.0")
 
 
 def test_key_drift_is_shown_and_an_alias_reveals_the_conflict(wiki):

@@ -88,6 +88,18 @@ class OpenSlot:
                 pending += self._parents[id]
         return token_with(self.token, (self.claims[id].meaning for id in chain))
 
+    def is_stale(self, proposal: Claim) -> bool:
+        """Whether the slot has changed since. A hand-written page is taken as it comes."""
+        return bool(proposal.seal) and proposal.basis != self.basis(proposal.supersedes)
+
+    def competitors(self, proposal: Claim) -> list[Claim]:
+        """Other values proposed against the same state: accepting one makes the rest stale."""
+        basis = proposal.basis or self.token
+        waiting = (self.claims[id] for id, state in self.states.items() if state == "proposed")
+        return [
+            c for c in waiting if (c.basis or self.token) == basis and c.folded != proposal.folded
+        ]
+
     def _span(self, id: str, start: str, end: str) -> None:
         if old := self._spans.pop(id, None):
             del self._ends[bisect_left(self._ends, (old[1], id))]

@@ -5,6 +5,7 @@ from heapq import nlargest
 
 from wikiagent.claims import moments
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.state import Slot, Standing
 from wikiagent.claims.survey import Row, Survey
 from wikiagent.markdown.escape import inline, one_line
@@ -39,12 +40,7 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
     ]
     disputes += [f"- {link(a)} contradicts {link(b)}" for a, b in ledger.pages.disputes()]
     conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
-    proposals = [
-        named(s, f", proposed by {inline(s.claim.by)}" if s.claim.seal else ", written by hand")
-        for slot in slots("proposed")
-        for s in slot.standings
-        if s.state == "proposed"
-    ]
+    proposals = [named(*each) for slot in slots("proposed") for each in _proposed(ledger, slot)]
     proposals += [
         f"- {link(p.page)} {p.relation} {link(p.other)} ({inline(p.id)})"
         for p in ledger.pages.proposals
@@ -71,6 +67,20 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
         _joined([conflicts, *_in_force(survey.rows(), link)], "Nothing is recorded yet."),
         _joined(review, "Nothing waits."),
     )
+
+
+def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
+    """Each proposal, with what a person needs to know to rule on it."""
+    opened = OpenSlot(ledger.judged(slot.address), ledger.clock.now)
+    for standing in (s for s in slot.standings if s.state == "proposed"):
+        claim = standing.claim
+        note = f", proposed by {inline(claim.by)}" if claim.seal else ", written by hand"
+        older = (slot.by_id[id].claim.value for id in claim.supersedes if id in slot.by_id)
+        if values := " and ".join(dict.fromkeys(inline(one_line(v, 80)) for v in older)):
+            note += f", to replace {values}"
+        if opened.is_stale(claim):
+            note += ". **Stale:** the key has changed since, so reject it or propose it again."
+        yield standing, note
 
 
 def _in_force(rows: Sequence[Row], link: Link) -> Iterator[str]:

@@ -162,7 +162,10 @@ def waiting(root: Path, out: Terminal, found: Waiting) -> None:
         for older in proposal.replaces:
             out.line("Would replace ", older.value, dim(f" ({older.id})"), indent=2)
         if proposal.stale:
-            out.line(red("The key has changed since. Reject it, or propose it again."), indent=2)
+            stale = "the key has changed since. Reject it and, if it is right, propose it again:"
+            out.line(red("Stale: "), stale, indent=2)
+            command(out, "reject", claim.id, indent=4)
+            command(out, *_proposing(claim), indent=4)
     for each in found.relations:
         related = (place(root, each.page), f" {each.relation} ", place(root, each.other))
         out.line(yellow("Proposed: "), *related)
@@ -196,6 +199,27 @@ def page_state(out: Terminal, root: Path, found: PageState) -> None:
         out.line(f"Line {passage.line}, ", state(passage.state), said, word * bool(others), others)
 
 
+def _proposing(claim: ClaimInfo) -> list[str]:
+    """The command that makes a proposal again."""
+    options = {
+        "--scope": claim.scope,
+        "--from": claim.start,
+        "--until": claim.end,
+        "--source": claim.sources[0] if claim.sources else "",
+        "--quote": claim.quote if claim.sources else "",
+        "--reason": claim.reason,
+    }
+    given = [*options.items(), *(("--depends-on", id) for id in claim.depends_on)]
+    flags = ["--proposed", *["--decision"] * (claim.type == "decision")]
+    return [
+        "claim",
+        claim.key,
+        claim.value,
+        *flags,
+        *(w for pair in given if pair[1] for w in pair if w),
+    ]
+
+
 def _brief(found: Answer) -> list[Part]:
     if found.state == "current":
         return [_values(found)]
@@ -203,7 +227,7 @@ def _brief(found: Answer) -> list[Part]:
 
 
 def _values(found: Answer) -> str:
-    return found.value or " or ".join(dict.fromkeys(claim.value for claim in found.claims))
+    return found.value or " against ".join(dict.fromkeys(f"“{c.value}”" for c in found.claims))
 
 
 def _meant(out: Terminal, keys: Sequence[str]) -> None:

@@ -95,10 +95,11 @@ def waiting(ledger: Ledger) -> Waiting:
         opened = OpenSlot(ledger.whole.judged(slot.address), ledger.clock.now)
         for standing in (s for s in slot.standings if s.state == "proposed"):
             claim = standing.claim
-            stale = bool(claim.seal) and claim.basis != opened.basis(claim.supersedes)
             ids = claim.supersedes if claim.seal else [c.id for c in opened.alongside(claim)]
             older = [report.claim(ledger, slot.by_id[i]) for i in ids if i in slot.by_id]
-            found.proposals.append(Proposal(report.claim(ledger, standing), older, stale))
+            found.proposals.append(
+                Proposal(report.claim(ledger, standing), older, opened.is_stale(claim))
+            )
     return found
 
 

@@ -1,6 +1,7 @@
 """`claim --batch`: many claims in one transaction, or none and every fault."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -80,6 +81,8 @@ def _numbered(rows: str | Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, ob
     if not isinstance(rows, str):
         yield from enumerate(rows, 1)
         return
+    # A model tends to put a code fence around its lines. Blanking it keeps their numbers.
+    rows = re.sub(r"(?m)^```\w*[ \t]*$", "", re.sub(r"\r\n?", "\n", rows))
     first = rows.lstrip().partition("\n")[0].strip()
     # People also save a whole JSON array, or one indented object.
     if first.startswith("[") or first == "{":

@@ -61,6 +61,8 @@ def rule_on(
             said = _said(subject)
             try:
                 if isinstance(subject, Claim):
+                    if everything and action == "accepts":
+                        _check_uncontested(drafter, subject)
                     outcome = _on_claim(drafter, action, subject, reason, ids)
                 else:
                     outcome = _on_relation(drafter, action, subject, reason)
@@ -92,6 +94,14 @@ def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run
             )
         drafter.rule("retracts", id, reason=reason, restore=bool(restore and claim.supersedes))
         return _landed(drafter, "retracts", [Ruling(id, "retracted", _said(claim))], [claim])
+
+
+def _check_uncontested(drafter: Drafter, proposal: Claim) -> None:
+    """Accepting in bulk must not let the order of proposals pick a winner."""
+    slot, _ = drafter.find(proposal.id)
+    if not slot.is_stale(proposal) and (others := slot.competitors(proposal)):
+        message = f"It competes with {guards.named(others)}. Accept the right one by its id."
+        raise Refused("contested", message)
 
 
 def _on_claim(
