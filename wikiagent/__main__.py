@@ -1,7 +1,13 @@
 """The `wiki` program. What can be answered without loading the command line library is."""
 
+import atexit
 import gc
+import os
 import sys
+from itertools import pairwise
+
+# These take one look at the vault, at once, and write nothing into it.
+_READING = ("search", "query", "show", "status", "log", "lint", "current", "history", "conflicts")
 
 
 def main() -> None:
@@ -19,11 +25,39 @@ def main() -> None:
 
     # Nearly all that a command allocates lives until it ends, so looking for garbage seldom pays.
     gc.set_threshold(200_000, 20, 20)
+    waits_for_input = any(word == "-" or word.startswith("--batch") for word in arguments)
+    if "".join(arguments[:1]) in _READING and not waits_for_input:
+        from wikiagent import listing
+
+        listing.begin(lambda: _likely_vault(arguments))
+    codes: list[int] = []
+    atexit.register(_leave, codes)
     from wikiagent import cli
 
-    code = cli.main(arguments)
-    gc.freeze()
-    sys.exit(code)
+    codes.append(cli.main(arguments))
+    sys.exit(codes[0])
+
+
+def _likely_vault(arguments: list[str]) -> str:
+    """The usual answers of `locate` come without its imports. A wrong one only costs time."""
+    options = dict(pairwise(arguments))
+    if named := options.get("--vault") or os.environ.get("WIKI_VAULT"):
+        return os.path.realpath(os.path.expanduser(named))
+    if os.path.isfile("wiki.toml") or os.path.isdir("wiki"):
+        return os.getcwd()
+    from wikiagent.vault.locate import locate
+
+    return str(locate(None))
+
+
+def _leave(codes: list[int]) -> None:
+    """The last exit handler to run. The system frees memory sooner than the interpreter would."""
+    for code in codes:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(code)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
+from wikiagent import listing
 from wikiagent.catalog import database
 from wikiagent.catalog.stamps import known as known_stamps
 from wikiagent.errors import Refused, WikiError
@@ -98,13 +99,15 @@ def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | 
     db.execute(begin)
     before = journal.marker(vault.root)
     overlay = journal.remainder(vault.root).files if before[1] else {}
-    stamps = disk.walk(vault.root)
+    known = known_stamps(db)
+    # A writer must look under its lock, and an unfinished write may have gone on since.
+    early = listing.finish(str(vault.root))
+    stamps = early if early and not (drafting or before[1]) else disk.walk(vault.root)
     for path, data in overlay.items():
         if data is None:
             stamps.pop(path, None)
         elif "/." not in f"/{path}":
             stamps[path] = disk.UNSETTLED
-    known = known_stamps(db)
     differing = sorted({path for path, _ in stamps.items() ^ known.items()}.union(overlay))
     if not differing:
         return overlay

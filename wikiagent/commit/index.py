@@ -1,9 +1,9 @@
 """Generates the index. It is a pure function of the pages, so that every clone writes the same."""
 
-import re
 from itertools import pairwise
 from zlib import crc32
 
+from wikiagent import lazy
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import Page, View
@@ -29,7 +29,7 @@ _NOT_IN_FORCE = frozenset(
         "review",
     )
 )
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_WIKILINK = lazy.pattern(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _SCHEMA = """
 CREATE TABLE index_rows(
     type TEXT, name TEXT, path TEXT UNIQUE, line TEXT, starts_part INTEGER,

@@ -42,7 +42,8 @@ def parse_date(text: str) -> date | None:
     try:
         if len(text) == 10 and text[4] == text[7] == "-":
             return date.fromisoformat(text)
-        for spelling in _SPELLINGS:
+        # Each spelling takes a millisecond to compile, and has a year and more.
+        for spelling in _SPELLINGS if len(text) > 7 and re.search(r"\d{4}", text) else ():
             if match := re.fullmatch(spelling + _TIME, text):
                 return _date(match.groupdict())
     except ValueError:

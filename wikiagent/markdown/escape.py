@@ -2,14 +2,16 @@
 
 import re
 
+from wikiagent import lazy
+
 # Terminal escape sequences, control codes, and the marks that reorder what is displayed.
-_CONTROL = re.compile(
+_CONTROL = lazy.pattern(
     "\x1b\\[[0-?]*[ -/]*[@-~]|\x1b\\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\\\)"
     "|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
     "\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
-_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_ACTIVE = re.compile(
+_LINE_BREAK = lazy.pattern("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_ACTIVE = lazy.pattern(
     r"""
       [\[\]`*$|]
     | \\(?![^\W_])                      # a backslash that would escape something
@@ -26,12 +28,14 @@ _ACTIVE = re.compile(
     """,
     re.VERBOSE,
 )
-_NUMBERED = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_NUMBERED = lazy.pattern(r"\A(\d{1,9})([.)](?: |\Z))")
+_ESCAPED = lazy.pattern(r"\\([!-/:-@\[-`{-~])")
 
 
 def printable(text: str) -> str:
     """The text without control codes. Tabs stay, and every kind of line break becomes `\\n`."""
+    if text.replace("\n", "").isprintable():
+        return text
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 
@@ -49,7 +53,7 @@ def blockquote(text: str) -> str:
 
 def unescape(text: str) -> str:
     """What escaped Markdown shows: the reverse of `inline`."""
-    return _ESCAPED.sub(r"\1", text)
+    return _ESCAPED.sub(r"\1", text) if "\\" in text else text
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -1,9 +1,10 @@
 """Which file a link means, and whether its anchor is there, by Obsidian's rules."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from wikiagent import lazy
 
 
 class Resolution(NamedTuple):
@@ -14,7 +15,7 @@ class Resolution(NamedTuple):
 
 
 _NOWHERE = Resolution(None, False)
-_PUNCTUATION = re.compile(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
+_PUNCTUATION = lazy.pattern(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
 
 
 def file_key(path: str) -> str:

@@ -6,6 +6,7 @@ import time
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from wikiagent import listing
 from wikiagent.errors import WikiError
 
 UNSETTLED = 0
@@ -25,38 +26,8 @@ def digest_file(file: Path) -> str:
 
 
 def walk(root: Path) -> dict[str, int]:
-    """Each visible file's stamp. The change time in it exposes an edit that hides its tracks."""
-    stamps = {}
-    folders = [""]
-    while folders:
-        prefix = folders.pop()
-        try:
-            entries = os.scandir(f"{root}/{prefix}")
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            if not prefix:
-                raise
-            # Listed as a file, so that lint can say that it is unreadable.
-            stamps[prefix + "*.md"] = UNSETTLED + 1
-            continue
-        with entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == ".":
-                    continue
-                if not name.isascii():
-                    name = name.encode(errors="replace").decode()
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{prefix}{name}/")
-                    continue
-                try:
-                    s = entry.stat()
-                except OSError:
-                    continue
-                if stat.S_ISREG(s.st_mode):
-                    stamps[prefix + name] = hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns))
-    return stamps
+    """Each visible file's stamp."""
+    return listing.walk(str(root))
 
 
 def settled_stamp(status: os.stat_result) -> int:

@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from wikiagent import listing
 from wikiagent.errors import WikiError
 from wikiagent.vault import disk
 
 FOLDER = ".wiki"
 JOURNAL = f"{FOLDER}/journal.json"
 STAGED = f"{FOLDER}/staged"
-HEAD = f"{FOLDER}/head"
-"""Rewritten by every transaction just before its journal goes, so that readers notice one."""
+HEAD = listing.HEAD
 
 
 class Step(NamedTuple):

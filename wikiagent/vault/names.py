@@ -3,11 +3,13 @@
 import re
 import unicodedata
 
+from wikiagent import lazy
+
 MAX_NAME_BYTES = 120
 
-_ILLEGAL = re.compile(r'[#|^:%\[\]*"\\/<>?`$]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
-_SEPARATORS = re.compile(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
+_ILLEGAL = lazy.pattern(r'[#|^:%\[\]*"\\/<>?`$]')
+_DEVICE = lazy.pattern(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
+_SEPARATORS = lazy.pattern(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
 
 
 def legal_name(title: str, naming: str = "title") -> str:

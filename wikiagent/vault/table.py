@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,12 +23,12 @@ class Table:
     def read(cls, file: Path) -> Table:
         """The file's top table, empty if there is no such file."""
         try:
-            return cls(tomllib.loads(decode(file.read_bytes())), file)
+            return cls(_parsed(decode(file.read_bytes())), file)
         except (FileNotFoundError, NotADirectoryError):
             return cls({}, file)
         except OSError as error:
             cause = error.strerror
-        except (tomllib.TOMLDecodeError, WikiError) as error:
+        except (ValueError, WikiError) as error:
             cause = str(error)
         except RecursionError:
             cause = "it is nested too deeply"
@@ -64,3 +63,9 @@ class Table:
         if not isinstance(value, dict):
             raise self.fault(key, f"must be a table: [{self._prefix}{key}]")
         return Table(value, self._file, f"{self._prefix}{key}.")
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(text)

@@ -1,9 +1,12 @@
 """Judge whether two nearly equal statements disagree. When in doubt, they do not."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from wikiagent import lazy
 from wikiagent.lint.contradictions import words
 from wikiagent.lint.contradictions.statements import COPY_TOPICS, all_words, is_anchored, statement
 from wikiagent.lint.contradictions.words import (
@@ -55,9 +58,11 @@ _EXCLUSIVE = _stems("""
 """)
 _NEEDS = _stems("run runs uses requires")
 _SOLE = word_set("is was run runs place")
-_OF_ITSELF = re.compile(r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b")
-_CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
-_AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
+_OF_ITSELF = lazy.pattern(
+    r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b"
+)
+_CLOCK = lazy.pattern(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
+_AMOUNT = lazy.pattern(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
 
 
 class _Value(NamedTuple):
@@ -86,7 +91,7 @@ def difference(first: str, second: str) -> Difference | None:
 
 def _in_a_copy(first: str, second: str) -> Difference | None:
     """Long sentences that match word for word, but for one number or one negation."""
-    a, b = _parse(all_words(first)), _parse(all_words(second))
+    a, b = _read(first, all_words), _read(second, all_words)
     if len(a.topics) < COPY_TOPICS * _width(first) or _CITING & {word.stem for word in a.words}:
         return None
     if abs(a.negations - b.negations) == 1:
@@ -107,12 +112,12 @@ def _in_a_copy(first: str, second: str) -> Difference | None:
         or (len(before) < 3 and before[-1].role == NAME)
     ):
         return None
-    return Difference(_kind(x), x.written, y.written, False)
+    return Difference(_kind(x.stems), x.written, y.written, False)
 
 
 def _in_a_rewording(first: str, second: str) -> Difference | None:
     """Shorter or looser matches, which must each name their subject and assert one value."""
-    a, b = _parse(statement(first)), _parse(statement(second))
+    a, b = _read(first, statement), _read(second, statement)
     if _is_cut_short(a) or _is_cut_short(b) or not all(map(is_anchored, (a.written, b.written))):
         return None
     shared, extra = a.topics & b.topics, a.topics ^ b.topics
@@ -140,7 +145,9 @@ def _in_a_rewording(first: str, second: str) -> Difference | None:
     if not (_is_asserted(a, x) and _is_asserted(b, y)) or (all(zones) and zones[0] != zones[1]):
         return None
     vague = anchors + bool(periods[0] & periods[1]) < 2
-    kind = next(kind for kind in ("time", "date", "number") if kind in (_kind(x), _kind(y)))
+    kind = next(
+        kind for kind in ("time", "date", "number") if kind in (_kind(x.stems), _kind(y.stems))
+    )
     return None if vague and extra else Difference(kind, x.written, y.written, vague)
 
 
@@ -149,7 +156,9 @@ def _width(sentence: str) -> int:
     return 3 if words.UNSPACED.search(sentence) else 1
 
 
-def _parse(written: list[str]) -> _Parsed:
+@lru_cache(1024)
+def _read(sentence: str, select: Callable[[str], list[str]]) -> _Parsed:
+    written = select(sentence)
     parsed = [words.classify(word) for word in written]
     values, at = [], 0
     for role, run in groupby(parsed, lambda w: NUMBER if w.role in (CALENDAR, UNIT) else w.role):
@@ -206,15 +215,16 @@ def _same(x: _Value, y: _Value) -> bool:
     """Equal, or one only says more: `June 1964` and `1964`, `Ola Nowak` and `Ola`."""
     if x.is_name or y.is_name:
         return set(x.stems) <= set(y.stems) or set(y.stems) <= set(x.stems)
-    first, second = _meaning(x), _meaning(y)
+    first, second = _meaning(x.stems), _meaning(y.stems)
     return first <= second or second <= first
 
 
-def _meaning(value: _Value) -> set[object]:
-    stems = [stem for stem in value.stems if stem not in words.ZONES]
+@lru_cache(4096)
+def _meaning(stems_and_zones: tuple[str, ...]) -> set[object]:
+    stems = [stem for stem in stems_and_zones if stem not in words.ZONES]
     if day := parse_date(" ".join(stems)):
         return {float(day.year), words.MONTHS[day.month - 1], float(day.day)}
-    if _kind(value) == "time" and (clock := _CLOCK.match("".join(stems))):
+    if _kind(stems_and_zones) == "time" and (clock := _CLOCK.match("".join(stems))):
         hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
         rest = [stem for stem in stems[1:] if stem not in ("am", "pm", *words.SCALES)]
         return {(hour, int(clock[2] or 0)), *rest}
@@ -230,11 +240,11 @@ def _meaning(value: _Value) -> set[object]:
     return set(meaning)
 
 
-def _kind(value: _Value) -> str:
-    text = " ".join(value.stems)
+def _kind(stems: tuple[str, ...]) -> str:
+    text = " ".join(stems)
     if re.search(r"\d:\d\d|\d ?[ap]m\b", text):
         return "time"
-    dated = any(words.classify(stem.title()).role == CALENDAR for stem in value.stems)
+    dated = any(words.classify(stem.title()).role == CALENDAR for stem in stems)
     return (
         "date" if dated or parse_date(text) or re.fullmatch(r"(1[5-9]|20)\d\d", text) else "number"
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
+from wikiagent import lazy
 from wikiagent.catalog.view import Page
 from wikiagent.lint.contradictions import words
 from wikiagent.lint.contradictions.candidates import Pair, Said
@@ -11,9 +12,9 @@ from wikiagent.lint.contradictions.compare import difference
 from wikiagent.vault.names import loose, stem
 
 _SETTINGS = words.word_set("staging production prod test testing development dev local legacy")
-_PAST = re.compile(r"\b(?:was|were|had|took|did)\b")
-_PASSIVE = re.compile(r"\b(?:is|are|be|been)\b")
-_NUMBER = re.compile(r"\d+")
+_PAST = lazy.pattern(r"\b(?:was|were|had|took|did)\b")
+_PASSIVE = lazy.pattern(r"\b(?:is|are|be|been)\b")
+_NUMBER = lazy.pattern(r"\d+")
 
 
 def disagreements(

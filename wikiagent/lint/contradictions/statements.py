@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from zlib import crc32
 
+from wikiagent import lazy
 from wikiagent.lint.contradictions import VALUE_BITS, words
 from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NUMBER, TOPIC, word_set
 from wikiagent.markdown import frontmatter
@@ -13,16 +14,22 @@ from wikiagent.markdown import frontmatter
 _KEY_MASK = (1 << 47) - 1
 _VALUE_MASK = (1 << VALUE_BITS) - 1
 
-_WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
-_HEADING = re.compile(r"\n ?#[^\n]*")
-_MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
-_LEAD_IN = re.compile(
-    r"(?:\w+ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)\w* that "
-    r"|(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
+_WRAPPED = lazy.pattern(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
+_HEADING = lazy.pattern(r"\n ?#[^\n]*")
+_MARKER = lazy.pattern(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
+_REPORTED = lazy.pattern(
+    r"(?:\w++ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)"
+    r"\w*+ that ",
+    re.IGNORECASE,
+)
+_LEAD_IN = lazy.pattern(
+    r"(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
     r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
     re.IGNORECASE,
 )
-_TRAILER = re.compile(r"(?:, (?:which|not|so|but|as|since)| because| instead of| rather than| —) ")
+_TRAILER = lazy.pattern(
+    r"(?:, (?:which|not|so|but|as|since)| because| instead of| rather than| —) "
+)
 _CLUES = word_set("that which not so but as since because instead rather per according however —")
 # What these begin is a condition, an order, or about something named elsewhere.
 _UNANCHORED = word_set("""
@@ -149,7 +156,9 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
 
 
 def _asserted(sentence: str) -> str:
-    if lead_in := _LEAD_IN.match(sentence, _marker_length(sentence)):
+    start = _marker_length(sentence)
+    reported = "that " in sentence.lower() and _REPORTED.match(sentence, start)
+    if lead_in := reported or _LEAD_IN.match(sentence, start):
         sentence = sentence[lead_in.end() :]
     return _TRAILER.split(sentence, 1)[0]
 

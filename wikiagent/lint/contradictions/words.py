@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from wikiagent import lazy
+
 FILLER, TOPIC, NUMBER, CALENDAR, UNIT, NAME, NEGATION = range(7)
 
 
@@ -68,18 +70,18 @@ _LISTED = _FILLERS.union(
     (f"{u}s" for u in SCALES),
 )
 
-UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = lazy.pattern("[\u3040-\u30ff\u3400-\u9fff]")
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
 _ASIDES = (
-    (b"[^", re.compile(rb"\[\^[^\]\n]{0,99}\]"), b""),
-    (b"](", re.compile(rb"\]\([^)\n]{0,300}\)"), b""),
-    (b" (", re.compile(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
-    (b"$", re.compile(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
-    (b"'t", re.compile(rb"n't(?<=can't)"), b"n not"),
-    (b"'t", re.compile(rb"won't|n't"), b" not"),
+    (b"[^", lazy.pattern(rb"\[\^[^\]\n]{0,99}\]"), b""),
+    (b"](", lazy.pattern(rb"\]\([^)\n]{0,300}\)"), b""),
+    (b"(", lazy.pattern(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
+    (b"$", lazy.pattern(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
+    (b"'t", lazy.pattern(rb"n't(?<=can't)"), b"n not"),
+    (b"'t", lazy.pattern(rb"won't|n't"), b" not"),
 )
-_UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
+_UNSPACED_WORD = lazy.pattern(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
 
 
 def spaced(text: str) -> bytes:
@@ -89,7 +91,8 @@ def spaced(text: str) -> bytes:
         text = text.replace("\xa0", " ")
     data = text.encode(errors="replace")
     for clue, aside, replacement in _ASIDES:
-        if clue in data:
+        # One byte is found many times as fast as two.
+        if clue[0] in data and clue in data:
             data = aside.sub(replacement, data)
     return data.translate(_SPACING)
 
