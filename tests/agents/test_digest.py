@@ -64,11 +64,10 @@ def test_a_change_by_any_hand_is_noticed(installed, hook, tmp_path):
     assert "app/database: unreadable" in hook("start")
 
 
-def test_time_alone_ends_a_claim(installed, hook):
-    end = time.time() + 2
-    until = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(end))
-    installed.json("claim", "app/freeze", "frozen", *APP, "--from", "2020", "--until", until)
-    time.sleep(max(0, end - time.time()))
+def test_time_alone_ends_a_claim(installed, hook, monkeypatch):
+    installed.json("claim", "app/freeze", "frozen", *APP, "--from", "2020", "--until", "2099")
+    assert "frozen" in hook("start")
+    monkeypatch.setattr(time, "gmtime", lambda *_: time.strptime("2099", "%Y"))
     assert "frozen" not in hook("start")
 
 

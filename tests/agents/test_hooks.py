@@ -60,6 +60,13 @@ def test_a_handoff_follows_the_remote_and_the_actor(installed, hook, repository)
     assert "sesame" not in said
 
 
+def test_a_handoff_arrives_after_the_git_name_changes(installed, hook, home, monkeypatch):
+    monkeypatch.delenv("WIKI_ACTOR")
+    (home / ".gitconfig").write_text("[user]\nname = Aleksandra Nowak\n")
+    wrap(installed, "Finish the zebra.")
+    assert "zebra" in hook("start")
+
+
 def test_a_wrap_belongs_to_the_folder_where_the_conversation_began(
     installed, hook, tmp_path, monkeypatch
 ):

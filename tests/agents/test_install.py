@@ -201,8 +201,8 @@ def test_doctor_finds_each_drift_and_its_advice_mends_it(wiki, claude, home):
 
 def test_doctor_reports_broken_settings_and_a_changed_actor(wiki, claude, monkeypatch):
     wiki.json("install")
-    monkeypatch.setenv("WIKI_ACTOR", "jan")
-    assert "actor ola, not jan" in problems(wiki)[0]
+    monkeypatch.delenv("WIKI_ACTOR")
+    assert "actor ola, not Ola" in problems(wiki)[0]
     claude.write("settings.json", '{"hooks": {},}')
     assert "not valid JSON" in problems(wiki)[0]
 

@@ -66,7 +66,7 @@ def test_a_source_is_kept_and_quoted_but_no_outside_file_is_read(wiki, tmp_path)
         assert (await call("status"))["conflicts"] == 0
         await call("remember", key="editor", text="Uses Neovim.")
         assert (await call("memories"))["entries"][0]["key"] == "editor"
-        assert (await call("lint"))["errors"] == 0
+        assert [f for f in (await call("lint"))["findings"] if f["severity"] == "error"] == []
 
     session(in_process(wiki), use)
     assert not any(b"okapi" in data for data in wiki.files().values())

@@ -125,10 +125,12 @@ def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[C
     again = f"cd {shlex.quote(place)} && {again}" if place else again
     vault = Vault(Path(record["vault"]), record["actor"] if record["fixed_actor"] else None)
     now = record | install_record(vault) | {"version": __version__}
+    # Hooks obey WIKI_ACTOR too, so with it set the recorded actor does not matter.
+    moot = ("owner", "actor") if os.environ.get("WIKI_ACTOR") else ("owner",)
     checks = [
         Check("install", "problem", f"It was made with the {name} {record[name]}, not {v}.", again)
         for name, v in now.items()
-        if v != record[name] and name != "owner"
+        if v != record[name] and name not in moot
     ]
     for step in planned(place, now, force=False):
         text = decode(step.before or b"")

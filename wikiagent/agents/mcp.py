@@ -5,6 +5,7 @@ No tool reads a file outside the vault or fetches a URL: a client gains the wiki
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any, Literal
@@ -14,10 +15,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from wikiagent import __version__
-from wikiagent.answer.query import Answered
+from wikiagent.answer.citations import Citation
 from wikiagent.answer.search import Found
 from wikiagent.api import Wiki
-from wikiagent.claims.report import Answer
+from wikiagent.claims.report import Answer, ClaimInfo, Conflict
 from wikiagent.decide.ask import Conflicts, History
 from wikiagent.decide.claim import Claimed
 from wikiagent.errors import WikiError
@@ -46,6 +47,17 @@ WRITING = ("claim", "resolve", "save", "ingest", "apply", "remember")
 
 _FINDINGS = 100
 _BRIEF_CHARS = 28_000
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A query's result, without what only saving it or a model's prose would fill in."""
+
+    answer: str
+    citations: list[Citation]
+    claims: list[ClaimInfo]
+    conflicts: list[Conflict]
+    notices: list[str]
 
 
 def server(root: Path, actor: str | None) -> MCPServer:
@@ -81,10 +93,11 @@ class _Tools:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
 
-    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> Answered:
+    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> Reply:
         """Answer a question: what holds now, what it replaced, what is disputed, and the best
         passages with their paths and lines. Start here. `budget` is in tokens."""
-        return self._wiki.query(question, scope=scope, budget=budget)
+        found = self._wiki.query(question, scope=scope, budget=budget)
+        return Reply(found.answer, found.citations, found.claims, found.conflicts, found.notices)
 
     def search(self, text: str, scope: str | None = None, limit: int = 10) -> Found:
         """Find pages and sources by their words. Mind each result's `state`."""

@@ -9,6 +9,7 @@ from wikiagent.api.base import Base, operation
 if TYPE_CHECKING:
     from wikiagent.memory.remember import Memories, Remembered
     from wikiagent.memory.wrap import Handoff, Wrapped
+    from wikiagent.vault import Vault
 
 
 class Memory(Base):
@@ -24,7 +25,7 @@ class Memory(Base):
         """Leaves a Markdown note for the next conversation in the working folder's project."""
         from wikiagent.memory.wrap import wrap
 
-        vault = self._vault()
+        vault = self._own_vault(dry_run)
         return wrap(vault, note, feature=feature, allow_secret=allow_secret, dry_run=dry_run)
 
     @operation
@@ -41,7 +42,7 @@ class Memory(Base):
         """Keeps a `preference`, a rule of `manner`, or a habit for the `profile`."""
         from wikiagent.memory.remember import remember
 
-        return remember(self._vault(), key, text, kind=kind, dry_run=dry_run)
+        return remember(self._own_vault(dry_run), key, text, kind=kind, dry_run=dry_run)
 
     @operation
     def memories(self, *, kind: str | None = None) -> Memories:
@@ -56,3 +57,11 @@ class Memory(Base):
         from wikiagent.memory.remember import forget
 
         return forget(self._vault(), key, kind=kind, dry_run=dry_run)
+
+    def _own_vault(self, dry_run: bool) -> Vault:
+        from wikiagent.memory.owner import tell_hooks
+
+        vault = self._vault()
+        if not (self._actor or dry_run):
+            tell_hooks(vault)
+        return vault

@@ -48,7 +48,7 @@ def run_hook(arguments: list[str]) -> None:
             raise WikiError("hook", " ".join(call.faults))
     except Exception as error:
         cause = str(error) if isinstance(error, WikiError | OSError) else repr(error)
-        print(f"wiki hook {event}: {cause}".rstrip(), file=sys.stderr)
+        print(f"wiki hook: {cause}", file=sys.stderr)
         _record(options.get("installs"), event if event in EVENTS else "(unknown)", cause)
 
 
