@@ -74,8 +74,7 @@ class Drafter:
         guards.check_token(slot, draft.expect)
         proposed = draft.proposed or (draft.extracted and bool(claim.supersedes))
         claim = replace(claim, proposed=proposed or not self.may_write(claim))
-        repeatable = draft.extracted or claim.proposed or not claim.supersedes
-        if repeatable and (twin := self._twin(slot, claim, draft)):
+        if twin := self._twin(slot, claim, draft):
             if not self._outdated_by(twin, slot, claim):
                 return self._drafted(slot, twin, "unchanged")
             outdated = (twin.id, *(other.id for other in slot.alongside(claim)))
@@ -246,15 +245,20 @@ class Drafter:
         source = self._source(draft.source) if draft.source else None
         shas = {version.sha256 for version in source.versions} if source else set()
         dates = claim.valid_from, claim.valid_until
-        passive = draft.extracted or claim.proposed
+        # Naming what to replace is deliberate: it may well go back to an earlier value.
+        deliberate = bool(claim.supersedes) and not draft.extracted
+        if deliberate and not claim.proposed:
+            return None
         for other in reversed(slot.by_value.get(claim.folded, ())):
             if any(dates) and dates != (other.valid_from, other.valid_until):
                 continue
             state = slot.states[other.id]
             if state == "proposed":
-                stands = passive and other.basis == slot.basis(other.supersedes)
+                stands = (draft.extracted or claim.proposed) and not slot.is_stale(other)
+            elif deliberate:
+                stands = False
             elif source:
-                stands = passive or state not in ("retracted", "rejected")
+                stands = draft.extracted or state not in ("retracted", "rejected")
             else:
                 stands = state in LIVE or (any(dates) and state in ("scheduled", "expired"))
             same = other.source_sha256 in shas if source else other.by == self.change.vault.actor
