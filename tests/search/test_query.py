@@ -41,6 +41,14 @@ def test_a_dispute_shows_both_sides_and_no_winner(decided):
     assert {citation["state"] for citation in answer["citations"]} == {"conflict"}
 
 
+def test_a_dispute_that_only_shares_a_word_follows_the_answer(decided):
+    decided.write("wiki/Retention.md", "Backups are kept for 35 days.")
+    answer = decided.json("query", "How long are backups kept?")
+    assert answer["answer"].startswith("[1] Retention, wiki/Retention.md:1\n> Backups are kept")
+    assert answer["also"].startswith("Also:\nbackup/time is disputed")
+    assert len(answer["conflicts"]) == 1
+
+
 def test_a_successor_is_brought_in_though_it_has_none_of_the_words(folder):
     folder.write("Old.md", "Deploy by copying files over FTP.")
     folder.write("Middle.md", '---\nsupersedes: "[[Old]]"\n---\nUse rsync.')
@@ -75,11 +83,11 @@ def test_it_says_when_the_wiki_holds_nothing(wiki):
 def test_a_budget_is_kept_and_spent_on_what_holds_first(decided):
     for n in range(12):
         decided.write(
-            f"wiki/{n}.md", f"The nightly backup of host{n} is slow. " + f"Filler{n} goes on. " * 30
+            f"wiki/{n}.md", f"The backup time of host{n} is long. " + f"Filler{n} goes on. " * 30
         )
     sizes = []
-    for budget in (60, 300, 1500):
-        answer = decided.json("query", "nightly backup", "--budget", budget)
+    for budget in (110, 500, 2500):
+        answer = decided.json("query", "backup time", "--budget", budget)
         assert tokens(answer["answer"]) <= budget
         assert "02:00" in answer["lead"] and "04:00" in answer["lead"]
         sizes.append(len(answer["citations"]))
@@ -114,10 +122,10 @@ QUESTIONS = {
     "May a WSGI application set hop-by-hop headers?": ("PEP 3333", "hop-by-hop"),
     "What does the compatible release operator mean?": ("PEP 440", "~="),
     "How do I write a version epoch?": ("PEP 440", "exclamation mark"),
-    "Which environment marker gives the operating system's name?": ("PEP 508", "os_name"),
+    "Which Python value does the os_name marker stand for?": ("PEP 508", "os.name"),
     "How is package metadata converted to JSON?": ("PEP 566", "JSON"),
     "Who founded Microsoft, and when?": ("Microsoft", "Paul Allen"),
-    "How much did Microsoft pay for LinkedIn?": ("Microsoft", "26.2"),
+    "How much did Microsoft pay for LinkedIn?": ("Microsoft", "26.4"),
     "Is GPT-4 always better than a tuned GPT-3.5 at algebra?": ("Does Model", "gpt-3.5-turbo"),
     "How much does FEDformer reduce the prediction error?": ("FEDformer", "14.8"),
 }

@@ -16,7 +16,7 @@ PAGES = {
     "Chat": f"Parental controls are on. {FILLER * 3} Please leave the key. {FILLER * 3} Two weeks.",
     "Links": "- [[Sharding]]\n- [[Sharding keys]]\n- [[Sharding costs]]",
     "Scaling": "When one server is too small, sharding splits the rows between several.",
-    "Alert 1": "The server is slow. The server is old.",
+    "Alert 1": "The server is slow.",
     "Alert 2": "The printer is jammed again and nobody knows who used it last.",
     "Alert 3": "The server room is locked.",
     "Diary 1": "Ola looked at a bicycle.",

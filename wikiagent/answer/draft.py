@@ -21,17 +21,17 @@ class Draft:
 
     @property
     def lead(self) -> str:
-        return "\n".join(
-            "- " * line.indent
-            + printable(line.text)
-            + "".join(f" [{n}]" for n in numbers)
-            + "".join(f" ({path})" for path in line.pages)
-            for line, numbers in self.lines
-        )
+        return "\n".join(_spelt(line, numbers) for line, numbers in self.lines)
+
+    @property
+    def also(self) -> str:
+        """What the wiki's records say of matters that the lesser passages touch."""
+        lines = [line for holding in self.holdings if holding.aside for line in holding.lines]
+        return "\n".join(["Also:", *(_spelt(line, []) for line in lines)]) if lines else ""
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, [self.lead, *map(written, self.citations)]))
+        return "\n\n".join(filter(None, [self.lead, *map(written, self.citations), self.also]))
 
     def saying(self, text: str) -> "Draft":
         return replace(self, lines=[*self.lines, (Line(text), [])])
@@ -39,6 +39,13 @@ class Draft:
     def citing(self, hit: Hit) -> "Draft":
         citation = Citation(**vars(hit), number=len(self.citations) + 1)
         return replace(self, citations=[*self.citations, citation])
+
+
+def _spelt(line: Line, numbers: list[int]) -> str:
+    """A claim with no citation is still traced, to its own record."""
+    pages = [line.claim.path] if line.claim and not numbers else line.pages
+    marks = [*(f"[{number}]" for number in numbers), *(f"({path})" for path in pages)]
+    return "- " * line.indent + printable(" ".join([line.text, *marks]))
 
 
 def tokens(text: str) -> int:
@@ -62,9 +69,11 @@ def compose(
     """What holds comes first; then its evidence; then passages, cut short if need be."""
     draft = Draft()
     for holding in holdings:
-        lines = draft.lines + [(line, []) for line in holding.lines]
+        lines = draft.lines + [(line, []) for line in holding.lines if not holding.aside]
         longer = Draft(lines, [], [*draft.holdings, holding])
         if tokens(longer.text) > budget:
+            if holding.aside:
+                break
             # Passages with no word on which of them holds would mislead.
             return draft.saying("More is known than fits in this budget.")
         draft = longer
@@ -100,6 +109,10 @@ def _repeats(hit: Hit, citation: Citation) -> bool:
     """Whether the passage adds next to nothing to one that is already cited."""
     words, known = hit.text.split(), set(citation.text.split())
     if hit.page != citation.page:
-        return hit.state == citation.state and known.issuperset(words)
+        return (
+            citation.state in (hit.state, "current")
+            and hit.state != "conflict"
+            and known.issuperset(words)
+        )
     known.update(["#", *hit.title.split()])
     return sum(word not in known for word in words) <= len(words) // 5

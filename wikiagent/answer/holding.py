@@ -1,13 +1,14 @@
 """What holds now, in words: the part of an answer that comes before any passage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wikiagent.answer.hits import Hit
 from wikiagent.claims import report
 from wikiagent.claims.bearing import bearing
 from wikiagent.claims.evidence import mentions
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import Address
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
@@ -15,7 +16,6 @@ from wikiagent.search.snippet import matches
 from wikiagent.search.terms import Request
 
 _OLDER_SHOWN = 3
-_LEADING = 3
 
 
 @dataclass(frozen=True)
@@ -34,25 +34,39 @@ class Holding:
 
     lines: list[Line]
     conflicts: list[Conflict] = field(default_factory=list)
+    aside: bool = False
+    """Neither the question nor the best passage is about it, so it follows the passages."""
 
 
 def holdings(
     ledger: Ledger, request: Request, hits: Sequence[Hit], scope: str | None
 ) -> list[Holding]:
-    question, places = request.text, []
-    for rank, hit in enumerate(hits):
+    question = request.text
+
+    def places(hit: Hit) -> list[tuple[str, int, int]]:
         lines = list(enumerate(hit.text.split("\n"), hit.line))
-        if hit.state != "current":
-            places.append((hit.path, hit.line, lines[-1][0]))
-        elif rank < _LEADING:
-            # A claim that merely shares a passage with the answer is beside the point.
-            places += [(hit.path, n, n) for n, line in lines if matches(request, line)]
-    slots = bearing(ledger, question, places)
-    if scope is not None:
-        nearest = (ledger.answer(slot.address.key, scope) for slot in slots)
-        slots = list({slot.address: slot for slot in nearest}.values())
-    claimed = [_slot(ledger, slot, question) for slot in slots if slot.standings or slot.problems]
-    return claimed + _pages(ledger, list(dict.fromkeys(hit.page for hit in hits)))
+        if hit.state != "current" or ledger.register.is_record(hit.path):
+            return [(hit.path, hit.line, lines[-1][0])]
+        # A claim that merely shares a passage with the answer is beside the point.
+        return [(hit.path, number, number) for number, line in lines if matches(request, line)]
+
+    def slots(among: Sequence[Hit]) -> dict[Address, Slot]:
+        found = bearing(ledger, question, [place for hit in among for place in places(hit)])
+        if scope is not None:
+            found = [ledger.answer(slot.address.key, scope) for slot in found]
+        return {slot.address: slot for slot in found if slot.standings or slot.problems}
+
+    main = slots(hits[:1])
+    claimed = [
+        replace(_slot(ledger, slot, question), aside=address not in main)
+        for address, slot in (main | slots(hits)).items()
+    ]
+    pages = list(dict.fromkeys(hit.page for hit in hits))
+    chains = [
+        replace(each, aside=not any(pages[0] in line.pages for line in each.lines))
+        for each in _pages(ledger, pages)
+    ]
+    return sorted(claimed + chains, key=lambda holding: holding.aside)
 
 
 def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:

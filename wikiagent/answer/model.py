@@ -24,7 +24,7 @@ _NO_ANSWER = "The model found no answer in the wiki. The nearest passages follow
 
 
 class Support(BaseModel):
-    number: int
+    number: Annotated[int, Field(ge=1, le=999)]
     quote: Annotated[str, Field(max_length=300)]
 
 
@@ -41,11 +41,17 @@ class Prose(BaseModel):
 def write(model: Model, question: str, draft: Draft) -> tuple[Draft, Usage]:
     """What holds stays as the wiki's records put it, and leads. The model's sentences follow."""
     system = template("answer/system.md")
-    held = replace(draft, lines=draft.lines[: sum(len(h.lines) for h in draft.holdings)])
+    held = replace(
+        draft, lines=draft.lines[: sum(len(h.lines) for h in draft.holdings if not h.aside)]
+    )
 
     def prompt(citations: list[Citation]) -> str:
         evidence = "\n\n".join(map(written, citations))
-        values = {"question": question, "holding": held.lead or "-", "evidence": evidence}
+        values = {
+            "question": question,
+            "holding": f"{held.lead}\n{held.also}".strip() or "-",
+            "evidence": evidence,
+        }
         return redact(template("answer/prompt.md", **values))
 
     sent = list(draft.citations)

@@ -18,7 +18,7 @@ from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.markdown.words import is_unspaced
 from wikiagent.search import store
-from wikiagent.search.filters import applying_in
+from wikiagent.search.filters import among, applying_in
 from wikiagent.search.terms import Request
 from wikiagent.vault import Vault
 
@@ -37,8 +37,9 @@ _EACH_FURTHER = 0.92  # Another passage of the same page counts for a little les
 class Answered(Written):
     question: str
     answer: str
-    """The whole answer as text: `lead`, then each citation."""
+    """The whole answer as text: `lead`, then each citation, then `also`."""
     lead: str
+    also: str
     citations: list[Citation]
     claims: list[ClaimInfo]
     """Those that the answer speaks of. For each key, what holds comes first."""
@@ -74,7 +75,7 @@ def query(
     if question.budget and not question.limit:
         limit = min(200, max(PASSAGES, question.budget // _TOKENS_A_PASSAGE))
     draft, corrected, notices = asking(
-        vault, question.semantic, lambda session: _drafted(session, question, limit, budget)
+        vault, question.semantic, lambda session: _drafted(session, question, limit, budget, save)
     )
 
     author, usage = None, None
@@ -102,6 +103,7 @@ def query(
         question=question.text,
         answer=draft.text,
         lead=draft.lead,
+        also=draft.also,
         citations=draft.citations,
         claims=list({claim.id: claim for claim in said}.values()),
         conflicts=list({frozenset(c.id for c in each.claims): each for each in disputes}.values()),
@@ -123,15 +125,20 @@ def _check(question: Question) -> None:
 
 
 def _drafted(
-    session: Session, question: Question, limit: int, budget: float
+    session: Session, question: Question, limit: int, budget: float, save: bool
 ) -> tuple[Draft, dict[str, str], list[str]]:
     request = session.engine.read(question.text)
     wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
     wanted += [applying_in(question.scope)] if question.scope else []
+    if save:
+        from wikiagent.answer.save import saved_before
+
+        # The page that is about to be renewed cannot be its own evidence.
+        wanted.append((Occur.MustNot, among(saved_before(session.view, question.text))[1]))
     placed = order.best(session, request, wanted, 2 * limit)
     hits = _passages(session, request, placed, limit)
     held = holdings(session.states.ledger, request, hits, question.scope)
-    caveat = "" if held or not hits else _caveat(request, placed)
+    caveat = "" if not hits or any(not each.aside for each in held) else _caveat(request, placed)
     draft = compose(session.states.ledger, request, held, caveat, hits, budget)
     if not draft.text:
         draft = draft.saying("No passage fits in this budget." if hits else NOTHING)
@@ -169,7 +176,8 @@ def _caveat(request: Request, placed: list[order.Placed]) -> str:
     """Warns when the best page has less than half of what was asked about."""
     matched = placed[0].matched
     missing = [term for term in request.terms if term.word not in matched]
-    if 2 * sum(term.weight for term in missing) <= sum(term.weight for term in request.terms):
+    minor = 2 * sum(term.weight for term in missing) <= sum(term.weight for term in request.terms)
+    if minor or 2 * len(missing) < len(request.terms):
         return ""
     absent = [term.word for term in missing if not term.found and not is_unspaced(term.word)]
     because = f" It never mentions: {', '.join(absent[:6])}." if absent else ""

@@ -3,6 +3,7 @@
 from wikiagent.answer.citations import Citation, excerpt
 from wikiagent.answer.draft import Draft
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.view import View
 from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
@@ -30,18 +31,13 @@ def file_answer(
         ]
         body = _body(change, draft, model)
         properties: dict[str, object] = {
-            "question": inline(question) if "[" in question else question,
+            "question": _as_property(question),
             "answered_by": model,
             "sources": [link for link in map(change.link, pages) if link.startswith("[[")],
         }
         if _is_private(change, [*pages, *told]):
             properties["private"] = True
-        earlier = [
-            p
-            for p in view.named(question)
-            if view.meta(p).get("question") == properties["question"]
-        ]
-        if earlier:
+        if earlier := saved_before(view, question):
             path = earlier[0]
             change.revise(
                 path, sections.with_generated(view.text(path) or "", _MARKER, body), properties
@@ -52,6 +48,17 @@ def file_answer(
             summary += f" and {len(pages) - 1} more." if len(pages) > 1 else "."
             path = change.create("analysis", question, summary, text, properties)
         return land(change, "query", "(private)" if "private" in properties else question), path
+
+
+def saved_before(view: View, question: str) -> list[str]:
+    question = one_line(redact(question), 300)
+    return [
+        p for p in view.named(question) if view.meta(p).get("question") == _as_property(question)
+    ]
+
+
+def _as_property(question: str) -> str:
+    return inline(question) if "[" in question else question
 
 
 def _is_private(change: Change, paths: list[str]) -> bool:

@@ -10,8 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import DryRun, Run, read_text
 from wikiagent.cli.terminal import Part, Terminal, bold, dim, place, plural, progress, yellow
 from wikiagent.errors import WikiError
@@ -187,6 +186,9 @@ def _answered(out: Terminal, answered: Answered) -> None:
         out.line(bold(f"[{cited.number}] {cited.title}"), ", ", location, yellow(where(cited)))
         for line in excerpt(cited).split("\n"):
             out.line(dim("> " if line else ">"), line)
+    if answered.also:
+        out.line()
+        out.line(answered.also)
     if usage := answered.usage:
         out.line()
         out.line(dim(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"))

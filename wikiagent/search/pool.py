@@ -7,6 +7,7 @@ so that sums do not depend on the order in which they are added.
 
 import math
 from collections import Counter
+from itertools import islice
 
 from tantivy import Occur, Query
 
@@ -15,10 +16,10 @@ from wikiagent.search.reader import Match, Reader
 from wikiagent.search.terms import SIMILAR, Request
 
 _DEPTH = 600
-_PER_PAGE = 6
+_PER_PAGE, _PER_LEADER, _LEADERS = 6, 24, 3
 _SPARE = 130
 _FIELDS = {"words": 10, "twice": 5, "often": 3, "names": 10, "heading": 3}
-_ANY_FORM = 6
+_ANY_FORM, _PAIR, _MOST_PAIRS = 6, 6, 8
 
 
 def gather(
@@ -36,7 +37,8 @@ def gather(
         for match in matches:
             page = match.page
             if page in taken:
-                if not spare or taken[page] >= (_PER_PAGE if len(taken) > 3 else 4 * _PER_PAGE):
+                most = _PER_LEADER if page in islice(taken, _LEADERS) else _PER_PAGE
+                if not spare or taken[page] >= most:
                     continue
                 spare -= 1
             elif len(taken) >= pages:
@@ -78,6 +80,9 @@ def _rough_score(request: Request) -> Query:
         scored.append((store.any_of("words", every), _ANY_FORM * weight))
         scored.append((store.any_of("names", every), weight))
         scored += [(store.any_of(field, close), part * weight) for field, part in _FIELDS.items()]
+    for pair, worth in islice(request.pairs.items(), _MOST_PAIRS):
+        side_by_side = Query.phrase_query(store.schema(), "words", [*map(store.token, pair)])
+        scored.append((side_by_side, _PAIR * math.ceil(8 * worth)))
     named = store.any_of("labels", [store.name_label(request.text)])
     scored.append((named, sum(score for _, score in scored)))
     return Query.boolean_query([(Occur.Should, Query.const_score_query(*pair)) for pair in scored])

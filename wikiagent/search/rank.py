@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent.markdown.words import is_unspaced, split, unaccented
@@ -12,9 +13,10 @@ from wikiagent.search.terms import Request
 # Chosen on the even-numbered queries of the benchmark; docs/search.md reports the odd ones.
 _SATURATION, _LENGTH = 1.1, 0.75  # BM25's k1 and b.
 _IN_NAME, _IN_HEADING, _NEXT_DOOR = 3.0, 0.7, 0.3  # What a word counts for outside the passage.
-_ADJACENT, _NEAR, _WINDOW = 0.25, 0.35, 5  # Two query words side by side, or within the window.
+_NEAR, _WINDOW = 0.35, 5  # Two query words within so many words of each other.
+_AS_TYPED = 0.5  # Two words in a row exactly as in the query, which may include a stop word.
 _WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the rest.
-_LEADERS, _LIKENESS, _MOST_ALIKE = 5, 1.0, 0.4  # A page gains by resembling the first few.
+_LEADERS, _LIKENESS, _MOST_ALIKE = 5, 2.0, 0.25  # A page gains by resembling the first few.
 _NAMED = 1.5  # The query is the page's title or alias.
 _SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
@@ -85,6 +87,9 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
                     counts = _add(counts, page[neighbour].counts, _NEXT_DOOR)
             score = _bm25(request, counts, len(passage.words) * len(pieces) / total)
             score += _closeness(request, passage.places)
+            if any(passage.places):
+                same = request.pairs.keys() & pairwise(passage.words)
+                score += _AS_TYPED * math.fsum(request.pairs[pair] for pair in same)
             scored.append((score, passage))
         counts = [sum(c) for c in zip(in_name, *(p.counts for p in page.values()), strict=True)]
         length = sum(len(passage.words) for passage in page.values()) * len(pages) / total
@@ -96,7 +101,7 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         matched = frozenset(t.word for t, count in zip(request.terms, counts, strict=True) if count)
         ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
 
-    return ordered(_with_likeness(ordered(ranked), pages, request.stop_words))
+    return ordered(_with_likeness(ordered(ranked), pages, request.stop_words.union(meanings)))
 
 
 def ordered(ranked: list[Ranked]) -> list[Ranked]:
@@ -125,25 +130,26 @@ def _closeness(request: Request, places: list[list[int]]) -> float:
         for other in present[at + 1 : at + 4]:
             gap = min(abs(a - b) for a in places[one] for b in places[other])
             if other - one <= 3 and 0 < gap <= _WINDOW:
-                adjacent = _ADJACENT if gap == other - one == 1 else 0
-                score += min(terms[one].weight, terms[other].weight) * (_NEAR + adjacent)
+                score += min(terms[one].weight, terms[other].weight) * _NEAR
     return score
 
 
 def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) -> float:
     """A passage's score among those of its page, where one that holds the words itself leads."""
     piece = passage.piece
-    score = piece.appeal * (score + _bm25(request, passage.counts, 1))
+    score = score + _bm25(request, passage.counts, 1)
+    # The more a query says, the less a passage's kind matters.
+    score *= piece.appeal ** (len(request.terms) ** -0.5)
     score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
     return score * _SECOND_HAND if piece.values else score
 
 
 def _with_likeness(
-    ranked: list[Ranked], pages: dict[str, dict[int, _Passage]], stop_words: frozenset[str]
+    ranked: list[Ranked], pages: dict[str, dict[int, _Passage]], left_out: frozenset[str]
 ) -> list[Ranked]:
     """Pages on one subject share words that the query lacks, so they vouch for each other."""
     bags = [
-        Counter([w[:6] for p in pages[r.page].values() for w in p.words if w not in stop_words])
+        Counter([w[:6] for p in pages[r.page].values() for w in p.words if w not in left_out])
         for r in ranked
     ]
     spread = Counter([word for bag in bags for word in bag])

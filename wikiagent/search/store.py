@@ -56,7 +56,8 @@ class Piece(NamedTuple):
         """Where many passages match alike, a reader wants prose from near the start, not code."""
         if self.is_bare_heading:
             return 0.3
-        symbols = sum(map(self.text.count, "=(_{"))
+        has_code = "```" in self.text or "\n    " in self.text
+        symbols = sum(map(self.text.count, "=(_{")) if has_code else 0
         prose = 1 - min(0.4, 10 * max(0, symbols / (len(self.text) + 1) - 0.01))
         return prose * (0.85 + 0.15 / (1 + self.line / 60))
 

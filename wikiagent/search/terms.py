@@ -2,8 +2,10 @@
 
 import math
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
+from wikiagent import lazy
 from wikiagent.markdown.words import Analyser, guess_languages, is_unspaced, split, unaccented
 from wikiagent.search import store
 from wikiagent.search.irregular import other_forms
@@ -15,8 +17,9 @@ _SHARED_LETTERS, _SHARED_PART = 4, 0.7
 _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
 # A pair of characters repeats what its two characters already scored.
 _PAIR = 0.5
+_WITH_STOP_WORD = 0.4
 # Stop words for text with no spaces. Answers lack them, so they would weigh the most.
-_QUESTION_WORDS = re.compile(
+_QUESTION_WORDS = lazy.pattern(
     "[为為]?什[么麼]|怎[么麼][样樣]?|怎[样樣]|如何|是否|多少|哪[些个個里裡一]?|[谁誰吗嗎呢]|[でま]すか"
 )
 _PHRASE = re.compile(r'(?<!\w)["“„«]([^"“”„«»]+)["”“»](?!\w)', re.ASCII)
@@ -39,11 +42,13 @@ class Request(NamedTuple):
     terms: list[Term]
     phrases: list[list[str]]
     stop_words: frozenset[str]
+    pairs: dict[tuple[str, str], float]
+    """Words that it has side by side, a stop word among them or not, each pair with a weight."""
 
 
 def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> Request:
     """Nothing in a query is syntax but a pair of double quotes around whole words."""
-    words = split(_QUESTION_WORDS.sub(" ", text)) or split(text)
+    words = split(text if text.isascii() else _QUESTION_WORDS.sub(" ", text)) or split(text)
     own = Analyser(languages)
     # One foreign-looking word ("die", "son") is too little to overrule the vault's languages.
     guessed = guess_languages(text) if len(words) > 2 or not text.isascii() else []
@@ -72,7 +77,14 @@ def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> Request
         if len(word) == 2 and is_unspaced(word):
             weight *= _PAIR
         terms.append(Term(word, forms, weight, found or correction is not None, correction))
-    return Request(text, terms, phrases, analyser.stop_words)
+    weights = {term.word: term.weight for term in terms}
+    pairs = {
+        (a, b): min(known) * (1 if len(known) == 2 else _WITH_STOP_WORD)
+        for a, b in pairwise(words)
+        if (known := [weights[word] for word in (a, b) if word in weights])
+        and not (is_unspaced(a) or is_unspaced(b))
+    }
+    return Request(text, terms, phrases, analyser.stop_words, pairs)
 
 
 def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
