@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from wikiagent.cli.usage import misuses
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CLAUDE.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```console\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -47,3 +49,16 @@ def test_the_command_reference_is_current():
     line = [sys.executable, ROOT / "docs" / "reference.py"]
     written = subprocess.run(line, capture_output=True, encoding="utf-8", check=True).stdout
     assert written == (ROOT / "docs" / "commands.md").read_text(encoding="utf-8"), "make generated"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_and_flag_that_is_named_exists(page):
+    assert misuses(page.read_text(encoding="utf-8")) == []
+
+
+def test_the_python_example_runs():
+    text = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    code = re.search(r"(?s)```python\n(.*?)```", text)[1]
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert "superseded" in done.stdout
