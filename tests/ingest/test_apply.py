@@ -123,9 +123,24 @@ def test_a_planners_text_stays_text(wiki, review, apply, errors):
 def test_a_source_can_only_propose_to_replace_a_decision(wiki, review, apply):
     old = wiki.json("claim", "billing/db", "SQLite", "--decision")["id"]
     claim = {"key": "billing/db", "value": "PostgreSQL", "quote": QUOTE, "supersedes": [old]}
-    assert f"billing/db = SQLite (id {old})" in wiki("ingest", review["source"], "--brief").out
+    assert (
+        f"billing/db = SQLite (id {old}, current)"
+        in wiki("ingest", review["source"], "--brief").out
+    )
     assert apply(review | {"claims": [claim]})["claims"][0]["state"] == "proposed"
     assert wiki.json("current", "billing/db")["value"] == "SQLite"
+
+
+def test_agreeing_with_a_waiting_proposal_opens_no_conflict(wiki, review, apply, file):
+    old = wiki.json("claim", "billing/db", "SQLite")["id"]
+    claim = {"key": "billing/db", "value": "PostgreSQL", "quote": QUOTE}
+    [first] = apply(review | {"claims": [claim | {"supersedes": [old]}]})["claims"]
+    brief = wiki.json("ingest", file("b.md", f"Yes, we {QUOTE}."), "--brief")["brief"]
+    assert f"(id {first['id']}, proposed, to replace {old})" in brief["text"]
+    plan = brief["plan"] | {"claims": [claim]}
+    assert apply(plan)["claims"][0]["state"] == "proposed" and apply(plan)["changed"] == []
+    wiki.json("accept", "--all")
+    assert wiki.json("current", "billing/db")["value"] == "PostgreSQL"
 
 
 def test_a_plan_for_an_earlier_version_is_refused(wiki, review, apply, file):

@@ -35,8 +35,11 @@ def in_force(wiki):
         }
 
 
-@pytest.mark.parametrize("order", list(permutations(range(3))))
-@pytest.mark.parametrize("trusted, dated", [(True, True), (True, False), (False, True)])
+@pytest.mark.parametrize(
+    "order, trusted, dated",
+    [(order, trusted, (n + trusted) % 2) for n, order in enumerate(permutations(range(3)))
+     for trusted in (True, False)],
+)  # fmt: skip
 def test_a_chain_has_one_key_in_any_order(wiki, chain, errors, order, trusted, dated):
     files = chain(dated=dated)
     for n in order:
@@ -100,3 +103,12 @@ def test_the_peps_in_force_lead(wiki, shared, errors):
     hits = wiki.json("search", "Metadata for Python Software Packages 2.0")["results"]
     assert {hit["state"] for hit in hits if "426" in hit["path"]} == {"rejected"}
     assert errors() == []
+
+
+def test_nothing_is_in_force_until_the_last_record_arrives(wiki, file):
+    wiki.json("ingest", file("adr/0001-a.md", adr(1, "SQLite")), "--trust-status")
+    file("adr/0002-b.md", adr(2, "MySQL", "Superseded by ADR-3\n\nSupersedes ADR-1"))
+    wiki.json("ingest", "adr", "--trust-status")
+    assert in_force(wiki) == {}
+    wiki.json("ingest", file("adr/0003-c.md", adr(3, "PostgreSQL")), "--trust-status")
+    assert list(in_force(wiki).values()) == [("current", "We will use PostgreSQL.")]

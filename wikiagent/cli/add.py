@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from wikiagent.ingest.outcome import Ingested
 
 _LISTED = 30
+_NEXT = {
+    "conflict": "Another source gives another value. Both stay; see `wiki current {key}`.",
+    "proposed": "It has no effect until a person accepts it; see `wiki proposals`.",
+}
 
 
 def ingest(
@@ -194,6 +198,8 @@ def _applied(out: Terminal, done: Applied) -> None:
         word = "proposed" if claim.state == "proposed" else claim.outcome
         style = yellow if word in ("proposed", "conflict") else green
         out.line(style(f"{word:9} "), f"{claim.key} = {claim.value} ", dim(f"({claim.id})"))
+        if word in _NEXT:
+            out.line(dim(_NEXT[word].format(key=claim.key)), indent=10)
         if claim.similar:
             out.line(yellow("note      "), f"{claim.key} is like {', '.join(claim.similar)}")
 

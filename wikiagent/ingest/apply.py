@@ -1,11 +1,12 @@
 """`apply`: checks a plan and lands it as one transaction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from wikiagent.claims import keys
 from wikiagent.claims.draft import Draft, Drafter
+from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
@@ -58,7 +59,7 @@ def apply(
             raise refusal(checker.faults)
         own = {source.path, *checker.created, *(claim.path for claim in claims)}
         updated = [p for p in change.edits if p not in own and change.view.page(p)]
-        written = land(change, "ingest", source.title)
+        written = land(change, "apply", source.title)
     return Applied(
         **vars(written),
         source=source.path,
@@ -108,12 +109,21 @@ def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Dra
     return drafts
 
 
+def _seconding(drafter: Drafter, draft: Draft) -> Draft:
+    """To agree with a waiting proposal is to follow it, not to dispute what it would replace."""
+    slot = drafter.open(keys.checked(draft.key, "key"), draft.scope)
+    same = slot.by_value.get(keys.fold(draft.value), [])
+    waiting = [c.id for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
+    holds = any(slot.states[claim.id] in LIVE for claim in same)
+    return replace(draft, supersedes=waiting[-1:]) if waiting and not holds else draft
+
+
 def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
     drafter, claims = Drafter(checker.change), []
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
         try:
-            done = drafter.add(draft)
+            done = drafter.add(_seconding(drafter, draft))
         except WikiError as error:
             checker.fault(at, error.code, error.message)
             continue

@@ -1,12 +1,16 @@
 """The brief: a source's text, and the part of the wiki that it touches, within a stated size."""
 
 import json
+import math
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from wikiagent.catalog.veil import Veil
-from wikiagent.claims import keys
+from wikiagent.catalog.view import Page
 from wikiagent.claims.bearing import bearing
 from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError
@@ -19,15 +23,18 @@ from wikiagent.ingest.mentions import Concordance
 from wikiagent.ingest.plan import schema
 from wikiagent.ingest.stored import Stored
 from wikiagent.ingest.writer import citing
-from wikiagent.markdown import sections
+from wikiagent.markdown import sections, words
 from wikiagent.markdown.escape import one_line, printable
+from wikiagent.markdown.stopwords import STOP_WORDS
 from wikiagent.prose import template
 from wikiagent.vault.names import stem
 
 BRIEF_CHARS = 60_000
 SMALLEST_BRIEF = 8_000
 _WIKI_SHARE = 0.3
-_PAGE_CHARS = 1500
+_MOST_FOR_PAGES = 24_000
+_MOST_SHOWN = 20
+_CITATION = re.compile(r" \(\[\[[^()]*(?:\([^()]*\)[^()]*)*\) <!-- from:\S+ -->")
 _MOST_LISTED = 400
 
 
@@ -98,7 +105,8 @@ def material(checker: Checker, source: Stored, parts: list[range], part: int, ro
     claims = _fitting(_claims(checker, source, text), left // 4)
     return template(
         "ingest/material.md",
-        pages=_pages(checker, source, lines, left - len(claims)) or "None yet.",
+        pages=_pages(checker, source, lines, min(left - len(claims), _MOST_FOR_PAGES))
+        or "None yet.",
         claims=claims or "None yet.",
         title=one_line(source.title, 120),
         part=f"part {part} of {len(parts)}" if len(parts) > 1 else "whole",
@@ -113,69 +121,90 @@ def _frame(source: Stored) -> int:
 
 
 def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:
-    """The pages that this part mentions, with their text; then only the names of others."""
+    """The pages that this part bears on, with their text; then only the names of others."""
     view, own = checker.change.view, checker.audiences.of(source.path)
-    inside = [statement for statement in source.statements if statement.line in lines]
-    concordance = Concordance(inside, view.settings.languages)
-    found = [each.path for each in concerned(checker, source, concordance, eager=True)]
-    found += [path for path in citing(checker, source.path) if path not in found]
-    headed = _fitting((_headline(checker, path) for path in found), room // 3)
-    found = found[: headed.count("\n") + 1] if headed else []
-
-    pages = sorted(view.pages(), key=lambda page: page.updated, reverse=True)
-    rest = [p for p in pages if p.path not in found and p.path != source.path]
-    rest.sort(key=lambda page: page.type not in ("topic", "project"))
-    open_to_it = (
-        p for p in rest[: _MOST_LISTED * 5] if not checker.audiences.obstacle(source.path, p.path)
+    ranked = _ranked(checker, source, lines)
+    heads = [_headline(page) for page in ranked[:_MOST_SHOWN]]
+    heads = _fitting(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
+    others = _fitting((f"- [[{stem(p.path)}]] ({p.type})" for p in ranked[len(heads) :]), room // 6)
+    sources = sorted(view.pages("source"), key=lambda page: page.updated, reverse=True)
+    known = (
+        p for p in sources if p.path != source.path and own.within(checker.audiences.of(p.path))
     )
-    sources = (p for p in rest if p.type == "source" and own.within(checker.audiences.of(p.path)))
-    others = _fitting((f"- [[{stem(p.path)}]] ({p.type})" for p in open_to_it), room // 5)
-    cited = _fitting((f"- [[{stem(p.path)}]]" for p in sources), room // 10)
+    cited = _fitting((f"- [[{stem(p.path)}]]" for p in known), room // 10)
     tail = f"\n\nOther pages:\n{others}" * bool(others)
     tail += f"\n\nOther sources, for `related` and links:\n{cited}" * bool(cited)
 
-    left, shown = room - len(headed) - len(tail), []
-    for path in found:
-        detail = _fitting(_detail(checker, path), min(_PAGE_CHARS, left - 1))
-        left -= len(detail) + 1
-        shown.append(f"{_headline(checker, path)}\n{detail}".rstrip())
-    return ("\n".join(shown) + tail).strip() if room > len(tail) + len(headed) else ""
+    left, shown = room - sum(len(head) + 2 for head in heads) - len(tail), []
+    for head, page in zip(heads, ranked, strict=False):
+        # Each page may take a third of what is left, so the most relevant get the most.
+        detail = _detail(checker, page.path, max(left // 3, 0))
+        left -= len(detail)
+        shown.append(f"{head}\n{detail}".rstrip())
+    return ("\n".join(shown) + tail).strip() if left >= 0 else ""
 
 
-def _headline(checker: Checker, path: str) -> str:
-    page = checker.change.view.page(path)
-    assert page
-    return f"- [[{stem(path)}]] ({page.type or 'page'}): {one_line(page.summary, 160)}"
+def _ranked(checker: Checker, source: Stored, lines: range) -> list[Page]:
+    """The pages that it can add to: by whether it names them, and by the words that they share."""
+    view = checker.change.view
+    inside = [statement for statement in source.statements if statement.line in lines]
+    concordance = Concordance(inside, view.settings.languages)
+    scores = {each.path: each.score for each in concerned(checker, source, concordance, eager=True)}
+    scores = dict.fromkeys(citing(checker, source.path), 2.0) | scores
+    counts = Counter(_telling(" ".join([*[source.title] * 5, *(s.text for s in inside)])))
+
+    def weight(text: str) -> float:
+        found = set(_telling(text))
+        return math.fsum(math.log1p(counts[word]) for word in found) / max(len(found), 1)
+
+    pages = [page for page in view.pages() if page.type not in NOT_FOR_PLANS]
+    pages.sort(key=lambda p: -scores.get(p.path, 0) - 2 * weight(p.title) - 2 * weight(p.summary))
+    open_to_it = (p for p in pages if not checker.audiences.obstacle(source.path, p.path))
+    return list(islice(open_to_it, _MOST_LISTED))
 
 
-def _detail(checker: Checker, path: str) -> Iterable[str]:
-    """Each section's heading and hash, then its lines. A hash is given only with every line."""
+def _telling(text: str) -> list[str]:
+    return [word[:6] for word in words.split(text) if word not in STOP_WORDS]
+
+
+def _headline(page: Page) -> str:
+    return f"- [[{stem(page.path)}]] ({page.type or 'page'}): {one_line(page.summary, 160)}"
+
+
+def _detail(checker: Checker, path: str, room: int) -> str:
+    """Every heading, and under each its lines if they fit. Only then is its hash given."""
     view = checker.change.view
     text = view.text(path) or ""
     if view.hidden and Veil(view.whole, view.hidden).text(path, text) != text:
-        return
-    found = [(s, own_text(text, s)) for s in sections.sections(text)]
-    whole = sum(len(body) for _, body in found) < _PAGE_CHARS
-    for section, body in found:
+        return ""
+    found = sections.sections(text)
+    left, shown = room - sum(min(len(s.title), 120) + 30 for s in found), []
+    for section in found:
+        body = own_text(text, section)
         rows = [
-            row.partition(" <!-- from:")[0] for row in printable(body).split("\n") if row.strip()
+            f"    {_CITATION.sub('', row)}" for row in printable(body).split("\n") if row.strip()
         ]
-        rows = [f"    {one_line(row, _PAGE_CHARS if whole else 160)}" for row in rows]
-        if section.level > 1:
-            mark = f"hash {section_hash(body)}" if whole else f"{len(rows)} lines"
-            rows.insert(0, f"  ## {one_line(section.title, 120)} ({mark})")
-        yield "\n".join(rows if whole else rows[:3])
+        kept = _fitting(rows, left)
+        left -= len(kept) + 1
+        whole = kept == "\n".join(rows)
+        mark = f"hash {section_hash(body)}" if whole else "not all shown"
+        shown += [f"  ## {one_line(section.title, 120)} ({mark})"] * (section.level > 1) + [kept]
+    return _fitting(shown, room)
 
 
 def _claims(checker: Checker, source: Stored, text: str) -> Iterable[str]:
-    """The keys that the text bears on, with what they hold; then the other keys."""
+    """The keys that the text bears on, then the others, each with what holds and what waits."""
     ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
     near = [slot.address.key for slot in bearing(ledger, text, limit=40)]
     for key in dict.fromkeys([*near, *ledger.all_keys()[:_MOST_LISTED]]):
         for standing in ledger.slot(key, own.scope).standings:
-            claim = standing.claim
-            if standing.live and own.within(checker.audiences.of(claim.path)):
-                yield f"- {keys.tidy(claim.key)} = {one_line(claim.value, 100)} (id {claim.id})"
+            claim, state = standing.claim, standing.state
+            if (standing.live or state == "proposed") and own.within(
+                checker.audiences.of(claim.path)
+            ):
+                if state == "proposed" and claim.supersedes:
+                    state += f", to replace {' and '.join(claim.supersedes)}"
+                yield f"- {claim.key} = {one_line(claim.value, 100)} (id {claim.id}, {state})"
 
 
 def _fitting(rows: Iterable[str], room: int) -> str:

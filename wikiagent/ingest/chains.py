@@ -31,13 +31,7 @@ def record_chains(
 ) -> Iterator[tuple[str, str]]:
     """Yields a page and a warning for each chain that could not be recorded."""
     for member in series.members.values():
-        standing = member.declared.standing
-        ended = (
-            trust
-            and standing in ("deprecated", "superseded")
-            and not series.successors(member.page)
-        )
-        if member.page in arrived and (standing == "rejected" or ended):
+        if member.page in arrived and member.declared.standing == "rejected":
             _withdraw(change, _claims(Ledger(change.view), member), _NOT_IN_FORCE)
     taken: set[str] = set()
     chains = series.chains()
@@ -62,6 +56,8 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
     """Walks the chain, keeping each claim that already follows the one before it."""
     if chain[-1].declared.standing in ("superseded", "deprecated"):
         # What is in force is not here yet, or is nothing; no earlier decision may seem to be.
+        for member in chain if trust else ():
+            _withdraw(change, _claims(Ledger(change.view), member), _NOT_IN_FORCE)
         return
     before: str | None = None
     for at, member in enumerate(chain):

@@ -10,7 +10,7 @@ from wikiagent.formats import Document
 from wikiagent.ingest.cited import SUMMARY_FROM, mark
 from wikiagent.ingest.digest import key_passages
 from wikiagent.ingest.incoming import TRANSCRIPT
-from wikiagent.ingest.statements import BODY_LINES, Statement
+from wikiagent.ingest.statements import BODY_LINES, Statement, plain
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.secrets import redact
@@ -53,8 +53,10 @@ def body(
         parts.append("The text is a transcript that was supplied with the file, not read from it.")
     details = [
         f"- {inline(one_line(key, 40))}: "
-        + inline(one_line(redact(value if isinstance(value, str) else ", ".join(value)), 200))
+        + inline(one_line(_readable(value if isinstance(value, str) else ", ".join(value)), 200))
         for key, value in list(document.properties.items())[:_MOST_DETAILS]
+        # An address from a source may not be a link, and is of no use as text.
+        if "://" not in str(value)
     ]
     parts += ["\n".join(details)] if details else []
     if passages := key_passages(document.title, statements):
@@ -65,6 +67,10 @@ def body(
     if len(passages) < 2 and (table := _first_rows(document.text)):
         parts += ["## First rows", table]
     return "\n\n".join(parts)
+
+
+def _readable(value: str) -> str:
+    return plain(re.sub(r" <[^<>@]+@[^<>]+>", "", redact(value)))
 
 
 def _first_rows(text: str) -> str:

@@ -114,7 +114,7 @@ def strength_of(spelling: str, tally: Tally, words: Counter[str]) -> int:
         return 0
     if is_coined(spelling) and len(parts) == 1:
         # A variable is written as iPhone is.
-        return 2 if spelling[0].isupper() or tally.defined else 1
+        return 2 if re.search("^[A-Z]|[A-Z][a-z]{3}", spelling) or tally.defined else 1
     if all(part.lower() in _COMMON for part in re.split(r"[ -]", spelling)):
         return 0
     if tally.bold * 2 >= uses and not tally.defined:

@@ -9,7 +9,7 @@ _LIVE = re.compile(
     r"(?<!\\)`(?P<code>[^`\\\n]+)`|(?<!\\)!?\[\[(?P<target>[^\[\]|]+)(?:\|(?P<label>[^\[\]]*))?\]\]"
 )
 # Dataview and Templater run inside code spans too.
-_ACTIVE_CODE = re.compile(r"^\s*\$?=|<[%!]|%[%>]|\[\[|::")
+_ACTIVE_CODE = re.compile(r"^\s*\$?=.*\w|<[%!]|%[%>]|\[\[|::")
 _BOLD = re.compile(r"(?<![\\\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])")
 
 Linker = Callable[[str, str], str]
