@@ -90,7 +90,5 @@ def _worth(statement: Statement, position: int) -> float:
     worth *= 1.5 if _TELLING_WORDS.search(statement.text) else 1
     # A short line deep in a document describes one field or step, not the whole.
     short = position >= 5 and not is_telling(statement)
-    worth *= (
-        1 if position < 5 or is_telling(statement) else min(1, len(statement.text.encode()) / 110)
-    )
+    worth *= min(1, len(statement.text.encode()) / 110) if short else 1
     return worth * (0.05 if is_aside(statement) else 1)

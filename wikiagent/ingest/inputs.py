@@ -121,7 +121,6 @@ def _url(url: str) -> Input:
 def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
     """Leaves out hidden files, and the vault's own pages where the folder holds the vault."""
     errors: list[OSError] = []
-    raw = vault.layout.raw + "/"
     named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
@@ -131,7 +130,7 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
             file = Path(parent, name)
             given = file_input(vault, file, str(file))
             inside = given.file and given.file.is_relative_to(vault.root)
-            if inside and not given.origin.startswith(raw) and not named_inside:
+            if inside and not _is_material(vault, given.origin, named_inside):
                 continue
             if file.suffix.lower() in formats.EXTENSIONS:
                 yield given
@@ -140,6 +139,13 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
     for error in errors:
         cause = WikiError("io", f"the folder cannot be listed: {error.strerror}")
         yield Input(_encodable(str(error.filename)), error=cause)
+
+
+def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:
+    """Of the vault's own files, what wiki wrote is never a source."""
+    kind = vault.layout.kind(path)
+    ours = vault.settings.type_at(path) in ("source", "decision", "fact")
+    return kind == "raw" or (named_inside and kind in ("page", "other") and not ours)
 
 
 def _encodable(text: str) -> str:
