@@ -23,7 +23,7 @@ def test_every_link_in_a_copy_leads_somewhere(bakery, tmp_path):
     bakery.write("wiki/img/oven (1).png", b"\x89PNG")
     bakery.write(
         "wiki/topics/50% & (more).md",
-        "![[oven (1).png|300]] [[Till|a *till*]] [[Gone]] [[index]]\n",
+        "![[oven (1).png|300]] [[Till|*it*]] [[Gone]] [[log]]\n",
     )
     patterns = {
         "html": r'(?:href|src)="([^"]+)"',
@@ -52,7 +52,8 @@ def test_the_markdown_copy_is_ordinary_markdown(wiki, tmp_path):
     wiki.write(
         "wiki/topics/Plan.md",
         "\ufeff---\r\nsummary: 'At 12:30'\r\ntags: [ops]\r\nplugin: kept out\r\n---\r\n"
-        "See [[Old plan#^t1|that]] %%not this%% and `[[code]] %%`.\r\n<!-- nor this -->\r\nEnd.\r\n",
+        "See [[Old plan#^t1|that]] %%not this%% and `[[code]] %%`.\r\n"
+        "<!-- nor this -->\r\nEnd.\r\n",
     )
     wiki.json("export", "markdown", "--out", tmp_path / "out")
     files = contents(tmp_path / "out")
@@ -85,7 +86,8 @@ def test_what_is_private_leaves_no_trace_unless_asked_for(wiki, tmp_path):
     wiki.json("remember", "editor", "Qmemory")
     wiki.json(
         "save",
-        "About [[Qsecret]] and [[Qdiary|Qlabel]].\n\n![[Qsecret]] ![[Qclipping]] [Qtext](hr/Qstaff.md)\n\n"
+        "About [[Qsecret]] and [[Qdiary|Qlabel]].\n\n`[[Qsecret]]`\n\n"
+        "![[Qsecret]] ![[Qclipping]] [Qtext](hr/Qstaff.md)\n\n"
         "| a | b |\n|---|---|\n| [[Qsecret|Qbar]] | c |\n\n%% ![[Qdraft.png]] %%",
         "--to", "Open",
     )  # fmt: skip

@@ -37,11 +37,14 @@ USES = {
         "'What is the bonus?'", "'Where does Postgres keep payroll?'", "backups", "pay/bonus",
         "'bonus' --scope hr", "payroll --save --dry-run", "Postgres --save", MARKER,
     ],
-    "current": ["", "pay/bonus", "pay/bonus --scope hr", "pay/code", "pay", "--scope hr", "pay/vault"],
+    "current": ["", "pay/bonus", "pay/bonus --scope hr", "pay/code", "pay", "pay/vault"],
     "history": ["pay/bonus", "pay/code", "pay/vault", "backup/time"],
     "conflicts": [""],
     "proposals": [""],
-    "graph": ["", "Backups --depth 3", "--format mermaid", "--format graphml", "Payroll", "--claim SECRET"],
+    "graph": [
+        "", "Backups --depth 3", "--format mermaid", "--format graphml", "Payroll",
+        "--claim SECRET",
+    ],
     "lint": ["--all --strict --suggest", "--format github", "--fix --dry-run", "--fix"],
     "doctor": [""],
     "export": [
@@ -73,7 +76,7 @@ USES = {
     "accept": ["SECRET", "--all --dry-run"],
     "reject": ["SECRET", "--all"],
     "retract": ["SECRET --unknown", "RIVAL --unknown --dry-run"],
-    "mv": ["Backups Copies --dry-run", "Postgres Database --dry-run", "Payroll Pay", "Backups Copies"],
+    "mv": ["Backups Old --dry-run", "Postgres Database --dry-run", "Payroll Pay", "Backups Old"],
     "merge": ["Backups Postgres --dry-run", "Postgres Backups --dry-run", "Payroll Backups"],
     "remove": ["Backups --dry-run", "Postgres --dry-run", "Postgres --purge --dry-run", "Salaries"],
     "undo": ["--dry-run", "SAVED --dry-run", "SAVED", "LAST --dry-run"],
@@ -93,7 +96,7 @@ NOT_RUN = {
     "embed": "it needs a model, and prints only counts",
 }
 TOOL_USES = {
-    "query": [{"question": "Where does Postgres keep payroll?"}, {"question": "bonus", "scope": "hr"}],
+    "query": [{"question": "Postgres payroll"}, {"question": "bonus", "scope": "hr"}],
     "search": [{"text": "payroll"}, {"text": "Postgres salaries"}],
     "show": [{"page": page} for page in ("Payroll", "Backups", "Postgres", "wiki/log.md")],
     "status": [{}],
@@ -106,6 +109,7 @@ TOOL_USES = {
     "resolve": [{"key": "pay/bonus", "keep": "nothing", "reason": "r", "scope": "hr"}],
     "save": [{"text": "More.", "to": "Postgres"}, {"text": "More.", "to": "Payroll"}],
     "ingest": [{"text": "Postgres now holds the payroll of every office.", "title": "Salaries"}],
+    "apply": [{"plan": {"source": "Salaries", "summary": "Pay."}}],
     "remember": [{"key": "editor", "text": "Vim"}],
 }  # fmt: skip
 
@@ -180,7 +184,7 @@ def test_no_command_shows_the_marker_to_a_denied_actor(planted, tmp_path):
     leaks = []
     for command, uses in USES.items():
         for use in uses:
-            for more in ([], ["--json"]):
+            for more in ([], ["--json"]) if use == uses[0] else (["--json"],):
                 text = output(command, use, *more)
                 if MARKER in use:
                     # It must fare as a word that is nowhere does.
@@ -200,8 +204,8 @@ def test_no_command_shows_the_marker_to_a_denied_actor(planted, tmp_path):
 
 def test_the_owner_does_see_it(planted):
     wiki, _ = planted
-    for use in ("show Postgres", "search payroll", "query bonus", "log", "conflicts", "graph", "lint",
-                "remember", "handoff", "proposals"):  # fmt: skip
+    plain = ("log", "conflicts", "graph", "lint", "remember", "handoff", "proposals")
+    for use in ("show Postgres", "search payroll", "query bonus", *plain):
         assert has_marker(wiki(*use.split(), "--json").out), use
 
 

@@ -249,3 +249,28 @@ def test_a_vault_inside_a_project_commits_only_itself(at, git, tmp_path):
     exchange(ola, ben)
     assert "One." in ben.read(PAGE) and "Two." in ben.read(PAGE)
     assert git(tmp_path / "a", "status", "--porcelain") == "?? code.py"
+
+
+def test_a_repository_that_only_surrounds_the_vault_is_left_alone(wiki, git):
+    git(wiki.root.parent, "init")
+    git(wiki.root.parent, "remote", "add", "origin", "elsewhere.git")
+    assert wiki.json("sync", code=2)["error"]["code"] == "no-repository"
+
+
+def test_a_sync_that_was_stopped_in_its_merge_loses_nothing(pair, monkeypatch):
+    ola, ben = pair
+    for wiki, word in zip(pair, ("Tape.", "Disk."), strict=True):
+        wiki.json("save", word, "--to", "Backups")
+        wiki.write(".obsidian/graph.json", f'{{"search": "{word}"}}')
+        wiki.write("wiki/plan.png", b"\0" + word.encode())
+    ola.json("sync")
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("wikiagent.team.sync.settle", stop)
+        assert ben("sync").code == 130
+    exchange(ola, ben)
+    assert "Tape." in ola.read(PAGE) and "Disk." in ola.read(PAGE)
+    assert {file.read_bytes() for file in ola.root.glob("wiki/*.png")} == {b"\0Tape.", b"\0Disk."}

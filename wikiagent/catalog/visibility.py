@@ -21,7 +21,9 @@ def subject_of(page: Page) -> Subject:
 def hidden_from(whole: View) -> frozenset[str]:
     """What the access matrix keeps from the actor. With none, only what is another's own."""
     if not whole.settings.access.values:
-        return _of_others(whole)
+        owners = _owners(whole)
+        own = access.actor_folder(whole.vault.actor) if owners else ""
+        return frozenset(path for path, owner in owners.items() if owner != own)
     rights = access.rights(whole.settings, whole.vault.actor)
     assert rights
     hidden = with_dependants(whole, _denied(whole, rights))
@@ -57,13 +59,12 @@ def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
     return frozenset(hidden)
 
 
-def _of_others(whole: View) -> frozenset[str]:
+def _owners(whole: View) -> dict[str, str]:
     # `0` follows `/`, so this reads two folders off the index.
     sql = "SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'"
     folders = (HANDOFFS, access.memory_folder(whole.layout))
     paths = [path for folder in folders for (path,) in whole.db.execute(sql, (folder,))]
-    owners = {path: owner for path in paths if (owner := access.owner(whole.layout, path))}
-    return frozenset(p for p in owners if owners[p] != access.actor_folder(whole.vault.actor))
+    return {path: owner for path in paths if (owner := access.owner(whole.layout, path))}
 
 
 def _sees_generated(rights: Rights) -> bool:
@@ -71,6 +72,8 @@ def _sees_generated(rights: Rights) -> bool:
 
 
 def _denied(whole: View, rights: Rights) -> set[str]:
+    if rights.everywhere:
+        return {path for path in _owners(whole) if not rights.level(Subject(path))}
     pages = whole.pages(kinds=_PAGE_KINDS)
     denied = {page.path for page in pages if not rights.level(subject_of(page))}
     # A source's files go with its page, and an attachment with a page that shows it.

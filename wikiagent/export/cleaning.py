@@ -21,6 +21,9 @@ def cleaned(view: VeiledView, path: str) -> str:
     shown = view.veil.text(path, text) if split or path in view.veiled else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
     body = _without_comments(body)
+    if view.hidden:
+        # In code a link is not live, yet it names its page all the same.
+        body = view.veil.value(path, body)
     if "^" in body and (blocks := set(scan(body).blocks)):
         body = _BLOCK_ID.sub(lambda m: "" if m[0].strip()[1:] in blocks else m[0], body)
     if shown != text and "```" not in body:

@@ -27,6 +27,7 @@ from wikiagent.vault.settings import SETTINGS_FILE
 OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
 """What is left out unless it is asked for."""
 
+_OTHER = "other pages"
 STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
 
 
@@ -70,14 +71,15 @@ class Publication:
     def groups(self) -> dict[str, list[Entry]]:
         """The pages that are not records, under the headings that a listing gives them."""
         types = self.view.settings.types
-        groups: dict[str, list[Entry]] = {
-            _heading(folder or type): [] for type, folder in types.items()
-        }
+        known = dict.fromkeys(_heading(folder or type) for type, folder in types.items())
+        groups: dict[str, list[Entry]] = {}
         for entry in sorted(self.entries.values(), key=lambda e: (e.title.casefold(), e.path)):
             if not entry.is_record:
-                folder = types.get(entry.type, "other pages") or entry.type
+                top = entry.name.partition("/")[0] if "/" in entry.name else _OTHER
+                folder = types.get(entry.type, top) or entry.type
                 groups.setdefault(_heading(folder), []).append(entry)
-        return {heading: entries for heading, entries in groups.items() if entries}
+        order = [*known, *sorted(groups.keys() - known, key=lambda h: (h == _heading(_OTHER), h))]
+        return {heading: groups[heading] for heading in order if heading in groups}
 
     @cached_property
     def histories(self) -> list[list[report.ClaimInfo]]:
@@ -195,7 +197,8 @@ def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
 
 
 def _heading(folder: str) -> str:
-    return folder.rpartition("/")[2].capitalize()
+    name = folder.rpartition("/")[2]
+    return name[:1].upper() + name[1:]
 
 
 def _plain(text: str) -> str:

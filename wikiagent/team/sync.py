@@ -32,7 +32,8 @@ _MERGE = (
     "-c", f"merge.{setup.DRIVER}.recursive=text",
     "-c", "merge.directoryRenames=false",
     "-c", "rerere.enabled=false",
-    "merge", "--ff", "--no-commit", "--no-squash", "--allow-unrelated-histories", "-q",
+    "merge", "--ff", "--no-commit", "--no-squash", "--no-overwrite-ignore", "-q",
+    "--allow-unrelated-histories",
 )  # fmt: skip
 
 
@@ -55,7 +56,10 @@ class Synced:
 
 def sync(vault: Vault, *, dry_run: bool) -> Synced:
     git = Git(vault.root)
-    if not (folder := git.folder()) or not vault.initialised:
+    folder = git.folder()
+    # The repository around a vault may be a project, or a home folder, that never meant to hold it.
+    belongs = (vault.root / ".git").exists() or git.attempt("ls-files", SETTINGS_FILE).text
+    if not (folder and belongs and vault.initialised):
         raise WikiError(
             "no-repository", f"{vault.root} is not set up for git. Run `wiki init --git` there."
         )

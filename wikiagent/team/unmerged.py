@@ -59,6 +59,10 @@ def _merge(vault: Vault, git: Git, path: str, kept: list[str]) -> bool:
     disk.check_target(vault.root, path)
     base, ours, theirs = (git.blob(f":{stage}", path) or b"" for stage in "123")
     file = vault.root / path
+    if path.startswith(".obsidian/"):
+        # Obsidian rewrites these as it is used, and cannot read them with markers in.
+        file.write_bytes(ours)
+        return True
     if vault.layout.kind(path) != "raw":
         if path.lower().endswith(".md") or path in (".gitignore", ".gitattributes"):
             with suppress(WikiError):

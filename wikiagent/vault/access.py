@@ -36,6 +36,9 @@ class Subject(NamedTuple):
     """Its frontmatter cannot be read, so any type or scope may be meant."""
 
 
+_ANY_FILE = Subject("\0/\0")
+
+
 class _Rule(NamedTuple):
     level: Level
     excludes: bool
@@ -86,8 +89,14 @@ class Rights(NamedTuple):
     @property
     def unrestricted(self) -> bool:
         """Only such an actor may change the settings, since they hold the matrix."""
-        anything = Subject("\0/\0")
-        return self.level(anything) == Level.WRITE and not any(r.excludes for r in self.rules)
+        return self.everywhere == Level.WRITE
+
+    @property
+    def everywhere(self) -> Level:
+        """The level that holds for every file, but for what is another actor's own."""
+        granted = (r.level for r in self.rules if r.field == "path" and r.matches(_ANY_FILE))
+        barred = min((r.level for r in self.rules if r.excludes), default=Level.WRITE + 1)
+        return max((level for level in granted if level < barred), default=Level.NONE)
 
 
 def rights(settings: Settings, actor: str) -> Rights | None:

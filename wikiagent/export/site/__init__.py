@@ -32,7 +32,12 @@ class _Site:
         self.linker = Linker(
             publication, {p: f"pages/{e.name}.html" for p, e in self._entries.items()}
         )
-        self._lists = {h: f"lists/{legal_name(h, 'slug')}.html" for h in publication.groups}
+        self._lists: dict[str, str] = {}
+        for heading in publication.groups:
+            place = f"lists/{legal_name(heading, 'slug')}.html"
+            while place in self._lists.values():
+                place = place.removesuffix(".html") + "_.html"
+            self._lists[heading] = place
         self._group = {e.path: h for h, entries in publication.groups.items() for e in entries}
         self._slots = {claim.path: h for h in publication.histories for claim in h}
 
