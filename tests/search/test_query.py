@@ -5,7 +5,7 @@ def test_what_holds_leads_even_when_the_question_names_the_old_value(decided):
     answer = decided.json("query", "Do we use SQLite?")
     assert answer["lead"] == (
         "app/database is PostgreSQL, since 2021-05-06. [1]\n"
-        "- It replaced SQLite on 2021-05-06. Reason: concurrent writers. [2]"
+        "- It replaced SQLite on 2021-05-06. Reason: concurrent writers. [1] [2]"
     )
     states = [(claim["value"], claim["state"]) for claim in answer["claims"]]
     assert states == [("PostgreSQL", "current"), ("SQLite", "superseded")]
@@ -42,9 +42,9 @@ def test_a_dispute_shows_both_sides_and_no_winner(decided):
 
 
 def test_a_dispute_that_only_shares_a_word_follows_the_answer(decided):
-    decided.write("wiki/Retention.md", "Backups are kept for 35 days.")
-    answer = decided.json("query", "How long are backups kept?")
-    assert answer["answer"].startswith("[1] Retention, wiki/Retention.md:1\n> Backups are kept")
+    decided.write("wiki/Retention.md", "Nightly backups are kept for 35 days.")
+    answer = decided.json("query", "Are nightly backups kept?")
+    assert answer["answer"].startswith("[1] Retention, wiki/Retention.md:1\n> Nightly backups")
     assert answer["also"].startswith("Also:\nbackup/time is disputed")
     assert len(answer["conflicts"]) == 1
 
@@ -67,6 +67,9 @@ def test_a_scope_gets_its_own_value(wiki):
     wiki.json("claim", "app/timeout", "30 s")
     wiki.json("claim", "app/timeout", "5 s", "--scope", "acme/prod")
     values = lambda *more: [c["value"] for c in wiki.json("query", "timeout", *more)["claims"]]  # noqa: E731
+    assert [hit["path"][:12] for hit in wiki.json("search", "timeout")["results"]] == [
+        "wiki/claims/"
+    ] * 2
     assert values() == ["30 s", "5 s"]
     assert values("--scope", "acme/prod/eu") == ["5 s"]
     assert values("--scope", "acme/dev") == ["30 s"]

@@ -17,7 +17,7 @@ PAGES = {
     "Links": "- [[Sharding]]\n- [[Sharding keys]]\n- [[Sharding costs]]",
     "Scaling": "When one server is too small, sharding splits the rows between several.",
     "Alert 1": "The server is slow.",
-    "Alert 2": "The printer is jammed again and nobody knows who used it last.",
+    "Alert 2": "The printer is jammed again.",
     "Alert 3": "The server room is locked.",
     "Diary 1": "Ola looked at a bicycle.",
     "Diary 2": "Ola bought a bicycle from a neighbour last spring.",

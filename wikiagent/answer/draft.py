@@ -8,6 +8,7 @@ from wikiagent.answer.hits import Hit
 from wikiagent.answer.holding import Holding, Line
 from wikiagent.claims.ledger import Ledger
 from wikiagent.markdown.escape import printable
+from wikiagent.search.snippet import matches
 from wikiagent.search.terms import Request
 
 
@@ -87,6 +88,13 @@ def compose(
             lines[at] = line, [len(longer.citations)]
             if tokens((longer := replace(longer, lines=lines)).text) <= budget:
                 draft = longer
+    # The reason for a change is given by the claim that made it.
+    numbered = {line.claim.id: numbers for line, numbers in draft.lines if line.claim}
+    lines = [
+        (line, sorted({*numbers, *numbered.get(line.reason_from, ())}))
+        for line, numbers in draft.lines
+    ]
+    draft = replace(draft, lines=lines)
     claimed = {
         path
         for line, numbers in draft.lines
@@ -95,7 +103,7 @@ def compose(
     }
     room = budget - tokens(draft.text)
     for hit in hits:
-        if hit.path in claimed or any(_repeats(hit, c) for c in draft.citations):
+        if hit.path in claimed or any(_repeats(request, hit, c) for c in draft.citations):
             continue
         for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
             longer = draft.citing(form)
@@ -105,7 +113,7 @@ def compose(
     return draft
 
 
-def _repeats(hit: Hit, citation: Citation) -> bool:
+def _repeats(request: Request, hit: Hit, citation: Citation) -> bool:
     """Whether the passage adds next to nothing to one that is already cited."""
     words, known = hit.text.split(), set(citation.text.split())
     if hit.page != citation.page:
@@ -113,6 +121,11 @@ def _repeats(hit: Hit, citation: Citation) -> bool:
             citation.state in (hit.state, "current")
             and hit.state != "conflict"
             and known.issuperset(words)
+        )
+    if citation.text in hit.text:
+        return (
+            matches(request, hit.text) <= matches(request, citation.text)
+            and len(hit.text) < 2 * len(citation.text) + 80
         )
     known.update(["#", *hit.title.split()])
     return sum(word not in known for word in words) <= len(words) // 5

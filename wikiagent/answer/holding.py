@@ -26,6 +26,8 @@ class Line:
     claim: ClaimInfo | None = None
     pages: Sequence[str] = ()
     indent: int = 0
+    reason_from: str = ""
+    """The id of the claim whose reason this gives."""
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,10 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     asked = {s.claim.value: s for s in slot.standings if s.claim.value not in told and not s.live}
     named = [s for value, s in asked.items() if mentions(question, value)]
     for old in now.previous[-_OLDER_SHOWN:]:
-        lines.append(Line(_ended(ledger, old, direct=now.state != "conflict"), old, indent=1))
+        lines.append(_ended(ledger, old, direct=now.state != "conflict"))
     for standing in [] if slot.problems else named[-_OLDER_SHOWN:]:
         old = report.claim(ledger, standing)
-        lines.append(Line(_ended(ledger, old, direct=False), old, indent=1))
+        lines.append(_ended(ledger, old, direct=False))
     for later in now.upcoming[:_OLDER_SHOWN]:
         when = f"is scheduled from {(later.start or '')[:10]}" if later.state == "scheduled" else ""
         lines.append(
@@ -118,17 +120,19 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     return Holding(lines, [conflict] if conflict else [])
 
 
-def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> str:
+def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> Line:
     value, day = _short(old.value), (old.end or "")[:10]
     if old.state != "superseded":
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
-        return " ".join([f"{value} {how}.", *(f"({note})" for note in old.notes[-1:])])
-    successors = [found[1].claim for found in map(ledger.find, old.superseded_by) if found]
-    why = next(
-        (f" Reason: {_short(new.reason).rstrip('.')}." for new in successors if new.reason), ""
-    )
+        notes = (f"({note})" for note in old.notes[-1:])
+        return Line(" ".join([f"{value} {how}.", *notes]), old, indent=1)
     when = f" on {day}" if day else ""
-    return f"It replaced {value}{when}.{why}" if direct else f"{value} was replaced{when}.{why}"
+    text = f"It replaced {value}{when}." if direct else f"{value} was replaced{when}."
+    for found in filter(None, map(ledger.find, old.superseded_by)):
+        if (new := found[1].claim).reason:
+            text += f" Reason: {_short(new.reason).rstrip('.')}."
+            return Line(text, old, indent=1, reason_from=new.id)
+    return Line(text, old, indent=1)
 
 
 def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:

@@ -16,7 +16,7 @@ from wikiagent.answer.session import Session, asking
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
-from wikiagent.markdown.words import is_unspaced
+from wikiagent.markdown.words import is_unspaced, split
 from wikiagent.search import store
 from wikiagent.search.filters import among, applying_in
 from wikiagent.search.terms import Request
@@ -29,7 +29,7 @@ NOTHING = "The wiki holds nothing on this."
 PASSAGES, MIN_BUDGET = 5, 50
 _FOR_A_MODEL = 12
 _TOKENS_A_PASSAGE = 100
-_WORTH_CITING = 0.3  # Beside the best passage.
+_WORTH_CITING = 0.35  # Beside the best passage.
 _EACH_FURTHER = 0.92  # Another passage of the same page counts for a little less.
 
 
@@ -138,7 +138,11 @@ def _drafted(
     placed = order.best(session, request, wanted, 2 * limit)
     hits = _passages(session, request, placed, limit)
     held = holdings(session.states.ledger, request, hits, question.scope)
-    caveat = "" if not hits or any(not each.aside for each in held) else _caveat(request, placed)
+    caveat = (
+        ""
+        if not hits or any(not each.aside for each in held)
+        else _caveat(request, placed[0].matched)
+    )
     draft = compose(session.states.ledger, request, held, caveat, hits, budget)
     if not draft.text:
         draft = draft.saying("No passage fits in this budget." if hits else NOTHING)
@@ -172,13 +176,14 @@ def _passages(
     ]
 
 
-def _caveat(request: Request, placed: list[order.Placed]) -> str:
-    """Warns when the best page has less than half of what was asked about."""
-    matched = placed[0].matched
+def _caveat(request: Request, matched: frozenset[str]) -> str:
+    """Warns when the best page lacks a name that was asked about, or most of the question."""
     missing = [term for term in request.terms if term.word not in matched]
-    minor = 2 * sum(term.weight for term in missing) <= sum(term.weight for term in request.terms)
-    if minor or 2 * len(missing) < len(request.terms):
-        return ""
     absent = [term.word for term in missing if not term.found and not is_unspaced(term.word)]
-    because = f" It never mentions: {', '.join(absent[:6])}." if absent else ""
-    return f"The wiki may hold nothing on this.{because} The nearest passages follow."
+    names = set(split(" ".join(w for w in request.text.split()[1:] if w[:1].isupper())))
+    names &= {term.word for term in request.terms}
+    little = 3 * len(missing) >= 2 * len(request.terms) and names.isdisjoint(matched)
+    if not little and names.isdisjoint(absent):
+        return ""
+    said = f"never mentions: {', '.join(absent[:6])}" if absent else "has only part of this"
+    return f"The wiki {said}. The nearest passages follow."

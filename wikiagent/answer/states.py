@@ -73,9 +73,11 @@ class States:
 
     def touched(self) -> list[str]:
         """Every page that may have a passage which is not current."""
-        view, relations = self._view, self.ledger.pages
-        pages = {path for _, path in view.values("status")} | {*relations.replaced()}
-        pages.update(path for pair in relations.disputes() for path in pair)
+        view = self._view
+        pages = {path for _, path in view.values("status")}
+        for path in self.ledger.register.related_pages():
+            relations = self.ledger.pages
+            pages.update([path], relations.predecessors(path), relations.rivals(path))
         cited = {path for _, path in view.values("key")}
         for sha in view.distinct("source_sha256"):
             for source in view.having("sha256", sha) + view.having("earlier_sha256", sha):

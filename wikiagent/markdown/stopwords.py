@@ -1,8 +1,9 @@
 """Words that say little about a subject, by language, in lower case."""
 
 _LISTS = {
-    "en": """a about after again all also am an and any anyone are as at be because been before
-        being between both but by can could d did didn do does doesn doing don done during each
+    "en": """a about after again all also am an and any anyone anything are as at be because
+        been before being between both but by can could d did didn do does doesn doing don done
+        during each
         for from had has have having he her here hers herself him himself his how i if in into is
         isn it its itself just ll m many me might more most much must my no nor not of on or
         other our ours own re s shall she should so some such t than that the their theirs them

@@ -47,6 +47,9 @@ def material(view: View, path: str) -> Material | None:
     meta = view.meta(path)
     if page.type in ("verdict", "relation") and "recorded" in meta:
         return None
+    # The note that is filed for a claim with no other source says what the claim's page does.
+    if meta.get("origin") == "statement" and "sha256" in meta:
+        return None
     source = source_at(view, path) if "sha256" in meta else None
     try:
         full = source and view.text(source.latest.text)

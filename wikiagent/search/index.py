@@ -27,7 +27,7 @@ from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
 
 # Raise this when what is indexed for an unchanged page changes.
-_REVISION = 7
+_REVISION = 8
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (
@@ -85,7 +85,7 @@ def _locked(file: Path) -> sqlite3.Connection:
 def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> Reader:
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-    versions = (__version__, _REVISION, tantivy.__version__, sys.version_info[:2])
+    versions = (__version__, _REVISION, vars(tantivy)["__version__"], sys.version_info[:2])
     shape = repr((versions, database.file_for(view.vault, "catalog").name))
     hidden = str(store.digest("\0".join(sorted(view.hidden))))
     before = db.execute("SELECT * FROM state").fetchone()

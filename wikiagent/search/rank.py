@@ -139,7 +139,7 @@ def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) 
     piece = passage.piece
     score = score + _bm25(request, passage.counts, 1)
     # The more a query says, the less a passage's kind matters.
-    score *= piece.appeal ** (len(request.terms) ** -0.5)
+    score *= math.pow(piece.appeal, 1 / math.sqrt(len(request.terms)))
     score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
     return score * _SECOND_HAND if piece.values else score
 

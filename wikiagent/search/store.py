@@ -129,7 +129,7 @@ def prepare(entry: Entry) -> list[Prepared]:
     names = entry.pieces[0].names.split("\n")
     labels = " ".join([*entry.labels, *map(name_label, names)])
     name_tokens = " | ".join(" ".join(_tokens(name)) for name in names)
-    prepared = []
+    prepared: list[Prepared] = []
     for piece in entry.pieces:
         words = _tokens(piece.searched)
         counts = Counter(words)
