@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SURFACE := tests/release/surface.txt
 
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-client bench generated lock clean
+.PHONY: demo test check stress test-sync test-client fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -27,6 +28,9 @@ stress: $(VENV)/.tools
 test-sync: $(VENV)/.tools
 	WIKI_TEST_SYNC_ROUNDS=100 $(BIN)/pytest -q tests/team/test_three_clones.py
 
+fuzz: $(VENV)/.tools
+	WIKI_TEST_FUZZ_ROUNDS=40000 $(BIN)/pytest -q -n auto tests/release/test_fuzz.py
+
 # The real Claude Code client, installed apart and run offline. Needs npm.
 test-client: $(VENV)/.tools
 	PYTHON=$(abspath $(BIN)/python) tests/client/run.sh
@@ -35,6 +39,7 @@ test-client: $(VENV)/.tools
 generated: $(VENV)/.tools
 	$(BIN)/python docs/reference.py > docs/commands.md
 	$(BIN)/python demo/example.py vault-example
+	$(BIN)/python tests/release/surface.py | LC_ALL=C sort -u - $(SURFACE) -o $(SURFACE)
 
 # Needs uv.
 lock:

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 from datetime import datetime
@@ -10,6 +11,8 @@ from unittest import mock
 
 import time_machine
 from story import build, use_home
+
+REMOTE = "https://git.example/skerrow/tidewatch.git"
 
 
 def main() -> None:
@@ -23,6 +26,9 @@ def main() -> None:
     ):
         home = Path(scratch).resolve()
         use_home(home)
+        # A project with no remote is known by its folder, which here is a temporary one.
+        subprocess.run(["git", "init", "-q", "-b", "main"], check=True)
+        subprocess.run(["git", "remote", "add", "origin", REMOTE], check=True)
         build(
             home / "Tidewatch", lambda day: clock.move_to(datetime.fromisoformat(f"{day}T15:00Z"))
         )

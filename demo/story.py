@@ -101,8 +101,8 @@ def build(vault: Path, on_day: Callable[[str], object] = lambda day: None) -> No
     wiki("save", CHECKLIST, "--to", "Spring tide checklist", "--type", "personal")
     wiki("save", ABOUT, "--to", "About this vault", "--type", "meta")
     wiki("save", SEE_ALSO, "--to", "Tidewatch", "--section", "See also")
-    Path("handoff.md").write_text(HANDOFF, encoding="utf-8")
-    wiki("wrap", "--file", "handoff.md")
+    Path("../handoff.md").write_text(HANDOFF, encoding="utf-8")
+    wiki("wrap", "--file", "../handoff.md")
 
 
 def show(story: str, *command: str) -> None:

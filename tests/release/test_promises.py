@@ -1,0 +1,57 @@
+"""What a release promises: programs keep working, and vaults keep opening."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+
+
+def test_the_public_surface_only_grows():
+    line = [sys.executable, HERE / "surface.py"]
+    now = set(subprocess.check_output(line, encoding="utf-8").splitlines())
+    recorded = set((HERE / "surface.txt").read_text(encoding="utf-8").splitlines())
+    assert recorded - now == set(), "This breaks programs written against a release."
+    assert now - recorded == set(), "New names are for good. If you mean them: make generated"
+
+
+def test_a_format_1_vault_opens_whole(folder):
+    """The archive was written by the first release, and is never made again."""
+    with zipfile.ZipFile(HERE / "format-1.zip") as archive:
+        archive.extractall(folder.root)
+    expected = json.loads((HERE / "format-1.json").read_text(encoding="utf-8"))
+    before = folder.files()
+
+    status = folder.json("status")
+    assert {key: status[key] for key in expected["status"]} == expected["status"]
+    for key, claims in expected["history"].items():
+        found = folder.json("history", key)["claims"]
+        assert [[c["id"], c["value"], c["scope"], c["state"]] for c in found] == claims
+    assert [entry["op"] for entry in folder.json("log", "--limit", "0")["entries"]] == expected[
+        "log"
+    ]
+    assert "30 days" in folder.json("query", "How long are backups kept?")["answer"]
+    assert folder.json("lint")["errors"] == 0
+    assert folder.json("ingest", folder.root / expected["raw"])["changed"] == []
+    assert folder.files() == before
+
+    folder.json("accept", expected["proposal"])
+    assert folder.json("current", "alert/threshold")["value"] == "4.0 metres"
+    assert folder.json("lint")["errors"] == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the example's paths are POSIX ones")
+def test_the_example_vault_is_what_the_product_builds(at, tmp_path):
+    subprocess.run([sys.executable, ROOT / "demo" / "example.py", tmp_path / "built"], check=True)
+    kept = at(shutil.copytree(ROOT / "vault-example", tmp_path / "kept"))
+    assert at(tmp_path / "built").files() == kept.files(), "make generated"
+    assert kept.json("lint")["errors"] == 0
+    status = kept.json("status")
+    assert len(status["pages"]) == 11 and sum(status["pages"].values()) >= 25
+    assert (status["conflicts"], status["reviews"], status["proposals"]) == (1, 1, 1)
