@@ -60,6 +60,13 @@ def test_after_random_edits_cached_answers_equal_fresh_ones(wiki, monkeypatch, t
             assert cached == answers(wiki)
 
 
+def test_pages_that_are_edited_together_still_reach_each_other(wiki):
+    for words in ("See", "Now see"):
+        wiki.write("wiki/topics/A.md", f"{words} [[B]].\n")
+        wiki.write("wiki/topics/B.md", f"{words} [[A]].\n")
+        assert wiki.json("lint", "--rule", "broken-link")["findings"] == []
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not report a change time")
 def test_an_edit_that_keeps_size_and_time_is_noticed(wiki):
     file = wiki.write("wiki/topics/A.md", "See [[B]].\n")

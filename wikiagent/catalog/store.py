@@ -18,7 +18,7 @@ _FILES_AT_ONCE = 64
 
 # sqlite3 binds None and bools several times as slowly as text and numbers, hence `nullif` and ints.
 _INSERTS = (
-    "INSERT INTO files VALUES "
+    "INSERT OR REPLACE INTO files VALUES "
     "(?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
     "INSERT INTO details VALUES (?, ?, ?)",
     "INSERT INTO texts VALUES (?, CAST(? AS TEXT))",
@@ -75,6 +75,7 @@ def store(
     new = dict(zip([path for path in found if path not in stored], count(last + 1)))
     for id in filter(None, map(stored.get, gone)):
         _clear(db, id)
+        db.execute("DELETE FROM files WHERE id = ?", (id,))
     names = Names(db if last else None, new)
     if last:
         _relink(db, names, {*map(path_key, (*gone, *new))}, filter(None, map(stored.get, gone)))
@@ -135,7 +136,6 @@ def _clear(db: sqlite3.Connection, id: int) -> None:
     for table in ("details", "texts", "properties"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (id,))
     db.execute("DELETE FROM links WHERE source = ?", (id,))
-    db.execute("DELETE FROM files WHERE id = ?", (id,))
 
 
 def _relink(db: sqlite3.Connection, names: Names, keys: set[str], gone: Iterable[int]) -> None:
