@@ -104,6 +104,7 @@ def test_a_statement_with_no_source_is_filed_as_a_note(wiki):
     done = wiki.api.claim("app/database", "SQLite", reason="One user.")
     [note] = (path for path in done.changed if path.startswith("raw/note"))
     assert wiki.read(note).startswith("app/database is SQLite. Reason: One user.\n\nStated by ola")
+    assert wiki.api.show(done.claim.sources[0]).summary.startswith("What ola stated on ")
     assert wiki.api.claim("app/database", "sqlite").outcome == "unchanged"
     assert (
         Wiki.open(wiki.root, actor="bo").claim("app/database", "SQLite").outcome == "corroborated"

@@ -1,40 +1,69 @@
-"""Keeps a value about the whole vault in the cache, and updates it from what changed."""
+"""Keeps a table about the whole vault in the cache, and updates it from what changed.
+
+It lives beside the catalog, not in it, so that a reader never waits for a writer.
+"""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 from wikiagent import __version__
 from wikiagent.catalog.view import View
 
-T = TypeVar("T")
+Table = dict[str, Any]
 
-_REVISION = 1
+_REVISION = 2
+_MOST_CHANGES = 100
 
 
-def carried(view: View, name: str, update: Callable[[T | None, set[str]], T | None]) -> T:
-    """`update(earlier, changed paths)` gives the value now, or None if `earlier` still is it.
+class _State(NamedTuple):
+    """The table at one mark: a stored base, and the few items that differ from it."""
 
-    It is given no earlier value when it must start afresh. The value holds only built-in types.
-    Two are kept, since the newer may describe a draft that never landed.
+    mark: str
+    place: str
+    version: str
+    changes: Table
+
+
+def carried(view: View, name: str, update: Callable[[Table | None, set[str]], Table]) -> Table:
+    """The table now. `update(earlier, changed paths)` gives the items to set, or None to drop.
+
+    It is given no earlier table when it must start afresh. Items hold only built-in types. Two
+    states are kept, since the newer may describe a draft that never landed.
     """
     settings, mark = view.settings, view.mark
     shape = repr((__version__, _REVISION, settings.key_aliases, settings.access.values))
-    shelves: list[tuple[str, str, str]] = view.derived.get(name, {"": shape}).get("", [])
-    earlier: T | None = None
-    changed: set[str] = set()
-    for shelf in shelves:
-        place, version, as_of = shelf
-        if (since := view.changed_since(as_of)) is not None:
-            earlier, changed = view.derived.get(name, {place: version}).get(place), since
-            break
-    value = update(earlier, changed)
-    if value is None:
-        assert earlier is not None
-        if changed:
-            view.derived.put(name, [("", shape, [(place, version, mark), shelf])])
-        return earlier
-    kept = [shelf] if earlier is not None else []
-    place, version = "b" if kept and kept[0][0] == "a" else "a", shape + mark
-    shelves = [(place, version, mark), *kept]
-    view.derived.put(name, [(place, version, value), ("", shape, shelves)])
-    return value
+    found = _latest(view, name, shape)
+    state, table, changed = found or (None, {}, set())
+    patch = {
+        k: v for k, v in update(table if found else None, changed).items() if table.get(k) != v
+    }
+    _apply(patch, table)
+    if state and not (patch or changed):
+        return table
+    rows = []
+    if state and len(changes := state.changes | patch) <= _MOST_CHANGES:
+        new = state._replace(mark=mark, changes=changes)
+    else:
+        new = _State(mark, "b" if state and state.place == "a" else "a", shape + mark, {})
+        rows.append((new.place, new.version, table))
+    states = [tuple(each) for each in (new, state) if each]
+    view.derived.put(name, [*rows, ("", shape, states)])
+    return table
+
+
+def _latest(view: View, name: str, shape: str) -> tuple[_State, Table, set[str]] | None:
+    for state in map(_State._make, view.derived.get(name, {"": shape}).get("", [])):
+        if (changed := view.changed_since(state.mark)) is not None:
+            table = view.derived.get(name, {state.place: state.version}).get(state.place)
+            if table is not None:
+                _apply(state.changes, table)
+                return state, table, changed
+    return None
+
+
+def _apply(patch: Table, table: Table) -> None:
+    for key, value in patch.items():
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value

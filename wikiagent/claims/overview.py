@@ -1,7 +1,6 @@
 """The text of current.md and review.md: a pure function of the files and the day."""
 
 from collections.abc import Callable, Iterator, Sequence
-from heapq import nlargest
 
 from wikiagent.claims import moments
 from wikiagent.claims.ledger import Ledger
@@ -12,6 +11,8 @@ from wikiagent.markdown.escape import inline, one_line
 
 LISTED = 200
 """The most entries under one heading. Past that the newest stay, and the rest are counted."""
+
+_HEADINGS = {"decision": "Decisions", "fact": "Facts", "scheduled": "Scheduled"}
 
 Link = Callable[..., str]
 
@@ -64,7 +65,7 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
         listed("Broken records", "broken", broken, "wiki lint"),
     ]
     return (
-        _joined([conflicts, *_in_force(survey.rows(), link)], "Nothing is recorded yet."),
+        _joined([conflicts, *_in_force(survey, link)], "Nothing is recorded yet."),
         _joined(review, "Nothing waits."),
     )
 
@@ -83,20 +84,14 @@ def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
         yield standing, note
 
 
-def _in_force(rows: Sequence[Row], link: Link) -> Iterator[str]:
-    held = [row for row in rows if row.state in ("current", "review")]
-    groups = {
-        "Decisions": [row for row in held if row.type == "decision"],
-        "Facts": [row for row in held if row.type != "decision"],
-        "Scheduled": [row for row in rows if row.state == "scheduled"],
-    }
-    for title, group in groups.items():
+def _in_force(survey: Survey, link: Link) -> Iterator[str]:
+    for name, (rows, total) in survey.newest(LISTED).items():
         together: dict[tuple[str, str, str], list[Row]] = {}
-        for row in sorted(nlargest(LISTED, group)):
+        for row in rows:
             when = row.start if row.state == "scheduled" else ""
             together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
         entries = [_row(together[slot], link) for slot in sorted(together)]
-        yield _section(title, entries, len(group) - LISTED, "wiki current")
+        yield _section(_HEADINGS[name], entries, total - LISTED, "wiki current")
 
 
 def _row(rows: Sequence[Row], link: Link) -> str:

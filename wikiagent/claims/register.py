@@ -8,7 +8,7 @@ from typing import Any
 
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
-from wikiagent.claims.carried import carried
+from wikiagent.claims.carried import Table, carried
 from wikiagent.claims.keys import identity
 from wikiagent.claims.record import Record, Unreadable
 from wikiagent.markdown import frontmatter
@@ -29,6 +29,7 @@ class Register:
         self._view = view = view.whole
         self._aliases = {identity(a): identity(k) for a, k in view.settings.key_aliases.items()}
         self._folders = tuple(view.settings.folder(type) + "/" for type in page.CLAIM_TYPES)
+        self._scans = 0
         self._records: dict[str, dict[str, list[Record]]] = {}
         self._roles: dict[str, str] = carried(view, "claim-register", self._updated)
 
@@ -41,7 +42,7 @@ class Register:
         return min(seen[seen.index(target) :]) if target else seen[-1]
 
     def all_keys(self) -> list[str]:
-        known = {key for key in self._paths if key[0] != "/"}
+        known = set(self._roles.values()) - {_MANGLED, _RELATED, _PROPOSED}
         return sorted(known | {self.canonical(r.key) for r in self._mangled.values() if r.key})
 
     def unplaced(self) -> list[Unreadable]:
@@ -59,6 +60,10 @@ class Register:
         return self._roles.get(path, _RELATED) != _RELATED
 
     def paths(self, key: str) -> list[str]:
+        # Most commands ask about a few keys, and a scan is far cheaper than building the index.
+        self._scans += 1
+        if self._scans < 8:
+            return [path for path, role in self._roles.items() if role == key]
         return self._paths.get(key, [])
 
     def related_pages(self) -> list[str]:
@@ -155,13 +160,10 @@ class Register:
         problem = f"cannot be read ({cause}); correct it, or restore it from git or a backup"
         return Unreadable(path, problem, _legible(text, "id") or stem(path)[-8:], **legible)
 
-    def _updated(self, earlier: dict[str, str] | None, changed: set[str]) -> dict[str, str] | None:
-        if earlier is None:
-            return {path: role for path in self._candidates() if (role := self._role(path))}
-        now = {path: self._role(path) for path in changed}
-        if all(earlier.get(path) == role for path, role in now.items()):
-            return None
-        return {path: role for path, role in (earlier | now).items() if role}
+    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
+        return {
+            path: self._role(path) for path in (self._candidates() if earlier is None else changed)
+        }
 
     def _candidates(self) -> Iterable[str]:
         view = self._view

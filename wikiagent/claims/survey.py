@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from wikiagent.claims import page
-from wikiagent.claims.carried import carried
+from wikiagent.claims.carried import Table, carried
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.state import Slot, Standing
@@ -42,8 +42,7 @@ class Survey:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._hidden = ledger.whole, ledger.view.hidden
-        self._entries: dict[str, Any]
-        self._entries, _ = carried(ledger.view.whole, "claim-survey", self._updated)
+        self._entries = carried(ledger.view.whole, "claim-survey", self._updated)
 
     def flagged(self, *flags: str) -> list[str]:
         """Keys with a `conflict`, `review`, `proposed`, `broken` or `ended` claim or slot.
@@ -54,11 +53,21 @@ class Survey:
         return sorted(k for k, e in self._entries.items() if e[3] and not wanted.isdisjoint(e[3]))
 
     def rows(self) -> list[Row]:
-        rows = (row for entry in self._entries.values() for row in entry[4])
-        if hidden := self._hidden:
-            shown = (row for row in rows if row[1] not in hidden)
-            rows = ((*row[:-1], "") if row[-1] in hidden else row for row in shown)
-        return list(map(Row._make, rows))
+        return list(map(Row._make, self._rows()))
+
+    def newest(self, limit: int) -> dict[str, tuple[list[Row], int]]:
+        """For `decision`, `fact` and `scheduled`: the latest undisputed rows, and their total."""
+        groups: dict[str, list[Any]] = {"decision": [], "fact": [], "scheduled": []}
+        for row in self._rows():
+            if (state := row[6]) != "conflict":
+                groups["scheduled" if state == "scheduled" else row[2]].append(row)
+        found = {}
+        for name, rows in groups.items():
+            # Sorting bare times is many times quicker than sorting rows.
+            oldest = min(sorted([row[0] for row in rows])[-limit:], default="")
+            latest = sorted([row for row in rows if row[0] >= oldest])[-limit:]
+            found[name] = list(map(Row._make, latest)), len(rows)
+        return found
 
     def basis(self, key: str) -> tuple[str, set[str]]:
         """When time alone next changes a key's answer, and the files that it was judged from."""
@@ -77,29 +86,30 @@ class Survey:
             if values := [value for value, path in said if path not in self._hidden]:
                 yield key, values
 
-    def _updated(
-        self, earlier: tuple[dict[str, Any], list[str]] | None, changed: set[str]
-    ) -> tuple[dict[str, Any], list[str]] | None:
+    def _rows(self) -> list[tuple[str, ...]]:
+        rows = [row for entry in self._entries.values() for row in entry[4]]
+        if not (hidden := self._hidden):
+            return rows
+        shown = (row for row in rows if row[1] not in hidden)
+        return [(*row[:-1], "") if row[-1] in hidden else row for row in shown]
+
+    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
         ledger, register = self._ledger, self._ledger.register
-        replaced = ledger.pages.replaced()
         if earlier is None:
-            entries, due = {}, set(register.all_keys())
-        else:
-            entries = earlier[0]
-            changed = changed | set(replaced).symmetric_difference(earlier[1])
-            due = {key for path in changed if (key := register.key_at(path))}
-            now = ledger.clock.now
-            due |= {k for k, e in entries.items() if e[0] <= now or not changed.isdisjoint(e[1])}
-            due |= {k for k, e in entries.items() if "lacking" in e[3]}
-            due = _with_dependants(due, entries)
-        fresh = {key: self._entry(key) for key in sorted(due)}
+            return {key: self._entry(key) for key in register.all_keys()}
+        due = {key for path in changed if (key := register.key_at(path))}
+        # A page can replace a source without touching it.
+        changed = changed.union(*map(ledger.pages.predecessors, changed))
+        now = ledger.clock.now
+        due |= {
+            key
+            for key, entry in earlier.items()
+            if entry[0] <= now or "lacking" in entry[3] or not changed.isdisjoint(entry[1])
+        }
+        fresh = {key: self._entry(key) for key in _with_dependants(due, earlier)}
         # A record whose key was edited also breaks the slot that it left.
         left = {k for entry in fresh.values() if entry and "broken" in entry[3] for k in entry[2]}
-        fresh |= {key: self._entry(key) for key in _with_dependants(left - due, entries)}
-        same = all(entries.get(key) == entry for key, entry in fresh.items())
-        if earlier is not None and same and replaced == earlier[1]:
-            return None
-        return {key: entry for key, entry in (entries | fresh).items() if entry}, replaced
+        return fresh | {key: self._entry(key) for key in _with_dependants(left - due, earlier)}
 
     def _entry(self, key: str) -> tuple[Any, ...] | None:
         ledger = self._ledger
@@ -114,7 +124,7 @@ class Survey:
             flags |= {"broken"} if slot.problems else set()
             for standing in slot.standings:
                 claim, source = standing.claim, ledger.source(standing.claim)
-                watched |= {source.page} if source else set()
+                watched |= {source.page, *ledger.pages.successors(source.page)} if source else set()
                 outside = (
                     i
                     for i in (*claim.depends_on, *claim.contradicts, *claim.supersedes)
@@ -172,7 +182,9 @@ def _flags(standing: Standing) -> set[str]:
     return flags | (set() if standing.live else {"ended"})
 
 
-def _with_dependants(keys: set[str], entries: dict[str, Any]) -> set[str]:
+def _with_dependants(keys: set[str], entries: Table) -> set[str]:
+    if not keys:
+        return keys
     dependants: dict[str, list[str]] = {}
     for key, entry in entries.items():
         for needed in entry[2]:

@@ -107,8 +107,8 @@ def current(root: Path, out: Terminal, found: Answer) -> None:
     elif doubted := [claim.id for claim in found.claims if claim.state == "review"]:
         out.line("If it still holds, confirm it. If not, supersede or retract it.")
         command(out, "accept", *doubted)
-    if not found.similar:
-        out.line(dim(f"Token {found.token}"))
+    if found.claims:
+        out.line(dim(f"To write only if this has not changed meanwhile: --expect {found.token}"))
 
 
 def listing(out: Terminal, found: InForce) -> None:

@@ -112,4 +112,9 @@ def _file_note(change: Change, title: str, text: str, scope: str, private: bool)
     # The words were checked for credentials when they were given.
     incoming = from_bytes(text.encode(), name, origin="statement", allow_secret=True)
     filing = Filing(title, scope or None, private=private, new=True)
-    return add_source(change, incoming, filing).page
+    page = add_source(change, incoming, filing).page
+    # The index shows a summary with no state, so this one must not assert the value.
+    change.revise(
+        page, properties={"summary": f"What {change.vault.actor} stated on {change.today}."}
+    )
+    return page
