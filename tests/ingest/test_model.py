@@ -63,3 +63,16 @@ def test_a_long_source_is_split_and_all_of_it_is_sent(wiki, file, monkeypatch):
     sent = "".join(request.prompt for request in server.requests)
     assert len(server.requests) > 1 and all(line.strip() in sent for line in lines)
     assert wiki.read(PAGE).count("Chosen for billing.") == 1
+
+
+def test_a_plan_that_the_vault_overtakes_still_leaves_the_source(wiki, file, monkeypatch):
+    def second(request):
+        (wiki.root / "wiki/entities/SQLite.md").unlink()
+        return Status(400)
+
+    wiki.json("save", "Mine.", "--to", "SQLite", "--type", "entity")
+    with ModelServer(reading(text="Replaces [[SQLite]]."), second) as server:
+        model = server.connect("openai", monkeypatch)
+        done = wiki.json("ingest", file("a.md", NOTE + "La la.\n" * 9000), "--model", model, code=1)
+    assert done["sources"][0]["code"] == "stale-plan"
+    assert done["sources"][0]["raw"] in wiki.files() and PAGE not in wiki.files()

@@ -15,7 +15,7 @@ LITTER = ("thumbs.db", "desktop.ini")
 
 _SOURCE_PROPERTY = re.compile(r"(?i)source|raw|file|path|url|link|origin|pdf")
 _SUMMARY_OF = re.compile(r"(?i)^(?:source|summary|src)[ _-]+|[ _-]+summary$")
-_ARXIV = re.compile(r"(?<![\d.])\d\d[01]\d\.\d{4,5}(?!\d)")
+_ARXIV = re.compile(r"(?<!\d)\d\d[01]\d\.\d{4,5}(?!\d)")
 _CLIPPED_FROM = re.compile(r"(?m)^(?:source|url): *[\"']?(https?://[^\s\"']+)")
 
 

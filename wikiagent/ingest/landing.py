@@ -18,7 +18,7 @@ from wikiagent.ingest.brief import Brief, brief
 from wikiagent.ingest.checker import Checker
 from wikiagent.ingest.history import record_history
 from wikiagent.ingest.outcome import Ingested, Job, Options, Outcome, Tokens
-from wikiagent.ingest.plan import Plan, refusal
+from wikiagent.ingest.plan import Faulty, Plan, refusal
 from wikiagent.ingest.source import add_source
 from wikiagent.ingest.stored import Stored, stored_at
 from wikiagent.vault import Vault
@@ -55,6 +55,10 @@ class Landing:
             except Again:
                 if tries == _TRIES:
                     raise
+            except Faulty:
+                # The plans passed a moment ago, so the vault has changed under them.
+                late = WikiError("stale-plan", "the wiki changed while the model was planning")
+                planned = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
 
     def result(self, outcomes: list[Outcome], skipped: list[str]) -> Ingested:
         return Ingested(
@@ -153,7 +157,6 @@ class Landing:
         plans: list[Plan] = planned.plans
         outcome.pages = enact(checker, source, plans).pages if plans else []
         if checker.faults:
-            # The plans passed a moment ago, so the vault has changed under them.
             raise refusal(checker.faults)
         if error := planned.error:
             again = f'wiki ingest "{source.path}" --redo --model {self._options.model}'

@@ -78,7 +78,7 @@ class Fault:
         return f"{self.at}: {self.message}"
 
 
-class _WithFaults(WikiError):
+class Faulty(WikiError):
     def __init__(self, code: str, faults: list[Fault]) -> None:
         count = "a fault" if len(faults) == 1 else f"{len(faults)} faults"
         lines = "".join(f"\n- {fault}" for fault in faults)
@@ -86,7 +86,7 @@ class _WithFaults(WikiError):
         self.faults = faults
 
 
-class _Outdated(_WithFaults, Refused):
+class _Outdated(Faulty, Refused):
     pass
 
 
@@ -96,7 +96,7 @@ def refusal(faults: list[Fault]) -> WikiError:
         return _Outdated(
             f"{faults[0].code}-plan" if faults[0].code == "stale" else "denied", faults
         )
-    return _WithFaults("bad-plan", faults)
+    return Faulty("bad-plan", faults)
 
 
 def parse_plan(given: str | dict[str, Any]) -> Plan:
