@@ -81,6 +81,8 @@ def test_what_is_private_leaves_no_trace_unless_asked_for(wiki, tmp_path):
     wiki.write("wiki/Qdraft.png", "picture")
     wiki.write("wiki/personal/Qdiary.md", "---\ntype: topic\n---\nQpersonal.\n")
     wiki.write("wiki/hr/Qstaff.md", "Qrestricted.\n")
+    wiki.write("wiki/Qslip.md", "\n---\nprivate: true\n---\nQprivate.\n")
+    wiki.write("wiki/Qwithheld.md", "---\npublish: false\n---\nQprivate.\n")
     wiki.write("raw/Qclipping.md", "Qraw.\n")
     wiki.json("wrap", "--file", "-", stdin="Qhandoffs.")
     wiki.json("remember", "editor", "Qmemory")

@@ -10,6 +10,7 @@ from wikiagent.catalog.view import Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, Link, parse_link
+from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.vault.layout import Kind
 from wikiagent.vault.settings import SYNONYMS
 
@@ -34,6 +35,10 @@ class Veil:
         """The visible files that have something to take out."""
         edges = (edge for path in self._hidden for edge in self._whole.links_to(path))
         return frozenset(edge.source for edge in edges) - self._hidden
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return set(map(path_key, self._hidden))
 
     def text(self, path: str, text: str) -> str:
         """Line for line the same, so that line numbers still hold."""
@@ -92,6 +97,8 @@ class Veil:
         return WIKILINK.sub(lambda m: self.value(path, m[0]) if parse_link(m[0]) else m[0], value)
 
     def _hidden_dest(self, link: Link, source: str) -> str | None:
+        if link_key(link.target) not in self._keys:
+            return None
         dest = self._whole.resolve(link.target, source)
         return dest if dest in self._hidden else None
 

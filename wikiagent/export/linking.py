@@ -48,19 +48,22 @@ class Linker:
         """The page's Markdown, for its own place in the copy or for a file in `folder`."""
         text = self._publication.body(path)
         folder = posixpath.dirname(self.places[path]) if folder is None else folder
+        view = self._publication.view
+        known = {edge.target: edge.dest for edge in view.links_from(path)}
         pieces, at = [], 0
+        # The blank line keeps an opening rule from being read as frontmatter.
         for link in sorted(scan("\n" + text).links, key=lambda link: link.start):
             if link.start > at:
-                before, written = text[at : link.start - 1], self._written(link, path, folder)
+                dest = known.get(link.target) or view.resolve(link.target, path)
+                before, written = text[at : link.start - 1], self._written(link, dest, path, folder)
                 if written == WITHHELD and (label := _ORIGINAL.search(before[-20:])):
                     before, written = before.removesuffix(label[0]), ""
                 pieces += [before, written]
                 at = link.end - 1
         return "".join(pieces) + text[at:]
 
-    def _written(self, link: Link, source: str, folder: str) -> str:
+    def _written(self, link: Link, dest: str | None, source: str, folder: str) -> str:
         view, entries = self._publication.view, self._publication.entries
-        dest = view.resolve(link.target, source)
         sized = link.embed and re.fullmatch(r"\d+(x\d+)?", link.label)
         label = "" if sized else inline(link.label) if link.kind == "wiki" else link.label
         if link.kind == "markdown" and "](" in label:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from wikiagent.catalog.veil import VeiledView
@@ -27,6 +27,7 @@ from wikiagent.vault.settings import SETTINGS_FILE
 OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
 """What is left out unless it is asked for."""
 
+_ASKS_PRIVATE = re.compile(r"(?i)(?:\A|[\r\n])private: *(?:true|yes)")
 _OTHER = "other pages"
 STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
 
@@ -54,6 +55,7 @@ class Publication:
         self._include = include
         self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, include))
         self.ledger = Ledger(self.view)
+        self._meta = lru_cache(1)(self._shown_meta)
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -109,13 +111,13 @@ class Publication:
         """The page's Markdown, without frontmatter, comments and what is withheld."""
         return cleaned(self.view, path)
 
-    def meta(self, path: str) -> dict[str, Any]:
+    def _shown_meta(self, path: str) -> dict[str, Any]:
         meta: dict[str, Any] = self.view.veil.value(path, self.view.whole.meta(path))
         return meta
 
     def words(self, path: str, name: str) -> list[str]:
         """One of our properties as plain text, under whatever name the vault gives it."""
-        meta = self.meta(path)
+        meta = self._meta(path)
         return [_plain(v) for v in strings(meta.get(self.view.settings.property_in(meta, name)))]
 
     def standing(self, path: str) -> tuple[str, list[str]]:
@@ -186,7 +188,9 @@ def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
             return {"handoffs"}
         mine = page.type == "personal" or page.path.casefold().startswith(personal)
         return {
-            name for name, applies in (("personal", mine), ("private", page.private)) if applies
+            name
+            for name, applies in (("personal", mine), ("private", _is_private(whole, page)))
+            if applies
         }
 
     paths = {p.path for p in whole.pages(kinds=("page", "note")) if classes(p).difference(include)}
@@ -194,6 +198,13 @@ def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
         shared = restricted(whole, access.matrix(whole.settings))
         paths.update(path for path in shared if not access.owner(whole.layout, path))
     return with_dependants(whole, paths)
+
+
+def _is_private(whole: View, page: Page) -> bool:
+    if page.frontmatter:
+        return bool(page.private) or str(whole.meta(page.path).get("publish")).lower() == "false"
+    # A block that is not quite frontmatter, as after a blank line, still says what is meant.
+    return not page.error and bool(_ASKS_PRIVATE.search((whole.text(page.path) or "")[:2000]))
 
 
 def _heading(folder: str) -> str:
