@@ -98,12 +98,16 @@ def test_a_budget_is_kept_and_spent_on_what_holds_first(decided):
 
 
 def test_a_saved_answer_is_inert_lint_clean_and_no_evidence(decided):
-    decided.write("wiki/Odd.md", "The database `$= dv.x` is <script>big</script> %%now%% #tag")
+    decided.write(
+        "wiki/Odd.md",
+        "The database `$= dv.x` is <script>big</script> %%now%% #tag [[Nowhere|here]]",
+    )
     before = decided.json("query", "Which database?")
     path = decided.json("query", "Which database?", "--save")["saved"]
     text = decided.read(path)
     assert path.startswith("wiki/analyses/")
-    assert "app/database is PostgreSQL" in text and "\\<script>" in text and "\\#tag" in text
+    assert "app/database is PostgreSQL" in text and "\\#tag here" in text
+    assert " <script>" not in text and " `$=" not in text
     findings = decided("lint", "--json").json["findings"]
     assert {f["rule"] for f in findings if f["path"] == path} <= {"orphan"}
 

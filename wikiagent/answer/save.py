@@ -1,5 +1,7 @@
 """`query --save`: files an answer as an analysis, with links to all that it rests on."""
 
+import re
+
 from wikiagent.answer.citations import Citation, excerpt
 from wikiagent.answer.draft import Draft
 from wikiagent.catalog.change import Change
@@ -8,6 +10,7 @@ from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import Refused
+from wikiagent.ingest.statements import plain
 from wikiagent.markdown import sections
 from wikiagent.markdown.escape import blockquote, inline, one_line
 from wikiagent.markdown.secrets import redact
@@ -108,4 +111,17 @@ def _cited(change: Change, citation: Citation) -> str:
     state = "" if citation.state == "current" else f" ({citation.state})"
     head = f"**{citation.number}.** {change.link(citation.page)}, {place}{state}"
     # Words that no longer hold are linked, and not spread to another page.
-    return f"{head}\n\n{blockquote(redact(excerpt(citation)))}" if citation.state in LIVE else head
+    return (
+        f"{head}\n\n{blockquote(redact(_as_prose(citation)))}" if citation.state in LIVE else head
+    )
+
+
+def _as_prose(citation: Citation) -> str:
+    """The words as they read, a paragraph or list item to a line. Code keeps its lines."""
+    text = excerpt(citation)
+    if "```" in text:
+        return text
+    text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", text)
+    blocks = re.split(r"\n\s*(?:\n|(?=[-*+] |\d+\. |\|))", text)
+    said = (plain(re.sub(r"\A\s*(?:#{1,6}|[-*+]) ", "", block)) for block in blocks)
+    return "\n\n".join(line for line in said if line and line != citation.title) or citation.title

@@ -72,10 +72,9 @@ def search(
     if batch is None:
         results = [run.wiki.search(" ".join(text or ()), **options)]
     else:
-        lines = read_text(batch)
-        results = run.wiki.search_batch(
-            lines.removesuffix("\n").split("\n") if lines else [], **options
-        )
+        lines = re.split("[\r\n]", read_text(batch).rstrip())
+        texts = [line.strip() for line in lines] if any(lines) else []
+        results = run.wiki.search_batch(texts, **options)
         # One document to a line is the only form in which a batch can be told apart.
         run.as_json = True
     _warn(results[0].notices if results else ())

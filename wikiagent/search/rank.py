@@ -1,11 +1,11 @@
 """Score gathered passages and their pages. A pure function of the query and those passages."""
 
 import math
-import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikiagent import lazy
 from wikiagent.markdown.words import is_unspaced, split, unaccented
 from wikiagent.search.store import Piece
 from wikiagent.search.terms import Request
@@ -19,9 +19,10 @@ _WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the re
 _LEADERS, _LIKENESS, _MOST_ALIKE = 5, 2.0, 0.25  # A page gains by resembling the first few.
 _NAMED = 1.5  # The query is the page's title or alias.
 _SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
+_ASKED_HEADING = 1.4  # The query has every word of the heading, even one such as "Why".
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
 _QUOTATION = 0.3  # The file that is quoted is the one to find.
-_LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
+_LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 
 
 class Ranked(NamedTuple):
@@ -49,13 +50,12 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         for form, share in term.forms.items():
             meanings.setdefault(form, []).append((index, share))
 
-    def read(piece: Piece, text: str) -> _Passage:
+    def read(piece: Piece, text: str, most: float = 1) -> _Passage:
         words = split(text)
         counts = [0.0] * len(request.terms)
         places: list[list[int]] = [[] for _ in counts]
         linked = sum(map(len, _LINK.findall(text))) if "[" in text or "://" in text else 0
-        worth = _LINK_LIST if linked > 0.4 * len(text) else 1
-        worth = min(worth, _QUOTATION) if piece.repeats and text is piece.searched else worth
+        worth = _LINK_LIST if linked > 0.4 * len(text) else most
         for place, word in [pair for pair in enumerate(words) if pair[1] in meanings]:
             for index, share in meanings[word]:
                 if worth < 1:
@@ -67,7 +67,9 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
 
     pages: dict[str, dict[int, _Passage]] = {}
     for piece in sorted(pieces):
-        pages.setdefault(piece.page, {})[piece.number] = read(piece, piece.searched)
+        pages.setdefault(piece.page, {})[piece.number] = read(
+            piece, piece.searched, _QUOTATION if piece.repeats else 1
+        )
     total = sum(len(passage.words) for page in pages.values() for passage in page.values()) or 1
     asked = list(map(unaccented, split(request.text)))
 
@@ -140,6 +142,10 @@ def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) 
     score = score + _bm25(request, passage.counts, 1)
     # The more a query says, the less a passage's kind matters.
     score *= math.pow(piece.appeal, 1 / math.sqrt(len(request.terms)))
+    if piece.heading not in ("", piece.title) and set(split(piece.heading)) <= set(
+        split(request.text)
+    ):
+        score *= _ASKED_HEADING
     score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
     return score * _SECOND_HAND if piece.values else score
 

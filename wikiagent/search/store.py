@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 import tantivy
 
+from wikiagent import lazy
 from wikiagent.markdown.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
 REPEATS = "repeats"
+_CITATION = lazy.pattern(r"\[\[[^\[\]]*\]\], (?:line|page) \d+")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
 _NUMBERS = ("page", "content", "number", "day")
@@ -39,7 +41,12 @@ class Piece(NamedTuple):
 
     @property
     def searched(self) -> str:
-        return self.values or self.text
+        """Without the page's title again, or the names of the sources that it cites."""
+        text = self.values or self.text
+        first, _, rest = text.partition("\n")
+        if first.startswith("# ") and first[2:].strip() == self.title:
+            text = rest
+        return _CITATION.sub("", text) if "]], " in text else text
 
     @property
     def embedded(self) -> str:
