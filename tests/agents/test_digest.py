@@ -41,6 +41,7 @@ def test_it_tells_of_this_project_and_of_no_other(installed, hook):
         '- backup/time [everywhere]: "02:00" or "04:00"\n',
         "- editor: Uses Neovim.\n",
         "save: Rollout\n",
+        "prints\n- Rollout\n",
     ):
         assert line in said
     for word in ("sqlite", "mysql", "redis", "okapi", "works late", "fish"):

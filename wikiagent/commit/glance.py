@@ -21,9 +21,11 @@ from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.survey import Row, Survey
 from wikiagent.markdown.escape import one_line
 from wikiagent.vault import Vault, access, log
+from wikiagent.vault.names import stem
 from wikiagent.vault.settings import SETTINGS_FILE, Settings
 
 KEYS_PER_SCOPE = 30
+PAGES_PER_SCOPE = 12
 _FILES_PER_KEY = 50
 _LOG_CHARS = 12_000
 
@@ -69,6 +71,7 @@ def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
         "places": places(settings),
         "stamps": landmarks,
         "scopes": _scopes(view),
+        "pages": _pages(view),
         "recent": _recent(view),
     }
     actor = view.vault.actor if settings.access.values else None
@@ -143,6 +146,21 @@ def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
         for row in sorted(rows)
     )
     return list(dict.fromkeys(said))
+
+
+def _pages(view: View) -> dict[str, list[str]]:
+    """The names of each scope's latest pages. A summary could hold a value that has changed."""
+    # Asking the view would load every page of the vault after every write.
+    rows = view.db.execute(
+        "SELECT scope, path FROM files WHERE scope != '' AND kind = 'page' "
+        "AND type NOT IN ('source', 'decision', 'fact', 'verdict', 'relation') "
+        "AND status != 'superseded' ORDER BY updated DESC, id DESC"
+    )
+    names: dict[str, list[str]] = defaultdict(list)
+    for scope, path in rows:
+        if path not in view.hidden and len(own := names[identity(scope)]) < PAGES_PER_SCOPE:
+            own.append(one_line(stem(path), 120))
+    return names
 
 
 def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:

@@ -49,7 +49,15 @@ def compose(call: Call, project: Project, room: int) -> str:
     places = glance.get("places") or places
     lists = _personal(call, places["memory"]) if places else []
     if glance:
-        lists = [*_claims(glance, scope), *lists, ("Recently", "wiki log", _recent(glance, scope))]
+        pages = [
+            name for at, names in glance["pages"].items() if _near(at, scope) for name in names
+        ]
+        lists = [
+            *_claims(glance, scope),
+            *lists,
+            ("This project's latest pages, which `wiki show` prints", "wiki search", pages),
+            ("Recently", "wiki log", _recent(glance, scope)),
+        ]
     else:
         parts.append(template("agents/hooks/behind.md"))
     head = "\n\n".join(part.strip() for part in parts)
@@ -65,11 +73,16 @@ def cut(text: str, room: int) -> str:
     return kept[: end if (end := kept.rfind("\n")) > len(kept) * 0.8 else None]
 
 
+def _near(other: str, scope: str) -> bool:
+    """Whether `other` is the project's scope, or above it, or inside it."""
+    inside = bool(scope) and other.startswith(f"{scope}/")
+    return not other or inside or f"{scope}/".startswith(f"{other}/")
+
+
 def _concerning(glance: dict[str, Any], scope: str) -> list[str]:
     """The project's scope, those above it from the nearest, then those inside it."""
-    above = [s for s in glance["scopes"] if not s or f"{scope}/".startswith(f"{s}/")]
-    inside = [s for s in glance["scopes"] if scope and s.startswith(f"{scope}/")]
-    return [*sorted(above, reverse=True), *sorted(inside)]
+    near = [other for other in glance["scopes"] if _near(other, scope)]
+    return sorted(near, key=lambda other: (len(other) > len(scope), -len(other), other))
 
 
 def _holds(call: Call, glance: dict[str, Any], scope: str) -> bool:
@@ -157,11 +170,11 @@ def _personal(call: Call, memory: str) -> list[tuple[str, str, list[str]]]:
 
 
 def _recent(glance: dict[str, Any], scope: str) -> list[str]:
-    def near(other: str) -> bool:
-        inside = bool(scope) and other.startswith(f"{scope}/")
-        return not other or inside or f"{scope}/".startswith(f"{other}/")
-
-    told = (f"{d} {verb}: {title}" for d, verb, title, at in glance["recent"] if all(map(near, at)))
+    told = (
+        f"{day} {verb}: {title}"
+        for day, verb, title, scopes in glance["recent"]
+        if all(_near(other, scope) for other in scopes)
+    )
     return list(dict.fromkeys(told))[:_LOG_ENTRIES]
 
 
