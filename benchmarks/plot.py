@@ -2,7 +2,7 @@
 
 from math import ceil, floor, log10
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 680, 380, 60, 150, 20, 50
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 380, 60, 180, 20, 50
 COLOURS = ("#b45309", "#b91c1c", "#1d4ed8", "#047857")
 
 

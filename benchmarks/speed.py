@@ -28,154 +28,140 @@ while folders:
     for entry in os.scandir(folders.pop()):
         folders.append(entry.path) if entry.is_dir() else entry.stat()
 """
-WRITES = ("status", "save", "claim", "current KEY", "ingest of one note")
+LYCHEE = "--offline --no-progress --include-wikilinks --fallback-extensions md --format json"
+KIT = "llm-wiki-kit"
+LINT, INDEX = "Lint, no cache", "Building the search index"
+RELINT, SEARCH = "Lint after one edit", "Search after one edit"
+EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note")
+KIT_LINT, KIT_INDEX, KIT_SEARCH = f"{KIT}, lint", f"{KIT}, index", f"{KIT}, search"
+START, ADOPTED = "Start Python and stat every file", "Search after one edit, after `wiki init`"
+
+Figures = dict[str, float]
 
 
 class Bench:
     """One vault, and every job that is run in it."""
 
-    def __init__(self, root: Path, peers: Path) -> None:
-        self.root, self.peers = root, peers
+    def __init__(self, root: Path) -> None:
+        self.root, self.numbers = root, count()
         self.cache = root.with_name(f"{root.name}-cache")
         self.note = root.with_name("note.md")
         pages = sorted((root / "wiki").rglob("*.md"), key=lambda page: page.stat().st_size)
-        self.pages, self.edited, self.edits = len(pages), pages[len(pages) // 2], count()
-        (root / ".wiki-cli.toml").write_text('pages = ["wiki/**/*.md"]\n')
+        self.edited = pages[len(pages) // 2]
         os.environ["WIKI_CACHE_DIR"] = str(self.cache)
 
     def edit(self) -> None:
         with self.edited.open("a") as file:
-            file.write(f"\nEdit number {next(self.edits)}.\n")
+            file.write(f"\nThe calibration of the surface took {next(self.numbers)} rounds.\n")
 
     def forget(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
 
-    def forget_peer(self) -> None:
-        shutil.rmtree(self.root / ".cache", ignore_errors=True)
+    def write_note(self) -> None:
+        self.note.write_text(f"# Note {next(self.numbers)}\n\nThe {QUERY} model was fitted.\n")
 
-    def forget_search(self) -> None:
-        """Leaves the catalog, which lint has paid for, and drops everything else."""
-        for entry in self.cache.glob("*/*"):
-            if entry.is_dir():
-                shutil.rmtree(entry)
+    def write_claim(self) -> None:
+        self.note.write_text(f'{{"key": "bench/k{next(self.numbers)}", "value": "1"}}\n')
 
-    def job(self, *command: str | Path, prepare=lambda: None) -> Job:
-        return Job(
-            command, self.root, prepare, (0, 1, 2) if "lychee" in str(command[0]) else (0, 1)
-        )
+    def job(self, *arguments: str | Path, prepare=lambda: None) -> Job:
+        return Job((WIKI, *arguments, "--json"), self.root, prepare)
 
-    def cold(self, *, with_peers: bool) -> dict[str, Job]:
-        kit = self.peers / "wiki"
-        jobs = {
-            "lint, no cache": self.job(WIKI, "lint", "--json", prepare=self.forget),
-            "index, after lint": self.job(WIKI, "search", QUERY, prepare=self.forget_search),
-            "index, no cache": self.job(WIKI, "search", QUERY, prepare=self.forget),
-        }
-        if with_peers:
-            jobs["kit lint"] = self.job(kit, "check", "--all", "--format", "json")
-        return jobs
-
-    def peer_search(self) -> dict[str, Job]:
-        kit = self.peers / "wiki"
+    def cold(self) -> dict[str, Job]:
         return {
-            "kit index": self.job(kit, "index", "refresh", "--no-embed", prepare=self.forget_peer),
-            "kit search": self.job(kit, "search", "--keyword-only", "--limit", "10", QUERY),
+            LINT: self.job("lint", prepare=self.forget),
+            INDEX: self.job("search", QUERY, prepare=self.forget),
         }
-
-    def lychee(self) -> Job:
-        flags = "--offline --no-progress --include-wikilinks --fallback-extensions md --format json"
-        base = ("--base-url", f"{self.root}/wiki/")
-        return self.job(self.peers / "lychee", *flags.split(), *base, "wiki")
 
     def warm(self) -> dict[str, Job]:
         return {
-            "lint, one edit": self.job(WIKI, "lint", "--json", prepare=self.edit),
-            "search, one edit": self.job(WIKI, "search", QUERY, "--json", prepare=self.edit),
-            "floor": self.job(sys.executable, "-c", FLOOR),
+            RELINT: self.job("lint", prepare=self.edit),
+            SEARCH: self.job("search", QUERY, prepare=self.edit),
+            START: Job((sys.executable, "-c", FLOOR), self.root),
         }
 
-    def writes(self) -> dict[str, Job]:
-        """Each run writes something new, through `sh` only where that needs a fresh word."""
-
-        def fresh_note() -> None:
-            self.note.write_text(f"# Note {next(self.edits)}\n\nThe {QUERY} model was fitted.\n")
-
-        def fresh_claim() -> None:
-            self.note.write_text(f'{{"key": "bench/k{next(self.edits)}", "value": "1"}}\n')
-
-        subprocess.run([WIKI, "init", "--json"], cwd=self.root, check=True, capture_output=True)
-        subprocess.run([WIKI, "claim", "app/db", "SQLite"], cwd=self.root, capture_output=True)
-        return {
-            "search, adopted": self.job(WIKI, "search", QUERY, "--json", prepare=self.edit),
-            "status": self.job(WIKI, "status", "--json"),
-            "save": self.job(
-                WIKI, "save", "--file", self.note, "--to", "Bench", prepare=fresh_note
-            ),
-            "claim": self.job(WIKI, "claim", "--batch", self.note, prepare=fresh_claim),
-            "current KEY": self.job(WIKI, "current", "app/db", "--json"),
-            "ingest of one note": self.job(WIKI, "ingest", self.note, "--new", prepare=fresh_note),
-        }
+    def everyday(self) -> dict[str, Job]:
+        """Adopts the vault. Each write is of something new."""
+        for command in (["init"], ["claim", "app/db", "SQLite"]):
+            subprocess.run([WIKI, *command], cwd=self.root, check=True, capture_output=True)
+        jobs = (
+            self.job("status", prepare=self.edit),
+            self.job("save", "--file", self.note, "--to", "Bench", prepare=self.write_note),
+            self.job("claim", "--batch", self.note, prepare=self.write_claim),
+            self.job("current", "app/db", prepare=self.edit),
+            self.job("ingest", self.note, "--new", prepare=self.write_note),
+        )
+        return dict(zip(EVERYDAY, jobs, strict=True))
 
 
-def figures(bench: Bench, *, small: bool, with_peers: bool = True) -> dict[str, float]:
-    cold, warm = bench.cold(with_peers=with_peers), bench.warm()
-    if small:
-        cold |= {"kit index": bench.peer_search()["kit index"]}
-        warm |= {"kit search": bench.peer_search()["kit search"]}
-    if with_peers:
-        warm["lychee"] = bench.lychee()
+class Peers:
+    """They get a copy that is never edited, so their searches have nothing to catch up on."""
+
+    def __init__(self, programs: Path, original: Path) -> None:
+        root = shutil.copytree(original, original.with_name(f"{original.name}-peers"))
+        (root / ".wiki-cli.toml").write_text('pages = ["wiki/**/*.md"]\n')
+        kit = programs / "wiki"
+        self.lint = Job((kit, "check", "--all", "--format", "json"), root)
+        self.index = Job(
+            (kit, "index", "refresh", "--no-embed"),
+            root,
+            lambda: shutil.rmtree(root / ".cache", ignore_errors=True),
+        )
+        self.search = Job((kit, "search", "--keyword-only", "--limit", "10", QUERY), root)
+        links = (programs / "lychee", *LYCHEE.split(), "--base-url", f"{root}/wiki/", "wiki")
+        self.lychee = Job(links, root, exit_codes=(0, 2))
+
+
+def figures(root: Path, programs: Path | None = None, *, small: bool = False) -> Figures:
+    """With no `programs`, only what the plot needs."""
+    bench = Bench(root)
+    cold, warm = bench.cold(), bench.warm()
+    ours = [*cold.values(), warm[RELINT], warm[SEARCH]]
+    if programs:
+        peers = Peers(programs, root)
+        cold[KIT_LINT], warm["lychee"] = peers.lint, peers.lychee
+        if small:
+            cold[KIT_INDEX], warm[KIT_SEARCH] = peers.index, peers.search
+    os.sync()
     found = medians(cold, 7 if small else 3)
-    medians(warm, 1)
-    found |= medians(warm, 15 if small else 7)
-    if not with_peers:
-        return found
-    ours = [job for name, job in (cold | warm).items() if name.startswith(("lint", "search"))]
-    found["memory"] = max(map(peak_megabytes, [*ours, cold["index, no cache"]]))
-    writes = bench.writes()
-    medians(writes, 1)
-    found |= medians(writes, 11 if small else 7)
-    found["memory"] = max(found["memory"], *map(peak_megabytes, writes.values()))
+    memory = max(map(peak_megabytes, ours)) if programs else 0
+    found |= _warmed(warm, 15 if small else 7)
+    if programs:
+        everyday = bench.everyday()
+        found |= _warmed(everyday, 11)
+        found |= _warmed({ADOPTED: warm[SEARCH]}, 11)
+        found["memory"] = max(memory, *map(peak_megabytes, everyday.values()))
+    print(root.name, {name: round(value, 3) for name, value in found.items()}, file=sys.stderr)
     return found
 
 
-def table(small: dict[str, float], large: dict[str, float]) -> str:
-    def cell(found: dict[str, float], ours: str, other: str, label: str, target: float) -> str:
+def _warmed(jobs: dict[str, Job], runs: int) -> Figures:
+    medians(jobs, 1)
+    return medians(jobs, runs)
+
+
+def table(small: Figures, large: Figures) -> str:
+    def cell(found: Figures, ours: str, other: str, label: str, target: float) -> str:
         ratio = found[ours] / found[other]
         verdict = "" if ratio <= target else ", **missed**"
         return f"{found[ours]:.2f} s, {ratio:.2f}x {label} (target {target:g}x{verdict})"
 
-    kit = "llm-wiki-kit"
+    def memory(found: Figures, target: int) -> str:
+        verdict = "" if found["memory"] <= target else ", **missed**"
+        return f"{found['memory']:.0f} MB (target {target} MB{verdict})"
+
     rows = [
-        ("Lint, no cache", "lint, no cache", ("kit lint", kit, 0.6), ("kit lint", kit, 0.35)),
-        (
-            "Lint after one edit",
-            "lint, one edit",
-            ("kit lint", kit, 0.15),
-            ("lychee", "lychee", 0.5),
-        ),
-        (
-            "Search after one edit",
-            "search, one edit",
-            ("kit search", kit, 0.7),
-            ("floor", "the floor", 2),
-        ),
-        (
-            "Building the search index, no cache",
-            "index, no cache",
-            ("kit index", kit, 0.5),
-            ("tenth", "a tenth of it", 12),
-        ),
-        *((f"`{name}`", name, *[("search, adopted", "search", 2)] * 2) for name in WRITES),
+        (LINT, (KIT_LINT, KIT, 0.6), (KIT_LINT, KIT, 0.35)),
+        (RELINT, (KIT_LINT, KIT, 0.15), ("lychee", "lychee", 0.5)),
+        (SEARCH, (KIT_SEARCH, KIT, 0.7), (START, "the floor", 2)),
+        (INDEX, (KIT_INDEX, KIT, 0.5), ("tenth", "a tenth of it", 12)),
+        *((name, (SEARCH, "search", 2), (SEARCH, "search", 2)) for name in EVERYDAY),
     ]
     lines = ["| | `maths-en` | Large |", "|---|---|---|"]
-    lines += [f"| {t} | {cell(small, n, *a)} | {cell(large, n, *b)} |" for t, n, a, b in rows]
-    lines.append(
-        f"| Peak memory, all processes | {small['memory']:.0f} MB (target 150) "
-        f"| {large['memory']:.0f} MB (target 400) |"
-    )
-    for name in ("kit lint", "kit search", "kit index", "lychee", "floor"):
+    lines += [f"| {n} | {cell(small, n, *a)} | {cell(large, n, *b)} |" for n, a, b in rows]
+    lines.append(f"| Peak memory, all processes | {memory(small, 150)} | {memory(large, 400)} |")
+    for name in (ADOPTED, KIT_LINT, KIT_SEARCH, KIT_INDEX, "lychee", START):
         cells = (f"{found[name]:.2f} s" if name in found else "" for found in (small, large))
-        lines.append(f"| {name.replace('kit', f'{kit},').capitalize()} | {' | '.join(cells)} |")
+        lines.append(f"| {name} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
@@ -186,25 +172,23 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=30_000)
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    peers = options.peers.resolve()
+    programs, most = options.peers.resolve(), options.pages
     with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
+        work = Path(scratch).resolve()
         os.environ.update(WIKI_STATE_DIR=str(work / "state"), WIKI_CONFIG_DIR=str(work / "config"))
+        for name in ("WIKI_VAULT", "PYTHONDONTWRITEBYTECODE"):
+            os.environ.pop(name, None)
         with tarfile.open(options.data / "vaults" / "maths-en.tar.gz") as archive:
             archive.extractall(work, filter="data")
         shutil.copytree(work / "maths-en", work / "small" / "wiki")
-        small = figures(Bench(work / "small", peers), small=True)
-        print(small, file=sys.stderr)
+        small = figures(work / "small", programs, small=True)
         by_size = {}
-        for pages in (options.pages // 100, options.pages // 10, options.pages):
+        for pages in (most // 100, most // 10, most):
             generate(work / str(pages), pages, work / "maths-en")
-            bench = Bench(work / str(pages), peers)
-            by_size[pages] = figures(bench, small=False, with_peers=pages == options.pages)
-            print(by_size[pages], file=sys.stderr)
-    tenth = by_size[options.pages // 10]["index, no cache"]
-    print(table(small, by_size[options.pages] | {"tenth": tenth}))
+            by_size[pages] = figures(work / str(pages), programs if pages == most else None)
+    print(table(small, by_size[most] | {"tenth": by_size[most // 10][INDEX]}))
     if options.plot:
-        names = ("index, no cache", "lint, no cache", "lint, one edit", "search, one edit")
+        names = (INDEX, LINT, RELINT, SEARCH)
         curves = {name: {n: found[name] for n, found in by_size.items()} for name in names}
         options.plot.write_text(log_log(curves, "pages", "seconds"))
 

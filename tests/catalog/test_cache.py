@@ -142,3 +142,12 @@ def test_odd_files_neither_hang_nor_leak(wiki, tmp_path):
     assert flagged == {"wiki/leak.md", "wiki/caf?.md", "wiki/binary.md"}
     assert "leaves the vault" in wiki("show", "leak").err
     wiki.json("save", "Writing still works.", "--to", "Note")
+
+
+def test_a_page_with_only_cr_line_ends_is_read_and_keeps_them(wiki):
+    file = wiki.write("wiki/topics/Mac.md", b"---\rsummary: Old\r---\r# Mac\r\rSee [[Gone]].\r")
+    found = wiki.json("lint", "--rule", "broken-link,missing-frontmatter", code=1)["findings"]
+    assert [(finding["rule"], finding["line"]) for finding in found] == [("broken-link", 6)]
+    wiki.json("save", "More.", "--to", "Mac")
+    assert b"See [[Gone]].\r" in file.read_bytes() and b"More." in file.read_bytes()
+    assert b"\n" not in file.read_bytes()

@@ -24,6 +24,14 @@ def test_a_private_page_is_in_neither_index_nor_log(wiki):
     assert "Salaries" not in wiki.read("wiki/index.md") + wiki.read("wiki/log.md")
 
 
+def test_a_claim_is_listed_by_what_it_says_and_a_verdict_not_at_all(wiki):
+    claim = wiki.json("claim", "app/database", "PostgreSQL", "--proposed")
+    wiki.json("accept", claim["id"])
+    (line,) = [line for line in wiki.read("wiki/index.md").split("\n") if "[[app-database" in line]
+    assert line == f"- [[app-database-{claim['id']}|app/database is PostgreSQL]]"
+    assert wiki.json("lint", "--rule", "index-drift")["findings"] == []
+
+
 def test_a_large_index_is_split_and_one_page_rewrites_one_part(wiki):
     fill(wiki, 1200)
     wiki.json("save", "x", "--to", "First")

@@ -54,6 +54,10 @@ def test_a_differing_value_is_reported(folder, first, second):
         ("The weekly database backup runs at 02:00.", "The database backup runs at 04:00."),
         ("The request timeout is 60 seconds.", "The request timeout is 1 minute."),
         ("The timeout is 60 seconds.", "The timeout is 5 seconds."),
+        (
+            "The tide gauge there reports every 20 seconds.",
+            "A tide gauge reports every 60 seconds.",
+        ),
         ("Alice is a member of the platform team.", "Bob is a member of the platform team."),
         ("The model uses 12 attention layers.", "The model uses 24 attention layers."),
         (
@@ -99,6 +103,14 @@ def test_claims_on_both_sentences_record_it(disputed):
         assert hints(disputed)
         disputed.json("claim", "backup/time", quote[-6:-1], "--source", source, "--quote", quote)
     assert hints(disputed) == []
+
+
+def test_a_proposed_supersession_explains_it(wiki):
+    wiki.write("wiki/topics/Old.md", f"{AT_TWO}\n")
+    wiki.write("wiki/topics/New.md", f"{AT_FOUR}\n")
+    assert hints(wiki)
+    wiki.json("supersede", "Old", "New", "--proposed")
+    assert not hints(wiki)
 
 
 def test_dismissals_outlast_a_rename_and_a_merge(wiki):

@@ -9,7 +9,7 @@ from wikiagent import __version__
 from wikiagent.vault import Vault
 
 # Raise this when what is stored for an unchanged file changes.
-REVISION = 2
+REVISION = 4
 
 INDEXES = {
     "files_key": "files(key)",

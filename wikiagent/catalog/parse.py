@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown.encoding import decode
+from wikiagent.markdown.escape import unescape
+from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.resolve import link_key
 from wikiagent.vault import disk
 from wikiagent.vault.names import loose, stem
@@ -88,7 +90,6 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
         # Its links are history, and scanning them would tax every write.
         return Parsed(path, stamp, sha, Fields(title=stem(path)), text.encode())
 
-    from wikiagent.markdown.frontmatter import strings
     from wikiagent.markdown.scan import scan, scan_canvas
 
     if kind == "canvas":
@@ -108,7 +109,7 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
             return ""
         return " ".join((value if isinstance(value, str) else " ".join(strings(value))).split())
 
-    headings = [(h.level, h.text, h.line) for h in scanned.headings]
+    headings: list[Any] = list(map(tuple, scanned.headings))
     type = _type(settings, path, one("type"))
     # Unless the settings say so, a `category` is as often a subject as a type.
     if type not in settings.types and not {"type", settings.property_name("type")} & meta.keys():
@@ -168,8 +169,6 @@ def _type(settings: Settings, path: str, written: str) -> str:
 def _heading_title(headings: list[tuple[int, str, int]]) -> str:
     if not headings or headings[0][0] != 1:
         return ""
-    from wikiagent.markdown.escape import unescape
-
     return unescape(headings[0][1])
 
 

@@ -68,6 +68,12 @@ def outdated(view: View) -> dict[str, str | None]:
     return fixes
 
 
+def is_listed(view: View, page: Page) -> bool:
+    """Records about records are for `wiki history` and the review page."""
+    about_records = page.type in ("verdict", "relation") and "recorded" in view.meta(page.path)
+    return linkable(page.path) and not about_records
+
+
 def _bodies(view: View) -> dict[str, str]:
     layout = view.layout
     extend(view, "index", _SCHEMA, lambda path: layout.kind(path) != "log", _update_rows)
@@ -101,7 +107,7 @@ def _veiled(view: View, row: Row) -> Row:
     """The stored line may repeat the name of a page that not everyone may read."""
     if row[0] in view.veiled and (page := view.page(row[0])):
         bare = len(view.whole.candidates(path_key(page.path))) == 1
-        return page.path, _line(page, bare=bare), row[2]
+        return page.path, _line(view, page, bare=bare), row[2]
     return row
 
 
@@ -132,16 +138,19 @@ def _update_rows(view: View, changed: set[str] | None) -> None:
                 page.type if page.type in view.settings.types else "",
                 stem(page.path).casefold(),
                 page.path,
-                _line(page, bare=path_key(page.path) not in shared_keys),
+                _line(view, page, bare=path_key(page.path) not in shared_keys),
                 crc32(page.path.encode()) % _PART_SIZE == 0,
             )
             for page in pages
-            if linkable(page.path)
+            if is_listed(view, page)
         ),
     )
 
 
-def _line(page: Page, *, bare: bool) -> str:
+def _line(view: View, page: Page, *, bare: bool) -> str:
+    # A claim's name is an id, and its summary is what it says.
+    if page.type in ("decision", "fact") and page.summary and "key" in view.meta(page.path):
+        page = page._replace(title=one_line(page.summary, 300), summary="")
     link = wikilink(stem(page.path) if bare else page.path.removesuffix(".md"), _plain(page.title))
     if page.status in _NOT_IN_FORCE:
         link += f" ({page.status})"

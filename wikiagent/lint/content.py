@@ -2,16 +2,20 @@
 
 import re
 
+from wikiagent import lazy
+from wikiagent.markdown.secrets import find_secrets
+
 # The lines of merge markers; the kind and line of each secret; whether a table may split a link;
 # and the packed statements.
 Content = tuple[list[int], list[tuple[str, int]], bool, bytes]
 
+_TABLE_RULE = lazy.pattern(r"\|[ \t:]*+-")
+_BARRED_LINK = lazy.pattern(r"\[\[[^\[\]|\n]*+(?<!\\)\|")
+
 
 def examine(text: str) -> Content:
-    from wikiagent.markdown.secrets import find_secrets
-
     secrets = [(each.kind, each.line) for each in find_secrets(text)]
-    barred = re.search(r"\[\[[^\[\]|\n]*+(?<!\\)\|", text) and re.search(r"\|[ \t:]*+-", text)
+    barred = "|" in text and _TABLE_RULE.search(text) and _BARRED_LINK.search(text)
     return _merge_markers(text), secrets, bool(barred), b""
 
 

@@ -1,7 +1,7 @@
 """One run of lint: the view, the day, and what several rules need, worked out once."""
 
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import date
 from fnmatch import translate
 from functools import cached_property
@@ -76,8 +76,11 @@ class Inspection:
 
     @cached_property
     def names(self) -> Names:
-        pages = set(self.view.files("page"))
+        pages = self._page_paths()
         return Names([row for row in self.view.values("name") if row[1] in pages])
+
+    def _page_paths(self) -> Container[str]:
+        return {page.path for page in self.pages}
 
     @cached_property
     def names_digest(self) -> str:
@@ -123,6 +126,9 @@ class PageInspection(Inspection):
         self.broken = [edge for edge in edges if edge.dest is None]
         self.anchored = [edge for edge in edges if edge.anchor]
         self.contents = {path: examine(view.text(path) or "") for path in self.files}
+
+    def _page_paths(self) -> Container[str]:
+        return set(self.view.files("page"))
 
 
 def digest(*parts: Any) -> str:

@@ -20,16 +20,19 @@ _SAMPLE = 65536
 
 
 def decode(data: bytes, charset: str = "") -> str:
-    """The text without its byte order mark. Line ends stay as they are.
+    """The text without its byte order mark. LF and CRLF stay; a file with only CR gets LF.
 
     `charset` is what the file or its server claims. It counts only if the bytes are not Unicode.
     """
-    return _read(data, charset)[0]
+    text = _read(data, charset)[0]
+    return text.replace("\r", "\n") if _has_only_cr(text) else text
 
 
 def encode_like(text: str, original: bytes) -> bytes:
-    """`text` in the encoding, and with the byte order mark, that `original` has."""
+    """`text` with the encoding, the byte order mark and any CR line ends that `original` has."""
     old, mark, codec = _read(original, "")
+    if _has_only_cr(old):
+        text = text.replace("\r\n", "\n").replace("\n", "\r")
     try:
         if mark + old.encode(codec) != original:
             raise WikiError(
@@ -41,6 +44,10 @@ def encode_like(text: str, original: bytes) -> bytes:
         raise WikiError(
             "encoding", f"it is saved as {codec}, which lacks {lacking!r}; save it as UTF-8"
         ) from None
+
+
+def _has_only_cr(text: str) -> bool:
+    return "\n" not in text and "\r" in text
 
 
 def _read(data: bytes, charset: str) -> tuple[str, bytes, str]:

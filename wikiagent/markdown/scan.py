@@ -7,7 +7,6 @@ text only, never in code, math or HTML, so the live candidates are the ones that
 """
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -68,7 +67,7 @@ def scan(text: str) -> Scan:
     properties = frontmatter.read(text)
     result = Scan(properties, list(properties.links), [], [], [])
     body = _prepared(text, properties.body_start)
-    candidates = sorted(_candidates(body, properties.body_start), key=lambda found: found[:3])
+    candidates = _candidates(body, properties.body_start)
     if not candidates:
         return result
     html = _render(_marked(body, properties.body_start, candidates))
@@ -164,6 +163,8 @@ def _prepared(text: str, start: int) -> str:
     list items or underlines. The parser would end it there.
     """
     text = text.replace(_MARK, "\ufffd")
+    if "$" not in text:
+        return text
     pieces: list[str] = []
     done, position = 0, start
     while match := _DISPLAY_MATH.search(text, position):
@@ -178,24 +179,28 @@ def _prepared(text: str, start: int) -> str:
     return "".join(pieces) + text[done:] if pieces else text
 
 
-def _candidates(text: str, start: int) -> Iterator[_Candidate]:
-    for match in WIKILINK.finditer(text, start):
-        yield match.start(), match.end(), _WIKI, match
-    for match in DESTINATION.finditer(text, start):
-        yield match.start(1), match.end(1), _MARKDOWN, match
+def _candidates(text: str, start: int) -> list[_Candidate]:
+    found: list[_Candidate] = []
+    # `find` reaches one character many times as fast as a pattern does.
+    if (at := text.find("[", start)) >= 0:
+        found += [(*match.span(), _WIKI, match) for match in WIKILINK.finditer(text, at)]
+    if (at := text.find("]", start)) >= 0:
+        found += [(*match.span(1), _MARKDOWN, match) for match in DESTINATION.finditer(text, at)]
     for match in _ATX.finditer(text, start):
         if _starts_line(text, match.start()):
-            yield match.end(), match.end(), _HEADING, match
+            found.append((match.end(), match.end(), _HEADING, match))
     for match in _UNDERLINE.finditer(text, start):
         first = text.rfind("\n", 0, match.start()) + 1
         above = text[first : match.start()].rstrip()
         # A mark after a fence, a rule or a lone tag would change what that line is.
         if _WORD.search(above) and not _TAG_OR_RULE.fullmatch(above):
-            yield first + len(above), first + len(above), _UNDERLINED, match
-    for match in _BLOCK_ID.finditer(text, start):
-        yield match.end(1), match.end(1), _BLOCK, match
-    for match in _PRICE.finditer(text, start):
-        yield match.start(), match.start(), _NOTHING, match
+            found.append((first + len(above), first + len(above), _UNDERLINED, match))
+    if (at := text.find("^", start)) >= 0:
+        found += [(m.end(1), m.end(1), _BLOCK, m) for m in _BLOCK_ID.finditer(text, at)]
+    if (at := text.find("$", start)) >= 0:
+        found += [(m.start(), m.start(), _NOTHING, m) for m in _PRICE.finditer(text, at)]
+    # No two of a kind are in one place, so the matches are never compared.
+    return sorted(found)
 
 
 def _marked(text: str, done: int, candidates: list[_Candidate]) -> str:
@@ -232,7 +237,7 @@ def _render(text: str) -> str:
 
 def _live(html: str) -> dict[str, tuple[str, str]]:
     """The number of each mark that came out decoded, with the HTML before and after it."""
-    live = dict.fromkeys(_LIVE_DESTINATION.findall(html) if "%EF" in html else (), ("", ""))
+    live = dict.fromkeys(_LIVE_DESTINATION.findall(html) if "%" in html else (), ("", ""))
     for before, piece in pairwise(html.split(_MARK)):
         number, _, after = piece.partition(";")
         if not before.endswith('"language-'):

@@ -51,6 +51,7 @@ _PHRASES = (
 )
 _PLACEHOLDER = r"(?i)example|x{6}|your[_-]|password|redacted|changeme|abcdefg|1234567|0{8}"
 _WORD = bytes(c < 128 and (chr(c).isalnum() or c in b"_-") for c in range(256))
+_SLUG = "-abcdefghijklmnopqrstuvwxyz"
 _LONG_WORD = b"\1" * 20
 
 
@@ -87,6 +88,9 @@ def _candidates(text: str) -> Iterator[tuple[int, int, str]]:
     end = 0
     while (start := mask.find(_LONG_WORD, end)) >= 0:
         end = mask.find(b"\0", start)
+        # Most are names of pages, and no issuer makes a key of small letters alone.
+        if not text[start:end].strip(_SLUG):
+            continue
         for match in re.compile(_ANY_TOKEN, re.ASCII).finditer(text, start, end):
             # A picture's base64 is long enough to hold a key's shape by chance.
             if not re.fullmatch(r"[\w+/]{40}[+/]", text[max(0, start - 41) : start]):

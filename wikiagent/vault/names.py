@@ -10,6 +10,7 @@ MAX_NAME_BYTES = 120
 _ILLEGAL = lazy.pattern(r'[#|^:%\[\]*"\\/<>?`$]')
 _DEVICE = lazy.pattern(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
 _SEPARATORS = lazy.pattern(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
+_UNLINKABLE = lazy.pattern(r"#|\||\^|`|\n|\\|\[\[|\](?:\]|(?:\.md)?$)|/[. ]| (?:\.md)?$")
 
 
 def legal_name(title: str, naming: str = "title") -> str:
@@ -45,6 +46,8 @@ def folded(name: str) -> str:
 
 def loose(name: str) -> str:
     """Equal for names that differ only in case, spacing and punctuation. `C++` is not `C`."""
+    if name.isascii():
+        return b" ".join(name.encode().translate(_LOOSE_ASCII).split()).decode()
     return _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
@@ -57,9 +60,12 @@ def wikilink(target: str, label: str = "", anchor: str = "") -> str:
 
 def linkable(path: str) -> bool:
     """Whether a link can name this file at all."""
-    return not re.search(r"[#|^`\n\\]|\[\[|\]\]|\](\.md)?$|(^|/)[. ]| (\.md)?$", path)
+    return not _UNLINKABLE.search(f"/{path}")
 
 
+_LOOSE_ASCII = bytes(
+    32 if c in b"\x1c\x1d\x1e\x1f-_:/,;.'\"()[]!?" else c for c in range(256)
+).lower()
 _LABEL = str.maketrans(
     {"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "$": "＄", "%": "％"}
     | dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), " ")

@@ -45,7 +45,7 @@ _QUALIFIERS = _stems("""
 # These stand for something that the page around them defines, or they are one case among many.
 _CITING = _stems("figure table equation volume journal proceedings pages pp al arxiv")
 _RELATIVE = _CITING | _stems("""
-    this these those it its they their you your following above below here such same if when unless
+    this these those it its they their you your following above below here there such same if when unless
     example e.g also model method paper author approach algorithm dataset experiment baseline result
     section theorem proof lemma chapter article
 """)

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from wikiagent import lazy
 from wikiagent.lint.contradictions import VALUE_BITS, words
-from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NUMBER, TOPIC, word_set
+from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NOT_PROSE, NUMBER, TOPIC, word_set
 from wikiagent.markdown import frontmatter
 
 _KEY_MASK = (1 << 47) - 1
@@ -27,9 +27,11 @@ _LEAD_IN = lazy.pattern(
     r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
     re.IGNORECASE,
 )
-_TRAILER = lazy.pattern(
-    r"(?:, (?:which|not|so|but|as|since)| because| instead of| rather than| —) "
-)
+_TRAILING_CLAUSE = lazy.pattern(r", (?:which|not|so|but|as|since) ")
+_TRAILERS = (" because ", " instead of ", " rather than ", " — ")
+_SENTENCE_ENDS = (
+    (". ", ".\n"), ("; ", ";\n"), ("? ", "?\n"), ("\f", "\n"), ("。", "\n"), ("；", "\n"),
+)  # fmt: skip
 _CLUES = word_set("that which not so but as since because instead rather per according however —")
 # What these begin is a condition, an order, or about something named elsewhere.
 _UNANCHORED = word_set("""
@@ -123,7 +125,7 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
     """Each entry and the number of its piece. This loop sees every sentence of a vault."""
     pieces: list[str] = []
     for number, line in enumerate(words.spaced(cut).split(b"\n")):
-        if len(line) < 8 or words.NOT_PROSE in line:
+        if not line or NOT_PROSE in line or len(line) < 8:
             continue
         written = words.split(line)
         if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
@@ -135,7 +137,7 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
             yield number, (key & _KEY_MASK) << VALUE_BITS | total >> _VALUES & _VALUE_MASK
             if len(written) > _MOST_WORDS_TO_REWORD:
                 continue
-        if total >> _CLUE & 0xFF:
+        if total & 0xFF << _CLUE:
             pieces = pieces or cut.split("\n")
             if (asserted := _asserted(pieces[number])) != pieces[number]:
                 if len(written := words.split(words.spaced(asserted))) < 3:
@@ -160,7 +162,11 @@ def _asserted(sentence: str) -> str:
     reported = "that " in sentence.lower() and _REPORTED.match(sentence, start)
     if lead_in := reported or _LEAD_IN.match(sentence, start):
         sentence = sentence[lead_in.end() :]
-    return _TRAILER.split(sentence, 1)[0]
+    end = clause.start() if (clause := _TRAILING_CLAUSE.search(sentence)) else len(sentence)
+    for trailer in _TRAILERS:
+        if trailer in sentence:
+            end = min(end, sentence.index(trailer))
+    return sentence[:end]
 
 
 def _marker_length(piece: str) -> int:
@@ -171,13 +177,17 @@ def _marker_length(piece: str) -> int:
 def _cut(text: str) -> str:
     """The text at the same length, a sentence to a line, with all but prose struck out."""
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
-    body = "|" * start + "\n" + text[start:].replace("\r\n", "\n ")
+    body = "|" * start + "\n" + text[start:]
+    # One character is found many times as fast as two, so each step first looks for one.
+    if "\r" in body:
+        body = body.replace("\r\n", "\n ")
     for fence in ("```", "\n~~~", "$$"):
-        if fence in body:
-            parts = body.split(fence)
+        if fence[-1] in body and len(parts := body.split(fence)) > 1:
             parts[1::2] = ["|" * len(code) for code in parts[1::2]]
             body = fence.join(parts)
     body = _HEADING.sub(lambda heading: "\n" + "|" * (len(heading[0]) - 1), body)
     body = _WRAPPED.sub(" ", body)[1:]
-    body = body.replace(". ", ".\n").replace("; ", ";\n").replace("? ", "?\n").replace("\f", "\n")
-    return body if body.isascii() else body.replace("。", "\n").replace("；", "\n")
+    for end, broken in _SENTENCE_ENDS:
+        if end[0] in body:
+            body = body.replace(end, broken)
+    return body

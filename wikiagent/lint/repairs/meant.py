@@ -12,9 +12,11 @@ _TO_RAW = ("raw", "earlier")
 
 def repairable(run: Inspection, edge: Edge, page: str) -> bool:
     """Whether a link that matches only this page may be pointed at it."""
-    folders = edge.target.lower().split("/")[:-1]
     # A raw file may be absent, and its summary page often has its name.
-    means_raw = edge.prop in _TO_RAW or bool({run.view.layout.raw, "raw", "_raw"} & set(folders))
+    means_raw = edge.prop in _TO_RAW or (
+        "/" in edge.target
+        and not {run.view.layout.raw, "raw", "_raw"}.isdisjoint(edge.target.lower().split("/")[:-1])
+    )
     return (
         run.files[edge.source].kind in ("page", "index")
         and edge.source not in run.records

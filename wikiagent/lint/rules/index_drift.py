@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from wikiagent.catalog.view import View
 from wikiagent.lint.finding import Problem
 from wikiagent.lint.inspection import Inspection, digest
-from wikiagent.vault.names import linkable
 
 
 def check(run: Inspection) -> Iterator[Problem]:
@@ -16,7 +15,8 @@ def check(run: Inspection) -> Iterator[Problem]:
             yield Problem(index, 1, f"The index is missing. {step}")
         return
     shared = view.shared
-    listed = [(p.path, p.type, p.title, p.summary) for p in shared.pages()]
+    pages = shared.pages() if shared.hidden or view.hidden else run.pages
+    listed = [(p.path, p.type, p.title, p.summary, p.status) for p in pages]
     indexes = [(p.path, p.sha) for p in run.files.values() if p.kind == "index"]
     basis = digest(listed, indexes, sorted(shared.shared_keys()))
     unlisted, outdated = view.memo("lint index", basis, lambda: _drift(view))
@@ -27,11 +27,11 @@ def check(run: Inspection) -> Iterator[Problem]:
 
 
 def _drift(view: View) -> tuple[list[str], list[str]]:
-    from wikiagent.commit.index import outdated
+    from wikiagent.commit.index import is_listed, outdated
 
     if not (files := list(outdated(view))):
         return [], []
     whole = view.whole
     linked = {edge.dest for path in whole.files("index") for edge in whole.links_from(path)}
-    pages = [page.path for page in view.shared.pages()]
-    return [path for path in pages if path not in linked and linkable(path)], files
+    unlinked = [page for page in view.shared.pages() if page.path not in linked]
+    return [page.path for page in unlinked if is_listed(view, page)], files

@@ -21,8 +21,10 @@ def check(run: Inspection) -> Iterator[Problem]:
         is_text = raw[said.page].lower().endswith(_LINE_FOR_LINE)
         return (raw[said.page], said.line) if is_text else (said.page, 1)
 
-    for pair in pairs(run):
-        if _recorded(run, pair):
+    found = pairs(run)
+    series = _proposed_series(run) if found else []
+    for pair in found:
+        if _recorded(run, pair) or any({said.page for said in pair} <= each for each in series):
             continue
         first, second = pair.first, pair.second
         id = finding_id("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
@@ -33,6 +35,21 @@ def check(run: Inspection) -> Iterator[Problem]:
             f"{command('contradict', first.page, second.page)}\n{command('lint', '--dismiss', id)}"
         )
         yield Problem(*place(first), message, id=id)
+
+
+def _proposed_series(run: Inspection) -> list[set[str]]:
+    """Groups of pages that are proposed to replace each other, which `review.md` already lists."""
+    if not run.view.values("proposed"):
+        return []
+    from wikiagent.lint.claim_rules import ledger_of
+
+    series: list[set[str]] = []
+    for proposal in ledger_of(run).pages.proposals:
+        if proposal.relation == "supersedes" and proposal.state == "proposed":
+            ends = {proposal.page, proposal.other}
+            joined = ends.union(*(each for each in series if each & ends))
+            series = [joined, *(each for each in series if not each & ends)]
+    return series
 
 
 def _recorded(run: Inspection, pair: Pair) -> bool:
