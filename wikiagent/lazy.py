@@ -1,12 +1,17 @@
 """Patterns that are compiled when first used. Compiling them all would take a fifth of a search."""
 
+from __future__ import annotations
+
 import re
-from typing import Any, AnyStr, cast
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, AnyStr
 
 
 def pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """Stands in for `re.compile`. Call its methods; `re`'s own functions do not accept it."""
-    return cast("re.Pattern[AnyStr]", _Pattern(source, flags))
+    return _Pattern(source, flags)  # type: ignore[return-value]
 
 
 class _Pattern:

@@ -45,9 +45,9 @@ _QUALIFIERS = _stems("""
 # These stand for something that the page around them defines, or they are one case among many.
 _CITING = _stems("figure table equation volume journal proceedings pages pp al arxiv")
 _RELATIVE = _CITING | _stems("""
-    this these those it its they their you your following above below here there such same if when unless
-    example e.g also model method paper author approach algorithm dataset experiment baseline result
-    section theorem proof lemma chapter article
+    this these those it its they their you your following above below here there such same if when
+    unless example e.g also model method paper author approach algorithm dataset experiment
+    baseline result section theorem proof lemma chapter article
 """)
 _LABELS = _stems("step phase stage part level option item case rule round page line lecture tier")
 # After these a name is the only one of its kind: `is owned by`, but not `can import from`.
