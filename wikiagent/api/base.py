@@ -17,6 +17,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _PATIENCE_SECONDS = 60
+_NOT_UTF8 = "A name or argument is not UTF-8, or the locale is not. Try with PYTHONUTF8=1 set."
 _ADVICE = {
     errno.ENOSPC: "Free some space and try again.",
     errno.EDQUOT: "Free some space and try again.",
@@ -58,7 +59,7 @@ def operation(method: Callable[P, R]) -> Callable[P, R]:
             except OSError as error:
                 raise explained(error) from error
             except UnicodeEncodeError as error:
-                raise WikiError("encoding", "The input holds bytes that are not UTF-8.") from error
+                raise WikiError("encoding", _NOT_UTF8) from error
             time.sleep(pause)
             pause = min(pause * 2, 0.5)
 
