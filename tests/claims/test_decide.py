@@ -112,6 +112,23 @@ def test_a_statement_with_no_source_is_filed_as_a_note(wiki):
     assert wiki.json("lint", "--strict")["findings"] == []
 
 
+def test_another_tools_summary_page_can_be_cited_through_its_raw_file(wiki):
+    wiki.write("raw/minutes.md", "We chose Redis for the cache.\n")
+    wiki.write("wiki/sources/Meeting.md", "---\ntype: source\n---\nRedis won. [[minutes]]\n")
+    with pytest.raises(WikiError, match="is not in"):
+        wiki.api.claim("cache", "Redis", source="Meeting", quote="Redis won.")
+    done = wiki.api.claim("cache", "Redis", source="Meeting", quote="We chose Redis")
+    assert (done.claim.state, done.claim.line) == ("current", 1)
+
+
+def test_current_md_lists_the_newest_and_counts_the_rest(wiki, monkeypatch):
+    monkeypatch.setattr("wikiagent.claims.overview.LISTED", 2)
+    for key in ("oldest", "middle", "newest"):
+        wiki.api.claim(key, "yes")
+    text = wiki.read("wiki/current.md")
+    assert ["oldest" in text, "middle" in text, "And 1 more" in text] == [False, True, True]
+
+
 def test_an_undated_claim_holds_though_its_writers_clock_ran_ahead(wiki, monkeypatch):
     with monkeypatch.context() as clock:
         clock.setattr("wikiagent.claims.moments.now", lambda: "2999-01-01T00:00:00.000Z")

@@ -1,6 +1,7 @@
 """All keys at a glance, judged again only where something changed."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from wikiagent.claims import page
@@ -49,8 +50,7 @@ class Survey:
 
         `stale` ones have a page whose mirrors are out of date.
         """
-        wanted = set(flags)
-        return sorted(k for k, e in self._entries.items() if e[3] and not wanted.isdisjoint(e[3]))
+        return sorted({key for flag in flags for key in self._by_flag.get(flag, ())})
 
     def rows(self) -> list[Row]:
         return list(map(Row._make, self._rows()))
@@ -85,6 +85,14 @@ class Survey:
             said = [*((row[5], row[1]) for row in entry[4]), *entry[5]]
             if values := [value for value, path in said if path not in self._hidden]:
                 yield key, values
+
+    @cached_property
+    def _by_flag(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key, entry in self._entries.items():
+            for flag in entry[3]:
+                keys.setdefault(flag, []).append(key)
+        return keys
 
     def _rows(self) -> list[tuple[str, ...]]:
         rows = [row for entry in self._entries.values() for row in entry[4]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,7 +39,9 @@ class Sources:
     def add_to(self, change: Change) -> None:
         for name, found in self._found.items():
             if not isinstance(found, str | WikiError):
-                self._found[name] = _ingested(change, found)
+                from wikiagent.ingest.source import add_source
+
+                self._found[name] = add_source(change, found).page
 
     def page(self, name: str) -> str:
         found = self._found[name]
@@ -91,17 +92,6 @@ def _raw_behind(view: View, path: str) -> str | None:
         return None
     linked = {e.dest for e in view.links_from(path) if e.dest and view.layout.kind(e.dest) == "raw"}
     return linked.pop() if len(linked) == 1 else None
-
-
-def _ingested(change: Change, incoming: Incoming) -> str:
-    from wikiagent.ingest.source import add_source
-
-    page = add_source(change, incoming).page
-    if source_at(change.view, page):
-        return page
-    # Another tool's page has no hash and no text to check quotes against, so we keep a copy.
-    copy = replace(incoming, original=replace(incoming.original, origin=""))
-    return add_source(change, copy).page
 
 
 def _file_note(change: Change, title: str, text: str, scope: str, private: bool) -> str:
