@@ -1,7 +1,7 @@
 """Opens the SQLite files in the cache folder."""
 
 import sqlite3
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from wikiagent.vault import Vault
 
 # Raise this when what is stored for an unchanged file changes.
 REVISION = 4
+
+_LONGEST_LOG = 2_000_000
 
 INDEXES = {
     "files_key": "files(key)",
@@ -52,18 +54,18 @@ def file_for(vault: Vault, name: str) -> Path:
     return vault.cache / f"{name}-{sha256(repr(shape).encode()).hexdigest()[:12]}.db"
 
 
-def connect(file: Path | None, schema: str) -> sqlite3.Connection:
-    """Opens the file, or with None a database in memory. It never waits for a lock."""
+def connect(file: Path | None, schema: str, wait: float = 0) -> sqlite3.Connection:
+    """Opens the file, or with None a database in memory. It waits `wait` s for a lock."""
     if file and not file.exists():
         for outdated in file.parent.glob(f"{file.name.partition('-')[0]}-*.db"):
             if outdated != file:
                 discard(outdated)
-    db = sqlite3.connect(file or ":memory:", isolation_level=None, timeout=0)
+    db = sqlite3.connect(file or ":memory:", isolation_level=None, timeout=wait)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -32000")
         if not db.execute("PRAGMA user_version").fetchone()[0]:
-            db.execute("PRAGMA page_size = 16384")
+            db.execute("PRAGMA page_size = 8192")
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("BEGIN IMMEDIATE")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
@@ -75,6 +77,18 @@ def connect(file: Path | None, schema: str) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def close(db: sqlite3.Connection, file: Path) -> None:
+    """Leaves a short write-ahead log for the next command. Folding it in costs four flushes."""
+    with ExitStack() as stack:
+        with suppress(OSError, sqlite3.Error):
+            if Path(f"{file}-wal").stat().st_size < _LONGEST_LOG:
+                # The last connection to close folds the log in, unless it can only read.
+                last = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0)
+                stack.callback(last.close)
+                last.execute("PRAGMA user_version").fetchall()
+        db.close()
 
 
 def discard(file: Path) -> None:

@@ -4,6 +4,7 @@ import marshal
 import sqlite3
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from wikiagent.catalog import database
@@ -25,7 +26,7 @@ class Derived:
 
     def __exit__(self, *_: object) -> None:
         if db := self.__dict__.pop("_db", None):
-            db.close()
+            database.close(db, self._file)
 
     def get(self, name: str, bases: Mapping[str, str]) -> dict[str, Any]:
         """The stored value of each item whose basis is still the same."""
@@ -56,9 +57,14 @@ class Derived:
 
     @cached_property
     def _db(self) -> sqlite3.Connection:
-        return database.connect(database.file_for(self._vault, "derived"), _SCHEMA)
+        # Others hold the lock only briefly, and giving up can mean reading every page again.
+        return database.connect(self._file, _SCHEMA, wait=0.5)
+
+    @cached_property
+    def _file(self) -> Path:
+        return database.file_for(self._vault, "derived")
 
     def _failed(self, error: Exception) -> None:
         if not (isinstance(error, sqlite3.Error) and database.is_busy(error)):
             self.__exit__()
-            database.discard(database.file_for(self._vault, "derived"))
+            database.discard(self._file)

@@ -34,7 +34,7 @@ def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connecti
             raise
         raise database.Again(str(error)) from error
     finally:
-        db.close()
+        database.close(db, file)
 
 
 def update(

@@ -63,7 +63,8 @@ def inspection(view: View, rules: Collection[str] = (), *, suggest: bool = False
 def findings(run: Inspection) -> list[Finding]:
     found = []
     for name, rule in RULES.items():
-        if name not in run.rules:
+        # The rules of claims take long to import, and many vaults have no use for them.
+        if name not in run.rules or (rule.package == "claim_rules" and not run.has_history):
             continue
         module = import_module(f"wikiagent.lint.{rule.package}.{name.replace('-', '_')}")
         for path, line, message, subject, id in sorted(module.check(run)):

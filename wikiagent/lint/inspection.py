@@ -16,6 +16,7 @@ from wikiagent.lint.names import Names
 from wikiagent.vault.layout import Kind
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
+_RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
 class Inspection:
@@ -55,6 +56,15 @@ class Inspection:
             for path in keyed & self.files.keys()
             if path.startswith(folder) or self.view.meta(path).get("seal")
         }
+
+    @cached_property
+    def has_history(self) -> bool:
+        """Whether any page, hidden or not, may be a record or may replace or dispute another."""
+        whole = self.view.whole
+        folders = tuple(whole.settings.folder(type) + "/" for type in ("decision", "fact"))
+        return any(map(whole.distinct, _RECORDING)) or any(
+            path.startswith(folders) for path in (*self.files, *self.view.hidden)
+        )
 
     @cached_property
     def superseded(self) -> set[str]:
