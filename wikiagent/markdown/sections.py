@@ -82,7 +82,7 @@ def generated(text: str, name: str) -> str | None:
 
 def with_generated(text: str, name: str, body: str) -> str:
     """The text with `body` between the markers of this name, which are appended if absent."""
-    body = body.replace("\r\n", "\n").strip("\n")
+    body = (body.replace("\r\n", "\n") if "\r" in body else body).strip("\n")
     if span := generated_span(text, name):
         inside = f"\n{body}\n\n" if body else ""
         if generated(text, name) == body:
