@@ -5,14 +5,18 @@ It lives beside the catalog, not in it, so that a reader never waits for a write
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from wikiagent import __version__
+from wikiagent.catalog.derived import Derived
 from wikiagent.catalog.view import View
 
 Table = dict[str, Any]
 
 _REVISION = 2
 _MOST_CHANGES = 100
+
+_loaded: WeakKeyDictionary[Derived, dict[tuple[str, str], Table | None]] = WeakKeyDictionary()
 
 
 class _State(NamedTuple):
@@ -54,8 +58,13 @@ def carried(view: View, name: str, update: Callable[[Table | None, set[str]], Ta
 def _latest(view: View, name: str, shape: str) -> tuple[_State, Table, set[str]] | None:
     for state in map(_State._make, view.derived.get(name, {"": shape}).get("", [])):
         if (changed := view.changed_since(state.mark)) is not None:
-            table = view.derived.get(name, {state.place: state.version}).get(state.place)
-            if table is not None:
+            # One operation asks several times, and a copy is far cheaper than another load.
+            loaded = _loaded.setdefault(view.derived, {})
+            if (item := (name, state.version)) not in loaded:
+                stored = view.derived.get(name, {state.place: state.version})
+                loaded[item] = stored.get(state.place)
+            if (base := loaded[item]) is not None:
+                table = base.copy()
                 _apply(state.changes, table)
                 return state, table, changed
     return None

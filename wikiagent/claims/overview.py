@@ -10,7 +10,7 @@ from wikiagent.claims.survey import Row, Survey
 from wikiagent.markdown.escape import inline, one_line
 
 LISTED = 200
-"""The most entries under one heading. Past that the newest stay, and the rest are counted."""
+"""The most entries under one heading. The rest are counted."""
 
 _HEADINGS = {"decision": "Decisions", "fact": "Facts", "scheduled": "Scheduled"}
 
@@ -85,13 +85,17 @@ def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
 
 
 def _in_force(survey: Survey, link: Link) -> Iterator[str]:
-    for name, (rows, total) in survey.newest(LISTED).items():
+    room = LISTED
+    for name, (newest, total) in survey.newest(LISTED).items():
+        # Every write renders and scans this page, so the headings share one allowance.
+        rows = newest[-max(room, LISTED // 8) :]
+        room -= len(rows)
         together: dict[tuple[str, str, str], list[Row]] = {}
         for row in rows:
             when = row.start if row.state == "scheduled" else ""
             together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
         entries = [_row(together[slot], link) for slot in sorted(together)]
-        yield _section(_HEADINGS[name], entries, total - LISTED, "wiki current")
+        yield _section(_HEADINGS[name], entries, total - len(rows), "wiki current")
 
 
 def _row(rows: Sequence[Row], link: Link) -> str:

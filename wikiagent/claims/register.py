@@ -42,7 +42,7 @@ class Register:
         return min(seen[seen.index(target) :]) if target else seen[-1]
 
     def all_keys(self) -> list[str]:
-        known = set(self._roles.values()) - {_MANGLED, _RELATED, _PROPOSED}
+        known = {*self._roles.values()} - {_MANGLED, _RELATED, _PROPOSED}
         return sorted(known | {self.canonical(r.key) for r in self._mangled.values() if r.key})
 
     def unplaced(self) -> list[Unreadable]:
