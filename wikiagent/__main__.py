@@ -6,8 +6,10 @@ import os
 import sys
 from itertools import pairwise
 
-# These take one look at the vault, at once, and write nothing into it.
-_READING = ("search", "query", "show", "status", "log", "lint", "current", "history", "conflicts")
+# These begin with a look at the vault that needs no lock.
+_READING = (
+    "search", "query", "show", "status", "log", "lint", "current", "history", "conflicts", "ingest",
+)  # fmt: skip
 
 
 def main() -> None:

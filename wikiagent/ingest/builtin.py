@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from wikiagent.ingest.checker import Checker
@@ -76,15 +77,14 @@ def introducing(
     """A new page. A sentence that does not define it would make a misleading summary."""
     called = f"{name} ({aliases[0]})" if aliases else name
     summary = _definition(mentions) or f"{called}{_UNDEFINED}{one_line(source.title, 80)}"
-    new = {"type": type, "summary": summary, "aliases": list(aliases)}
-    return quoting(name, mentions).model_copy(update=new)
+    return replace(quoting(name, mentions), type=type, summary=summary, aliases=list(aliases))
 
 
 def _extending(checker: Checker, path: str, mentions: Sequence[Mention]) -> PagePlan:
     """The first source to define a name gives its page a real summary."""
     page = checker.change.view.page(path)
     summary = _definition(mentions) if page and _UNDEFINED in page.summary else None
-    return quoting(path, mentions).model_copy(update={"summary": summary})
+    return replace(quoting(path, mentions), summary=summary)
 
 
 def _definition(mentions: Sequence[Mention]) -> str | None:

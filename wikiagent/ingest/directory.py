@@ -1,77 +1,121 @@
 """The pages by name, so that a near miss goes to the page that is there instead of to a twin."""
 
-import re
+import json
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import get_close_matches
+from functools import partial
+from typing import NamedTuple
 
+from wikiagent import lazy
+from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import View
 from wikiagent.ingest.inflection import roots, singular
 from wikiagent.markdown.words import fold, spans, unaccented
 from wikiagent.vault.names import loose
 
 _COMPANY = ("inc", "corp", "corporation", "ltd", "llc", "gmbh", "plc")
-_WITH_ACRONYM = re.compile(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
+_WITH_ACRONYM = lazy.pattern(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS page_names(
+    languages TEXT, root TEXT, key TEXT, name TEXT, path TEXT, words TEXT);
+CREATE INDEX IF NOT EXISTS page_names_root ON page_names(languages, root);
+CREATE INDEX IF NOT EXISTS page_names_key ON page_names(languages, key);
+CREATE INDEX IF NOT EXISTS page_names_path ON page_names(path)
+"""
+_NAMES = (
+    "SELECT value, path FROM properties JOIN files ON id = file WHERE name = 'name' "
+    "AND kind = 'page' AND type NOT IN ('decision', 'fact', 'verdict', 'relation')"
+)
+
+
+class _Name(NamedTuple):
+    key: str
+    path: str
+    words: list[str]
 
 
 class Directory:
+    """The names are kept in the catalog, so that one source does not cost a reading of all."""
+
     def __init__(self, view: View) -> None:
-        self._paths: dict[str, list[str]] = defaultdict(list)
-        self._spelled: dict[str, list[str]] = {}
-        self._by_root: dict[tuple[str, ...], dict[str, list[str]]] = {}
-        rows = view.db.execute(
-            "SELECT value, path FROM properties JOIN files ON id = file WHERE name = 'name' "
-            "AND kind = 'page' AND type NOT IN ('decision', 'fact', 'verdict', 'relation')"
-        )
-        for name, path in sorted(rows):
-            if path not in view.hidden:
-                self.add(name, path)
+        self._view = view
+        self._added: dict[str, list[_Name]] = defaultdict(list)
+        self._kept: set[tuple[str, ...]] = set()
+        self._keep(())
 
     def add(self, name: str, path: str) -> None:
         words = _words(name)
         if key := "".join(words):
-            self._paths[key] += [path] if path not in self._paths[key] else []
-            self._spelled[key] = words
-            for languages, index in self._by_root.items():
-                _enter(index, key, words, languages)
+            self._added[key].append(_Name(key, path, words))
 
     def named(self, name: str) -> list[str]:
         """Whatever the case, spacing, accents and number, and with or without its acronym."""
         both = _WITH_ACRONYM.fullmatch(name.strip())
-        names = (name, *(both.groups() if both else ()))
-        return list(dict.fromkeys(p for n in names for p in self._paths.get(name_key(n), ())))
+        return self._paths(map(name_key, (name, *(both.groups() if both else ()))))
 
     def misspelt(self, name: str) -> list[str]:
         words, key = _words(name), name_key(name)
-        near = (k for k in self._spelled if k[0] == key[:1] and abs(len(k) - len(key)) <= 3)
-        return [path for k in near if _one_slip(words, self._spelled[k]) for path in self._paths[k]]
+        alike = "key BETWEEN ?2 AND ?2 || char(1114111) AND abs(length(key) - ?3) <= 3"
+        near = self._stored(alike, key[:1], len(key))
+        near += [n for k, added in self._added.items() if k[0] == key[:1] for n in added]
+        return list(dict.fromkeys(each.path for each in near if _one_slip(words, each.words)))
 
     def similar(self, name: str) -> list[str]:
-        close = get_close_matches(name_key(name), self._spelled, 3, 0.7)
-        return [path for key in close for path in self._paths[key]]
+        from difflib import get_close_matches
+
+        keys = {each.key for each in self._stored("1")}.union(self._added)
+        return self._paths(get_close_matches(name_key(name), keys, 3, 0.7))
 
     def starting_with(self, found: Iterable[str], languages: tuple[str, ...]) -> list[str]:
         """The pages with a name whose every word has one of these roots."""
-        if languages not in self._by_root:
-            self._by_root[languages] = defaultdict(list)
-            for key, words in self._spelled.items():
-                _enter(self._by_root[languages], key, words, languages)
-        index, there = self._by_root[languages], set(found)
-        keys = {key for root in there & index.keys() for key in index[root]}
-        whole = (k for k in keys if all(roots(w, languages) & there for w in self._spelled[k]))
-        return sorted({path for key in whole for path in self._paths[key]})
+        self._keep(languages)
+        there = set(found)
+        among = "root IN (SELECT value FROM json_each(?2))"
+        names = self._stored(among, json.dumps(list(there)), languages=languages)
+        names += [each for added in self._added.values() for each in added]
+        return sorted({n.path for n in names if all(roots(w, languages) & there for w in n.words)})
+
+    def _paths(self, keys: Iterable[str]) -> list[str]:
+        names = (n for k in keys for n in (*self._stored("key = ?2", k), *self._added.get(k, ())))
+        return list(dict.fromkeys(each.path for each in names))
+
+    def _stored(self, where: str, *values: object, languages: tuple[str, ...] = ()) -> list[_Name]:
+        select = "SELECT DISTINCT name, path, key, words FROM page_names WHERE languages = ?1"
+        rows = self._view.db.execute(f"{select} AND {where}", (" ".join(languages), *values))
+        shown = (row for row in sorted(rows) if row[1] not in self._view.hidden)
+        return [_Name(key, path, words.split("\n")) for _, path, key, words in shown]
+
+    def _keep(self, languages: tuple[str, ...]) -> None:
+        if languages not in self._kept:
+            self._kept.add(languages)
+            view, update = self._view, partial(_update, languages)
+            name = f"page-names {languages}"
+            extend(view, name, _SCHEMA, lambda path: view.layout.kind(path) == "page", update)
+
+
+def _update(languages: tuple[str, ...], view: View, changed: set[str] | None) -> None:
+    db, code = view.db, " ".join(languages)
+    if changed is None:
+        db.execute("DELETE FROM page_names WHERE languages = ?", (code,))
+        names = db.execute(_NAMES).fetchall()
+    else:
+        delete = "DELETE FROM page_names WHERE +languages = ? AND path = ?"
+        db.executemany(delete, [(code, path) for path in changed])
+        names = [row for path in changed for row in db.execute(f"{_NAMES} AND path = ?", (path,))]
+    db.executemany(
+        "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (code, root, "".join(words), name, path, "\n".join(words))
+            for name, path in names
+            if any(words := _words(name))
+            for root in roots(max(words, key=len), languages)
+        ),
+    )
 
 
 def name_key(name: str) -> str:
     """Equal for names that only a pedant would tell apart."""
     return "".join(_words(name))
-
-
-def _enter(
-    index: dict[str, list[str]], key: str, words: list[str], languages: tuple[str, ...]
-) -> None:
-    for root in roots(max(words, key=len), languages):
-        index[root].append(key)
 
 
 def _words(name: str) -> list[str]:

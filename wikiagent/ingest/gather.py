@@ -1,7 +1,7 @@
 """`gather`: makes or extends a page from everything that the sources say of a name."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wikiagent.catalog.sources import sources
 from wikiagent.claims.keys import identity
@@ -66,7 +66,7 @@ def gather(
             path = edits[0].pages[0].path
         text = change.view.text(path) or ""
         for source, mentions in found.items():
-            planned = quoting(path, mentions).model_copy(update={"aliases": aliases})
+            planned = replace(quoting(path, mentions), aliases=aliases)
             if f"from:{source.sha256[:8]}." in text:
                 planned.sections.clear()
             edits.append(checked(checker, Plan(source=source.path, pages=[planned]), source))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -95,7 +96,7 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
     if not failed:
         return Planned(plans, usage, None)
     # What an earlier planner wrote gives way only to a plan for the whole source.
-    plans = [plan.model_copy(update={"redo": False}) for plan in plans]
+    plans = [replace(plan, redo=False) for plan in plans]
     last = failed[max(failed)]
     which = f"no plan for part {', '.join(map(str, failed))} of {len(parts)}: " * (len(parts) > 1)
     return Planned(plans, usage, WikiError(last.code, which + last.message), last.lasting)

@@ -2,23 +2,33 @@
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Annotated, Any
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar
 
 from wikiagent.errors import Refused, WikiError
 
 MAX_PLAN_CHARS = 2_000_000
 
-Name = Annotated[str, Field(max_length=1000)]
-Line = Annotated[str, Field(max_length=1500)]
+
+class Limit:
+    """Bounds for pydantic, which is slow to import and is loaded only for a plan from outside."""
+
+    def __init__(self, **bounds: int) -> None:
+        self._bounds = bounds
+
+    def __get_pydantic_core_schema__(self, type: Any, handler: Any) -> Any:
+        return handler(type) | self._bounds
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+Name = Annotated[str, Limit(max_length=1000)]
+Line = Annotated[str, Limit(max_length=1500)]
 
 
+class Part:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Point(Part):
     """One statement on a page, and the source's words that back it."""
 
@@ -28,21 +38,24 @@ class Point(Part):
     source: Name | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
 class Section(Part):
     heading: Name
-    statements: list[Point] = Field(max_length=100)
+    statements: Annotated[list[Point], Limit(max_length=100)]
     replaces: Name | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
 class PagePlan(Part):
     name: Name
     type: Name | None = None
     summary: Line | None = None
-    aliases: list[Name] = Field(default=[], max_length=20)
+    aliases: Annotated[list[Name], Limit(max_length=20)] = field(default_factory=list)
     distinct: bool = False
-    sections: list[Section] = Field(default=[], max_length=30)
+    sections: Annotated[list[Section], Limit(max_length=30)] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
 class ClaimPlan(Part):
     key: Name
     value: Line
@@ -52,19 +65,20 @@ class ClaimPlan(Part):
     reason: Line | None = None
     valid_from: Name | None = None
     valid_until: Name | None = None
-    supersedes: list[Name] = Field(default=[], max_length=20)
+    supersedes: Annotated[list[Name], Limit(max_length=20)] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Plan(Part):
     source: Name
     version: Name | None = None
-    part: int = Field(default=1, ge=1)
+    part: Annotated[int, Limit(ge=1)] = 1
     redo: bool = False
     summary: Line | None = None
-    overview: Annotated[str, Field(max_length=8000)] | None = None
-    pages: list[PagePlan] = Field(default=[], max_length=100)
-    claims: list[ClaimPlan] = Field(default=[], max_length=100)
-    related: list[Name] = Field(default=[], max_length=50)
+    overview: Annotated[str, Limit(max_length=8000)] | None = None
+    pages: Annotated[list[PagePlan], Limit(max_length=100)] = field(default_factory=list)
+    claims: Annotated[list[ClaimPlan], Limit(max_length=100)] = field(default_factory=list)
+    related: Annotated[list[Name], Limit(max_length=50)] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -101,8 +115,12 @@ def refusal(faults: list[Fault]) -> WikiError:
 
 def parse_plan(given: str | dict[str, Any]) -> Plan:
     """From JSON, which may be in a code fence as a model wrote it."""
+    from pydantic import TypeAdapter, ValidationError
+
     try:
-        return Plan.model_validate(_loaded(given) if isinstance(given, str) else given)
+        return TypeAdapter(Plan).validate_python(
+            _loaded(given) if isinstance(given, str) else given
+        )
     except ValidationError as error:
         faults = [Fault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
         raise refusal(faults) from None
@@ -110,6 +128,7 @@ def parse_plan(given: str | dict[str, Any]) -> Plan:
 
 def schema() -> dict[str, Any]:
     """JSON Schema, without the titles that only repeat each field's name."""
+    from pydantic import TypeAdapter
 
     def untitled(value: Any) -> Any:
         if isinstance(value, list):
@@ -118,7 +137,7 @@ def schema() -> dict[str, Any]:
             return {key: untitled(item) for key, item in value.items() if key != "title"}
         return value
 
-    return dict(untitled(Plan.model_json_schema()))
+    return dict(untitled(TypeAdapter(Plan).json_schema()))
 
 
 def _loaded(text: str) -> Any:
@@ -140,8 +159,8 @@ def _place(path: tuple[int | str, ...]) -> str:
 
 
 def _wording(error: Any) -> str:
-    if error["type"] == "extra_forbidden":
+    if error["type"] == "unexpected_keyword_argument":
         return "There is no such field; `wiki apply --schema` lists them."
-    if error["type"] == "model_type":
+    if error["type"] == "dataclass_type":
         return "This must be a JSON object."
     return f"{error['msg']}."

@@ -14,6 +14,8 @@ from wikiagent.ingest.inputs import Input, find_inputs
 from wikiagent.ingest.landing import Landing
 from wikiagent.ingest.outcome import Ingested, Job, Options, Outcome, Progress
 from wikiagent.ingest.source import Filed, is_whole, known
+from wikiagent.ingest.source_page import tags
+from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault import Vault
 
 _BATCH_SOURCES = 250
@@ -32,29 +34,36 @@ def ingest(
         with writing(vault, dry_run=options.dry_run):
             pass
     fetch_anew = options.refresh or (bool(names) and options.filing.new)
-    with reading(vault) as view:
-        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
-        _check_usage(view, inputs, options)
-    outcomes = [Outcome(given.label) for given in inputs]
     at = 0
 
     def tell(doing: str) -> None:
         if progress:
             progress(at, len(inputs), doing)
 
-    landing = Landing(vault, options, tell)
-    while at < len(inputs):
+    def batch(view: View) -> list[Job]:
+        nonlocal at
         jobs: list[Job] = []
+        for _ in _while_room(jobs, options, len(inputs) - at):
+            tell(inputs[at].label)
+            try:
+                jobs += _prepare(view, inputs[at], outcomes[at], options)
+            except WikiError as error:
+                outcomes[at].fail(error)
+            at += 1
+        return jobs
+
+    with reading(vault) as view:
+        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
+        _check_usage(view, inputs, options)
+        outcomes = [Outcome(given.label) for given in inputs]
+        landing = Landing(vault, options, tell)
+        jobs = batch(view)
+    while jobs:
+        landing.land(jobs)
+        if at == len(inputs):
+            break
         with reading(vault) as view:
-            for _ in _while_room(jobs, options, len(inputs) - at):
-                tell(inputs[at].label)
-                try:
-                    jobs += _prepare(view, inputs[at], outcomes[at], options)
-                except WikiError as error:
-                    outcomes[at].fail(error)
-                at += 1
-        if jobs:
-            landing.land(jobs)
+            jobs = batch(view)
     return landing.result(outcomes, skipped)
 
 
@@ -124,6 +133,10 @@ def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
         yield "these bytes are an earlier version of the source, which stays at its latest"
     if (filing.private and not page.private) or filing.scope not in (None, page.scope):
         yield "it was ingested before, for other readers; `wiki remove` it to file it anew"
+    if filing.title and filing.title != page.title:
+        yield f'it was ingested before, and keeps its title; `wiki mv "{page.path}" NAME` renames it'
+    if set(tags(filing.tags)) - set(strings(view.meta(page.path).get("tags"))):
+        yield f"it was ingested before, and keeps its tags; edit them in {page.path}"
     if source and "://" in source.origin and not (options.refresh or options.redo or options.brief):
         yield "it was ingested before; --refresh fetches it again"
     if options.model and not options.redo:
