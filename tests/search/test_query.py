@@ -63,6 +63,16 @@ def test_a_successor_is_brought_in_though_it_has_none_of_the_words(folder):
     ]
 
 
+def test_a_rejected_page_is_said_to_be(folder):
+    folder.write(
+        "GraphQL.md",
+        "---\nstatus: rejected\n---\nWe will expose invoices.\n\n## Status\n\nRejected",
+    )
+    answer = folder.json("query", "Do we have GraphQL?")
+    assert answer["lead"] == "Not in force: GraphQL was withdrawn or rejected. (GraphQL.md)"
+    assert [citation["text"] for citation in answer["citations"]] == ["We will expose invoices."]
+
+
 def test_a_scope_gets_its_own_value(wiki):
     wiki.json("claim", "app/timeout", "30 s")
     wiki.json("claim", "app/timeout", "5 s", "--scope", "acme/prod")
@@ -73,6 +83,7 @@ def test_a_scope_gets_its_own_value(wiki):
     assert values() == ["30 s", "5 s"]
     assert values("--scope", "acme/prod/eu") == ["5 s"]
     assert values("--scope", "acme/dev") == ["30 s"]
+    assert "Did you mean acme/prod?" in wiki("query", "timeout", "--scope", "acme/prdo").err
 
 
 def test_it_says_when_the_wiki_holds_nothing(wiki):

@@ -9,7 +9,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
-from wikiagent.search.store import Piece
+from wikiagent.search.store import Piece, levels
 from wikiagent.search.terms import Request
 
 _LONGEST_QUOTE = 1500
@@ -21,10 +21,13 @@ class Citation(Hit):
     """As in `[2]` in the answer."""
 
 
-def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo) -> Hit:
+def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str | None) -> Hit:
     """The lines that a claim quotes or, where there are none to show, its own record."""
     view = ledger.view
     source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
+    origin = view.page(source.page) if source else None
+    if scope and origin and not all(map(str.__eq__, levels(origin.scope), levels(scope))):
+        source = None  # An answer for one scope does not quote another's sources.
     text = ledger.quotable(source.latest.text) if source else None
     lines = text.find(claim.quote) if text else None
     if source and text and lines:
@@ -35,8 +38,8 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo) -> Hit:
         sheet = before.count("\f") + 1
     else:
         page = path = claim.path
-        line, sheet = view.property_line(path, "value"), 0
-        quote = (view.text(path) or "").split("\n")[line - 1].strip()
+        line, sheet = view.property_line(path, "summary"), 0
+        quote = (view.text(path) or "").split("\n")[line - 1].removeprefix("summary:").strip(' \r"')
     about = view.page(page)
     title = (about.summary if page == claim.path else about.title) if about else page
     piece = Piece(page, path, line, 0, sheet, False, title, "", "", "", quote[:_LONGEST_QUOTE])
@@ -48,9 +51,10 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo) -> Hit:
     return hit(view, request, piece, 0, standing)
 
 
-def where(hit: Hit) -> str:
+def where(hit: Hit, *, raw_named: bool = False) -> str:
     """The PDF's page and the state, if there is anything to say."""
-    notes = [f"page {hit.pdf_page} of {hit.raw}"] if hit.pdf_page else []
+    of = "" if raw_named else f" of {hit.raw}"
+    notes = [f"page {hit.pdf_page}{of}"] if hit.pdf_page else []
     if hit.state != "current":
         notes.append(hit.state)
     if hit.superseded_by:

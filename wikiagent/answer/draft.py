@@ -66,6 +66,7 @@ def compose(
     caveat: str,
     hits: list[Hit],
     budget: float,
+    scope: str | None,
 ) -> Draft:
     """What holds comes first; then its evidence; then passages, cut short if need be."""
     draft = Draft()
@@ -83,7 +84,7 @@ def compose(
 
     for at, (line, _) in enumerate(draft.lines):
         if line.claim:
-            longer = draft.citing(evidence_for(ledger, request, line.claim))
+            longer = draft.citing(evidence_for(ledger, request, line.claim, scope))
             lines = [*draft.lines]
             lines[at] = line, [len(longer.citations)]
             if tokens((longer := replace(longer, lines=lines)).text) <= budget:
@@ -95,15 +96,11 @@ def compose(
         for line, numbers in draft.lines
     ]
     draft = replace(draft, lines=lines)
-    claimed = {
-        path
-        for line, numbers in draft.lines
-        if line.claim and numbers
-        for path in [line.claim.path]
-    }
     room = budget - tokens(draft.text)
     for hit in hits:
-        if hit.path in claimed or any(_repeats(request, hit, c) for c in draft.citations):
+        if ledger.register.is_record(hit.path) or any(
+            _repeats(request, hit, c) for c in draft.citations
+        ):
             continue
         for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
             longer = draft.citing(form)

@@ -63,5 +63,5 @@ def _holds(view: View, raw: str, piece: Piece) -> bool:
     except (OSError, WikiError):
         return False
     wanted = piece.text.split("\n")
-    lines = (text or "").split("\n")[piece.line - 1 :][: len(wanted)]
+    lines = (text or "").replace("\f", " ").split("\n")[piece.line - 1 :][: len(wanted)]
     return len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted))

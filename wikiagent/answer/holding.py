@@ -12,10 +12,16 @@ from wikiagent.claims.record import Address
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.words import split
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import Request
 
 _OLDER_SHOWN = 3
+_VERDICTS = {
+    "rejected": "was withdrawn or rejected",
+    "superseded": "is superseded",
+    "proposed": "is only proposed",
+}
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,21 @@ def holdings(
 
     def slots(among: Sequence[Hit]) -> dict[Address, Slot]:
         found = bearing(ledger, question, [place for hit in among for place in places(hit)])
+        # A cited source may have a claim on the very subject in a passage that was not cited.
+        records = [path for hit in among for path in sorted(ledger.backers(hit.page))]
+        on_subject = [path for path in records if named(ledger.register.key_at(path) or "")]
+        found += [at[0] for at in map(ledger.at, on_subject[:_OLDER_SHOWN]) if at]
         if scope is not None:
             found = [ledger.answer(slot.address.key, scope) for slot in found]
         return {slot.address: slot for slot in found if slot.standings or slot.problems}
 
+    def named(key: str) -> bool:
+        """Whether the question has the key's last word: "queue" for `fleet/message-queue`."""
+        return bool(matches(request, "".join(split(key)[-1:])))
+
     main = slots(hits[:1])
     claimed = [
-        replace(_slot(ledger, slot, question), aside=address not in main)
+        replace(_slot(ledger, slot, question), aside=address not in main and not named(address.key))
         for address, slot in (main | slots(hits)).items()
     ]
     pages = list(dict.fromkeys(hit.page for hit in hits))
@@ -83,14 +97,14 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         for side in now.claims:
             value = side.value if side.key == now.key else f"{side.key} is {side.value}"
             lines.append(
-                Line(f"{_short(value)}, according to {_witness(ledger, side)}.", side, indent=1)
+                Line(f"{_value(value)}, according to {_witness(ledger, side)}.", side, indent=1)
             )
     elif now.state == "unknown":
         lines.append(Line(f"{name} has no value in force."))
     else:
         first, *others = now.claims
         since = f", since {first.start[:10]}" if first.start else ""
-        lines.append(Line(f"{name} is {_short(first.value)}{since}.", first))
+        lines.append(Line(f"{name} is {_value(first.value)}{since}.", first))
         lines += [
             Line(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
         ]
@@ -110,18 +124,18 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         when = f"is scheduled from {(later.start or '')[:10]}" if later.state == "scheduled" else ""
         lines.append(
             Line(
-                f"{_short(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
+                f"{_value(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
             )
         )
     conflict = report.conflict(ledger, slot)
     if conflict and now.state != "conflict":
-        values = " or ".join(dict.fromkeys(_short(claim.value) for claim in conflict.claims))
+        values = " or ".join(dict.fromkeys(_value(claim.value) for claim in conflict.claims))
         lines.append(Line(f"For another period it is disputed: {values}.", indent=1))
     return Holding(lines, [conflict] if conflict else [])
 
 
 def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> Line:
-    value, day = _short(old.value), (old.end or "")[:10]
+    value, day = _value(old.value), (old.end or "")[:10]
     if old.state != "superseded":
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
         notes = (f"({note})" for note in old.notes[-1:])
@@ -165,6 +179,8 @@ def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
                     lines.append(Line(f"{len(rest)} more came before.", indent=1))
                 told.update([head, *older])
                 found.append(Holding(lines))
+        if path not in told and (verdict := _VERDICTS.get(relations.state(path))):
+            found.append(Holding([Line(f"Not in force: {title(path)} {verdict}.", pages=[path])]))
     return found
 
 
@@ -175,3 +191,12 @@ def _witness(ledger: Ledger, claim: ClaimInfo) -> str:
 
 def _short(text: str) -> str:
     return one_line(text, 300)
+
+
+def _value(text: str) -> str:
+    """A value that is a sentence of its own is quoted, so that ours still reads."""
+    return (
+        f"“{_short(text)}”"
+        if text.count(" ") > 3 and text.endswith((".", "!", "?"))
+        else _short(text)
+    )

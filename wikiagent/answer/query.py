@@ -11,7 +11,7 @@ from wikiagent.answer.citations import Citation
 from wikiagent.answer.draft import Draft, compose
 from wikiagent.answer.hits import Hit, hit
 from wikiagent.answer.holding import holdings
-from wikiagent.answer.search import check_limit, corrections
+from wikiagent.answer.search import check_limit, corrections, scope_notices
 from wikiagent.answer.session import Session, asking
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.commit.written import Written
@@ -19,6 +19,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.words import is_unspaced, split
 from wikiagent.search import store
 from wikiagent.search.filters import among, applying_in
+from wikiagent.search.snippet import matches
 from wikiagent.search.terms import Request
 from wikiagent.vault import Vault
 
@@ -143,10 +144,16 @@ def _drafted(
         if not hits or any(not each.aside for each in held)
         else _caveat(request, placed[0].matched)
     )
-    draft = compose(session.states.ledger, request, held, caveat, hits, budget)
+    draft = compose(session.states.ledger, request, held, caveat, hits, budget, question.scope)
     if not draft.text:
-        draft = draft.saying("No passage fits in this budget." if hits else NOTHING)
-    return draft, corrections(request), session.notices
+        draft = draft.saying(
+            "No passage fits in this budget." if hits and question.budget else NOTHING
+        )
+    return (
+        draft,
+        corrections(request),
+        session.notices + scope_notices(session.view, question.scope),
+    )
 
 
 def _passages(
@@ -167,13 +174,20 @@ def _passages(
                 score *= min(1, standing.weight / page.standing.weight)
                 ranked.append((score, piece, standing))
     ranked.sort(key=lambda each: -each[0])
-    # Where only titles match, they are all that there is to cite.
-    kept = [each for each in ranked if each[0] >= floor and not each[1].is_bare_heading]
-    kept = kept or ranked[:1]
-    return [
-        hit(session.view, request, piece, score, standing)
-        for score, piece, standing in kept[:limit]
+    kept = [
+        (score, piece, standing)
+        for score, piece, standing in ranked
+        if score >= floor and (not piece.is_thin or matches(request, piece.body))
     ]
+    # Where only titles match, they are all that there is to cite.
+    hits, room = [], limit
+    for score, piece, standing in kept or ranked[:1]:
+        if not room:
+            break
+        hits.append(hit(session.view, request, piece, score, standing))
+        # A claim is told in the answer's own words, and takes no passage's place.
+        room -= not session.states.is_claim(piece.path)
+    return hits
 
 
 def _caveat(request: Request, matched: frozenset[str]) -> str:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from wikiagent.answer import order
 from wikiagent.answer.hits import Hit, hit
 from wikiagent.answer.session import Session, asking
+from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.search.filters import Filters, conditions
+from wikiagent.search.store import levels
 from wikiagent.search.terms import Request
 from wikiagent.vault import Vault
 
@@ -30,13 +32,31 @@ def search(
     check_limit(limit)
     wanted = conditions(filters, vault.settings)
 
-    def one(session: Session, text: str) -> Found:
+    def one(session: Session, text: str, notices: list[str]) -> Found:
         request = session.engine.read(text)
         placed = order.best(session, request, wanted, limit, filters.states)
         hits = [hit(session.view, request, p.piece, p.score, p.standing) for p in placed]
-        return Found(text, hits, corrections(request), session.notices)
+        return Found(text, hits, corrections(request), notices)
 
-    return asking(vault, semantic, lambda session: [one(session, text) for text in texts])
+    def every(session: Session) -> list[Found]:
+        notices = session.notices + scope_notices(session.view, filters.scope)
+        return [one(session, text, notices) for text in texts]
+
+    return asking(vault, semantic, every)
+
+
+def scope_notices(view: View, scope: str | None) -> list[str]:
+    """A misspelt scope would otherwise answer from the global values without a word."""
+    asked = levels(scope or "")
+    known = {level for each in view.distinct("scope") for level in levels(each)} if asked else set()
+    if not asked or asked[-1] in known:
+        return []
+    from difflib import get_close_matches
+
+    hint = "".join(
+        f" Did you mean {near}?" for near in get_close_matches(asked[-1], sorted(known), 1, 0.75)
+    )
+    return [f"No page has the scope '{scope}'.{hint}"]
 
 
 def check_limit(limit: int) -> None:

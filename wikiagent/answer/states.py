@@ -102,12 +102,16 @@ def _span(piece: Piece) -> tuple[str, int, int]:
 
 
 def _beside(request: Request, piece: Piece, marks: list[Mark]) -> Piece | None:
-    """The paragraph or list item that matched, if it has nothing to do with these claims."""
+    """The sentences or the list item that matched, if it has nothing to do with these claims."""
     from wikiagent.claims.evidence import mentions
 
     blocks: list[tuple[int, list[str]]] = []
     for number, line in enumerate(piece.text.split("\n"), piece.line):
-        if not blocks or not blocks[-1][1][-1].strip() or line.startswith(("- ", "* ", "|", "#")):
+        if (
+            not blocks
+            or blocks[-1][1][-1].rstrip()[-1:] in ".!?。"
+            or line.startswith(("- ", "* ", "|", "#"))
+        ):
             blocks.append((number, []))
         blocks[-1][1].append(line)
     best, most = None, 0.0

@@ -182,7 +182,14 @@ def _answered(out: Terminal, answered: Answered) -> None:
         if answered.lead or cited.number > 1:
             out.line()
         location = place(root, cited.path, cited.line)
-        out.line(bold(f"[{cited.number}] {cited.title}"), ", ", location, yellow(where(cited)))
+        if cited.pdf_page and cited.raw:
+            location = place(root, cited.raw)
+        out.line(
+            bold(f"[{cited.number}] {cited.title}"),
+            ", ",
+            location,
+            yellow(where(cited, raw_named=True)),
+        )
         for line in excerpt(cited).split("\n"):
             out.line(dim("> " if line else ">"), line)
     if answered.also:

@@ -75,7 +75,7 @@ def entry(settings: Settings, made_of: Material) -> Entry:
 
     saved = page.type == "analysis" and "question" in meta and "answered_by" not in meta
     end_of_answer = text.count("\n", 0, text.find("<!-- /wiki:answer -->")) if saved else 0
-    quoting = ("Key passages",) if made_of.source_text else ()
+    quoting = ("Key passages", "Related sources") if made_of.source_text else ()
 
     def add(path: str, passage: Passage, repeats: bool, sheet: int = 0, values: str = "") -> None:
         place = (page.path, path, passage.line, len(pieces), sheet)

@@ -27,7 +27,7 @@ from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
 
 # Raise this when what is indexed for an unchanged page changes.
-_REVISION = 9
+_REVISION = 10
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (

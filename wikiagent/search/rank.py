@@ -21,7 +21,7 @@ _NAMED = 1.5  # The query is the page's title or alias.
 _SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
 _ASKED_HEADING = 1.4  # The query has every word of the heading, even one such as "Why".
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
-_QUOTATION = 0.3  # The file that is quoted is the one to find.
+QUOTATION = 0.3  # The file that is quoted is the one to find.
 _LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 
 
@@ -68,7 +68,7 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
     pages: dict[str, dict[int, _Passage]] = {}
     for piece in sorted(pieces):
         pages.setdefault(piece.page, {})[piece.number] = read(
-            piece, piece.searched, _QUOTATION if piece.repeats else 1
+            piece, piece.searched, QUOTATION if piece.repeats else 1
         )
     total = sum(len(passage.words) for page in pages.values() for passage in page.values()) or 1
     asked = list(map(unaccented, split(request.text)))

@@ -12,7 +12,7 @@ from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.encoder import FILES, Array, Encoder
 from wikiagent.search.filters import Condition
-from wikiagent.search.rank import Ranked, ordered
+from wikiagent.search.rank import QUOTATION, Ranked, ordered
 from wikiagent.search.reader import Reader
 from wikiagent.search.terms import Request
 from wikiagent.search.vectors import Vectors
@@ -99,6 +99,7 @@ class Semantic:
             words = by_words.get(piece, 0) / best_passage
             # A passage that is not embedded yet is judged by its words alone.
             meaning = likeness.get(store.digest(piece.embedded), words * highest)
+            meaning *= QUOTATION if piece.repeats else 1
             if words or meaning > _STANDS_OUT:
                 scores = (trust * words, _WEIGHT * max(0, meaning), piece)
                 grouped.setdefault(piece.page, []).append(scores)

@@ -4,7 +4,6 @@ Words are indexed as written, not stemmed. A query looks up the forms that the v
 so it can weigh an exact word above a related one, and no index depends on a language setting.
 """
 
-import re
 from collections import Counter
 from functools import cache, lru_cache
 from hashlib import blake2b
@@ -19,6 +18,7 @@ from wikiagent.markdown.words import fold, split, unaccented
 ACCENT = "·"
 REPEATS = "repeats"
 _CITATION = lazy.pattern(r"\[\[[^\[\]]*\]\], (?:line|page) \d+")
+_SCAFFOLDING = lazy.pattern(r"(?m)^#{1,6} .*|^- \[\[[^\[\]]*\]\]\r?$")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
 _NUMBERS = ("page", "content", "number", "day")
@@ -54,15 +54,23 @@ class Piece(NamedTuple):
         return f"{self.title}\n{self.searched}"
 
     @property
-    def is_bare_heading(self) -> bool:
-        lines = self.text.split("\n") if self.text[:1] in "#" else ["text"]
-        return all(re.match(r"#{1,6} |\s*$", line) for line in lines)
+    def body(self) -> str:
+        """What it says beside headings and links. Only a short passage can be nothing else."""
+        return (
+            _SCAFFOLDING.sub("", self.text).strip(" \r\n-") if len(self.text) < 300 else self.text
+        )
+
+    @property
+    def is_thin(self) -> bool:
+        """Such as "Status: Accepted", or a title and a date."""
+        body = self.body
+        return len(body) < 25 and not body.endswith((".", "。", "!", "?"))
 
     @property
     def appeal(self) -> float:
         """Where many passages match alike, a reader wants prose from near the start, not code."""
-        if self.is_bare_heading:
-            return 0.3
+        if self.is_thin:
+            return 0.5 if self.body else 0.3
         has_code = "```" in self.text or "\n    " in self.text
         symbols = sum(map(self.text.count, "=(_{")) if has_code else 0
         prose = 1 - min(0.4, 10 * max(0, symbols / (len(self.text) + 1) - 0.01))

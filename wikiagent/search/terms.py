@@ -13,6 +13,8 @@ from wikiagent.search.reader import Reader
 
 # How much a word of the vault counts for, by how it is related to the word that was asked for.
 EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4
+# Outside English, endings are long and stemmers miss many, so a long common start is enough.
+_LONG_ROOT, _SAME_ROOT = 5, 0.6
 _SHARED_LETTERS, _SHARED_PART = 4, 0.7
 _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
 # A pair of characters repeats what its two characters already scored.
@@ -103,6 +105,7 @@ def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     forms = {word: EXACT}
     plain = unaccented(word)
     stems = {unaccented(stem) for stem in analyser.stems(word, cut=False)}
+    plain_english = analyser.languages == ("en",) and word.isascii()
     shared = min(_shared(plain, stem) for stem in stems)
     prefix = (
         plain[: max(2, min(shared, _SHARED_LETTERS))] if len(plain) > 2 else plain + store.ACCENT
@@ -114,6 +117,8 @@ def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
             continue
         if bare == plain or any(unaccented(s) in stems for s in analyser.stems(other, cut=False)):
             forms[other] = INFLECTED
+        elif _shared(plain, bare) >= _LONG_ROOT and not plain_english:
+            forms[other] = _SAME_ROOT
         elif _shared(plain, bare) >= max(
             _SHARED_LETTERS, _SHARED_PART * min(len(plain), len(bare))
         ):
