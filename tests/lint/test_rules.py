@@ -268,3 +268,10 @@ def test_every_rule_is_documented():
     errors, _, warnings = manual.partition("| Warning |")
     for name, rule in RULES.items():
         assert f"| `{name}` |" in (errors if rule.severity == "error" else warnings)
+
+
+def test_namesakes_are_duplicates_only_within_one_scope(wiki):
+    for name, scope in (("Martin", "wisla"), ("Martin (sever)", "sever"), ("Martin 2", "sever")):
+        wiki.write(f"wiki/entities/{name}.md", f"---\ntitle: Martin\nscope: {scope}\n---\n")
+    (found,) = wiki.json("lint", "--rule", "duplicate-page")["findings"]
+    assert "Martin (sever)" in found["path"] + found["message"] and "Martin.md" not in str(found)

@@ -135,3 +135,9 @@ def test_patching_a_key_leaves_every_other_byte():
         assert patched.startswith(before) and patched.endswith(after), text
         assert value is not None or patched == before + after
         assert "\n" not in patched.replace(newline, "")
+
+
+def test_a_templater_expression_reads_back_as_typed_and_cannot_run():
+    typed = {"title": "Say <% tp.user.run() %>", "aliases": ["<%* x %>"]}
+    for text in (render(typed), patch("---\naliases: [a]\n---\n", typed)):
+        assert "<%" not in text and read(text).data == typed

@@ -180,7 +180,7 @@ class VeiledView(View):
         paths = list(paths)
         values = super().derive(name, function, [p for p in paths if p not in self.veiled])
         veiled = [path for path in paths if path in self.veiled and path not in self.hidden]
-        values.update(zip(veiled, map(function, self._texts(veiled)), strict=True))
+        values.update(zip(veiled, map(function, self.texts(veiled)), strict=True))
         return {path: values[path] for path in paths if path in values}
 
     def _shown(self, page: Page) -> Page:

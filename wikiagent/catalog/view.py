@@ -330,9 +330,7 @@ class View:
         bases |= self.shas(path for path in paths if path not in known)
         values: dict[str, T] = self.derived.get(name, bases)
         missing = [path for path in bases if path not in values]
-        fresh = dict(
-            zip(missing, spread(function, self._texts(missing), len(missing)), strict=True)
-        )
+        fresh = dict(zip(missing, spread(function, self.texts(missing), len(missing)), strict=True))
         self.derived.put(name, [(path, bases[path], value) for path, value in fresh.items()])
         return {
             path: values[path] if path in values else fresh[path] for path in paths if path in bases
@@ -347,7 +345,8 @@ class View:
         self.derived.put(name, [(item, basis, value)])
         return value
 
-    def _texts(self, paths: Iterable[str]) -> Iterator[str]:
+    def texts(self, paths: Iterable[str]) -> Iterator[str]:
+        """Like `text`, but empty for a file that is missing or unreadable."""
         for path in paths:
             try:
                 yield self.text(path) or ""
@@ -358,7 +357,7 @@ class View:
         from wikiagent.markdown.scan import scan
 
         try:
-            scanned = scan(next(self._texts([path])))
+            scanned = scan(next(self.texts([path])))
         except WikiError:
             return [], [], []
         return [(h.level, h.text, h.line) for h in scanned.headings], list(scanned.blocks), []

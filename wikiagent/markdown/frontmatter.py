@@ -27,7 +27,10 @@ _CLOSING = lazy.pattern(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
 _ISO_DATE = lazy.pattern(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _SAFE = lazy.pattern(r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+")
 _KEYWORDS = frozenset(["true", "false", "null", "yes", "no", "on", "off"])
-_NEEDS_ESCAPE = lazy.pattern('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]')
+# Templater would run a `<% ... %>`, even between quotes.
+_NEEDS_ESCAPE = lazy.pattern(
+    '["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]|<(?=%)'
+)
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _KEY = lazy.pattern(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)""")
 _FIRST_ITEM = lazy.pattern(r"^( *- +)", re.MULTILINE)

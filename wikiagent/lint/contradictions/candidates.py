@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from wikiagent.errors import WikiError
+from wikiagent.catalog.parallel import spread
 from wikiagent.lint import content
 from wikiagent.lint.contradictions import VALUE_BITS
 from wikiagent.lint.inspection import Inspection, digest
@@ -92,10 +92,9 @@ def _located(
 
     located = run.view.derived.get("lint sentences", bases)
     fresh = [page for page in wanted if page not in located]
-    for page in fresh:
-        try:
-            located[page] = list(locate(run.view.text(files[page]) or "", wanted[page]))
-        except WikiError:
-            located[page] = []
+    jobs = zip(
+        run.view.texts(map(files.__getitem__, fresh)), map(wanted.__getitem__, fresh), strict=True
+    )
+    located |= zip(fresh, spread(lambda job: list(locate(*job)), jobs, len(fresh)), strict=True)
     run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
     return located

@@ -28,11 +28,12 @@ def check(run: Inspection) -> Iterator[Problem]:
             twins[page.path] = original, "is a sync conflict's copy of"
 
     for name, paths in run.view.memo("lint twins", run.names_digest, lambda: _alike(run)):
-        # A source may share its title with the concept that it explains.
-        for sources in (True, False):
-            group = [
-                pages[p] for p in paths if p in pages and ("source" in pages[p].type) == sources
-            ]
+        # A source may share its title with the concept that it explains, and each audience may
+        # have its own page on a subject.
+        groups = defaultdict(list)
+        for page in filter(None, map(pages.get, paths)):
+            groups["source" in page.type, page.scope, page.private].append(page)
+        for group in groups.values():
             # An alias that several pages share is no sign, unless it is one page's own name.
             owners = [p for p in group if name in (_key(loose(stem(p.path))), _key(loose(p.title)))]
             for page in group if owners else ():
