@@ -84,8 +84,8 @@ class Encoder:
             wide = _gelu(self._dense(x, f"{layer}intermediate.dense"))
             x = self._norm(x + self._dense(wide, f"{layer}output.dense"), f"{layer}output")
         pooled: Array = x[0] if self._first_token_only else x.mean(0)
-        pooled /= np.linalg.norm(pooled)
-        return pooled
+        unit: Array = pooled / np.linalg.norm(pooled)
+        return unit
 
     def _dense(self, x: Array, name: str) -> Array:
         y: Array = x @ self._weights[f"{name}.weight"].T
