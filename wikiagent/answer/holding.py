@@ -62,8 +62,8 @@ def holdings(
         found = bearing(ledger, question, [place for hit in among for place in places(hit)])
         # A cited source may have a claim on the very subject in a passage that was not cited.
         records = [path for hit in among for path in sorted(ledger.backers(hit.page))]
-        on_subject = [path for path in records if named(ledger.register.key_at(path) or "")]
-        found += [at[0] for at in map(ledger.at, on_subject[:_OLDER_SHOWN]) if at]
+        on_subject = {key: p for p in records if (key := ledger.register.key_at(p)) and named(key)}
+        found += [at[0] for at in map(ledger.at, [*on_subject.values()][:_OLDER_SHOWN]) if at]
         if scope is not None:
             found = [ledger.answer(slot.address.key, scope) for slot in found]
         return {slot.address: slot for slot in found if slot.standings or slot.problems}

@@ -96,8 +96,8 @@ class Encoder:
         x = x - x.mean(-1, keepdims=True)
         x /= np.sqrt((x * x).mean(-1, keepdims=True) + self._config["layer_norm_eps"])
         x *= self._weights[f"{name}.LayerNorm.weight"]
-        x += self._weights[f"{name}.LayerNorm.bias"]
-        return x
+        y: Array = x + self._weights[f"{name}.LayerNorm.bias"]
+        return y
 
 
 def _floats(stored: NDArray[np.generic]) -> Array:
