@@ -157,7 +157,7 @@ def test_it_removes_only_what_it_wrote(wiki, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "manifest", ["{", "[]", '{"title": "", "include": [], "files": {"../x": ""}}']
+    "manifest", ["{", "[]", '{"title": "", "scope": "", "include": [], "files": {"../x": ""}}']
 )
 def test_a_damaged_manifest_is_refused(wiki, tmp_path, manifest):
     (tmp_path / "out").mkdir()
@@ -195,3 +195,19 @@ def test_the_prov_package_reads_the_provenance(bakery, tmp_path):
     (gone,) = document.get_records(model.ProvInvalidation)
     assert labels[gone.args[0]] == "backup/time is 05:00"
     assert str(tmp_path) not in json.dumps(document.serialize(format="json"))
+
+
+def test_a_scope_is_handed_only_its_own_part_now_and_later(wiki, tmp_path):
+    for scope in ("wisla/prod", "wislanka"):
+        wiki.json("save", "See [[Forgotten]].", "--to", f"Plan {scope[-4:]}", "--scope", scope)
+        wiki.json("claim", "app/db", f"db-{scope[-4:]}", "--scope", scope)
+    wiki.json("save", "No scope.", "--to", "Forgotten")
+    wiki.write("raw/forgotten.txt", "Not ingested.")
+    out = tmp_path / "out"
+    assert "several scopes: wisla, wislanka" in wiki("export", "html", "--out", out).out
+    wiki.json("export", "html", "--out", out, "--scope", "wsla", code=2)
+    for more in (["--scope", "Wisla"], ["--include", "raw"]):
+        wiki.json("export", "html", "--out", out, *more)
+        text = everything(out)
+        assert "plan prod" in text and "db-prod" in text
+        assert "anka" not in text and "forgotten" not in text

@@ -20,6 +20,7 @@ class Export(Base):
         format: str,
         out: str | os.PathLike[str],
         *,
+        scope: str | None = None,
         include: Sequence[str] = (),
         title: str | None = None,
         check: bool = False,
@@ -34,5 +35,5 @@ class Export(Base):
         from wikiagent.export import Request, export
 
         folder = Path(os.path.realpath(os.path.expanduser(out)))
-        request = Request(format, folder, include, title, check, dry_run, allow_secret)
+        request = Request(format, folder, scope, include, title, check, dry_run, allow_secret)
         return export(self._vault(), request)

@@ -19,6 +19,9 @@ def export(
     run: Run,
     format: Annotated[str, Argument(metavar="FORMAT", help="html, markdown, llms or prov.")],
     out: Annotated[str, Option(metavar="DIR", help="The folder to write.")],
+    scope: Annotated[
+        str | None, Option(metavar="PATH", help="Only this scope and below; it is remembered.")
+    ] = None,
     include: Annotated[
         list[str] | None,
         Option(
@@ -43,6 +46,7 @@ def export(
     exported = run.wiki.export(
         format,
         out,
+        scope=scope,
         include=[name.strip() for names in include or () for name in names.split(",")],
         title=title,
         check=check,
@@ -58,9 +62,12 @@ def _written(out: Terminal, exported: Exported) -> None:
     counts = f"{len(exported.added) + len(exported.changed):,} of {plural(exported.files, 'file')}"
     out.line(dim(f"Wrote {counts}, and removed {len(exported.removed):,}."))
     if exported.withheld:
-        out.line(
-            dim(f"Left out {plural(exported.withheld, 'page')}: personal, private or restricted.")
+        why = (
+            f"outside {exported.scope}, " * bool(exported.scope) + "personal, private or restricted"
         )
+        out.line(dim(f"Left out {plural(exported.withheld, 'page')}: {why}."))
+    if exported.scopes[1:] and not exported.scope:
+        out.line(yellow("It holds several scopes: "), ", ".join(exported.scopes), ". See --scope.")
     for path in exported.left:
         out.line(yellow("Delete by hand: "), f"{path} is no longer exported, but was edited there.")
 

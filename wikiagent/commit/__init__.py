@@ -17,6 +17,8 @@ from wikiagent.vault import Vault, disk, log, transaction
 from wikiagent.vault.edit import Edit
 
 _LINKS_LOGGED = 20
+_TITLED_ALIKE = ("wrap", "remember", "forget")
+"""Verbs whose title is always the same, and so tells nothing."""
 
 
 @contextmanager
@@ -77,7 +79,8 @@ def land(
         regenerate(change)
     if not (change.edits or change.folders or always):
         return nothing
-    title = "(restricted)" if _is_unshared(change, own) else one_line(title, 160)
+    secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
+    title = "(restricted)" if secret else one_line(title, 160)
     _log(change, verb, title, own, facts or {})
 
     visible = _as_shown(change)

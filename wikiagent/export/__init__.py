@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wikiagent.catalog import reading
+from wikiagent.claims.keys import tidy
 from wikiagent.errors import Refused, WikiError
 from wikiagent.export.folder import Manifest, publish, read_manifest
 from wikiagent.export.publication import OPTIONAL, Publication
@@ -38,6 +39,9 @@ class Exported:
     format: str
     out: str
     start: str
+    scope: str
+    scopes: list[str]
+    """The top-level scopes that the copy has pages of."""
     pages: int
     withheld: int
     """The pages that the actor can read and the copy leaves out."""
@@ -54,6 +58,7 @@ class Exported:
 class Request(NamedTuple):
     format: str
     out: Path
+    scope: str | None
     include: Sequence[str]
     title: str | None
     check: bool
@@ -63,15 +68,25 @@ class Request(NamedTuple):
 
 def export(vault: Vault, request: Request) -> Exported:
     format, out = _checked(vault, request), request.out
-    earlier = read_manifest(out, request.format) or Manifest(vault.root.name, [], {})
+    earlier = read_manifest(out, request.format) or Manifest(vault.root.name, "", [], {})
     # What was asked for once is never published again unasked; only a check assumes it.
     include = sorted(
         {*request.include} or {*earlier.include} if request.check else {*request.include}
     )
-    manifest = Manifest(one_line(request.title or earlier.title, 100), include, earlier.files)
+    # A scope is remembered, so that leaving it off cannot widen a copy.
+    scope = tidy(request.scope or "") or earlier.scope
+    title = one_line(request.title or earlier.title, 100)
+    manifest = Manifest(title, scope, include, earlier.files)
     write = not (request.check or request.dry_run)
     with reading(vault) as view:
-        publication = Publication(view, manifest.title, include)
+        publication = Publication(view, title, scope, include)
+        scopes = {page.scope.partition("/")[0] for page in publication.view.pages()} - {""}
+        if request.scope is not None and not (scopes and tidy(request.scope)):
+            raise WikiError(
+                "not-found",
+                f"No page that may be published has the scope '{request.scope}'. "
+                "Check its spelling with `wiki search --scope`.",
+            )
         if not (request.allow_secret or request.check):
             _refuse_credentials(publication)
         files = import_module(f"wikiagent.export.{format.module}").files(publication)
@@ -86,6 +101,8 @@ def export(vault: Vault, request: Request) -> Exported:
         format=request.format,
         out=str(out),
         start=format.start,
+        scope=scope,
+        scopes=sorted(scopes),
         pages=pages,
         withheld=withheld,
         **difference._asdict(),

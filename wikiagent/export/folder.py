@@ -15,6 +15,7 @@ from wikiagent.vault import disk
 
 class Manifest(NamedTuple):
     title: str
+    scope: str
     include: list[str]
     files: dict[str, str]
     """Each file that was written, with its hash."""
@@ -34,7 +35,7 @@ def read_manifest(out: Path, format: str) -> Manifest | None:
         manifest = Manifest(**json.loads(file.read_bytes()))
         for path in manifest.files.keys():  # noqa: SIM118 (it fails for a list)
             disk.check_target(out, path)
-        "".join([manifest.title, *manifest.include])
+        "".join([manifest.title, manifest.scope, *manifest.include])
     except FileNotFoundError:
         return None
     except (ValueError, TypeError, AttributeError, RecursionError, WikiError):

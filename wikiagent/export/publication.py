@@ -11,6 +11,7 @@ from wikiagent.catalog.veil import VeiledView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import RECORD_TYPES, restricted, with_dependants
 from wikiagent.claims import report
+from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError
 from wikiagent.export.cleaning import cleaned
@@ -50,10 +51,10 @@ class Entry(NamedTuple):
 
 
 class Publication:
-    def __init__(self, view: View, title: str, include: Collection[str]) -> None:
+    def __init__(self, view: View, title: str, scope: str, include: Collection[str]) -> None:
         self.title = title
-        self._include = include
-        self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, include))
+        self._include, self._scope = include, scope
+        self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, scope, include))
         self.ledger = Ledger(self.view)
         self._meta = lru_cache(1)(self._shown_meta)
 
@@ -104,7 +105,8 @@ class Publication:
         """The attachments that published pages link, and the raw files if they were asked for."""
         kinds = ("other", "raw") if "raw" in self._include else ("other",)
         linked = {dest for dests in self._linked.values() for dest in dests}
-        linked.update(self.view.files("raw"))
+        if not self._scope:
+            linked.update(self.view.files("raw"))
         return sorted(p for p in linked - {SETTINGS_FILE} if self.view.layout.kind(p) in kinds)
 
     def body(self, path: str) -> str:
@@ -180,7 +182,7 @@ class Publication:
         )
 
 
-def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
+def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:
     personal = whole.settings.folder("personal").casefold() + "/"
 
     def classes(page: Page) -> set[str]:
@@ -193,7 +195,11 @@ def _left_out(whole: View, include: Collection[str]) -> frozenset[str]:
             if applies
         }
 
-    paths = {p.path for p in whole.pages(kinds=("page", "note")) if classes(p).difference(include)}
+    pages = whole.pages(kinds=("page", "note"))
+    paths = {page.path for page in pages if classes(page).difference(include)}
+    if scope:
+        # Not even pages without a scope, as someone may only have forgotten to give one.
+        paths.update(p.path for p in pages if identity(scope) not in levels(identity(p.scope)))
     if "restricted" not in include:
         shared = restricted(whole, access.matrix(whole.settings))
         paths.update(path for path in shared if not access.owner(whole.layout, path))

@@ -14,6 +14,8 @@ from wikiagent.vault.access import memory_folder
 from wikiagent.vault.layout import HANDOFFS
 
 DRIVER = "wiki"
+# Plugins keep their keys in data.json.
+_OBSIDIANS = (".obsidian/workspace*.json", ".obsidian/plugins/*/data.json", ".trash/")
 
 
 def require_git() -> None:
@@ -50,7 +52,7 @@ def write_rules(change: Change) -> list[str]:
     ]
     ignores = [".wiki/", f"{HANDOFFS}/", f"{_pattern(memory_folder(layout))}/"]
     _add_lines(change, ".gitattributes", attributes)
-    _add_lines(change, ".gitignore", [*ignores, ".obsidian/workspace*.json", ".trash/"])
+    _add_lines(change, ".gitignore", [*ignores, *_OBSIDIANS])
     written = land(change, "sync", "set up git", generate=False, undoable=False, permitted=True)
     return written.changed
 
