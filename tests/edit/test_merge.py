@@ -133,3 +133,10 @@ def test_claims_sources_and_a_page_with_itself_are_not_merged(wiki):
     assert "wiki resolve" in wiki("merge", claim, "Host").err
     assert "stands for a source" in wiki("merge", source, "Host").err
     assert "Name two pages" in wiki("merge", "Host", "host").err
+
+
+def test_a_summary_that_only_repeats_the_text_is_not_noted(wiki):
+    wiki.json("save", "Woli poranki.", "--to", "M. Weber")
+    wiki.json("save", "Negocjuje.", "--to", "Martin Weber")
+    assert wiki.json("merge", "M. Weber", "Martin Weber")["differing"] == []
+    assert wiki.read("wiki/topics/Martin Weber.md").count("Woli poranki.") == 1

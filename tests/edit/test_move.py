@@ -171,3 +171,29 @@ def test_an_actor_can_neither_move_what_is_hidden_nor_learn_its_name(wiki):
         assert (said.code, "Takeover" in said.out + said.err) == (3, False)
     assert "Takeover" not in wiki("graph", "--json", "--actor", "bot").out
     assert wiki.files() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "Old",
+            "---\r\ntype: topic\r\n---\r\n# Old\r\n",
+            "---\r\ntype: topic\r\naliases:\r\n  - Old\r\n---\r\n# New\r\n",
+        ),
+        (
+            "Old (acme)",
+            "---\ntype: topic\ntitle: Old\n---\n# Old\n",
+            "---\ntype: topic\ntitle: New\naliases:\n  - Old\n---\n# New\n",
+        ),
+        ("Old", *["# Old\n"] * 2),
+        ("Old", *["---\ntype: topic\n---\n# My own title\n"] * 2),
+        ("Old", *["---\ntype: topic\n---\n# Old\n\n[[#Old]]\n"] * 2),
+    ],
+)
+def test_a_title_that_was_the_name_follows_it(wiki, name, before, after):
+    wiki.write(f"wiki/{name}.md", before)
+    assert wiki.json("mv", name, "New")["title"] == ("New" if before != after else None)
+    assert wiki.read("wiki/New.md") == after
+    wiki.json("undo")
+    assert wiki.read(f"wiki/{name}.md") == before

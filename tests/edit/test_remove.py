@@ -198,10 +198,20 @@ def test_on_a_terminal_it_shows_what_is_affected_and_asks(wiki, answer, gone):
     ours, theirs = os.openpty()
     os.write(ours, answer)
     line = [sys.executable, "-m", "wikiagent", "remove", "Kiln", "--vault", wiki.root]
-    subprocess.run(line, stdin=theirs, stdout=theirs, check=True, timeout=60)
+    subprocess.run(line, stdin=theirs, stdout=theirs, stderr=theirs, check=True, timeout=60)
     shown = os.read(ours, 4096).decode()
     os.close(ours)
     os.close(theirs)
 
     assert shown.index("wiki/Kiln.md") < shown.index("Remove?")
     assert file.exists() != gone
+
+
+def test_several_pages_go_in_one_operation_or_none_does(wiki):
+    for name in "ABC":
+        wiki.write(f"wiki/{name}.md", "See [[A]] and [[B]].\n")
+    assert wiki("remove", "A", "Missing").code == wiki("remove", "A", "B", "--purge").code == 2
+    assert wiki.json("remove", "A", "B")["removed"] == ["wiki/A.md", "wiki/B.md"]
+    assert wiki.read("wiki/C.md") == "See A and B.\n"
+    wiki.json("undo")
+    assert wiki.read("wiki/A.md") == wiki.read("wiki/B.md") == wiki.read("wiki/C.md")

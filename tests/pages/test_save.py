@@ -116,3 +116,24 @@ def test_a_folder_that_is_no_vault_is_read_but_not_written(folder):
     assert folder.json("show", "Note")["text"] == "Hello.\n"
     assert "wiki init" in folder("save", "x", "--to", "Note").err
     assert [p.name for p in folder.root.iterdir()] == ["Note.md"]
+
+
+def test_colour_codes_go_whole_and_a_summary_stays_in_its_paragraph(wiki):
+    wiki.json("save", "\x1b[32mСтатус работ\x1b[0m\r\n\r\nБюджет сокращён.", "--to", "Статус")
+    shown = wiki.json("show", "Статус")
+    assert shown["summary"] == "Статус работ"
+    assert shown["text"].endswith("\n\nСтатус работ\n\nБюджет сокращён.\n")
+
+
+def test_a_whole_page_is_saved_once_and_its_properties_never_become_a_heading(wiki):
+    page = "---\ntags: [sap]\n---\n# Rabat\n\nWynosi 17%.\n"
+    for outcome in ("added", "unchanged"):
+        assert wiki.json("save", "-", "--to", "Rabat", stdin=page)["outcome"] == outcome
+    wiki.json("save", "Inne.", "--to", "Umowa")
+    wiki.json("save", "-", "--to", "Umowa", stdin=page)
+    assert "```yaml\n---\ntags: [sap]\n---\n```\n# Rabat" in wiki.read("wiki/topics/Umowa.md")
+
+
+def test_a_mistyped_link_gets_a_suggestion(wiki):
+    wiki.json("save", "A model.", "--to", "TQNet")
+    assert "Did you mean wiki/topics/TQNet.md?" in wiki("save", "[[TQ Net]]", "--to", "Notes").out

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wikiagent.api.base import Base, operation
@@ -29,14 +30,17 @@ class Edit(Base):
         return merge(self._vault(), page, into, dry_run=dry_run)
 
     @operation
-    def remove(self, page: str, *, purge: bool = False, dry_run: bool = False) -> Removed:
-        """Takes out a page, or a source with the lines and claims that rest only on it.
+    def remove(
+        self, page: str | Sequence[str], *, purge: bool = False, dry_run: bool = False
+    ) -> Removed:
+        """Takes out pages, or sources with the lines and claims that rest only on them.
 
         `purge` also clears every copy that wiki keeps, and cannot be undone.
         """
         from wikiagent.edit.remove import remove
 
-        return remove(self._vault(), page, purge=purge, dry_run=dry_run)
+        names = [page] if isinstance(page, str) else page
+        return remove(self._vault(), names, purge=purge, dry_run=dry_run)
 
     @operation
     def undo(self, op: str | None = None, *, dry_run: bool = False) -> Undone:

@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, confirm
-
-from wikiagent.cli.run import DryRun, Run
+from wikiagent.cli.options import Argument, Option
+from wikiagent.cli.run import DryRun, Run, confirm
 from wikiagent.cli.terminal import Terminal, bold, dim, place, plural, yellow
 
 if TYPE_CHECKING:
@@ -55,14 +54,16 @@ def merge(
 
 def remove(
     run: Run,
-    page: Annotated[str, Argument(metavar="PAGE", help="A page, or a source's page or raw file.")],
+    page: Annotated[
+        list[str], Argument(metavar="PAGE...", help="Pages, or sources' pages or raw files.")
+    ],
     purge: Annotated[
         bool, Option("--purge", help="For a secret: clear every copy. Cannot be undone.")
     ] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Take out a page, or a source with all that rests only on it.
+    """Take out pages, or sources with all that rests only on them.
 
     What people wrote on other pages stays. On a terminal it shows what is affected, and asks.
 
@@ -104,6 +105,8 @@ def _moved(out: Terminal, moved: Moved) -> None:
         return
     path = place(Path(moved.vault), moved.path)
     out.line(f"Moved {moved.old} to ", path, f" and rewrote {plural(moved.links, 'link')}.")
+    if moved.title:
+        out.line("Its title is now ", bold(moved.title), ".")
     if moved.unread:
         names = ", ".join(moved.unread[:_LISTED])
         out.line(yellow("These cannot be read, and may still link the old name: "), names)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
 
 _LISTED = 10
 _TYPES_LISTED = 14
+# The hashes and markers that wiki writes for itself. Piped, a page is printed whole.
+_BOOKKEEPING = (
+    r"(?m) ?<!-- from:[0-9a-f.]{13} -->|^<!-- /?wiki:[\w-]+ -->$\n{0,2}"
+    r'|^(?:(?:source_)?sha256: "?[0-9a-f]{64}|summary_from: "?[0-9a-f.]{13})"?\n'
+)
 
 
 def save(
@@ -38,7 +44,7 @@ def save(
     ] = None,
     summary: Annotated[str | None, Option(metavar="LINE", help="The page's summary.")] = None,
     tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Repeatable.")] = None,
-    scope: Annotated[str | None, Option(metavar="PATH", help="A new page's scope.")] = None,
+    scope: Annotated[str | None, Option(metavar="PATH", help="Use this scope's page.")] = None,
     private: Annotated[
         bool, Option("--private", help="Keep the page out of the index and of exports.")
     ] = False,
@@ -104,9 +110,14 @@ def status(run: Run) -> None:
 
 def _saved(out: Terminal, saved: Saved) -> None:
     words = {"added": "Made ", "updated": "Added to ", "unchanged": "That is already in "}
-    out.line(words[saved.outcome], place(Path(saved.vault), saved.path))
+    root, scope = Path(saved.vault), f", in scope {saved.scope}" if saved.scope else ""
+    out.line(words[saved.outcome], place(root, saved.path), scope)
     if saved.unresolved:
         out.line(yellow("No page has these names yet: "), ", ".join(saved.unresolved))
+    for path in saved.similar:
+        out.line("Did you mean ", place(root, path), "?", indent=2)
+    for path in saved.foreign:
+        out.line(yellow("It links a page of another scope: "), place(root, path))
 
 
 def _shown(root: Path, out: Terminal, shown: Shown) -> None:
@@ -114,8 +125,13 @@ def _shown(root: Path, out: Terminal, shown: Shown) -> None:
 
     out.line(place(root, shown.path))
     page_state(out, root, shown)
+    for path in shown.namesakes:
+        out.line(yellow("Another scope has a page of this title: "), place(root, path))
     out.line()
-    out.line(shown.text.replace("\r\n", "\n").strip("\n"))
+    text = shown.text.replace("\r\n", "\n")
+    if out.interactive:
+        text = re.sub(_BOOKKEEPING, "", text)
+    out.line(text.strip("\n").rstrip() or dim("It is empty."))
     out.line()
     out.line(bold("Linked from") if shown.backlinks else dim("No page links here."))
     for link in shown.backlinks:

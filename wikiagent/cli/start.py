@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
 from wikiagent.api import Wiki
+from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import DryRun, Run
 from wikiagent.cli.terminal import Terminal, bold, dim, plural, yellow
 
@@ -57,7 +56,12 @@ def _started(out: Terminal, started: Started) -> None:
     if started.found:
         _adopted(out, started.found)
     elif started.created:
-        out.line("Made a vault. In its folder, add sources with ", bold("wiki ingest PATH"), ".")
+        out.line("Made a vault. Next, in its folder:")
+        steps = [
+            (bold("wiki ingest PATH"), "add files, a folder or a URL"),
+            (bold("wiki install"), "use it from Claude Code, and from any folder"),
+        ]
+        out.table(steps, 2)
     elif started.changed:
         out.line("Added what the vault lacked.")
     else:

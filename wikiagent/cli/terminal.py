@@ -1,14 +1,21 @@
 """Text for a person. Whatever it is given stays text: no markup, and no control codes."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 from urllib.parse import quote
 
 from wikiagent.markdown.escape import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_NARROWEST = 30
+_LIST_OR_QUOTE = r" *(?:> ?)*(?:(?:[-*+]|\d+\.|\[\d+\]) )?"
 
 
 class Styled(NamedTuple):
@@ -43,56 +50,71 @@ class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._console = None
-        if stream.isatty():
+        self.interactive = stream.isatty()
+        if self.interactive:
             from rich.console import Console
 
             self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
 
     def line(self, *parts: Part, indent: int = 0, wrap: bool = True) -> None:
         """Pass `wrap=False` for a command that may be copied."""
-        pieces = [
-            (printable(p), "") if isinstance(p, str) else (printable(p.text), p.style)
-            for p in parts
-        ]
         margin = " " * indent
         if self._console is None:
-            text = "".join(text for text, _ in pieces)
+            text = "".join(map(_plain, parts))
             self._stream.write(margin + text.replace("\n", "\n" + margin) + "\n" if text else "\n")
             return
-        from rich.text import Text
-
-        styled = Text.assemble(*pieces)
-        width = max(self._console.width - indent, 20)
-        for row in styled.wrap(self._console, width) if wrap else styled.split(allow_blank=True):
-            row.rstrip()
-            self._console.print(Text(margin) + row, soft_wrap=True)
+        for row in _styled(parts).split(allow_blank=True):
+            # What runs over stays under its bullet, or inside its quotation.
+            lead = re.match(_LIST_OR_QUOTE, row.plain[:20])
+            start = lead.end() if lead and wrap else 0
+            self._hang(_styled([margin]) + row[:start], row[start:], wrap)
 
     def table(self, rows: Sequence[Sequence[Part]], indent: int = 0) -> None:
-        """Aligned columns. The last may be long, and wraps under itself."""
-        texts = [[p if isinstance(p, str) else p.text for p in row] for row in rows]
-        if self._console is None:
-            widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-            for row in texts:
-                cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-                self.line("  ".join(cells).rstrip(), indent=indent)
-            return
-        from rich.padding import Padding
-        from rich.table import Table
-        from rich.text import Text
+        """Aligned columns. The last wraps under itself, or goes below if it has little room."""
+        measure: Callable[[str], int] = len
+        if self._console:
+            from rich.cells import cell_len as measure
+        widths = [max(measure(_plain(p)) for p in column) for column in zip(*rows, strict=True)]
+        before = indent + sum(width + 2 for width in widths[:-1])
+        for *cells, last in rows:
+            padded: list[Part] = []
+            for cell, width in zip(cells, widths, strict=False):
+                padded += [cell, " " * (width + 2 - measure(_plain(cell)))]
+            if self._console is None:
+                self.line("".join(map(_plain, [*padded, last])).rstrip(), indent=indent)
+            elif self._console.width - before >= min(widths[-1], _NARROWEST):
+                self._hang(_styled([" " * indent, *padded]), _styled([last]), quoted=False)
+            else:
+                self.line(*(part for cell in cells for part in (cell, "  ")), indent=indent)
+                if _plain(last):
+                    self.line(last, indent=indent + 2)
 
-        grid = Table.grid(padding=(0, 2))
-        for _ in rows[0] if rows else ():
-            grid.add_column(overflow="fold")
-        for parts, row in zip(rows, texts, strict=True):
-            styles = ("" if isinstance(p, str) else p.style for p in parts)
-            grid.add_row(*(Text(printable(t), s) for t, s in zip(row, styles, strict=True)))
-        self._console.print(Padding(grid, (0, 0, 0, indent), expand=False))
+    def _hang(self, lead: "Text", text: "Text", wrap: bool = True, quoted: bool = True) -> None:
+        """Prints `text` after `lead`, and its further rows as far in."""
+        assert self._console
+        width = max(self._console.width - lead.cell_len, 1)
+        under = re.sub("[^>]", " ", lead.plain) if quoted else " " * lead.cell_len
+        for row in text.wrap(self._console, width) if wrap else [text]:
+            whole = lead + row
+            whole.rstrip()
+            self._console.print(whole, soft_wrap=True)
+            lead = _styled([under])
 
     def diff(self, text: str) -> None:
         styles = {"+": "green", "-": "red", "@": "dim"}
         for line in text.split("\n"):
             style = "bold" if line.startswith(("+++", "---")) else styles.get(line[:1], "")
             self.line(Styled(line, style), wrap=False)
+
+
+def _plain(part: Part) -> str:
+    return printable(part if isinstance(part, str) else part.text)
+
+
+def _styled(parts: Sequence[Part]) -> "Text":
+    from rich.text import Text
+
+    return Text.assemble(*((_plain(p), "" if isinstance(p, str) else p.style) for p in parts))
 
 
 @contextmanager

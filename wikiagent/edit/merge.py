@@ -14,13 +14,14 @@ from wikiagent.edit import nest
 from wikiagent.edit.move import BECAME, own_file
 from wikiagent.edit.relink import repoint
 from wikiagent.errors import WikiError
-from wikiagent.ingest.cited import SUMMARY_FROM
+from wikiagent.ingest.cited import SUMMARY_FROM, summary_source
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.dates import parse_date
 from wikiagent.markdown.escape import inline
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.scan import scan
+from wikiagent.pages.namesakes import scope_of, with_scope
 from wikiagent.vault import Vault
 from wikiagent.vault.names import folded, stem
 
@@ -87,11 +88,17 @@ def _check(view: View, old: Page, host: Page) -> None:
             "or use `wiki supersede` or `wiki remove`.",
         )
     kept_in, host_kept_in = (p.private or p.type == "personal" for p in (old, host))
-    if (kept_in and not host_kept_in) or old.scope != host.scope:
+    if kept_in and not host_kept_in:
         raise WikiError(
             "other-scope",
-            f"{old.path} and {host.path} differ in scope or privacy, so the text would reach "
-            "other readers. Make them agree first.",
+            f"{old.path} is private and {host.path} is not. Merge the other way, "
+            "or give both `private: true`.",
+        )
+    if scope_of(view, old.path) != scope_of(view, host.path):
+        raise WikiError(
+            "other-scope",
+            f"{with_scope(view, old.path)} and {with_scope(view, host.path)} are kept apart. "
+            "If they are for the same readers, give both the same `scope` property first.",
         )
 
 
@@ -118,6 +125,8 @@ def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> li
         settings.property_in(theirs, name): name
         for name in ("type", "title", "summary", "created", "updated", "aliases", "sources", "tags")
     }
+    # A summary that ingest wrote, or that the text repeats, says nothing of its own.
+    derived = summary_source(theirs, old.summary) or old.summary in nest.body_of(text)
     patches: dict[str, Any] = {}
     copied, differing = [], {}
     for key, value in theirs.items():
@@ -129,7 +138,7 @@ def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> li
         if name == "created" and own:
             dates = {parse_date(str(each)): each for each in (own, value)}
             patches[own_key] = own if None in dates else dates[min(filter(None, dates))]
-        elif key == SUMMARY_FROM and host.summary:
+        elif host.summary and (key == SUMMARY_FROM or (name == "summary" and derived)):
             continue
         elif _is_list(name, own, value):
             patches[own_key] = _union(view, host.path, name, strings(own) + strings(value))

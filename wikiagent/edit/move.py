@@ -11,6 +11,7 @@ from wikiagent.catalog.view import View
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.edit.relink import repoint
+from wikiagent.edit.retitle import retitle
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
 from wikiagent.vault.names import folded, legal_name, stem
@@ -28,6 +29,8 @@ class Moved(Written):
     path: str
     links: int
     """How many were rewritten."""
+    title: str | None
+    """Its new title, if the title was its old name."""
     unread: list[str]
     """Pages that cannot be read, and so may still link the old name."""
 
@@ -42,10 +45,11 @@ def move(vault: Vault, old: str, new: str, *, dry_run: bool) -> Moved:
             )
         new = _destination(view, old, new)
         unread = [page.path for page in view.pages() if page.error and not page.error_line]
+        title = retitle(change, old, stem(new))
         links = move_file(change, old, new) if new != old else 0
         names = (stem(old), stem(new)) if stem(old) != stem(new) else (old, new)
         written = land(change, "mv", BECAME.join(names))
-    return Moved(**vars(written), old=old, path=new, links=links, unread=unread)
+    return Moved(**vars(written), old=old, path=new, links=links, title=title, unread=unread)
 
 
 def move_file(change: Change, old: str, new: str) -> int:

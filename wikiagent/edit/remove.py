@@ -1,6 +1,7 @@
 """`remove`: takes out a page, or a source with all that rests only on it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wikiagent.catalog.change import Change
@@ -29,6 +30,7 @@ _MADE_WITH = ("type", "title", "created", "updated", "sources", "aliases", "priv
 @dataclass(frozen=True, kw_only=True)
 class Removed(Written):
     path: str
+    """The first that was named."""
     purged: bool
     removed: list[str]
     """Every file that goes."""
@@ -41,11 +43,15 @@ class Removed(Written):
     notes: list[str]
 
 
-def remove(vault: Vault, name: str, *, purge: bool, dry_run: bool) -> Removed:
+def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) -> Removed:
+    if not names or (purge and len(names) > 1):
+        raise WikiError("usage", "Purge one page at a time." if names else "Name a page.")
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
-        path = _subject(view, name, purge)
-        files, shas = _files(view.whole, path, purge)
+        paths = list(dict.fromkeys(_subject(view, name, purge) for name in names))
+        path, parts = paths[0], [_files(view.whole, each, purge) for each in paths]
+        files = {file for own, _ in parts for file in own}
+        shas = {sha for _, own in parts for sha in own}
         going = records.resting_on(Ledger(view.whole), files, shas)
         files |= going
         traces = purging.traces_of(view.whole, path, files, going) if purge else None
@@ -66,12 +72,14 @@ def remove(vault: Vault, name: str, *, purge: bool, dry_run: bool) -> Removed:
             remaining = purging.remaining(change, traces)
             written = land(change, "purge", purging.PURGED, facts={"purges": ops}, undoable=False)
         else:
-            remaining, written = [], land(change, "remove", stem(path))
+            # A later purge finds an entry by its whole title, and would miss a name in a list.
+            title = stem(path) if len(paths) == 1 else f"{len(paths)} pages"
+            remaining, written = [], land(change, "remove", title)
     return Removed(
         **vars(written),
         path=path,
         purged=purge,
-        removed=[path, *sorted(files - {path} - change.hidden)],
+        removed=[*paths, *sorted(files - {*paths} - change.hidden)],
         lines=[each for each in lines + listed if each.path not in change.hidden],
         unlinked=[each for each in unlinked if each.path not in change.hidden],
         remaining=remaining,

@@ -6,19 +6,23 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.find import lookup
+from wikiagent.catalog.find import lookup, similar
+from wikiagent.catalog.view import View
+from wikiagent.claims.keys import checked, identity
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
-from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.passages import sentences
 from wikiagent.markdown.secrets import find_secrets
+from wikiagent.pages.namesakes import apart, namesakes, scope_of, with_scope
 from wikiagent.vault import Vault
 from wikiagent.vault.names import legal_name, stem
 
 MAX_TEXT_CHARS = 10_000_000
 DEFAULT_TYPE = "topic"
+_MOST_SUGGESTIONS = 10
 _MADE_BY = {"source": "wiki ingest", "decision": "wiki claim --decision", "fact": "wiki claim"}
 _PLAIN_PROPERTIES = ("title", "summary", "tags", "aliases", "sources", "scope", "private", "type")
 
@@ -40,12 +44,17 @@ class Saved(Written):
     outcome: Literal["added", "updated", "unchanged"]
     unresolved: list[str]
     """Links in the text that reach no page yet."""
+    similar: list[str]
+    """Pages that those links may have meant."""
+    scope: str
+    foreign: list[str]
+    """Pages that the text links, and that belong to a scope apart from this page's."""
 
 
 def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Saved:
     note = _checked(note, allow_secret)
     with writing(vault, dry_run=dry_run) as change:
-        known = lookup(change.view, note.to)
+        known = _chosen(change.view, note)
         if known and vault.layout.kind(known) == "page":
             path = known
             _extend(change, path, note)
@@ -55,25 +64,57 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
         else:
             path = _create(change, note)
         edit = change.edits.get(path)
-        links = change.view.links_from(path)
-        unresolved = {e.target for e in links if e.dest is None and e.target in note.text}
+        view = change.view
+        links = [e for e in view.links_from(path) if e.target in note.text]
+        unresolved = sorted({e.target for e in links if e.dest is None})
+        near = {p for name in unresolved[:_MOST_SUGGESTIONS] for p in similar(view, name, 1)}
+        scope = scope_of(view, path)
+        foreign = {e.dest for e in links if e.dest and apart(scope, scope_of(view, e.dest))}
         written = land(change, "save", stem(path))
     return Saved(
         **vars(written),
         path=path,
         outcome="unchanged" if not edit else "added" if edit.before is None else "updated",
-        unresolved=sorted(unresolved),
+        unresolved=unresolved,
+        similar=sorted(near - {path}),
+        scope=scope,
+        foreign=sorted(foreign),
     )
+
+
+def _chosen(view: View, note: Note) -> str | None:
+    """The file that `to` means. Each scope has its own page of a name, and we never guess which."""
+    name, wanted = note.to.removeprefix("[[").removesuffix("]]"), identity(note.scope or "")
+    named = view.named(name) if wanted else []
+    own = [path for path in named if scope_of(view, path) == wanted]
+    if len(own) == 1:
+        return own[0]
+    if named and not own:
+        return None
+    known = lookup(view, note.to)
+    if not known or view.layout.kind(known) != "page":
+        return known
+    if wanted and scope_of(view, known) != wanted:
+        raise WikiError(
+            "other-scope",
+            f"{with_scope(view, known)} is not in the scope '{note.scope}'. "
+            "Give a name and not a path, for that scope's own page.",
+        )
+    if not wanted and scope_of(view, known) and (others := namesakes(view, name, known)):
+        choices = " or ".join(with_scope(view, path) for path in [known, *others][:8])
+        raise WikiError("ambiguous", f"'{name}' could be {choices}. Give --scope, or the path.")
+    return known
 
 
 def _checked(note: Note, allow_secret: bool) -> Note:
     if len(note.text) > MAX_TEXT_CHARS:
         raise WikiError("too-large", f"The text is over {MAX_TEXT_CHARS:,} characters; ingest it.")
-    if not note.text.strip():
+    text = printable(note.text).strip("\n").rstrip()
+    if not text:
         raise WikiError("empty", "There is no text to save.")
     if not note.to.strip():
         raise WikiError("usage", "Name the page with --to.")
-    everything = "\n".join((note.text, note.to, note.summary or "", note.section or ""))
+    everything = "\n".join((text, note.to, note.summary or "", note.section or ""))
     if not allow_secret and (secrets := find_secrets(everything)):
         raise WikiError(
             "secret",
@@ -84,21 +125,17 @@ def _checked(note: Note, allow_secret: bool) -> Note:
     for tag in tags:
         if not re.fullmatch(r"[\w/-]+", tag) or tag.isdigit():
             raise WikiError("usage", f"'{tag}' is not a tag. Use letters, digits, _, - and /.")
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", re.sub(r"\r\n?", "\n", note.text))
     # A marker would let later generated text replace this text.
     text = re.sub(r"(?m)^<!-- (?=/?wiki:)", r"\\<!-- ", text)
-    return note._replace(text=text.strip("\n").rstrip(), to=note.to.strip(), tags=tags)
+    own_scope = "".join(frontmatter.strings(frontmatter.read(text + "\n").data.get("scope"))[:1])
+    scope = checked(note.scope or own_scope, "scope")
+    return note._replace(text=text, to=note.to.strip(), tags=tags, scope=scope)
 
 
 def _extend(change: Change, path: str, note: Note) -> None:
     view = change.view
     page, meta, text = view.page(path), view.meta(path), view.text(path) or ""
     assert page
-    if note.scope and page.scope != note.scope.strip("/"):
-        raise WikiError(
-            "other-scope",
-            f"{path} is not in the scope '{note.scope}'. Name another page, or drop --scope.",
-        )
     old_tags = frontmatter.strings(meta.get(change.settings.property_in(meta, "tags")))
     properties: dict[str, Any] = {}
     if note.summary:
@@ -108,8 +145,14 @@ def _extend(change: Change, path: str, note: Note) -> None:
     if note.private and not page.private:
         properties["private"] = True
     heading = inline(note.section) if note.section else None
-    if f"\n{note.text}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
-        text = sections.append(text, heading, note.text)
+    body, given = _own_frontmatter(note.text)
+    # Properties that the page has already, as when one file is saved twice, add nothing.
+    known = all(
+        frontmatter.strings(meta.get(k)) == frontmatter.strings(v) for k, v in given.items()
+    )
+    addition = body if known else _fenced(note.text)
+    if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
+        text = sections.append(text, heading, addition)
     change.revise(path, text, properties)
 
 
@@ -119,7 +162,7 @@ def _create(change: Change, note: Note) -> str:
     properties = {
         **given,
         "tags": [*frontmatter.strings(given.get("tags")), *note.tags],
-        "scope": (note.scope or "").strip("/") or given.get("scope"),
+        "scope": note.scope or None,
         "private": True if note.private or given.get("private") == "true" else None,
     }
     properties.pop("type", None)
@@ -129,9 +172,8 @@ def _create(change: Change, note: Note) -> str:
         body = f"## {inline(note.section)}\n\n{body}"
     if not body.startswith("# "):
         body = f"# {inline(title)}\n\n{body}"
-    return change.create(
-        type, title, summary, body, properties, path=change.new_path(folder, title, type=type)
-    )
+    path = change.new_path(folder, title, (note.scope or "").replace("/", " "), type)
+    return change.create(type, title, summary, body, properties, path=path)
 
 
 def _own_frontmatter(text: str) -> tuple[str, dict[str, Any]]:
@@ -143,8 +185,16 @@ def _own_frontmatter(text: str) -> tuple[str, dict[str, Any]]:
     flat = all(frontmatter.strings(v) == (v if isinstance(v, list) else [v]) for v in kept.values())
     if not flat or kept.keys() - set(_PLAIN_PROPERTIES):
         # Relations and hashes are recorded by their own commands, so these stay text.
-        return f"```yaml\n{text[: front.body_start].strip()}\n```\n{text[front.body_start :]}", {}
+        return _fenced(text), {}
     return text[front.body_start :].strip("\n"), kept
+
+
+def _fenced(text: str) -> str:
+    """Below the top of a page, frontmatter would read as a rule and a heading."""
+    front = frontmatter.read(text + "\n")
+    if front.error or not front.data:
+        return text
+    return f"```yaml\n{text[: front.body_start].strip()}\n```\n{text[front.body_start :]}".rstrip()
 
 
 def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
@@ -168,7 +218,8 @@ def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
 
 
 def _first_sentence(body: str) -> str:
-    lines = [line for line in body.split("\n") if not re.match(r"\s*(#+ |```|~~~|---|\||$)", line)]
+    prose = re.sub(r"(?m)^[ \t]*(#+ |```|~~~|---|\|).*", "", body)
+    lines = prose.strip().split("\n", 5)
     text = re.sub(r"(?m)^\s*(?:[-*+>]|\d+\.) +", "", "\n".join(lines[:5]))
     text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]|\[([^\[\]]*)\]\([^()]*\)", r"\1\2", text)
     found = sentences(text[:2000].replace("**", ""))

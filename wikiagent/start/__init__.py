@@ -1,5 +1,6 @@
 """`init`: makes a vault, adopts a folder of notes as one, or adds what a vault lacks."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -63,8 +64,11 @@ def init(
     text = settings_text(root, layout, languages) if created else ""
     vault = Vault(root, actor, settings_from(text, root) if created else None)
     notes = []
-    if not created and (layout or (languages and tuple(languages) != vault.settings.languages)):
-        notes.append(f"{SETTINGS_FILE} was kept. Change the layout or the languages there.")
+    if not created and layout:
+        notes.append(f"{SETTINGS_FILE} was kept. Change [layout] there.")
+    if not created and languages and tuple(languages) != vault.settings.languages:
+        line = f"languages = {json.dumps(list(languages))}"
+        notes.append(f"{SETTINGS_FILE} was kept. To change its languages, write there: {line}")
     with writing(vault, dry_run=dry_run, creating=True) as change:
         has_pages = bool(change.view.whole.counts())
         found = _found(change.view) if created and has_pages else None
