@@ -129,6 +129,24 @@ def test_current_md_lists_the_newest_and_counts_the_rest(wiki, monkeypatch):
     assert ["oldest" in text, "middle" in text, "And 1 more" in text] == [False, True, True]
 
 
+def test_a_claim_stays_in_its_sources_scope(wiki):
+    Path("budget.md").write_text("# SAP: the budget\n\nThe budget is 5 million.\n")
+    wiki.api.ingest("budget.md", scope="wisla")
+    Path("budget.md").unlink()
+    wiki.api.save("A vendor.", to="SAP", type="entity")
+    for name in ("budget.md", "SAP"):
+        assert wiki.api.claim("budget", "5 million", source=name).claim.scope == "wisla"
+    assert answer(wiki, "budget", scope="sever") == ("unknown", None)
+    with pytest.raises(WikiError, match="belongs to wisla"):
+        wiki.api.claim("budget", "5 million", source="SAP", scope="sever")
+    assert "In wisla it stays 5 million" in wiki("claim", "budget", "none").out
+    wiki.api.claim("budget", "some", proposed=True)
+    assert "(a proposal waits)" in wiki.read("wiki/current.md")
+    assert (
+        wiki("current").out == "budget: none (1 proposal waits)\nIn wisla:\n  budget: 5 million\n"
+    )
+
+
 def test_an_undated_claim_holds_though_its_writers_clock_ran_ahead(wiki, monkeypatch):
     with monkeypatch.context() as clock:
         clock.setattr("wikiagent.claims.moments.now", lambda: "2999-01-01T00:00:00.000Z")

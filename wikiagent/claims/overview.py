@@ -58,6 +58,12 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
         for slot in slots("broken")
         for problem in slot.problems
     ]
+    contested = {
+        standing.claim.path
+        for slot in slots("proposed")
+        if any(standing.state == "proposed" for standing in slot.standings)
+        for standing in slot.live
+    }
     review = [
         conflicts,
         listed("Proposals", "proposed", proposals, "wiki proposals"),
@@ -65,7 +71,7 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
         listed("Broken records", "broken", broken, "wiki lint"),
     ]
     return (
-        _joined([conflicts, *_in_force(survey, link)], "Nothing is recorded yet."),
+        _joined([conflicts, *_in_force(survey, link, contested)], "Nothing is recorded yet."),
         _joined(review, "Nothing waits."),
     )
 
@@ -84,7 +90,7 @@ def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
         yield standing, note
 
 
-def _in_force(survey: Survey, link: Link) -> Iterator[str]:
+def _in_force(survey: Survey, link: Link, contested: set[str]) -> Iterator[str]:
     room = LISTED
     for name, (newest, total) in survey.newest(LISTED).items():
         # Every write renders and scans this page, so the headings share one allowance.
@@ -94,16 +100,17 @@ def _in_force(survey: Survey, link: Link) -> Iterator[str]:
         for row in rows:
             when = row.start if row.state == "scheduled" else ""
             together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
-        entries = [_row(together[slot], link) for slot in sorted(together)]
+        entries = [_row(together[slot], link, contested) for slot in sorted(together)]
         yield _section(_HEADINGS[name], entries, total - len(rows), "wiki current")
 
 
-def _row(rows: Sequence[Row], link: Link) -> str:
+def _row(rows: Sequence[Row], link: Link, contested: set[str]) -> str:
     first = rows[0]
     word = "starting" if first.state == "scheduled" else "since"
     sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
     text = f"- {_subject(first.key, first.scope)}: {_said(link, first.path, first.value)}"
     text += f", {word} {moments.day(first.start)}" + (f", from {sources}" if sources else "")
+    text += " (a proposal waits)" if first.path in contested else ""
     return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
 
 

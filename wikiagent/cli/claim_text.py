@@ -114,11 +114,14 @@ def current(root: Path, out: Terminal, found: Answer) -> None:
 def listing(out: Terminal, found: InForce) -> None:
     if not found.answers:
         out.line("Nothing is in force. Record a decision with: wiki claim KEY VALUE --decision")
-    rows = [
-        (bold(subject(each)), state(each.state), one_line(_values(each), 200))
-        for each in found.answers
-    ]
-    out.table(rows)
+    scope = ""
+    for each in sorted(found.answers, key=lambda each: each.scope.lower()):
+        if each.scope.lower() != scope:
+            scope = each.scope.lower()
+            out.line(dim(f"In {each.scope}:"))
+        waiting = sum(claim.state == "proposed" for claim in each.upcoming)
+        hint = yellow(f" ({plural(waiting, 'proposal waits', 'proposals wait')})" * bool(waiting))
+        out.line(bold(each.key), ": ", *_brief(each), hint, indent=2 * bool(scope))
 
 
 def history(root: Path, out: Terminal, found: History) -> None:
@@ -130,7 +133,7 @@ def history(root: Path, out: Terminal, found: History) -> None:
     for claim in found.claims:
         scope = f" in {claim.scope}" if claim.scope else ""
         out.line()
-        out.line(bold(claim.value), scope, ": ", state(claim.state), indent=2)
+        out.line(state(claim.state), scope, ": ", bold(claim.value), indent=2)
         evidence(out, root, claim, 4)
         if claim.superseded_by:
             out.line(dim(f"Superseded by {', '.join(claim.superseded_by)}"), indent=4)
@@ -140,7 +143,7 @@ def history(root: Path, out: Terminal, found: History) -> None:
 
 def conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
     if not (found.conflicts or found.pages):
-        out.line("No open conflicts.")
+        out.line("No conflict is recorded. `wiki lint` looks for sources that disagree.")
     for number, conflict in enumerate(found.conflicts):
         out.line(*["\n"] * bool(number), bold(subject(conflict.claims[0])))
         sides(out, root, conflict.claims)
@@ -149,6 +152,8 @@ def conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
         out.line(*["\n"] * bool(found.conflicts), place(root, a), " contradicts ", place(root, b))
         out.line("If one replaces the other, name the old one first:")
         command(out, "supersede", a, b)
+        out.line("If they differ on one point, record each side with `wiki claim` under one key,")
+        out.line("and remove `contradicts` from both pages.")
 
 
 def waiting(root: Path, out: Terminal, found: Waiting) -> None:

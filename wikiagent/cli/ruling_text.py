@@ -43,6 +43,9 @@ def claimed(out: Terminal, done: Claimed) -> None:
     elif claim.state == "proposed" and not done.dry_run:
         out.line("It has no effect until it is accepted:")
         command(out, "accept", claim.id)
+    for other in done.overrides[:_LISTED]:
+        how = f"To change that, pass --scope {other.scope} --supersedes {other.id}"
+        out.line(yellow(f"In {other.scope} it stays {one_line(other.value, 80)}. "), how)
     _dependants(out, done.dependants)
     if done.similar:
         out.line(yellow("A new key. Similar ones exist: "), ", ".join(done.similar[:_LISTED]))

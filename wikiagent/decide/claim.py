@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from wikiagent.catalog.view import View
 from wikiagent.claims import keys, report
 from wikiagent.claims.draft import Draft, Drafted, Drafter
 from wikiagent.claims.ledger import Ledger
@@ -30,6 +31,8 @@ class Claimed(Written):
     rivals: list[ClaimInfo]
     dependants: list[ClaimInfo]
     """Claims that now need review, since they rest on this key."""
+    overrides: list[ClaimInfo]
+    """Other values of the key that go on holding in narrower scopes."""
     similar: list[str]
     """For a new key: existing keys that may mean the same."""
 
@@ -47,8 +50,36 @@ def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> C
 
 
 def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
+    """A claim is in its source's scope unless it has one, and cites no page of another."""
+    view = ledger.view
     source = None if draft.source is None else sources.page(draft.source)
-    return replace(draft, source=source, about=[ledger.view.find(name) for name in draft.about])
+    scope = draft.scope or (_scope_of(view, source) if source else "")
+    about = [_nearest(view, name, scope) for name in draft.about]
+    for path in filter(None, (source, *about)):
+        if not _in_line(scope, theirs := _scope_of(view, path)):
+            raise WikiError(
+                "other-scope",
+                f"{path} belongs to {theirs}, and this claim to {scope}. "
+                "Give the path of a page in that scope, or change --scope.",
+            )
+    return replace(draft, source=source, scope=scope, about=about)
+
+
+def _scope_of(view: View, path: str) -> str:
+    page = view.page(path)
+    return page.scope if page else ""
+
+
+def _in_line(a: str, b: str) -> bool:
+    """Whether one scope is the other, or above it."""
+    a, b = keys.identity(a), keys.identity(b)
+    return a in keys.levels(b) or b in keys.levels(a)
+
+
+def _nearest(view: View, name: str, scope: str) -> str:
+    """Of several pages with one title, the one in this scope."""
+    own = [p for p in view.named(name) if (at := _scope_of(view, p)) and _in_line(at, scope)]
+    return own[0] if scope and len(own) == 1 else view.find(name)
 
 
 def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
@@ -66,6 +97,13 @@ def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
     rivals = _infos(ledger, info.contradicted_by)
     unsettled = drafted.outcome in ("superseded", "conflict")
     affected = dependants(ledger, (s.claim.path for s in slot.standings)) if unsettled else []
+    narrower = [
+        other
+        for other in ledger.slots(key)
+        if other is not slot and slot.address.scope in keys.levels(other.address.scope)
+    ]
+    differing = (s for o in narrower for s in o.live if s.claim.folded != standing.claim.folded)
+    overrides = [report.claim(ledger, each) for each in differing]
     written = land(change, verb, statement(info.key, info.scope, info.value))
     return Claimed(
         **vars(written),
@@ -77,6 +115,7 @@ def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
         replaced=replaced,
         rivals=rivals,
         dependants=affected,
+        overrides=overrides,
         similar=similar,
     )
 

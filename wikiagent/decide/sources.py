@@ -17,6 +17,7 @@ from wikiagent.claims.writer import FileNote
 from wikiagent.commit.permit import require_readable
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
+from wikiagent.vault.names import loose
 
 if TYPE_CHECKING:
     from wikiagent.ingest.incoming import Incoming
@@ -58,7 +59,7 @@ class Sources:
             inside = real.is_relative_to(root) and real.relative_to(root).as_posix()
             path = view.find(inside) if inside and view.whole.exists(inside) else None
         else:
-            path = _looked_up(view, name)
+            path = _source_called(view, name) or _looked_up(view, name)
         if path and view.layout.kind(path) not in ("raw", "other"):
             path = _raw_behind(view, path) or path
             if view.layout.kind(path) != "raw":
@@ -72,6 +73,22 @@ class Sources:
 
 def notes(change: Change) -> FileNote:
     return partial(_file_note, change)
+
+
+def _source_called(view: View, name: str) -> str | None:
+    """The one source with this file name or short title, before any other page of that name."""
+    wanted = loose(name)
+    found = {
+        path for origin, path in view.values("origin") if loose(origin.rpartition("/")[2]) == wanted
+    }
+    if not found:
+        pages = view.pages("source")
+        found = {
+            page.path
+            for page in pages
+            if wanted in map(loose, (page.title, page.title.partition(":")[0]))
+        }
+    return found.pop() if len(found) == 1 and not view.exists(name) else None
 
 
 def _looked_up(view: View, name: str) -> str:
