@@ -19,6 +19,8 @@ Every command also takes these, after its name:
 | `--actor NAME` | Who is acting. By default `WIKI_ACTOR`, then git's user, then the login name. |
 | `--json` | Print one JSON document. A failure is `{"error": {"code", "message"}}`. |
 
+Where a command takes `--scope`, a `.` stands for the project of the working folder.
+
 | Exit code | Meaning |
 |---|---|
 | 0 | Done. |

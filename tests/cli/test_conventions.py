@@ -52,7 +52,7 @@ def test_no_arguments_says_what_to_do_next(wiki, monkeypatch, capsys):
     assert "read 1 waiting source" in capsys.readouterr().out
 
 
-def test_the_shell_can_complete_commands_and_options():
+def test_the_shell_can_complete_commands_options_keys_and_pages(wiki, monkeypatch):
     def complete(*words):
         shell = {"COMP_WORDS": " ".join(words), "COMP_CWORD": str(len(words) - 1)}
         environment = os.environ | shell | {"_WIKI_COMPLETE": "complete_bash"}
@@ -61,6 +61,20 @@ def test_the_shell_can_complete_commands_and_options():
 
     assert complete("wiki", "ing") == ["ingest"]
     assert complete("wiki", "lint", "--stri") == ["--strict"]
+    assert complete("wiki", "history", "app") == []
+    wiki.json("claim", "app/database", "SQLite")
+    wiki.json("save", "Nightly.", "--to", "Backups")
+    monkeypatch.chdir(wiki.root)
+    assert complete("wiki", "history", "app") == ["app/database"]
+    assert complete("wiki", "show", "Ba") == ["Backups"]
+
+
+def test_a_dot_is_the_scope_of_this_project(wiki, monkeypatch):
+    subprocess.run("git init -q && git remote add origin https://git.example/acme/shop", shell=True)
+    wiki.json("claim", "app/database", "SQLite", "--scope", ".")
+    assert wiki.json("history", "app/database")["claims"][0]["scope"] == "acme/shop"
+    monkeypatch.chdir(wiki.root)
+    assert "this folder is none" in wiki("search", "x", "--scope", ".").err
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

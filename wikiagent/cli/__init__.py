@@ -56,5 +56,16 @@ def _dispatch(arguments: list[str]) -> int:
             return 0
         name, values = parsed
     run = Run(values.pop("vault"), values.pop("actor"), values.pop("as_json"))
+    if values.get("scope") == "." and name != "install":
+        values["scope"] = _project_scope(str(run.wiki.root))
     load(name)(run, **values)
     return run.exit_code
+
+
+def _project_scope(root: str) -> str:
+    from wikiagent.memory.project import scope_here
+    from wikiagent.vault.folders import state_folder
+
+    if scope := scope_here(root, state_folder(root)):
+        return scope
+    raise WikiError("usage", "`--scope .` means this project, but this folder is none. Name it.")

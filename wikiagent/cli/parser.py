@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from wikiagent.cli import options
 from wikiagent.cli.commands import COMMANDS, JOBS, load
+from wikiagent.cli.complete import completer
 from wikiagent.errors import WikiError
 
 _DASHED_TEXT = re.compile(r"-[^=\s]*\s|-\d")
@@ -68,7 +69,7 @@ def _collector(name: str, command: Callable[..., None]) -> Callable[..., Any]:
         return name, {key: _unshielded(value) for key, value in values.items()}
 
     declared = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=_for_typer(parameter.annotation))
+        parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=_for_typer(parameter))
         for parameter in options.parameters(command)
     ]
     collect.__signature__ = inspect.Signature(declared)  # type: ignore[attr-defined]
@@ -76,12 +77,12 @@ def _collector(name: str, command: Callable[..., None]) -> Callable[..., Any]:
     return collect
 
 
-def _for_typer(annotation: Any) -> Any:
-    (marker,) = annotation.__metadata__
-    if not isinstance(marker, options.Argument):
-        return annotation
+def _for_typer(parameter: inspect.Parameter) -> Any:
+    (marker,) = parameter.annotation.__metadata__
+    complete = completer(parameter.name, marker.settings.get("metavar", ""))
     make: Any = typer.Option if isinstance(marker, options.Option) else typer.Argument
-    return Annotated[annotation.__origin__, make(*marker.flags, **marker.settings)]
+    declared = make(*marker.flags, **marker.settings, autocompletion=complete)
+    return Annotated[parameter.annotation.__origin__, declared]
 
 
 def _unshielded(value: Any) -> Any:

@@ -23,10 +23,8 @@ def read(command: Callable[..., None], words: list[str]) -> dict[str, Any] | Non
         if isinstance(marker, Option):
             for flag in marker.flags or ["--" + parameter.name.replace("_", "-")]:
                 flags[flag] = parameter.name, kind, marker
-        elif isinstance(marker, Argument):
-            positions.append((parameter.name, kind, marker))
         else:
-            return None
+            positions.append((parameter.name, kind, marker))
 
     remaining = iter(words)
     for word in remaining:
