@@ -12,13 +12,15 @@ WORDS = ["word", "two words", "-", "0", "7", "-5", "--", "-x", "", "html", "--va
 @pytest.mark.parametrize("name", COMMANDS)
 def test_whatever_the_quick_reader_accepts_means_the_same_to_typer(name):
     rng = random.Random(name)
-    flags = [o for p in application([name]).commands[name].params for o in p.opts if o[0] == "-"]
+    parameters = application([name]).commands[name].params
+    flags = [flag for p in parameters for flag in p.opts if flag[0] == "-"]
+    needed = [w for p in parameters if p.required for w in ({*p.opts} & {*flags}, {"html"})]
     accepted = 0
     for _ in range(150):
-        words = [
-            rng.choice(rng.choice([flags, WORDS, WORDS[:2]])) for _ in range(rng.randint(0, 6))
-        ]
-        if accepted < 15 and (values := quick.read(load(name), words)) is not None:
+        words = [word for each in needed for word in each]
+        for _ in range(rng.randint(0, 5)):
+            words.insert(rng.randint(0, len(words)), rng.choice(rng.choice([flags, WORDS])))
+        if accepted < 25 and (values := quick.read(load(name), words)) is not None:
             accepted += 1
             assert parse([name, *words]) == (name, values), words
-    assert accepted or name in ("merge-driver", "export", "hook")
+    assert accepted
