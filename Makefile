@@ -41,10 +41,11 @@ generated: $(VENV)/.tools
 	$(BIN)/python demo/example.py vault-example
 	$(BIN)/python tests/release/surface.py | LC_ALL=C sort -u - $(SURFACE) -o $(SURFACE)
 
-# Needs uv.
+# Needs uv. The audio extra is large, and its one test needs a model, so it is left out.
 lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
-		--all-extras --group dev pyproject.toml -o requirements.lock
+		--extra anthropic --extra mcp --extra office --extra openai --extra semantic \
+		--group dev pyproject.toml -o requirements.lock
 
 clean:
 	rm -rf $(VENV) build dist .*_cache .hypothesis
