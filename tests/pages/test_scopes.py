@@ -40,6 +40,20 @@ def test_a_link_to_the_other_client_is_pointed_out(clients):
     assert clients.json("save", "All: [[Martin]].", "--to", "Overview")["foreign"] == []
 
 
-def test_show_names_the_other_page_and_merge_names_the_scopes(clients):
-    assert clients.json("show", FIRST)["namesakes"] == [SECOND]
+@pytest.mark.parametrize("line", [["show"], ["remove"], ["graph"], ["mv", "Other"]])
+def test_no_command_guesses_whose_page_is_meant(clients, line):
+    assert clients.json(line[0], "Martin", *line[1:], code=2)["error"]["code"] == "ambiguous"
+
+
+def test_a_source_is_found_by_the_name_that_its_file_had(wiki, tmp_path):
+    for scope, text in {"wisla": "# Rabat\n\n17%.\n", "sever": "# Скидка\n\n31%.\n"}.items():
+        (tmp_path / scope).mkdir()
+        (tmp_path / scope / "notes.md").write_bytes(text.encode())
+        wiki.json("ingest", tmp_path / scope, "--scope", scope)
+    assert wiki.json("show", "notes.md", code=2)["error"]["code"] == "ambiguous"
+    assert wiki.json("remove", "sever/notes.md")["path"] == "wiki/sources/Скидка.md"
+    assert wiki.json("show", "notes.md")["title"] == "Rabat"
+
+
+def test_merge_names_the_scopes(clients):
     assert "(scope sever) and" in clients("merge", SECOND, FIRST).err

@@ -6,11 +6,11 @@ from pathlib import Path
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import link_key
-from wikiagent.vault.names import loose, stem
+from wikiagent.vault.names import folded, loose, stem
 
 
-def find(view: View, name: str) -> str:
-    if path := lookup(view, name):
+def find(view: View, name: str, scope: str = "") -> str:
+    if path := lookup(view, name, scope) or _ingested_as(view, name, scope):
         return path
     hint = "Look for it with `wiki search`."
     if near := similar(view, name):
@@ -18,8 +18,12 @@ def find(view: View, name: str) -> str:
     raise WikiError("not-found", f"There is no page '{name}'. {hint}")
 
 
-def lookup(view: View, name: str) -> str | None:
-    """Like `find`, but None where nothing has the name. Several pages of one name are an error."""
+def lookup(view: View, name: str, scope: str = "") -> str | None:
+    """Like `find`, but None where nothing has the name. Several pages of one name are an error.
+
+    Each scope may have its own page of a name. That of `scope` comes first, but the caller must
+    check the scope of what it gets.
+    """
     name = name.strip()
     if name.startswith("[[") and name.endswith("]]"):
         name = name[2:-2].partition("|")[0].partition("#")[0].strip()
@@ -34,12 +38,23 @@ def lookup(view: View, name: str) -> str | None:
     # A page comes before a raw or schema file of the same name, whatever a link would do.
     files = [] if "/" in name else view.candidates(link_key(name))
     pages = [path for path in files if view.layout.kind(path) == "page"]
-    found = pages or view.named(name.removesuffix(".md")) or files
-    if len(found) > 1:
-        raise WikiError(
-            "ambiguous", f"'{name}' could be {' or '.join(found[:8])}. Give the path instead."
-        )
-    return found[0] if found else None
+    named = view.named(name) if pages else view.named(name.removesuffix(".md"))
+    if scope and (own := _within(view, pages, scope) or _within(view, named, scope)):
+        return _only(view, name, own)
+    # Which client's page got the plain file name is chance, so it settles nothing.
+    if len(pages) == 1 and (first := scope_of(view, pages[0])):
+        pages += [path for path in named if scope_of(view, path) != first]
+    return _only(view, name, pages or named or files)
+
+
+def scope_of(view: View, path: str) -> str:
+    page = view.page(path)
+    return folded(page.scope) if page else ""
+
+
+def with_scope(view: View, path: str) -> str:
+    page = view.page(path)
+    return f"{path} (scope {page.scope})" if page and page.scope else path
 
 
 def similar(view: View, name: str, limit: int = 3) -> list[str]:
@@ -51,6 +66,25 @@ def similar(view: View, name: str, limit: int = 3) -> list[str]:
     close = get_close_matches(wanted, names, limit, 0.75)
     close += sorted((n for n in names if len(wanted) > 2 and wanted in n), key=len)[:limit]
     return list(dict.fromkeys(path for n in close for path in view.named(n)))[:limit]
+
+
+def _only(view: View, name: str, paths: list[str]) -> str | None:
+    if len(paths) > 1:
+        choices = " or ".join(with_scope(view, path) for path in paths[:8])
+        raise WikiError("ambiguous", f"'{name}' could be {choices}. Give the path instead.")
+    return paths[0] if paths else None
+
+
+def _within(view: View, paths: list[str], scope: str) -> list[str]:
+    return [path for path in paths if scope_of(view, path) == folded(scope.strip("/"))]
+
+
+def _ingested_as(view: View, name: str, scope: str) -> str | None:
+    """A source's page, by the name or the end of the path that its file had."""
+    ending = folded("/" + name.replace(os.sep, "/"))
+    origins = view.values("origin") if "." in name else []
+    paths = [path for origin, path in origins if folded(f"/{origin}").endswith(ending)]
+    return _only(view, name, (_within(view, paths, scope) if scope else []) or paths)
 
 
 def _inside(view: View, name: str) -> str | None:

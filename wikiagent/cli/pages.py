@@ -125,8 +125,6 @@ def _shown(root: Path, out: Terminal, shown: Shown) -> None:
 
     out.line(place(root, shown.path))
     page_state(out, root, shown)
-    for path in shown.namesakes:
-        out.line(yellow("Another scope has a page of this title: "), place(root, path))
     out.line()
     text = shown.text.replace("\r\n", "\n")
     if out.interactive:

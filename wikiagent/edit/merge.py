@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import scope_of, with_scope
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.claims.register import PAGE_RELATIONS, Register
@@ -21,7 +22,6 @@ from wikiagent.markdown.escape import inline
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.scan import scan
-from wikiagent.pages.namesakes import scope_of, with_scope
 from wikiagent.vault import Vault
 from wikiagent.vault.names import folded, stem
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.find import lookup, similar
+from wikiagent.catalog.find import lookup, scope_of, similar, with_scope
 from wikiagent.catalog.view import View
-from wikiagent.claims.keys import checked, identity
+from wikiagent.claims.keys import checked, levels
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
@@ -16,9 +16,8 @@ from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.passages import sentences
 from wikiagent.markdown.secrets import find_secrets
-from wikiagent.pages.namesakes import apart, namesakes, scope_of, with_scope
 from wikiagent.vault import Vault
-from wikiagent.vault.names import legal_name, stem
+from wikiagent.vault.names import folded, legal_name, stem
 
 MAX_TEXT_CHARS = 10_000_000
 DEFAULT_TYPE = "topic"
@@ -69,7 +68,7 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
         unresolved = sorted({e.target for e in links if e.dest is None})
         near = {p for name in unresolved[:_MOST_SUGGESTIONS] for p in similar(view, name, 1)}
         scope = scope_of(view, path)
-        foreign = {e.dest for e in links if e.dest and apart(scope, scope_of(view, e.dest))}
+        foreign = {e.dest for e in links if e.dest and _apart(scope, scope_of(view, e.dest))}
         written = land(change, "save", stem(path))
     return Saved(
         **vars(written),
@@ -83,27 +82,23 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
 
 
 def _chosen(view: View, note: Note) -> str | None:
-    """The file that `to` means. Each scope has its own page of a name, and we never guess which."""
-    name, wanted = note.to.removeprefix("[[").removesuffix("]]"), identity(note.scope or "")
-    named = view.named(name) if wanted else []
-    own = [path for path in named if scope_of(view, path) == wanted]
-    if len(own) == 1:
-        return own[0]
-    if named and not own:
+    """The file that `to` means, or None if the note's scope needs a page of its own."""
+    wanted = folded(note.scope or "")
+    named = view.named(note.to) if wanted else []
+    if named and all(scope_of(view, path) != wanted for path in named):
         return None
-    known = lookup(view, note.to)
-    if not known or view.layout.kind(known) != "page":
-        return known
-    if wanted and scope_of(view, known) != wanted:
+    known = lookup(view, note.to, wanted)
+    if wanted and known and view.layout.kind(known) == "page" and scope_of(view, known) != wanted:
         raise WikiError(
             "other-scope",
             f"{with_scope(view, known)} is not in the scope '{note.scope}'. "
             "Give a name and not a path, for that scope's own page.",
         )
-    if not wanted and scope_of(view, known) and (others := namesakes(view, name, known)):
-        choices = " or ".join(with_scope(view, path) for path in [known, *others][:8])
-        raise WikiError("ambiguous", f"'{name}' could be {choices}. Give --scope, or the path.")
     return known
+
+
+def _apart(one: str, other: str) -> bool:
+    return one not in levels(other) and other not in levels(one)
 
 
 def _checked(note: Note, allow_secret: bool) -> Note:

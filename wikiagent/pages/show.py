@@ -8,7 +8,6 @@ from wikiagent.catalog import reading
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page_state import PageState, page_state
 from wikiagent.errors import WikiError
-from wikiagent.pages.namesakes import namesakes
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem
 
@@ -28,8 +27,6 @@ class Shown(PageState):
     properties: dict[str, Any]
     text: str
     backlinks: list[Backlink]
-    namesakes: list[str]
-    """Pages of the same title in other scopes."""
     obsidian: str
     """A link that opens the page in the Obsidian app."""
 
@@ -53,6 +50,5 @@ def show(vault: Vault, name: str) -> Shown:
             properties=view.meta(path),
             text=view.text(path) or "",
             backlinks=[Backlink(*found) for found in first_lines.items()],
-            namesakes=namesakes(view, page.title, path) if page else [],
             obsidian="obsidian://open?path=" + quote(str(vault.root / path), safe=""),
         )
