@@ -3,12 +3,19 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 
 from wikiagent import lazy
 from wikiagent.lint.contradictions import words
-from wikiagent.lint.contradictions.statements import COPY_TOPICS, all_words, is_anchored, statement
+from wikiagent.lint.contradictions.figures import Figure, figures
+from wikiagent.lint.contradictions.statements import (
+    COPY_TOPICS,
+    all_words,
+    as_written,
+    is_anchored,
+    statement,
+)
 from wikiagent.lint.contradictions.words import (
     CALENDAR,
     FILLER,
@@ -24,7 +31,7 @@ from wikiagent.markdown.dates import parse_date
 
 
 class Difference(NamedTuple):
-    kind: str  # "number", "time", "date", "name" or "negation"
+    kind: str  # "number", "time", "date", "name", "negation" or "figure"
     first: str
     second: str
     vague: bool  # one word names the subject, as in `the timeout is 30 seconds`
@@ -57,6 +64,11 @@ _EXCLUSIVE = _stems("""
     находится хранится использует znajduje używa 用
 """)
 _NEEDS = _stems("run runs uses requires")
+# These report a figure, or bound it, without changing what it measures.
+_REPORTING = _stems("""
+    uses requires needs yields achieves reaches shows only just proposed fewer less more than
+    below under above over least most up within
+""")
 _SOLE = word_set("is was run runs place")
 _OF_ITSELF = lazy.pattern(
     r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b"
@@ -86,7 +98,9 @@ def difference(first: str, second: str) -> Difference | None:
     """The one thing in which two sentences about the same subject differ, if there is one."""
     if _OF_ITSELF.search(first):
         return None
-    return _in_a_copy(first, second) or _in_a_rewording(first, second)
+    return (
+        _in_a_copy(first, second) or _in_a_rewording(first, second) or _in_a_figure(first, second)
+    )
 
 
 def _in_a_copy(first: str, second: str) -> Difference | None:
@@ -149,6 +163,26 @@ def _in_a_rewording(first: str, second: str) -> Difference | None:
         kind for kind in ("time", "date", "number") if kind in (_kind(x.stems), _kind(y.stems))
     )
     return None if vague and extra else Difference(kind, x.written, y.written, vague)
+
+
+def _in_a_figure(first: str, second: str) -> Difference | None:
+    """One gives another figure, and says nothing else that the other does not also say."""
+    a, b = as_written(first), as_written(second)
+    for x, y in product(figures(a), figures(b)):
+        if x.about != y.about or x.admits(y) or y.admits(x):
+            continue
+        short, long = sorted((_context(a, x), _context(b, y)), key=len)
+        narrowed = (long - short) & (_QUALIFIERS | {"not"}) or short & {"if", "when", "unless"}
+        if len(short) >= 3 and short <= long and not narrowed:
+            return Difference("figure", a[x.at], b[y.at], False)
+    return None
+
+
+def _context(written: list[str], figure: Figure) -> set[str]:
+    """The stems up to the end of the figure's clause."""
+    end = next((n for n in range(figure.at, len(written)) if written[n][-1] == ","), len(written))
+    rest = map(words.classify, written[: figure.at] + written[figure.at + 1 : end + 1])
+    return {word.stem for word in rest if word.role != FILLER} - _REPORTING
 
 
 def _width(sentence: str) -> int:

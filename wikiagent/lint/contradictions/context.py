@@ -27,11 +27,17 @@ def disagreements(
         cases = {
             said
             for (x, first), (y, second) in combinations(group, 2)
-            if x != y and first.page == second.page and difference(first.sentence, second.sentence)
+            if x != y and first.page == second.page
+            if (differing := difference(first.sentence, second.sentence))
+            and differing.kind != "figure"
             for said in (first, second)
         }
+        # A page that also gives the other's value does not dispute it.
+        given = {(entry, said.page) for entry, said in group}
         for (x, first), (y, second) in combinations(group, 2):
-            if x == y or first.page == second.page or first in cases or second in cases:
+            if given & {(x, second.page), (y, first.page)} or first.page == second.page:
+                continue
+            if first in cases or second in cases:
                 continue
             sentences = frozenset((loose(first.sentence), loose(second.sentence)))
             if sentences not in found and _disagree(first, second, pages):

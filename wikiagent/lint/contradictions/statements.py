@@ -8,6 +8,7 @@ from zlib import crc32
 
 from wikiagent import lazy
 from wikiagent.lint.contradictions import VALUE_BITS, words
+from wikiagent.lint.contradictions.figures import figures, is_telling
 from wikiagent.lint.contradictions.words import CALENDAR, FILLER, NOT_PROSE, NUMBER, TOPIC, word_set
 from wikiagent.markdown import frontmatter
 
@@ -47,9 +48,9 @@ _MOST_WORDS_TO_REWORD = 30
 _MOST_WORDS_TO_VARY = 8
 
 # A word's code has fields that add up over a sentence without overflowing. From the bottom: counts
-# of clues to a lead-in or trailer, of numbers and dates, of topic words, and of unanchored
-# openings; a hash of the values; a hash of the topic.
-_CLUE, _AMOUNT, _TOPIC, _LOOSE, _VALUES, _KEY = 0, 8, 16, 24, 32, 64
+# of clues to a lead-in or trailer, of numbers and dates, of topic words, of unanchored
+# openings, and of signs of a figure; a hash of the values; a hash of the topic.
+_CLUE, _AMOUNT, _TOPIC, _LOOSE, _TELLING, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 64
 
 
 class _Codes(dict[bytes, int]):
@@ -63,6 +64,7 @@ class _Codes(dict[bytes, int]):
             code = 0
         else:
             code = (digest & _VALUE_MASK) << _VALUES | (role in (NUMBER, CALENDAR)) << _AMOUNT
+        code |= is_telling(word) << _TELLING
         if len(self) > 200_000:
             self.clear()
         self[written] = code = code | (word.rstrip(",") in _CLUES or word[-1] == ":") << _CLUE
@@ -76,7 +78,8 @@ class _OpeningCodes(dict[bytes, int]):
         word = written.decode(errors="replace").lower()
         if len(self) > 50_000:
             self.clear()
-        self[written] = code = _code(word.encode()) | (word in _UNANCHORED) << _LOOSE
+        code = _code(word.encode()) | _code(written) & 1 << _TELLING
+        self[written] = code = code | (word in _UNANCHORED) << _LOOSE
         return code
 
 
@@ -112,8 +115,12 @@ def statement(sentence: str) -> list[str]:
     return all_words(_asserted(sentence))
 
 
+def as_written(sentence: str) -> list[str]:
+    return [word.decode() for word in words.split(words.spaced(sentence))]
+
+
 def all_words(sentence: str) -> list[str]:
-    written = [word.decode() for word in words.split(words.spaced(sentence))]
+    written = as_written(sentence)
     return [word.lower() for word in written[:1]] + written[1:]
 
 
@@ -131,6 +138,10 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
         if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
             continue
         total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        if total & 0x7F << _TELLING and total & 0xFF << _AMOUNT:
+            for figure in figures([word.decode(errors="replace") for word in written]):
+                amount = crc32(str(figure.amount).encode()) & _VALUE_MASK
+                yield number, crc32(figure.about.encode()) << VALUE_BITS | amount
         if total >> _TOPIC & 0xFF >= COPY_TOPICS:
             # A long sentence meets its copies whatever it starts with or trails off into.
             key = (total >> _KEY) + bool(total >> _AMOUNT & 0xFF)
