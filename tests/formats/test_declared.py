@@ -25,6 +25,7 @@ def test_an_adr_in_the_style_of_adr_tools():
         "2024-03-04",
         supersedes=(Reference("ADR", 2, "0002-use-mysql.md"),),
         decision="We will use Postgres 16.2, e.g. on RDS.",
+        context="Slow.",
     )
 
 

@@ -138,7 +138,7 @@ def test_agreeing_with_a_waiting_proposal_opens_no_conflict(wiki, review, apply,
     brief = wiki.json("ingest", file("b.md", f"Yes, we {QUOTE}."), "--brief")["brief"]
     assert f"(id {first['id']}, proposed, to replace {old})" in brief["text"]
     plan = brief["plan"] | {"claims": [claim]}
-    assert apply(plan)["claims"][0]["state"] == "proposed" and apply(plan)["changed"] == []
+    assert apply(plan)["claims"] == [first | {"outcome": "unchanged"}]
     wiki.json("accept", "--all")
     assert wiki.json("current", "billing/db")["value"] == "PostgreSQL"
 

@@ -70,6 +70,34 @@ def test_trust_can_be_given_later(wiki, chain):
     assert wiki.json("ingest", "shop")["proposals"] == 5
     wiki.json("ingest", "shop", "--trust-status")
     assert in_force(wiki) == {"adr/shop/use-sqlite": ("current", "We will use PostgreSQL.")}
+    claims = wiki.json("history", "adr/shop/use-sqlite")["claims"]
+    assert [claim["state"] for claim in claims] == ["superseded", "superseded", "current"]
+
+
+def test_a_later_record_takes_the_scope_of_its_folder(wiki, file):
+    wiki.json("ingest", file("adr/0001-a.md", adr(1, "SQLite")), "--scope", "a", "--trust-status")
+    file("adr/0002-b.md", adr(2, "MySQL", "Accepted\n\nSupersedes [1. Use SQLite](0001-a.md)"))
+    done = wiki.json("ingest", "adr", "--trust-status")
+    assert list(in_force(wiki).values()) == [("current", "We will use MySQL.")]
+    page = wiki.read(done["sources"][1]["page"])
+    assert "scope: a" in page and "0001-a.md" not in page
+
+
+def test_a_repositorys_records_without_a_scope_are_said_to_hold_everywhere(wiki, file, chain):
+    chain(), file("shop/.git/HEAD", "")
+    assert wiki("ingest", "shop").out.count("--scope .") == 1
+
+
+def test_a_decision_has_its_reason_and_a_blank_form_is_no_source(wiki, file):
+    madr = adr(1, "X").replace("We will use X.", 'Chosen option: "Kafka", because we replay.')
+    file("adr/0001-a.md", madr), file("adr/adr-template.md", adr(0, "{option}"))
+    file("adr/0002-b.md", adr(2, "MySQL") + "\n## Context\n\nThe team knows it.\n")
+    assert len(wiki.json("ingest", "adr", "--trust-status")["sources"]) == 2
+    claims = [wiki.json("history", key)["claims"][0] for key in in_force(wiki)]
+    assert {claim["value"]: claim["reason"] for claim in claims} == {
+        "Kafka": "we replay.",
+        "We will use MySQL.": "The team knows it.",
+    }
 
 
 def test_a_rejected_record_replaces_nothing(wiki, file):
@@ -77,7 +105,8 @@ def test_a_rejected_record_replaces_nothing(wiki, file):
     file("adr/0002-b.md", adr(2, "MongoDB", "Rejected\n\nSupersedes ADR-1"))
     done = wiki.json("ingest", "adr", "--trust-status")
     assert list(in_force(wiki).values()) == [("current", "We will use SQLite.")]
-    assert "status: rejected" in wiki.read(done["sources"][1]["page"])
+    page = wiki.read(done["sources"][1]["page"])
+    assert "status: rejected" in page and "Rejected: We will use MongoDB." in page
 
 
 def test_a_record_edited_to_superseded_follows_its_new_version(wiki, file):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -103,6 +104,9 @@ def ingest(
             dry_run=dry_run,
             progress=tell,
         )
+    if done.brief and not run.as_json:
+        # The brief goes to a model as it is printed, so it gets no footer.
+        done = replace(done, op=None)
     run.finish(done, _ingested, any(source.error for source in done.sources))
 
 
@@ -163,15 +167,18 @@ def _ingested(out: Terminal, done: Ingested) -> None:
             "There is nothing to ingest. Name a file, a folder or a URL, or put files in raw/."
         )
     root, many = Path(done.vault), len(done.sources) > _LISTED
+    notes: dict[str, list[str]] = {}
     for source in done.sources:
         if source.error:
             out.line(red("failed    "), source.error)
         elif source.page and not many and not done.brief:
             style = dim if source.outcome == "unchanged" else green
-            touched = f" ({plural(len(source.pages), 'page')})" if source.pages else ""
+            touched = f" (cited on {plural(len(source.pages), 'page')})" if source.pages else ""
             out.line(style(f"{source.outcome:10}"), place(root, source.page), dim(touched))
         for warning in source.warnings:
-            out.line(yellow("note      "), f"{source.input}: {warning}")
+            notes.setdefault(warning, []).append(source.input)
+    for warning, inputs in notes.items():
+        out.line(yellow("note      "), f"{_some(inputs, 1 if len(inputs) > 3 else 3)}: {warning}")
     if len(done.sources) > 1:
         counts = Counter(source.outcome for source in done.sources)
         out.line(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
@@ -181,6 +188,9 @@ def _ingested(out: Terminal, done: Ingested) -> None:
         out.line(dim(f"Skipped, as not of a kind that wiki reads: {_some(done.skipped, 3)}"))
     if done.proposals:
         out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
+        out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
+    if sum(source.outcome == "added" for source in done.sources) > 1:
+        out.line(dim("`wiki lint` looks for sources that disagree."))
     if done.tokens:
         out.line(dim(f"Tokens: {done.tokens.input:,} in, {done.tokens.output:,} out"))
 

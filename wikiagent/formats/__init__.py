@@ -9,6 +9,7 @@ from wikiagent.errors import WikiError
 from wikiagent.formats.detect import detect
 from wikiagent.formats.document import Declared, Document, Reference
 from wikiagent.formats.limits import MAX_BYTES, MAX_TEXT, check_size
+from wikiagent.markdown.dates import parse_date
 
 __all__ = ["EXTENSIONS", "MAX_BYTES", "Declared", "Document", "Reference", "extract"]
 
@@ -54,6 +55,7 @@ def extract(data: bytes, name: str) -> Document:
         format=kind,
         title=_line(document.title) or _line(path.stem.replace("_", " ")) or "Untitled",
         summary=_line(document.summary),
+        published=document.published or _dated(path.stem),
         author=_line(document.author),
         url=_line(document.url) if re.match(r"(?i)\s*https?://", document.url) else "",
         tags=tuple(dict.fromkeys(filter(None, map(_line, document.tags)))),
@@ -64,6 +66,13 @@ def extract(data: bytes, name: str) -> Document:
         },
         body=range(start, stop if stop > start else lines + 1),
     )
+
+
+def _dated(name: str) -> str:
+    """Notes and posts are often named `2026-10-05-kickoff`."""
+    found = re.match(r"\d{4}-\d\d-\d\d(?!\d)", name)
+    day = parse_date(found[0]) if found else None
+    return day.isoformat() if day else ""
 
 
 def _line(text: str) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from wikiagent.formats.document import Declared, Reference, Standing
 from wikiagent.formats.metadata import iso_date
 from wikiagent.formats.outline import Part
-from wikiagent.formats.plain import strip_markup
+from wikiagent.formats.plain import first_paragraph, strip_markup
 from wikiagent.markdown.frontmatter import strings
 
 _STANDINGS: dict[Standing, str] = {
@@ -108,6 +108,7 @@ def declared_adr(
         supersedes,
         superseded_by,
         _sentence(decision),
+        first_paragraph(sections.get("context", "")[:3000]),
     )
 
 

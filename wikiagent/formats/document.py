@@ -27,6 +27,7 @@ class Declared:
     supersedes: tuple[Reference, ...] = ()
     superseded_by: tuple[Reference, ...] = ()
     decision: str = ""  # an ADR's decision sentence: the text's own words, on one line
+    context: str = ""  # the first paragraph of an ADR's Context, which says why
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from wikiagent.formats import outline
+from wikiagent.formats import outline, paper_text
 from wikiagent.formats.declared import declared_adr
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import described
@@ -17,6 +17,8 @@ _OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:
 def read(data: bytes, name: str) -> Document:
     text = read_text(data).replace("\f", " ")
     fields, offset, warnings = _frontmatter(text)
+    if not offset and (paper := paper_text.parse(text)):
+        return paper
     start = text.count("\n", 0, offset) + 1
     parts = [part for part in outline.markdown_parts(text) if part.line >= start]
     document = described(text, fields)

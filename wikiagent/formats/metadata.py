@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from wikiagent.formats.document import Document
@@ -9,6 +10,7 @@ from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.dates import parse_date
 from wikiagent.markdown.frontmatter import strings
 
+_ARXIV = re.compile(r"arXiv:(\d{4}\.\d{4,5})(?:v\d+)? +\[[\w.-]+\] +(\d\d? \w{3} \d{4})")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:untitled.*|anonymous|unspecified|unknown|none|title|document ?\d*|user|admin\w*"
@@ -84,6 +86,16 @@ def iso_date(text: str) -> str:
         return month.isoformat()[:7] if month else ""
     day = parse_date(text) or parse_date(re.sub(r"(?i)^(\d\d?)-([a-z]{3})-", r"\1 \2 ", text))
     return day.isoformat() if day else ""
+
+
+def with_arxiv_stamp(document: Document, front: str) -> Document:
+    """With the date, address and DOI that the stamp on a first page gives, if there is one."""
+    if not (stamp := _ARXIV.search(front)):
+        return document
+    # arXiv registers a DOI of this form for every paper.
+    doi = document.doi or f"10.48550/arXiv.{stamp[1]}"
+    url = f"https://arxiv.org/abs/{stamp[1]}"
+    return replace(document, published=iso_date(stamp[2]), url=url, doi=doi)
 
 
 def find_doi(text: str) -> str:

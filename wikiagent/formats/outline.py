@@ -76,6 +76,15 @@ def body(parts: list[Part], start: int = 1) -> range:
     return range(start, start)
 
 
+def references_line(text: str) -> int:
+    """Where a paper's reference list starts, or 1. A table of contents names it too, but early."""
+    lines = text.replace("R EFERENCES", "REFERENCES").split("\n")
+    # Another column may stand beside it.
+    firsts = (line.strip("\f# ").partition("     ")[0] for line in lines)
+    found = [n for n, first in enumerate(firsts, 1) if REFERENCES.fullmatch(first)]
+    return found[-1] if found and found[-1] > len(lines) / 20 else 1
+
+
 def title(parts: list[Part], text: str, start: int = 1) -> str:
     """The heading that the whole note stands under. The first of several sections is none."""
     if not parts:

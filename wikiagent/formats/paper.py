@@ -4,10 +4,9 @@ import re
 
 from wikiagent.formats.document import Document
 from wikiagent.formats.layout import Paragraph
-from wikiagent.formats.metadata import find_doi, iso_date, meant, split_tags
-from wikiagent.formats.outline import ABSTRACT, REFERENCES
+from wikiagent.formats.metadata import find_doi, iso_date, meant, split_tags, with_arxiv_stamp
+from wikiagent.formats.outline import ABSTRACT, references_line
 
-_ARXIV = re.compile(r"arXiv:(\d{4}\.\d{4,5})(?:v\d+)? +\[[\w.-]+\] +(\d\d? \w{3} \d{4})")
 _YEAR = re.compile(r"(?i)(?:©|copyright|published|proceedings of)[^\n]{0,120}?\b((?:19|20)\d\d)\b")
 _DATE = re.compile(r"(?im)^(?:\w+ )?(?:date|published):? +(.{6,30})$")
 _SECTION = re.compile(r"(?i)(?:\d|[IVX]+\.)[\d.]* |(?:introduction|abstract|contents)$")
@@ -26,26 +25,24 @@ def document(
     front = "\n".join(paragraph.text for paragraph in first)
     shown = _title(first)
     abstract = _abstract([paragraph for page in pages[:2] for paragraph in page])
-    arxiv = _ARXIV.search(front)
     # A bare DOI further down the page may be one that the paper cites.
     labelled = re.search(r"(?i)\bdoi(?:\.org/|:? ?)10\.\S+", re.split(r"\nReferences\n", front)[0])
     doi = find_doi(f"{info.get('Subject', '')} {labelled[0] if labelled else ''}")
-    dates = [arxiv[2]] if arxiv else _DATE.findall(front) + _YEAR.findall(front)
+    dates = _DATE.findall(front) + _YEAR.findall(front)
     byline = first[first.index(shown) + 1 :] if shown and abstract else []
-    return Document(
+    paper = Document(
         text,
         title=meant(info.get("Title")) or (shown.text if shown else ""),
         summary=abstract,
         author=meant(info.get("Author")) or _authors(byline),
         published=next(filter(None, map(iso_date, dates)), ""),
-        url=f"https://arxiv.org/abs/{arxiv[1]}" if arxiv else "",
-        # arXiv registers a DOI of this form for every paper.
-        doi=doi or (f"10.48550/arXiv.{arxiv[1]}" if arxiv else ""),
+        doi=doi,
         tags=split_tags(info.get("Keywords", "")),
         properties={"pages": str(len(pages)), "subject": meant(info.get("Subject"))},
-        body=range(1, _references_line(text)),
+        body=range(1, references_line(text)),
         warnings=warnings,
     )
+    return with_arxiv_stamp(paper, front)
 
 
 def _title(page: list[Paragraph]) -> Paragraph | None:
@@ -82,10 +79,3 @@ def _authors(after_title: list[Paragraph]) -> str:
         elif names:
             break
     return ", ".join(names)
-
-
-def _references_line(text: str) -> int:
-    """Where the reference list starts, or 1. A table of contents names it too, but early."""
-    lines = text.split("\n")
-    found = [n for n, line in enumerate(lines, 1) if REFERENCES.fullmatch(line.lstrip("\f# "))]
-    return found[-1] if found and found[-1] > len(lines) / 20 else 1

@@ -5,6 +5,9 @@ import re
 from wikiagent.formats.limits import MAX_TEXT, check_size
 from wikiagent.markdown.encoding import decode
 
+SIDE_BY_SIDE = re.compile(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
+"""Words of two columns on one line, as `pdftotext -layout` leaves them."""
+
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from wikiagent.formats import outline, rfc
+from wikiagent.formats import outline, paper_text, rfc
 from wikiagent.formats.declared import declared_adr, declared_by_headers
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import described
@@ -19,6 +19,8 @@ def read(data: bytes, name: str) -> Document:
     text = text.replace("\f", " ")
     lines = text.split("\n", 200)[:200]
     fields, start = _headers(lines)
+    if not fields and (paper := paper_text.parse(text)):
+        return paper
     parts = outline.underlined_parts(text)
     title = ""
     if parts and not any(line[:1].isalnum() for line in lines[start - 1 : parts[0].line - 1]):

@@ -1,11 +1,11 @@
 """`apply`: checks a plan and lands it as one transaction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wikiagent.claims import keys
-from wikiagent.claims.draft import Draft, Drafter
+from wikiagent.claims.draft import Draft, Drafted, Drafter
 from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
@@ -109,13 +109,16 @@ def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Dra
     return drafts
 
 
-def _seconding(drafter: Drafter, draft: Draft) -> Draft:
-    """To agree with a waiting proposal is to follow it, not to dispute what it would replace."""
-    slot = drafter.open(keys.checked(draft.key, "key"), draft.scope)
-    same = slot.by_value.get(keys.fold(draft.value), [])
-    waiting = [c.id for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
-    holds = any(slot.states[claim.id] in LIVE for claim in same)
-    return replace(draft, supersedes=waiting[-1:]) if waiting and not holds else draft
+def _added(drafter: Drafter, draft: Draft) -> Drafted:
+    """To agree with a waiting proposal neither replaces it nor disputes what it would replace."""
+    claim = drafter.checked(draft)
+    slot = drafter.open(claim.key, claim.scope)
+    same = slot.by_value.get(claim.folded, [])
+    waiting = [c for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
+    if not waiting or any(slot.states[each.id] in LIVE for each in same):
+        return drafter.add(draft)
+    last = waiting[-1]
+    return Drafted(last.id, last.path, "unchanged", "proposed", slot.before.address, slot.token)
 
 
 def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
@@ -123,7 +126,7 @@ def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claim
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
         try:
-            done = drafter.add(_seconding(drafter, draft))
+            done = _added(drafter, draft)
         except WikiError as error:
             checker.fault(at, error.code, error.message)
             continue

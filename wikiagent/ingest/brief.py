@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from wikiagent.catalog.veil import Veil
+from wikiagent.catalog.veil import Veil, VeiledView
 from wikiagent.catalog.view import Page
 from wikiagent.claims.bearing import bearing
 from wikiagent.claims.ledger import Ledger
@@ -146,7 +146,7 @@ def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:
 
 def _ranked(checker: Checker, source: Stored, lines: range) -> list[Page]:
     """The pages that it can add to: by whether it names them, and by the words that they share."""
-    view = checker.change.view
+    view = VeiledView.of(checker.change.view, checker.change.hidden)
     inside = [statement for statement in source.statements if statement.line in lines]
     concordance = Concordance(inside, view.settings.languages)
     scores = {each.path: each.score for each in concerned(checker, source, concordance, eager=True)}

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from wikiagent.ingest.checker import Checker
+from wikiagent.ingest.checker import SHORTEST_QUOTE, Checker
 from wikiagent.ingest.cited import Cited, cited_lines, cut
 from wikiagent.ingest.concerned import concerned
 from wikiagent.ingest.directory import name_key
 from wikiagent.ingest.edits import SourceEdit
-from wikiagent.ingest.mentions import Concordance, Mention, best
+from wikiagent.ingest.mentions import Concordance, Mention, authority, best
 from wikiagent.ingest.names import Name
 from wikiagent.ingest.plan import PagePlan, Plan, Point, Section
 from wikiagent.ingest.stored import Stored
@@ -100,7 +100,9 @@ def _definition(mentions: Sequence[Mention]) -> str | None:
 
 def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool) -> list[Mention]:
     found = {m.statement: m for name in names for m in concordance.find(name, proper=proper)}
-    return sorted(found.values(), key=lambda mention: mention.statement.line)
+    # A label in a diagram is too short to quote, and would leave a new page empty.
+    quotable = (m for m in found.values() if len(m.statement.written.encode()) >= SHORTEST_QUOTE)
+    return sorted(quotable, key=lambda mention: mention.statement.line)
 
 
 def checked(checker: Checker, plan: Plan, source: Stored) -> SourceEdit:
@@ -134,8 +136,7 @@ def _new_pages(
         found = {path: mentions for path, mentions in found.items() if mentions}
         if not found:
             continue
-        first = best([m for mentions in found.values() for m in mentions], 1)[0]
-        opener = next(path for path, mentions in found.items() if first in mentions)
+        opener = authority(found)
         votes = Counter(use.spelling for use in uses.values() if use.strength)
         title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
         type = min(use.type for use in uses.values())

@@ -14,6 +14,7 @@ from wikiagent.errors import WikiError
 from wikiagent.ingest.series import Member, Series
 from wikiagent.ingest.statements import plain
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.secrets import redact
 from wikiagent.vault.names import legal_name
 
 _PREFIX = "adr/"
@@ -23,6 +24,7 @@ _WITHDRAWN = ("rejected", "retracted")
 _FOLDERS = re.compile(
     r"(?i)~|raw|docs?|adrs?|arch(itecture)?|(architecture[-_ ])?decisions?([-_ ]?records)?"
 )
+_CHOSEN = re.compile(r'(?i)chosen option:? ["“]?(.+?)["”]?(?:,? because (.+)|\.?)')
 _NUMBERING = re.compile(r"(?i)^\W*(?:adr\W*)?\d+[\W_]+")
 
 
@@ -75,13 +77,26 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
         draft = _draft(change, member, key, proposed)
         follows = mine is not None and (before is None or _follows(ledger, mine, before))
         same = mine is not None and (mine.claim.value == draft.value or bool(enacted))
-        if mine and follows and same and (proposed or mine.state != "proposed"):
+        if mine and follows and same and (proposed or _stands(change, mine)):
             before = mine.claim.id
             continue
         if mine and mine.state == "proposed":
             _withdraw(change, [mine], _REARRANGED)
             mine = None
         before = _put(change, draft, before, mine, chain[at + 1 :] if enacted else [], chain)
+
+
+def _stands(change: Change, mine: Standing) -> bool:
+    """Accepts a claim that was only proposed, unless its slot has moved on since."""
+    if mine.state != "proposed":
+        return True
+    drafter = Drafter(change)
+    slot, claim = drafter.find(mine.claim.id)
+    if slot.is_stale(claim) or not drafter.may_write(claim):
+        return False
+    drafter.rule("accepts", claim.id, reason="Its ADR's status is trusted.")
+    drafter.write()
+    return True
 
 
 def _put(
@@ -120,9 +135,12 @@ def _put(
 
 def _draft(change: Change, member: Member, key: str, proposed: bool) -> Draft:
     decision = member.declared.decision
+    chosen = _CHOSEN.fullmatch(plain(decision))
+    value, reason = chosen.groups("") if chosen else (plain(decision), "")
     return Draft(
         key,
-        one_line(plain(decision) or _NUMBERING.sub("", member.title), 500),
+        one_line(value or _NUMBERING.sub("", member.title), 500),
+        reason=one_line(redact(reason or plain(member.declared.context)), 300),
         scope=member.scope,
         decision=True,
         source=member.page,

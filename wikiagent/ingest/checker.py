@@ -23,7 +23,7 @@ from wikiagent.markdown.secrets import find_secrets
 from wikiagent.vault.names import stem
 
 _PATH = re.compile(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)|^\.\w+[/\\]|[/\\].*\.md$")
-_SHORTEST_QUOTE = 12
+SHORTEST_QUOTE = 12
 _LABEL_CHARS = 60
 
 
@@ -245,7 +245,7 @@ class Checker:
         """The line on which the source has these words."""
         places = source.quotable.find_all(quote, limit=1000)
         size = len(quote.strip().encode())
-        if places and (size >= _SHORTEST_QUOTE or quote.strip() in source.text.split("\n")):
+        if places and (size >= SHORTEST_QUOTE or quote.strip() in source.text.split("\n")):
             start = near or source.body.start
             return min((each.first for each in places), key=lambda line: abs(line - start))
         if places or not size:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wikiagent.formats import Document
-from wikiagent.ingest.statements import Statement, plain
+from wikiagent.ingest.statements import FIGURE, Statement, plain
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.passages import sentences
 from wikiagent.markdown.stopwords import STOP_WORDS
@@ -23,7 +23,8 @@ _IDLE_HEADING = re.compile(
     r"|external links|further reading|table of contents"
 )
 _TELLING_WORDS = re.compile(
-    r"(?i)\b(?:we (?:propose|present|show|find|found|decided?|chose|agreed?|will|recommend)"
+    r"(?i)\b(?:we (?:propose|present|introduce|develop|show|find|found|decided?|chose|agreed?|will"
+    r"|recommend)|(?:z|po)(?:decydowa|stanowi)\w+|решили|решено|beschlossen"
     r"|decided|root cause|in conclusion|this (?:document|paper|pep|rfc|report|guide) \w+s)\b"
 )
 
@@ -33,8 +34,10 @@ def summary(document: Document, statements: Sequence[Statement]) -> str:
     decision = document.declared.decision if document.declared else ""
     if own := [plain(s.text) for s in sentences(decision or document.summary)]:
         # A paper's abstract opens with the problem, and says later what the paper does.
-        text = next((s for s in own[:4] if _TELLING_WORDS.search(s)), own[0])
-        return one_line(text if len(text) > 40 else " ".join(own), SUMMARY_CHARS)
+        text = next((s for s in own[:6] if _TELLING_WORDS.search(s)), own[0])
+        text = text if len(text) > 40 else " ".join(own)
+        rejected = document.declared and document.declared.standing == "rejected"
+        return one_line(f"Rejected: {text}" if rejected else text, SUMMARY_CHARS)
     outcome = (s for s in statements if is_telling(s) and _OUTCOME_HEADING.fullmatch(s.heading))
     if (first := next(outcome, None)) and first.clarity > 0.3:
         return one_line(first.text, SUMMARY_CHARS)
@@ -88,6 +91,7 @@ def _worth(statement: Statement, position: int) -> float:
         2.5 if is_telling(statement) else 1.3 if _TELLING_HEADING.search(statement.heading) else 1
     )
     worth *= 1.5 if _TELLING_WORDS.search(statement.text) else 1
+    worth *= 1.3 if FIGURE.search(statement.text) else 1
     # A short line deep in a document describes one field or step, not the whole.
     short = position >= 5 and not is_telling(statement)
     worth *= min(1, len(statement.text.encode()) / 110) if short else 1

@@ -11,7 +11,7 @@ from wikiagent.errors import WikiError
 from wikiagent.ingest.builtin import checked, introducing, mentions_of, quoting
 from wikiagent.ingest.checker import Checker
 from wikiagent.ingest.concerned import names_of
-from wikiagent.ingest.mentions import Concordance, Mention, best, may_mention
+from wikiagent.ingest.mentions import Concordance, Mention, authority, may_mention
 from wikiagent.ingest.plan import Plan
 from wikiagent.ingest.stored import Stored
 from wikiagent.ingest.writer import write
@@ -49,14 +49,9 @@ def gather(
         names = [*(names_of(change.view, page) if page else [name]), *aliases]
         found = _mentions(checker, names, path, wanted)
         if not found:
-            raise WikiError(
-                "not-found",
-                f"No source for the same readers mentions '{name}'. Try another spelling with "
-                "--alias, give --scope or --private, or look with `wiki search`.",
-            )
+            raise WikiError("not-found", _elsewhere(checker, names))
         everything = [mention for mentions in found.values() for mention in mentions]
-        first = best(everything, 1)[0]
-        opener = next(source for source, mentions in found.items() if first in mentions)
+        opener = authority(found)
         edits = []
         if not path:
             new = introducing(name, type or _type(everything), aliases, opener, found[opener])
@@ -85,7 +80,7 @@ def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: b
 
 
 def _mentions(
-    checker: Checker, names: list[str], path: str | None, wanted: tuple[str, bool]
+    checker: Checker, names: list[str], path: str | None, wanted: tuple[str, bool] | None
 ) -> dict[Stored, list[Mention]]:
     view, found = checker.change.view, {}
     for source in sources(view):
@@ -93,7 +88,7 @@ def _mentions(
         if (
             audiences.obstacle(source.page, path)
             if path
-            else audiences.of(source.page)[:2] != wanted
+            else wanted not in (None, audiences.of(source.page)[:2])
         ):
             continue
         with suppress(WikiError):
@@ -103,6 +98,19 @@ def _mentions(
                 if mentions := mentions_of(concordance, names, proper=False):
                     found[stored] = mentions
     return found
+
+
+def _elsewhere(checker: Checker, names: list[str]) -> str:
+    """Why nothing was gathered, with the options that would find something."""
+    pages = (checker.change.view.page(s.path) for s in _mentions(checker, names, None, None))
+    options = {
+        (f"--scope {page.scope} " * bool(page.scope) + "--private" * page.private).strip()
+        for page in filter(None, pages)
+    }
+    if options:
+        choice = " or ".join(sorted(each or "neither --scope nor --private" for each in options))
+        return f"Only sources for other readers mention '{names[0]}'. Give {choice}."
+    return f"No source mentions '{names[0]}'. Try another spelling with --alias, or `wiki search`."
 
 
 def _type(mentions: list[Mention]) -> str:

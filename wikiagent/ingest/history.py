@@ -1,5 +1,6 @@
 """Documents that declare their own history: ADRs, PEPs and RFCs, in whatever order they come."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -17,6 +18,7 @@ from wikiagent.ingest.chains import record_chains
 from wikiagent.ingest.series import Member, Series
 
 _STATUSES = ("accepted", "proposed", "rejected", "superseded", "deprecated")
+_EVERYWHERE = "it holds in every project; for this one alone, `wiki undo` and add `--scope .`"
 
 
 def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict[str, list[str]]:
@@ -39,6 +41,8 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
         for member in series.members.values():
             if member.page in arrived:
                 _set_status(change, member, trust)
+                if name == "ADR" and _is_of_one_project(change, member):
+                    warnings[member.page].append(_EVERYWHERE)
         for new, old in series.successions():
             if new in arrived or old in arrived:
                 try:
@@ -51,6 +55,15 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
             for page, warning in record_chains(change, series, arrived, trust=trust):
                 warnings[page].append(warning)
     return warnings
+
+
+def _is_of_one_project(change: Change, member: Member) -> bool:
+    """Whether it was just filed, with no scope, from a repository that the vault is not in."""
+    edit, root = change.edits.get(member.page), change.vault.root
+    if member.scope or not edit or edit.before is not None:
+        return False
+    folders = (root / os.path.expanduser(member.source.origin)).parents
+    return any(os.path.exists(f / ".git") for f in folders if not root.is_relative_to(f))
 
 
 def _set_status(change: Change, member: Member, trust: bool) -> None:

@@ -18,6 +18,8 @@ from wikiagent.vault import Vault
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
+_BLANK = re.compile(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
+"""The unfilled form that is kept among ADRs."""
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
 
 
@@ -125,7 +127,7 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
         for name in sorted(names):
-            if name.startswith((".", "~$")) or name.lower() in LITTER:
+            if name.startswith((".", "~$")) or name.lower() in LITTER or _BLANK.fullmatch(name):
                 continue
             file = Path(parent, name)
             given = file_input(vault, file, str(file))

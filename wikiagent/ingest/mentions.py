@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from wikiagent.ingest.digest import is_aside, is_telling
 from wikiagent.ingest.inflection import languages_of, roots
-from wikiagent.ingest.statements import Statement
+from wikiagent.ingest.statements import FIGURE, Statement
 from wikiagent.markdown.words import fold, spans, unaccented
+
+T = TypeVar("T")
 
 _DEFINING = re.compile(
     r"(?: Corporation| Inc\.?| Ltd\.?)?[\"”]?(?: ?[(（][^()（）]*[)）])?(?:,[^,]{1,60},)?"
@@ -98,7 +100,14 @@ def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
 
     ranked = [mention for _, mention in sorted(enumerate(mentions), key=worth, reverse=True)]
     others = [m for m in ranked[1:] if m.statement.clarity > 0.6]
+    # A measured figure is what a reader compares between sources, so one of them comes second.
+    others = [m for m in others if FIGURE.search(m.statement.text)][:1] + others
     return list({m.statement.text: m for m in (*ranked[:1], *others)}.values())[:count]
+
+
+def authority(found: Mapping[T, Sequence[Mention]]) -> T:
+    """Of several sources, the one that defines the name, or else says most about it."""
+    return max(found, key=lambda source: (best(found[source], 1)[0].defines, len(found[source])))
 
 
 def _unmarked(text: str) -> str:

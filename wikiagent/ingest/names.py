@@ -17,6 +17,7 @@ _ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
 _EXAMPLE = re.compile(r"(?i)\be\.g\.|\bfor (?:example|instance)")
 _CITATION = re.compile(
     r"\b(?:Proceedings|Proc\.|Conference on|Journal of|Transactions on|arXiv|pp\. ?\d|[Vv]ol\. ?\d)"
+    r"|\b(?:is|are) with the (?:School|Department|Faculty|College|Institute)"
 )
 _BODY = re.compile(
     r"\b(?:Agency|Administration|Association|Authority|Bank|Bureau|Commission|Committee|Company"
@@ -41,7 +42,8 @@ class Name(NamedTuple):
 
 def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) -> list[Name]:
     prose = [s for s in statements if s.clarity > 0.1 and not is_aside(s)]
-    prose = [s for s in prose if not _CITATION.search(s.text)]
+    # A sentence that is repeated, as a footer is, counts once.
+    prose = list({s.text: s for s in prose if not _CITATION.search(s.text)}.values())
     languages = languages_of(" ".join(s.text for s in prose[:40]), vault_languages)
     words = Counter(word for s in prose for word in TOKEN.findall(s.text))
     code = Counter(w for s in prose for c in _CODE.findall(s.written) for w in TOKEN.findall(c))

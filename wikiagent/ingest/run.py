@@ -132,11 +132,13 @@ def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
     if source and source.latest != filed.version:
         yield "these bytes are an earlier version of the source, which stays at its latest"
     if (filing.private and not page.private) or filing.scope not in (None, page.scope):
-        yield "it was ingested before, for other readers; `wiki remove` it to file it anew"
+        kept = f"in scope {page.scope}" if page.scope else "with no scope"
+        kept += "" if page.private or not filing.private else " and not private"
+        yield f"it was ingested before, {kept}; `wiki remove` it to file it anew"
     if filing.title and filing.title != page.title:
-        yield f'it was ingested before, and keeps its title; `wiki mv "{page.path}" NAME` renames it'
+        yield "it was ingested before, and keeps its title; `wiki mv` renames its page"
     if set(tags(filing.tags)) - set(strings(view.meta(page.path).get("tags"))):
-        yield f"it was ingested before, and keeps its tags; edit them in {page.path}"
+        yield "it was ingested before, and keeps its tags; edit them on its page"
     if source and "://" in source.origin and not (options.refresh or options.redo or options.brief):
         yield "it was ingested before; --refresh fetches it again"
     if options.model and not options.redo:

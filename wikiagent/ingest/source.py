@@ -50,6 +50,8 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     if filed and filed.version.text:
         return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
     old = None if filed else _predecessor(change.view, original.origin, filing)
+    if document.declared and document.declared.series == "ADR" and not (filed or old):
+        filing = _like_its_series(change.view, original.origin, filing)
     raw = _raw_path(change, original)
     version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
     found = statements(document.text, document.body, document.format)
@@ -60,7 +62,9 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     path = (
         had.page
         if had
-        else change.new_path(folder, title, _hint(change, title, original), type="source")
+        else change.new_path(
+            folder, title, filing.scope or _hint(change, title, original), type="source"
+        )
     )
     if had and (page := change.view.page(path)) and page.error:
         raise WikiError("unreadable", f"its page, {path}, cannot be read; see `wiki lint`")
@@ -140,6 +144,18 @@ def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
     pages = [p for p in pages if (page := view.page(p)) and filing.scope in (None, page.scope)]
     pages.sort(key=lambda page: str(view.meta(page).get("created")))
     return source_at(view, pages[-1]) if pages else None
+
+
+def _like_its_series(view: View, origin: str, filing: Filing) -> Filing:
+    """Filed for other readers than the ADRs in its folder, it would break their chain."""
+    folder = origin.rpartition("/")[0]
+    paths = (path for name, path in view.values("document") if name.upper().startswith("ADR"))
+    beside = (p for p in paths if str(view.meta(p).get("origin")).rpartition("/")[0] == folder)
+    readers = {(page.scope, page.private) for page in map(view.page, beside) if page}
+    if not folder or filing.scope or len(readers) != 1:
+        return filing
+    scope, private = readers.pop()
+    return filing._replace(scope=scope or None, private=private or filing.private)
 
 
 def _raw_path(change: Change, original: Original) -> str:

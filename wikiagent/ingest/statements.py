@@ -4,25 +4,32 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wikiagent.formats.plain import strip_markup
+from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
 from wikiagent.markdown.passages import sentences
 from wikiagent.markdown.secrets import find_secrets
 
 BODY_LINES = "body_lines"
 """The property that leaves a header and a reference list out of what a source is read for."""
+FIGURE = re.compile(
+    r"\d ?(?:%|×(?! ?\d)|zł|руб|[$€£])|[$€£]\d|(?<!\S)\d[\d,.]*[kKM]? (?:out of |[a-z]{3,}s\b)"
+)
+"""An amount that was measured or set, rather than a date or a label."""
 
 _FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
 _NOT_PROSE = re.compile(
     r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
+    r"|(?:Super[sc]ede[sd]|Amend(?:s|ed))(?: by)? \[.*[)\]]\.?$"
 )
 _MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
-_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
+_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
 _ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
 _ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
 _BIBLIOGRAPHY = re.compile(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
-_CLOCK = re.compile(r"^\[\d\d:\d\d:\d\d\] ")
+_LEAD = re.compile(r"^(?:\[\d\d:\d\d:\d\d\] |Abstract ?[—–:] ?)")
+_FIELD = re.compile(r"\**[^\W\d]\w+(?: \w+)?\**:\** ")
+_LABEL = re.compile(r"(?:[\d.]+ )?[A-Z][\w-]*(?: (?:(?:&|and|of) )?[A-Z][\w-]*){0,4}")
 _CREDITS = re.compile(
     r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
     r"|(?:written|prepared|posted|reviewed) by\b"
@@ -70,7 +77,7 @@ def statements(text: str, body: range, format: str) -> list[Statement]:
         for number, sentence in enumerate(sentences(paragraph)):
             line, written = first + sentence.line - 1, sentence.text
             lines = range(line, line + written.count("\n") + 1)
-            if secret.isdisjoint(lines) and (words := plain(_CLOCK.sub("", written))):
+            if secret.isdisjoint(lines) and (words := plain(_LEAD.sub("", written))):
                 if any(rows[n - 1].lstrip().startswith(">") for n in lines[1:]):
                     written = max(written.split("\n"), key=len)
                 clarity = _clarity(words) * (0.15 if italic else 1)
@@ -110,6 +117,19 @@ def _clarity(text: str) -> float:
     return float(score * min(1.0, letters / 0.7) ** 3)
 
 
+def _has_columns(row: str) -> bool:
+    """Read across, they would make sentences that nobody wrote."""
+    return "    " in row and SIDE_BY_SIDE.search(row) is not None
+
+
+def _stands_apart(row: str, following: str) -> bool:
+    """One of a block of fields, or a heading with no markup, after which the line ends early."""
+    if _FIELD.match(row) and _FIELD.match(following):
+        return True
+    short = len(row) < 35 and len(following) > len(row) + 25
+    return short and following[0].isupper() and _LABEL.fullmatch(row) is not None
+
+
 def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
     """Each paragraph or list item, with its first line, its page and its heading."""
     rows: list[str] = []
@@ -123,15 +143,20 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
             literal = None
         marker = _MARKER.match(bare)
         words = bare[marker.end() :] if marker else bare
-        title = _HEADING.match(bare) if format != "rst" else None
+        title = _HEADING.match(bare.lstrip("> ")) if format != "rst" else None
         opening = _FENCE.match(bare) if format != "rst" else None
         if len(rows) == 1 and not opening and _RULE.match(bare) and len(rows[0]) < 200:
             heading, rows = plain(rows[0]), []
         title = title or _BIBLIOGRAPHY.fullmatch(bare)
         skipped = bool(
             not words or fence or opening or title or literal is not None or number < body.start
-        ) or bool(_NOT_PROSE.match(words) or _RULE.match(bare))
-        if rows and (skipped or new_page or (marker and marker[0].strip("> "))):
+        ) or bool(_NOT_PROSE.match(words) or _RULE.match(bare) or _has_columns(words))
+        if rows and (
+            skipped
+            or new_page
+            or _stands_apart(rows[-1], words)
+            or (marker and marker[0].strip("> "))
+        ):
             yield first, page, heading, "\n".join(rows)
             rows = []
         page += new_page

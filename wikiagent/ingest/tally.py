@@ -102,7 +102,7 @@ def count(tally: Tally, spelling: str, mention: Mention, number: int) -> None:
     tally.partial += text.startswith(" et al", mention.end)
     tally.articled += before.lower().endswith("the ")
     tally.bold += f"**{spelling}" in mention.statement.written
-    tally.leading[spelling] += not mention.start
+    tally.leading[spelling] += not mention.start or before.endswith((": ", " — "))
     tally.defined |= mention.defines
 
 

@@ -1,0 +1,69 @@
+"""A paper that another program took out of its PDF: lines, with no markup to show its parts."""
+
+import re
+
+from wikiagent.formats.document import Document
+from wikiagent.formats.metadata import with_arxiv_stamp
+from wikiagent.formats.outline import references_line
+from wikiagent.formats.plain import SIDE_BY_SIDE
+
+_FRONT_LINES = 80
+_ABSTRACT = re.compile(r"( *)(?:Abstract|A ?BSTRACT)(?: *$| {3,}| ?[—–:.] *(?=\w))")
+_MARKUP = re.compile(r"#{1,6} |[-=~+]{3,}\s*$|(?i::?title:)")
+_BANNER = re.compile(
+    r"(?i)[\W\d]*$|arXiv:|published (?:as|in|at)|accepted (?:as|at|to|for)|under review|preprint"
+    r"|proceedings of|journal of|.*\bvol\. ?\d|.*://"
+)
+_SMALL_CAPITALS = re.compile(r"\b([A-Z]) ([A-Z]{2,})")
+
+
+def parse(text: str) -> Document | None:
+    """None unless a bare "Abstract" comes near the top, and no markup before it."""
+    lines = text.split("\n")
+    labels = enumerate(map(_ABSTRACT.match, lines[:_FRONT_LINES]))
+    at, label = next((pair for pair in labels if pair[1]), (0, None))
+    if not (at and label) or any(map(_MARKUP.match, lines[: at + 2])):
+        return None
+    columns = sum(bool(SIDE_BY_SIDE.search(line)) for line in lines) > len(lines) / 5
+    rows = lines[at + 1 : at + 40]
+    if columns:
+        rows = [row.strip().split("   ")[0] for row in rows if row[: label.end(1) + 1].strip()]
+    else:
+        rows.insert(0, lines[at][label.end() :])
+    warning = "lines that hold two columns side by side are not quoted; ingest the PDF instead"
+    document = Document(
+        text,
+        title=_title(lines[:at], set(re.findall(r"\w+", "\n".join(lines[at : at + 1000])))),
+        summary=_abstract(rows),
+        body=range(at + 1, references_line(text)),
+        warnings=(warning,) if columns else (),
+    )
+    return with_arxiv_stamp(document, "\n".join(lines[:_FRONT_LINES]))
+
+
+def _title(front: list[str], words: set[str]) -> str:
+    """It runs on while its words are ones that the text has in lower case, as names are not."""
+    rows: list[str] = []
+    for row in map(str.strip, front):
+        own = re.findall(r"\w+", _spelled(row).lower())
+        if rows and (len(rows) == 3 or 2 * sum(w in words for w in own) <= len(own) or "@" in row):
+            break
+        if rows or not _BANNER.match(row):
+            rows.append(row)
+    title = _spelled(" ".join(rows))
+    return title if len(title) <= 200 and not title.endswith(".") else ""
+
+
+def _spelled(text: str) -> str:
+    """Small capitals come out as `S HAPING THE B IAS`."""
+    if not text.isupper() or len(_SMALL_CAPITALS.findall(text)) < 2:
+        return text
+    small = re.sub(r"\b(?:([A-Z]) )?([A-Z]{2,})", lambda m: (m[1] or "") + m[2].lower(), text)
+    return re.sub(r" (?=[:,?])", "", small)
+
+
+def _abstract(rows: list[str]) -> str:
+    """The first real paragraph: a figure's labels and the arXiv stamp may come before it."""
+    text = "\n".join(row.strip() for row in rows if not row.lstrip().startswith("arXiv:"))
+    text = re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text)
+    return next((each for each in text.split("\n\n") if len(each) > 80), "")
