@@ -32,7 +32,10 @@ USES = {
         "Payroll", "Backups", "Postgres", "Pay", "Salaries", "index", "wiki/log.md", "current",
         "review", "wiki/index.md", "wiki/current.md", MARKER, f"'Payroll {MARKER}'",
     ],
-    "search": ["payroll", "Postgres", "bonus", "salaries --type source", "zanzib", MARKER],
+    "search": [
+        "payroll", "Postgres", "bonus", "salaries --type source", "zanzib", MARKER,
+        "--batch PAYROLL",
+    ],
     "query": [
         "'What is the bonus?'", "'Where does Postgres keep payroll?'", "backups", "pay/bonus",
         "'bonus' --scope hr", "payroll --save --dry-run", "Postgres --save", MARKER,
@@ -59,7 +62,7 @@ USES = {
     "apply": ["plan.json --dry-run", "plan.json"],
     "save": [
         "More. --to Backups --dry-run", "More. --to Postgres --dry-run", "More. --to Postgres",
-        "More. --to Payroll", "x --to wiki/hr/New",
+        "More. --to Payroll", "x --to wiki/hr/New", "--file PAYROLL --to Copy --dry-run",
     ],
     "claim": [
         "pay/bonus 1 --scope hr", "pay/bonus 1", "pay/bonuses 1", "pay/code 2 --dry-run",
@@ -80,7 +83,7 @@ USES = {
     "merge": ["Backups Postgres --dry-run", "Postgres Backups --dry-run", "Payroll Backups"],
     "remove": ["Backups --dry-run", "Postgres --dry-run", "Postgres --purge --dry-run", "Salaries"],
     "undo": ["--dry-run", "SAVED --dry-run", "SAVED", "LAST --dry-run"],
-    "wrap": ["--file news.md --dry-run", "--file news.md"],
+    "wrap": ["--file news.md --dry-run", "--file news.md", "--file PAYROLL --dry-run"],
     "handoff": ["", "1"],
     "remember": ["", "editor Vim", "editor --forget"],
     "hook": ["digest"],

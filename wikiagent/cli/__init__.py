@@ -58,6 +58,9 @@ def _dispatch(arguments: list[str]) -> int:
     run = Run(values.pop("vault"), values.pop("actor"), values.pop("as_json"))
     if values.get("scope") == "." and name != "install":
         values["scope"] = _project_scope(str(run.wiki.root))
+    for option in ("file", "batch", "plan", *["text"] * (name == "ingest")):
+        if values.get(option) not in (None, "-"):
+            run.require_readable(values[option])
     load(name)(run, **values)
     return run.exit_code
 

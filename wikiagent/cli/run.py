@@ -12,6 +12,7 @@ from wikiagent.cli.options import Option
 from wikiagent.cli.terminal import Terminal, dim, plural, red
 from wikiagent.errors import WikiError
 from wikiagent.markdown.encoding import decode
+from wikiagent.vault import Vault
 
 R = TypeVar("R")
 
@@ -33,6 +34,16 @@ class Run:
     @cached_property
     def wiki(self) -> Wiki:
         return Wiki.open(self.vault, actor=self.actor)
+
+    def require_readable(self, name: str) -> None:
+        """An input file may be a page that the access matrix keeps from this actor."""
+        vault = Vault(self.wiki.root, self.actor)
+        if vault.settings.access.values:
+            from wikiagent.catalog import reading
+            from wikiagent.commit.permit import require_readable
+
+            with reading(vault) as view:
+                require_readable(view, Path(name).expanduser())
 
     def finish(
         self, result: R, show: Callable[[Terminal, R], None], attention: bool = False
