@@ -211,3 +211,17 @@ def test_a_scope_is_handed_only_its_own_part_now_and_later(wiki, tmp_path):
         text = everything(out)
         assert "plan prod" in text and "db-prod" in text
         assert "anka" not in text and "forgotten" not in text
+
+
+def test_links_stay_readable_in_any_script_and_a_mistyped_scope_lists_the_others(wiki, tmp_path):
+    wiki.json("save", "Бюджет.", "--to", "Статус работ", "--scope", "sever")
+    wiki.json("save", "См. [[Статус работ]].", "--to", "Обзор", "--scope", "sever")
+    wiki.json("export", "markdown", "--out", tmp_path / "md")
+    assert "(Статус%20работ.md)" in (tmp_path / "md/topics/Обзор.md").read_text("utf-8")
+    wiki.json("export", "html", "--out", tmp_path / "site")
+    (page,) = (tmp_path / "site").rglob("Обзор.html")
+    links = [unquote(url) for url in re.findall(r'<p>См. <a href="(.*?)"', page.read_text("utf-8"))]
+    assert [(page.parent / link).exists() for link in links] == [True]
+    assert (
+        "scopes: sever." in wiki("export", "html", "--scope", "sevr", "--out", tmp_path / "x").err
+    )

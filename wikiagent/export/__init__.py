@@ -82,10 +82,11 @@ def export(vault: Vault, request: Request) -> Exported:
         publication = Publication(view, title, scope, include)
         scopes = {page.scope.partition("/")[0] for page in publication.view.pages()} - {""}
         if request.scope is not None and not (scopes and tidy(request.scope)):
+            known = ", ".join(view.distinct("scope")[:20]) or "none"
             raise WikiError(
                 "not-found",
                 f"No page that may be published has the scope '{request.scope}'. "
-                "Check its spelling with `wiki search --scope`.",
+                f"The vault's scopes: {known}.",
             )
         if not (request.allow_secret or request.check):
             _refuse_credentials(publication)

@@ -39,7 +39,7 @@ class Linker:
         place, up = self.places[path], ""
         while folder and not place.startswith(folder + "/"):
             folder, up = posixpath.dirname(folder), up + "../"
-        return up + quote(place[len(folder) + bool(folder) :])
+        return up + _escaped(place[len(folder) + bool(folder) :])
 
     def link(self, path: str, folder: str = "") -> str:
         return f"[{inline(self._publication.entries[path].title)}]({self.url(path, folder)})"
@@ -81,7 +81,7 @@ class Linker:
             return label
         url = self.url(dest, folder)
         if dest in entries:
-            return f"[{label}]({url}#{quote(slug(heading))})" if heading else f"[{label}]({url})"
+            return f"[{label}]({url}#{_escaped(slug(heading))})" if heading else f"[{label}]({url})"
         url += f"#{heading}" if re.fullmatch(r"page=\d+", heading) else ""
         return f"{'!' * (link.embed and url.lower().endswith(_PICTURES))}[{label}]({url})"
 
@@ -100,3 +100,8 @@ class Linker:
 def slug(heading: str) -> str:
     """A heading's anchor, as GitHub and most site generators make it."""
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def _escaped(path: str) -> str:
+    """Letters of every script stay, since people and models read a Markdown copy as text."""
+    return re.sub(r"\W+", lambda signs: quote(signs[0]), path)
