@@ -57,10 +57,12 @@ def test_two_columns_are_not_read_across(wiki, file):
 
 def test_labels_footers_and_quoted_headings_make_no_page(wiki, file):
     footer = "Downloaded from SeaXplore by the library.\n\n"
-    text = "Our net has a TopDecomp block.\n\n" + "Top\nDecomp\n\n" * 9 + footer * 9
+    text = "Our net has a TOPDecomp block.\n\nTOP\nDecomp + Q\n\n" + footer * 9
+    text += "".join(f"Layer {n} feeds the TOPDecomp block below it.\n\n" for n in range(4))
     text += "> ## Excerpt\n> Muon is an optimizer for hidden layers.\n"
-    for page in wiki.json("ingest", file("a.md", text))["created"]:
-        assert "Xplore" not in page and "Excerpt" not in page and "“" in wiki.read(page)
+    done = wiki.json("ingest", file("a.md", text))
+    assert set(done["created"]) <= {"wiki/entities/TOPDecomp.md"}
+    assert "Excerpt" not in wiki.read(done["sources"][0]["page"])
 
 
 def test_gather_credits_the_source_that_says_most(wiki, file):

@@ -100,7 +100,7 @@ def _definition(mentions: Sequence[Mention]) -> str | None:
 
 def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool) -> list[Mention]:
     found = {m.statement: m for name in names for m in concordance.find(name, proper=proper)}
-    # A label in a diagram is too short to quote, and would leave a new page empty.
+    # What is too short to quote would leave a new page empty.
     quotable = (m for m in found.values() if len(m.statement.written.encode()) >= SHORTEST_QUOTE)
     return sorted(quotable, key=lambda mention: mention.statement.line)
 
@@ -134,7 +134,8 @@ def _new_pages(
             concordance = Concordance(checker.stored(path).statements, languages, spellings)
             found[path] = mentions_of(concordance, spellings, proper=name.type == "entity")
         found = {path: mentions for path, mentions in found.items() if mentions}
-        if not found:
+        # Fragments alone, such as the labels of a diagram, are not worth a page.
+        if not any(m.statement.clarity > 0.2 for mentions in found.values() for m in mentions):
             continue
         opener = authority(found)
         votes = Counter(use.spelling for use in uses.values() if use.strength)
