@@ -82,7 +82,8 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 def split(text: str) -> list[str]:
     """The folded words of a text. Unspaced text gives each character and each adjacent pair."""
-    if ("++" in text or "#" in text) and _LANGUAGE_NAME.search(text):
+    signs = ("+" in text and "++" in text) or ("#" in text and "#" in text.lstrip("#"))
+    if signs and _LANGUAGE_NAME.search(text):
         return _split(text)
     # Cutting at ASCII punctuation as bytes is ten times as fast as any pattern.
     chunks = text.encode("utf-8", "replace").translate(_ASCII_FOLD).decode().split()

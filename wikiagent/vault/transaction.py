@@ -11,11 +11,11 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from wikiagent.errors import Refused, WikiError
-from wikiagent.vault import disk, journal
+from wikiagent.vault import disk, journal, lock
 from wikiagent.vault.edit import Edit, changed_meanwhile
 from wikiagent.vault.journal import FOLDER, HEAD, JOURNAL, STAGED, Step
 
@@ -25,30 +25,23 @@ LOCK_SECONDS = 60.0
 @contextmanager
 def locked(root: Path, wait: float | None = None) -> Iterator[None]:
     """Holds the writers' lock, which the system frees if the holder dies."""
-    from filelock import FileLock, Timeout
-
     if wait is None:
         wait = _lock_seconds()
     folder = root / FOLDER
     if folder.is_symlink() or (root / STAGED).is_symlink():
         raise WikiError("outside-vault", f"{folder} holds a symbolic link. Delete the folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(timeout=wait, poll_interval=0.02)
-    except Timeout:
-        raise Refused(
-            "locked",
-            f"Another wiki command has been writing to {root} for over {wait:g} seconds. "
-            "Try again when it has finished.",
-        ) from None
-    try:
+    with ExitStack() as held:
+        if not lock.acquire(folder / "lock", wait, held):
+            raise Refused(
+                "locked",
+                f"Another wiki command has been writing to {root} for over {wait:g} seconds. "
+                "Try again when it has finished.",
+            )
         if not os.path.lexists(folder / ".gitignore"):
             (folder / ".gitignore").write_bytes(b"*\n")
         _recover(root)
         yield
-    finally:
-        lock.release()
 
 
 def transact(
