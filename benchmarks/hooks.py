@@ -1,6 +1,6 @@
 """Times each hook, as Claude Code runs it, beside a bare Python start and `wiki save`.
 
-    python benchmarks/hooks.py VAULT [--claims N] [--runs N]
+    python benchmarks/hooks.py VAULT [--claims N] [--runs N] [--matrix]
 
 It works on a copy of VAULT, in a throw-away home. Not on Windows.
 """
@@ -21,6 +21,11 @@ from pathlib import Path
 
 WIKI = Path(sys.executable).with_name("wiki")
 SCOPE = "acme/app"
+MATRIX = """
+[access."*"]
+write = ["**"]
+read = ["**", "!scope:acme/other-0"]
+"""
 
 Job = Callable[[], tuple[float, float]]
 
@@ -35,7 +40,7 @@ def timed(line: list, given: str = "", expect: str = "") -> tuple[float, float]:
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def prepare(source: Path, home: Path, claims: int) -> Path:
+def prepare(source: Path, home: Path, claims: int, matrix: bool) -> Path:
     for name in [n for n in os.environ if n.startswith(("CLAUDE", "WIKI_", "XDG_", "GIT_"))]:
         del os.environ[name]
     os.environ["HOME"] = str(home)
@@ -51,10 +56,13 @@ def prepare(source: Path, home: Path, claims: int) -> Path:
     timed([WIKI, "claim", "--batch", "-"], "\n".join(map(json.dumps, rows)))
     timed([WIKI, "remember", "editor", "Uses Neovim."])
     timed([WIKI, "wrap", "--file", "-"], "## Goal\n" + "Finish the importer. " * 100)
+    if matrix:
+        with open(vault / "wiki.toml", "a") as settings:
+            settings.write(MATRIX)
     return vault
 
 
-def jobs(vault: Path, home: Path) -> dict[str, Job]:
+def jobs(vault: Path, home: Path, matrix: bool) -> dict[str, Job]:
     installed = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     turn = [
         {"type": "user", "message": {"content": "Go on."}},
@@ -74,27 +82,47 @@ def jobs(vault: Path, home: Path) -> dict[str, Job]:
         return timed([WIKI, "save", f"Note {next(numbers)}.", "--to", "Hook benchmark"])
 
     def after_edit() -> tuple[float, float]:
-        page.write_text(f"{page.read_text()}\n[[Absent {next(numbers)}]]\n")
+        # As the client saves: by a new file, so that the folder has changed.
+        staged = page.with_suffix(".tmp")
+        staged.write_text(f"{page.read_text()}\n[[Absent {next(numbers)}]]\n")
+        staged.replace(page)
         return hook("PostToolUse", "broken-link", tool_input={"file_path": str(page)})
 
     def after_pull() -> tuple[float, float]:
-        os.utime(vault / "wiki.toml")
-        return hook("SessionStart", "Wiki digest", source="startup")
+        os.utime(vault / "wiki/log.md")
+        figures = hook("SessionStart", "first prompt", source="startup", session_id="pulled")
+        # The user's typing. The reading that goes on meanwhile is in no figure.
+        stale = glance.stat().st_mtime_ns
+        deadline = time.monotonic() + 60
+        while glance.stat().st_mtime_ns == stale and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return figures
+
+    def guard(**asked: str) -> tuple[float, float]:
+        return hook("PreToolUse", tool_input={"file_path": str(page), **asked})
 
     save()
     # Work after the wrap, so that this conversation is owed a fallback.
     hook("UserPromptSubmit", session_id="late")
     page = next(vault.rglob("[Hh]ook?benchmark.md"))
+    forbidden = {"file_path": str(vault / "wiki/log.md"), "content": ""}
+    if matrix:
+        forbidden = {"file_path": str(page), "content": "---\nscope: acme/other-0\n---\n"}
     code = {"file_path": "main.py"}
+    (glance,) = home.rglob("hooks/glance/*.json")
     return {
         "python -c pass": lambda: timed([sys.executable, "-c", "pass"]),
         "start, after an outside change": after_pull,
+        "prompt, with the decisions": lambda: hook(
+            "UserPromptSubmit", "/size: 7", session_id="pulled"
+        ),
         "wiki save": save,
         "start": lambda: hook("SessionStart", "/size: 7", source="startup"),
         "prompt": lambda: hook("UserPromptSubmit"),
         "stop": lambda: hook("Stop"),
         "guard, outside the vault": lambda: hook("PreToolUse", tool_input=code),
-        "guard, a page": lambda: hook("PreToolUse", tool_input={"file_path": str(page)}),
+        "guard, a page": lambda: guard(old_string="Note", new_string="A note"),
+        "guard, a refusal": lambda: hook("PreToolUse", "deny", tool_input=forbidden),
         "edited, outside the vault": lambda: hook("PostToolUse", tool_input=code),
         "edited, a page": after_edit,
         "end, saving a fallback": lambda: hook("SessionEnd", reason="clear", session_id="late"),
@@ -106,11 +134,12 @@ def main() -> None:
     parser.add_argument("vault", type=Path)
     parser.add_argument("--claims", type=int, default=200)
     parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--matrix", action="store_true", help="Hide one scope from the actor.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
-        vault = prepare(options.vault.resolve(), home, options.claims)
-        each = jobs(vault, home)
+        vault = prepare(options.vault.resolve(), home, options.claims, options.matrix)
+        each = jobs(vault, home, options.matrix)
         # The jobs take turns, so that a noisy moment falls on all alike.
         rounds = [[job() for job in each.values()] for _ in range(options.runs)]
         print(

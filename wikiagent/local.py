@@ -102,6 +102,11 @@ def hook_file(state: str, *parts: str) -> str:
     return os.path.join(state, "hooks", *parts)
 
 
+def places(settings: Any, memory: str) -> dict[str, Any]:
+    """What hooks need of `wiki.toml`."""
+    return {**settings.layout._asdict(), "memory": memory, "matrix": bool(settings.access.values)}
+
+
 def session_file(state: str, session: str) -> str:
     return hook_file(state, "sessions", f"{slug(session)}.json")
 

@@ -16,6 +16,18 @@ def patient(monkeypatch):
     monkeypatch.setattr(digest, "_PATIENCE_SECONDS", 120)
 
 
+@pytest.fixture
+def told(hook):
+    """All that the agent knows when it answers the first prompt."""
+
+    def call(*options):
+        said, more = hook("start", *options), hook("prompt", *options)
+        later = json.loads(more)["hookSpecificOutput"]["additionalContext"] if more else ""
+        return f"{said}{later}\n"
+
+    return call
+
+
 def test_it_tells_of_this_project_and_of_no_other(installed, hook):
     wiki = installed
     old = wiki.json("claim", "app/database", "SQLite", *APP)
@@ -48,7 +60,7 @@ def test_it_tells_of_this_project_and_of_no_other(installed, hook):
         assert word not in said.lower()
 
 
-def test_a_change_by_any_hand_is_noticed(installed, hook, tmp_path):
+def test_a_change_by_any_hand_is_noticed(installed, hook, told, tmp_path):
     wiki = installed
     old = wiki.json("claim", "app/database", "SQLite", *APP)
     # A successor arrives as one file, with no log entry, as by a sync that is half done.
@@ -57,30 +69,53 @@ def test_a_change_by_any_hand_is_noticed(installed, hook, tmp_path):
     new = clone.json("claim", "app/database", "PostgreSQL", *APP, "--supersedes", old["id"])
     for path in set(clone.files()) - set(wiki.files()):
         wiki.write(path, clone.files()[path])
-    assert "app/database: PostgreSQL\n" in hook("start")
+    said = told()
+    assert "app/database: PostgreSQL\n" in said
+    assert "SQLite" not in said
+    assert hook("prompt") == ""
 
     wiki.write(new["path"], wiki.read(new["path"]).replace("PostgreSQL", "PostgreSQX"))
-    assert "(needs review)" in hook("start")
+    assert "(needs review)" in hook("start", source="compact")
     (wiki.root / old["path"]).unlink()
-    assert "app/database: unreadable" in hook("start")
+    assert "app/database: unreadable" in told()
 
 
-def test_time_alone_ends_a_claim(installed, hook, monkeypatch):
+def test_time_alone_ends_a_claim(installed, hook, told, monkeypatch):
     installed.json("claim", "app/freeze", "frozen", *APP, "--from", "2020", "--until", "2099")
     assert "frozen" in hook("start")
     monkeypatch.setattr(time, "gmtime", lambda *_: time.strptime("2099", "%Y"))
-    assert "frozen" not in hook("start")
+    assert "frozen" not in told()
 
 
-def test_when_reading_takes_too_long_no_decision_is_shown(installed, hook, monkeypatch):
+def test_when_reading_takes_too_long_no_decision_is_shown(installed, told, monkeypatch):
     made = installed.json("claim", "app/database", "SQLite", *APP)
     installed.json("remember", "editor", "Uses Neovim.")
     installed.write(made["path"], installed.read(made["path"]) + "\nA remark.\n")
     monkeypatch.setattr(digest, "_PATIENCE_SECONDS", 0)
-    said = hook("start")
+    # Each reading is cut off, so that none can finish in between.
+    monkeypatch.setattr(digest, "_TAKE", "pass")
+    said = told()
     assert "SQLite" not in said
     assert "`wiki current` lists them" in said
     assert "Neovim" in said
+
+
+def test_a_decision_whose_file_has_moved_on_is_pointed_out(installed, hook, tmp_path):
+    adr = tmp_path / "app/0001-queue.md"
+    adr.write_bytes(b"# 1. Queue\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will use Kafka.\n")
+    installed.json("ingest", str(adr), "--trust-status", *APP)
+    adr.write_bytes(adr.read_bytes().replace(b"\n", b"\r\n"))
+    said = hook("start")
+    assert "Kafka" in said
+    assert "changed since" not in said
+    adr.write_bytes(adr.read_bytes().replace(b"Accepted", b"Deprecated"))
+    assert "reads them again\n- 0001-queue.md" in hook("start")
+
+
+def test_doctor_gives_the_scope_that_the_digest_does(installed, hook, repository):
+    repository("fleet")
+    (check,) = [c for c in installed.json("doctor")["checks"] if c["subject"] == "scope"]
+    assert f'--scope "{check["message"].split()[-1]}"' in hook("start")
 
 
 def test_it_fits_the_clients_limit_whatever_there_is(installed, hook):
@@ -94,7 +129,7 @@ def test_it_fits_the_clients_limit_whatever_there_is(installed, hook):
         assert part in said
 
 
-def test_an_actor_is_told_only_what_it_may_read(installed, hook):
+def test_an_actor_is_told_only_what_it_may_read(installed, told):
     wiki = installed
     wiki.json("claim", "app/budget", "1000")
     wiki.json("claim", "app/budget", "okapi", *APP)
@@ -102,8 +137,8 @@ def test_an_actor_is_told_only_what_it_may_read(installed, hook):
     wiki.json("claim", "app/language", "Rust")
     matrix = '[access.ola]\nwrite = ["**"]\n[access.bot]\nread = ["**", "!scope:acme/app"]\n'
     wiki.write("wiki.toml", wiki.read("wiki.toml") + matrix)
-    assert "okapi" in hook("start")
-    said = hook("start", "--actor", "bot")
+    assert "okapi" in told()
+    said = told("--actor", "bot")
     assert "Rust" in said
     assert "okapi" not in said.lower()
     assert "1000" not in said

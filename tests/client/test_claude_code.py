@@ -182,6 +182,14 @@ def test_wiki_runs_unasked_and_the_next_conversation_knows(claude, wiki, project
         assert "editor: Uses Neovim." in chat.seen
 
 
+def test_after_an_outside_change_the_decisions_come_with_the_first_prompt(claude, wiki):
+    wiki.json("claim", "app/database", "SQLite", "--scope", "acme/app")
+    os.utime(wiki.root / "wiki/log.md")
+    with claude() as chat:
+        seen = chat.say("Hello").seen
+    assert "app/database: SQLite" in seen.partition("Wiki digest, continued")[2]
+
+
 def test_fetching_exporting_purging_and_installing_still_ask(claude):
     commands = [
         "wiki ingest http://127.0.0.1:9/page",

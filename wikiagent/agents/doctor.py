@@ -17,8 +17,10 @@ from wikiagent.agents.install import planned
 from wikiagent.agents.record import install_record, program
 from wikiagent.errors import WikiError
 from wikiagent.markdown.encoding import decode
+from wikiagent.memory.project import scope_here
 from wikiagent.vault import Vault
 from wikiagent.vault.access import matrix
+from wikiagent.vault.folders import state_folder
 from wikiagent.vault.layout import SCHEMA_FILES
 from wikiagent.vault.settings import TYPES
 from wikiagent.vault.user import installs_file, user_settings
@@ -60,6 +62,9 @@ def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
     for place in places:
         if os.path.isfile(os.path.join(installs[place]["vault"], "wiki.toml")):
             checks += _guarded("install", _install(place, installs[place], misuses))
+    if vaults and (scope := scope_here(vaults[0], state_folder(vaults[0]))):
+        message = f"What is about this project takes --scope {shlex.quote(scope)}"
+        checks.append(Check("scope", "ok", message))
     checks += _guarded("program", _program(installs[places[0]]["agents"] if places else []))
     checks += _guarded("hooks", _faults())
     checks = list(dict.fromkeys(checks))

@@ -167,6 +167,8 @@ def _installed(out: Terminal, done: Installed) -> None:
     )
     if not same:
         out.line("It takes effect in the next conversation. Check it with ", bold("wiki doctor"))
+        if not done.project:
+            out.line("In a project's folder, that also gives the project's --scope.")
 
 
 def _uninstalled(out: Terminal, done: Installed) -> None:

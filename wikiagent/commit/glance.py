@@ -14,6 +14,7 @@ from typing import Any
 
 from wikiagent import __version__, local
 from wikiagent.catalog import reading
+from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.keys import identity
 from wikiagent.claims.ledger import Ledger
@@ -21,22 +22,14 @@ from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.survey import Row, Survey
 from wikiagent.markdown.escape import one_line
 from wikiagent.vault import Vault, access, log
-from wikiagent.vault.names import stem
-from wikiagent.vault.settings import SETTINGS_FILE, Settings
+from wikiagent.vault.names import folded, stem
+from wikiagent.vault.settings import SETTINGS_FILE
+from wikiagent.vault.table import Table
 
 KEYS_PER_SCOPE = 30
 PAGES_PER_SCOPE = 12
 _FILES_PER_KEY = 50
 _LOG_CHARS = 12_000
-
-
-def places(settings: Settings) -> dict[str, Any]:
-    """What hooks need of `wiki.toml`."""
-    return {
-        **settings.layout._asdict(),
-        "memory": access.memory_folder(settings.layout),
-        "matrix": bool(settings.access.values),
-    }
 
 
 def keep(view: View) -> None:
@@ -68,11 +61,13 @@ def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
     glance = {
         "version": __version__,
         "settings": landmarks[SETTINGS_FILE],
-        "places": places(settings),
+        "toml": Table.read(view.vault.root / SETTINGS_FILE).values,
+        "places": local.places(settings, access.memory_folder(settings.layout)),
         "stamps": landmarks,
         "scopes": _scopes(view),
         "pages": _pages(view),
         "recent": _recent(view),
+        "hidden": _hidden(view),
     }
     actor = view.vault.actor if settings.access.values else None
     file = local.glance_file(state, actor)
@@ -82,6 +77,15 @@ def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
         if name != own and name.endswith(".json"):
             with suppress(FileNotFoundError):
                 os.unlink(os.path.join(folder, name))
+
+
+def _hidden(view: View) -> str:
+    """For the guard, in one string, which is quick to load and to search."""
+    if not view.settings.access.values:
+        return ""
+    kind = view.layout.kind
+    paths = (path for path in view.hidden if kind(path) not in ("index", "log", "mirror"))
+    return folded("\0".join(["", *paths, ""]))
 
 
 def _scopes(view: View) -> dict[str, Any]:
@@ -115,10 +119,21 @@ def _scopes(view: View) -> dict[str, Any]:
             "slots": {key: _slot(rows) for key, rows in shown.items()},
             "more": len(ranked[KEYS_PER_SCOPE:]),
             "overrides": sorted(taken[scope]),
+            "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
             "until": min((moment for moment, _ in bases), default=FOREVER),
             "stamps": _stamps(view.vault, {path for _, paths in bases for path in paths}),
         }
     return scopes
+
+
+def _origins(view: View, pages: set[str]) -> dict[str, str]:
+    """The files outside the vault that these sources came from, each with its copy in `raw/`."""
+    found = (source_at(view, page) for page in sorted(pages))
+    return {
+        source.origin: source.latest.raw
+        for source in found
+        if source and source.latest.raw and os.path.isabs(os.path.expanduser(source.origin))
+    }
 
 
 def _basis(view: View, survey: Survey, key: str, rows: list[Row]) -> tuple[str, set[str]]:

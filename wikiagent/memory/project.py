@@ -8,6 +8,7 @@ from wikiagent import local
 
 class Project:
     def __init__(self, folder: str, vault: str) -> None:
+        self.began = folder
         above = local.upwards(folder)
         top = next((f for f in above if os.path.exists(os.path.join(f, ".git"))), None)
         home = os.path.realpath(os.path.expanduser("~"))
@@ -31,6 +32,15 @@ def of_session(state: str, vault: str) -> Project:
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     began = local.load(local.session_file(state, session)).get("folder") if session else None
     return Project(began or os.getcwd(), vault)
+
+
+def scope_here(vault: str, state: str) -> str:
+    """The scope that the digest gives this project. Empty in the home folder and in the vault."""
+    from wikiagent.vault.user import installs_file
+
+    project = of_session(state, vault)
+    install = local.install_for(local.load(installs_file()), project.began) or {}
+    return str((install.get("vault") == vault and install.get("scope")) or project.scope)
 
 
 def _remote(repository: str) -> str:

@@ -29,7 +29,8 @@ def locate(named: str | os.PathLike[str] | None) -> Path:
         return here
     raise WikiError(
         "no-vault",
-        "No vault was found. Make one with `wiki init DIR`, or name one with --vault DIR.",
+        "No vault was found. Make one with `wiki init DIR`, or name one with --vault DIR. "
+        "After `wiki install --vault DIR`, that one is used from every folder.",
     )
 
 

@@ -23,6 +23,8 @@ class Call:
         self.given = given
         self.faults: list[str] = []
         """What went wrong without stopping the hook."""
+        self.behind = False
+        """Whether the digest had to go without the decisions."""
         self.cwd = self.text("cwd") or os.getcwd()
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         """Where the conversation began."""
@@ -73,8 +75,17 @@ class Call:
         from pathlib import Path
 
         from wikiagent.vault import Vault
+        from wikiagent.vault.settings import SETTINGS_FILE, parse_settings
+        from wikiagent.vault.table import Table
 
-        return Vault(Path(self.root), self.actor)
+        root = Path(self.root)
+        if (values := self.glance().get("toml")) is None:
+            return Vault(root, self.actor)
+        # Importing the TOML parser would be a tenth of the hook.
+        return Vault(root, self.actor, parse_settings(Table(values, root / SETTINGS_FILE), root))
+
+    def scope(self) -> str:
+        return str(self.install.get("scope") or self.project().scope)
 
     def glance(self) -> dict[str, Any]:
         """What the last write stored for this actor, unless the settings have changed since."""
@@ -85,12 +96,19 @@ class Call:
                 return glance
         return {}
 
+    def holds(self, part: dict[str, Any]) -> bool:
+        """Whether the files that a glance, or a part of one, was judged from are as they were."""
+        return bool(part) and all(
+            local.stamp(f"{self.root}/{path}") == stamp for path, stamp in part["stamps"].items()
+        )
+
     def places(self) -> dict[str, Any]:
         if glance := self.glance():
             return dict(glance["places"])
-        from wikiagent.commit.glance import places
+        from wikiagent.vault.access import memory_folder
 
-        return places(self.vault().settings)
+        settings = self.vault().settings
+        return local.places(settings, memory_folder(settings.layout))
 
     def last_write(self) -> str:
         """Differs after any operation on this machine."""

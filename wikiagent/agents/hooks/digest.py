@@ -6,9 +6,9 @@ import os
 import sys
 import time
 
-from wikiagent import local
 from wikiagent.agents.hooks.call import Call
 from wikiagent.errors import WikiError
+from wikiagent.markdown.escape import printable
 from wikiagent.memory import entries
 from wikiagent.memory.handoffs import best, own_text, time_of
 from wikiagent.prose import template
@@ -22,8 +22,12 @@ if TYPE_CHECKING:
 LIMIT = 9900
 """Claude Code passes on at most 10,000 UTF-16 units."""
 
+Part = tuple[str, str, list[str]]
+"""A list's title, the command that shows more of it, and its lines."""
+
 _PATIENCE_SECONDS = 2
 _LOG_ENTRIES = 5
+_COMPARED_BYTES = 500_000
 _TAKE = "import sys; from wikiagent.commit.glance import take_at; take_at(*sys.argv[1:])"
 _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says why"}
 
@@ -36,8 +40,9 @@ def run(call: Call) -> str:
     return text
 
 
-def compose(call: Call, project: Project, room: int) -> str:
-    scope = call.install.get("scope") or project.scope
+def compose(call: Call, project: Project, room: int, *, wait: bool = True) -> str:
+    """Without `wait`, what would take a reading of the vault is left for `catch_up`."""
+    scope = call.scope()
     kind = "project" if scope else "general"
     parts = [template(f"agents/hooks/{kind}.md", vault=call.root, name=project.name, scope=scope)]
     if call.found and call.found != call.root:
@@ -45,22 +50,46 @@ def compose(call: Call, project: Project, room: int) -> str:
     glance = call.glance()
     places = glance.get("places")
     if not _holds(call, glance, scope):
-        glance = _taken_again(call, scope)
-    places = glance.get("places") or places
-    lists = _personal(call, places["memory"]) if places else []
-    if glance:
-        pages = [
-            name for at, names in glance["pages"].items() if _near(at, scope) for name in names
-        ]
-        lists = [
-            *_claims(glance, scope),
-            *lists,
-            ("This project's latest pages, which `wiki show` prints", "wiki search", pages),
-            ("Recently", "wiki log", _recent(glance, scope)),
-        ]
-    else:
-        parts.append(template("agents/hooks/behind.md"))
-    head = "\n\n".join(part.strip() for part in parts)
+        glance = _taken_again(call, scope, _PATIENCE_SECONDS if wait else 0)
+        call.behind = not glance
+    places = glance.get("places") or places or _places(call)
+    personal = _personal(call, places["memory"]) if places else []
+    if not glance:
+        parts.append(template(f"agents/hooks/{'behind' if wait else 'following'}.md"))
+    return _joined(parts, _lists(call, glance, scope, personal) if glance else personal, room)
+
+
+def catch_up(call: Call) -> str:
+    """What `compose` left out."""
+    glance, scope = call.glance(), call.scope()
+    if not _holds(call, glance, scope):
+        glance = _taken_again(call, scope, _PATIENCE_SECONDS)
+    if not glance:
+        return template("agents/hooks/behind.md").strip()
+    return _joined(["# Wiki digest, continued"], _lists(call, glance, scope, []), LIMIT)
+
+
+def _places(call: Call) -> dict[str, Any]:
+    try:
+        return call.places()
+    except WikiError as error:
+        call.faults.append(error.message)
+        return {}
+
+
+def _lists(call: Call, glance: dict[str, Any], scope: str, personal: list[Part]) -> list[Part]:
+    pages = [name for at, names in glance["pages"].items() if _near(at, scope) for name in names]
+    return [
+        *_claims(glance, scope),
+        _outdated(call, glance, scope),
+        *personal,
+        ("This project's latest pages, which `wiki show` prints", "wiki search", pages),
+        ("Recently", "wiki log", _recent(glance, scope)),
+    ]
+
+
+def _joined(paragraphs: list[str], lists: list[Part], room: int) -> str:
+    head = "\n\n".join(paragraph.strip() for paragraph in paragraphs)
     return "\n\n".join([head, *_fitted([each for each in lists if each[2]], room - units(head))])
 
 
@@ -91,14 +120,11 @@ def _holds(call: Call, glance: dict[str, Any], scope: str) -> bool:
         return False
     parts = [glance["scopes"][each] for each in _concerning(glance, scope)]
     now = time.strftime("%Y-%m-%dT%H:%M:%S.999Z", time.gmtime())
-    stamps = (item for part in (glance, *parts) for item in part["stamps"].items())
-    return all(now < part["until"] for part in parts) and all(
-        local.stamp(f"{call.root}/{path}") == stamp for path, stamp in stamps
-    )
+    return all(now < part["until"] for part in parts) and all(map(call.holds, (glance, *parts)))
 
 
-def _taken_again(call: Call, scope: str) -> dict[str, Any]:
-    """Empty if that takes too long. It then goes on alone, for the next conversation."""
+def _taken_again(call: Call, scope: str, seconds: int) -> dict[str, Any]:
+    """Empty if that takes longer. It then goes on alone."""
     import subprocess
 
     quiet = subprocess.DEVNULL
@@ -110,14 +136,14 @@ def _taken_again(call: Call, scope: str) -> dict[str, Any]:
         start_new_session=True,
     )
     try:
-        if child.wait(_PATIENCE_SECONDS):
+        if child.wait(seconds):
             call.faults.append(f"{call.root} could not be read. `wiki status` says why.")
     except subprocess.TimeoutExpired:
         return {}
     return glance if _holds(call, glance := call.glance(), scope) else {}
 
 
-def _claims(glance: dict[str, Any], scope: str) -> list[tuple[str, str, list[str]]]:
+def _claims(glance: dict[str, Any], scope: str) -> list[Part]:
     conflicts, current, more = [], [], 0
     overridden: set[str] = set()
     for level in _concerning(glance, scope):
@@ -144,7 +170,33 @@ def _claims(glance: dict[str, Any], scope: str) -> list[tuple[str, str, list[str
     ]
 
 
-def _personal(call: Call, memory: str) -> list[tuple[str, str, list[str]]]:
+def _outdated(call: Call, glance: dict[str, Any], scope: str) -> Part:
+    """A decision may rest on a file of this project, such as an ADR, that has moved on since."""
+    folder, changed = call.project().folder, []
+    for level in _concerning(glance, scope) if scope else ():
+        for origin, raw in glance["scopes"][level].get("origins", {}).items():
+            file = os.path.expanduser(origin)
+            if file.startswith(folder + os.sep) and _differ(file, f"{call.root}/{raw}"):
+                changed.append(printable(os.path.relpath(file, folder)))
+    title = "Files behind those that have changed since; `wiki ingest` reads them again"
+    return title, "git log", list(dict.fromkeys(changed))
+
+
+def _differ(*files: str) -> bool:
+    """Not if either is missing or large. A checkout may change the line ends alone."""
+    contents = set()
+    for file in files:
+        try:
+            if not os.path.isfile(file) or os.path.getsize(file) > _COMPARED_BYTES:
+                return False
+            with open(file, "rb") as opened:
+                contents.add(opened.read().replace(b"\r\n", b"\n"))
+        except OSError:
+            return False
+    return len(contents) > 1
+
+
+def _personal(call: Call, memory: str) -> list[Part]:
     lines = []
     for kind in entries.KINDS:
         file = os.path.join(call.root, entries.page(memory, call.owner, kind))
@@ -178,7 +230,7 @@ def _recent(glance: dict[str, Any], scope: str) -> list[str]:
     return list(dict.fromkeys(told))[:_LOG_ENTRIES]
 
 
-def _fitted(lists: list[tuple[str, str, list[str]]], room: int) -> list[str]:
+def _fitted(lists: list[Part], room: int) -> list[str]:
     """Each list gives a line in turn until the room is used up, so that none crowds out another."""
     room -= sum(units(title + command) + 30 for title, command, _ in lists)
     counts = [0] * len(lists)

@@ -13,14 +13,12 @@ def run(call: Call) -> str:
     path = target(call)
     if not path or not path.lower().endswith(".md"):
         return ""
-    from wikiagent.api.base import operation
-
     before = b""
     if os.path.isfile(kept := before_file(call, path)):
         with open(kept, "rb") as file:
             before = file.read()
         os.unlink(kept)
-    errors = operation(_new_errors)(call, path, before)
+    errors = _new_errors(call, path, before)
     if not errors:
         return ""
     listed = errors[:_LISTED] + [f"and {len(errors) - _LISTED} more"] * (len(errors) > _LISTED)
@@ -29,26 +27,14 @@ def run(call: Call) -> str:
 
 
 def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
-    from collections import Counter
-
-    from wikiagent.catalog import reading
-    from wikiagent.commit import writing
-    from wikiagent.lint.check import errors_in
+    from wikiagent.agents.hooks.damage import Damage
+    from wikiagent.vault import disk
 
     vault = call.vault()
     if vault.layout.kind(path) != "page":
         return []
     call.note(edited=True)
-    with reading(vault) as view:
-        found = errors_in(view, path)
-    known: Counter[str] = Counter()
-    if found and before:
-        with writing(vault, dry_run=True) as change:
-            change.write(path, before)
-            known.update(finding.id for finding in errors_in(change.view, path))
-    new = []
-    for finding in found:
-        known[finding.id] -= 1
-        if known[finding.id] < 0:
-            new.append(f"line {finding.line}, {finding.rule}: {finding.message[:400]}")
-    return new
+    # In the middle of an operation, a page that is linked may be about to arrive.
+    if "/." in f"/{path}" or os.path.exists(vault.root / ".wiki/journal.json"):
+        return []
+    return Damage(vault, call.state, path).new(before, disk.read(vault.root, path) or b"")

@@ -1,17 +1,11 @@
 """PreToolUse: holds an agent's direct edits to the rules that `wiki` itself obeys."""
 
-from __future__ import annotations
-
 import os
 
 from wikiagent import local
 from wikiagent.agents.hooks.call import Call
 from wikiagent.errors import WikiError
 from wikiagent.prose import template
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _READING_TOOLS = ("Read", "Grep", "Glob")
 _MAX_PAGE_BYTES = 20 << 20
@@ -67,39 +61,9 @@ def _objection(call: Call, path: str) -> str:
         foreign = "/" in inner and inner.partition("/")[0] != call.owner
         return template("agents/hooks/foreign.md", actor=call.actor) if foreign else ""
 
-    from wikiagent.api.base import operation
+    from wikiagent.agents.hooks.matrix import objection
 
-    return operation(_by_matrix)(call, path)
-
-
-def _by_matrix(call: Call, path: str) -> str:
-    """Drafts the edit and has it judged like any other, since it may change a type or a scope."""
-    from wikiagent.commit import permit, writing
-    from wikiagent.vault.access import rights
-
-    vault = call.vault()
-    own = rights(vault.settings, vault.actor)
-    if vault.layout.kind(path) in ("index", "mirror") and own and not own.unrestricted:
-        return template("agents/hooks/generated.md", path=path)
-    with writing(vault, dry_run=True) as change:
-        old = change.view.whole.text(path) or ""
-        new = _edited(old.replace("\r\n", "\n"), call.given["tool_input"])
-        # An edit that changes nothing, or that is not understood, is judged as an addition.
-        change.write(path, new if new != old else f"{old}\n")
-        permit.check(change)
-    return ""
-
-
-def _edited(text: str, asked: dict[str, Any]) -> str:
-    if isinstance(asked.get("content"), str):
-        return str(asked["content"])
-    edits = asked.get("edits")
-    for edit in edits if isinstance(edits, list) else [asked]:
-        fields = edit if isinstance(edit, dict) else {}
-        old, new = fields.get("old_string"), fields.get("new_string")
-        if isinstance(old, str) and isinstance(new, str):
-            text = text.replace(old, new, -1 if fields.get("replace_all") else 1)
-    return text
+    return objection(call, path)
 
 
 def _bytes(call: Call, path: str) -> bytes:

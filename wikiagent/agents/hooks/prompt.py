@@ -1,4 +1,7 @@
-"""UserPromptSubmit: the conversation has really begun, so its handoff counts as delivered."""
+"""UserPromptSubmit: the conversation has really begun, so its handoff counts as delivered.
+
+It also brings the decisions that the start hook did not wait for.
+"""
 
 import time
 
@@ -6,7 +9,12 @@ from wikiagent.agents.hooks.call import Call
 
 
 def run(call: Call) -> str:
-    if offered := call.session().get("offered"):
+    session = call.session()
+    if offered := session.get("offered"):
         call.handoffs(call.project()).count_delivered(offered)
-    call.note(offered=[], prompted=time.time())
-    return ""
+    call.note(offered=[], prompted=time.time(), behind=False)
+    if not session.get("behind"):
+        return ""
+    from wikiagent.agents.hooks.digest import catch_up
+
+    return call.reply("UserPromptSubmit", additionalContext=catch_up(call))

@@ -22,7 +22,9 @@ def run(call: Call) -> str:
     fresh = call.text("source") in ("", "startup", "clear")
     owed = handoffs.undelivered() if fresh else []
     handoff = _handoff(handoffs, owed)
-    text = digest.compose(call, project, digest.LIMIT - min(digest.units(handoff), _HANDOFF_UNITS))
+    room = digest.LIMIT - min(digest.units(handoff), _HANDOFF_UNITS)
+    # After a compaction the agent goes on without a prompt.
+    text = digest.compose(call, project, room, wait=call.text("source") == "compact")
     text = f"{text}\n\n{handoff}".strip()
     if digest.units(text) > digest.LIMIT:
         text = digest.cut(text, digest.LIMIT) + "\n\n(Cut here. `wiki handoff` shows it whole.)"
@@ -30,6 +32,8 @@ def run(call: Call) -> str:
         if fresh:
             # They count as delivered at the first prompt: another /clear may come before it.
             call.note(folder=call.folder, offered=owed, written=call.last_write())
+        if call.behind:
+            call.note(behind=True)
         _put_on_path(call.install["program"])
         _tidy(call.state)
     except OSError as error:
