@@ -72,7 +72,7 @@ def finish(root: str) -> dict[str, int] | None:
         with open(source, "rb") as pipe:
             if marshal.load(pipe) == root:
                 head, stamps = marshal.loads(marshal.load(pipe))
-                return stamps if head == _head(root) else None  # type: ignore[no-any-return]
+                return stamps if head == _head(root) else None
     except (EOFError, OSError):
         return None
     os.kill(pid, 9)

@@ -108,7 +108,7 @@ def _bodies(view: View) -> dict[str, str]:
 
 def _rows(view: View, type: str, left_out: Set[str | None]) -> tuple[list[str], list[str]]:
     """The paths and lines of a type's pages. They come joined, which is five times as fast."""
-    joined = view.db.execute(_ROWS, (type,)).fetchone()
+    joined: tuple[str | None, str | None] = view.db.execute(_ROWS, (type,)).fetchone()
     paths, lines = (column.split("\n") if column else [] for column in joined)
     if left_out:
         kept = [path not in left_out for path in paths]
