@@ -187,7 +187,7 @@ def _context(written: list[str], figure: Figure) -> set[str]:
 
 def _width(sentence: str) -> int:
     """How many topic words count as one: in unspaced scripts each is a single character."""
-    return 3 if words.UNSPACED.search(sentence) else 1
+    return 3 if not sentence.isascii() and words.UNSPACED.search(sentence) else 1
 
 
 @lru_cache(1024)

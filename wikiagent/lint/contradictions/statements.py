@@ -34,6 +34,7 @@ _SENTENCE_ENDS = (
     (". ", ".\n"), ("; ", ";\n"), ("? ", "?\n"), ("\f", "\n"), ("。", "\n"), ("；", "\n"),
 )  # fmt: skip
 _CLUES = word_set("that which not so but as since because instead rather per according however —")
+_SPECIAL = _CLUES | words.LISTED
 # What these begin is a condition, an order, or about something named elsewhere.
 _UNANCHORED = word_set("""
     it its this these that those they their them he she his her i my you your there here both such
@@ -55,20 +56,33 @@ _CLUE, _AMOUNT, _TOPIC, _LOOSE, _TELLING, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 
 
 class _Codes(dict[bytes, int]):
     def __missing__(self, written: bytes) -> int:
-        word = written.decode(errors="replace")
-        role, stem = words.classify(word)
-        digest = crc32(stem.encode())
-        if role == TOPIC:
-            code = (digest * digest * 0x9E3779B1 >> 24 & _KEY_MASK) << _KEY | 1 << _TOPIC
-        elif role == FILLER:
-            code = 0
-        else:
-            code = (digest & _VALUE_MASK) << _VALUES | (role in (NUMBER, CALENDAR)) << _AMOUNT
-        code |= is_telling(word) << _TELLING
         if len(self) > 200_000:
             self.clear()
-        self[written] = code = code | (word.rstrip(",") in _CLUES or word[-1] == ":") << _CLUE
+        bare = written.rstrip(b".,")
+        # Most words are in small letters and on no list, which settles their role.
+        if bare.islower() and bare.isalpha() and (word := bare.decode()) not in _SPECIAL:
+            code = self[written] = _topic_code(words.stem(word))
+        else:
+            code = self[written] = _any_code(written.decode(errors="replace"))
         return code
+
+
+def _any_code(word: str) -> int:
+    role, stem = words.classify(word)
+    if role == TOPIC:
+        code = _topic_code(stem)
+    elif role == FILLER:
+        code = 0
+    else:
+        code = (crc32(stem.encode()) & _VALUE_MASK) << _VALUES
+        code |= (role in (NUMBER, CALENDAR)) << _AMOUNT
+    is_clue = word.rstrip(",") in _CLUES or word[-1] == ":"
+    return code | is_telling(word) << _TELLING | is_clue << _CLUE
+
+
+def _topic_code(stem: str) -> int:
+    digest = crc32(stem.encode())
+    return (digest * digest * 0x9E3779B1 >> 24 & _KEY_MASK) << _KEY | 1 << _TOPIC
 
 
 class _OpeningCodes(dict[bytes, int]):

@@ -59,7 +59,7 @@ _SAME = {"daily": "day", "nightly": "day", "night": "day", "weekly": "week", "mo
 _SAME |= {"kept": "retain", "keep": "retain", "keeps": "retain"}
 
 _MERIDIEM = word_set("am pm a.m p.m")
-_LISTED = _FILLERS.union(
+LISTED = _FILLERS.union(
     _NEGATIONS,
     _CALENDAR_NAMES,
     _NUMBERS,
@@ -71,6 +71,7 @@ _LISTED = _FILLERS.union(
 )
 
 UNSPACED = lazy.pattern("[\u3040-\u30ff\u3400-\u9fff]")
+_WIDE = lazy.pattern(rb"[\xe3-\xe9]")  # how those start in UTF-8; it is far quicker to compile
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
 _ASIDES = (
@@ -99,7 +100,7 @@ def spaced(text: str) -> bytes:
 
 def split(line: bytes) -> list[bytes]:
     """The words of a `spaced` line, some with a comma or a full stop still attached."""
-    if not line.isascii() and UNSPACED.search(text := line.decode()):
+    if not line.isascii() and _WIDE.search(line) and UNSPACED.search(text := line.decode()):
         return " ".join(_UNSPACED_WORD.findall(text)).encode().split()
     return line.lstrip(b" -+").split()
 
@@ -107,7 +108,7 @@ def split(line: bytes) -> list[bytes]:
 def classify(written: str) -> Word:
     bare = written.strip(".,:-—–“”«»„（）$€£%+")
     word = bare.lower()
-    if word.isalpha() and word not in _LISTED:
+    if word.isalpha() and word not in LISTED:
         return Word(TOPIC if bare == word else NAME, stem(word))
     if not word:
         return Word(FILLER, "")
