@@ -175,8 +175,13 @@ class Analyser:
 
 @cache
 def _stemmer(name: str) -> Any:
-    import Stemmer
+    try:
+        import Stemmer
+    except ImportError:
+        # The same algorithms in pure Python, for a Python that PyStemmer has no wheel for.
+        import snowballstemmer
 
+        return snowballstemmer.stemmer(name)
     return Stemmer.Stemmer(name, 0)
 
 
