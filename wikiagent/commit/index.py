@@ -39,7 +39,7 @@ CREATE TABLE index_rows(
 CREATE INDEX index_starts ON index_rows(path) WHERE starts_part
 """
 _ROWS = """
-SELECT group_concat(path, char(10)), group_concat(line, char(10))
+SELECT group_concat(path, '\n'), group_concat(line, '\n')
 FROM (SELECT path, line FROM index_rows WHERE type = ? ORDER BY name, path)
 """
 

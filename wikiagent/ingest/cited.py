@@ -11,16 +11,17 @@ from collections.abc import Collection, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from wikiagent import lazy
 from wikiagent.markdown.escape import unescape
 
 SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
-_LINE = re.compile(
+_LINE = lazy.pattern(
     r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 )
-_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
-_EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
+_LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]")
+_EMPTY_SECTION = lazy.pattern(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
 
 
 class Cited(NamedTuple):

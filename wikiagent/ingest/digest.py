@@ -1,10 +1,10 @@
 """Picks a source's one-line summary and its key passages, in its own words."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from wikiagent import lazy
 from wikiagent.formats import Document
 from wikiagent.ingest.statements import FIGURE, Statement, plain
 from wikiagent.markdown.escape import one_line
@@ -14,15 +14,17 @@ from wikiagent.markdown.words import split
 
 SUMMARY_CHARS = 220
 _MOST_PASSAGES = 8
-_TELLING_HEADING = re.compile(
+_TELLING_HEADING = lazy.pattern(
     r"(?i)abstract|summary|conclusion|decision|overview|tl;?dr|result|finding|recommend|outcome"
 )
-_OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*")
-_IDLE_HEADING = re.compile(
+_OUTCOME_HEADING = lazy.pattern(
+    r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*"
+)
+_IDLE_HEADING = lazy.pattern(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
     r"|external links|further reading|table of contents"
 )
-_TELLING_WORDS = re.compile(
+_TELLING_WORDS = lazy.pattern(
     r"(?i)\b(?:we (?:propose|present|introduce|develop|show|find|found|decided?|chose|agreed?|will"
     r"|recommend)|(?:z|po)(?:decydowa|stanowi)\w+|решили|решено|beschlossen"
     r"|decided|root cause|in conclusion|this (?:document|paper|pep|rfc|report|guide) \w+s)\b"

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from wikiagent import lazy
 from wikiagent.markdown.words import Analyser, fold, guess_languages, unaccented
 
 # A stemmer is made for common nouns, and often gives the cases of a name different stems.
@@ -11,7 +12,7 @@ _ENDINGS = (
     "en er es а е и о у ы ю я ь ом ем ои еи ов ев ам ям ах ях ые ыи ии ие ия ию ая ую ое ых их ым "
     "им ами ями ого его ому ыми ими"
 )
-_FLEETING_VOWEL = re.compile(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
+_FLEETING_VOWEL = lazy.pattern(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
 
 
 @lru_cache(maxsize=200_000)

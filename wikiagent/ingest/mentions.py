@@ -1,10 +1,10 @@
 """Finds the statements of a source that mention a name, in any of its forms."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from wikiagent import lazy
 from wikiagent.ingest.digest import is_aside, is_telling
 from wikiagent.ingest.inflection import languages_of, roots
 from wikiagent.ingest.statements import FIGURE, Statement
@@ -12,7 +12,7 @@ from wikiagent.markdown.words import fold, spans, unaccented
 
 T = TypeVar("T")
 
-_DEFINING = re.compile(
+_DEFINING = lazy.pattern(
     r"(?: Corporation| Inc\.?| Ltd\.?)?[\"”]?(?: ?[(（][^()（）]*[)）])?(?:,[^,]{1,60},)?"
     r"(?: (?:is|are|was|were) (?:an?|the|our|one of) | (?:refers to|means|—|это|ist eine?) "
     r"| (?:leads|runs|builds|owns|manages|heads|maintains|works (?:at|for|as)) "

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from wikiagent import lazy
 from wikiagent.ingest.digest import is_aside
 from wikiagent.ingest.directory import name_key
 from wikiagent.ingest.inflection import languages_of, roots
@@ -12,19 +13,19 @@ from wikiagent.ingest.statements import Statement
 from wikiagent.ingest.tally import TOKEN, Tally, count, is_coined, runs, strength_of
 from wikiagent.markdown.stopwords import STOP_WORDS
 
-_CODE = re.compile(r"`+([^`\n]+)`+")
-_ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
-_EXAMPLE = re.compile(r"(?i)\be\.g\.|\bfor (?:example|instance)")
-_CITATION = re.compile(
+_CODE = lazy.pattern(r"`+([^`\n]+)`+")
+_ACRONYM = lazy.pattern(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
+_EXAMPLE = lazy.pattern(r"(?i)\be\.g\.|\bfor (?:example|instance)")
+_CITATION = lazy.pattern(
     r"\b(?:Proceedings|Proc\.|Conference on|Journal of|Transactions on|arXiv|pp\. ?\d|[Vv]ol\. ?\d)"
     r"|\b(?:is|are) with the (?:School|Department|Faculty|College|Institute)"
 )
-_BODY = re.compile(
+_BODY = lazy.pattern(
     r"\b(?:Agency|Administration|Association|Authority|Bank|Bureau|Commission|Committee|Company"
     r"|Corporation|Council|Department|Foundation|Group|Institute|Laboratory|Ministry|Office"
     r"|Organi[sz]ation|Society|Union|University|Index|Service|Services|Force|Party)\b"
 )
-_CYRILLIC = re.compile("[\u0400-\u04ff]")
+_CYRILLIC = lazy.pattern("[\u0400-\u04ff]")
 _CASED = {"pl", "cs", "sk", "sl", "hr", "sr", "lt", "lv", "fi", "et", "hu"}
 
 

@@ -5,23 +5,24 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from wikiagent import lazy
 from wikiagent.ingest.mentions import Mention
 from wikiagent.ingest.statements import Statement
 from wikiagent.markdown.stopwords import STOP_WORDS
 from wikiagent.prose import template
 
 _LETTER = r"[^\W_\u0e00-\U0010ffff]"
-TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
-_OPENER = re.compile(
+TOKEN = lazy.pattern(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
+_OPENER = lazy.pattern(
     r"\w+(?:ing|ly|ed)|Ask|Use|Replace|Move|Keep|Call|Tell|Meet|Met|Install|Run|Open|Select|Thanks"
     r"|Hey|Hi|Hello|Dear|Today|Yesterday|Tomorrow|Later|Last|Next|Following|Unlike|Despite|Although"
     r"|Under|Since|After|Before|During|Within|Download|Both|Many|Several|Only|Even|Like"
 )
-_NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
+_NAME_BEFORE = lazy.pattern(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
 # An initial that was cut off, an address, or a part of something that has a name of its own.
-_POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
+_POOR_ENDING = lazy.pattern(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
-_ADJECTIVE = re.compile(
+_ADJECTIVE = lazy.pattern(
     r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
 )
 _COMMON = frozenset(template("ingest/not-names.txt").partition("\n")[2].lower().split())
