@@ -304,7 +304,8 @@ def test_whole_pages_supersede_and_contradict(wiki):
         wiki.api.save(f"{name} words.", to=name)
     wiki.write("wiki/Mine.md", "---\nstatus: loved # really\n---\nText.\n")
     assert wiki.json("contradict", "Old", "Other")["outcome"] == "added"
-    assert wiki.json("conflicts")["pages"] == [["wiki/topics/Old.md", "wiki/topics/Other.md"]]
+    (dispute,) = wiki.json("conflicts")["pages"]
+    assert (dispute["page"], dispute["other"]) == ("wiki/topics/Old.md", "wiki/topics/Other.md")
     wiki.json("supersede", "Old", "New")
     wiki.json("supersede", "Mine", "Old")
     assert wiki.json("supersede", "Old", "New")["outcome"] == "unchanged"

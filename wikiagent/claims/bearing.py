@@ -1,5 +1,6 @@
 """Finds the slots that bear on a question or on what a search found."""
 
+import re
 from collections.abc import Iterable
 
 from wikiagent.claims import keys
@@ -23,13 +24,17 @@ def bearing(
     best = max(scores.values(), default=0)
     named = sorted((k for k in scores if scores[k] > best - 1), key=lambda k: (-scores[k], k))
     asked = set(keys.words(question))
-    slots = [
-        slot
-        for key in named[:limit]
-        for slot in sorted(
-            ledger.slots(key), key=lambda s: -len(asked & {*keys.words(s.address.scope)})
-        )
+
+    def urgency(slot: Slot) -> tuple[int, bool, bool]:
+        scope = slot.address.scope
+        return -len(asked & {*keys.words(scope)}), bool(scope), slot.state == "current"
+
+    # The many scopes of one key must crowd out neither another key nor a dispute.
+    ranked = [
+        pair for key in named[:limit] for pair in enumerate(sorted(ledger.slots(key), key=urgency))
     ]
+    kept = {slot.address for _, slot in sorted(ranked, key=lambda pair: pair[0])[:limit]}
+    slots = [slot for _, slot in ranked if slot.address in kept]
     return list({slot.address: slot for slot in (*slots, *backed)}.values())[:limit]
 
 
@@ -37,6 +42,8 @@ def _named(ledger: Ledger, question: str) -> dict[str, float]:
     analyser = Analyser(ledger.view.settings.languages)
     asked, folded = set(analyser.query_terms(question)), keys.fold(question)
     starts = {word[:3] for word in keys.words(question)}
+    # Only its capital tells a short name, such as Go or US, from a stop word.
+    names = set(re.findall(r"(?<=\s)[A-Z][A-Za-z0-9]\b", question))
     scores: dict[str, float] = {}
     for key, values in Survey(ledger).values():
         score = 0.0
@@ -48,7 +55,8 @@ def _named(ledger: Ledger, question: str) -> dict[str, float]:
             if hit and (sum(hit) * 2 > len(hit) or (sum(hit) * 2 == len(hit) and hit[-1])):
                 score = sum(hit) + sum(hit) / len(hit)
         telling = (v for v in values if (len(v) > 2 or not v.isascii()) and keys.fold(v) in folded)
-        if any(mentions(question, v) and asked.intersection(analyser.terms(v)) for v in telling):
+        said = (mentions(question, v) and asked.intersection(analyser.terms(v)) for v in telling)
+        if any(said) or not names.isdisjoint(values):
             score += 1.5
         if score:
             scores[key] = score

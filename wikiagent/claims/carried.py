@@ -13,7 +13,7 @@ from wikiagent.catalog.view import View
 
 Table = dict[str, Any]
 
-_REVISION = 2
+_REVISION = 3
 _MOST_CHANGES = 100
 
 _loaded: WeakKeyDictionary[Derived, dict[tuple[str, str], Table | None]] = WeakKeyDictionary()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wikiagent.claims.page import statement
+from wikiagent.claims.page import statement, text
 from wikiagent.claims.record import Claim
 from wikiagent.claims.state import Doubt, Problem, Slot, Standing, amended, missing
 from wikiagent.markdown.escape import one_line
@@ -63,15 +63,25 @@ class Doubts:
             return []
         if not claim.quote:
             return [Doubt("source", f"its source{name} has a new version")]
-        if (text := ledger.quotable(source.latest.text)) and text.find(claim.quote):
+        if (latest := ledger.quotable(source.latest.text)) and latest.find(claim.quote):
             return []
         return [Doubt("source", f"the new version of its source{name} drops the quoted words")]
 
     def _rivals(self, slot: Slot, claim: Claim) -> list[str]:
-        """Live claims of other slots that this one is declared to contradict."""
-        outside = [self._ledger.locate(i) for i in claim.contradicts if i not in slot.by_id]
-        found = filter(None, outside)
-        return [s.claim.id for other, rival in found for s in other.upholders(rival.claim)]
+        """Live claims of other slots that this one contradicts, whichever of them says so."""
+        ledger, own = self._ledger, slot.by_id
+        named = filter(None, (ledger.locate(i) for i in claim.contradicts if i not in own))
+        rivals = [s.claim.id for other, rival in named for s in other.upholders(rival.claim)]
+        # A restatement names no rival, but the rival still names the claim that it restates.
+        earlier = (s.claim for s in slot.standings if s.claim.contradicts)
+        alike = [c for c in earlier if c.folded == claim.folded and {*c.contradicts} - own.keys()]
+        for each in (claim, *alike):
+            for edge in ledger.view.whole.links_to(each.path, ("contradicts",)):
+                id = text(ledger.view.whole.meta(edge.source), "id")
+                found = ledger.locate(id) if id and id not in own else None
+                if found and found[1].live and each.id in found[1].claim.contradicts:
+                    rivals.append(id)
+        return list(dict.fromkeys(rivals))
 
     def _premises(self, claim: Claim) -> list[Doubt]:
         doubts = []

@@ -115,6 +115,7 @@ class Drafter:
             recorded="",
             valid_from=start,
             valid_until=end,
+            periods=moments.periods(draft.valid_from, draft.valid_until),
             supersedes=tuple(dict.fromkeys(draft.supersedes)),
             depends_on=tuple(dict.fromkeys(draft.depends_on)),
             about=tuple(draft.about),
@@ -125,11 +126,7 @@ class Drafter:
                 raise WikiError("usage", "A quote needs its source. Add --source PAGE or FILE.")
             return replace(claim, quote=stated(claim))
         if not (source := self._source(draft.source)):
-            raise WikiError(
-                "not-a-source",
-                f"{draft.source} is a page of the wiki, and so is not evidence. Name the source "
-                "that it draws on, or leave out --source to file your own statement.",
-            )
+            raise guards.not_evidence(self.ledger, draft.source)
         if quote:
             guards.check_quote(self.ledger, source.page, source.latest.text, quote)
         sha = source.latest.sha256

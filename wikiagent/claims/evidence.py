@@ -2,14 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims import page
+from wikiagent.claims.keys import fold, words
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import Lines, Quotable, bare
+from wikiagent.claims.register import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Slot, Standing
 from wikiagent.markdown.escape import unescape
+from wikiagent.vault.names import stem
 
 # The first of these that any claim in a passage has is the passage's state.
 _GRAVITY = ("conflict", "superseded", "retracted", "expired", "review", "rejected", "proposed")
@@ -102,6 +106,7 @@ def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> 
 def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
     view = ledger.view
     found, cited = [], {path: set[int]()} if source_at(view, path) else {}
+    listed = set[str]()
     for edge in view.links_from(path):
         if not edge.dest or edge.dest == path:
             continue
@@ -110,9 +115,11 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
                 found.append(Mark(Lines(edge.line, edge.line), *claim))
         elif (owner := page_of(view, edge.dest)) in cited or source_at(view, owner):
             cited.setdefault(owner, set()).update([] if edge.prop else [edge.line])
+            listed.update([owner] if edge.prop and edge.prop not in PAGE_RELATIONS else [])
     if not any(map(ledger.backers, cited)):
         return found
     text = Quotable(unescape(view.text(path) or ""))
+    linking = set[int]().union(*cited.values(), (e.line for e in view.links_from(path) if e.prop))
     for owner, numbers in cited.items():
         citing = {n: text.lines[n - 1] for n in numbers if first <= n <= last}
         for record, meta in ledger.backers(owner).items():
@@ -120,13 +127,30 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
             # A word or two, found on a page that merely links the source, proves nothing.
             places = set(text.find_all(quote) if owner == path or len(bare(quote)) >= 12 else ())
             named = [n for n, line in citing.items() if value.strip() and _says(line, value)]
+            # A page that lists the source draws on it wherever a line names no other.
+            if owner in listed and fold(value) != fold(stem(path)):
+                window = enumerate(text.lines[first - 1 : last], first)
+                named += [n for n, line in window if n not in linking and _retells(line, meta)]
             if (places or named) and (claim := ledger.at(record)):
                 now = claim[0].value
                 # A line that also has the new value tells of the change, and is not outdated.
-                fresh = [n for n in named if claim[1].live or not (now and _says(citing[n], now))]
+                told = (n for n in named if now and _says(text.lines[n - 1], now))
+                fresh = set(named) - (set() if claim[1].live else set(told))
                 places |= {Lines(n, n) for n in fresh if not any(a <= n <= b for a, b in places)}
                 found += [Mark(place, *claim) for place in places]
     return found
+
+
+def _retells(line: str, meta: dict[str, Any]) -> bool:
+    """Whether a line has a claim's value, and another word of its key or its quote."""
+    value = page.text(meta, "value")
+    if len(value.strip()) < 3 or not mentions(line, value):
+        return False
+    topic = [word for word in words(page.text(meta, "key")) if len(word) > 2]
+    topic += [word for word in words(page.text(meta, "quote")) if len(word) > 5]
+    # Five letters stand for a word in any inflection.
+    said = {word[:5] for word in words(line)} - {word[:5] for word in words(value)}
+    return any(word[:5] in said for word in topic)
 
 
 def _says(line: str, value: str) -> bool:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.quotes import Lines
 from wikiagent.claims.record import Claim, token_of, token_with
+from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Slot
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
@@ -30,6 +32,18 @@ def unknown_id(id: str) -> WikiError:
         "unknown-id",
         f"No claim has the id {one_line(id, 60)!r}. "
         "`wiki history KEY` and `wiki proposals` list ids.",
+    )
+
+
+def not_evidence(ledger: Ledger, path: str) -> WikiError:
+    view = ledger.view
+    linked = dict.fromkeys(page_of(view, edge.dest) for edge in view.links_from(path) if edge.dest)
+    cited = [each for each in linked if each not in view.hidden and source_at(view, each)]
+    listed = f" ({', '.join(cited[:_NAMED])})" if cited else ""
+    return WikiError(
+        "not-a-source",
+        f"{path} is a page of the wiki, and so is not evidence. Name a source that it draws "
+        f"on{listed}, or leave out --source to file your own statement.",
     )
 
 
@@ -64,6 +78,12 @@ def check_basis(slot: OpenSlot, proposal: Claim) -> None:
         raise Refused(
             "stale-proposal",
             f"{proposal.id} follows the proposal {named(first)}. Accept that first, or with it.",
+        )
+    if slot.token != proposal.basis == slot.before.token:
+        raise Refused(
+            "stale-proposal",
+            f"{proposal.id} and another of these both change "
+            f"{where(proposal.key, proposal.scope)}. Accept one of them, and reject the other.",
         )
     if proposal.basis != slot.token:
         raise Refused(

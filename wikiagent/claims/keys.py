@@ -57,7 +57,7 @@ def levels(scope: str) -> Iterator[str]:
 
 
 def words(key: str) -> list[str]:
-    return _WORD.findall(key.lower())
+    return _WORD.findall(_plain(key.lower()))
 
 
 def alike(a: str, b: str) -> bool:
@@ -101,8 +101,10 @@ def similar(key: str, known: Iterable[str]) -> list[str]:
     for number in filter(str.isdigit, parts):
         near = [other for other in near if number in other]
     if len(parts) > 1:
-        near = [other for other in near if parts[0][0] in other]
-        near = [other for other in near if parts[0] in other or parts[-1] in other]
+        first, last = parts[0], parts[-1]
+        near = [
+            k for k in near if first[0] in (text := _plain(k)) and (first in text or last in text)
+        ]
     return sorted(other for other in near if other != key and alike(key, other))
 
 
@@ -115,6 +117,15 @@ def suggestions(wanted: str, known: Iterable[str], limit: int = 5) -> list[str]:
     found += [key for key in keys if parts and parts <= set(words(key))]
     found += get_close_matches(wanted, keys, limit, 0.8) if not found else []
     return list(dict.fromkeys(found))[:limit]
+
+
+def _plain(key: str) -> str:
+    """People leave accents out: `budzet` for `budżet`, `объем` for `объём`."""
+    if key.isascii():
+        return key
+    from wikiagent.markdown.words import unaccented
+
+    return unaccented(key)
 
 
 def _one_word(short: str, long: str) -> bool:

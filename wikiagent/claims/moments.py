@@ -4,6 +4,7 @@ A moment is UTC text such as `2026-03-04T09:12:00.000Z`, so that comparing text 
 """
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from wikiagent.errors import WikiError
@@ -51,13 +52,21 @@ def interval(valid_from: str | None, valid_until: str | None) -> tuple[str | Non
     return start, end
 
 
-def written(moment: str) -> str:
-    """The shortest spelling that means this moment in a claim."""
-    return moment.removesuffix("T00:00:00.000Z")
+def periods(*dates: str | None) -> tuple[str, ...]:
+    """Those that name only a year or a month."""
+    found = (_YEAR_OR_MONTH.fullmatch(date.strip()) for date in dates if date)
+    return tuple(f"{match[1]}-{match[2]:0>2}" if match[2] else match[1] for match in found if match)
 
 
-def day(moment: str) -> str:
-    return moment[:10]
+def written(moment: str, given: Iterable[str] = ()) -> str:
+    """The period among `given` that starts at this moment, else its shortest spelling."""
+    starting = (period for period in given if start_of(period) == moment)
+    return next(starting, moment.removesuffix("T00:00:00.000Z"))
+
+
+def day(moment: str, given: Iterable[str] = ()) -> str:
+    """For a reader, who must not be told of a first of the month that nobody stated."""
+    return written(moment, given)[:10]
 
 
 def _moment(time: datetime) -> str:

@@ -39,7 +39,9 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
         for slot in slots("conflict")
         if slot.disputed and not slot.problems
     ]
-    disputes += [f"- {link(a)} contradicts {link(b)}" for a, b in ledger.pages.disputes()]
+    for a, b in ledger.pages.disputes():
+        why = inline(one_line(ledger.pages.reason(a, b), 200))
+        disputes.append(f"- {link(a)} contradicts {link(b)}" + f": {why}" * bool(why))
     conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
     proposals = [named(*each) for slot in slots("proposed") for each in _proposed(ledger, slot)]
     proposals += [
@@ -109,7 +111,7 @@ def _row(rows: Sequence[Row], link: Link, contested: set[str]) -> str:
     word = "starting" if first.state == "scheduled" else "since"
     sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
     text = f"- {_subject(first.key, first.scope)}: {_said(link, first.path, first.value)}"
-    text += f", {word} {moments.day(first.start)}" + (f", from {sources}" if sources else "")
+    text += f", {word} {first.start}" + (f", from {sources}" if sources else "")
     text += " (a proposal waits)" if first.path in contested else ""
     return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
 
@@ -128,8 +130,8 @@ def _subject(key: str, scope: str) -> str:
 
 def _period(standing: Standing) -> str:
     claim = standing.claim
-    start = f", from {moments.day(claim.valid_from)}" if claim.valid_from else ""
-    return start + (f" until {moments.day(claim.valid_until)}" if claim.valid_until else "")
+    dates = {", from": claim.valid_from, " until": claim.valid_until}
+    return "".join(f"{word} {moments.day(at, claim.periods)}" for word, at in dates.items() if at)
 
 
 def _section(title: str, entries: Sequence[str], more: int, command: str) -> str:

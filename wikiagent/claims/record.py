@@ -34,6 +34,8 @@ class Claim:
     by: str = ""
     valid_from: str | None = None
     valid_until: str | None = None
+    periods: tuple[str, ...] = ()
+    """Those of its dates that were given as a year or a month. They are spelling, not meaning."""
     since: str | None = None
     """When an undated claim began, if it restates an earlier one."""
     supersedes: tuple[str, ...] = ()

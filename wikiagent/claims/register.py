@@ -146,16 +146,15 @@ class Register:
         text = "" if about.error and not about.error_line else view.text(path) or ""
         if mended := page.unmerged(text):
             return self._read(path, self._ours(frontmatter.read(mended).data), set())
-        legible = {name: _legible(text, name) for name in ("key", "scope")}
-        if not legible["key"]:
-            edges = [*view.links_to(path), *view.links_from(path)]
-            own = ("supersedes", "superseded_by", *page.ACTIONS)
-            kin = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
-            meta = next((m for p in kin if (m := view.meta(p or "")).get("key")), {})
-            legible = {name: page.text(meta, name) for name in legible}
-        if not legible["key"]:
+        # The damage may be in the key or the scope itself, so sound records of its slot come first.
+        edges = [*view.links_to(path), *view.links_from(path)]
+        own = ("supersedes", "superseded_by", *page.ACTIONS)
+        kin = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
+        meta = next((m for p in kin if (m := view.meta(p or "")).get("key")), {})
+        legible = {n: page.text(meta, n) if meta else _legible(text, n) for n in ("key", "scope")}
+        if self.canonical(legible["key"]) not in self._paths:
             named = (key for key in self._paths if page.name_of(key, "") == stem(path)[:-8])
-            legible["key"] = min((key for key in named if key[0] != "/"), default="")
+            legible["key"] = min((key for key in named if key[0] != "/"), default=legible["key"])
         cause = about.error or ("it has no `key`" if about.frontmatter else "it has no properties")
         problem = f"cannot be read ({cause}); correct it, or restore it from git or a backup"
         return Unreadable(path, problem, _legible(text, "id") or stem(path)[-8:], **legible)
@@ -190,4 +189,4 @@ class Register:
 
 def _legible(text: str, name: str) -> str:
     found = re.search(rf"^{name}:(.*)", text, re.MULTILINE)
-    return found[1].strip().strip("\"'") if found else ""
+    return found[1].strip(" \t\r\"'[]{}") if found else ""

@@ -56,7 +56,11 @@ def relate(
         for earlier in pages.proposals:
             if (earlier.page, earlier.relation, earlier.other) == (path, relation, other):
                 return Related("unchanged", earlier.id)
-        return Related("proposed", _propose(change, path, relation, other, reason))
+        return Related("proposed", _record(change, path, relation, other, reason, proposed=True))
+    # A property has no room for a reason, and two pages rarely disagree on everything.
+    filed = Subject(_path(change, "relation", new_id()), "relation")
+    if reason and relation == "contradicts" and guards.may_write(change.vault, filed):
+        _record(change, path, relation, other, reason, proposed=False)
     _append(change, path, relation, other)
     _append(change, other, "superseded_by" if relation == "supersedes" else relation, path)
     if relation == "supersedes" and not change.view.meta(other).get("status"):
@@ -107,7 +111,9 @@ def _append(change: Change, path: str, name: str, other: str) -> None:
         change.revise(path, properties={name: links})
 
 
-def _propose(change: Change, path: str, relation: str, other: str, reason: str) -> str:
+def _record(
+    change: Change, path: str, relation: str, other: str, reason: str, *, proposed: bool
+) -> str:
     id = new_id()
     links = change.link(path), change.link(other)
     properties = {
@@ -115,16 +121,17 @@ def _propose(change: Change, path: str, relation: str, other: str, reason: str) 
         "page": links[0],
         "relation": relation,
         "other": links[1],
-        "proposed": True,
-        "status": "proposed",
+        "proposed": proposed or None,
+        "status": "proposed" if proposed else None,
         "recorded": moments.now(),
         "by": page.literal(change.vault.actor),
         "reason": page.literal(one_line(reason, 2000)) or None,
         "private": not change.view.shared.hidden.isdisjoint((path, other)) or None,
     }
-    body = f"Proposed: {links[0]} {relation} {links[1]}."
+    word = "Proposed" if proposed else "Recorded"
+    body = f"{word}: {links[0]} {relation} {links[1]}."
     body += f" Reason: {inline(reason)}" if reason else ""
-    summary = f"Proposed: {stem(path)} {relation} {stem(other)}"
+    summary = f"{word}: {stem(path)} {relation} {stem(other)}"
     record = _path(change, "relation", id)
     change.create("relation", stem(record), summary, body, properties, path=record)
     return id

@@ -93,13 +93,18 @@ class Relations:
     def contradict(self, a: str, b: str) -> bool:
         return b in self._rivals.get(a, ())
 
+    def reason(self, a: str, b: str) -> str:
+        """Why two pages were said to contradict each other, if anyone said."""
+        held = (p for p in self.proposals if (p.relation, p.state) == ("contradicts", "accepted"))
+        return next((p.reason for p in reversed([*held]) if {p.page, p.other} == {a, b}), "")
+
     def replaced(self) -> list[str]:
         """Every page that another has replaced, hidden or not."""
         return sorted(path for path in self._newer if self._own_state(path) != "current")
 
     @cached_property
     def proposals(self) -> list[ProposedRelation]:
-        """Every proposal to relate two pages that are still there, oldest first."""
+        """Every record that relates two pages that are still there, oldest first."""
         metas = {path: self._register.meta(path) for path in self._register.relation_records()}
         records = [self._register.read(p) for p, meta in metas.items() if meta["type"] == "verdict"]
         verdicts = [record for record in records if isinstance(record, Verdict)]
@@ -110,6 +115,9 @@ class Relations:
             relation, id = page.text(meta, "relation"), page.id_of(path, meta)
             if a and b and relation in page.RELATIONS[:2] and len(self._shown([path, a, b])) == 3:
                 done = self.follows(a, b) if relation == "supersedes" else self.contradict(a, b)
+                if not (done or meta.get("proposed")):
+                    # It only gave the reason for a relation, which someone has since removed.
+                    continue
                 state = "accepted" if done else ruled.get(id, "proposed")
                 by, reason = page.text(meta, "by"), page.text(meta, "reason")
                 found.append(ProposedRelation(id, path, relation, a, b, by, reason, state))

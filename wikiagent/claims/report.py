@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wikiagent.claims import keys
+from wikiagent.claims import keys, moments
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.state import Slot, Standing
@@ -28,6 +28,9 @@ class ClaimInfo:
     start: str | None
     end: str | None
     """When it stopped being live, or will. None while no end is known."""
+    start_date: str
+    end_date: str
+    """The same for a reader: the day, or the year or month if only that was given; or empty."""
     supersedes: list[str]
     superseded_by: list[str]
     contradicted_by: list[str]
@@ -82,6 +85,9 @@ def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
         f"{v.done} by {v.by} on {v.recorded[:10]}" + (f": {v.reason}" if v.reason else "")
         for v in standing.verdicts
     ]
+    start, end = _known(standing.start) or said.valid_from, _known(standing.end) or said.valid_until
+    successors = filter(None, map(ledger.locate, standing.superseded_by))
+    ending = [*said.periods, *(period for _, s in successors for period in s.claim.periods)]
     return ClaimInfo(
         id=said.id,
         path=said.path,
@@ -96,8 +102,10 @@ def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
         reason=said.reason,
         by=said.by,
         recorded=_known(said.recorded),
-        start=_known(standing.start) or said.valid_from,
-        end=_known(standing.end) or said.valid_until,
+        start=start,
+        end=end,
+        start_date=moments.day(start, said.periods) if start else "",
+        end_date=moments.day(end, ending) if end else "",
         supersedes=list(said.supersedes),
         superseded_by=list(standing.superseded_by),
         contradicted_by=list(standing.contradicted_by),

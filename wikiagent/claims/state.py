@@ -126,6 +126,7 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
         _standing(claim, about[i], starts.get(i), cuts.get(i, FOREVER), successors[i], clock.moment)
         for i, claim in claims.items()
     ]
+    standings = list(_with_held_back(standings))
     retracting = [v.meaning for v in verdicts if v.action == "retracts"]
     token = token_of(address, [*(claims[i].meaning for i in starts), *retracting])
     bounds = [t for s in standings for t in (s.start, s.end) if t > clock.now]
@@ -235,7 +236,8 @@ def missing(path: str, relation: str, target: str) -> Problem:
 
 def _begun(claim: Claim, verdicts: Sequence[Verdict]) -> str | None:
     """When the claim took effect, or None for a proposal that has not."""
-    if claim.seal and not claim.proposed:
+    # Every sealed proposal has a basis. Without one, someone ticked the box on a claim in force.
+    if claim.seal and not (claim.proposed and claim.basis):
         return claim.since or claim.recorded
     accepted = [v.recorded for v in verdicts if v.action == "accepts" and claim.seal]
     return (claim.since or accepted[0]) if accepted else None
@@ -272,6 +274,16 @@ def _standing(
         doubts.append(Doubt("record", "it was both accepted and rejected"))
     state = "review" if doubts and state == "current" else state
     return Standing(claim, state, start, end, tuple(successors), (), tuple(verdicts), tuple(doubts))
+
+
+def _with_held_back(standings: Sequence[Standing]) -> Iterator[Standing]:
+    """Moving a successor's start by hand must not quietly bring the old value back."""
+    edited = {s.claim.id for s in standings if s.doubts and s.state == "scheduled"}
+    for standing in standings:
+        if edited and standing.live and (ids := sorted(edited & {*standing.superseded_by})):
+            doubt = Doubt("record", f"its successor {ids[0]} was edited by hand")
+            standing = replace(standing, state="review", doubts=(*standing.doubts, doubt))
+        yield standing
 
 
 def _with_conflicts(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from wikiagent.claims import page
+from wikiagent.claims import moments, page
 from wikiagent.claims.carried import Table, carried
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.moments import FOREVER
@@ -23,6 +23,7 @@ class Row(NamedTuple):
     value: str
     state: str
     start: str
+    """The day, or the year or month if only that was given."""
     source: str
 
 
@@ -115,8 +116,9 @@ class Survey:
             if entry[0] <= now or "lacking" in entry[3] or not changed.isdisjoint(entry[1])
         }
         fresh = {key: self._entry(key) for key in _with_dependants(due, earlier)}
-        # A record whose key was edited also breaks the slot that it left.
-        left = {k for entry in fresh.values() if entry and "broken" in entry[3] for k in entry[2]}
+        # A record whose key was edited also breaks the slot that it left, or still disputes it.
+        troubled = (e for e in fresh.values() if e and {"broken", "conflict"} & {*e[3]})
+        left = {key for entry in troubled for key in entry[2]}
         return fresh | {key: self._entry(key) for key in _with_dependants(left - due, earlier)}
 
     def _entry(self, key: str) -> tuple[Any, ...] | None:
@@ -133,11 +135,8 @@ class Survey:
             for standing in slot.standings:
                 claim, source = standing.claim, ledger.source(standing.claim)
                 watched |= {source.page, *ledger.pages.successors(source.page)} if source else set()
-                outside = (
-                    i
-                    for i in (*claim.depends_on, *claim.contradicts, *claim.supersedes)
-                    if i not in slot.by_id
-                )
+                named = (*claim.depends_on, *claim.contradicts, *claim.supersedes)
+                outside = (i for i in (*named, *standing.contradicted_by) if i not in slot.by_id)
                 needs |= {other for i in outside if (other := ledger.register.key_of_id(i))}
                 flags |= _flags(standing)
                 if not slot.problems and stale_mirrors(ledger, slot, standing, str):
@@ -145,7 +144,8 @@ class Survey:
                 if (standing.live or standing.state == "scheduled") and not slot.problems:
                     said = (claim.type, claim.key, claim.scope, claim.value, standing.state)
                     cited = source.page if source else ""
-                    rows.append((claim.recorded, claim.path, *said, standing.start, cited))
+                    start = moments.day(standing.start, claim.periods)
+                    rows.append((claim.recorded, claim.path, *said, start, cited))
                 else:
                     past[claim.value] = claim.path
         if "broken" in flags or not all(row[-1] for row in rows):

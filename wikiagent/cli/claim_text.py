@@ -32,10 +32,10 @@ def command(out: Terminal, *words: str, then: str = "", indent: int = 2) -> None
 
 
 def period(claim: ClaimInfo) -> str:
-    start, end = (moment and moment[:10] for moment in (claim.start, claim.end))
+    start, end = claim.start_date, claim.end_date
     if claim.state in ("proposed", "rejected", "retracted") and not start:
         return ""
-    if claim.state == "retracted" or (start and end and end < start):
+    if claim.state == "retracted" or (claim.start and claim.end and claim.end < claim.start):
         return f"recorded {(claim.recorded or '')[:10]}"
     if end:
         return f"on {start}" if start == end else f"{start} to {end}"
@@ -68,6 +68,15 @@ def ways_to_resolve(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
     out.line("No side wins until someone says which:")
     for claim in claims:
         command(out, "resolve", claim.key, "--keep", claim.id, then="--reason TEXT")
+
+
+def _ways_to_settle(out: Terminal, a: str, b: str) -> None:
+    out.line("If one replaces the other, name the old one first:")
+    command(out, "supersede", a, b)
+    out.line(
+        "If they differ on one point, record each side with `wiki claim` under one key. "
+        "Then, or if they no longer disagree, remove `contradicts` from both pages."
+    )
 
 
 def answer(out: Terminal, root: Path, found: Answer) -> None:
@@ -148,12 +157,12 @@ def conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
         out.line(*["\n"] * bool(number), bold(subject(conflict.claims[0])))
         sides(out, root, conflict.claims)
         ways_to_resolve(out, conflict.claims)
-    for a, b in found.pages:
+    for dispute in found.pages:
+        a, b = dispute.page, dispute.other
         out.line(*["\n"] * bool(found.conflicts), place(root, a), " contradicts ", place(root, b))
-        out.line("If one replaces the other, name the old one first:")
-        command(out, "supersede", a, b)
-        out.line("If they differ on one point, record each side with `wiki claim` under one key,")
-        out.line("and remove `contradicts` from both pages.")
+        if dispute.reason:
+            out.line(f"Reason: {dispute.reason}", indent=2)
+        _ways_to_settle(out, a, b)
 
 
 def waiting(root: Path, out: Terminal, found: Waiting) -> None:

@@ -35,6 +35,8 @@ def claimed(out: Terminal, done: Claimed) -> None:
         out.line(verb, older.value, dim(f" ({older.id})"), indent=2)
     if done.outcome == "unchanged" and claim.state == "superseded":
         out.line("That source was already heard, and replaced. To go back, use --supersedes.")
+    if done.outcome == "superseded" and done.state == "unknown":
+        out.line(yellow("No value is in force now: "), "what it replaced does not come back.")
     if done.rivals:
         out.line("It is in ", state("conflict"), " with:")
         sides(out, Path(done.vault), done.rivals)

@@ -26,10 +26,18 @@ class History:
 
 
 @dataclass(frozen=True)
+class Dispute:
+    """Two whole pages or sources that contradict each other."""
+
+    page: str
+    other: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Conflicts:
     conflicts: list[Conflict]
-    pages: list[list[str]]
-    """Pairs of whole pages or sources."""
+    pages: list[Dispute]
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,8 @@ def history(vault: Vault, key: str, scope: str | None) -> History:
 def conflicts(vault: Vault) -> Conflicts:
     with reading(vault) as view:
         ledger = Ledger(view)
-        return Conflicts(report.conflicts(ledger), [*map(list, ledger.pages.disputes())])
+        pages = [Dispute(a, b, ledger.pages.reason(a, b)) for a, b in ledger.pages.disputes()]
+        return Conflicts(report.conflicts(ledger), pages)
 
 
 def proposals(vault: Vault) -> Waiting:

@@ -54,8 +54,7 @@ def batch(
             faults[number] = error
     if not (drafts or faults):
         raise WikiError("empty", 'The batch is empty. Give a line like {"key": …, "value": …}.')
-    named = (draft.source for draft in drafts.values() if draft.source is not None)
-    sources = Sources(vault, named, allow_secret=allow_secret)
+    sources = Sources(vault, drafts.values(), allow_secret=allow_secret)
     with writing(vault, dry_run=dry_run) as change:
         sources.add_to(change)
         drafter = Drafter(change)

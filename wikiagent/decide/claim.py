@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from wikiagent.catalog.find import find
 from wikiagent.catalog.view import View
 from wikiagent.claims import keys, report
 from wikiagent.claims.draft import Draft, Drafted, Drafter
@@ -11,7 +12,7 @@ from wikiagent.claims.page import statement
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
-from wikiagent.decide.sources import Sources, notes
+from wikiagent.decide.sources import Sources, notes, scope_with
 from wikiagent.errors import WikiError
 from wikiagent.markdown.secrets import find_secrets
 from wikiagent.vault import Vault
@@ -25,6 +26,8 @@ class Claimed(Written):
     """`added`, `unchanged`, `corroborated`, `conflict` or `superseded`."""
     token: str
     """The slot as it stands now: after a dry run, without the claim."""
+    state: str
+    """The slot's, with the claim in it."""
     claim: ClaimInfo
     replaced: list[ClaimInfo]
     """What it superseded or, if it is a proposal, would supersede."""
@@ -41,8 +44,7 @@ def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> C
     """Here a draft's source and pages are names as the user gave them."""
     if not allow_secret:
         refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
-    named = [] if draft.source is None else [draft.source]
-    sources = Sources(vault, named, allow_secret=allow_secret)
+    sources = Sources(vault, [draft], allow_secret=allow_secret)
     with writing(vault, dry_run=dry_run) as change:
         sources.add_to(change)
         drafter = Drafter(change)
@@ -52,9 +54,9 @@ def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> C
 def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
     """A claim is in its source's scope unless it has one, and cites no page of another."""
     view = ledger.view
-    source = None if draft.source is None else sources.page(draft.source)
+    source = None if draft.source is None else sources.page(draft)
     scope = draft.scope or (_scope_of(view, source) if source else "")
-    about = [_nearest(view, name, scope) for name in draft.about]
+    about = [find(view, name, scope_with(view, name, scope)) for name in draft.about]
     for path in filter(None, (source, *about)):
         if not _in_line(scope, theirs := _scope_of(view, path)):
             raise WikiError(
@@ -74,12 +76,6 @@ def _in_line(a: str, b: str) -> bool:
     """Whether one scope is the other, or above it."""
     a, b = keys.identity(a), keys.identity(b)
     return a in keys.levels(b) or b in keys.levels(a)
-
-
-def _nearest(view: View, name: str, scope: str) -> str:
-    """Of several pages with one title, the one in this scope."""
-    own = [p for p in view.named(name) if (at := _scope_of(view, p)) and _in_line(at, scope)]
-    return own[0] if scope and len(own) == 1 else view.find(name)
 
 
 def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
@@ -111,6 +107,7 @@ def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
         path=drafted.path,
         outcome=drafted.outcome,
         token=before if change.dry_run else slot.token,
+        state=slot.state,
         claim=info,
         replaced=replaced,
         rivals=rivals,

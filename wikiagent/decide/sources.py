@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.find import lookup
+from wikiagent.catalog.find import find, scope_of
 from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
+from wikiagent.claims.draft import Draft
+from wikiagent.claims.keys import levels, tidy
 from wikiagent.claims.writer import FileNote
 from wikiagent.commit.permit import require_readable
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
-from wikiagent.vault.names import loose
+from wikiagent.vault.names import folded, loose
 
 if TYPE_CHECKING:
     from wikiagent.ingest.incoming import Incoming
@@ -26,16 +28,17 @@ if TYPE_CHECKING:
 class Sources:
     """Files are read when this is made, before the lock is taken, and added by `page`."""
 
-    def __init__(self, vault: Vault, names: Iterable[str], *, allow_secret: bool) -> None:
-        self._found: dict[str, str | Incoming | WikiError] = {}
+    def __init__(self, vault: Vault, drafts: Iterable[Draft], *, allow_secret: bool) -> None:
+        self._found: dict[tuple[str | None, str], str | Incoming | WikiError] = {}
         self._allow_secret = allow_secret
-        if wanted := list(dict.fromkeys(names)):
+        named = ((draft.source, draft.scope) for draft in drafts if draft.source is not None)
+        if wanted := list(dict.fromkeys(named)):
             with reading(vault) as view:
-                for name in wanted:
+                for name, scope in wanted:
                     try:
-                        self._found[name] = self._read(view, name)
+                        self._found[name, scope] = self._read(view, name, scope)
                     except WikiError as error:
-                        self._found[name] = error
+                        self._found[name, scope] = error
 
     def add_to(self, change: Change) -> None:
         for name, found in self._found.items():
@@ -44,14 +47,14 @@ class Sources:
 
                 self._found[name] = add_source(change, found).page
 
-    def page(self, name: str) -> str:
-        found = self._found[name]
+    def page(self, draft: Draft) -> str:
+        found = self._found[draft.source, draft.scope]
         if isinstance(found, WikiError):
             raise found
         assert isinstance(found, str)
         return found
 
-    def _read(self, view: View, name: str) -> str | Incoming:
+    def _read(self, view: View, name: str, scope: str) -> str | Incoming:
         root, file = view.vault.root, Path(os.path.expanduser(name))
         if "\0" not in name and os.path.isfile(file):
             require_readable(view, file)
@@ -59,7 +62,7 @@ class Sources:
             inside = real.is_relative_to(root) and real.relative_to(root).as_posix()
             path = view.find(inside) if inside and view.whole.exists(inside) else None
         else:
-            path = _source_called(view, name) or _looked_up(view, name)
+            path = _source_called(view, name, scope) or _looked_up(view, name, scope)
         if path and view.layout.kind(path) not in ("raw", "other"):
             path = _raw_behind(view, path) or path
             if view.layout.kind(path) != "raw":
@@ -75,7 +78,13 @@ def notes(change: Change) -> FileNote:
     return partial(_file_note, change)
 
 
-def _source_called(view: View, name: str) -> str | None:
+def scope_with(view: View, name: str, scope: str) -> str:
+    """The nearest level of `scope` that has a page of this name."""
+    held = {scope_of(view, path) for path in view.named(name)}
+    return next((level for level in levels(tidy(scope)) if folded(level) in held), scope)
+
+
+def _source_called(view: View, name: str, scope: str) -> str | None:
     """The one source with this file name or short title, before any other page of that name."""
     wanted = loose(name)
     found = {
@@ -88,12 +97,14 @@ def _source_called(view: View, name: str) -> str | None:
             for page in pages
             if wanted in map(loose, (page.title, page.title.partition(":")[0]))
         }
+    nearest = ({p for p in found if scope_of(view, p) == folded(at)} for at in levels(tidy(scope)))
+    found = next(filter(None, nearest), found) if scope else found
     return found.pop() if len(found) == 1 and not view.exists(name) else None
 
 
-def _looked_up(view: View, name: str) -> str:
+def _looked_up(view: View, name: str, scope: str) -> str:
     try:
-        return lookup(view, name) or view.find(name)
+        return find(view, name, scope_with(view, name, scope))
     except WikiError as error:
         if error.code != "not-found":
             raise

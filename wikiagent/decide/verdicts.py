@@ -93,7 +93,10 @@ def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run
                 f"if nobody knows what {claim.key} is now, pass --unknown.",
             )
         drafter.rule("retracts", id, reason=reason, restore=bool(restore and claim.supersedes))
-        return _landed(drafter, "retracts", [Ruling(id, "retracted", _said(claim))], [claim])
+        same = [s.claim for s in slot.before.upholders(claim) if s.claim.id != id]
+        note = f"The value still holds by {guards.named(same)}. If it is untrue, retract that too."
+        ruling = Ruling(id, "retracted", _said(claim), note if same else "")
+        return _landed(drafter, "retracts", [ruling], [claim])
 
 
 def _check_uncontested(drafter: Drafter, proposal: Claim) -> None:
@@ -147,8 +150,8 @@ def _adopted(drafter: Drafter, page: Claim) -> Claim:
         claim = drafter.checked(draft)
     except WikiError as error:
         raise type(error)(error.code, f"{page.path}: {error}") from None
-    dates = {"valid_from": page.valid_from, "valid_until": page.valid_until}
-    return replace(claim, id=page.id, path=page.path, proposed=True, **dates)  # type: ignore[arg-type]
+    claim = replace(claim, id=page.id, path=page.path, proposed=True, periods=page.periods)
+    return replace(claim, valid_from=page.valid_from, valid_until=page.valid_until)
 
 
 def _confirmed(drafter: Drafter, standing: Standing, reason: str, named: Collection[str]) -> str:
