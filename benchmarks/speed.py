@@ -6,12 +6,14 @@ DATA holds vaults/maths-en.tar.gz. PEERS is the bin folder with llm-wiki-kit and
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
+from collections import Counter
 from itertools import count
 from pathlib import Path
 
@@ -35,6 +37,7 @@ RELINT, SEARCH = "Lint after one edit", "Search after one edit"
 EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note")
 KIT_LINT, KIT_INDEX, KIT_SEARCH = f"{KIT}, lint", f"{KIT}, index", f"{KIT}, search"
 START, ADOPTED = "Start Python and stat every file", "Search after one edit, after `wiki init`"
+MOVE = "`mv` of the most-linked page"
 
 Figures = dict[str, float]
 
@@ -63,6 +66,9 @@ class Bench:
     def write_claim(self) -> None:
         self.note.write_text(f'{{"key": "bench/k{next(self.numbers)}", "value": "1"}}\n')
 
+    def run(self, *arguments: str) -> bytes:
+        return subprocess.check_output([WIKI, *arguments], cwd=self.root)
+
     def job(self, *arguments: str | Path, prepare=lambda: None) -> Job:
         return Job((WIKI, *arguments, "--json"), self.root, prepare)
 
@@ -81,8 +87,8 @@ class Bench:
 
     def everyday(self) -> dict[str, Job]:
         """Adopts the vault. Each write is of something new."""
-        for command in (["init"], ["claim", "app/db", "SQLite"]):
-            subprocess.run([WIKI, *command], cwd=self.root, check=True, capture_output=True)
+        self.run("init")
+        self.run("claim", "app/db", "SQLite")
         jobs = (
             self.job("status", prepare=self.edit),
             self.job("save", "--file", self.note, "--to", "Bench", prepare=self.write_note),
@@ -91,6 +97,17 @@ class Bench:
             self.job("ingest", self.note, "--new", prepare=self.write_note),
         )
         return dict(zip(EVERYDAY, jobs, strict=True))
+
+    def move(self) -> Job:
+        """Renames the most-linked page. Each run is undone before the next."""
+        graph = json.loads(self.run("graph", "--json"))
+        ((hub, _),) = Counter(edge["to"] for edge in graph["edges"]).most_common(1)
+
+        def put_back() -> None:
+            if not (self.root / hub).exists():
+                self.run("undo")
+
+        return self.job("mv", hub, "A renamed hub", prepare=put_back)
 
 
 class Peers:
@@ -130,6 +147,8 @@ def figures(root: Path, programs: Path | None = None, *, small: bool = False) ->
         found |= _warmed(everyday, 11)
         found |= _warmed({ADOPTED: warm[SEARCH]}, 11)
         found["memory"] = max(memory, *map(peak_megabytes, everyday.values()))
+    if small:
+        found |= _warmed({MOVE: bench.move()}, 7)
     print(root.name, {name: round(value, 3) for name, value in found.items()}, file=sys.stderr)
     return found
 
@@ -158,6 +177,7 @@ def table(small: Figures, large: Figures) -> str:
     ]
     lines = ["| | `maths-en` | Large |", "|---|---|---|"]
     lines += [f"| {n} | {cell(small, n, *a)} | {cell(large, n, *b)} |" for n, a, b in rows]
+    lines.append(f"| {MOVE} | {cell(small, MOVE, LINT, 'a cold lint', 2)} | |")
     lines.append(f"| Peak memory, all processes | {memory(small, 150)} | {memory(large, 400)} |")
     for name in (ADOPTED, KIT_LINT, KIT_SEARCH, KIT_INDEX, "lychee", START):
         cells = (f"{found[name]:.2f} s" if name in found else "" for found in (small, large))

@@ -19,25 +19,28 @@ def main() -> None:
 
         print(f"wiki {__version__}")
         return
+    # Nearly all that a command allocates lives until it ends, so looking for garbage seldom pays.
+    gc.set_threshold(200_000, 20, 20)
+    codes: list[int] = []
+    atexit.register(_leave, codes)
+    codes.append(_run(arguments))
+    sys.exit(codes[0])
+
+
+def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from wikiagent.agents.hooks import run_hook
 
         run_hook(arguments[1:])
-        return
-
-    # Nearly all that a command allocates lives until it ends, so looking for garbage seldom pays.
-    gc.set_threshold(200_000, 20, 20)
+        return 0
     waits_for_input = any(word == "-" or word.startswith("--batch") for word in arguments)
     if "".join(arguments[:1]) in _READING and not waits_for_input:
         from wikiagent import listing
 
         listing.begin(lambda: _likely_vault(arguments))
-    codes: list[int] = []
-    atexit.register(_leave, codes)
     from wikiagent import cli
 
-    codes.append(cli.main(arguments))
-    sys.exit(codes[0])
+    return cli.main(arguments)
 
 
 def _likely_vault(arguments: list[str]) -> str:

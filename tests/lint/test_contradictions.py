@@ -4,6 +4,7 @@ import shlex
 import subprocess
 
 import pytest
+from sample_files import column, pdf
 
 AT_TWO, AT_FOUR = "The nightly backup runs at 02:00.", "The nightly backup runs at 04:00."
 
@@ -91,6 +92,15 @@ def test_two_sources_give_one_hint_whoever_quotes_them(disputed):
     (hint,) = hints(disputed)
     assert hint["path"].startswith("raw/") and hint["line"] == 3
     assert AT_TWO in hint["message"] and AT_FOUR in hint["message"]
+
+
+def test_a_hint_names_the_page_of_a_pdf(wiki, tmp_path):
+    filler = column(["This report describes how the service is run from day to day."] * 3)
+    (tmp_path / "report.pdf").write_bytes(pdf(filler, column([AT_FOUR])))
+    wiki.json("ingest", tmp_path / "report.pdf")
+    wiki.write("wiki/notes.md", f"{AT_TWO}\n")
+    (hint,) = hints(wiki)
+    assert ".pdf, page 2)" in hint["message"]
 
 
 def test_the_printed_command_records_it(disputed):

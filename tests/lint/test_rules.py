@@ -9,9 +9,7 @@ from pathlib import Path
 import pytest
 
 from wikiagent import catalog
-from wikiagent.lint.check import errors_in
 from wikiagent.lint.table import RULES
-from wikiagent.vault import Vault
 
 CASES = json.loads((Path(__file__).parents[1] / "markdown" / "link-cases.json").read_bytes())
 
@@ -222,13 +220,6 @@ def test_github_annotations_are_relative_to_the_repository(folder):
         "::error file=my vault/a%2C b.md,line=4,title=broken-link"
         "::No file is named '100%25'. Create it, or correct the link."
     )
-
-
-def test_the_errors_of_one_page(folder):
-    folder.write("a.md", page("[[nowhere]] [[b#No]]"))
-    folder.write("b.md", "[[elsewhere]]")
-    with catalog.reading(Vault(folder.root)) as view:
-        assert [each.rule for each in errors_in(view, "a.md")] == ["broken-link", "broken-anchor"]
 
 
 def test_a_warm_run_reads_no_page_and_sees_each_edit(folder, monkeypatch):

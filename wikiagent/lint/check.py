@@ -9,7 +9,7 @@ from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.lint import accepted
 from wikiagent.lint.finding import Finding, finding_id
-from wikiagent.lint.inspection import Inspection, PageInspection
+from wikiagent.lint.inspection import Inspection
 from wikiagent.lint.table import RULES
 from wikiagent.vault.settings import SETTINGS_FILE
 
@@ -39,13 +39,6 @@ def check(
         warnings=len(new) - errors,
         baselined=len(found) - len(new),
     )
-
-
-def errors_in(view: View, path: str) -> list[Finding]:
-    """The damage in one file, such as an agent has just edited. The baseline is not applied."""
-    whole = inspection(view)
-    rules = frozenset(name for name in whole.rules if RULES[name].per_file)
-    return findings(PageInspection(view, whole.today, rules, path))
 
 
 def inspection(view: View, rules: Collection[str] = (), *, suggest: bool = False) -> Inspection:

@@ -1,7 +1,7 @@
 """One run of lint: the view, the day, and what several rules need, worked out once."""
 
 import marshal
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from datetime import date
 from fnmatch import translate
 from functools import cached_property
@@ -86,11 +86,8 @@ class Inspection:
 
     @cached_property
     def names(self) -> Names:
-        pages = self._page_paths()
+        pages = {page.path for page in self.pages}
         return Names([row for row in self.view.values("name") if row[1] in pages])
-
-    def _page_paths(self) -> Container[str]:
-        return {page.path for page in self.pages}
 
     @cached_property
     def names_digest(self) -> str:
@@ -100,11 +97,11 @@ class Inspection:
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
         """For each broken link's target, the pages that it means, or else those that it might."""
         targets = {edge.target for edge in self.broken}
-        item, basis = type(self).__name__, self.names_digest
-        known: dict[str, Any] = self.view.derived.get("lint near", {item: basis}).get(item, {})
+        basis = self.names_digest
+        known: dict[str, Any] = self.view.derived.get("lint near", {"": basis}).get("", {})
         if not targets <= known.keys():
             known = {target: known.get(target) or self.names.near(target) for target in targets}
-            self.view.derived.put("lint near", [(item, basis, known)])
+            self.view.derived.put("lint near", [("", basis, known)])
         return known
 
     @cached_property
@@ -123,22 +120,6 @@ class Inspection:
         """All that the rules need from the files' text, taken in one pass and cached by content."""
         function = examine_all if "possible-contradiction" in self.rules else examine
         return self.view.derive(f"lint {function.__name__}", function, self.files)
-
-
-class PageInspection(Inspection):
-    """A run that sees one file, for the rules that judge each file by itself."""
-
-    def __init__(self, view: View, today: date, rules: frozenset[str], path: str) -> None:
-        super().__init__(view, today, rules)
-        page = view.page(path)
-        self.files = {path: page} if page and page.kind in _LINTED else {}
-        edges = view.links_from(path) if self.files else []
-        self.broken = [edge for edge in edges if edge.dest is None]
-        self.anchored = [edge for edge in edges if edge.anchor]
-        self.contents = {path: examine(view.text(path) or "") for path in self.files}
-
-    def _page_paths(self) -> Container[str]:
-        return set(self.view.files("page"))
 
 
 def digest(*parts: Any) -> str:

@@ -9,21 +9,19 @@ class Rule(NamedTuple):
     severity: Severity
     package: str = "rules"
     """The module in it is named after the rule's id."""
-    per_file: bool = False
-    """Whether it can judge one file without a look at the rest."""
 
 
 # Damage is an error. What needs judgement is a warning. Findings are listed in this order.
 RULES = {
-    "unreadable-page": Rule("error", per_file=True),
-    "merge-markers": Rule("error", per_file=True),
-    "secret": Rule("error", per_file=True),
+    "unreadable-page": Rule("error"),
+    "merge-markers": Rule("error"),
+    "secret": Rule("error"),
     "raw-changed": Rule("error"),
     "raw-missing": Rule("error"),
     "log-rewritten": Rule("error"),
-    "bad-frontmatter": Rule("error", per_file=True),
-    "broken-link": Rule("error", per_file=True),
-    "broken-anchor": Rule("error", per_file=True),
+    "bad-frontmatter": Rule("error"),
+    "broken-link": Rule("error"),
+    "broken-anchor": Rule("error"),
     "bad-relation": Rule("error", "claim_rules"),
     "bad-quote": Rule("error", "claim_rules"),
     "open-conflict": Rule("warning", "claim_rules"),

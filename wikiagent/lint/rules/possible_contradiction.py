@@ -14,12 +14,21 @@ _LINE_FOR_LINE = (".md", ".markdown", ".txt", ".rst")
 
 def check(run: Inspection) -> Iterator[Problem]:
     raw = {source.page: source.latest.raw for source in run.sources}
+    texts = {source.page: source.latest.text for source in run.sources}
 
     def place(said: Said) -> tuple[str, int]:
         if said.page not in raw:
             return said.page, said.line
         is_text = raw[said.page].lower().endswith(_LINE_FOR_LINE)
         return (raw[said.page], said.line) if is_text else (said.page, 1)
+
+    def sheet(said: Said) -> str:
+        """In a PDF or a deck, a reader looks for a page, not a line."""
+        if not raw.get(said.page, "").lower().endswith((".pdf", ".pptx")):
+            return ""
+        text = run.view.text(texts[said.page]) or ""
+        feeds = sum(line.count("\f") for line in text.split("\n", said.line)[: said.line])
+        return f" ({raw[said.page]}, page {feeds + 1})"
 
     found = pairs(run)
     series = _proposed_series(run) if found else []
@@ -30,7 +39,8 @@ def check(run: Inspection) -> Iterator[Problem]:
         id = finding_id("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
         path, line = place(second)
         message = (
-            f"“{one_line(first.sentence)}” but {path}:{line} says “{one_line(second.sentence)}” "
+            f"“{one_line(first.sentence)}”{sheet(first)} but {path}:{line}{sheet(second)} says "
+            f"“{one_line(second.sentence)}” "
             f"Record the disagreement, or dismiss it:\n"
             f"{command('contradict', first.page, second.page)}\n{command('lint', '--dismiss', id)}"
         )
