@@ -23,6 +23,7 @@ class Call:
         self.given = given
         self.faults: list[str] = []
         """What went wrong without stopping the hook."""
+        self._files: dict[tuple[str, str], dict[str, Any]] = {}
         self.behind = False
         """Whether the digest had to go without the decisions."""
         self.cwd = self.text("cwd") or os.getcwd()
@@ -91,7 +92,7 @@ class Call:
         """What the last write stored for this actor, unless the settings have changed since."""
         settings = local.stamp(os.path.join(self.root, "wiki.toml"))
         for actor in (None, self.actor):
-            glance = local.load(local.glance_file(self.state, actor))
+            glance = self._loaded(local.glance_file(self.state, actor))
             if (glance.get("version"), glance.get("settings")) == (__version__, settings):
                 return glance
         return {}
@@ -137,6 +138,12 @@ class Call:
         from wikiagent.vault.user import user_settings
 
         return user_settings().table("hooks").only("fallback", "reminder").get(feature, True)
+
+    def _loaded(self, file: str) -> dict[str, Any]:
+        """Parsed once for as long as the file stays the same."""
+        if (key := (file, local.stamp(file))) not in self._files:
+            self._files[key] = local.load(file)
+        return self._files[key]
 
     def _named(self, named: str) -> dict[str, Any]:
         root = os.path.realpath(os.path.expanduser(named))

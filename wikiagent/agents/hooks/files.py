@@ -12,7 +12,7 @@ from functools import cached_property
 from wikiagent import local
 from wikiagent.markdown.resolve import file_key, link_key, path_key, resolve
 
-_TICK_NS = 50_000_000
+_TICK_NS = 25_000_000
 _COARSE_NS = 1_000_000
 _SEARCHED_KEYS = 12
 
@@ -41,7 +41,7 @@ class Files:
         if self._asked > _SEARCHED_KEYS:
             paths: Iterable[str] = self._by_key.get(key, ())
         else:
-            paths = self._holding(f"\0{key}\0", f"\0{key}.md")
+            paths = self._holding(f"\0{key}")
         return [p for p in paths if path_key(p) == key and os.path.isfile(f"{self._root}/{p}")]
 
     def _holding(self, *parts: str) -> Iterator[str]:
