@@ -111,10 +111,11 @@ def _distance(a: str, b: str) -> int | None:
     start = _shared_start(a, b)
     end = min(_shared_start(a[::-1], b[::-1]), shorter - start)
     differing = longer - start - end
-    if any(sign.isdigit() for name in (a, b) for sign in name[start : len(name) - end]):
-        return None
     extends = max(start, end) == shorter and shorter >= 6
-    return differing if extends or differing <= min(longer // 4, 2) else None
+    if not (extends or differing <= min(longer // 4, 2)):
+        return None
+    numbered = any(sign.isdigit() for name in (a, b) for sign in name[start : len(name) - end])
+    return None if numbered else differing
 
 
 def _shared_start(a: str, b: str) -> int:

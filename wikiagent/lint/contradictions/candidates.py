@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from wikiagent.catalog.parallel import spread
 from wikiagent.lint import content
 from wikiagent.lint.contradictions import VALUE_BITS
 from wikiagent.lint.inspection import Inspection, digest
@@ -42,11 +41,16 @@ def pairs(run: Inspection) -> list[Pair]:
     entries |= {p: run.contents[p][3] for p in files if p not in texts and p in run.contents}
     files |= texts
 
-    holders = _rivals({page: memoryview(data).cast("q") for page, data in entries.items()})
-    wanted: dict[str, list[int]] = defaultdict(list)
-    for entry, pages in sorted(holders.items()):
-        for page in pages:
-            wanted[page].append(entry)
+    numbers = {page: memoryview(data).cast("q") for page, data in entries.items()}
+    holders = _rivals({page: each[::2] for page, each in numbers.items()})
+    wanted = {
+        page: [
+            (entry, piece)
+            for entry, piece in zip(numbers[page][::2], numbers[page][1::2], strict=True)
+            if page in holders.get(entry, ())
+        ]
+        for page in sorted(set[str]().union(*holders.values()))
+    }
     # Only a page whose text or rivals changed is cut into sentences again.
     hidden = digest(sorted(view.hidden)) if view.veiled else ""
     bases = {page: digest(run.files[page].sha, found, hidden) for page, found in wanted.items()}
@@ -85,16 +89,14 @@ def _rivals(entries: Mapping[str, Iterable[int]]) -> dict[int, list[str]]:
 def _located(
     run: Inspection,
     files: Mapping[str, str],
-    wanted: Mapping[str, list[int]],
+    wanted: Mapping[str, list[tuple[int, int]]],
     bases: Mapping[str, str],
 ) -> dict[str, list[tuple[int, int, str, str]]]:
     from wikiagent.lint.contradictions.statements import locate
 
     located = run.view.derived.get("lint sentences", bases)
     fresh = [page for page in wanted if page not in located]
-    jobs = zip(
-        run.view.texts(map(files.__getitem__, fresh)), map(wanted.__getitem__, fresh), strict=True
-    )
-    located |= zip(fresh, spread(lambda job: list(locate(*job)), jobs, len(fresh)), strict=True)
+    for page, text in zip(fresh, run.view.texts(files[page] for page in fresh), strict=True):
+        located[page] = list(locate(text, wanted[page]))
     run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
     return located

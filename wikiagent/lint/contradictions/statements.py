@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from zlib import crc32
 
 from wikiagent import lazy
@@ -101,27 +101,29 @@ _code, _opening_code = _Codes().__getitem__, _OpeningCodes().__getitem__
 
 
 def entries(text: str) -> bytes:
-    """The entries of all the statements of a text, packed as 64-bit integers."""
-    return array("q", {entry for _, entry in _numbered_entries(_cut(text))}).tobytes()
+    """As 64-bit integers: each entry of a text, then the number of the first piece with it."""
+    first: dict[int, int] = {}
+    for number, entry in _numbered_entries(_cut(text)):
+        first.setdefault(entry, number)
+    return array("q", chain.from_iterable(first.items())).tobytes()
 
 
-def locate(text: str, wanted: Iterable[int]) -> Iterator[tuple[int, int, str, str]]:
-    """The entry, line, sentence and heading of the first statement with each of these entries."""
-    cut = _cut(text)
-    pieces = cut.split("\n")
+def locate(text: str, wanted: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str, str]]:
+    """The entry, line, sentence and heading of each numbered piece. They must come in order."""
+    pieces = _cut(text).split("\n")
     offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
-    missing = set(wanted)
     line, counted = 1, 0
     heading = text[:200].partition("\n")[0] if text.startswith("#") else ""
-    for number, entry in _numbered_entries(cut):
-        if entry in missing:
-            missing.remove(entry)
-            start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
-            line += text.count("\n", counted, start)
-            if (above := text.rfind("\n#", max(counted - 1, 0), start)) >= 0:
-                heading = text[above + 1 : text.find("\n", above + 1)][:200]
-            counted = start
-            yield entry, line, " ".join(re.sub(r"\n[ >]*", " ", text[start:end]).split()), heading
+    for entry, number in wanted:
+        # A source's text is read from the disk, where it may have changed just now.
+        if number >= len(pieces):
+            return
+        start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
+        line += text.count("\n", counted, start)
+        if (above := text.rfind("\n#", max(counted - 1, 0), start)) >= 0:
+            heading = text[above + 1 : text.find("\n", above + 1)][:200]
+        counted = start
+        yield entry, line, " ".join(re.sub(r"\n[ >]*", " ", text[start:end]).split()), heading
 
 
 def statement(sentence: str) -> list[str]:
