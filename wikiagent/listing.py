@@ -17,7 +17,7 @@ HEAD = ".wiki/head"
 """Rewritten by every transaction just before its journal goes, so that readers notice one."""
 
 _UNLISTABLE = 1
-_begun: list[tuple[int, int]] = []
+_begun: list[int] = []
 
 
 def walk(root: str) -> dict[str, int]:
@@ -49,7 +49,7 @@ def begin(likely_root: "Callable[[], str]") -> None:
         return
     if pid:
         os.close(sink)
-        _begun.append((pid, source))
+        _begun.append(source)
         return
     try:
         for descriptor in (0, 1, 2, source):
@@ -67,16 +67,14 @@ def finish(root: str) -> dict[str, int] | None:
     """What `begin` listed, once, if it is this vault and no transaction has ended since."""
     if not _begun:
         return None
-    pid, source = _begun.pop()
     try:
-        with open(source, "rb") as pipe:
-            if marshal.load(pipe) == root:
-                head, stamps = marshal.loads(marshal.load(pipe))
-                return stamps if head == _head(root) else None
+        with open(_begun.pop(), "rb") as pipe:
+            if marshal.load(pipe) != root:
+                return None
+            head, stamps = marshal.loads(marshal.load(pipe))
+        return stamps if head == _head(root) else None
     except (EOFError, OSError):
         return None
-    os.kill(pid, 9)
-    return None
 
 
 def _list(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:

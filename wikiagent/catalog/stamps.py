@@ -13,7 +13,7 @@ _MOST_CHANGES = 500
 def known(db: sqlite3.Connection) -> dict[str, int]:
     row = db.execute("SELECT packed FROM listing").fetchone()
     try:
-        stamps: dict[str, int] = dict(marshal.loads(row[0])) if row else {}
+        stamps: dict[str, int] = marshal.loads(row[0]) if row else {}
     except (ValueError, EOFError, TypeError) as error:
         raise sqlite3.DatabaseError("Could not decode the listing") from error
     return _with(stamps, dict(db.execute("SELECT path, stamp FROM stamps")))
