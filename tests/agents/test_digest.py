@@ -49,7 +49,7 @@ def test_it_tells_of_this_project_and_of_no_other(installed, hook):
     for line in (
         "- app/database: PostgreSQL\n",
         "- app/database [acme/app/test]: DuckDB\n",
-        "- app/host: from 2099-01-01: Fly\n",
+        "- app/host: from 2099: Fly\n",
         '- backup/time [everywhere]: "02:00" or "04:00"\n',
         "- editor: Uses Neovim.\n",
         "save: Rollout\n",

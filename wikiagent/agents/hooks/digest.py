@@ -178,7 +178,7 @@ def _outdated(call: Call, glance: dict[str, Any], scope: str) -> Part:
             file = os.path.expanduser(origin)
             if file.startswith(folder + os.sep) and _differ(file, f"{call.root}/{raw}"):
                 changed.append(printable(os.path.relpath(file, folder)))
-    title = "Files behind those that have changed since; `wiki ingest` reads them again"
+    title = "These sources of the above have changed since; `wiki ingest` reads them again"
     return title, "git log", list(dict.fromkeys(changed))
 
 
