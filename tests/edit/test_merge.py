@@ -140,3 +140,33 @@ def test_a_summary_that_only_repeats_the_text_is_not_noted(wiki):
     wiki.json("save", "Negocjuje.", "--to", "Martin Weber")
     assert wiki.json("merge", "M. Weber", "Martin Weber")["differing"] == []
     assert wiki.read("wiki/topics/Martin Weber.md").count("Woli poranki.") == 1
+
+
+def test_reference_links_underlined_headings_and_comments_survive(wiki):
+    wiki.write(
+        "wiki/A.md",
+        "---\n# Ask Ben\ntags: []\n---\n[x][1], [1], `[1]`\n\nMore\n----\n\n[1]: https://a.example\n",
+    )
+    wiki.write("wiki/B.md", "[y][1]\n\n[1]: https://b.example\n")
+
+    wiki.json("merge", "A", "B")
+
+    assert "\n# Ask Ben\n" in wiki.read("wiki/B.md").split("---")[1]
+    assert wiki.read("wiki/B.md").endswith(
+        "[y][1]\n\n[1]: https://b.example\n\n## A\n\n[x][1-2], [1][1-2], `[1]`\n\n"
+        "### More\n\n[1-2]: https://a.example\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "property"),
+    [("A", "publish: false"), ("personal/A", "type: concept"), ("hr/A", "tags: []")],
+)
+def test_text_is_not_merged_into_a_page_with_more_readers(wiki, path, property):
+    matrix = '[access.ola]\nwrite = ["**"]\n[access.bot]\nread = ["**", "!hr"]\n'
+    wiki.write("wiki.toml", wiki.read("wiki.toml") + matrix)
+    wiki.write(f"wiki/{path}.md", f"---\n{property}\n---\nSalaries.\n")
+    wiki.write("wiki/B.md", "Open.\n")
+
+    assert wiki.json("merge", "A", "B", code=2)["error"]["code"] == "other-scope"
+    wiki.json("merge", "B", "A")

@@ -215,3 +215,26 @@ def test_several_pages_go_in_one_operation_or_none_does(wiki):
     assert wiki.read("wiki/C.md") == "See A and B.\n"
     wiki.json("undo")
     assert wiki.read("wiki/A.md") == wiki.read("wiki/B.md") == wiki.read("wiki/C.md")
+
+
+def test_it_says_when_a_replaced_value_would_hold_again(wiki, tmp_path):
+    (tmp_path / "Review.md").write_text("The database is PostgreSQL.\n")
+    wiki.json("ingest", tmp_path / "Review.md")
+    old = wiki.json("claim", "db", "SQLite")["id"]
+    wiki.json("claim", "db", "PostgreSQL", "--source", "Review", "--supersedes", old)
+
+    assert "db: SQLite, current" in wiki("remove", "Review", "--dry-run").out
+    assert wiki.json("remove", "Review")["answers"] == [
+        {"key": "db", "scope": "", "state": "current", "value": "SQLite"}
+    ]
+
+
+def test_a_purge_clears_the_trash_and_does_not_print_the_credential(wiki):
+    token = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
+    for path in ("wiki/Keys.md", ".trash/Keys.md", "notes.txt"):
+        wiki.write(path, f"Use {token}\n")
+
+    purged = wiki("remove", "Keys", "--purge")
+
+    assert wiki.read(".trash/Keys.md") == "Use (purged)\n"
+    assert purged.code == 1 and "notes.txt:1" in purged.out and token not in purged.out

@@ -45,7 +45,17 @@ def test_repeating_it_changes_nothing_and_restores_what_is_missing(wiki):
 
 
 def test_settings_given_again_are_not_silently_dropped(wiki):
-    assert "wiki.toml was kept" in wiki("init", "--lang", "pl").out
+    assert "wiki.toml was kept" in wiki("init", "--raw", "papers").out
+
+
+def test_languages_given_again_change_that_line_only(wiki):
+    before = wiki.read("wiki.toml").replace("\n", "\r\n")
+    wiki.write("wiki.toml", before)
+
+    wiki.json("init", "--lang", "Polish", code=2)
+    wiki.json("init", "--lang", "pl,en")
+
+    assert wiki.read("wiki.toml") == before.replace('["en"]', '["pl", "en"]', 1)
 
 
 def test_a_dry_run_makes_not_even_the_folder(at, tmp_path):
@@ -80,3 +90,7 @@ def test_with_git_it_makes_a_repository_with_everything_committed(folder):
 
     assert git("status", "--porcelain") == ""
     assert "wiki.toml" in git("ls-files").split("\n")
+
+
+def test_the_log_merges_by_union_even_without_init_git(wiki):
+    assert "/wiki/log.md merge=union\n" in wiki.read(".gitattributes")

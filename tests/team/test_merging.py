@@ -99,3 +99,30 @@ def test_no_new_line_is_ever_lost(ours, theirs):
             assert merged.count(line) == 1
         elif all(line in side for side in sides):
             assert line in merged
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "## {0}\n\n### Notes\n\nOn {0}.\n",
+        "{0}:\n\n- call Bob\n",
+        "| {0} | n |\n|---|---|\n| a | 1 |\n",
+        "%%\n\n## Aside\n\nOn {0}.\n\n%%\n",
+        "$$\n\n{0}\n\n$$\n",
+    ],
+)
+def test_two_additions_of_one_shape_both_stay_whole(addition):
+    ours, theirs = (f"\n{addition.format(day)}" for day in ("Monday", "Tuesday"))
+
+    assert merge("Days.\n", f"Days.\n{ours}", f"Days.\n{theirs}") == (
+        f"Days.\n{ours}{theirs}",
+        True,
+    )
+
+
+def test_an_addition_stays_in_its_table_and_its_section():
+    base = "## A\n\n| n |\n|---|\n| 1 |\n"
+
+    merged = merge(base, f"{base}| 2 |\n\nSo far.\n\n## B\n", f"{base}| 3 |\n\n### More of A\n")
+
+    assert merged.text == f"{base}| 2 |\n| 3 |\n\nSo far.\n\n### More of A\n\n## B\n"

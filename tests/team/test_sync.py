@@ -274,3 +274,27 @@ def test_a_sync_that_was_stopped_in_its_merge_loses_nothing(pair, monkeypatch):
     exchange(ola, ben)
     assert "Tape." in ola.read(PAGE) and "Disk." in ola.read(PAGE)
     assert {file.read_bytes() for file in ola.root.glob("wiki/*.png")} == {b"\0Tape.", b"\0Disk."}
+
+
+@pytest.mark.parametrize("how", ["sync"])
+def test_a_source_under_two_titles_ends_as_one_sound_page(pair, git, tmp_path, how):
+    ola, ben = pair
+    for wiki, name in zip(pair, ("notes", "other"), strict=True):
+        wiki.json("ingest", document(tmp_path, f"{name}.md", "Backups are copied to tape daily."))
+    ben.json("save", "Worth reading.", "--to", "other")
+    page = ola.read("wiki/sources/notes.md")
+    ola.json("sync")
+    if how == "sync":
+        ben.json("sync")
+    else:
+        git(ben.root, "add", ".")
+        git(ben.root, "commit", "-m", "Work")
+        git(ben.root, "pull", "--no-rebase", "--no-edit")
+        raw = {path for path in ben.files() if path.startswith("raw/")}
+        ben.json("lint", "--fix")
+        assert raw <= ben.files().keys()
+
+    assert ben.json("status")["pages"]["source"] == 1
+    joined = ben.read("wiki/sources/notes.md")
+    assert joined.replace("Worth reading.", "").split() == page.split()
+    assert "Worth reading." in joined and errors(ben) == []

@@ -31,8 +31,9 @@ class Start(Base):
         actor: str | None = None,
         dry_run: bool = False,
     ) -> Started:
-        """Makes a vault at `path`, or adopts the notes there. It never overwrites a file.
+        """Makes a vault at `path`, or adopts the notes there. It overwrites no page.
 
+        In an existing vault, `languages` replaces those in its settings.
         `pages`, `raw`, `index` and `log` are paths inside it, for a layout that is ambiguous.
         `git` also prepares the vault for `sync`, making a repository if it is in none.
         """

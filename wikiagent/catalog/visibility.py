@@ -1,10 +1,13 @@
 """Which files a view leaves out: those that a rule hides, and those that would give them away."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
+from wikiagent import lazy
 from wikiagent.catalog.sources import source_at, source_with, sources
 from wikiagent.catalog.view import Page, View
-from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.frontmatter import bounds, strings
 from wikiagent.vault import access
 from wikiagent.vault.access import GENERATED, Rights, Subject
 from wikiagent.vault.layout import HANDOFFS, Kind
@@ -12,6 +15,11 @@ from wikiagent.vault.layout import HANDOFFS, Kind
 RECORD_TYPES = ("decision", "fact", "verdict", "relation")
 GENERATED_KINDS: tuple[Kind, ...] = ("index", "log", "mirror")
 _PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
+_NO = ("", "false", "no", "off", "0", "null")
+# Also in a block that is not quite frontmatter: TOML, a second one, or one after a blank line.
+_KEPT_IN = lazy.pattern(
+    r"""(?i)(?:\A|[\r\n])(?:private *[:=] *["']?(?:true|yes)|publish *[:=] *["']?(?:false|no))\b"""
+)
 
 
 def subject_of(page: Page) -> Subject:
@@ -27,6 +35,7 @@ def hidden_from(whole: View) -> frozenset[str]:
     rights = access.rights(whole.settings, whole.vault.actor)
     assert rights
     hidden = with_dependants(whole, _denied(whole, rights))
+    hidden = hidden if rights.everywhere else with_links(whole, hidden)
     # These leave out restricted pages, but only as of their last writing.
     if not _sees_generated(rights) or any(not access.owner(whole.layout, p) for p in hidden):
         return hidden.union(*map(whole.files, GENERATED_KINDS))
@@ -42,6 +51,35 @@ def unshared(whole: View, private: Iterable[str]) -> frozenset[str]:
 def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
     """What a rule keeps from any of these actors. One who may read nothing is no reader."""
     return {path for rights in rows if rights.reads for path in _denied(whole, rights)}
+
+
+def asks_privacy(whole: View, page: Page) -> bool:
+    """By `private: true` or `publish: false`, however it was typed."""
+    if page.private or (page.error and not page.error_line):
+        return bool(page.private)
+    for key, value in whole.meta(page.path).items():
+        denies = "".join(strings(value)).lower() in _NO
+        if (key.lower(), denies) in (("private", False), ("publish", True)) and value:
+            return True
+    text = whole.text(page.path) or ""
+    if page.frontmatter and not page.error:
+        text = text[(bounds(text) or (0, 0, 0))[2] :].lstrip()
+        text = text[: (bounds(text) or (0, 0, 0))[2]]
+    return bool(_KEPT_IN.search(text[:2000]))
+
+
+def symbolic_links(whole: View) -> dict[str, str]:
+    """Each that stays in the vault, with the file behind it."""
+    root = whole.vault.root
+    links = (path for path in whole.files() if os.path.islink(f"{root}/{path}"))
+    real = {path: Path(os.path.realpath(root / path)) for path in links}
+    return {p: r.relative_to(root).as_posix() for p, r in real.items() if r.is_relative_to(root)}
+
+
+def with_links(whole: View, hidden: frozenset[str]) -> frozenset[str]:
+    """A symbolic link is a second name for the same text."""
+    links = {path for path, real in symbolic_links(whole).items() if real in hidden} - hidden
+    return with_dependants(whole, hidden | links) if links else hidden
 
 
 def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
@@ -75,7 +113,7 @@ def _denied(whole: View, rights: Rights) -> set[str]:
     if rights.everywhere:
         return {path for path in _owners(whole) if not rights.level(Subject(path))}
     pages = whole.pages(kinds=_PAGE_KINDS)
-    denied = {page.path for page in pages if not rights.level(subject_of(page))}
+    denied = rights.unreadable(map(subject_of, pages), _owners(whole))
     # A source's files go with its page, and an attachment with a page that shows it.
     described = set()
     for source in sources(whole):

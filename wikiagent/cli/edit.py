@@ -133,6 +133,12 @@ def _affected(out: Terminal, removed: Removed) -> None:
     _lines(out, removed, "to go with it", removed.lines)
     _lines(out, removed, "to stay, without the link", removed.unlinked)
     _lines(out, removed, "to check by hand: the words are still there", removed.remaining)
+    if removed.answers:
+        out.line(bold(f"{plural(len(removed.answers), 'key')} to answer otherwise"))
+    for answer in removed.answers[:_LISTED]:
+        name = f"{answer.key} ({answer.scope})" if answer.scope else answer.key
+        out.line(f"{name}: {answer.value or 'no value'}, {answer.state}", indent=2)
+    _more(out, len(removed.answers))
 
 
 def _lines(out: Terminal, removed: Removed, fate: str, lines: list[Affected]) -> None:

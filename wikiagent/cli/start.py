@@ -33,7 +33,7 @@ def init(
     """Make a vault, or adopt the notes that are there.
 
     It finds an existing wiki's layout and conventions and records them in wiki.toml.
-    Safe to repeat: it adds what is missing and never overwrites a file.
+    Safe to repeat: it adds what is missing, and changes only what --lang asks for.
 
     Example:
       wiki init ~/wiki --lang en,pl
@@ -63,7 +63,7 @@ def _started(out: Terminal, started: Started) -> None:
         ]
         out.table(steps, 2)
     elif started.changed:
-        out.line("Added what the vault lacked.")
+        out.line("Brought the vault up to date.")
     else:
         out.line(f"{started.vault} is a vault already; nothing was missing.")
     if started.git:

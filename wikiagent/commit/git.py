@@ -1,6 +1,7 @@
 """Runs git for a vault, which may be a whole repository or a folder in one."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -104,3 +105,8 @@ class Git:
 def unfinished(folder: Path) -> str | None:
     """The git command that was begun in this `.git` folder and neither finished nor aborted."""
     return next((name for file, name in _UNFINISHED.items() if (folder / file).exists()), None)
+
+
+def pattern(path: str) -> str:
+    """The path as `.gitattributes` and `.gitignore` must spell it."""
+    return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path).replace(" ", "[[:space:]]")

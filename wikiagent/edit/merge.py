@@ -1,5 +1,6 @@
 """`merge`: joins two pages about one thing, and loses no text, property or link of either."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import scope_of, with_scope
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
+from wikiagent.catalog.visibility import asks_privacy, subject_of
 from wikiagent.claims.register import PAGE_RELATIONS, Register
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
@@ -22,11 +24,12 @@ from wikiagent.markdown.escape import inline
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.scan import scan
-from wikiagent.vault import Vault
+from wikiagent.vault import Vault, access
 from wikiagent.vault.names import folded, stem
 
 # These speak of the page that goes, and would be untrue of the one that stays.
 _NOT_INHERITED = ("status", "publish", "private", "scope")
+_COMMENT = re.compile(r"(?m)^#[^\r\n]*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,12 +90,18 @@ def _check(view: View, old: Page, host: Page) -> None:
             f"{old.path} stands for a source, which needs a page of its own. Merge the other way, "
             "or use `wiki supersede` or `wiki remove`.",
         )
-    kept_in, host_kept_in = (p.private or p.type == "personal" for p in (old, host))
-    if kept_in and not host_kept_in:
+    if _is_private(view, old) and not _is_private(view, host):
         raise WikiError(
             "other-scope",
             f"{old.path} is private and {host.path} is not. Merge the other way, "
             "or give both `private: true`.",
+        )
+    rows = access.matrix(view.settings)
+    if any(r.level(subject_of(host)) and not r.level(subject_of(old)) for r in rows):
+        raise WikiError(
+            "other-scope",
+            f"{host.path} has readers who may not read {old.path}. Merge the other way, "
+            "or first `wiki mv` the page to where they may.",
         )
     if scope_of(view, old.path) != scope_of(view, host.path):
         raise WikiError(
@@ -100,6 +109,11 @@ def _check(view: View, old: Page, host: Page) -> None:
             f"{with_scope(view, old.path)} and {with_scope(view, host.path)} are kept apart. "
             "If they are for the same readers, give both the same `scope` property first.",
         )
+
+
+def _is_private(view: View, page: Page) -> bool:
+    personal = page.path.casefold().startswith(view.settings.folder("personal").casefold() + "/")
+    return personal or page.type == "personal" or asks_privacy(view.whole, page)
 
 
 def _differs(view: View, old: Page, host: Page) -> bool:
@@ -164,7 +178,8 @@ def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> li
         lines = [f"- {inline(k)}: {', '.join(_shown(v))}" for k, v in differing.items()]
         lead = f"Properties of {inline(old.title)} before it was merged:"
         joined = sections.append(joined, None, "\n".join([lead, "", *lines]))
-    change.revise(host.path, _with_copies(joined, text, copied), patches)
+    joined = _with_comments(_with_copies(joined, text, copied), text)
+    change.revise(host.path, joined, patches)
     return list(differing)
 
 
@@ -211,7 +226,7 @@ def _with_copies(host: str, text: str, keys: list[str]) -> str:
     """Copies properties as they were typed, so that a number stays a number."""
     if not keys:
         return host
-    front, newline = frontmatter.read(text), frontmatter.newline_of(host)
+    front = frontmatter.read(text)
     lines = text[: front.body_start].replace("\r\n", "\n").rstrip("\n").split("\n")
     starts = [*sorted(front.lines.values()), len(lines)]
     taken = [
@@ -219,13 +234,28 @@ def _with_copies(host: str, text: str, keys: list[str]) -> str:
         for first in (front.lines[key] for key in keys)
         for line in lines[first - 1 : starts[starts.index(first) + 1] - 1]
     ]
-    whole = host if frontmatter.bounds(host) else f"---{newline}---{newline}{host}"
-    end = (frontmatter.bounds(whole) or (0, 0, 0))[1]
-    copy = whole[:end] + newline.join([*taken, ""]) + whole[end:]
+    copy = _with_lines(host, taken)
     expected = frontmatter.read(host).data | {key: front.data[key] for key in keys}
     if frontmatter.read(copy).data == expected:
         return copy
     return frontmatter.patch(host, {key: _flat(front.data[key]) for key in keys})
+
+
+def _with_comments(host: str, text: str) -> str:
+    """A comment among the properties is a person's text too."""
+    ours, theirs = (
+        _COMMENT.findall(page[: frontmatter.read(page).body_start]) for page in (host, text)
+    )
+    comments = [comment for comment in theirs if comment not in ours]
+    return _with_lines(host, comments) if comments else host
+
+
+def _with_lines(host: str, lines: list[str]) -> str:
+    """Adds them at the end of the frontmatter."""
+    newline = frontmatter.newline_of(host)
+    whole = host if frontmatter.bounds(host) else f"---{newline}---{newline}{host}"
+    end = (frontmatter.bounds(whole) or (0, 0, 0))[1]
+    return whole[:end] + newline.join([*lines, ""]) + whole[end:]
 
 
 def _flat(value: Any) -> str | list[str]:

@@ -1,7 +1,7 @@
 """Makes one page's text fit at the end of another. Everything here is pure."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate, count
 
 from wikiagent.edit.spelling import Splice, spliced
@@ -10,6 +10,9 @@ from wikiagent.markdown.resolve import has_anchor, heading_key
 from wikiagent.markdown.scan import code_spans, scan
 
 _FOOTNOTE = re.compile(r"(?<!\[)\[\^([^\]\s]+)\]")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(\S+)")
+_REFERENCE = re.compile(r"(?<![\[\]\\])\[([^\[\]\n]+)\](?:\[([^\[\]\n]*)\])?(?![(\]])")
+_UNDERLINED = re.compile(r"(?<![^\n]\n)((?![-+*>][ \t]|\d+[.)] )\S[^\[\n]*)\n[=-]+[ \t]*(?=\n)")
 _HASHES = re.compile(r"[^#\w\n]*(?:\d+[.)]\s+)?(#{1,6})[ \t]")
 
 
@@ -18,15 +21,19 @@ def body_of(text: str) -> str:
 
 
 def nested(text: str, title: str, host: str) -> str:
-    """The body as one `##` section, with no block id or footnote name that `host` has."""
+    """The body as one `##` section, with no block id, footnote or link label that `host` has."""
     body = "\n" + body_of(text).replace("\r\n", "\n").strip("\n").rstrip() + "\n"
     found, code = scan(body), code_spans(body)
     starts = [0, *accumulate(len(line) + 1 for line in body.split("\n"))]
     splices: list[Splice] = []
     for heading in found.headings:
-        if hashes := _HASHES.match(body, starts[heading.line - 1]):
-            level = 2 if heading.line == 2 and heading.level == 1 else max(heading.level + 1, 3)
-            splices.append((*hashes.span(1), "#" * min(level, 6)))
+        start, is_title = starts[heading.line - 1], body.startswith("\n# ") and heading.line == 2
+        signs = "#" * (2 if is_title else min(max(heading.level + 1, 3), 6))
+        if hashes := _HASHES.match(body, start):
+            splices.append((*hashes.span(1), signs))
+        elif underlined := _UNDERLINED.match(body, start):
+            splices.append((*underlined.span(), f"{signs} {underlined[1]}"))
+    splices += (s for s in _relabelled(body, host) if not any(a <= s[0] < b for a, b in code))
     blocks = _new_names(found.blocks, scan(host).blocks)
     notes = _new_names(_FOOTNOTE.findall(body), _FOOTNOTE.findall(host))
     for pattern, names in (
@@ -61,6 +68,20 @@ def anchors(text: str, title: str, host: str) -> Callable[[str], str]:
         )
 
     return moved
+
+
+def _relabelled(body: str, host: str) -> Iterator[Splice]:
+    """Of two definitions of one label the first counts, which would be the host's."""
+    ours, theirs = (
+        {label.lower(): address for label, address in reversed(_DEFINITION.findall(text))}
+        for text in (body, host)
+    )
+    labels = {a: b for a, b in _new_names(ours, theirs).items() if ours[a] != theirs[a]}
+    definitions = {match.start(1) for match in _DEFINITION.finditer(body)}
+    for match in _REFERENCE.finditer(body) if labels else ():
+        if new := labels.get((match[2] or match[1]).lower()):
+            defines = match.start(1) in definitions
+            yield (*match.span(1), new) if defines else (match.end(1) + 1, match.end(), f"[{new}]")
 
 
 def _new_names(names: Iterable[str], taken: Collection[str]) -> dict[str, str]:

@@ -22,7 +22,7 @@ from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.escape import inline, unescape
 from wikiagent.markdown.secrets import find_secrets
 from wikiagent.markdown.sections import generated_span, with_generated
-from wikiagent.vault import Vault, disk, journal, log
+from wikiagent.vault import Vault, access, disk, journal, log
 from wikiagent.vault.names import loose, stem
 
 PURGED = "(purged)"
@@ -133,6 +133,9 @@ def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]
         view = change.view.whole
         pages = view.pages(kinds=("page", "index", "mirror", "note", "canvas"))
         texts = {page.path: _text(view, page.path) for page in pages}
+        rights = access.rights(change.settings, change.vault.actor)
+        if not rights or rights.unrestricted:
+            texts |= {path: _text(view, path) for path in _trashed(change.vault.root)}
         for path, text in texts.items():
             if (clean := _blanked(text, traces)) != text:
                 change.write(path, clean)
@@ -238,6 +241,12 @@ def _holds(folder: Path, traces: Traces) -> bool:
         if path in traces.paths or any(_quotes(line.lstrip(">- "), traces) for line in lines):
             return True
     return False
+
+
+def _trashed(root: Path) -> list[str]:
+    """The notes that were deleted in Obsidian."""
+    paths = (f".trash/{path}" for path in _every_file(root / ".trash") if path.endswith(".md"))
+    return [path for path in paths if (root / path).resolve() == root / path]
 
 
 def _every_file(root: Path) -> Iterator[str]:

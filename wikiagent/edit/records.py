@@ -1,16 +1,31 @@
 """Takes claims out so that their slots stand as if those had never been recorded."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from wikiagent.catalog.change import Change
-from wikiagent.claims import page
+from wikiagent.claims import page, report
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Claim, Verdict
 from wikiagent.claims.writer import record_link, stated
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import blockquote
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What `current` says of a key, once claims of it are gone."""
+
+    key: str
+    scope: str
+    state: str
+    value: str | None
+
+
+def outcomes(ledger: Ledger, keys: Collection[str]) -> list[Outcome]:
+    answers = (report.answer(ledger, slot) for key in sorted(keys) for slot in ledger.slots(key))
+    return [Outcome(a.key, a.scope, a.state, a.value) for a in answers]
 
 
 def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) -> set[str]:

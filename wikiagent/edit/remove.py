@@ -40,6 +40,8 @@ class Removed(Written):
     """Lines that stay, with a link to a removed file made plain text."""
     remaining: list[Affected]
     """After a purge: where something like a secret of the removed text is still to be found."""
+    answers: list[records.Outcome]
+    """Keys that now answer otherwise: a replaced value holds again, or a conflict has ended."""
     notes: list[str]
 
 
@@ -54,6 +56,8 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         shas = {sha for _, own in parts for sha in own}
         going = records.resting_on(Ledger(view.whole), files, shas)
         files |= going
+        keys = set(filter(None, map(Register(view.whole).key_at, going)))
+        before = records.outcomes(Ledger(view), keys)
         traces = purging.traces_of(view.whole, path, files, going) if purge else None
 
         records.detach(change, going, shas)
@@ -66,6 +70,7 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
         for file in sorted(files):
             change.delete(file)
+        answers = [a for a in records.outcomes(Ledger(change.view), keys) if a not in before]
 
         if traces:
             ops = purging.scrub(change, traces, emptied)
@@ -83,6 +88,7 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         lines=[each for each in lines + listed if each.path not in change.hidden],
         unlinked=[each for each in unlinked if each.path not in change.hidden],
         remaining=remaining,
+        answers=answers,
         notes=purging.forget(vault, traces, dry_run=dry_run) if traces else [],
     )
 

@@ -14,6 +14,7 @@ from wikiagent.ingest.writer import LINKS
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import Link
+from wikiagent.markdown.secrets import redact
 from wikiagent.markdown.sections import generated_span
 from wikiagent.vault.names import stem
 
@@ -30,7 +31,7 @@ class Affected:
 
 def affected(path: str, text: str, at: int) -> Affected:
     start, end = _line_around(text, at)
-    line = one_line(_COMMENT.sub("", text[start : min(end, start + 2000)]), 120)
+    line = one_line(_COMMENT.sub("", redact(text[start : min(end, start + 2000)])), 120)
     return Affected(path, text.count("\n", 0, at) + 1, line)
 
 

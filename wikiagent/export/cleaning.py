@@ -3,13 +3,16 @@
 import re
 from bisect import bisect_right
 
-from wikiagent.catalog.veil import VeiledView
+from wikiagent.catalog.veil import WITHHELD, VeiledView
+from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import printable
-from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.links import WIKILINK, parse_link
 from wikiagent.markdown.scan import code_spans, scan
 
 _OPENING = re.compile(r"(?<!\\)(?:%%|<!--)")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
+_TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
 _BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
 _EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
@@ -21,14 +24,38 @@ def cleaned(view: VeiledView, path: str) -> str:
     shown = view.veil.text(path, text) if split or path in view.veiled else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
     body = _without_comments(body)
-    if view.hidden:
-        # In code a link is not live, yet it names its page all the same.
-        body = view.veil.value(path, body)
+    body = without_names(view, path, body)
     if "^" in body and (blocks := set(scan(body).blocks)):
         body = _BLOCK_ID.sub(lambda m: "" if m[0].strip()[1:] in blocks else m[0], body)
     if shown != text and "```" not in body:
         body = _EMPTY_SECTION.sub("", re.sub(r"\n{3,}", "\n\n", body))
     return body.strip("\n").rstrip() + "\n"
+
+
+def without_names(view: VeiledView, path: str, text: str) -> str:
+    """Withholds what names a hidden page without being a live link to it.
+
+    That is a link in code, by title or alias, by reference, or in HTML.
+    """
+    if not view.hidden:
+        return text
+
+    def is_hidden(written: str) -> bool:
+        if not (link := parse_link(written)) or not link.target:
+            return False
+        dest = view.whole.resolve(link.target, path)
+        meant = [dest] if dest else view.whole.named(link.target.rpartition("/")[2])
+        meant = [p for p in meant if view.layout.kind(p) not in GENERATED_KINDS]
+        return bool(meant) and view.hidden.issuperset(meant)
+
+    text = view.veil.value(path, text)
+    text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
+    text = _TAG.sub(lambda m: WITHHELD if is_hidden(f"[x](<{m[1]}>)") else m[0], text)
+    for definition in list(_DEFINITION.finditer(text)):
+        if is_hidden(f"[x]({definition[2]})"):
+            uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
+            text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))
+    return text
 
 
 def _with_bars_escaped(text: str, numbers: list[int]) -> str:

@@ -9,12 +9,19 @@ from typing import Any, NamedTuple
 
 from wikiagent.catalog.veil import VeiledView
 from wikiagent.catalog.view import Page, View
-from wikiagent.catalog.visibility import RECORD_TYPES, restricted, with_dependants
+from wikiagent.catalog.visibility import (
+    RECORD_TYPES,
+    asks_privacy,
+    restricted,
+    symbolic_links,
+    with_dependants,
+    with_links,
+)
 from wikiagent.claims import report
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError
-from wikiagent.export.cleaning import cleaned
+from wikiagent.export.cleaning import cleaned, without_names
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import WIKILINK
@@ -28,7 +35,6 @@ from wikiagent.vault.settings import SETTINGS_FILE
 OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
 """What is left out unless it is asked for."""
 
-_ASKS_PRIVATE = re.compile(r"(?i)(?:\A|[\r\n])private: *(?:true|yes)")
 _OTHER = "other pages"
 STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
 
@@ -120,7 +126,8 @@ class Publication:
     def words(self, path: str, name: str) -> list[str]:
         """One of our properties as plain text, under whatever name the vault gives it."""
         meta = self._meta(path)
-        return [_plain(v) for v in strings(meta.get(self.view.settings.property_in(meta, name)))]
+        values = strings(meta.get(self.view.settings.property_in(meta, name)))
+        return [_plain(without_names(self.view, path, value)) for value in values]
 
     def standing(self, path: str) -> tuple[str, list[str]]:
         """For a page that is not current: what to tell its reader, and the pages to see instead."""
@@ -165,7 +172,7 @@ class Publication:
 
     def _entry(self, page: Page) -> Entry:
         title, summary = (
-            _plain(self.view.veil.value(page.path, text)) for text in (page.title, page.summary)
+            _plain(without_names(self.view, page.path, text)) for text in (page.title, page.summary)
         )
         if page.type in RECORD_TYPES and summary:
             title, summary = summary, ""
@@ -191,7 +198,7 @@ def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[st
         mine = page.type == "personal" or page.path.casefold().startswith(personal)
         return {
             name
-            for name, applies in (("personal", mine), ("private", _is_private(whole, page)))
+            for name, applies in (("personal", mine), ("private", asks_privacy(whole, page)))
             if applies
         }
 
@@ -203,14 +210,12 @@ def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[st
     if "restricted" not in include:
         shared = restricted(whole, access.matrix(whole.settings))
         paths.update(path for path in shared if not access.owner(whole.layout, path))
-    return with_dependants(whole, paths)
-
-
-def _is_private(whole: View, page: Page) -> bool:
-    if page.frontmatter:
-        return bool(page.private) or str(whole.meta(page.path).get("publish")).lower() == "false"
-    # A block that is not quite frontmatter, as after a blank line, still says what is meant.
-    return not page.error and bool(_ASKS_PRIVATE.search((whole.text(page.path) or "")[:2000]))
+    # What a symbolic link shows is published only if it would be under its own name.
+    kinds = ("page", "other", *["raw"] * ("raw" in include))
+    for path, real in symbolic_links(whole).items():
+        if not whole.exists(real) or whole.layout.kind(real) not in kinds:
+            paths.add(path)
+    return with_links(whole, with_dependants(whole, paths))
 
 
 def _heading(folder: str) -> str:

@@ -1,6 +1,5 @@
 """`init`: makes a vault, adopts a folder of notes as one, or adds what a vault lacks."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +8,10 @@ from pathlib import Path
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.commit import land, regenerate, writing
+from wikiagent.commit.git import pattern
 from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
+from wikiagent.markdown.encoding import decode
 from wikiagent.prose import template
 from wikiagent.start import obsidian
 from wikiagent.start.adopt import is_free, settings_from, settings_text
@@ -66,9 +67,6 @@ def init(
     notes = []
     if not created and layout:
         notes.append(f"{SETTINGS_FILE} was kept. Change [layout] there.")
-    if not created and languages and tuple(languages) != vault.settings.languages:
-        line = f"languages = {json.dumps(list(languages))}"
-        notes.append(f"{SETTINGS_FILE} was kept. To change its languages, write there: {line}")
     with writing(vault, dry_run=dry_run, creating=True) as change:
         has_pages = bool(change.view.whole.counts())
         found = _found(change.view) if created and has_pages else None
@@ -86,8 +84,21 @@ def init(
             if _vacant(root, path):
                 change.write(path, content)
         _generate_missing(change)
+        if not created and languages and tuple(languages) != vault.settings.languages:
+            _set_languages(change, languages)
+            notes.append(f"Its languages are now {', '.join(languages)}.")
         written = land(change, "init", root.name, generate=False, undoable=False)
     return Started(**vars(written), created=created, found=found, notes=notes)
+
+
+def _set_languages(change: Change, languages: Sequence[str]) -> None:
+    import tomlkit
+
+    document = tomlkit.parse(decode(change.view.whole.bytes(SETTINGS_FILE) or b""))
+    document["languages"] = list(languages)
+    text = tomlkit.dumps(document)
+    settings_from(text, change.view.vault.root)  # refuses a code that is none
+    change.write(SETTINGS_FILE, text)
 
 
 def _found(view: View) -> Found:
@@ -132,6 +143,9 @@ def _git_files(view: View) -> dict[str, str]:
         files[f"{raw}/.gitattributes"] = "* -text -merge\n"
     else:
         files[".gitattributes"] = f"{raw}/** -text -merge\n"
+    if not os.path.lexists(root / ".gitattributes"):
+        union = f"{pattern(view.layout.log)} merge=union\n"
+        files[".gitattributes"] = union + files.get(".gitattributes", "")
     # A folder of that name that is here already is the user's, and may be in git.
     ours = not os.path.lexists(root / HANDOFFS)
     if not os.path.lexists(root / ".gitignore"):

@@ -1,13 +1,12 @@
 """Prepares a repository for a vault: attributes, ignores and the merge driver."""
 
-import re
 import shlex
 import sys
 from pathlib import Path
 
 from wikiagent.catalog.change import Change
 from wikiagent.commit import land, writing
-from wikiagent.commit.git import Git, unfinished
+from wikiagent.commit.git import Git, pattern, unfinished
 from wikiagent.markdown.frontmatter import newline_of
 from wikiagent.vault import Vault
 from wikiagent.vault.access import memory_folder
@@ -45,12 +44,12 @@ def write_rules(change: Change) -> list[str]:
     attributes = [
         f"*.md merge={DRIVER}",
         # Union is built into git, so these merge where the driver is not installed too.
-        *(f"{_pattern(path)} merge=union" for path in generated),
-        f"{_pattern(layout.index_parts)}/*[[:space:]]index*.md merge=union",
+        *(f"{pattern(path)} merge=union" for path in generated),
+        f"{pattern(layout.index_parts)}/*[[:space:]]index*.md merge=union",
         # The last line that matches wins.
-        f"{_pattern(layout.raw)}/** -text -merge",
+        f"{pattern(layout.raw)}/** -text -merge",
     ]
-    ignores = [".wiki/", f"{HANDOFFS}/", f"{_pattern(memory_folder(layout))}/"]
+    ignores = [".wiki/", f"{HANDOFFS}/", f"{pattern(memory_folder(layout))}/"]
     _add_lines(change, ".gitattributes", attributes)
     _add_lines(change, ".gitignore", [*ignores, *_OBSIDIANS])
     written = land(change, "sync", "set up git", generate=False, undoable=False, permitted=True)
@@ -74,10 +73,6 @@ def commit_everything(git: Git, actor: str, message: str) -> list[str]:
     if changed:
         git.run(*git.identity(actor), "commit", "-qm", message, "--", ".")
     return changed
-
-
-def _pattern(path: str) -> str:
-    return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path).replace(" ", "[[:space:]]")
 
 
 def _add_lines(change: Change, path: str, lines: list[str]) -> None:

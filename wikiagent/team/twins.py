@@ -7,17 +7,25 @@ from contextlib import suppress
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.sources import Source, source_at, sources
+from wikiagent.catalog.view import View
+from wikiagent.commit import permit
 from wikiagent.commit.git import Git
 from wikiagent.commit.merging import merge
 from wikiagent.edit.move import move_file
 from wikiagent.edit.relink import repoint
 from wikiagent.errors import WikiError
 from wikiagent.ingest import cited
+from wikiagent.ingest.source_page import BLOCK
+from wikiagent.lint.finding import Repair
+from wikiagent.lint.repairs.draft import Draft
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.encoding import decode
+from wikiagent.markdown.sections import generated, with_generated
 from wikiagent.vault import Vault
+from wikiagent.vault.access import Level
 from wikiagent.vault.names import stem
 
+_RULE = "duplicate-page"
 _TITLE = re.compile(r"(?m)^# .*\n")
 
 
@@ -48,35 +56,70 @@ def make_way(change: Change, paths: Collection[str]) -> None:
 def unite(change: Change, published: Collection[str]) -> None:
     """Leaves one page and one file for each source: the `published` ones, which others link."""
     view = change.view.whole
-    groups = defaultdict(list)
-    for source in sources(view):
-        if (page := view.page(source.page)) and page.kind == "page":
-            groups[source.latest.sha256, page.scope].append(source)
     copies = defaultdict(list)
     for raw in view.files("raw"):
         for mark in re.findall(r"\.([0-9a-f]{8})(?=\.|$)", raw):
             copies[mark].append(raw)
-    for (sha, _), group in groups.items():
-        kept, *others = sorted(group, key=lambda s: (s.page not in published, s.page))
+    for kept, *others in _alike(view, published):
+        sha = kept.latest.sha256
         for other in others:
             _join_pages(change, kept.page, other.page)
         if copies[sha[:8]] not in ([], [kept.latest.raw]):
             _join_files(change, kept, copies[sha[:8]])
 
 
-def _join_pages(change: Change, kept: str, other: str) -> None:
+def repair(draft: Draft) -> None:
+    """For `lint --fix` after a plain merge. It joins only what ingest wrote, and leaves `raw/`."""
+    change, run = draft.change, draft.run
+    if _RULE not in run.rules or change.hidden:
+        return
+    for group in _alike(run.view, ()):
+        pages = [source.page for source in group] if group[1:] else []
+        pages = [p for p in pages if not run.ignored(p) and _is_ingested(change.view, p)]
+        for other in pages[1:]:
+            linking = {edge.source for edge in change.view.links_to(other)}
+            touched = [p for p in {pages[0], other, *linking} if change.layout.kind(p) == "page"]
+            allowed = all(permit.level(change.view, path) >= Level.WRITE for path in touched)
+            if allowed and _join_pages(change, pages[0], other):
+                message = f"Joined with {pages[0]}, which is the same source."
+                draft.repairs.append(Repair(_RULE, other, 1, message))
+
+
+def _alike(view: View, published: Collection[str]) -> list[list[Source]]:
+    """The sources by bytes and scope, with the one to keep first."""
+    groups = defaultdict(list)
+    for source in sorted(sources(view), key=lambda s: (s.page not in published, s.page)):
+        if (page := view.page(source.page)) and page.kind == "page":
+            groups[source.latest.sha256, page.scope].append(source)
+    return list(groups.values())
+
+
+def _is_ingested(view: View, path: str) -> bool:
+    return generated(view.text(path) or "", BLOCK) is not None
+
+
+def _join_pages(change: Change, kept: str, other: str) -> bool:
     view = change.view.whole
     ours, theirs = (view.text(path) or "" for path in (kept, other))
     if not merge("", ours, theirs).clean:
-        return
+        return False
     repoint(change, other, kept, merging=False)
     view = change.view.whole
     ours, theirs = (view.text(path) or "" for path in (kept, other))
-    change.write(kept, merge("", ours, _TITLE.sub("", theirs, count=1)).text)
+    change.write(kept, merge("", ours, _retold(theirs, ours)).text)
     change.delete(other)
     for path in {edge.source for edge in change.view.whole.links_to(kept)}:
         if change.layout.kind(path) == "page":
             _cite_once(change, path)
+    return True
+
+
+def _retold(theirs: str, ours: str) -> str:
+    """With our title and our account of the source, so that only what a person added differs."""
+    if title := _TITLE.search(ours):
+        theirs = _TITLE.sub(lambda _: title[0], theirs, count=1)
+    block = generated(ours, BLOCK)
+    return with_generated(theirs, BLOCK, block) if block and generated(theirs, BLOCK) else theirs
 
 
 def _cite_once(change: Change, path: str) -> None:
@@ -89,7 +132,9 @@ def _cite_once(change: Change, path: str) -> None:
     key = change.settings.property_in(meta, "sources")
     listed = frontmatter.strings(meta.get(key))
     once = list(dict.fromkeys(listed))
-    change.revise(path, text, {key: once} if once != listed else None)
+    text = frontmatter.patch(text, {key: once}) if once != listed else text
+    if text != view.text(path):
+        change.write(path, text)
 
 
 def _join_files(change: Change, source: Source, copies: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The access matrix in `wiki.toml`: what each actor may read, write or only propose to."""
 
 import re
+from collections.abc import Container, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -72,6 +73,21 @@ class Rights(NamedTuple):
         barred = self._barred(seen)
         granted = (rule.level for rule in grants if rule.level < barred and rule.matches(seen))
         return max(granted, default=Level.NONE)
+
+    def unreadable(self, subjects: Iterable[Subject], owned: Container[str]) -> set[str]:
+        """The paths of those at `Level.NONE`. Files that match the same rules are judged once."""
+        by_path = [rule.pattern.fullmatch for rule in self.rules if rule.field == "path"]
+        levels: dict[object, Level] = {}
+        found = set()
+        for subject in subjects:
+            path = folded(subject.path)
+            alike = (subject[1:], *(bool(matches(path)) for matches in by_path))
+            key = subject if subject.path in owned else alike
+            if key not in levels:
+                levels[key] = self.level(subject)
+            if not levels[key]:
+                found.add(subject.path)
+        return found
 
     def ceiling(self, subject: Subject) -> Level:
         """For a file that takes its rights from a page, unless an exclusion names it."""

@@ -1,13 +1,10 @@
 """A three-way merge of lines, in which two additions at one place are no clash."""
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-_HEADING = re.compile(r"#{1,6} ")
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) |\|")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+from wikiagent.commit.merging.additions import joined
 
 
 class Merged(NamedTuple):
@@ -93,48 +90,5 @@ def _agreed(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | 
         return theirs if base == ours else ours
     # Both made the same change, if any, and each went on to add something.
     if _shared(ours, theirs) >= len(base):
-        return ours[: len(base)] + _both(ours[len(base) :], theirs[len(base) :])
+        return ours[: len(base)] + joined(ours[len(base) :], theirs[len(base) :])
     return None
-
-
-def _both(ours: list[str], theirs: list[str]) -> list[str]:
-    """Two additions as one: sections of the same name are joined, and a block is kept once."""
-    first, second = _sections(ours), _sections(theirs)
-    blocks: list[list[str]] = []
-    for heading in dict.fromkeys([*first, *second]):
-        mine = first.get(heading, [])
-        blocks += [[heading]] if heading else []
-        blocks += mine + [block for block in second.get(heading, []) if block not in mine]
-    if not blocks:
-        return ours
-    opener = ours if blocks[0][0] == next(filter(str.strip, ours), None) else theirs
-    lines = [""] * (opener[0].strip() == "")
-    for above, block in zip([None, *blocks], blocks, strict=False):
-        if above and not (_ITEM.match(above[0]) and _ITEM.match(block[0])):
-            lines.append("")
-        lines += block
-    return lines + [""] * any(side[-1].strip() == "" for side in (ours, theirs) if side)
-
-
-def _sections(lines: list[str]) -> dict[str, list[list[str]]]:
-    """The paragraphs, list items, rows and code blocks under each heading, and under none."""
-    sections: dict[str, list[list[str]]] = {"": []}
-    blocks, fence, apart = sections[""], "", True
-    for line in lines:
-        mark = _FENCE.match(line)
-        if fence:
-            blocks[-1].append(line)
-            fence = "" if mark and mark[1].startswith(fence) else fence
-        elif not line.strip():
-            apart = True
-        elif _HEADING.match(line) and line not in sections:
-            blocks = sections[line] = []
-            apart = True
-        else:
-            if apart and blocks and line[0].isspace():
-                blocks[-1].append("")
-            elif apart or _ITEM.match(line):
-                blocks.append([])
-            blocks[-1].append(line)
-            fence, apart = mark[1] if mark else "", False
-    return sections
