@@ -151,3 +151,19 @@ def test_a_page_with_only_cr_line_ends_is_read_and_keeps_them(wiki):
     wiki.json("save", "More.", "--to", "Mac")
     assert b"See [[Gone]].\r" in file.read_bytes() and b"More." in file.read_bytes()
     assert b"\n" not in file.read_bytes()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_many_edits_at_once_links_lead_where_fresh_ones_do(wiki, monkeypatch, tmp_path, seed):
+    rng = random.Random(seed)
+    paths = [f"{folder}/{name}.md" for folder in FOLDERS for name in NAMES]
+    for step in range(10):
+        for path in rng.sample(paths, 12):
+            if rng.random() < 0.5:
+                wiki.write(path, page(rng))
+            else:
+                (wiki.root / path).unlink(missing_ok=True)
+        cached = wiki.json("graph")
+        with monkeypatch.context() as patch:
+            patch.setenv("WIKI_CACHE_DIR", str(tmp_path / f"cache {step}"))
+            assert cached == wiki.json("graph")
