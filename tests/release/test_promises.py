@@ -21,12 +21,13 @@ def test_the_public_surface_only_grows():
     assert now - recorded == set(), "New names are for good. If you mean them: make generated"
 
 
-def test_a_format_1_vault_opens_whole(folder):
+def test_a_format_1_vault_opens_whole(folder, monkeypatch):
     """The archive was written by the first release, and is never made again."""
     with zipfile.ZipFile(HERE / "format-1.zip") as archive:
         archive.extractall(folder.root)
     expected = json.loads((HERE / "format-1.json").read_text(encoding="utf-8"))
     before = folder.files()
+    monkeypatch.setenv("WIKI_ACTOR", "idris")
 
     status = folder.json("status")
     assert {key: status[key] for key in expected["status"]} == expected["status"]
