@@ -34,8 +34,10 @@ class Lint(Base):
     ) -> Fixed:
         """Makes the repairs that have one right answer, as one operation, and lints the result."""
         from wikiagent.lint.fix import fix
+        from wikiagent.team import twins
 
-        return fix(self._vault(), rules=rules, baseline=baseline, dry_run=dry_run)
+        more = [twins.repair]
+        return fix(self._vault(), rules=rules, baseline=baseline, dry_run=dry_run, more=more)
 
     @operation
     def update_baseline(self, *, dry_run: bool = False) -> Accepted:

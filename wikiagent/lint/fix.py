@@ -1,7 +1,7 @@
 """The operations of lint that write: repairing, keeping a baseline, and dismissing."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from wikiagent import catalog, commit
@@ -36,10 +36,18 @@ class Accepted(Written):
     findings: list[Finding]
 
 
-def fix(vault: Vault, *, rules: Collection[str], baseline: bool, dry_run: bool) -> Fixed:
+def fix(
+    vault: Vault,
+    *,
+    rules: Collection[str],
+    baseline: bool,
+    dry_run: bool,
+    more: Sequence[Callable[[Draft], None]] = (),
+) -> Fixed:
+    """`more` are repairs from the layers above."""
     with commit.writing(vault, dry_run=dry_run) as change:
         draft = Draft(change, rules)
-        for repair in _REPAIRS:
+        for repair in (*_REPAIRS, *more):
             repair(draft)
         own, layout = dict(change.edits), change.layout
         counts = Counter(repair.rule for repair in draft.repairs)
