@@ -9,6 +9,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
+from wikiagent.markdown.passages import sentences
 from wikiagent.search.store import Piece, levels
 from wikiagent.search.terms import Request
 
@@ -34,6 +35,8 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str 
         page, path, line = source.page, source.latest.text, lines.first
         whole = "\n".join(text.lines[line - 1 : lines.last])
         quote = claim.quote if claim.quote in whole and len(whole) > 300 else whole.strip()
+        if quote == whole.lstrip():
+            quote += _rest_of_sentence(quote, text.lines[lines.last : lines.last + 3])
         before = "".join(text.lines[:line])
         sheet = before.count("\f") + 1
     else:
@@ -49,6 +52,13 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str 
 
     standing = Standing(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
     return hit(view, request, piece, 0, standing)
+
+
+def _rest_of_sentence(quote: str, following: list[str]) -> str:
+    """In wrapped text, a line stops in the middle of a sentence."""
+    found = sentences("\n".join([quote, *following]))
+    cut = next((s for s in found if s.start < len(quote) < s.start + len(s.text)), None)
+    return cut.text[len(quote) - cut.start :] if cut and cut.text[-1] in ".!?。" else ""
 
 
 def where(hit: Hit, *, raw_named: bool = False) -> str:

@@ -25,10 +25,14 @@ class Draft:
         return "\n".join(_spelt(line, numbers) for line, numbers in self.lines)
 
     @property
-    def also(self) -> str:
+    def asides(self) -> list[Line]:
         """What the wiki's records say of matters that the lesser passages touch."""
-        lines = [line for holding in self.holdings if holding.aside for line in holding.lines]
-        return "\n".join(["Also:", *(_spelt(line, []) for line in lines)]) if lines else ""
+        return [line for holding in self.holdings if holding.aside for line in holding.lines]
+
+    @property
+    def also(self) -> str:
+        lines = [_spelt(line, []) for line in self.asides]
+        return "\n".join(["Also:", *lines]) if lines else ""
 
     @property
     def text(self) -> str:

@@ -72,7 +72,8 @@ def holdings(
         """Whether the question has the key's last word: "queue" for `fleet/message-queue`."""
         return bool(matches(request, "".join(split(key)[-1:])))
 
-    main = slots(hits[:1])
+    # A passage that was found by its title or heading was not asked about for its dispute.
+    main = slots([h for h in hits[:1] if h.state != "conflict" or matches(request, h.text)])
     claimed = [
         replace(_slot(ledger, slot, question), aside=address not in main and not named(address.key))
         for address, slot in (main | slots(hits)).items()
@@ -103,7 +104,7 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         lines.append(Line(f"{name} has no value in force."))
     else:
         first, *others = now.claims
-        since = f", since {first.start[:10]}" if first.start else ""
+        since = f", since {first.start_date}" if first.start_date else ""
         lines.append(Line(f"{name} is {_value(first.value)}{since}.", first))
         lines += [
             Line(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
@@ -121,7 +122,7 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         old = report.claim(ledger, standing)
         lines.append(_ended(ledger, old, direct=False))
     for later in now.upcoming[:_OLDER_SHOWN]:
-        when = f"is scheduled from {(later.start or '')[:10]}" if later.state == "scheduled" else ""
+        when = f"is scheduled from {later.start_date}" if later.state == "scheduled" else ""
         lines.append(
             Line(
                 f"{_value(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
@@ -135,7 +136,7 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
 
 
 def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> Line:
-    value, day = _value(old.value), (old.end or "")[:10]
+    value, day = _value(old.value), old.end_date
     if old.state != "superseded":
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
         notes = (f"({note})" for note in old.notes[-1:])
@@ -163,12 +164,15 @@ def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
         if rivals := relations.rivals(path):
             lines = [Line("These contradict each other, and neither side has won:")]
             lines += [Line(f"{title(side)}.", pages=[side], indent=1) for side in (path, *rivals)]
+            reasons = dict.fromkeys(relations.reason(path, rival) for rival in rivals)
+            lines += [Line(f"Reason: {_short(reason)}", indent=1) for reason in reasons if reason]
             told.update(rivals)
             found.append(Holding(lines))
         later = [path, *relations.successors(path)]
         for head in [p for p in later if relations.state(p) in ("current", "conflict")]:
             if head not in told and (older := relations.predecessors(head)):
-                lines = [Line(f"In force: {title(head)}.", pages=[head])]
+                word = "Newest" if relations.state(head) == "conflict" else "In force"
+                lines = [Line(f"{word}: {title(head)}.", pages=[head])]
                 for old in older[: 2 * _OLDER_SHOWN]:
                     by = next(iter(relations.successors(old)), head)
                     how = f"was replaced by {title(by)}" if by != head else "was replaced by it"

@@ -31,6 +31,7 @@ PASSAGES, MIN_BUDGET = 5, 50
 _FOR_A_MODEL = 12
 _TOKENS_A_PASSAGE = 100
 _WORTH_CITING = 0.35  # Beside the best passage.
+_LONGEST_PREAMBLE = 250
 _EACH_FURTHER = 0.92  # Another passage of the same page counts for a little less.
 
 
@@ -138,6 +139,9 @@ def _drafted(
         wanted.append((Occur.MustNot, among(saved_before(session.view, question.text))[1]))
     placed = order.best(session, request, wanted, 2 * limit)
     hits = _passages(session, request, placed, limit)
+    if summary := _summary(session, request, placed):
+        hits = [summary, *(h for h in hits if (h.path, h.line) != (summary.path, summary.line))]
+        hits = hits[:limit] if len(hits) == limit + 1 else hits
     held = holdings(session.states.ledger, request, hits, question.scope)
     caveat = (
         ""
@@ -152,7 +156,7 @@ def _drafted(
     return (
         draft,
         corrections(request),
-        session.notices + scope_notices(session.view, question.scope),
+        session.notices + scope_notices(session.view, question.scope, inherits=True),
     )
 
 
@@ -165,7 +169,9 @@ def _passages(
     for page in placed:
         # A source page only repeats what its source says.
         others = [
-            (worth, p) for worth, p in page.others if not p.values and p.path == page.piece.path
+            (worth, p)
+            for worth, p in page.others
+            if not p.values and p.path == page.piece.path and not _is_preamble(request, p)
         ]
         for count, (worth, piece) in enumerate(others[: limit - 1], 1):
             score = page.score * min(worth, 1) * _EACH_FURTHER**count
@@ -188,6 +194,35 @@ def _passages(
         # A claim is told in the answer's own words, and takes no passage's place.
         room -= not session.states.is_claim(piece.path)
     return hits
+
+
+def _is_preamble(request: Request, piece: store.Piece) -> bool:
+    """A few words under the title, such as a byline, that owe their rank to the title."""
+    half = sum(term.weight for term in request.terms) / 2
+    opens = piece.text.startswith("# ") and len(piece.text) < _LONGEST_PREAMBLE
+    return opens and matches(request, piece.searched) < half <= matches(request, piece.title)
+
+
+def _summary(session: Session, request: Request, placed: list[order.Placed]) -> Hit | None:
+    """A question that only names a page ("What is a storm surge?") is answered by its summary."""
+    page = session.view.page(placed[0].piece.page) if placed and not request.phrases else None
+    if not page or page.type not in ("concept", "entity", "topic", "project"):
+        return None
+    asked = [term.forms for term in request.terms]
+    title = [word for word in split(page.title) if word not in request.stop_words]
+    if len(title) != len(asked) or not all(map(dict.__contains__, asked, title)):
+        return None
+    line = session.view.property_line(page.path, "summary")
+    text = (session.view.text(page.path) or "").split("\n")[line - 1]
+    if not page.summary or page.summary not in text:
+        return None
+    piece = placed[0].piece._replace(
+        path=page.path, line=line, heading="", values="", text=page.summary
+    )
+    piece, standing = session.states.judged(request, piece)
+    if standing.state != "current":
+        return None
+    return hit(session.view, request, piece, placed[0].score, standing)
 
 
 def _caveat(request: Request, matched: frozenset[str]) -> str:

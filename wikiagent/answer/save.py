@@ -2,15 +2,16 @@
 
 import re
 
-from wikiagent.answer.citations import Citation, excerpt
+from wikiagent.answer.citations import Citation
 from wikiagent.answer.draft import Draft
+from wikiagent.answer.holding import Line
+from wikiagent.answer.readable import as_prose
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.claims.state import LIVE
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.errors import Refused
-from wikiagent.ingest.statements import plain
 from wikiagent.markdown import sections
 from wikiagent.markdown.escape import blockquote, inline, one_line
 from wikiagent.markdown.secrets import redact
@@ -29,7 +30,7 @@ def file_answer(
         pages = list(dict.fromkeys(citation.page for citation in draft.citations))
         told = [
             p
-            for line, _ in draft.lines
+            for line in (*(line for line, _ in draft.lines), *draft.asides)
             for p in (*line.pages, *([line.claim.path] if line.claim else []))
         ]
         body = _body(change, draft, model)
@@ -83,8 +84,18 @@ def _is_private(change: Change, paths: list[str]) -> bool:
 
 
 def _body(change: Change, draft: Draft, model: str | None) -> str:
+    blocks = [_said(change, draft.lines)]
+    if model:
+        blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
+    blocks += ["## Evidence", *(_cited(change, citation) for citation in draft.citations)]
+    if draft.asides:
+        blocks += ["## Also", _said(change, [(line, []) for line in draft.asides])]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _said(change: Change, lines: list[tuple[Line, list[int]]]) -> str:
     lead = []
-    for line, numbers in draft.lines:
+    for line, numbers in lines:
         links = [change.link(path) for path in line.pages]
         # With this link, lint says so when the saved answer goes out of date.
         if line.claim and line.claim.state in LIVE:
@@ -92,11 +103,7 @@ def _body(change: Change, draft: Draft, model: str | None) -> str:
         marks = [f"({', '.join(map(str, numbers))})"] if numbers else []
         text = " ".join([inline(redact(line.text)), *marks, *links])
         lead.append(f"- {text}" if line.indent else f"\n{text}")
-    blocks = ["\n".join(lead).strip()]
-    if model:
-        blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
-    blocks += ["## Evidence", *(_cited(change, citation) for citation in draft.citations)]
-    return "\n\n".join(filter(None, blocks))
+    return "\n".join(lead).strip()
 
 
 def _cited(change: Change, citation: Citation) -> str:
@@ -110,18 +117,7 @@ def _cited(change: Change, citation: Citation) -> str:
         place += " of its text"
     state = "" if citation.state == "current" else f" ({citation.state})"
     head = f"**{citation.number}.** {change.link(citation.page)}, {place}{state}"
+    # In an inert quotation, a list's dash would show as `\-`.
+    words = re.sub(r"(?m)^( *)[-*+] ", r"\1• ", as_prose(citation))
     # Words that no longer hold are linked, and not spread to another page.
-    return (
-        f"{head}\n\n{blockquote(redact(_as_prose(citation)))}" if citation.state in LIVE else head
-    )
-
-
-def _as_prose(citation: Citation) -> str:
-    """The words as they read, a paragraph or list item to a line. Code keeps its lines."""
-    text = excerpt(citation)
-    if "```" in text:
-        return text
-    text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", text)
-    blocks = re.split(r"\n\s*(?:\n|(?=[-*+] |\d+\. |\|))", text)
-    said = (plain(re.sub(r"\A\s*(?:#{1,6}|[-*+]) ", "", block)) for block in blocks)
-    return "\n\n".join(line for line in said if line and line != citation.title) or citation.title
+    return f"{head}\n\n{blockquote(redact(words))}" if citation.state in LIVE else head

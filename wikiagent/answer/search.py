@@ -45,7 +45,7 @@ def search(
     return asking(vault, semantic, every)
 
 
-def scope_notices(view: View, scope: str | None) -> list[str]:
+def scope_notices(view: View, scope: str | None, *, inherits: bool = False) -> list[str]:
     """A misspelt scope would otherwise answer from the global values without a word."""
     asked = levels(scope or "")
     known = {level for each in view.distinct("scope") for level in levels(each)} if asked else set()
@@ -53,9 +53,11 @@ def scope_notices(view: View, scope: str | None) -> list[str]:
         return []
     from difflib import get_close_matches
 
-    hint = "".join(
-        f" Did you mean {near}?" for near in get_close_matches(asked[-1], sorted(known), 1, 0.75)
-    )
+    above = [level for level in asked if level in known]
+    near = get_close_matches(asked[-1], sorted(known.difference(above)), 1, 0.75)
+    hint = "".join(f" Did you mean {each}?" for each in near)
+    if inherits and above:
+        return [f"'{scope}' has nothing of its own, so {above[-1]} applies.{hint}"]
     return [f"No page has the scope '{scope}'.{hint}"]
 
 

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -155,17 +154,20 @@ def _found(root: Path, out: Terminal, found: Found) -> None:
         else:
             out.line(place(root, hit.page), indent=2)
         if hit.snippet.text:
-            out.line(*_highlighted(hit), indent=2)
+            out.line(*_highlighted(hit, out.interactive), indent=2)
         for path in hit.superseded_by[-1:]:
             out.line(yellow("Now: "), place(root, path), indent=2)
         for path in hit.contradicted_by:
             out.line(yellow("Disputed by: "), place(root, path), indent=2)
 
 
-def _highlighted(hit: Hit) -> list[Part]:
+def _highlighted(hit: Hit, for_a_person: bool) -> list[Part]:
     text = hit.snippet.text
-    edges = [0, *(edge for span in hit.snippet.highlights for edge in span), len(text)]
-    pieces = [re.sub(r"\s+", " ", text[a:b]) for a, b in pairwise(edges)]
+    pieces = [" ".join(text.split())]
+    if for_a_person:
+        from wikiagent.answer.readable import snippet_as_prose
+
+        pieces = snippet_as_prose(hit)
     before = "" if hit.text.startswith(text) else "… "
     after = "" if hit.text.endswith(text) else " …"
     return [before, *(bold(p) if at % 2 else p for at, p in enumerate(pieces)), after]
@@ -173,6 +175,10 @@ def _highlighted(hit: Hit) -> list[Part]:
 
 def _answered(out: Terminal, answered: Answered) -> None:
     from wikiagent.answer.citations import excerpt, where
+
+    quoted = excerpt
+    if out.interactive:
+        from wikiagent.answer.readable import as_prose as quoted
 
     root = Path(answered.vault)
     _corrected(out, answered.corrections)
@@ -190,7 +196,7 @@ def _answered(out: Terminal, answered: Answered) -> None:
             location,
             yellow(where(cited, raw_named=True)),
         )
-        for line in excerpt(cited).split("\n"):
+        for line in quoted(cited).split("\n"):
             out.line(dim("> " if line else ">"), line)
     if answered.also:
         out.line()
