@@ -276,7 +276,7 @@ def test_a_sync_that_was_stopped_in_its_merge_loses_nothing(pair, monkeypatch):
     assert {file.read_bytes() for file in ola.root.glob("wiki/*.png")} == {b"\0Tape.", b"\0Disk."}
 
 
-@pytest.mark.parametrize("how", ["sync"])
+@pytest.mark.parametrize("how", ["sync", "lint"])
 def test_a_source_under_two_titles_ends_as_one_sound_page(pair, git, tmp_path, how):
     ola, ben = pair
     for wiki, name in zip(pair, ("notes", "other"), strict=True):

@@ -13,6 +13,7 @@ from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, Link, parse_link
 from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.vault.layout import Kind
+from wikiagent.vault.names import loose
 from wikiagent.vault.settings import SYNONYMS
 
 T = TypeVar("T")
@@ -40,6 +41,20 @@ class Veil:
     @cached_property
     def _keys(self) -> set[str]:
         return set(map(path_key, self._hidden))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        named = {name for name, path in self._whole.values("name") if path in self._hidden}
+        return named | set(map(loose, self._keys))
+
+    def means_hidden(self, link: Link, source: str) -> bool:
+        """Whether it leads to a hidden file or, being broken, has only such a page's name."""
+        name = link_key(link.target)
+        if not name or loose(name) not in self._names:
+            return False
+        dest = self._whole.resolve(link.target, source)
+        meant = [dest] if dest else self._whole.named(name)
+        return bool(meant) and self._hidden.issuperset(meant)
 
     def text(self, path: str, text: str) -> str:
         """Line for line the same, so that line numbers still hold."""

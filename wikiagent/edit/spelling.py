@@ -75,7 +75,7 @@ def retargeted(
     if link.prop:
         return link.start, link.end, requote(new)
     # Only what differs, so that a picture inside a link's label can be rewritten too.
-    same = len(posixpath.commonprefix([written, new]))
+    same = next((n for n in range(len(new)) if written[n : n + 1] != new[n]), len(new))
     return None if new == written else (link.start + same, link.end, new[same:])
 
 

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 
 from wikiagent.catalog.veil import WITHHELD, VeiledView
-from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
@@ -41,12 +40,8 @@ def without_names(view: VeiledView, path: str, text: str) -> str:
         return text
 
     def is_hidden(written: str) -> bool:
-        if not (link := parse_link(written)) or not link.target:
-            return False
-        dest = view.whole.resolve(link.target, path)
-        meant = [dest] if dest else view.whole.named(link.target.rpartition("/")[2])
-        meant = [p for p in meant if view.layout.kind(p) not in GENERATED_KINDS]
-        return bool(meant) and view.hidden.issuperset(meant)
+        link = parse_link(written)
+        return link is not None and view.veil.means_hidden(link, path)
 
     text = view.veil.value(path, text)
     text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)

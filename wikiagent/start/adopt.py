@@ -13,13 +13,14 @@ from wikiagent.catalog import reading
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.markdown.sections import generated
 from wikiagent.prose import template
 from wikiagent.start import conventions
 from wikiagent.start.languages import languages
 from wikiagent.start.layout import find_layout
-from wikiagent.vault import Vault
+from wikiagent.vault import Vault, disk
 from wikiagent.vault.settings import FORMAT, Settings, parse_settings
 from wikiagent.vault.table import Table
 
@@ -33,26 +34,28 @@ def settings_text(root: Path, chosen: Mapping[str, str], codes: Sequence[str]) -
     chosen = {key: _relative(root, path) for key, path in chosen.items()}
     layout = find_layout(root, chosen)
     values: dict[str, Any] = {"format": FORMAT, "languages": list(codes) or ["en"]}
-    with reading(Vault(root, None, _parsed(values | {"layout": layout}, root))) as view:
-        pages = [page.path for page in view.pages()]
-        books = _books(view, layout)
-        if not pages and layout | books == _NEW_LAYOUT:
-            return template("vault/wiki.toml", languages=json.dumps(values["languages"]))
-        inside = len(view.layout.pages) + bool(view.layout.pages)
-        metas = {path[inside:]: view.meta(path) for path in pages}
-        sample = pages[:: len(pages) // _PAGES_SAMPLED + 1]
-        values["languages"] = list(codes) or languages(_prose(view, path) for path in sample)
+    # From the files, since the catalog parses everything again when the conventions change.
+    places = _parsed(values | {"layout": layout}, root).layout
+    pages = sorted(path for path in disk.walk(root) if places.kind(path) == "page")
+    inside = len(places.pages) + bool(places.pages)
+    metas = {path[inside:]: frontmatter.read(_text(root, path)).data for path in pages}
     properties = conventions.property_names(metas)
     types = conventions.types(metas, properties.get("type", "type"))
     tables = {
-        "layout": layout | books,
+        "layout": layout,
         "properties": properties,
         "types": types.folders,
         "type_names": types.words,
         "prefixes": types.prefixes,
     }
+    with reading(Vault(root, None, _parsed(values | tables, root))) as view:
+        tables["layout"] = layout | _books(view, layout)
+    if not pages and tables["layout"] == _NEW_LAYOUT:
+        return template("vault/wiki.toml", languages=json.dumps(values["languages"]))
     import tomlkit
 
+    sample = pages[:: len(pages) // _PAGES_SAMPLED + 1]
+    values["languages"] = list(codes) or languages(_prose(_text(root, path)) for path in sample)
     values["naming"] = conventions.naming(pages)
     values |= {name: table for name, table in tables.items() if table}
     return template("start/wiki.toml", settings=tomlkit.dumps(values).strip())
@@ -94,11 +97,14 @@ def _is_ours(view: View, path: str, marker: str) -> bool:
     return bool(page and not page.error and generated(view.text(path) or "", marker) is not None)
 
 
-def _prose(view: View, path: str) -> str:
+def _text(root: Path, path: str) -> str:
     try:
-        text = view.text(path) or ""
+        return decode(disk.read(root, path) or b"")
     except (WikiError, OSError):
         return ""
+
+
+def _prose(text: str) -> str:
     return text[(frontmatter.bounds(text) or (0, 0, 0))[2] :][:_CHARS_SAMPLED]
 
 
