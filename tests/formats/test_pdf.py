@@ -69,6 +69,21 @@ def test_a_sparse_table_keeps_each_cell_under_its_header():
     )
 
 
+@pytest.mark.parametrize(
+    "rows, start",
+    [
+        ([("Hive", "Spring", "Autumn"), ("name", "kg", "kg"), ("North", "4", "9")],
+         "| Hive | Spring | Autumn |\n| --- | --- | --- |\n| name | kg | kg |\n| North | 4 | 9 |"),
+        ([("1", "4", "9"), ("2", "5", "8"), ("3", "6", "7")],
+         "| · | · | · |\n| --- | --- | --- |\n| 1 | 4 | 9 |"),
+    ],
+)  # fmt: skip
+def test_a_header_of_two_rows_or_of_none_costs_no_row(rows, start):
+    cells = ((x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))
+    page = [(72 + 100 * x, 700 - 20 * y, 10, cell) for x, y, cell in cells]
+    assert extract(pdf(page), "a.pdf").text.startswith(start)
+
+
 def test_running_heads_go_but_totals_at_the_foot_stay():
     pages = [
         [(72, 760, 10, f"Ledger, page {n}"), (72, 400, 10, "Sold."), (72, 60, 10, f"Total {n * 7}")]

@@ -32,6 +32,22 @@ def test_a_title_above_a_table_is_not_its_header():
     assert extract(b"Hives, 2024\n\na;b\n1;2\n", "a.csv").text.startswith("Hives, 2024\n\n| a | b")
 
 
+@pytest.mark.parametrize(
+    "name, data, rows",
+    [
+        ("a.csv", "Hive,\nNorth,4\n", ["Hive | ", "North | 4"]),
+        ("a.csv", ",Kg,,Frames,\nHive,May,June,May,June\nN,1,2,3,4\n",
+         [" | Kg |  | Frames | ", "Hive | May | June | May | June", "N | 1 | 2 | 3 | 4"]),
+        ("a.html", "<table><tr><th rowspan=2>Hive<th>Kg<th>Kg<tr><th>May<th>June"
+         "<tr><td rowspan=2>North<td>4<td>9<tr><td>5<td>8</table>",
+         ["Hive | Kg | Kg", "Hive | May | June", "North | 4 | 9", "North | 5 | 8"]),
+    ],
+)  # fmt: skip
+def test_each_cell_stays_under_its_header(name, data, rows):
+    header, _, *body = extract(data.encode(), name).text.splitlines()
+    assert [header, *body] == [f"| {row} |" for row in rows]
+
+
 def test_json_is_an_outline_with_values_as_written():
     text = r'{"title":"Caf\u00e9", "v":1.10,"v":2,"hives":[{"ok":true},null],"x":"\ud800"}'
     document = extract(text.encode(), "a.json")

@@ -73,6 +73,7 @@ def _article(root: Any) -> str:
         warnings.simplefilter("ignore")
         import trafilatura
     page = deepcopy(root)
+    markup.fill_row_spans(page)
     # It would take a list of links in a fact box, such as a company's founders, for a menu.
     for cell in page.xpath("//tr[th]/td[not(.//table)]|//tr[td]/th"):
         for item in cell.xpath(".//li[following-sibling::li]|.//br"):

@@ -13,6 +13,7 @@ from wikiagent.formats.plain import read_text
 from wikiagent.markdown import frontmatter as yaml_frontmatter
 
 _OTHER_FRONTMATTER = lazy.pattern(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
+_FIELD = lazy.pattern(r"(?m)^[\w-]+:")
 
 
 def read(data: bytes, name: str) -> Document:
@@ -50,6 +51,8 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
         except (ValueError, RecursionError):
             return {}, 0, ("its frontmatter is invalid, so it was read as text",)
     found = yaml_frontmatter.read(text)
+    if found.error and not _FIELD.search(text, 0, found.body_start):
+        return {}, 0, ()  # prose between two rules
     if found.error:
         warning = f"its properties were not read: line {found.error_line}: {found.error}"
         return {}, found.body_start, (warning,)

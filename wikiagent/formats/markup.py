@@ -10,6 +10,9 @@ _UNSEEN = (
     "//script|//style|//template|//noscript|//svg|//iframe|//button|//select|//head"
     "|//*[contains(translate(@style,' ',''),'display:none')]"
 )
+_MOST_COLUMNS = 100
+_REPEATED = 200
+"""A longer cell is not repeated; an empty one holds its place."""
 
 
 def parse(html: str) -> Any:
@@ -34,12 +37,37 @@ def drop_unseen(root: Any) -> None:
             element.drop_tree()
 
 
+def fill_row_spans(root: Any) -> None:
+    """Repeats a cell in each row that it spans, or the cells after it would change column."""
+    for table in root.xpath("descendant-or-self::table[.//*[@rowspan]]"):
+        above: dict[int, tuple[int, Any]] = {}  # by column: the last row that a cell spans, and it
+        for number, row in enumerate(table.xpath("tr|*/tr")):
+            column, cells = 0, row.xpath("td|th")
+            while cells and column < _MOST_COLUMNS:
+                last, cell = above.get(column, (-1, None))
+                if last >= number:
+                    copy = cell.makeelement(cell.tag, colspan=str(_span(cell, "colspan")))
+                    copy.text = text if len(text := cell.text_content()) <= _REPEATED else ""
+                    cells[0].addprevious(copy)
+                else:
+                    cell = cells.pop(0)
+                    above[column] = number + _span(cell, "rowspan") - 1, cell
+                    cell.attrib.pop("rowspan", None)
+                column += _span(cell, "colspan")
+
+
+def _span(cell: Any, name: str) -> int:
+    found = re.match(r"\s*([1-9]\d{0,3})", cell.get(name, ""))
+    return int(found[1]) if found else 1
+
+
 def to_markdown(root: Any) -> str:
     """All the text that a reader of the page sees. Links keep only their words."""
     import lxml.html
     from markdownify import markdownify
 
     drop_unseen(root)
+    fill_row_spans(root)
     try:
         text = markdownify(
             lxml.html.tostring(root, encoding="unicode", with_tail=False),
