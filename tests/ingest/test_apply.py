@@ -174,3 +174,29 @@ def test_a_scoped_plan_neither_sees_nor_touches_another_scope(wiki, file, apply)
     done = apply(brief["plan"] | {"pages": [page()]})
     assert (done["created"], done["updated"]) == (["wiki/entities/PostgreSQL (acme).md"], [])
     assert "scope: acme" in wiki.read(done["created"][0])
+
+
+def test_a_field_given_twice_is_not_lost_unseen(wiki, review):
+    plan = json.dumps(review | {"pages": [page()]})[:-1] + ', "pages": []}'
+    assert faults(wiki.json("apply", "-", stdin=plan, code=2)) == {"pages": "json"}
+
+
+def test_a_proposal_says_when_it_would_replace_more_than_was_named(wiki, review, apply):
+    first = wiki.json("claim", "billing/db", "SQLite")["id"]
+    rival = {"key": "billing/db", "value": "MySQL", "quote": "compared two databases"}
+    second = apply(review | {"claims": [rival]})["claims"][0]["id"]
+    claim = {"key": "billing/db", "value": "PostgreSQL", "quote": QUOTE, "supersedes": [first]}
+    done = apply(review | {"claims": [claim]})
+    assert done["claims"][0]["supersedes"] == [first, second]
+    assert f"replace {first} and {second}; the plan named {first}" in done["warnings"][0]
+    again = json.dumps(review | {"claims": [claim | {"supersedes": [second]}]})
+    assert f"the plan named {second}" in wiki("apply", "-", stdin=again).out
+
+
+@pytest.mark.parametrize("times", [1, 200])
+def test_a_later_part_is_shown_the_overview_so_far(wiki, file, apply, times):
+    name = file("long.md", "\n\n".join(f"Round {n} found the unit sound." for n in range(400)))
+    first = wiki.json("ingest", name, "--brief", "--size", 12_000)["brief"]
+    apply(first["plan"] | {"overview": "The crew makes its rounds. " * times + "All is well."})
+    second = wiki.json("ingest", name, "--brief", "--size", 12_000, "--part", 2)["brief"]["text"]
+    assert "rounds. All is well." in second and len(second) <= 12_000

@@ -97,3 +97,50 @@ def test_gather_works_backwards(wiki, file, errors):
     assert "Acme" not in wiki.read(done["path"]) and errors() == []
     assert wiki.json("gather", "invoices")["outcome"] == "unchanged"
     assert wiki.json("gather", "Zeppelin", code=2)["error"]["code"] == "not-found"
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(
+    "name, notes",
+    [
+        ("Ольга Смирнова", ["Встречу вчера провела Ольга Смирнова.",
+                            "Мы получили письмо от Ольги Смирновой вчера вечером.",
+                            "Договор отправили Ольге Смирновой на подпись."]),
+        ("Иван Петров", ["Мы так и не получили ответа от Ивана Петрова.",
+                         "За сроки теперь отвечает Иван Петров.",
+                         "Мы долго говорили с Иваном Петровым о сроках."]),
+        ("Anna Kowalska", ["Wysłaliśmy ofertę Annie Kowalskiej już w piątek.",
+                           "Rozmawialiśmy też z Anną Kowalską o nowej umowie.",
+                           "Spotkanie prowadziła Anna Kowalska, która zna budżet."]),
+        ("Marek Nowak", ["Umowę podpisał wczoraj Marek Nowak, który też był.",
+                         "Czekamy na odpowiedź Marka Nowaka już od środy.",
+                         "Rozmawialiśmy też z Markiem Nowakiem o cenie."]),
+        (None, ["Мы так и не получили ответа от Ивана Петрова.",
+                "Отчёт передали Ивану Петрову в среду.",
+                "Мы долго говорили с Иваном Петровым о сроках."]),
+    ],
+)  # fmt: skip
+def test_a_declined_name_gets_a_page_only_in_its_plain_case(wiki, name, notes, together):
+    notes = ["\n\n".join(notes)] if together else notes
+    made = [path for note in notes for path in wiki.json("ingest", "-", stdin=note)["created"]]
+    assert made == [f"wiki/entities/{name}.md"] * bool(name)
+    assert together or all(wiki.read(path).count("<!-- from:") == 3 for path in made)
+
+
+def test_a_page_that_cannot_be_edited_stops_no_source(wiki, file, errors):
+    path, mine = "wiki/entities/LedgerDB.md", "Zażółć gęślą jaźń, są tu.\n".encode("cp1250")
+    (wiki.root / path).parent.mkdir(exist_ok=True)
+    (wiki.root / path).write_bytes(mine)
+    [source] = wiki.json("ingest", file("a.md", "LedgerDB is a database, or 数据库."))["sources"]
+    assert (source["outcome"], source["pages"]) == ("added", [])
+    assert path in source["warnings"][0] and "UTF-8" in source["warnings"][0]
+    assert "UTF-8" in wiki.json("gather", "LedgerDB", code=2)["error"]["message"]
+    assert wiki.files()[path] == mine and errors() == []
+    wiki.write(path, mine.decode("cp1250"))
+    assert wiki.json("ingest", "a.md", "--redo")["sources"][0]["pages"] == [path]
+
+
+def test_gather_names_a_page_that_it_cannot_read(wiki, file):
+    wiki.json("ingest", file("a.md", KICKOFF))
+    wiki.write("wiki/entities/LedgerDB.md", "---\na: [\n---\nMine.\n")
+    assert "LedgerDB.md cannot be read" in wiki("gather", "LedgerDB").err

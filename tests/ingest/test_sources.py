@@ -1,5 +1,8 @@
+import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -85,10 +88,10 @@ def test_bad_files_are_named_and_do_not_stop_the_rest(wiki, file):
 
 
 def test_markup_in_a_source_stays_text(wiki, errors):
-    text = "---\ntitle: '[[x]] <b>'\nprivate: true\nsupersedes: '[[y]]'\n---\n"
+    text = "---\ntitle: '[[x]] <b>'\nscope: acme\nsupersedes: '[[y]]'\n---\n"
     text += "See [[Nowhere]] and <script>alert(1)</script> for the whole of this story.\n"
     page = wiki.read(one(wiki, "-", stdin=text + "\n## [2020-01-01 00:00] ingest | Fake\n")["page"])
-    assert "\nprivate" not in page and "\nsupersedes" not in page
+    assert "\nscope" not in page and "\nsupersedes" not in page
     assert r"\<script>" in page.partition("# ")[2]
     assert len(wiki.json("log")["entries"]) == 2 and errors() == []
 
@@ -156,3 +159,44 @@ def test_a_paper_is_cited_by_page(wiki, shared):
     page = wiki.read(done["sources"][0]["page"])
     assert "author: Tian Zhou" in page and "doi:" in page and ".pdf#page=1|page 1]]" in page
     assert ".pdf#page=" in wiki.read("wiki/entities/FEDformer.md")
+
+
+@pytest.mark.parametrize("named", ["inbox", "."])
+def test_notes_kept_beside_the_wiki_are_sources_and_its_own_files_are_not(wiki, named):
+    wiki.write("inbox/a.md", NOTE)
+    wiki.json("save", "Mine.", "--to", "Backups")
+    done = wiki.json("ingest", wiki.root / named)
+    assert [source["page"] for source in done["sources"]] == ["wiki/sources/Café runbook.md"]
+    assert done["skipped"] == []
+    assert one(wiki, wiki.root / "wiki/index.md", code=1)["code"] == "generated"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs links, and names that are not UTF-8")
+def test_nothing_in_a_folder_is_passed_over_unseen(wiki, file):
+    file("in/caf\udce9.txt", "The first note.")
+    file("in/caf\udce8.txt", "The second note.")
+    os.symlink(os.path.abspath(os.path.dirname(file("other/a.md", NOTE))), "in/more")
+    done = wiki.json("ingest", "in")
+    assert [source["outcome"] for source in done["sources"]] == ["added", "added"]
+    assert done["skipped"] == ["in/more"]
+
+
+def test_prose_between_two_rules_is_not_taken_for_properties(wiki):
+    source = one(wiki, "-", stdin="---\n\nThe zebras arrive on Monday.\n\n---\n\nFeed them.\n")
+    assert "summary: The zebras arrive" in wiki.read(source["page"]) and not source["warnings"]
+
+
+@pytest.mark.parametrize(
+    "header, private",
+    [("---\nprivate: true\n---", True), ("+++\npublish = false\n+++", True),
+     ("---\ntitle: a: [\nPrivate: 'yes'\n---", True), ("---\nprivate: false\n---", False),
+     ("Set this:\n\nprivate: true", False)],
+)  # fmt: skip
+def test_a_note_that_calls_itself_private_stays_so(wiki, file, header, private):
+    source = one(wiki, file("a.md", f"{header}\n{NOTE}"))
+    assert (Path(source["page"]).stem not in wiki.read("wiki/index.md")) == private
+
+
+def test_a_private_page_makes_a_private_source(wiki):
+    path = wiki.json("save", "The zebras are ill.", "--to", "Diary", "--type", "personal")["path"]
+    assert "private: true" in wiki.read(one(wiki, wiki.root / path)["page"])

@@ -185,7 +185,7 @@ def _ingested(out: Terminal, done: Ingested) -> None:
     if done.created:
         out.line("New pages: ", _some([stem(path) for path in done.created], _LISTED))
     if done.skipped:
-        out.line(dim(f"Skipped, as not of a kind that wiki reads: {_some(done.skipped, 3)}"))
+        out.line(dim(f"Skipped, though you can name them to try: {_some(done.skipped, 3)}"))
     if done.proposals:
         out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
         out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
@@ -207,11 +207,15 @@ def _applied(out: Terminal, done: Applied) -> None:
     for claim in done.claims:
         word = "proposed" if claim.state == "proposed" else claim.outcome
         style = yellow if word in ("proposed", "conflict") else green
-        out.line(style(f"{word:9} "), f"{claim.key} = {claim.value} ", dim(f"({claim.id})"))
+        replaces = f", to replace {' and '.join(claim.supersedes)}" * bool(claim.supersedes)
+        said = f"{claim.key} = {claim.value} "
+        out.line(style(f"{word:9} "), said, dim(f"({claim.id}{replaces})"))
         if word in _NEXT:
             out.line(dim(_NEXT[word].format(key=claim.key)), indent=10)
         if claim.similar:
             out.line(yellow("note      "), f"{claim.key} is like {', '.join(claim.similar)}")
+    for warning in done.warnings:
+        out.line(yellow("note      "), warning)
 
 
 def _gathered(out: Terminal, done: Gathered) -> None:

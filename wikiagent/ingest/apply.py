@@ -25,6 +25,8 @@ class Claimed:
     value: str
     outcome: str
     state: str
+    supersedes: list[str]
+    """What it would replace, which may be more than the plan named."""
     similar: list[str]
     """Other keys that may be this one under another name."""
 
@@ -37,6 +39,7 @@ class Applied(Written):
     redirected: dict[str, str]
     """Names in the plan that went to an existing page instead of making a twin."""
     claims: list[Claimed]
+    warnings: list[str]
 
 
 class Enacted(NamedTuple):
@@ -67,6 +70,7 @@ def apply(
         updated=updated,
         redirected=checker.redirected,
         claims=claims,
+        warnings=checker.warnings.get(source.path, []),
     )
 
 
@@ -76,7 +80,7 @@ def enact(checker: Checker, source: Stored, plans: Sequence[Plan]) -> Enacted:
     for plan in plans:
         edits.append(checker.check(plan, source))
         drafts += _drafts(checker, source, plan)
-    claims = _record(checker, drafts) if drafts else []
+    claims = _record(checker, source, drafts) if drafts else []
     touched = {} if checker.faults else write(checker, edits)
     return Enacted(touched.get(source.path, []), claims)
 
@@ -121,7 +125,7 @@ def _added(drafter: Drafter, draft: Draft) -> Drafted:
     return Drafted(last.id, last.path, "unchanged", "proposed", slot.before.address, slot.token)
 
 
-def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
+def _record(checker: Checker, source: Stored, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
     drafter, claims = Drafter(checker.change), []
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
@@ -132,9 +136,19 @@ def _record(checker: Checker, drafts: Sequence[tuple[str, Draft]]) -> list[Claim
             continue
         key = done.address.key
         similar = [] if key in known else keys.similar(key, known)
+        waits = done.state == "proposed"
+        ids = list(drafter.find(done.id)[1].supersedes) if waits else []
+        if set(ids) != set(draft.supersedes):
+            checker.warn(source, _retargeted(done, ids, draft.supersedes))
         claims.append(
-            Claimed(done.id, done.path, key, draft.value, done.outcome, done.state, similar)
+            Claimed(done.id, done.path, key, draft.value, done.outcome, done.state, ids, similar)
         )
     if not checker.faults:
         drafter.write()
     return claims
+
+
+def _retargeted(done: Drafted, ids: Sequence[str], asked: Sequence[str]) -> str:
+    would, named = (" and ".join(each) or "nothing" for each in (ids, asked))
+    why = "was recorded before" if done.outcome == "unchanged" else "must name all that holds"
+    return f"{done.id} {why}, and would replace {would}; the plan named {named}"

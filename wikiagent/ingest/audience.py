@@ -19,6 +19,11 @@ class Audience(NamedTuple):
     readers: frozenset[str]
     """The rows of the access matrix that may read it."""
 
+    @property
+    def circle(self) -> tuple[str, bool]:
+        """Each circle gets its own page for a name."""
+        return self.scope, self.private
+
     def within(self, other: "Audience") -> bool:
         """Whether everyone here may know of a page that is for `other`."""
         return (
@@ -28,8 +33,7 @@ class Audience(NamedTuple):
         )
 
     def takes_from(self, source: "Audience") -> bool:
-        same = self.scope == source.scope and self.private == source.private
-        return same and self.readers <= source.readers
+        return self.circle == source.circle and self.readers <= source.readers
 
 
 class Audiences:
@@ -48,11 +52,19 @@ class Audiences:
                 raws = (e.dest for e in self._view.whole.links_from(path) if e.prop == "raw")
                 subjects += [Subject(raw) for raw in raws if raw]
             readers = self._readers(*subjects)
-            self._known[path] = Audience(identity(page.scope), _is_private(page), readers)
+            self._known[path] = Audience(identity(page.scope), is_private(page), readers)
         return self._known[path]
 
     def obstacle(self, source: str, path: str) -> str | None:
         """Why a source cannot add a line to a page, if it cannot."""
+        if closed := self.closed(path):
+            return closed
+        if not self.of(path).takes_from(self.of(source)):
+            return "is not in the source's scope, or is for other readers than the source"
+        return None
+
+    def closed(self, path: str) -> str | None:
+        """Why no source can."""
         page = self._view.page(path)
         if not page or page.kind != "page":
             return "is not an ordinary page"
@@ -62,8 +74,6 @@ class Audiences:
             return "cannot be read; see `wiki lint`"
         if self._matrix and permit.level(self._view, path) < Level.WRITE:
             return f"may not be changed by {self._view.vault.actor}"
-        if not self.of(path).takes_from(self.of(source)):
-            return "is not in the source's scope, or is for other readers than the source"
         return None
 
     def may_create(self, source: str, path: str, type: str) -> bool:
@@ -79,5 +89,5 @@ class Audiences:
         )
 
 
-def _is_private(page: Page) -> bool:
+def is_private(page: Page) -> bool:
     return page.private or page.type == "personal"

@@ -16,13 +16,13 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError
 from wikiagent.ingest.audience import NOT_FOR_PLANS
 from wikiagent.ingest.checker import Checker, section_hash
-from wikiagent.ingest.cited import cited_lines
+from wikiagent.ingest.cited import rests_on
 from wikiagent.ingest.concerned import concerned
 from wikiagent.ingest.edits import own_text
 from wikiagent.ingest.mentions import Concordance
 from wikiagent.ingest.plan import schema
 from wikiagent.ingest.stored import Stored
-from wikiagent.ingest.writer import citing
+from wikiagent.ingest.writer import OVERVIEW, citing
 from wikiagent.markdown import sections, words
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.markdown.stopwords import STOP_WORDS
@@ -61,7 +61,7 @@ def brief(checker: Checker, source: Stored, part: int, size: int) -> Brief:
         raise WikiError("usage", f"The brief of {source.path} has parts 1 to {len(parts)}.")
     start: dict[str, Any] = {"source": source.path, "version": source.sha256[:8]}
     start |= {"part": part} if len(parts) > 1 else {}
-    start |= {"redo": True} if part == 1 and has_lines(checker, source) else {}
+    start |= {"redo": True} if part == 1 and _has_lines(checker, source) else {}
     sized = "" if size == BRIEF_CHARS else f" --size {size}"
     more = f'Then go on: `wiki ingest "{source.path}" --brief --part {part + 1}{sized}`.'
     text = template(
@@ -74,10 +74,9 @@ def brief(checker: Checker, source: Stored, part: int, size: int) -> Brief:
     return Brief(source.path, part, len(parts), text, start, schema())
 
 
-def has_lines(checker: Checker, source: Stored) -> bool:
-    versions = {version.sha256[:8] for version in source.source.versions}
+def _has_lines(checker: Checker, source: Stored) -> bool:
     texts = (checker.change.view.text(path) or "" for path in citing(checker, source.path))
-    return any(line.source in versions for text in texts for line in cited_lines(text))
+    return any(rests_on(text, each.sha256) for text in texts for each in source.source.versions)
 
 
 def split(source: Stored, room: int) -> list[range]:
@@ -102,12 +101,15 @@ def material(checker: Checker, source: Stored, parts: list[range], part: int, ro
     first = source.text.count("\n", 0, span.start) + 1
     lines = range(first, first + text.count("\n") + 1)
     left = room - _frame(source) - len(text)
+    earlier = _earlier(checker, source, left // 4) if part > 1 else ""
+    left -= len(earlier)
     claims = _fitting(_claims(checker, source, text), left // 4)
     return template(
         "ingest/material.md",
         pages=_pages(checker, source, lines, min(left - len(claims), _MOST_FOR_PAGES))
         or "None yet.",
         claims=claims or "None yet.",
+        earlier=earlier,
         title=one_line(source.title, 120),
         part=f"part {part} of {len(parts)}" if len(parts) > 1 else "whole",
         # The text cannot hold its own hash, so it cannot close this fence.
@@ -118,6 +120,17 @@ def material(checker: Checker, source: Stored, parts: list[range], part: int, ro
 
 def _frame(source: Stored) -> int:
     return len(template("ingest/material.md")) + min(len(source.title), 120) + 60
+
+
+def _earlier(checker: Checker, source: Stored, room: int) -> str:
+    """The overview that this part's will follow; its end, if there is no room for it all."""
+    text = VeiledView.of(checker.change.view, checker.change.hidden).text(source.path) or ""
+    overview = printable(sections.generated(text, OVERVIEW) or "").strip()
+    room -= len(template("ingest/earlier.md"))
+    if not overview or room <= 0:
+        return ""
+    shown = overview if len(overview) <= room else "…" + overview[-room:].partition(" ")[2]
+    return template("ingest/earlier.md", overview=shown) + "\n"
 
 
 def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:

@@ -7,12 +7,12 @@ from itertools import islice
 
 from wikiagent import lazy
 from wikiagent.ingest.checker import SHORTEST_QUOTE, Checker
-from wikiagent.ingest.cited import Cited, cited_lines, cut
+from wikiagent.ingest.cited import Cited, cited_lines, cut, rests_on
 from wikiagent.ingest.concerned import concerned
 from wikiagent.ingest.directory import name_key
 from wikiagent.ingest.edits import SourceEdit
 from wikiagent.ingest.mentions import Concordance, Mention, authority, best
-from wikiagent.ingest.names import Name
+from wikiagent.ingest.names import Name, pooled
 from wikiagent.ingest.plan import PagePlan, Plan, Point, Section
 from wikiagent.ingest.stored import Stored
 from wikiagent.ingest.terms import Terms
@@ -124,7 +124,7 @@ def _new_pages(
         if made == _MOST_NEW or any(_is_taken(checker, each, source) for each in spellings):
             continue
         users = (use for use in terms.naming(name.key) if checker.audiences.of(use[0]) == own)
-        uses = dict(islice(users, _MOST_GATHERED))
+        uses = pooled(dict(islice(users, _MOST_GATHERED)))
         # An article that is named for its subject is that subject's page, until another names it.
         alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
         if alone or not _deserves_page(name, list(uses.values()), len(source.statements)):
@@ -156,7 +156,7 @@ def _is_taken(checker: Checker, name: str, source: Stored) -> bool:
     own = checker.audiences.of(source.path)
     for path in checker.directory.named(name):
         page = checker.change.view.page(path)
-        if page and page.type != "source" and checker.audiences.of(path)[:2] == own[:2]:
+        if page and page.type != "source" and checker.audiences.of(path).circle == own.circle:
             return True
     return False
 
@@ -190,9 +190,7 @@ def _related(checker: Checker, terms: Terms, source: Stored) -> list[str]:
 def _cited_on(checker: Checker, source: Stored) -> list[str]:
     """The pages that have a line from this version already, perhaps from a better planner."""
     text = checker.change.view.text
-    return [
-        p for p in citing(checker, source.path) if f"from:{source.sha256[:8]}." in (text(p) or "")
-    ]
+    return [p for p in citing(checker, source.path) if rests_on(text(p) or "", source.sha256)]
 
 
 def _drop_outdated(checker: Checker, source: Stored) -> None:

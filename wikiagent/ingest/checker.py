@@ -41,6 +41,8 @@ class Checker:
         self.created: list[str] = []
         self.redirected: dict[str, str] = {}
         """Names in the plan that went to a page of a slightly different name."""
+        self.warnings: dict[str, list[str]] = {}
+        """By source's page: where the outcome is not quite what its plan asked for."""
         self._allow_secret = allow_secret
         self._stored: dict[str, Stored] = {}
         self._planned: dict[str, str | None] = {}
@@ -81,6 +83,10 @@ class Checker:
     def fault(self, at: str, code: str, message: str) -> None:
         self.faults.append(Fault(at, code, message))
 
+    def warn(self, source: Stored, message: str) -> None:
+        if message not in (said := self.warnings.setdefault(source.path, [])):
+            said.append(message)
+
     def safe(self, at: str, text: str) -> str:
         if not self._allow_secret and (secrets := find_secrets(text)):
             self.fault(at, "secret", f"This holds a credential ({secrets[0].kind}); leave it out.")
@@ -113,7 +119,7 @@ class Checker:
         def fits(path: str) -> bool:
             page = self.change.view.page(path)
             kept = page is not None and page.type not in NOT_FOR_PLANS
-            return kept and self.audiences.of(path)[:2] == own[:2]
+            return kept and self.audiences.of(path).circle == own.circle
 
         return self._find(name, fits, source, nearly=not distinct)
 

@@ -59,6 +59,11 @@ def cited_lines(text: str) -> Iterator[Cited]:
         yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
 
 
+def rests_on(text: str, source_sha256: str) -> bool:
+    """Whether a page has a line from this version of a source."""
+    return f"<!-- from:{source_sha256[:8]}." in text
+
+
 def without(text: str, source_sha256s: Collection[str], *, edited_too: bool = False) -> str:
     """The page without the lines that rest on these versions, or a section that only held them."""
     sources = {sha[:8] for sha in source_sha256s}

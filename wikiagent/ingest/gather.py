@@ -10,6 +10,7 @@ from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.ingest.builtin import checked, introducing, mentions_of, quoting
 from wikiagent.ingest.checker import Checker
+from wikiagent.ingest.cited import rests_on
 from wikiagent.ingest.concerned import names_of
 from wikiagent.ingest.mentions import Concordance, Mention, authority, may_mention
 from wikiagent.ingest.plan import Plan
@@ -45,6 +46,8 @@ def gather(
         checker = Checker(change, allow_secret=True)
         wanted = identity(scope or ""), private
         path = _existing(checker, name, wanted, anywhere=scope is None and not private)
+        if path and (closed := checker.audiences.closed(path)):
+            raise WikiError("closed-page", f"{path} {closed}.")
         page = change.view.page(path) if path else None
         names = [*(names_of(change.view, page) if page else [name]), *aliases]
         found = _mentions(checker, names, path, wanted)
@@ -62,10 +65,12 @@ def gather(
         text = change.view.text(path) or ""
         for source, mentions in found.items():
             planned = replace(quoting(path, mentions), aliases=aliases)
-            if f"from:{source.sha256[:8]}." in text:
+            if rests_on(text, source.sha256):
                 planned.sections.clear()
             edits.append(checked(checker, Plan(source=source.path, pages=[planned]), source))
         write(checker, edits)
+        if checker.faults:
+            raise WikiError(checker.faults[0].code, checker.faults[0].message)
         outcome = "added" if checker.created else "updated" if path in change.edits else "unchanged"
         written = land(change, "gather", stem(path))
     return Gathered(**vars(written), path=path, outcome=outcome, sources=[s.path for s in found])
@@ -75,7 +80,7 @@ def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: b
     view = checker.change.view
     paths = [name] if view.page(name) else checker.directory.named(name)
     paths = [path for path in paths if (page := view.page(path)) and page.type != "source"]
-    fitting = [path for path in paths if checker.audiences.of(path)[:2] == wanted]
+    fitting = [path for path in paths if checker.audiences.of(path).circle == wanted]
     return next(iter(fitting or (paths if anywhere and len(paths) == 1 else [])), None)
 
 
@@ -88,7 +93,7 @@ def _mentions(
         if (
             audiences.obstacle(source.page, path)
             if path
-            else wanted not in (None, audiences.of(source.page)[:2])
+            else wanted not in (None, audiences.of(source.page).circle)
         ):
             continue
         with suppress(WikiError):

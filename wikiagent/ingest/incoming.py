@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from wikiagent import formats
+from wikiagent import formats, lazy
 from wikiagent.errors import WikiError
 from wikiagent.formats import Document
 from wikiagent.formats.limits import check_size
@@ -15,6 +15,9 @@ from wikiagent.vault import Vault
 
 TRANSCRIPT = "transcript"
 _UNNAMED = "note.md"
+_PRIVATE = lazy.pattern(
+    r"(?i)[\s\"']*(?:private\W+(?:true|yes|on|1)|publish\W+(?:false|no|off|0))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Incoming:
 
     original: Original
     document: Document
+
+    @property
+    def asks_privacy(self) -> bool:
+        """By `private: true` or `publish: false` in its header, even one that does not parse."""
+        above = self.document.body.start - 1
+        return any(map(_PRIVATE.match, self.document.text.split("\n", above)[:above]))
 
 
 def from_file(vault: Vault, file: str | Path, *, allow_secret: bool = False) -> Incoming:

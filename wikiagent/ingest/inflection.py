@@ -1,6 +1,7 @@
 """Tells when two words are forms of one name: Kraków and Krakowie, backup and backups."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from wikiagent import lazy
@@ -13,6 +14,14 @@ _ENDINGS = (
     "им ами ями ого его ому ыми ими"
 )
 _FLEETING_VOWEL = lazy.pattern(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
+# Ивана Петрова is a man's genitive, so a woman's name is known only by its other cases.
+_WOMAN = lazy.pattern(r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka")
+_WOMAN_DECLINED = lazy.pattern(r"\w+ \w+(?:ой|ую|kiej|ką)")
+_CONSONANT = r"(?<![aeiouyąę])(?<![eiyo]m|ch|ów|ej)"
+_PLAIN = lazy.pattern(
+    r"\w+ \w+(?:[оеё]в|[иы]н|[сц]кий)"
+    rf"|[A-ZĆŁŚŹŻ]\w+(?:{_CONSONANT} \w+[scz]ki|(?:a|{_CONSONANT}) \w+{_CONSONANT})"
+)
 
 
 @lru_cache(maxsize=200_000)
@@ -43,6 +52,13 @@ def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
     found.update(bare.removesuffix(end) for end in _ENDINGS.split() if len(bare) - len(end) >= 3)
     stems = _analyser(languages).stems(folded, cut=False)
     return frozenset(found.union(unaccented(stem) for stem in stems if len(stem) > 3))
+
+
+def plain_case(forms: Collection[str]) -> str | None:
+    """Of several cases of a Russian or Polish person's name, the nominative, if it is there."""
+    woman = any(map(_WOMAN_DECLINED.fullmatch, forms))
+    plain = [f for f in forms if _PLAIN.fullmatch(f) or (woman and _WOMAN.fullmatch(f))]
+    return plain[0] if len(plain) == 1 and len(forms) > 1 and plain[0].istitle() else None
 
 
 @lru_cache

@@ -11,15 +11,18 @@ from wikiagent.catalog.find import lookup
 from wikiagent.catalog.pending import ATTACHMENTS, LITTER, pending
 from wikiagent.catalog.sources import source_at, sources
 from wikiagent.catalog.view import View
+from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.errors import WikiError
 from wikiagent.markdown.secrets import redact
 from wikiagent.vault import Vault
+from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
 
 STANDARD_INPUT = "-"
 _URL = lazy.pattern(r"(?i)[a-z][a-z0-9+.-]+://")
 _BLANK = lazy.pattern(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
 """The unfilled form that is kept among ADRs."""
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
+_FURNITURE = (*SCHEMA_FILES, "wiki.toml")
 
 
 class Input(NamedTuple):
@@ -37,7 +40,7 @@ class Input(NamedTuple):
 class Found(NamedTuple):
     inputs: list[Input]
     skipped: list[str]
-    """Files in a folder whose kind is not read."""
+    """What a folder holds that is not read: other kinds of file, and links to folders."""
 
 
 def find_inputs(view: View, names: Sequence[str | bytes], *, redo: bool, refresh: bool) -> Found:
@@ -79,7 +82,7 @@ def file_input(vault: Vault, file: Path, label: str) -> Input:
         origin = "~/" + real.relative_to(home).as_posix()
     else:
         origin = real.as_posix()
-    given = Input(_encodable(label), _encodable(origin), real)
+    given = Input(_printable(label), _printable(origin), real)
     if Path(os.path.abspath(file)).is_relative_to(vault.root) and not real.is_relative_to(
         vault.root
     ):
@@ -106,6 +109,8 @@ def _named(view: View, name: str, refresh: bool) -> Input:
         return Input(given.label, error=WikiError("not-found", "there is no such file or folder"))
     if given.origin in view.hidden:
         return Input(name, error=WikiError("denied", f"{vault.actor} may not read it"))
+    if path and view.layout.kind(path) in GENERATED_KINDS:
+        return Input(name, error=WikiError("generated", "wiki generates it, so it is no source"))
     return given
 
 
@@ -125,6 +130,8 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
     named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
+        skipped.extend(_printable(str(path)) for path in linked)
         for name in sorted(names):
             if name.startswith((".", "~$")) or name.lower() in LITTER or _BLANK.fullmatch(name):
                 continue
@@ -139,16 +146,20 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
                 skipped.append(given.label)
     for error in errors:
         cause = WikiError("io", f"the folder cannot be listed: {error.strerror}")
-        yield Input(_encodable(str(error.filename)), error=cause)
+        yield Input(_printable(str(error.filename)), error=cause)
 
 
 def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:
-    """Of the vault's own files, what wiki wrote is never a source."""
+    """Of the vault's own files: never what wiki keeps, and pages only if their folder is named."""
     kind = vault.layout.kind(path)
+    if kind == "raw":
+        return True
+    if kind in GENERATED_KINDS or path in _FURNITURE or path.startswith(HANDOFFS + "/"):
+        return False
     ours = vault.settings.type_at(path) in ("source", "decision", "fact")
-    return kind == "raw" or (named_inside and kind in ("page", "other") and not ours)
+    return not vault.layout.in_pages(path) or (named_inside and not ours)
 
 
-def _encodable(text: str) -> str:
-    """A file's name need not be valid UTF-8."""
-    return text.encode(errors="replace").decode()
+def _printable(path: str) -> str:
+    """A file's name need not be valid UTF-8. Two such names stay different."""
+    return path.encode(errors="backslashreplace").decode()

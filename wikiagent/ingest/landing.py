@@ -18,7 +18,7 @@ from wikiagent.ingest.brief import Brief, brief
 from wikiagent.ingest.checker import Checker
 from wikiagent.ingest.history import record_history
 from wikiagent.ingest.outcome import Ingested, Job, Options, Outcome, Tokens
-from wikiagent.ingest.plan import Faulty, Plan, refusal
+from wikiagent.ingest.plan import Faulty, refusal
 from wikiagent.ingest.source import add_source
 from wikiagent.ingest.stored import Stored, stored_at
 from wikiagent.vault import Vault
@@ -85,6 +85,7 @@ class Landing:
             checker = Checker(change, allow_secret=options.allow_secret or not self._model)
             self._plan(checker, filed, planned)
             for page, (outcome, _) in filed.items():
+                outcome.warnings += checker.warnings.get(page, ())
                 if outcome.outcome == "unchanged" and change.edits.keys() & {page, *outcome.pages}:
                     outcome.outcome = "updated"
             new = {path for path, edit in change.edits.items() if edit.before is None}
@@ -154,8 +155,7 @@ class Landing:
         if not planned:
             return
         source = checker.stored(outcome.page or "")
-        plans: list[Plan] = planned.plans
-        outcome.pages = enact(checker, source, plans).pages if plans else []
+        outcome.pages = enact(checker, source, planned.plans).pages if planned.plans else []
         if checker.faults:
             raise refusal(checker.faults)
         if error := planned.error:

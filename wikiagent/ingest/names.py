@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from wikiagent import lazy
 from wikiagent.ingest.digest import is_aside
 from wikiagent.ingest.directory import name_key
-from wikiagent.ingest.inflection import languages_of, roots
+from wikiagent.ingest.inflection import languages_of, plain_case, roots
 from wikiagent.ingest.statements import Statement
 from wikiagent.ingest.tally import TOKEN, Tally, count, is_coined, runs, strength_of
 from wikiagent.markdown.stopwords import STOP_WORDS
@@ -26,6 +26,8 @@ _BODY = lazy.pattern(
     r"|Organi[sz]ation|Society|Union|University|Index|Service|Services|Force|Party)\b"
 )
 _CYRILLIC = lazy.pattern("[\u0400-\u04ff]")
+# Петров loses it as if it were an ending, so Петрова must too.
+_SURNAME_SUFFIX = lazy.pattern(r"(?<=\w{3})[ое]в$")
 _CASED = {"pl", "cs", "sk", "sl", "hr", "sr", "lt", "lv", "fi", "et", "hu"}
 
 
@@ -66,13 +68,25 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
         # German gives every noun a capital.
         if key in taken or in_code or ("de" in languages and not is_coined(spelling)):
             continue
-        if strength := strength_of(spelling, tally, words):
+        strength, uses = strength_of(spelling, tally, words), len(tally.statements)
+        if not _declines(spelling, languages):
+            if strength:
+                found[key] = Name(key, spelling, "entity", "", uses, strength)
+        elif plain := plain_case(tally.spellings):
+            found[key] = Name(key, plain, "entity", "", uses, 2)
+        elif strength or (tally.inside and spelling.count(" ") == 1 and spelling.istitle()):
             # Only as a sentence's subject is a declined name sure to be in its plain case, and
             # there its first word may have a capital for no other reason.
-            sure = +tally.leading and (tally.inside or tally.defined or len(tally.statements) > 1)
-            strength = strength if sure or not _declines(spelling, languages) else 0
-            found[key] = Name(key, spelling, "entity", "", len(tally.statements), strength)
+            sure = +tally.leading and (tally.inside or tally.defined or uses > 1)
+            found[key] = Name(key, spelling, "entity", "", uses, strength if sure else 0)
     return _with_surnames(_with_short_forms(list(found.values())), languages)
+
+
+def pooled(uses: Mapping[str, Name]) -> dict[str, Name]:
+    """One name as each source has it. Together they may show its plain case, where none could."""
+    plain = plain_case({use.spelling for use in uses.values()})
+    sure = {page: use._replace(strength=2) for page, use in uses.items() if use.spelling == plain}
+    return {**uses, **sure}
 
 
 def _abbreviated(
@@ -164,7 +178,8 @@ def _key(spelling: str, languages: tuple[str, ...]) -> str:
     """The same for every case of a name, as far as cutting its endings makes it so."""
     if (spelling.isascii() and not languages) or is_coined(spelling) or spelling.isupper():
         return name_key(spelling)
-    return "".join(min(roots(w, languages), key=lambda r: (len(r), r)) for w in spelling.split())
+    cut = (min(roots(w, languages), key=lambda r: (len(r), r)) for w in spelling.split())
+    return "".join(_SURNAME_SUFFIX.sub("", root) for root in cut)
 
 
 def _declines(spelling: str, languages: tuple[str, ...]) -> bool:

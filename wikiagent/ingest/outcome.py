@@ -69,6 +69,6 @@ class Ingested(Written):
     proposals: int
     """How many were made, which wait for `wiki accept`."""
     skipped: list[str]
-    """Files in a folder whose kind is not read."""
+    """What a folder holds that is not read: other kinds of file, and links to folders."""
     tokens: Tokens | None
     brief: Brief | None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
@@ -145,12 +146,21 @@ def _loaded(text: str) -> Any:
         raise WikiError("too-large", f"The plan is over {MAX_PLAN_CHARS:,} characters; split it.")
     text = re.sub(r"(?s)\A```(?:json)?(.*)```\Z", r"\1", text.strip())
     try:
-        return json.loads(text, strict=False)
+        return json.loads(text, strict=False, object_pairs_hook=_fields)
     except json.JSONDecodeError as error:
         at, cause = f"line {error.lineno}, column {error.colno}", error.msg
     except (RecursionError, ValueError):
         at, cause = "plan", "it is nested too deeply, or a number is too long"
     raise refusal([Fault(at, "json", f"This is not valid JSON: {cause}.")])
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` would keep the last of two fields of one name, and lose the other unseen."""
+    twice = [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]
+    if twice:
+        message = "One object has this field twice; join the two."
+        raise refusal([Fault(name[:60], "json", message) for name in twice])
+    return dict(pairs)
 
 
 def _place(path: tuple[int | str, ...]) -> str:

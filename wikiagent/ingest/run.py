@@ -34,37 +34,48 @@ def ingest(
         with writing(vault, dry_run=options.dry_run):
             pass
     fetch_anew = options.refresh or (bool(names) and options.filing.new)
-    at = 0
-
-    def tell(doing: str) -> None:
-        if progress:
-            progress(at, len(inputs), doing)
-
-    def batch(view: View) -> list[Job]:
-        nonlocal at
-        jobs: list[Job] = []
-        for _ in _while_room(jobs, options, len(inputs) - at):
-            tell(inputs[at].label)
-            try:
-                jobs += _prepare(view, inputs[at], outcomes[at], options)
-            except WikiError as error:
-                outcomes[at].fail(error)
-            at += 1
-        return jobs
-
     with reading(vault) as view:
         inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
         _check_usage(view, inputs, options)
-        outcomes = [Outcome(given.label) for given in inputs]
-        landing = Landing(vault, options, tell)
-        jobs = batch(view)
+        queue = _Queue(inputs, options, progress)
+        landing = Landing(vault, options, queue.tell)
+        jobs = queue.batch(view)
     while jobs:
         landing.land(jobs)
-        if at == len(inputs):
+        if queue.is_done:
             break
         with reading(vault) as view:
-            jobs = batch(view)
-    return landing.result(outcomes, skipped)
+            jobs = queue.batch(view)
+    return landing.result(queue.outcomes, skipped)
+
+
+class _Queue:
+    """The inputs, which are read a batch at a time. Each gets its outcome when its turn comes."""
+
+    def __init__(self, inputs: list[Input], options: Options, progress: Progress | None) -> None:
+        self._inputs, self._options, self._progress = inputs, options, progress
+        self.outcomes: list[Outcome] = []
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.outcomes) == len(self._inputs)
+
+    def tell(self, doing: str) -> None:
+        if self._progress:
+            self._progress(len(self.outcomes), len(self._inputs), doing)
+
+    def batch(self, view: View) -> list[Job]:
+        jobs: list[Job] = []
+        started = time.monotonic()
+        while not (self.is_done or _is_full(jobs, self._options, time.monotonic() - started)):
+            given = self._inputs[len(self.outcomes)]
+            self.tell(given.label)
+            self.outcomes.append(outcome := Outcome(given.label))
+            try:
+                jobs += _prepare(view, given, outcome, self._options)
+            except WikiError as error:
+                outcome.fail(error)
+        return jobs
 
 
 def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
@@ -86,20 +97,17 @@ def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
         raise WikiError("not-a-source", f"'{filing.replaces}' is not the page of a source.")
 
 
-def _while_room(jobs: list[Job], options: Options, left: int) -> Iterator[None]:
-    """Yields while `jobs`, which grows meanwhile, has room. A model's work lands at once."""
-    started = time.monotonic()
-    for _ in range(left):
-        ready = [] if options.dry_run else [job.incoming for job in jobs if job.incoming]
-        full = (
-            len(jobs) >= (1 if options.model else _BATCH_SOURCES)
-            or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
-            or sum(len(each.document.text) for each in ready) > _BATCH_CHARS
-            or time.monotonic() - started > _BATCH_SECONDS
-        )
-        if jobs and full and not options.dry_run:
-            return
-        yield
+def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
+    """A model's work lands at once. A dry run lands nothing, so it must be one batch."""
+    if options.dry_run or not jobs:
+        return False
+    ready = [job.incoming for job in jobs if job.incoming]
+    return (
+        len(jobs) >= (1 if options.model else _BATCH_SOURCES)
+        or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
+        or sum(len(each.document.text) for each in ready) > _BATCH_CHARS
+        or seconds > _BATCH_SECONDS
+    )
 
 
 def _prepare(view: View, given: Input, outcome: Outcome, options: Options) -> list[Job]:
@@ -117,6 +125,8 @@ def _prepare(view: View, given: Input, outcome: Outcome, options: Options) -> li
                 original, allow_secret=options.allow_secret, transcript=options.transcript
             )
             outcome.warnings += incoming.document.warnings
+            if incoming.asks_privacy and not options.filing.private:
+                outcome.warnings.append("its own properties ask for privacy, so it is kept private")
             return [Job(outcome, incoming)]
         filed = found
     outcome.file(filed)

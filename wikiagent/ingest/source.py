@@ -12,6 +12,7 @@ from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, sour
 from wikiagent.catalog.view import View
 from wikiagent.errors import Refused, WikiError
 from wikiagent.ingest import digest, source_page
+from wikiagent.ingest.audience import is_private
 from wikiagent.ingest.cited import summary_source
 from wikiagent.ingest.incoming import Incoming, Original
 from wikiagent.ingest.statements import BODY_LINES, statements
@@ -49,6 +50,8 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     filed = known(change.view, original)
     if filed and filed.version.text:
         return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
+    if incoming.asks_privacy or _is_private_page(change.view, original.origin):
+        filing = filing._replace(private=True)
     old = None if filed else _predecessor(change.view, original.origin, filing)
     if document.declared and document.declared.series == "ADR" and not (filed or old):
         filing = _like_its_series(change.view, original.origin, filing)
@@ -131,6 +134,11 @@ def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
     if change.view.whole.sha(version.text) is None:
         change.write(version.text, incoming.document.text.encode())
     return Filed("updated", filed.page, version)
+
+
+def _is_private_page(view: View, origin: str) -> bool:
+    page = view.whole.page(origin)
+    return page is not None and is_private(page)
 
 
 def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:

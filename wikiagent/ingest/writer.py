@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wikiagent.catalog.change import Change
+from wikiagent.errors import WikiError
 from wikiagent.ingest import source_page
 from wikiagent.ingest.checker import Checker
 from wikiagent.ingest.cited import cited_lines, summary_source
@@ -21,27 +22,38 @@ Revision = tuple[str, str, dict[str, Any]]
 
 
 def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]:
-    """Returns, for each source's page, the pages that its plan has lines on."""
+    """Returns, for each source's page, the pages that its plan has lines on.
+
+    A page that cannot be edited, say for its encoding, is left as it is and makes a fault.
+    """
     change = checker.change
     by_page: dict[str, list[tuple[SourceEdit, PageEdit]]] = defaultdict(list)
     by_source: dict[str, list[SourceEdit]] = defaultdict(list)
-    touched: dict[str, dict[str, None]] = defaultdict(dict)
     redone: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for edit in edits:
         source = edit.source.source
         by_source[source.page].append(edit)
         for page in edit.pages:
             by_page[page.path].append((edit, page))
-            for cited in (cited for addition in page.additions for cited, _ in addition.lines):
-                touched[cited][page.path] = None
         for path in citing(checker, source.page) if edit.redo else ():
             redone[path][source.page] = {version.sha256[:8] for version in source.versions}
 
+    touched: dict[str, dict[str, None]] = defaultdict(dict)
     revised = [_page(checker, path, by_page[path], redone[path]) for path in {**by_page, **redone}]
-    for path in dict.fromkeys([*by_source, *touched]):
-        revised.append(_source(checker, path, by_source[path], list(touched[path])))
     for path, text, properties in revised:
-        change.revise(path, text, properties)
+        try:
+            change.revise(path, text, properties)
+        except WikiError as error:
+            checker.fault("pages", "closed-page", error.message)
+            for edit, _ in by_page[path]:
+                checker.warn(edit.source, f"{error} Then ingest this again with --redo.")
+            continue
+        for addition in (addition for _, page in by_page[path] for addition in page.additions):
+            for cited, _ in addition.lines:
+                touched[cited][path] = None
+    sources = dict.fromkeys([*by_source, *touched])
+    for revision in [_source(checker, p, by_source[p], list(touched[p])) for p in sources]:
+        change.revise(*revision)
     for path in (path for path in redone if redone[path] and _is_spent(change, path)):
         change.delete(path)
     return {source: list(pages) for source, pages in touched.items()}
