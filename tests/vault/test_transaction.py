@@ -289,6 +289,8 @@ def test_a_page_keeps_its_mode_and_no_write_follows_a_link(vault, tmp_path):
     (vault.root / "wiki/topics/Kept.md").chmod(0o600)
     vault.json("save", "More.", "--to", "Kept")
     assert (vault.root / "wiki/topics/Kept.md").stat().st_mode & 0o777 == 0o600
+    vault.json("mv", "Kept", "Moved")
+    assert (vault.root / "wiki/topics/Moved.md").stat().st_mode & 0o777 == 0o600
 
     (tmp_path / "outside").mkdir()
     (vault.root / "wiki/concepts").rmdir()

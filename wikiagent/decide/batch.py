@@ -9,9 +9,10 @@ from typing import Any
 from wikiagent.claims.draft import Draft, Drafted, Drafter
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
-from wikiagent.decide.claim import refuse_secrets, with_paths
+from wikiagent.decide.claim import with_paths
 from wikiagent.decide.sources import Sources, notes
 from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 
 MAX_LINES = 100_000

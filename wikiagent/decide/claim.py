@@ -14,7 +14,7 @@ from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.decide.sources import Sources, notes, scope_with
 from wikiagent.errors import WikiError
-from wikiagent.markdown.secrets import find_secrets
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 
 
@@ -129,15 +129,6 @@ def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
                 if any(doubt.cause == "premise" for doubt in at[1].doubts):
                     found.append(report.claim(ledger, at[1]))
     return found
-
-
-def refuse_secrets(*texts: str) -> None:
-    if found := find_secrets("\n".join(texts)):
-        raise WikiError(
-            "secret",
-            f"The claim holds a credential ({found[0].kind}). "
-            "Say where it is kept instead, or pass --allow-secret.",
-        )
 
 
 def _infos(ledger: Ledger, ids: Iterable[str]) -> list[ClaimInfo]:

@@ -13,11 +13,11 @@ from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Standing
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
-from wikiagent.decide.claim import refuse_secrets
 from wikiagent.decide.restate import restated
 from wikiagent.decide.sources import notes
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem
 
@@ -44,7 +44,7 @@ def relate(
     reason: str,
     dry_run: bool,
 ) -> Related:
-    refuse_secrets(reason := one_line(reason, 2000))
+    refuse_secrets(reason := one_line(reason, 2000), optional=False)
     with writing(vault, dry_run=dry_run) as change:
         ledger = Ledger(change.view)
         path, other = _path(ledger, name), _path(ledger, other_name)

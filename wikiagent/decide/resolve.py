@@ -6,10 +6,11 @@ from wikiagent.claims import guards, keys
 from wikiagent.claims.draft import Drafter
 from wikiagent.claims.moments import FOREVER
 from wikiagent.commit import writing
-from wikiagent.decide.claim import Claimed, landed, refuse_secrets
+from wikiagent.decide.claim import Claimed, landed
 from wikiagent.decide.restate import restated
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 
 
@@ -25,7 +26,7 @@ def resolve(
 ) -> Claimed:
     if not (reason := one_line(reason, 2000)):
         raise WikiError("usage", "Say why this value wins, with --reason TEXT.")
-    refuse_secrets(reason)
+    refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
         slot, kept = drafter.find(keep)

@@ -14,10 +14,11 @@ from wikiagent.claims.state import Standing
 from wikiagent.commit import land, writing
 from wikiagent.commit.written import Written
 from wikiagent.decide.ask import waiting
-from wikiagent.decide.claim import dependants, refuse_secrets
+from wikiagent.decide.claim import dependants
 from wikiagent.decide.restate import check_permitted, restated
 from wikiagent.decide.sources import notes
 from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem
 
@@ -43,7 +44,7 @@ def rule_on(
     vault: Vault, action: Action, ids: Sequence[str] | None, *, reason: str, dry_run: bool
 ) -> Ruled:
     """Accepts or rejects these, or with None every proposal that can be."""
-    refuse_secrets(reason)
+    refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
         relations = {proposal.id: proposal for proposal in drafter.ledger.pages.proposals}
@@ -75,7 +76,7 @@ def rule_on(
 
 
 def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run: bool) -> Ruled:
-    refuse_secrets(reason)
+    refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
         slot, claim = drafter.find(id)

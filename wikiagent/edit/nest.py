@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate, count
 
-from wikiagent.edit.spelling import Splice, spliced
 from wikiagent.markdown.escape import inline
 from wikiagent.markdown.resolve import has_anchor, heading_key
 from wikiagent.markdown.scan import code_spans, scan
+from wikiagent.markdown.spelling import Splice, spliced
 
 _FOOTNOTE = re.compile(r"(?<!\[)\[\^([^\]\s]+)\]")
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(\S+)")

@@ -14,7 +14,6 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import bare
 from wikiagent.edit.move import BECAME, move_file
 from wikiagent.edit.nest import body_of
-from wikiagent.edit.spelling import spliced
 from wikiagent.edit.unlink import Affected, affected
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
@@ -22,6 +21,7 @@ from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.escape import inline, unescape
 from wikiagent.markdown.secrets import find_secrets
 from wikiagent.markdown.sections import generated_span, with_generated
+from wikiagent.markdown.spelling import spliced
 from wikiagent.vault import Vault, access, disk, journal, log
 from wikiagent.vault.names import loose, stem
 

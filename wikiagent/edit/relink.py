@@ -5,8 +5,8 @@ from functools import cache
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
-from wikiagent.edit import spelling
 from wikiagent.errors import WikiError
+from wikiagent.markdown import spelling
 from wikiagent.markdown.links import Link
 from wikiagent.markdown.resolve import Resolution, path_key, resolve
 from wikiagent.markdown.sections import generated_span

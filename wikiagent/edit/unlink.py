@@ -8,10 +8,9 @@ from typing import Any
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
-from wikiagent.edit import spelling
 from wikiagent.edit.relink import generated_part
 from wikiagent.ingest.writer import LINKS
-from wikiagent.markdown import frontmatter
+from wikiagent.markdown import frontmatter, spelling
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import Link
 from wikiagent.markdown.secrets import redact

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wikiagent.errors import WikiError
+
 
 class Secret(NamedTuple):
     kind: str
@@ -66,6 +68,14 @@ def find_secrets(text: str) -> list[Secret]:
             position = start
             found.append(Secret(kind, line, start, end))
     return found
+
+
+def refuse_secrets(*texts: str, optional: bool = True) -> None:
+    """For what a user types. `optional` is whether the command has --allow-secret."""
+    if found := find_secrets("\n".join(texts)):
+        line = f", line {found[0].line}" if "\n" in texts[0] else ""
+        advice = "Take it out, or pass --allow-secret." if optional else "Take it out."
+        raise WikiError("secret", f"The text holds a credential ({found[0].kind}{line}). {advice}")
 
 
 def redact(text: str) -> str:

@@ -15,7 +15,7 @@ from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
 from wikiagent.markdown.escape import inline, printable
-from wikiagent.markdown.secrets import find_secrets
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.memory import entries
 from wikiagent.memory.entries import KINDS, Line
 from wikiagent.prose import template
@@ -124,8 +124,7 @@ def _checked(key: str, text: str, kind: str) -> tuple[str, str]:
         raise WikiError(
             "usage", f"An entry is 1 to {MAX_TEXT} characters. Keep longer notes with `wiki save`."
         )
-    if secrets := find_secrets(f"{key} {text}"):
-        raise WikiError("secret", f"The text holds a credential ({secrets[0].kind}). Take it out.")
+    refuse_secrets(f"{key} {text}", optional=False)
     if kind == "profile" and (guess := _GUESS.search(f"{key} {text}")):
         raise WikiError(
             "guess",

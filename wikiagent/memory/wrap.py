@@ -9,7 +9,7 @@ from wikiagent.commit.written import Written
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import one_line, printable
-from wikiagent.markdown.secrets import find_secrets
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.memory import feature as features
 from wikiagent.memory import repository
 from wikiagent.memory.handoffs import Handoffs, best, is_automatic, name_at, time_of
@@ -111,12 +111,8 @@ def _checked(note: str, allow_secret: bool) -> str:
         )
     if not (note := printable(note).strip()):
         raise WikiError("empty", "The note is empty. Give the goal, the state and the next steps.")
-    if not allow_secret and (secrets := find_secrets(note)):
-        raise WikiError(
-            "secret",
-            f"The note holds a credential ({secrets[0].kind}, line {secrets[0].line}). "
-            "Take it out, or pass --allow-secret.",
-        )
+    if not allow_secret:
+        refuse_secrets(note)
     return note
 
 

@@ -15,7 +15,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.passages import sentences
-from wikiagent.markdown.secrets import find_secrets
+from wikiagent.markdown.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import folded, legal_name, stem
 
@@ -109,13 +109,8 @@ def _checked(note: Note, allow_secret: bool) -> Note:
         raise WikiError("empty", "There is no text to save.")
     if not note.to.strip():
         raise WikiError("usage", "Name the page with --to.")
-    everything = "\n".join((text, note.to, note.summary or "", note.section or ""))
-    if not allow_secret and (secrets := find_secrets(everything)):
-        raise WikiError(
-            "secret",
-            f"The text holds a credential ({secrets[0].kind}, line {secrets[0].line}). "
-            "Take it out, or pass --allow-secret.",
-        )
+    if not allow_secret:
+        refuse_secrets(text, note.to, note.summary or "", note.section or "")
     tags = [re.sub(r"\s+", "-", tag.strip().lstrip("#")) for tag in note.tags]
     for tag in tags:
         if not re.fullmatch(r"[\w/-]+", tag) or tag.isdigit():

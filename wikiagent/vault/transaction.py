@@ -109,6 +109,11 @@ def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list
                 old.write_bytes(before)
                 shutil.copymode(target, old)
                 written.append(old)
+    gone = [step for step in forward if step.after is None]
+    made = [step for step in forward if step.before is None]
+    if len(gone) == len(made) == 1:
+        # A move: a page that only its owner could read must stay so.
+        shutil.copymode(root / gone[0].path, staged / made[0].staged)
     for name, steps in (("forward", forward), ("backward", backward[::-1])):
         (staged / name).write_text(json.dumps(steps), encoding="ascii")
         written.append(staged / name)

@@ -3,14 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from urllib.parse import quote
 
 from wikiagent.catalog.view import Edge, View
 from wikiagent.lint.finding import Repair
 from wikiagent.lint.inspection import Inspection
 from wikiagent.lint.repairs.draft import Draft
 from wikiagent.lint.repairs.meant import captured, repairable
-from wikiagent.markdown.links import DESTINATION, WIKILINK, Link
+from wikiagent.markdown import spelling
+from wikiagent.markdown.links import WIKILINK, Link
 from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
 from wikiagent.vault.names import stem
@@ -68,7 +68,6 @@ def _retargeted(
     text = view.text(path) or ""
     before = scan(text)
     anchored = _linked_heading_lines(view, path, before)
-    lines = text.split("\n")
     pieces: list[str] = []
     done, repairs, expected = 0, [], []
     for link in before.links:
@@ -77,15 +76,12 @@ def _retargeted(
             expected.append(link.target)
             continue
         written = text[link.start : link.end]
-        if link.kind == "wiki":
-            target = _shortest(view, page, path)
-            in_table = not link.prop and _BARE_BAR.search(WIKILINK.sub("", lines[link.line - 1]))
-            new = _wikilink(written, link, target, "\\|" if in_table else "|")
-            if link.prop and text[link.start - 1] == "'":
-                new = new.replace(target, target.replace("'", "''"), 1)
-        else:
-            target = _relative(view, page, path)
-            new = _markdown_link(written, target)
+        target = (_shortest if link.kind == "wiki" else _relative)(view, page, path)
+        # Obsidian shows `[[a#b]]` as `a > b`.
+        inner = spelling.unquoted(path, text, link)[0][2:-2]
+        shown = " > ".join(part.strip() for part in inner.split("#"))
+        splice = spelling.retargeted(path, text, link, target, link.anchor, shown)
+        new = text[link.start : splice[0]] + splice[2] if splice else written
         pieces += text[done : link.start], new
         done = link.end
         expected.append(target)
@@ -115,27 +111,6 @@ def _shortest(view: View, page: str, source: str) -> str:
 def _relative(view: View, page: str, source: str) -> str:
     relative = posixpath.relpath(f"/{page}", posixpath.dirname(f"/{source}"))
     return relative if view.resolve(relative, source) == page else f"./{relative}"
-
-
-def _wikilink(written: str, link: Link, target: str, bar: str) -> str:
-    opening = "![[" if link.embed else "[["
-    inner = written[len(opening) : -2]
-    name = re.split(r"#|\\?\|", inner, maxsplit=1)[0]
-    rest = inner[len(name) :]
-    if "|" in rest or link.embed:
-        return f"{opening}{target}{rest}]]"
-    # Obsidian shows `[[a#b]]` as `a > b`.
-    shown = " > ".join(part.strip() for part in inner.split("#"))
-    return f"{opening}{target}{rest}{bar}{shown}]]"
-
-
-def _markdown_link(written: str, target: str) -> str:
-    tail = [*DESTINATION.finditer(written)][-1]
-    old = tail[1].strip("<>")
-    anchor = old[old.index("#") :] if "#" in old else ""
-    encoded = re.sub(r"""[ ()%<>&'"]""", lambda sign: quote(sign[0]), target)
-    new = f"<{encoded}{anchor}>" if tail[1].startswith("<") else encoded + anchor
-    return written[: tail.start(1)] + new + written[tail.end(1) :]
 
 
 def _escape_bars(row: str) -> str:
