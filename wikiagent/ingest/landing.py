@@ -48,14 +48,16 @@ class Landing:
     def land(self, jobs: list[Job]) -> None:
         planned = {id(job): self._ask(job) for job in jobs} if self._model else {}
         # Trying again here, not from the top, neither asks a model twice nor forgets a batch.
-        for tries in range(1, _TRIES + 1):
+        tries = 0
+        while True:
             try:
-                self._land(jobs, planned)
-                return
+                return self._land(jobs, planned)
             except Again:
-                if tries == _TRIES:
+                if (tries := tries + 1) == _TRIES:
                     raise
             except Faulty:
+                if not any(each and each.plans for each in planned.values()):
+                    raise
                 # The plans passed a moment ago, so the vault has changed under them.
                 late = WikiError("stale-plan", "the wiki changed while the model was planning")
                 planned = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
