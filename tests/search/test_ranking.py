@@ -6,6 +6,8 @@ PAGES = {
     "Kafka tuning": "Kafka wants fast disks. Kafka likes memory. Kafka needs care.",
     "Minutes 1": f"The pool was cold. {FILLER} The connection came late.",
     "Minutes 2": f"The connection pool was cold. {FILLER} The bus came late.",
+    "Trip 1": "The ferry was full. Nobody knew if the bus was cancelled or had gone to Oslo.",
+    "Trip 2": "Nobody knew the ferry, which had gone full to Oslo, was cancelled. If the bus was.",
     "Tool 1": "We have tested the drill.",
     "Tool 2": "We are testing the drill.",
     "Certificates": f"They expire after ninety days. {FILLER}",
@@ -31,6 +33,7 @@ PAGES = {
 CASES = {
     "kafka": "Kafka",
     "connection pool": "Minutes 2",
+    "cancelled ferry": "Trip 2",
     "testing": "Tool 2",
     "When do certificates expire?": "Certificates",
     "How many weeks is parental leave?": "Handbook",

@@ -80,3 +80,13 @@ def test_without_a_usable_model_it_says_so_and_uses_keywords(folder, model, file
     assert (result.code, "a.md" in result.out) == (0, True)
     assert "keywords only" in result.err and str(model) in result.err
     assert folder.json("embed", code=2)["error"]["code"] == "bad-model"
+
+
+def test_a_page_gains_by_being_close_in_meaning_to_the_leaders(folder, model):
+    for n in range(10):
+        folder.write(f"{n}.md", "repair bread")
+    for n in range(5):
+        folder.write(f"best{n}.md", "repair repair repair car")
+    folder.write("z.md", "repair auto")
+    assert found(folder, "repair", "--no-semantic")[5] == "0.md"
+    assert found(folder, "repair")[5] == "z.md"

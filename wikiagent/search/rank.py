@@ -15,14 +15,20 @@ _SATURATION, _LENGTH = 1.1, 0.75  # BM25's k1 and b.
 _IN_NAME, _IN_HEADING, _NEXT_DOOR = 3.0, 0.7, 0.3  # What a word counts for outside the passage.
 _NEAR, _WINDOW = 0.35, 5  # Two query words within so many words of each other.
 _AS_TYPED = 0.5  # Two words in a row exactly as in the query, which may include a stop word.
+_ONE_SENTENCE = 0.8  # What the passage's best sentence says of the query, with the page's names.
 _WHOLE_PAGE = 0.45  # The page's share of the score; its best passage has the rest.
 _LEADERS, _LIKENESS, _MOST_ALIKE = 5, 2.0, 0.25  # A page gains by resembling the first few.
 _NAMED = 1.5  # The query is the page's title or alias.
 _SECOND_HAND = 0.6  # Properties and a source's page are shown only if the text itself has less.
 _ASKED_HEADING = 1.4  # The query has every word of the heading, even one such as "Why".
+_ASKED_SECTION = 2.5  # It also names the page, so its other words cannot choose the passage.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
 QUOTATION = 0.3  # The file that is quoted is the one to find.
+_SENTENCE_END = lazy.pattern(r"[.!?]\s|[。！？]|\n\s*[\n|*+-]")
 _LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
+
+# For each word of the vault, which terms of the query it stands for, and how well.
+_Meanings = dict[str, list[tuple[int, float]]]
 
 
 class Ranked(NamedTuple):
@@ -45,7 +51,7 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
     """The pages of these passages, best first. Ties go by path."""
     if not pieces:
         return []
-    meanings: dict[str, list[tuple[int, float]]] = {}
+    meanings: _Meanings = {}
     for index, term in enumerate(request.terms):
         for form, share in term.forms.items():
             meanings.setdefault(form, []).append((index, share))
@@ -77,7 +83,8 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
     for path, page in pages.items():
         first = next(iter(page.values())).piece
         names = [read(first, name) for name in first.names.split("\n")]
-        in_name = [_IN_NAME * min(1, max(c)) for c in zip(*(n.counts for n in names), strict=True)]
+        named = [min(1, max(c)) for c in zip(*(n.counts for n in names), strict=True)]
+        in_name = [_IN_NAME * share for share in named]
         has_text = any(passage.piece.path != path for passage in page.values())
         scored = []
         for number, passage in page.items():
@@ -89,6 +96,7 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
                     counts = _add(counts, page[neighbour].counts, _NEXT_DOOR)
             score = _bm25(request, counts, len(passage.words) * len(pieces) / total)
             score += _closeness(request, passage.places)
+            score += _ONE_SENTENCE * _best_sentence(request, meanings, named, passage)
             if any(passage.places):
                 same = request.pairs.keys() & pairwise(passage.words)
                 score += _AS_TYPED * math.fsum(request.pairs[pair] for pair in same)
@@ -99,7 +107,8 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         score += _WHOLE_PAGE * _bm25(request, counts, length)
         if any(list(map(unaccented, name.words)) == asked for name in names):
             score *= _NAMED
-        shown = [(_to_show(request, s, p, has_text), p.piece) for s, p in scored]
+        for_heading = _ASKED_SECTION if 3 * sum(named) > 2 * len(named) else _ASKED_HEADING
+        shown = [(_to_show(request, s, p, has_text, for_heading), p.piece) for s, p in scored]
         matched = frozenset(t.word for t, count in zip(request.terms, counts, strict=True) if count)
         ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
 
@@ -136,7 +145,27 @@ def _closeness(request: Request, places: list[list[int]]) -> float:
     return score
 
 
-def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) -> float:
+def _best_sentence(
+    request: Request, meanings: _Meanings, named: list[float], passage: _Passage
+) -> float:
+    """The most of the query that one sentence has. The page's names count in every sentence."""
+    sentences = [[passage.words[place] for places in passage.places for place in places]]
+    # With one term, it does not matter where the sentences end.
+    if sum(map(bool, passage.places)) > 1:
+        sentences = list(map(split, _SENTENCE_END.split(passage.piece.searched)))
+    best = 0.0
+    for sentence in sentences:
+        shares = [*named]
+        for word in meanings.keys() & sentence:
+            for index, share in meanings[word]:
+                shares[index] = max(shares[index], share)
+        best = max(best, sum(t.weight * s for t, s in zip(request.terms, shares, strict=True)))
+    return best
+
+
+def _to_show(
+    request: Request, score: float, passage: _Passage, has_text: bool, for_heading: float
+) -> float:
     """A passage's score among those of its page, where one that holds the words itself leads."""
     piece = passage.piece
     score = score + _bm25(request, passage.counts, 1)
@@ -145,7 +174,7 @@ def _to_show(request: Request, score: float, passage: _Passage, has_text: bool) 
     if piece.heading not in ("", piece.title) and set(split(piece.heading)) <= set(
         split(request.text)
     ):
-        score *= _ASKED_HEADING
+        score *= for_heading
     score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
     return score * _SECOND_HAND if piece.values else score
 

@@ -15,12 +15,14 @@ from wikiagent.search.filters import Condition
 from wikiagent.search.rank import QUOTATION, Ranked, ordered
 from wikiagent.search.reader import Reader
 from wikiagent.search.terms import Request
-from wikiagent.search.vectors import Vectors
+from wikiagent.search.vectors import Vectors, unit
 
 # A query embeds this many new passages itself, about two seconds' work. More wait for `embed`.
 WHILE_WAITING = 32
 _WEIGHT = 0.12
 _STANDS_OUT, _LEAST_SPREAD = 0.5, 0.02
+_LEADERS, _FEEDBACK = 5, 0.6  # A page gains by being close in meaning to the first few.
+_FEWEST_PAGES = 10  # With fewer, what the pages have in common cannot be told from their subjects.
 _SHORTEST_PART = 60
 _DEPTH = 100
 _SAVED_TOGETHER = 16
@@ -84,7 +86,8 @@ class Semantic:
         self, request: Request, ranked: list[Ranked], conditions: Sequence[Condition]
     ) -> list[Ranked]:
         """Adds likeness to the keyword scores, scaled so that their best is 1."""
-        likeness = self._likeness(self._encoder.encode(request.text))
+        query = self._encoder.encode(request.text)
+        likeness = self._likeness(query)
         nearest = self._nearest(likeness, conditions, max(_DEPTH, len(ranked)))
         if not nearest:
             return ranked
@@ -112,7 +115,26 @@ class Semantic:
             passages = [(words + meaning, piece) for words, meaning, piece in scored]
             passages.sort(key=lambda pair: -pair[0])
             fused.append(Ranked(path, score, passages, page.matched))
-        return ordered(fused)
+        return ordered(self._with_feedback(ordered(fused), len(query)))
+
+    def _with_feedback(self, ranked: list[Ranked], size: int) -> list[Ranked]:
+        """The leading pages say more of the subject than a short query can."""
+        directions = {}
+        for page in ranked:
+            contents = {store.digest(piece.embedded) for _, piece in page.passages}
+            if known := sorted(contents & self._vectors.known.keys()):
+                directions[page.page] = self._vectors.direction(known, size)
+        # Pages that wait to be embedded would fall behind for no fault of their own.
+        if len(directions) < max(len(ranked), _FEWEST_PAGES) or not ranked[0].score:
+            return ranked
+        rows = np.stack([*directions.values()])
+        rows = unit(rows - rows.mean(0))
+        shares = np.array([page.score / ranked[0].score for page in ranked[:_LEADERS]]) ** 4
+        gains = np.maximum(0, rows @ (shares @ rows[:_LEADERS])) / shares.sum()
+        return [
+            page._replace(score=page.score + _FEEDBACK * gain)
+            for page, gain in zip(ranked, gains.tolist(), strict=True)
+        ]
 
     @cached_property
     def _embedded(self) -> list[int]:

@@ -43,11 +43,15 @@ class Vectors:
         found = []
         for start in range(0, len(contents), _AT_ONCE):
             packed = [self.known[content] for content in contents[start : start + _AT_ONCE]]
-            rows = np.frombuffer(b"".join(packed), np.int8).reshape(-1, len(query)).astype("f4")
+            rows = _rows(packed, len(query))
             each = rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows))
             firsts = np.cumsum([0, *map(len, packed[:-1])]) // len(query)
             found.append(np.maximum.reduceat(each, firsts))
         return np.concatenate(found)
+
+    def direction(self, contents: list[int], size: int) -> Array:
+        """One unit vector for several passages."""
+        return unit(unit(_rows([self.known[content] for content in contents], size)).sum(0))
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -69,3 +73,12 @@ class Vectors:
                 if not database.is_busy(error):
                     database.discard(self._file)
         raise AssertionError("a database in memory always opens")
+
+
+def unit(rows: Array) -> Array:
+    scaled: Array = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
+    return scaled
+
+
+def _rows(packed: list[bytes], size: int) -> Array:
+    return np.frombuffer(b"".join(packed), np.int8).reshape(-1, size).astype("f4")
