@@ -60,3 +60,9 @@ def test_words_in_many_scripts():
 @given(st.text("aBż я—+#_1.\n", max_size=20))
 def test_the_quick_way_to_split_agrees_with_the_places_of_words(text):
     assert split(text) == [fold(text[start:end]) for start, end in spans(text)]
+
+
+def test_prose_between_two_rules_is_not_taken_for_frontmatter():
+    assert "zebra" in passages("---\n\nA zebra.\n\n---\nRest.\n")[0].text
+    assert [p.text for p in passages("---\nkind: zebra\n---\nRest.\n")] == ["Rest."]
+    assert [p.text for p in passages("---\n---\nRest.\n")] == ["Rest."]

@@ -9,6 +9,7 @@ from wikiagent import lazy
 PASSAGE_SIZE = 700
 
 _FRONTMATTER = lazy.pattern(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_PROPERTY_OR_NONE = lazy.pattern(r"(?m)^[^\s:][^:\n]{0,80}:(?:\s|$)|\A---\s*---")
 _HEADING = lazy.pattern(r" {0,3}#{1,6}[ \t]+(\S.*)")
 _FENCE = lazy.pattern(r"`{3,}(?!.*`)|~{3,}")
 _UNDERLINE = lazy.pattern(r"([=~^*+\"'-])\1{2,}")
@@ -102,7 +103,8 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
     header = _FRONTMATTER.match(text)
-    following = header.end() if header else 0
+    # Prose between two rules is not frontmatter.
+    following = header.end() if header and _PROPERTY_OR_NONE.search(header[0]) else 0
     start = end = -1
     fence = previous = ""
     for line in text[following:].split("\n"):
