@@ -52,18 +52,28 @@ def _cores() -> int:
     threading = sys.modules.get("threading")
     if sys.platform != "linux" or (threading and threading.active_count() > 1):
         return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if hasattr(os, "memfd_create") else 1
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+
+
+def _nameless_file() -> int:
+    # Pythons built for an old C library, such as conda's, lack it.
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("batch")
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 class _Worker:
-    """A forked process. Batches pass through files in memory, so neither side waits to write."""
+    """A forked process. Batches pass through nameless files, so neither side waits to write."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         import pickle
 
         self._function, self._pickle = function, pickle
         self._given: deque[list[Any]] = deque()
-        self._trays = deque(os.memfd_create("batch") for _ in range(_QUEUED))
+        self._trays = deque(_nameless_file() for _ in range(_QUEUED))
         orders, self._orders = os.pipe()
         self._receipts, receipts = os.pipe()
         self._pid = os.fork()
