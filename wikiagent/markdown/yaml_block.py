@@ -64,7 +64,7 @@ def parse_flat(source: str) -> Block | None:
 
     It gives what `parse_fully` gives, several times faster and without importing PyYAML.
     """
-    if _UNUSUAL.search(source):
+    if not source.replace("\n", "").isprintable() and _UNUSUAL.search(source):
         return None
     block = Block({}, {}, [])
     data, places, bracketed = block

@@ -8,7 +8,6 @@ waits for a dozen flushes, and takes longer than all the rest of a search.
 
 import marshal
 import os
-import shutil
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -93,6 +92,8 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
         folder = home / before[1]
         changed = view.changed_since(before[3]) if before[4] == hidden else None
     else:
+        import shutil
+
         # A new folder, since on Windows another reader may keep the old one from being removed.
         for old in home.glob("index-*"):
             shutil.rmtree(old, ignore_errors=True)
