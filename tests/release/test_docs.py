@@ -29,6 +29,9 @@ def test_the_commands_on_a_page_run_in_order(page, monkeypatch):
     script = 'set -e\nwiki() { "$PYTHON" -m wikiagent "$@" || [ $? = 1 ]; }\n'
     monkeypatch.setenv("PYTHON", sys.executable)
     monkeypatch.delenv("WIKI_DEBUG")
+    if page.name == "README.md":
+        for folder in ("demo", "vault-example"):
+            shutil.copytree(ROOT / folder, folder)
     done = subprocess.run(
         ["bash", "-c", script + "\n".join(commands(page))],
         stdin=subprocess.DEVNULL,
@@ -36,6 +39,9 @@ def test_the_commands_on_a_page_run_in_order(page, monkeypatch):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+    if page.name == "README.md":
+        answer = BLOCK.search(page.read_text(encoding="utf-8"))[1].partition("\n")[2]
+        assert done.stdout.startswith(answer.removesuffix("...\n"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
