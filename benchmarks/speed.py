@@ -36,6 +36,7 @@ LINT, INDEX = "Lint, no cache", "Building the search index"
 RELINT, SEARCH = "Lint after one edit", "Search after one edit"
 EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note")
 KIT_LINT, KIT_INDEX, KIT_SEARCH = f"{KIT}, lint", f"{KIT}, index", f"{KIT}, search"
+KIT_RELINT = f"{KIT}, lint, beside lint after one edit"
 START, ADOPTED = "Start Python and stat every file", "Search after one edit, after `wiki init`"
 MOVE = "`mv` of the most-linked page"
 
@@ -56,6 +57,10 @@ class Bench:
     def edit(self) -> None:
         with self.edited.open("a") as file:
             file.write(f"\nThe calibration of the surface took {next(self.numbers)} rounds.\n")
+
+    def catch_up_and_edit(self) -> None:
+        self.run("search", QUERY)
+        self.edit()
 
     def forget(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -96,7 +101,8 @@ class Bench:
             self.job("current", "app/db", prepare=self.edit),
             self.job("ingest", self.note, "--new", prepare=self.write_note),
         )
-        return dict(zip(EVERYDAY, jobs, strict=True))
+        search = self.job("search", QUERY, prepare=self.catch_up_and_edit)
+        return dict(zip(EVERYDAY, jobs, strict=True)) | {ADOPTED: search}
 
     def move(self) -> Job:
         """Renames the most-linked page. Each run is undone before the next."""
@@ -138,6 +144,8 @@ def figures(root: Path, programs: Path | None = None, *, small: bool = False) ->
         cold[KIT_LINT], warm["lychee"] = peers.lint, peers.lychee
         if small:
             cold[KIT_INDEX], warm[KIT_SEARCH] = peers.index, peers.search
+            # The machine's speed drifts, so a ratio is only taken within one set of turns.
+            warm[KIT_RELINT] = peers.lint
     os.sync()
     found = medians(cold, 7 if small else 3)
     memory = max(map(peak_megabytes, ours)) if programs else 0
@@ -145,7 +153,6 @@ def figures(root: Path, programs: Path | None = None, *, small: bool = False) ->
     if programs:
         everyday = bench.everyday()
         found |= _warmed(everyday, 11)
-        found |= _warmed({ADOPTED: warm[SEARCH]}, 11)
         found["memory"] = max(memory, *map(peak_megabytes, everyday.values()))
     if small:
         found |= _warmed({MOVE: bench.move()}, 7)
@@ -170,16 +177,16 @@ def table(small: Figures, large: Figures) -> str:
 
     rows = [
         (LINT, (KIT_LINT, KIT, 0.6), (KIT_LINT, KIT, 0.35)),
-        (RELINT, (KIT_LINT, KIT, 0.15), ("lychee", "lychee", 0.5)),
+        (RELINT, (KIT_RELINT, KIT, 0.15), ("lychee", "lychee", 0.5)),
         (SEARCH, (KIT_SEARCH, KIT, 0.7), (START, "the floor", 2)),
         (INDEX, (KIT_INDEX, KIT, 0.5), ("tenth", "a tenth of it", 12)),
-        *((name, (SEARCH, "search", 2), (SEARCH, "search", 2)) for name in EVERYDAY),
+        *((name, *[(ADOPTED, "search", 2)] * 2) for name in EVERYDAY),
     ]
     lines = ["| | `maths-en` | Large |", "|---|---|---|"]
     lines += [f"| {n} | {cell(small, n, *a)} | {cell(large, n, *b)} |" for n, a, b in rows]
     lines.append(f"| {MOVE} | {cell(small, MOVE, LINT, 'a cold lint', 2)} | |")
     lines.append(f"| Peak memory, all processes | {memory(small, 150)} | {memory(large, 400)} |")
-    for name in (ADOPTED, KIT_LINT, KIT_SEARCH, KIT_INDEX, "lychee", START):
+    for name in (ADOPTED, KIT_LINT, KIT_RELINT, KIT_SEARCH, KIT_INDEX, "lychee", START):
         cells = (f"{found[name]:.2f} s" if name in found else "" for found in (small, large))
         lines.append(f"| {name} | {' | '.join(cells)} |")
     return "\n".join(lines)

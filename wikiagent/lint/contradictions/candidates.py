@@ -42,7 +42,7 @@ def pairs(run: Inspection) -> list[Pair]:
     files |= texts
 
     numbers = {page: memoryview(data).cast("q") for page, data in entries.items()}
-    holders = _rivals({page: each[::2] for page, each in numbers.items()})
+    holders = _rivals({page: each[::2].tolist() for page, each in numbers.items()})
     wanted = {
         page: [
             (entry, piece)
@@ -72,7 +72,7 @@ def pairs(run: Inspection) -> list[Pair]:
 def _rivals(entries: Mapping[str, Iterable[int]]) -> dict[int, list[str]]:
     """The entries whose key has other values in another page, each with its first few pages."""
     distinct = set[int]().union(*entries.values())
-    values = Counter(map(VALUE_BITS.__rrshift__, distinct))
+    values = Counter([entry >> VALUE_BITS for entry in distinct])
     keys = {key for key, count in values.items() if 1 < count <= _MOST_VALUES}
     contested = {entry for entry in distinct if entry >> VALUE_BITS in keys}
     del distinct, values
