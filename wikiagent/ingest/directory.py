@@ -45,7 +45,7 @@ class Directory:
 
     def add(self, name: str, path: str) -> None:
         words = _words(name)
-        if key := "".join(words):
+        if (key := "".join(words)) and (key, path, words) not in self._added[key]:
             self._added[key].append(_Name(key, path, words))
 
     def named(self, name: str) -> list[str]:
