@@ -41,7 +41,8 @@ bench: $(VENV)/.product $(PEERS)/bin/lychee
 	@test -d "$(DATA)/vaults" || { echo "Give DATA=FOLDER; see docs/benchmarks.md."; exit 2; }
 	$(BIN)/python benchmarks/speed.py $(DATA) $(PEERS)/bin --plot docs/speed.svg
 	$(BIN)/python benchmarks/quality.py $(DATA)/retrieval $(QUALITY)
-	mkdir -p build && tar -xzf $(DATA)/vaults/maths-en.tar.gz -C build
+	mkdir -p build/maths-en/wiki
+	tar -xzf $(DATA)/vaults/maths-en.tar.gz -C build/maths-en/wiki --strip-components 1
 	$(BIN)/python benchmarks/hooks.py build/maths-en
 	-$(BIN)/python benchmarks/claims.py
 	-$(BIN)/python benchmarks/ingest.py
