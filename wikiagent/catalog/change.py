@@ -69,7 +69,7 @@ class Change:
     def view(self) -> View:
         """The vault with this change made. Ask again after writing; do not keep it."""
         if self._unseen:
-            seen = [path for path in sorted(self._unseen) if "/." not in f"/{path}"]
+            seen = [path for path in sorted(self._unseen) if disk.is_visible(path)]
             self._unseen.clear()
             stamps = {p: disk.UNSETTLED for p in seen if self._overlay[p] is not None}
             update(
@@ -85,7 +85,7 @@ class Change:
         before = self._before(path)
         if isinstance(content, str):
             page = None if path in self.edits else self._view.whole.page(path)
-            if page and page.error and not page.error_line:
+            if page and page.unreadable:
                 raise WikiError("unreadable", f"{path} cannot be read: {page.error}.")
             try:
                 content = encode_like(content, before) if before else content.encode()
@@ -105,11 +105,11 @@ class Change:
         prefix = self.settings.prefixes.get(type or self.settings.type_at(f"{folder}/"), "")
         if not base.lower().startswith(prefix.lower()):
             base = names.legal_name(prefix + base, naming)
+        reserved = {path_key(generated) for generated in self.layout[2:]}
         for suffix in chain([""], [hint] if hint else [], map(str, count(2))):
             suffix = suffix and names.legal_name(suffix, naming)
             name = base + (suffix and (f"-{suffix}" if naming == "slug" else f" ({suffix})"))
             path = posixpath.join(folder, f"{name}.md")
-            reserved = {path_key(generated) for generated in self.layout[2:]}
             alike = {names.folded(names.stem(p)) for p in view.having("name", names.loose(name))}
             if not (
                 view.candidates(path_key(path))
@@ -156,10 +156,8 @@ class Change:
         try:
             new = old if text is None else text
             new = frontmatter.patch(new, keyed) if keyed else new
-            if new != old and self.settings.property_in(meta, "updated") in meta:
-                new = frontmatter.patch(
-                    new, {self.settings.property_in(meta, "updated"): self.today}
-                )
+            if new != old and (updated := self.settings.property_in(meta, "updated")) in meta:
+                new = frontmatter.patch(new, {updated: self.today})
         except WikiError as error:
             raise WikiError(error.code, f"{path} cannot be changed: {error}") from None
         self.write(path, new)
@@ -189,7 +187,7 @@ class Change:
         view = self._view.whole
         data = view.bytes(path)
         # The operation decided on what the view showed, so the disk must still agree with it.
-        if path not in self._overlay and "/." not in f"/{path}":
+        if path not in self._overlay and disk.is_visible(path):
             page = view.page(path)
             if page and page.sha != disk.digest(data):
                 raise changed_meanwhile(path)

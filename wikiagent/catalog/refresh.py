@@ -106,7 +106,7 @@ def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | 
     for path, data in overlay.items():
         if data is None:
             stamps.pop(path, None)
-        elif "/." not in f"/{path}":
+        elif disk.is_visible(path):
             stamps[path] = disk.UNSETTLED
     differing = sorted({path for path, _ in stamps.items() ^ known.items()}.union(overlay))
     if not differing:

@@ -46,6 +46,10 @@ class Page(NamedTuple):
     """Why the YAML is invalid or, if `error_line` is 0, why the file cannot be read."""
     error_line: int
 
+    @property
+    def unreadable(self) -> bool:
+        return bool(self.error) and not self.error_line
+
 
 class Edge(NamedTuple):
     """One occurrence of a link, and the file that it reaches."""

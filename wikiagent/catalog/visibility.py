@@ -55,7 +55,7 @@ def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
 
 def asks_privacy(whole: View, page: Page) -> bool:
     """By `private: true` or `publish: false`, however it was typed."""
-    if page.private or (page.error and not page.error_line):
+    if page.private or page.unreadable:
         return bool(page.private)
     for key, value in whole.meta(page.path).items():
         denies = "".join(strings(value)).lower() in _NO

@@ -37,7 +37,7 @@ def refresh(change: Change) -> None:
         ("current", view.layout.current, current),
         ("review", view.layout.review, review),
     ):
-        if (about := view.page(path)) and about.error and not about.error_line:
+        if (about := view.page(path)) and about.unreadable:
             continue
         old = view.text(path)
         new = with_generated(template(f"vault/{name}.md") if old is None else old, name, body)

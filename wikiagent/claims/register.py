@@ -143,7 +143,7 @@ class Register:
         view = self._view
         about = view.page(path)
         assert about
-        text = "" if about.error and not about.error_line else view.text(path) or ""
+        text = "" if about.unreadable else view.text(path) or ""
         if mended := page.unmerged(text):
             return self._read(path, self._ours(frontmatter.read(mended).data), set())
         # The damage may be in the key or the scope itself, so sound records of its slot come first.

@@ -58,7 +58,7 @@ def outdated(view: View) -> dict[str, str | None]:
     bodies = _bodies(view.shared)
     fixes: dict[str, str | None] = {}
     for path in sorted({*bodies, *whole.files("index")}):
-        if (page := whole.page(path)) and page.error and not page.error_line:
+        if (page := whole.page(path)) and page.unreadable:
             continue
         body = bodies.get(path, "")
         if body and page and page.sha == digest(with_generated("", MARKER, body).encode()):

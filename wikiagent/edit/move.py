@@ -44,7 +44,7 @@ def move(vault: Vault, old: str, new: str, *, dry_run: bool) -> Moved:
                 "immutable", f"{old} is a source, and stays where it is. Move its page."
             )
         new = _destination(view, old, new)
-        unread = [page.path for page in view.pages() if page.error and not page.error_line]
+        unread = [page.path for page in view.pages() if page.unreadable]
         title = retitle(change, old, stem(new))
         links = move_file(change, old, new) if new != old else 0
         names = (stem(old), stem(new)) if stem(old) != stem(new) else (old, new)

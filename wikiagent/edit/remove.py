@@ -149,7 +149,7 @@ def _drop_cited(
     lines, texts = [], {}
     for path in pages:
         page = view.page(path)
-        if path in files or not page or page.kind != "page" or (page.error and not page.error_line):
+        if path in files or not page or page.kind != "page" or page.unreadable:
             continue
         old = view.text(path) or ""
         found = [c for c in cited.cited_lines(old) if c.source in marks]

@@ -118,7 +118,7 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
     for path, (before, after, own, _) in replaced.items():
         now = view.bytes(path)
         # Where case does not count, the old name of a renamed page reads as the new one.
-        if "/." not in f"/{path}" and not view.exists(path):
+        if disk.is_visible(path) and not view.exists(path):
             now = None
         if before is None and _guards_others(view, path, replaced):
             continue

@@ -68,7 +68,7 @@ class Publication:
     def entries(self) -> dict[str, Entry]:
         pages = self.view.pages(kinds=("page", "note"))
         for page in pages:
-            if page.kind == "page" and page.error and not page.error_line:
+            if page.kind == "page" and page.unreadable:
                 raise WikiError(
                     "unreadable",
                     f"{page.path} cannot be read: {page.error}. Mend or move it, and export again.",

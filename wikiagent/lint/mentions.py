@@ -30,7 +30,7 @@ def mentions_of(run: Inspection, paths: Collection[str]) -> dict[str, list[tuple
 
     found: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for page in run.pages:
-        if page.path in run.records or (page.error and not page.error_line):
+        if page.path in run.records or page.unreadable:
             continue
         text = run.view.text(page.path) or ""
         clues, prose = set(_clues(text.lower())), None

@@ -35,7 +35,7 @@ def show(vault: Vault, name: str) -> Shown:
     with reading(vault) as view:
         path = view.find(name)
         page = view.page(path)
-        if page and page.error and not page.error_line:
+        if page and page.unreadable:
             raise WikiError("unreadable", f"{path} cannot be read: {page.error}.")
         first_lines: dict[str, int] = {}
         for edge in view.links_to(path):

@@ -42,7 +42,7 @@ class Material(NamedTuple):
 def material(view: View, path: str) -> Material | None:
     """None for what is never an answer: generated pages, the log, and records about records."""
     page = view.page(path)
-    if not page or page.kind != "page" or (page.error and not page.error_line):
+    if not page or page.kind != "page" or page.unreadable:
         return None
     meta = view.meta(path)
     if page.type in ("verdict", "relation") and "recorded" in meta:

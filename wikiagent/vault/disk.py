@@ -30,6 +30,11 @@ def walk(root: Path) -> dict[str, int]:
     return listing.walk(str(root))
 
 
+def is_visible(path: str) -> bool:
+    """Obsidian, and so `walk`, sees nothing in or below a name that starts with a dot."""
+    return "/." not in f"/{path}"
+
+
 def settled_stamp(status: os.stat_result) -> int:
     """The stamp to store for content that is read after `status` was taken."""
     coarse = status.st_mtime_ns % 1_000_000 == 0 and status.st_ctime_ns % 1_000_000 == 0

@@ -63,7 +63,7 @@ def fill_in(draft: Draft) -> None:
 def _descriptions(run: Inspection) -> dict[str, str]:
     """What a person's index says of each page that it describes in just one way."""
     index = run.view.layout.index_page
-    if index not in run.files or (run.files[index].error_line == 0 and run.files[index].error):
+    if index not in run.files or run.files[index].unreadable:
         return {}
     text = run.view.text(index) or ""
     ours = generated_span(text, "index") or (0, 0)

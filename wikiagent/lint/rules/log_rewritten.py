@@ -12,7 +12,7 @@ _STEP = "The log is append-only: restore it from git or a backup."
 def check(run: Inspection) -> Iterator[Problem]:
     view, path = run.view, run.view.layout.log
     page = run.files.get(path)
-    if page and page.error and not page.error_line:
+    if page and page.unreadable:
         return
     text = view.text(path) or ""
     faults = view.memo(

@@ -8,6 +8,6 @@ from wikiagent.lint.inspection import Inspection
 
 def check(run: Inspection) -> Iterator[Problem]:
     for page in run.files.values():
-        if page.error and not page.error_line:
+        if page.error and page.unreadable:
             cause = page.error.rstrip(".")
             yield Problem(page.path, 1, f"It cannot be read: {cause}. Mend it or move it away.")
