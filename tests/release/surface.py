@@ -57,15 +57,15 @@ def tools():
         yield from (f"mcp {tool.name} gives {name}" for name in tool.output_schema["properties"])
 
 
-def fields(prefix, kind, seen=()):
-    """A result's fields. A nested result is listed once, under its own name."""
+def fields(command, kind, path=(), seen=()):
+    """A result's fields by their path in its JSON, so that no class name is part of the promise."""
     for inner in typing.get_args(kind):
-        yield from fields(prefix, inner, seen)
+        yield from fields(command, inner, path, seen)
     if dataclasses.is_dataclass(kind) and kind not in seen:
-        prefix = f"json <{kind.__name__}>" if seen else prefix
         for name, inner in typing.get_type_hints(kind, localns=names(kind.__module__)).items():
-            yield f"{prefix} {name.rstrip('_')}"
-            yield from fields(prefix, inner, (*seen, kind))
+            here = (*path, name.rstrip("_"))
+            yield f"{command} {'.'.join(here)}"
+            yield from fields(command, inner, here, (*seen, kind))
 
 
 @cache
