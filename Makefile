@@ -26,7 +26,7 @@ stress: $(VENV)/.tools
 
 # Three clones, 100 rounds of work and sync.
 test-sync: $(VENV)/.tools
-	WIKI_TEST_SYNC_ROUNDS=100 $(BIN)/pytest -q tests/team/test_three_clones.py
+	WIKI_TEST_SYNC_ROUNDS=100 $(BIN)/pytest -q tests/sync/test_three_clones.py
 
 fuzz: $(VENV)/.tools
 	WIKI_TEST_FUZZ_ROUNDS=40000 $(BIN)/pytest -q -n auto tests/release/test_fuzz.py

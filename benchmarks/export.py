@@ -17,7 +17,7 @@ from pathlib import Path
 from large_vault import generate
 from measure import Job, peak_megabytes
 
-from wikiagent.export import FORMATS
+from wikiagent.operations.export import FORMATS
 
 WIKI = Path(sys.executable).with_name("wiki")
 SIZES = (1_000, 10_000)

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from wikiagent import listing
-from wikiagent.agents.hooks import files, matrix
+from wikiagent.agents.hooks import access, files
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 BOT = ("--actor", "bot")
@@ -137,6 +137,6 @@ def test_the_guard_agrees_with_a_draft_of_the_edit(denied, monkeypatch):
         put = rng.choice(["", "x", "\n", "\n\n", "\n```\n", "\n- "])
         texts.append(SHARED[:at] + put + SHARED[at + rng.choice([0, 1, 2, 12]) :])
     quick = [bool(denied("Shared", content=text)) for text in texts]
-    monkeypatch.setattr(matrix, "_by_the_page", lambda *_: None)
+    monkeypatch.setattr(access, "_by_the_page", lambda *_: None)
     assert quick == [bool(denied("Shared", content=text)) for text in texts]
     assert 10 < sum(quick) < 70

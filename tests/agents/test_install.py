@@ -10,7 +10,7 @@ import pytest
 from wikiagent import Wiki, WikiError
 from wikiagent.cli.commands import COMMANDS
 from wikiagent.cli.usage import misuses
-from wikiagent.prose import template_path
+from wikiagent.templates import template_path
 
 SETUP = Path(__file__).parents[2] / "setup-prompt.md"
 SETTINGS = (

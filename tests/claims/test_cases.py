@@ -144,9 +144,9 @@ def test_06_a_successor_starts_in_2099(wiki):
 
 def test_07_a_fact_about_february_arrives_in_september(wiki, monkeypatch):
     with monkeypatch.context() as clock:
-        clock.setattr("wikiagent.claims.moments.now", lambda: "2025-03-05T10:00:00.000Z")
+        clock.setattr("wikiagent.claims.times.now", lambda: "2025-03-05T10:00:00.000Z")
         wiki.json("claim", "lead", "Eva")
-        clock.setattr("wikiagent.claims.moments.now", lambda: "2025-09-10T10:00:00.000Z")
+        clock.setattr("wikiagent.claims.times.now", lambda: "2025-09-10T10:00:00.000Z")
         wiki.json("claim", "lead", "Finn", "--from", "2025-02", "--until", "2025-02")
     assert holds(wiki, "lead") == ("current", "Eva")
     assert holds(wiki, "lead", "--as-of", "2025-02") == ("current", "Finn")

@@ -122,7 +122,7 @@ def test_another_tools_summary_page_can_be_cited_through_its_raw_file(wiki):
 
 
 def test_current_md_lists_the_newest_and_counts_the_rest(wiki, monkeypatch):
-    monkeypatch.setattr("wikiagent.claims.overview.LISTED", 2)
+    monkeypatch.setattr("wikiagent.claims.generated_pages.LISTED", 2)
     for key in ("oldest", "middle", "newest"):
         wiki.api.claim(key, "yes")
     text = wiki.read("wiki/current.md")
@@ -149,7 +149,7 @@ def test_a_claim_stays_in_its_sources_scope(wiki):
 
 def test_an_undated_claim_holds_though_its_writers_clock_ran_ahead(wiki, monkeypatch):
     with monkeypatch.context() as clock:
-        clock.setattr("wikiagent.claims.moments.now", lambda: "2999-01-01T00:00:00.000Z")
+        clock.setattr("wikiagent.claims.times.now", lambda: "2999-01-01T00:00:00.000Z")
         first = wiki.api.claim("k", "ahead")
     assert answer(wiki, "k") == ("current", "ahead")
     second = wiki.api.claim("k", "ours", supersedes=first.id)
@@ -162,7 +162,7 @@ def test_time_alone_changes_the_answer_and_the_pages_follow(wiki, monkeypatch):
     wiki.api.claim("invoices", "12 a year", depends_on=old.id)
     wiki.api.claim("plan", "yearly", valid_from="2099", supersedes=old.id)
     assert wiki.api.status().reviews == 0
-    monkeypatch.setattr("wikiagent.claims.moments.now", lambda: "2099-01-02T00:00:00.000Z")
+    monkeypatch.setattr("wikiagent.claims.times.now", lambda: "2099-01-02T00:00:00.000Z")
     assert answer(wiki, "plan") == ("current", "yearly")
     assert wiki.api.status().reviews == 1
     wiki.api.save("Anything.", to="Scratch")

@@ -5,7 +5,7 @@ import random
 from datetime import date, timedelta
 
 from wikiagent.catalog import reading
-from wikiagent.claims import moments, report
+from wikiagent.claims import report, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import Clock
 from wikiagent.vault import Vault
@@ -65,7 +65,7 @@ def test_as_of_agrees_with_the_data_at_every_boundary(wiki, shared):
             for day in sorted(bounds | {day - timedelta(1) for day in bounds}):
                 true = {value for start, end, value in spans if start <= day < end}
                 state = ["unknown", "current", "conflict"][min(len(true), 2)]
-                ledger = Ledger(view, Clock(moments.now(), moments.end_of(str(day))), register)
+                ledger = Ledger(view, Clock(times.now(), times.end_of(str(day))), register)
                 answer = report.current(ledger, key)
                 assert (answer.state, {c.value for c in answer.claims}) == (state, true), (key, day)
                 overlapping |= {key} if state == "conflict" else set()

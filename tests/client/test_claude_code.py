@@ -13,7 +13,7 @@ import pytest
 from model_server import _events as message_events
 
 from wikiagent.agents.targets import drafts_folder
-from wikiagent.prose import template_path
+from wikiagent.templates import template_path
 
 CLAUDE = os.environ.get("WIKI_TEST_CLAUDE")
 pytestmark = pytest.mark.skipif(not CLAUDE, reason="WIKI_TEST_CLAUDE names no client to test with")

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from wikiagent.export import FORMATS
+from wikiagent.operations.export import FORMATS
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 

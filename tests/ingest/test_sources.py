@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from wikiagent.ingest import run
+from wikiagent.operations.ingest import run
 
 NOTE = "# Café runbook\n\nBackups run every night at 02:00 and are kept for thirty days.\n"
 KEY = "AKIA" + "Q7RM2XK5PLW4ZT3B"

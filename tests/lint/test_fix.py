@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from wikiagent import catalog
-from wikiagent.lint.repairs.yaml_lines import mended
 from wikiagent.markdown import frontmatter
+from wikiagent.operations.lint.repairs.yaml_lines import mended
 from wikiagent.vault import Vault
 
 HEAD = "---\nsummary: A note.\nupdated: 2020-01-01\n---\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from wikiagent import catalog
-from wikiagent.lint.table import RULES
+from wikiagent.operations.lint.table import RULES
 
 CASES = json.loads((Path(__file__).parents[1] / "markdown" / "link-cases.json").read_bytes())
 

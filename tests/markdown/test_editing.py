@@ -8,10 +8,10 @@ from datetime import date
 import pytest
 from markdown_it import MarkdownIt
 
-from wikiagent.markdown.dates import parse_date
 from wikiagent.markdown.escape import blockquote, inline, one_line, printable, unescape
 from wikiagent.markdown.scan import code_spans, scan
 from wikiagent.markdown.sections import append, generated, sections, with_generated
+from wikiagent.text.dates import parse_date
 
 
 def test_escaped_text_shows_as_it_was_and_does_nothing():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from wikiagent.memory.project import Project
+from wikiagent.operations.memory.project import Project
 
 
 def git(*arguments):

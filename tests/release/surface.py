@@ -15,7 +15,7 @@ from wikiagent.agents.install import Installed
 from wikiagent.agents.mcp import server
 from wikiagent.cli.commands import COMMANDS
 from wikiagent.cli.parser import application
-from wikiagent.lint.table import RULES
+from wikiagent.operations.lint.table import RULES
 from wikiagent.prove import Proof
 
 

@@ -125,7 +125,7 @@ def captions(rng, wiki):
 
 
 def conversations(rng, wiki):
-    from wikiagent.memory.fallback import _turns
+    from wikiagent.operations.memory.fallback import _turns
 
     blocks = [{"type": "text", "text": "Use PostgreSQL."}, {"type": "tool_use", "name": "Edit"}]
     rows = [{"type": "user", "message": {"content": c}} for c in ("Which database?", blocks)]

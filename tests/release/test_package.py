@@ -39,7 +39,7 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    where = python("-c", "from wikiagent.prose import template_path; print(template_path('x'))")
+    where = python("-c", "from wikiagent.templates import template_path; print(template_path('x'))")
     assert where.startswith(str(tmp_path / "site"))
     python("-m", "wikiagent", "init")
     python("-m", "wikiagent", "ingest", ROOT / "demo" / "sources")

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wikiagent.markdown.passages import PASSAGE_SIZE, passages, sentences
-from wikiagent.markdown.words import Analyser, fold, spans, split
+from wikiagent.text.words import Analyser, fold, spans, split
 
 PARTS = [
     "# Head",

@@ -14,8 +14,8 @@ import pytest
 
 from wikiagent import Refused, WikiError
 from wikiagent.catalog import reading
-from wikiagent.commit import land, writing
 from wikiagent.vault import Vault, log, transaction
+from wikiagent.write import land, writing
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="kills a forked child")
 CALLS = [(os, name) for name in ("replace", "link", "fsync", "unlink", "mkdir", "truncate")]

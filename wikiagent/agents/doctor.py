@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from wikiagent import __version__, local
-from wikiagent.agents import pieces, reconcile, settings
+from wikiagent import __version__, hook_state
+from wikiagent.agents import file_edits, pieces, settings
 from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.install import planned
 from wikiagent.agents.record import install_record, program
 from wikiagent.errors import WikiError
-from wikiagent.markdown.encoding import decode
-from wikiagent.memory.project import scope_here
+from wikiagent.operations.memory.project import scope_here
+from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 from wikiagent.vault.access import matrix
 from wikiagent.vault.folders import state_folder
@@ -48,8 +48,8 @@ class Diagnosis:
 
 def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
     """Checks the installs that apply in this folder, and their vaults and the `named` one."""
-    installs = local.load(installs_file())
-    places = [p for p in (*local.upwards(os.getcwd()), local.USER) if p in installs]
+    installs = hook_state.load(installs_file())
+    places = [p for p in (*hook_state.upwards(os.getcwd()), hook_state.USER) if p in installs]
     vaults = [installs[place]["vault"] for place in places] + ([str(named)] if named else [])
     checks = []
     if not places:
@@ -99,7 +99,7 @@ def _schema(vault: Vault, misuses: Misuses) -> Iterator[Check]:
     """A schema is the user's to tailor, so it is held to facts and not to our template."""
     texts = {}
     for name in SCHEMA_FILES:
-        if (data := reconcile.read(str(vault.root / name))) is not None:
+        if (data := file_edits.read(str(vault.root / name))) is not None:
             texts[name] = pieces.taken_out("block", decode(data)).replace("\r\n", "\n").strip()
     # One that only points to another has nothing of its own to drift.
     whole = {n: t for n, t in texts.items() if t and not _points(t, texts.keys() - {n})}
@@ -178,7 +178,7 @@ def _faults() -> Iterator[Check]:
     for name in switches:
         if not switches.get(name, True):
             yield Check("hooks", "note", f"The {name} is switched off.")
-    faults = local.load(faults_file(installs_file()))
+    faults = hook_state.load(faults_file(installs_file()))
     recent = {event: f for event, f in faults.items() if time.time() - f[0] < _FAULT_SECONDS}
     for event, (when, cause) in recent.items():
         at = time.strftime("%Y-%m-%d %H:%M", time.gmtime(when))

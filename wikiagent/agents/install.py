@@ -9,18 +9,18 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
-from wikiagent import __version__, local
-from wikiagent.agents import reconcile, targets
+from wikiagent import __version__, hook_state
+from wikiagent.agents import file_edits, targets
+from wikiagent.agents.file_edits import Action, Step
 from wikiagent.agents.hooks import faults_file
-from wikiagent.agents.reconcile import Action, Step
 from wikiagent.agents.record import install_record, manifest_file
 from wikiagent.api.base import operation
 from wikiagent.claims import keys
-from wikiagent.commit import glance
 from wikiagent.errors import Refused, WikiError
-from wikiagent.markdown.encoding import decode
+from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 from wikiagent.vault.user import installs_file
+from wikiagent.write import hook_cache
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def install(
 ) -> Installed:
     """Adds to what an earlier install did, whose agents, actor and scope stay unless given."""
     place = _place(project)
-    earlier = local.load(installs_file()).get(place, {})
+    earlier = hook_state.load(installs_file()).get(place, {})
     actor = actor or (earlier["actor"] if earlier.get("fixed_actor") else None)
     vault = Vault(root, actor)
     if not vault.initialised:
@@ -72,7 +72,7 @@ def install(
         _land(place, record, steps)
         os.makedirs(targets.drafts_folder(record), mode=0o700, exist_ok=True)
         Path(faults_file(installs_file())).unlink(missing_ok=True)
-        operation(glance.take_at)(record["vault"], record["actor"], record["state"])
+        operation(hook_cache.take_at)(record["vault"], record["actor"], record["state"])
     return _result(place, record["vault"], record["agents"], steps, dry_run)
 
 
@@ -81,8 +81,8 @@ def uninstall(
 ) -> Installed:
     """Takes out these agents, or all. The vault is not touched, and need not exist."""
     place = _place(project)
-    earlier = local.load(installs_file()).get(place)
-    if not earlier and not local.load(manifest_file(place)):
+    earlier = hook_state.load(installs_file()).get(place)
+    if not earlier and not hook_state.load(manifest_file(place)):
         where = f"in {place}" if place else "for this user; a project's install needs --project"
         raise WikiError("not-installed", f"Nothing is installed {where}.")
     earlier = earlier or {"vault": "", "agents": []}
@@ -92,23 +92,23 @@ def uninstall(
     steps = planned(place, record, force=force)
     if not dry_run:
         _land(place, record, steps)
-        serving = (each["vault"] for each in local.load(installs_file()).values())
+        serving = (each["vault"] for each in hook_state.load(installs_file()).values())
         if earlier["vault"] and earlier["vault"] not in serving:
-            shutil.rmtree(local.hook_file(earlier["state"]), ignore_errors=True)
+            shutil.rmtree(hook_state.hook_file(earlier["state"]), ignore_errors=True)
     return _result(place, earlier["vault"], going, steps, dry_run)
 
 
 def planned(place: str, record: dict[str, Any] | None, *, force: bool) -> list[Step]:
     wanted = targets.wanted(place, record, Vault(Path(record["vault"])).layout) if record else {}
-    manifest = local.load(manifest_file(place)).get("files", {})
-    return reconcile.steps(wanted, manifest, force=force)
+    manifest = hook_state.load(manifest_file(place)).get("files", {})
+    return file_edits.steps(wanted, manifest, force=force)
 
 
 def _place(project: bool) -> str:
     here = os.path.realpath(os.getcwd())
     if project and here == os.path.realpath(Path.home()):
         raise WikiError("usage", "The home folder is not a project. Drop --project.")
-    return here if project else local.USER
+    return here if project else hook_state.USER
 
 
 def _ordered(agents: Sequence[str]) -> list[str]:
@@ -120,20 +120,20 @@ def _ordered(agents: Sequence[str]) -> list[str]:
 def _land(place: str, record: dict[str, Any] | None, steps: list[Step]) -> None:
     """All of the steps or, after a failure, none."""
     changes = [step for step in steps if step.before != step.after]
-    manifest = local.load(manifest_file(place))
+    manifest = hook_state.load(manifest_file(place))
     parents = {str(p) for step in changes for p in Path(step.file).parents if not p.exists()}
     folders = sorted(parents.union(manifest.get("folders", ())), reverse=True)
     files = {step.file: step.noted for step in steps if step.noted}
     done: list[Step] = []
     try:
         for step in changes:
-            if reconcile.read(step.file) != step.before:
+            if file_edits.read(step.file) != step.before:
                 raise Refused("changed", f"{step.file} was edited meanwhile. Try again.")
             _write(Path(step.file), step.after)
             done.append(step)
-        local.store(manifest_file(place), {"files": files, "folders": folders})
-        installs = {k: v for k, v in local.load(installs_file()).items() if k != place}
-        local.store(installs_file(), installs | ({place: record} if record else {}))
+        hook_state.store(manifest_file(place), {"files": files, "folders": folders})
+        installs = {k: v for k, v in hook_state.load(installs_file()).items() if k != place}
+        hook_state.store(installs_file(), installs | ({place: record} if record else {}))
     except BaseException:
         for step in done:
             _write(Path(step.file), step.before)

@@ -15,21 +15,21 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from wikiagent import __version__
-from wikiagent.answer.citations import Citation
-from wikiagent.answer.search import Found
 from wikiagent.api import Wiki
 from wikiagent.claims.report import Answer, ClaimInfo, Conflict
-from wikiagent.decide.ask import Conflicts, History
-from wikiagent.decide.claim import Claimed
 from wikiagent.errors import WikiError
-from wikiagent.ingest.apply import Applied
-from wikiagent.ingest.outcome import Ingested
-from wikiagent.lint.check import Report
-from wikiagent.memory.remember import Memories, Remembered
-from wikiagent.pages.save import Saved
-from wikiagent.pages.show import Shown
-from wikiagent.pages.status import Status
-from wikiagent.prose import template
+from wikiagent.operations.claims.claim import Claimed
+from wikiagent.operations.claims.current import Conflicts, History
+from wikiagent.operations.ingest.apply import Applied
+from wikiagent.operations.ingest.outcome import Ingested
+from wikiagent.operations.lint.check import Report
+from wikiagent.operations.memory.remember import Memories, Remembered
+from wikiagent.operations.pages.save import Saved
+from wikiagent.operations.pages.show import Shown
+from wikiagent.operations.query.citations import Citation
+from wikiagent.operations.query.search import Found
+from wikiagent.operations.status import Status
+from wikiagent.templates import template
 from wikiagent.vault import Vault
 
 READING = (

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 from typing import Any
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
 from wikiagent.vault.access import actor_folder
@@ -25,7 +25,9 @@ def install_record(vault: Vault) -> dict[str, Any]:
 
 def manifest_file(place: str) -> str:
     """Lists the files that an install changed, and what they held before."""
-    return os.path.join(os.path.dirname(installs_file()), "installs", f"{local.slug(place)}.json")
+    return os.path.join(
+        os.path.dirname(installs_file()), "installs", f"{hook_state.slug(place)}.json"
+    )
 
 
 def program() -> str:

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.agents import settings
 from wikiagent.agents.pieces import Piece
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
-from wikiagent.prose import template, template_path
+from wikiagent.templates import template, template_path
 from wikiagent.vault.layout import Layout
 from wikiagent.vault.user import installs_file
 
@@ -19,7 +19,7 @@ AGENTS = ("claude", "codex", "gemini", "cursor", "opencode")
 
 def drafts_folder(record: dict[str, Any]) -> str:
     """Where an agent may write a plan or a note without asking."""
-    return local.hook_file(record["state"], "drafts")
+    return hook_state.hook_file(record["state"], "drafts")
 
 
 def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, Piece]:
@@ -83,7 +83,9 @@ def _home(variable: str, default: str) -> Path:
 
 
 def _commands() -> dict[str, str]:
-    names = (name for name in local.listed(template_path("agents/commands")) if name[-3:] == ".md")
+    names = (
+        name for name in hook_state.listed(template_path("agents/commands")) if name[-3:] == ".md"
+    )
     return {name[:-3]: template(f"agents/commands/{name}").strip() for name in names}
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
-    from wikiagent.ingest.apply import Applied
-    from wikiagent.ingest.gather import Gathered
-    from wikiagent.ingest.outcome import Ingested
+    from wikiagent.operations.ingest.apply import Applied
+    from wikiagent.operations.ingest.gather import Gathered
+    from wikiagent.operations.ingest.outcome import Ingested
 
 
 class Add(Base):
@@ -42,10 +42,10 @@ class Add(Base):
         With `brief`, one source is filed and no planner runs: the result's `brief` is for
         whoever will write the plan. `text` is a transcript, for a scan or an image.
         """
-        from wikiagent.ingest.brief import BRIEF_CHARS
-        from wikiagent.ingest.outcome import Options
-        from wikiagent.ingest.run import ingest
-        from wikiagent.ingest.source import Filing
+        from wikiagent.operations.ingest.outcome import Options
+        from wikiagent.operations.ingest.plan.brief import BRIEF_CHARS
+        from wikiagent.operations.ingest.run import ingest
+        from wikiagent.sources.add import Filing
 
         options = Options(
             Filing(title, scope, tags, private, replaces, new),
@@ -66,14 +66,14 @@ class Add(Base):
         self, plan: str | dict[str, Any], *, allow_secret: bool = False, dry_run: bool = False
     ) -> Applied:
         """Checks a plan, given as JSON or a dict, and lands it. A refusal lists its `faults`."""
-        from wikiagent.ingest.apply import apply
+        from wikiagent.operations.ingest.apply import apply
 
         return apply(self._vault(), plan, allow_secret=allow_secret, dry_run=dry_run)
 
     @staticmethod
     def plan_schema() -> dict[str, Any]:
         """The JSON Schema of what `apply` takes."""
-        from wikiagent.ingest.plan import schema
+        from wikiagent.operations.ingest.plan.schema import schema
 
         return schema()
 
@@ -89,7 +89,7 @@ class Add(Base):
         dry_run: bool = False,
     ) -> Gathered:
         """Makes or extends a page with what every source says of `name`."""
-        from wikiagent.ingest.gather import gather
+        from wikiagent.operations.ingest.gather import gather
 
         return gather(
             self._vault(),

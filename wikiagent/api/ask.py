@@ -9,9 +9,9 @@ from wikiagent.api.base import Base, operation
 from wikiagent.errors import WikiError
 
 if TYPE_CHECKING:
-    from wikiagent.answer.query import Answered
-    from wikiagent.answer.search import Found
-    from wikiagent.answer.session import Embedded
+    from wikiagent.operations.query.query import Answered
+    from wikiagent.operations.query.search import Found
+    from wikiagent.operations.query.session import Embedded
 
 
 class SearchOptions(TypedDict, total=False):
@@ -47,7 +47,7 @@ class Ask(Base):
         semantic: bool | None = None,
     ) -> list[Found]:
         """Many searches of one state of the vault. `semantic` overrides the user's settings."""
-        from wikiagent.answer.search import search
+        from wikiagent.operations.query.search import search
         from wikiagent.search.filters import Filters
 
         filters = Filters(types, tags, scope, since, until, states)
@@ -67,7 +67,7 @@ class Ask(Base):
         dry_run: bool = False,
     ) -> Answered:
         """What holds now, then the best passages, cited, in at most about `budget` tokens."""
-        from wikiagent.answer.query import Question, query
+        from wikiagent.operations.query.query import Question, query
 
         asked = Question(question, scope, limit, budget, semantic)
         return query(self._vault(), asked, model=model, save=save, dry_run=dry_run)
@@ -75,6 +75,6 @@ class Ask(Base):
     @operation
     def embed(self, *, progress: Callable[[int, int, str], None] | None = None) -> Embedded:
         """Prepares for searching by meaning. It downloads the model once, and can be resumed."""
-        from wikiagent.answer.session import embed
+        from wikiagent.operations.query.session import embed
 
         return embed(self._vault(), progress)

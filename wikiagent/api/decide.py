@@ -10,11 +10,11 @@ from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
     from wikiagent.claims.report import Answer
-    from wikiagent.decide.ask import Conflicts, History, InForce, Waiting
-    from wikiagent.decide.batch import Batch
-    from wikiagent.decide.claim import Claimed
-    from wikiagent.decide.relate import Related
-    from wikiagent.decide.verdicts import Ruled
+    from wikiagent.operations.claims.batch import Batch
+    from wikiagent.operations.claims.claim import Claimed
+    from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
+    from wikiagent.operations.claims.relate import Related
+    from wikiagent.operations.claims.verdicts import Ruled
 
 
 class Decide(Base):
@@ -41,7 +41,7 @@ class Decide(Base):
     ) -> Claimed:
         """Records a fact or a decision. `source` is a source's page, or a file to ingest first."""
         from wikiagent.claims.draft import Draft
-        from wikiagent.decide.claim import claim
+        from wikiagent.operations.claims.claim import claim
 
         draft = Draft(
             key,
@@ -69,7 +69,7 @@ class Decide(Base):
         dry_run: bool = False,
     ) -> Batch:
         """Records JSON Lines, or the same objects, in one transaction."""
-        from wikiagent.decide.batch import batch
+        from wikiagent.operations.claims.batch import batch
 
         # An operation may be run again, and an iterator can be read only once.
         rows = rows if isinstance(rows, str) else list(rows)
@@ -80,7 +80,7 @@ class Decide(Base):
         self, key: str, *, scope: str = "", as_of: str | None = None, known_at: str | None = None
     ) -> Answer:
         """What holds for a key: now, `as_of` a date, or as it was `known_at` one."""
-        from wikiagent.decide.ask import current
+        from wikiagent.operations.claims.current import current
 
         return current(self._vault(), key, scope, as_of, known_at)
 
@@ -89,21 +89,21 @@ class Decide(Base):
         self, *, scope: str | None = None, as_of: str | None = None, known_at: str | None = None
     ) -> InForce:
         """`current` for every key: in one scope, or in all."""
-        from wikiagent.decide.ask import in_force
+        from wikiagent.operations.claims.current import in_force
 
         return in_force(self._vault(), scope, as_of, known_at)
 
     @operation
     def history(self, key: str, *, scope: str | None = None) -> History:
         """Every claim about a key, oldest first: in one scope, or in all."""
-        from wikiagent.decide.ask import history
+        from wikiagent.operations.claims.current import history
 
         return history(self._vault(), key, scope)
 
     @operation
     def conflicts(self) -> Conflicts:
         """The open conflicts, between claims and between whole pages."""
-        from wikiagent.decide.ask import conflicts
+        from wikiagent.operations.claims.current import conflicts
 
         return conflicts(self._vault())
 
@@ -119,7 +119,7 @@ class Decide(Base):
         dry_run: bool = False,
     ) -> Claimed:
         """Settles a conflict in favour of the claim whose id is `keep`."""
-        from wikiagent.decide.resolve import resolve
+        from wikiagent.operations.claims.resolve import resolve
 
         vault = self._vault()
         return resolve(
@@ -129,7 +129,7 @@ class Decide(Base):
     @operation
     def proposals(self) -> Waiting:
         """What `accept` can settle: proposed claims and relations, and claims under review."""
-        from wikiagent.decide.ask import proposals
+        from wikiagent.operations.claims.current import proposals
 
         return proposals(self._vault())
 
@@ -138,7 +138,7 @@ class Decide(Base):
         self, ids: Sequence[str] | None, *, reason: str = "", dry_run: bool = False
     ) -> Ruled:
         """Accepts proposals, or confirms claims under review. None means every proposal."""
-        from wikiagent.decide.verdicts import rule_on
+        from wikiagent.operations.claims.verdicts import rule_on
 
         ids = None if ids is None else _listed(ids)
         return rule_on(self._vault(), "accepts", ids, reason=reason, dry_run=dry_run)
@@ -148,7 +148,7 @@ class Decide(Base):
         self, ids: Sequence[str] | None, *, reason: str = "", dry_run: bool = False
     ) -> Ruled:
         """Rejects proposals. None means all of them."""
-        from wikiagent.decide.verdicts import rule_on
+        from wikiagent.operations.claims.verdicts import rule_on
 
         ids = None if ids is None else _listed(ids)
         return rule_on(self._vault(), "rejects", ids, reason=reason, dry_run=dry_run)
@@ -158,7 +158,7 @@ class Decide(Base):
         self, id: str, *, restore: bool | None = None, reason: str = "", dry_run: bool = False
     ) -> Ruled:
         """Says that a claim was never true. `restore` is whether what it replaced holds again."""
-        from wikiagent.decide.verdicts import retract
+        from wikiagent.operations.claims.verdicts import retract
 
         return retract(self._vault(), id, restore=restore, reason=reason, dry_run=dry_run)
 
@@ -167,7 +167,7 @@ class Decide(Base):
         self, old: str, new: str, *, proposed: bool = False, reason: str = "", dry_run: bool = False
     ) -> Related:
         """Records that one page, source or claim replaces another."""
-        from wikiagent.decide.relate import relate
+        from wikiagent.operations.claims.relate import relate
 
         vault = self._vault()
         return relate(
@@ -179,7 +179,7 @@ class Decide(Base):
         self, a: str, b: str, *, proposed: bool = False, reason: str = "", dry_run: bool = False
     ) -> Related:
         """Records that two pages, sources or claims disagree. Neither wins."""
-        from wikiagent.decide.relate import relate
+        from wikiagent.operations.claims.relate import relate
 
         vault = self._vault()
         return relate(vault, a, "contradicts", b, proposed=proposed, reason=reason, dry_run=dry_run)

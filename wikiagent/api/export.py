@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
-    from wikiagent.export import Exported
+    from wikiagent.operations.export import Exported
 
 
 class Export(Base):
@@ -32,7 +32,7 @@ class Export(Base):
         `include` may ask for `personal`, `private`, `restricted`, `raw` and `handoffs`.
         With `check` nothing is written, and `drifted` tells whether the copy is out of date.
         """
-        from wikiagent.export import Request, export
+        from wikiagent.operations.export import Request, export
 
         folder = Path(os.path.realpath(os.path.expanduser(out)))
         request = Request(format, folder, scope, include, title, check, dry_run, allow_secret)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
-    from wikiagent.graph import LinkGraph
+    from wikiagent.operations.graph import LinkGraph
 
 
 class Graph(Base):
@@ -23,6 +23,6 @@ class Graph(Base):
         """The whole link graph and its shape; or what lies around `page`, the way from it `to`
         another, or the history of the key `claim`.
         """
-        from wikiagent.graph import graph
+        from wikiagent.operations.graph import graph
 
         return graph(self._vault(), page, to, claim, depth)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
-    from wikiagent.lint.check import Report
-    from wikiagent.lint.fix import Accepted, Fixed
+    from wikiagent.operations.lint.check import Report
+    from wikiagent.operations.lint.fix import Accepted, Fixed
 
 
 class Lint(Base):
@@ -23,7 +23,7 @@ class Lint(Base):
         orphan comes with the places that mention it, which takes a reading of every page.
         """
         from wikiagent import catalog
-        from wikiagent.lint.check import check
+        from wikiagent.operations.lint.check import check
 
         with catalog.reading(self._vault()) as view:
             return check(view, rules=rules, baseline=baseline, suggest=suggest)
@@ -33,8 +33,8 @@ class Lint(Base):
         self, *, rules: Collection[str] = (), baseline: bool = True, dry_run: bool = False
     ) -> Fixed:
         """Makes the repairs that have one right answer, as one operation, and lints the result."""
-        from wikiagent.lint.fix import fix
-        from wikiagent.team import twins
+        from wikiagent.operations.lint.fix import fix
+        from wikiagent.operations.sync import twins
 
         more = [twins.repair]
         return fix(self._vault(), rules=rules, baseline=baseline, dry_run=dry_run, more=more)
@@ -42,13 +42,13 @@ class Lint(Base):
     @operation
     def update_baseline(self, *, dry_run: bool = False) -> Accepted:
         """Accepts today's findings, so that `lint` reports only new ones."""
-        from wikiagent.lint.fix import keep_baseline
+        from wikiagent.operations.lint.fix import keep_baseline
 
         return keep_baseline(self._vault(), dry_run=dry_run)
 
     @operation
     def dismiss(self, *ids: str, dry_run: bool = False) -> Accepted:
         """Silences these warnings for good."""
-        from wikiagent.lint.fix import dismiss
+        from wikiagent.operations.lint.fix import dismiss
 
         return dismiss(self._vault(), ids, dry_run=dry_run)

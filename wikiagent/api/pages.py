@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from wikiagent.api.base import Base, operation
 
 if TYPE_CHECKING:
-    from wikiagent.pages.activity import Activity
-    from wikiagent.pages.save import Saved
-    from wikiagent.pages.show import Shown
-    from wikiagent.pages.status import Status
+    from wikiagent.operations.log import Activity
+    from wikiagent.operations.pages.save import Saved
+    from wikiagent.operations.pages.show import Shown
+    from wikiagent.operations.status import Status
 
 
 class Pages(Base):
@@ -31,7 +31,7 @@ class Pages(Base):
         dry_run: bool = False,
     ) -> Saved:
         """Adds Markdown to the page `to`, which is made if there is none."""
-        from wikiagent.pages.save import Note, save
+        from wikiagent.operations.pages.save import Note, save
 
         note = Note(text, to, type, section, summary, tags, scope, private)
         return save(self._vault(), note, allow_secret=allow_secret, dry_run=dry_run)
@@ -39,20 +39,20 @@ class Pages(Base):
     @operation
     def show(self, page: str) -> Shown:
         """A page by path, name, title or alias, with its state and backlinks."""
-        from wikiagent.pages.show import show
+        from wikiagent.operations.pages.show import show
 
         return show(self._vault(), page)
 
     @operation
     def log(self, *, limit: int = 20, verb: str | None = None, by: str | None = None) -> Activity:
         """Log entries, newest first. A `limit` of 0 gives them all."""
-        from wikiagent.pages.activity import activity
+        from wikiagent.operations.log import activity
 
         return activity(self._vault(), limit=limit, verb=verb, by=by)
 
     @operation
     def status(self) -> Status:
         """Pages by type, recent activity, and what waits."""
-        from wikiagent.pages.status import status
+        from wikiagent.operations.status import status
 
         return status(self._vault())

@@ -13,7 +13,7 @@ from wikiagent.api.base import Base, operation
 from wikiagent.vault import Vault
 
 if TYPE_CHECKING:
-    from wikiagent.start import Started
+    from wikiagent.operations.init import Started
 
 
 class Start(Base):
@@ -37,7 +37,7 @@ class Start(Base):
         `pages`, `raw`, `index` and `log` are paths inside it, for a layout that is ambiguous.
         `git` also prepares the vault for `sync`, making a repository if it is in none.
         """
-        from wikiagent.start import init
+        from wikiagent.operations.init import init
 
         root = Path(os.path.realpath(os.path.expanduser(path)))
         given = {"pages": pages, "raw": raw, "index": index, "log": log}
@@ -46,7 +46,7 @@ class Start(Base):
         if not git:
             return start(dry_run=dry_run)
 
-        from wikiagent.team.setup import require_git, set_up_git
+        from wikiagent.operations.sync.setup import require_git, set_up_git
 
         require_git()
         started = start(dry_run=dry_run)

@@ -15,10 +15,10 @@ from wikiagent.catalog.refresh import Overlay, snapshot, update
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
-from wikiagent.markdown.encoding import encode_like
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.resolve import path_key
+from wikiagent.text.encoding import encode_like
 from wikiagent.vault import Vault, disk, names
 from wikiagent.vault.edit import Edit, changed_meanwhile
 

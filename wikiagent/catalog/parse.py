@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wikiagent.errors import WikiError
-from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.resolve import link_key
+from wikiagent.text.encoding import decode
 from wikiagent.vault import disk
 from wikiagent.vault.names import loose, stem
 from wikiagent.vault.settings import Settings

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from wikiagent.catalog.derived import Derived
 from wikiagent.errors import WikiError
-from wikiagent.markdown.encoding import decode
 from wikiagent.markdown.resolve import resolve
+from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, disk
 from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import loose
@@ -110,7 +110,7 @@ class View:
             return self
         if self.draft:
             return self._hiding(hidden)
-        from wikiagent.catalog.veil import VeiledView
+        from wikiagent.catalog.redact import VeiledView
 
         return VeiledView(self.vault, self.db, self.derived, self._overlay, hidden)
 
@@ -130,7 +130,7 @@ class View:
         private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE private")]
         if not private and not self.settings.access.values:
             return self.whole
-        from wikiagent.catalog.veil import VeiledView
+        from wikiagent.catalog.redact import VeiledView
         from wikiagent.catalog.visibility import unshared
 
         return VeiledView.of(self, unshared(self.whole, private))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from wikiagent.catalog.change import Change, new_id
 from wikiagent.catalog.sources import Source, source_at
-from wikiagent.claims import guards, keys, moments
+from wikiagent.claims import guards, keys, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.record import Action, Address, Claim, Verdict
@@ -96,7 +96,7 @@ class Drafter:
             )
         if len(quote) > MAX_QUOTE:
             raise WikiError("bad-quote", f"Shorten the quote to {MAX_QUOTE:,} characters.")
-        start, end = moments.interval(draft.valid_from, draft.valid_until)
+        start, end = times.interval(draft.valid_from, draft.valid_until)
         if end and not start and end <= self.ledger.clock.now:
             raise WikiError(
                 "reversed-interval",
@@ -115,7 +115,7 @@ class Drafter:
             recorded="",
             valid_from=start,
             valid_until=end,
-            periods=moments.periods(draft.valid_from, draft.valid_until),
+            periods=times.periods(draft.valid_from, draft.valid_until),
             supersedes=tuple(dict.fromkeys(draft.supersedes)),
             depends_on=tuple(dict.fromkeys(draft.depends_on)),
             about=tuple(draft.about),

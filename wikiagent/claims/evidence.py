@@ -9,7 +9,7 @@ from wikiagent.claims import page
 from wikiagent.claims.keys import fold, words
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import Lines, Quotable, bare
-from wikiagent.claims.register import PAGE_RELATIONS
+from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Slot, Standing
 from wikiagent.markdown.escape import unescape

@@ -123,7 +123,7 @@ def _plain(key: str) -> str:
     """People leave accents out: `budzet` for `budżet`, `объем` for `объём`."""
     if key.isascii():
         return key
-    from wikiagent.markdown.words import unaccented
+    from wikiagent.text.words import unaccented
 
     return unaccented(key)
 

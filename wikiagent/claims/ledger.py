@@ -6,12 +6,12 @@ from typing import Any
 
 from wikiagent.catalog.sources import Source, source_at, source_with
 from wikiagent.catalog.view import View
-from wikiagent.claims import moments
+from wikiagent.claims import times
 from wikiagent.claims.doubts import Doubts
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.quotes import Quotable
 from wikiagent.claims.record import Address, Claim, Record
-from wikiagent.claims.register import Register
+from wikiagent.claims.record_index import Register
 from wikiagent.claims.relations import Relations, page_of
 from wikiagent.claims.state import Clock, Problem, Slot, Standing, judge
 from wikiagent.errors import WikiError
@@ -24,7 +24,7 @@ class Ledger:
         self, view: View, clock: Clock | None = None, register: Register | None = None
     ) -> None:
         self.view = view
-        self.clock = clock or Clock(moments.now())
+        self.clock = clock or Clock(times.now())
         self.register = register or Register(view)
         self._paths: dict[str, dict[str, Record]] = {}
         self._judged: dict[Address, Slot] = {}

@@ -4,14 +4,14 @@ from contextlib import suppress
 from functools import cache, partial
 
 from wikiagent.catalog.change import Change
-from wikiagent.claims import overview, page
+from wikiagent.claims import generated_pages, page
+from wikiagent.claims.key_summary import Survey, stale_mirrors
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.survey import Survey, stale_mirrors
 from wikiagent.claims.writer import record_link
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.sections import with_generated
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 
 def refresh(change: Change) -> None:
@@ -32,7 +32,7 @@ def refresh(change: Change) -> None:
                     with suppress(WikiError):
                         fixes[standing.claim.path] = frontmatter.patch(text, stale)
 
-    current, review = overview.bodies(shared, survey, cache(change.link))
+    current, review = generated_pages.bodies(shared, survey, cache(change.link))
     for name, path, body in (
         ("current", view.layout.current, current),
         ("review", view.layout.review, review),

@@ -5,10 +5,10 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable
 from operator import itemgetter
 
-from wikiagent.claims import moments
-from wikiagent.claims.moments import FOREVER
+from wikiagent.claims import times
 from wikiagent.claims.record import Claim, Verdict, token_with
 from wikiagent.claims.state import Slot, cut_short
+from wikiagent.claims.times import FOREVER
 
 
 class OpenSlot:
@@ -32,7 +32,7 @@ class OpenSlot:
 
     def tick(self) -> str:
         """The time for the next record, which rises within a slot whatever the clock says."""
-        self._latest = max(self._now, moments.after(self._latest)) if self._latest else self._now
+        self._latest = max(self._now, times.after(self._latest)) if self._latest else self._now
         return self._latest
 
     def start_of(self, claim: Claim) -> str:

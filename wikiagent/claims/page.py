@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
 
-from wikiagent.claims import moments
+from wikiagent.claims import times
 from wikiagent.claims.keys import tidy
 from wikiagent.claims.record import Action, Claim, Record, Unreadable, Verdict
 from wikiagent.errors import WikiError
@@ -94,8 +94,8 @@ def claim_properties(
         "key": claim.key,
         "value": literal(claim.value),
         "scope": claim.scope or None,
-        "valid_from": claim.valid_from and moments.written(claim.valid_from, claim.periods),
-        "valid_until": claim.valid_until and moments.written(claim.valid_until, claim.periods),
+        "valid_from": claim.valid_from and times.written(claim.valid_from, claim.periods),
+        "valid_until": claim.valid_until and times.written(claim.valid_until, claim.periods),
         "since": claim.since,
         "recorded": claim.recorded,
         "by": literal(claim.by),
@@ -144,7 +144,7 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
     seal, kind = text(meta, "seal"), text(meta, "type")
     _require(meta, "key", "value", *(("id", "recorded") if seal else ()))
     try:
-        start, end = moments.interval(text(meta, "valid_from"), text(meta, "valid_until"))
+        start, end = times.interval(text(meta, "valid_from"), text(meta, "valid_until"))
     except WikiError as error:
         raise WikiError(error.code, f"has dates that cannot be used. {error.message}") from None
     ids = {name: tuple(map(identify, strings(meta.get(name)))) for name in RELATIONS}
@@ -156,11 +156,11 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
         scope=tidy(text(meta, "scope")),
         value=typed(meta, "value"),
         # A hand-written page is not recorded yet, and comes after all that is.
-        recorded=(_moment(meta, "recorded") if seal else None) or moments.FOREVER,
+        recorded=(_moment(meta, "recorded") if seal else None) or times.FOREVER,
         by=typed(meta, "by"),
         valid_from=start,
         valid_until=end,
-        periods=moments.periods(text(meta, "valid_from"), text(meta, "valid_until")),
+        periods=times.periods(text(meta, "valid_from"), text(meta, "valid_until")),
         since=_moment(meta, "since"),
         supersedes=ids["supersedes"],
         contradicts=ids["contradicts"],
@@ -208,7 +208,7 @@ def _require(meta: Properties, *names: str) -> None:
 def _moment(meta: Properties, name: str) -> str | None:
     value = text(meta, name)
     try:
-        return moments.start_of(value) if value else None
+        return times.start_of(value) if value else None
     except WikiError:
         problem = f"has {value[:40]!r} as `{name}`, which is not a time; put the time back"
         raise WikiError("bad-record", problem) from None

@@ -9,7 +9,7 @@ from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
 from wikiagent.claims.record import Verdict
-from wikiagent.claims.register import PAGE_RELATIONS, Register
+from wikiagent.claims.record_index import PAGE_RELATIONS, Register
 from wikiagent.markdown.frontmatter import strings
 
 _STATUSES = {

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from wikiagent.claims import keys, moments
+from wikiagent.claims import keys, times
+from wikiagent.claims.key_summary import Survey
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.state import Slot, Standing
-from wikiagent.claims.survey import Survey
+from wikiagent.claims.times import FOREVER
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
         recorded=_known(said.recorded),
         start=start,
         end=end,
-        start_date=moments.day(start, said.periods) if start else "",
-        end_date=moments.day(end, ending) if end else "",
+        start_date=times.day(start, said.periods) if start else "",
+        end_date=times.day(end, ending) if end else "",
         supersedes=list(said.supersedes),
         superseded_by=list(standing.superseded_by),
         contradicted_by=list(standing.contradicted_by),

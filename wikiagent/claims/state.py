@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from wikiagent.claims.moments import FOREVER
 from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, token_of
+from wikiagent.claims.times import FOREVER
 
 LIVE = ("current", "review", "conflict")
 

@@ -66,7 +66,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _project_scope(root: str) -> str:
-    from wikiagent.memory.project import scope_here
+    from wikiagent.operations.memory.project import scope_here
     from wikiagent.vault.folders import state_folder
 
     if scope := scope_here(root, state_folder(root)):

@@ -13,7 +13,7 @@ from wikiagent.markdown.escape import one_line, unescape
 if TYPE_CHECKING:
     from wikiagent.claims.page_state import PageState
     from wikiagent.claims.report import Answer, ClaimInfo
-    from wikiagent.decide.ask import Conflicts, History, InForce, Waiting
+    from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
 
 _COLOURS = {"current": "green", "conflict": "red", "broken": "red"}
 _COLOURS |= dict.fromkeys(("review", "proposed", "scheduled"), "yellow")

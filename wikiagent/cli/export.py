@@ -10,7 +10,7 @@ from wikiagent.cli.run import AllowSecret, Run
 from wikiagent.cli.terminal import Terminal, dim, plural, yellow
 
 if TYPE_CHECKING:
-    from wikiagent.export import Exported
+    from wikiagent.operations.export import Exported
 
 _LISTED = 20
 

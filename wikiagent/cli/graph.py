@@ -12,8 +12,8 @@ from wikiagent.cli.run import Run
 from wikiagent.cli.terminal import Part, Terminal, bold, dim, place, plural
 
 if TYPE_CHECKING:
-    from wikiagent.graph import LinkGraph
-    from wikiagent.graph.shape import Shape
+    from wikiagent.operations.graph import LinkGraph
+    from wikiagent.operations.graph.shape import Shape
 
 _LISTED = 10
 _NAMED = 3

@@ -15,8 +15,8 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
 
 if TYPE_CHECKING:
-    from wikiagent.lint.check import Report
-    from wikiagent.lint.finding import Finding, Repair
+    from wikiagent.operations.lint.check import Report
+    from wikiagent.operations.lint.finding import Finding, Repair
 
 _SHOWN_PER_RULE = 10
 

@@ -11,8 +11,8 @@ from wikiagent.cli.terminal import Terminal, bold, dim, place, yellow
 from wikiagent.errors import WikiError
 
 if TYPE_CHECKING:
-    from wikiagent.memory.remember import Memories, Remembered
-    from wikiagent.memory.wrap import Handoff, Wrapped
+    from wikiagent.operations.memory.remember import Memories, Remembered
+    from wikiagent.operations.memory.wrap import Handoff, Wrapped
 
 _LISTED = 10
 _OUTCOMES = {

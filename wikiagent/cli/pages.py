@@ -13,10 +13,10 @@ from wikiagent.cli.terminal import Terminal, bold, dim, place, plural, yellow
 from wikiagent.errors import WikiError
 
 if TYPE_CHECKING:
-    from wikiagent.pages.activity import Logged
-    from wikiagent.pages.save import Saved
-    from wikiagent.pages.show import Shown
-    from wikiagent.pages.status import Status
+    from wikiagent.operations.log import Logged
+    from wikiagent.operations.pages.save import Saved
+    from wikiagent.operations.pages.show import Shown
+    from wikiagent.operations.status import Status
 
 _LISTED = 10
 _TYPES_LISTED = 14

@@ -13,10 +13,10 @@ from wikiagent.markdown.escape import one_line
 
 if TYPE_CHECKING:
     from wikiagent.claims.report import ClaimInfo
-    from wikiagent.decide.batch import Batch
-    from wikiagent.decide.claim import Claimed
-    from wikiagent.decide.relate import Related
-    from wikiagent.decide.verdicts import Ruled
+    from wikiagent.operations.claims.batch import Batch
+    from wikiagent.operations.claims.claim import Claimed
+    from wikiagent.operations.claims.relate import Related
+    from wikiagent.operations.claims.verdicts import Ruled
     from wikiagent.prove import Proof
 
 _LISTED = 10

@@ -11,7 +11,7 @@ from wikiagent.api.results import to_json
 from wikiagent.cli.options import Option
 from wikiagent.cli.terminal import Terminal, dim, plural, red
 from wikiagent.errors import WikiError
-from wikiagent.markdown.encoding import decode
+from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 
 R = TypeVar("R")
@@ -40,7 +40,7 @@ class Run:
         vault = Vault(self.wiki.root, self.actor)
         if vault.settings.access.values:
             from wikiagent.catalog import reading
-            from wikiagent.commit.permit import require_readable
+            from wikiagent.write.access_check import require_readable
 
             with reading(vault) as view:
                 require_readable(view, Path(name).expanduser())

@@ -9,7 +9,7 @@ from wikiagent.errors import WikiError
 from wikiagent.formats.detect import detect
 from wikiagent.formats.document import Declared, Document, Reference
 from wikiagent.formats.limits import MAX_BYTES, MAX_TEXT, check_size
-from wikiagent.markdown.dates import parse_date
+from wikiagent.text.dates import parse_date
 
 __all__ = ["EXTENSIONS", "MAX_BYTES", "Declared", "Document", "Reference", "extract"]
 

@@ -8,8 +8,8 @@ from typing import Any
 from wikiagent import lazy
 from wikiagent.formats.document import Document
 from wikiagent.formats.plain import strip_markup
-from wikiagent.markdown.dates import parse_date
 from wikiagent.markdown.frontmatter import strings
+from wikiagent.text.dates import parse_date
 
 _ARXIV = lazy.pattern(r"arXiv:(\d{4}\.\d{4,5})(?:v\d+)? +\[[\w.-]+\] +(\d\d? \w{3} \d{4})")
 _DOI = lazy.pattern(r"\b10\.\d{4,9}/[^\s\"<>]+")

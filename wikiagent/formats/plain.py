@@ -4,7 +4,7 @@ import re
 
 from wikiagent import lazy
 from wikiagent.formats.limits import MAX_TEXT, check_size
-from wikiagent.markdown.encoding import decode
+from wikiagent.text.encoding import decode
 
 SIDE_BY_SIDE = lazy.pattern(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
 """Words of two columns on one line, as `pdftotext -layout` leaves them."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from wikiagent.models import failures
 from wikiagent.models.reply import ModelError, Reply, Usage, quoted
 from wikiagent.models.settings import ModelSettings
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 
 def check(model: ModelSettings) -> None:

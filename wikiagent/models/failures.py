@@ -4,7 +4,7 @@ import re
 
 from wikiagent.models.reply import NOTHING, ModelError, Unusable, Usage, quoted
 from wikiagent.models.settings import ModelSettings
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 _TOO_LONG = re.compile(r"(?i)too long|context[ _](?:length|size|window)")
 _NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance|current quota")

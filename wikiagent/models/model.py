@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from wikiagent.models import failures
 from wikiagent.models.reply import ModelError, Reply, Unusable
 from wikiagent.models.settings import BACKENDS, ModelSettings, model_settings
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import one_line, printable
-from wikiagent.markdown.secrets import redact
+from wikiagent.text.secrets import redact
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from wikiagent.api import Wiki
 from wikiagent.errors import WikiError
-from wikiagent.prove.bench import Bench, Check
 from wikiagent.prove.cases import CASES
+from wikiagent.prove.fixture import Bench, Check
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import shutil
 from typing import Any
 
-from wikiagent.prove.bench import Bench
+from wikiagent.prove.fixture import Bench
 
 
 def _row(key: str, value: str, **more: Any) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
-from wikiagent.markdown.dates import parse_date
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import Entry, Piece, label, levels
+from wikiagent.text.dates import parse_date
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 

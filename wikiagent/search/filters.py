@@ -66,7 +66,7 @@ def among(pages: Sequence[str]) -> Condition:
 
 
 def _period(text: str | None) -> str:
-    from wikiagent.markdown.dates import parse_date
+    from wikiagent.text.dates import parse_date
 
     if not text or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
         return (text or "").replace("-", "")

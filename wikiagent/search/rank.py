@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent import lazy
-from wikiagent.markdown.words import is_unspaced, split, unaccented
 from wikiagent.search.store import Piece
 from wikiagent.search.terms import Request
+from wikiagent.text.words import is_unspaced, split, unaccented
 
 # Chosen on the even-numbered queries of the benchmark; docs/search.md reports the odd ones.
 _SATURATION, _LENGTH = 1.1, 0.75  # BM25's k1 and b.

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from wikiagent.markdown.words import fold, spans, split
 from wikiagent.search.terms import Request
+from wikiagent.text.words import fold, spans, split
 
 SIZE = 240
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import tantivy
 
 from wikiagent import lazy
-from wikiagent.markdown.words import fold, split, unaccented
+from wikiagent.text.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"

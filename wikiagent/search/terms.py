@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent import lazy
-from wikiagent.markdown.words import Analyser, guess_languages, is_unspaced, split, unaccented
 from wikiagent.search import store
-from wikiagent.search.irregular import other_forms
 from wikiagent.search.reader import Reader
+from wikiagent.text.irregular import other_forms
+from wikiagent.text.words import Analyser, guess_languages, is_unspaced, split, unaccented
 
 # How much a word of the vault counts for, by how it is related to the word that was asked for.
 EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.errors import WikiError
 
 
@@ -11,12 +11,12 @@ def locate(named: str | os.PathLike[str] | None) -> Path:
     if named := named or os.environ.get("WIKI_VAULT"):
         return _existing(named)
     here = Path.cwd()
-    if nearest := local.nearest_vault(str(here)):
+    if nearest := hook_state.nearest_vault(str(here)):
         return Path(nearest)
 
     from wikiagent.vault.user import installs_file
 
-    if install := local.install_for(local.load(installs_file()), str(here)):
+    if install := hook_state.install_for(hook_state.load(installs_file()), str(here)):
         if not os.path.isdir(install["vault"]):
             raise WikiError(
                 "no-vault",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wikiagent.errors import WikiError
-from wikiagent.markdown.encoding import decode
+from wikiagent.text.encoding import decode
 
 T = TypeVar("T", str, int, bool)
 _KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false"}

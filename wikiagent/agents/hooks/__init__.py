@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.agents.hooks.call import Call
 from wikiagent.errors import WikiError
 
@@ -74,6 +74,6 @@ def _record(installs: str | None, event: str, cause: str) -> None:
     if installs:
         try:
             file = faults_file(installs)
-            local.store(file, local.load(file) | {event: [time.time(), cause[:500]]})
+            hook_state.store(file, hook_state.load(file) | {event: [time.time(), cause[:500]]})
         except OSError:
             return

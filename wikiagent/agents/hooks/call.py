@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import os
 
-from wikiagent import __version__, local
+from wikiagent import __version__, hook_state
 from wikiagent.errors import WikiError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from wikiagent.memory.handoffs import Handoffs
-    from wikiagent.memory.project import Project
+    from wikiagent.operations.memory.handoffs import Handoffs
+    from wikiagent.operations.memory.project import Project
     from wikiagent.vault import Vault
 
 
@@ -29,11 +29,11 @@ class Call:
         self.cwd = self.text("cwd") or os.getcwd()
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         """Where the conversation began."""
-        self.installs = local.load(options["installs"])
-        self.found = os.environ.get("WIKI_VAULT") or local.nearest_vault(self.folder)
+        self.installs = hook_state.load(options["installs"])
+        self.found = os.environ.get("WIKI_VAULT") or hook_state.nearest_vault(self.folder)
         """The vault that a command run here would take before any installed one."""
         self.found = self.found and os.path.realpath(os.path.expanduser(self.found))
-        own = local.install_for(self.installs, self.folder)
+        own = hook_state.install_for(self.installs, self.folder)
         if named := options.get("vault"):
             own = self._named(named)
         elif self.found and not (own and own["vault"] == self.found):
@@ -90,9 +90,9 @@ class Call:
 
     def glance(self) -> dict[str, Any]:
         """What the last write stored for this actor, unless the settings have changed since."""
-        settings = local.stamp(os.path.join(self.root, "wiki.toml"))
+        settings = hook_state.stamp(os.path.join(self.root, "wiki.toml"))
         for actor in (None, self.actor):
-            glance = self._loaded(local.glance_file(self.state, actor))
+            glance = self._loaded(hook_state.glance_file(self.state, actor))
             if (glance.get("version"), glance.get("settings")) == (__version__, settings):
                 return glance
         return {}
@@ -100,7 +100,8 @@ class Call:
     def holds(self, part: dict[str, Any]) -> bool:
         """Whether the files that a glance, or a part of one, was judged from are as they were."""
         return bool(part) and all(
-            local.stamp(f"{self.root}/{path}") == stamp for path, stamp in part["stamps"].items()
+            hook_state.stamp(f"{self.root}/{path}") == stamp
+            for path, stamp in part["stamps"].items()
         )
 
     def places(self) -> dict[str, Any]:
@@ -109,29 +110,29 @@ class Call:
         from wikiagent.vault.access import memory_folder
 
         settings = self.vault().settings
-        return local.places(settings, memory_folder(settings.layout))
+        return hook_state.places(settings, memory_folder(settings.layout))
 
     def last_write(self) -> str:
         """Differs after any operation on this machine."""
-        return local.stamp(os.path.join(self.root, ".wiki", "head"))
+        return hook_state.stamp(os.path.join(self.root, ".wiki", "head"))
 
     def project(self) -> Project:
-        from wikiagent.memory.project import Project
+        from wikiagent.operations.memory.project import Project
 
         return Project(self.folder, self.root)
 
     def handoffs(self, project: Project) -> Handoffs:
-        from wikiagent.memory.handoffs import Handoffs
+        from wikiagent.operations.memory.handoffs import Handoffs
 
         return Handoffs(self.root, self.state, self.owner, project.name)
 
     def session(self) -> dict[str, Any]:
-        return local.load(local.session_file(self.state, self.text("session_id")))
+        return hook_state.load(hook_state.session_file(self.state, self.text("session_id")))
 
     def note(self, **values: object) -> None:
         """Adds to what is known of this conversation."""
-        file = local.session_file(self.state, self.text("session_id"))
-        local.store(file, local.load(file) | values)
+        file = hook_state.session_file(self.state, self.text("session_id"))
+        hook_state.store(file, hook_state.load(file) | values)
 
     def enabled(self, feature: str) -> bool:
         """Slow to import."""
@@ -141,8 +142,8 @@ class Call:
 
     def _loaded(self, file: str) -> dict[str, Any]:
         """Parsed once for as long as the file stays the same."""
-        if (key := (file, local.stamp(file))) not in self._files:
-            self._files[key] = local.load(file)
+        if (key := (file, hook_state.stamp(file))) not in self._files:
+            self._files[key] = hook_state.load(file)
         return self._files[key]
 
     def _named(self, named: str) -> dict[str, Any]:

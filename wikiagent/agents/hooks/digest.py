@@ -9,15 +9,15 @@ import time
 from wikiagent.agents.hooks.call import Call
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
-from wikiagent.memory import entries
-from wikiagent.memory.handoffs import best, own_text, time_of
-from wikiagent.prose import template
+from wikiagent.operations.memory import entries
+from wikiagent.operations.memory.handoffs import best, own_text, time_of
+from wikiagent.templates import template
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from wikiagent.memory.project import Project
+    from wikiagent.operations.memory.project import Project
 
 LIMIT = 9900
 """Claude Code passes on at most 10,000 UTF-16 units."""
@@ -28,7 +28,7 @@ Part = tuple[str, str, list[str]]
 _PATIENCE_SECONDS = 2
 _LOG_ENTRIES = 5
 _COMPARED_BYTES = 500_000
-_TAKE = "import sys; from wikiagent.commit.glance import take_at; take_at(*sys.argv[1:])"
+_TAKE = "import sys; from wikiagent.write.hook_cache import take_at; take_at(*sys.argv[1:])"
 _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says why"}
 
 

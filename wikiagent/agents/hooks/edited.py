@@ -4,7 +4,7 @@ import os
 
 from wikiagent.agents.hooks.call import Call
 from wikiagent.agents.hooks.guard import before_file, target
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 _LISTED = 15
 
@@ -27,7 +27,7 @@ def run(call: Call) -> str:
 
 
 def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
-    from wikiagent.agents.hooks.damage import Damage
+    from wikiagent.agents.hooks.page_lint import Damage
     from wikiagent.vault import disk
 
     vault = call.vault()

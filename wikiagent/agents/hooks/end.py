@@ -1,7 +1,7 @@
 """SessionEnd and PreCompact: a fallback handoff, if the conversation goes without a wrap."""
 
 from wikiagent.agents.hooks.call import Call
-from wikiagent.memory.handoffs import is_automatic, name_at
+from wikiagent.operations.memory.handoffs import is_automatic, name_at
 
 
 def run(call: Call) -> str:
@@ -11,7 +11,7 @@ def run(call: Call) -> str:
     # What was saved at a compaction is out of date by the time that the conversation ends.
     if not (losing or earlier) or not call.enabled("fallback"):
         return ""
-    from wikiagent.memory import fallback
+    from wikiagent.operations.memory import fallback
 
     project = call.project()
     handoffs = call.handoffs(project)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.markdown.resolve import file_key, link_key, path_key, resolve
 
 _TICK_NS = 25_000_000
@@ -24,7 +24,7 @@ _Listing = tuple[str, list[str], str, str]
 class Files:
     def __init__(self, root: str, state: str) -> None:
         self._root = root
-        self._store = local.hook_file(state, f"files-{marshal.version}.bin")
+        self._store = hook_state.hook_file(state, f"files-{marshal.version}.bin")
         self._asked = 0
 
     def resolve(self, target: str, source: str) -> str | None:
@@ -75,12 +75,12 @@ class Files:
                 continue
             pending += [f"{folder}{name}/" for name in found[folder][1]]
         if found != known:
-            local.replace(self._store, marshal.dumps(found))
+            hook_state.replace(self._store, marshal.dumps(found))
         return found
 
 
 def _listing(folder: str, known: _Listing | None) -> _Listing:
-    stamp, changed = local.stamp(folder), os.stat(folder).st_mtime_ns
+    stamp, changed = hook_state.stamp(folder), os.stat(folder).st_mtime_ns
     if known and stamp and known[0] == stamp:
         return known
     # Another change could leave a fresh time as it is, and FAT, with its coarse ones, keeps none.

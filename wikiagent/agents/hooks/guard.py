@@ -2,10 +2,10 @@
 
 import os
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.agents.hooks.call import Call
 from wikiagent.errors import WikiError
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 _READING_TOOLS = ("Read", "Grep", "Glob")
 _MAX_PAGE_BYTES = 20 << 20
@@ -24,7 +24,7 @@ def run(call: Call) -> str:
             "PreToolUse", permissionDecision="deny", permissionDecisionReason=reason.strip()
         )
     if path.lower().endswith(".md"):
-        local.replace(before_file(call, path), _bytes(call, path))
+        hook_state.replace(before_file(call, path), _bytes(call, path))
     return ""
 
 
@@ -38,7 +38,7 @@ def target(call: Call) -> str | None:
         return None
     file = os.path.realpath(os.path.join(call.cwd, os.path.expanduser(named)))
     for install in sorted((call.install, *call.installs.values()), key=lambda i: -len(i["vault"])):
-        if path := local.within(file, install["vault"]):
+        if path := hook_state.within(file, install["vault"]):
             call.use(install)
             return path
     return None
@@ -46,7 +46,9 @@ def target(call: Call) -> str | None:
 
 def before_file(call: Call, path: str) -> str:
     """Keeps a page as it was, so that the next hook can tell which errors are new."""
-    return local.hook_file(call.state, "before", local.checksum(call.text("session_id") + path))
+    return hook_state.hook_file(
+        call.state, "before", hook_state.checksum(call.text("session_id") + path)
+    )
 
 
 def _objection(call: Call, path: str) -> str:
@@ -61,7 +63,7 @@ def _objection(call: Call, path: str) -> str:
         foreign = "/" in inner and inner.partition("/")[0] != call.owner
         return template("agents/hooks/foreign.md", actor=call.actor) if foreign else ""
 
-    from wikiagent.agents.hooks.matrix import objection
+    from wikiagent.agents.hooks.access import objection
 
     return objection(call, path)
 

@@ -3,12 +3,12 @@
 import os
 import time
 
-from wikiagent import local
+from wikiagent import hook_state
 from wikiagent.agents.hooks import digest
 from wikiagent.agents.hooks.call import Call
 from wikiagent.markdown.escape import printable
-from wikiagent.memory.handoffs import Handoffs, best, is_automatic, time_of
-from wikiagent.prose import template
+from wikiagent.operations.memory.handoffs import Handoffs, best, is_automatic, time_of
+from wikiagent.templates import template
 
 _HANDOFF_UNITS = 6000
 """What the digest must leave for a long handoff."""
@@ -63,12 +63,12 @@ def _put_on_path(program: str) -> None:
 
 def _tidy(state: str) -> None:
     """Once a day, deletes what old conversations left behind."""
-    marker, now = local.hook_file(state, "tidied.json"), time.time()
-    if now - local.load(marker).get("time", 0) < 86400:
+    marker, now = hook_state.hook_file(state, "tidied.json"), time.time()
+    if now - hook_state.load(marker).get("time", 0) < 86400:
         return
-    local.store(marker, {"time": now})
+    hook_state.store(marker, {"time": now})
     for name in ("sessions", "before", "drafts"):
-        folder = local.hook_file(state, name)
-        for file in (os.path.join(folder, each) for each in local.listed(folder)):
+        folder = hook_state.hook_file(state, name)
+        for file in (os.path.join(folder, each) for each in hook_state.listed(folder)):
             if os.path.isfile(file) and now - os.path.getmtime(file) > _KEPT_SECONDS:
                 os.unlink(file)

@@ -4,7 +4,7 @@ import os
 import re
 
 from wikiagent.agents.hooks.call import Call
-from wikiagent.prose import template
+from wikiagent.templates import template
 
 TURNS = 6
 TOOL_CALLS = 20

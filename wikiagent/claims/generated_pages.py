@@ -1,0 +1,143 @@
+"""The text of current.md and review.md: a pure function of the files and the day."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from wikiagent.claims import times
+from wikiagent.claims.key_summary import Row, Survey
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.open_slot import OpenSlot
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.markdown.escape import inline, one_line
+
+LISTED = 200
+"""The most entries under one heading. The rest are counted."""
+
+_HEADINGS = {"decision": "Decisions", "fact": "Facts", "scheduled": "Scheduled"}
+
+Link = Callable[..., str]
+
+
+def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
+    def slots(flag: str) -> Iterator[Slot]:
+        return (slot for key in survey.flagged(flag)[:LISTED] for slot in ledger.slots(key))
+
+    def listed(title: str, flag: str, entries: list[str], command: str) -> str:
+        return _section(title, entries, len(survey.flagged(flag)[LISTED:]), command)
+
+    def entry(standing: Standing, note: str = "") -> str:
+        claim = standing.claim
+        sources = ", ".join(map(link, ledger.sources(claim)))
+        text = f"{_said(link, claim.path, claim.value)} ({inline(claim.id)})"
+        return text + (f", from {sources}" if sources else "") + note
+
+    def named(standing: Standing, note: str = "") -> str:
+        return f"- {_subject(standing.claim.key, standing.claim.scope)}: {entry(standing, note)}"
+
+    disputes = [
+        f"- {_subject(slot.disputed[0].claim.key, slot.disputed[0].claim.scope)}"
+        + "".join(f"\n  - {entry(standing, _period(standing))}" for standing in slot.disputed)
+        for slot in slots("conflict")
+        if slot.disputed and not slot.problems
+    ]
+    for a, b in ledger.pages.disputes():
+        why = inline(one_line(ledger.pages.reason(a, b), 200))
+        disputes.append(f"- {link(a)} contradicts {link(b)}" + f": {why}" * bool(why))
+    conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
+    proposals = [named(*each) for slot in slots("proposed") for each in _proposed(ledger, slot)]
+    proposals += [
+        f"- {link(p.page)} {p.relation} {link(p.other)} ({inline(p.id)})"
+        for p in ledger.pages.proposals
+        if p.state == "proposed"
+    ]
+    doubted = [
+        named(s, ": " + inline("; ".join(doubt.message for doubt in s.doubts)))
+        for slot in slots("review")
+        for s in slot.standings
+        if s.doubts
+    ]
+    broken = [
+        f"- {_subject(*slot.address)}: {link(problem.path)} {inline(problem.message)}"
+        for slot in slots("broken")
+        for problem in slot.problems
+    ]
+    contested = {
+        standing.claim.path
+        for slot in slots("proposed")
+        if any(standing.state == "proposed" for standing in slot.standings)
+        for standing in slot.live
+    }
+    review = [
+        conflicts,
+        listed("Proposals", "proposed", proposals, "wiki proposals"),
+        listed("To review", "review", doubted, "wiki proposals"),
+        listed("Broken records", "broken", broken, "wiki lint"),
+    ]
+    return (
+        _joined([conflicts, *_in_force(survey, link, contested)], "Nothing is recorded yet."),
+        _joined(review, "Nothing waits."),
+    )
+
+
+def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
+    """Each proposal, with what a person needs to know to rule on it."""
+    opened = OpenSlot(ledger.judged(slot.address), ledger.clock.now)
+    for standing in (s for s in slot.standings if s.state == "proposed"):
+        claim = standing.claim
+        note = f", proposed by {inline(claim.by)}" if claim.seal else ", written by hand"
+        older = (slot.by_id[id].claim.value for id in claim.supersedes if id in slot.by_id)
+        if values := " and ".join(dict.fromkeys(inline(one_line(v, 80)) for v in older)):
+            note += f", to replace {values}"
+        if opened.is_stale(claim):
+            note += ". **Stale:** the key has changed since, so reject it or propose it again."
+        yield standing, note
+
+
+def _in_force(survey: Survey, link: Link, contested: set[str]) -> Iterator[str]:
+    room = LISTED
+    for name, (newest, total) in survey.newest(LISTED).items():
+        # Every write renders and scans this page, so the headings share one allowance.
+        rows = newest[-max(room, LISTED // 8) :]
+        room -= len(rows)
+        together: dict[tuple[str, str, str], list[Row]] = {}
+        for row in rows:
+            when = row.start if row.state == "scheduled" else ""
+            together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
+        entries = [_row(together[slot], link, contested) for slot in sorted(together)]
+        yield _section(_HEADINGS[name], entries, total - len(rows), "wiki current")
+
+
+def _row(rows: Sequence[Row], link: Link, contested: set[str]) -> str:
+    first = rows[0]
+    word = "starting" if first.state == "scheduled" else "since"
+    sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
+    text = f"- {_subject(first.key, first.scope)}: {_said(link, first.path, first.value)}"
+    text += f", {word} {first.start}" + (f", from {sources}" if sources else "")
+    text += " (a proposal waits)" if first.path in contested else ""
+    return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
+
+
+def _said(link: Link, path: str, value: str) -> str:
+    """The value as a link, unless a link's label would change it."""
+    value = one_line(value, 120)
+    if (text := inline(value)) == value and ">" not in value and "%" not in value:
+        return link(path, value)
+    return f"{text} ({link(path, 'claim')})"
+
+
+def _subject(key: str, scope: str) -> str:
+    return f"**{inline(key)}**" + (f" in {inline(scope)}" if scope else "")
+
+
+def _period(standing: Standing) -> str:
+    claim = standing.claim
+    dates = {", from": claim.valid_from, " until": claim.valid_until}
+    return "".join(f"{word} {times.day(at, claim.periods)}" for word, at in dates.items() if at)
+
+
+def _section(title: str, entries: Sequence[str], more: int, command: str) -> str:
+    rest = ["", f"And {more:,} more: run `{command}`."] if more > 0 else []
+    return "\n".join([f"## {title}", "", *entries, *rest]) if entries else ""
+
+
+def _joined(sections: Sequence[str], otherwise: str) -> str:
+    return "\n\n".join(filter(None, sections)) or otherwise

@@ -1,0 +1,205 @@
+"""All keys at a glance, judged again only where something changed."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wikiagent.catalog.incremental import Table, carried
+from wikiagent.claims import page, times
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.times import FOREVER
+from wikiagent.markdown.frontmatter import strings
+
+
+class Row(NamedTuple):
+    """A claim that is live, or that will be."""
+
+    recorded: str
+    path: str
+    type: str
+    key: str
+    scope: str
+    value: str
+    state: str
+    start: str
+    """The day, or the year or month if only that was given."""
+    source: str
+
+
+class _Entry(NamedTuple):
+    changes_at: str
+    watched: tuple[str, ...]
+    """The files that it was judged from."""
+    needs: tuple[str, ...]
+    """The other keys that it was judged from."""
+    flags: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    past: tuple[tuple[str, str], ...]
+    """The value and path of claims that have no row, each value once."""
+
+
+class Survey:
+    """For a ledger of the present. Keys that it lists may have nothing that the actor can see."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._hidden = ledger.whole, ledger.view.hidden
+        self._entries = carried(ledger.view.whole, "claim-survey", self._updated)
+
+    def flagged(self, *flags: str) -> list[str]:
+        """Keys with a `conflict`, `review`, `proposed`, `broken` or `ended` claim or slot.
+
+        `stale` ones have a page whose mirrors are out of date.
+        """
+        return sorted({key for flag in flags for key in self._by_flag.get(flag, ())})
+
+    def rows(self) -> list[Row]:
+        return list(map(Row._make, self._rows()))
+
+    def newest(self, limit: int) -> dict[str, tuple[list[Row], int]]:
+        """For `decision`, `fact` and `scheduled`: the latest undisputed rows, and their total."""
+        groups: dict[str, list[Any]] = {"decision": [], "fact": [], "scheduled": []}
+        for row in self._rows():
+            if (state := row[6]) != "conflict":
+                groups["scheduled" if state == "scheduled" else row[2]].append(row)
+        found = {}
+        for name, rows in groups.items():
+            # Sorting bare times is many times quicker than sorting rows.
+            oldest = min(sorted([row[0] for row in rows])[-limit:], default="")
+            latest = sorted([row for row in rows if row[0] >= oldest])[-limit:]
+            found[name] = list(map(Row._make, latest)), len(rows)
+        return found
+
+    def basis(self, key: str) -> tuple[str, set[str]]:
+        """When time alone next changes a key's answer, and the files that it was judged from."""
+        changes_at, files = FOREVER, set[str]()
+        pending = [self._ledger.register.canonical(key)]
+        for entry in (_Entry._make(self._entries[k]) for k in pending if k in self._entries):
+            changes_at = min(changes_at, entry.changes_at)
+            files.update(entry.watched)
+            pending += [needed for needed in entry.needs if needed not in pending]
+        return changes_at, files
+
+    def values(self) -> Iterator[tuple[str, list[str]]]:
+        """Each key, with the values that it has or had."""
+        for key, entry in self._entries.items():
+            said = [*((row[5], row[1]) for row in entry[4]), *entry[5]]
+            if values := [value for value, path in said if path not in self._hidden]:
+                yield key, values
+
+    @cached_property
+    def _by_flag(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key, entry in self._entries.items():
+            for flag in entry[3]:
+                keys.setdefault(flag, []).append(key)
+        return keys
+
+    def _rows(self) -> list[tuple[str, ...]]:
+        rows = [row for entry in self._entries.values() for row in entry[4]]
+        if not (hidden := self._hidden):
+            return rows
+        shown = (row for row in rows if row[1] not in hidden)
+        return [(*row[:-1], "") if row[-1] in hidden else row for row in shown]
+
+    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
+        ledger, register = self._ledger, self._ledger.register
+        if earlier is None:
+            return {key: self._entry(key) for key in register.all_keys()}
+        due = {key for path in changed if (key := register.key_at(path))}
+        # A page can replace a source without touching it.
+        changed = changed.union(*map(ledger.pages.predecessors, changed))
+        now = ledger.clock.now
+        due |= {
+            key
+            for key, entry in earlier.items()
+            if entry[0] <= now or "lacking" in entry[3] or not changed.isdisjoint(entry[1])
+        }
+        fresh = {key: self._entry(key) for key in _with_dependants(due, earlier)}
+        # A record whose key was edited also breaks the slot that it left, or still disputes it.
+        troubled = (e for e in fresh.values() if e and {"broken", "conflict"} & {*e[3]})
+        left = {key for entry in troubled for key in entry[2]}
+        return fresh | {key: self._entry(key) for key in _with_dependants(left - due, earlier)}
+
+    def _entry(self, key: str) -> tuple[Any, ...] | None:
+        ledger = self._ledger
+        if not (slots := ledger.slots(key)):
+            return None
+        watched = {
+            record.path for scope in ledger.register.records(key).values() for record in scope
+        }
+        changes_at = min(slot.changes_at for slot in slots)
+        flags, needs, rows, past = set(), set(), [], {}
+        for slot in slots:
+            flags |= {"broken"} if slot.problems else set()
+            for standing in slot.standings:
+                claim, source = standing.claim, ledger.source(standing.claim)
+                watched |= {source.page, *ledger.pages.successors(source.page)} if source else set()
+                named = (*claim.depends_on, *claim.contradicts, *claim.supersedes)
+                outside = (i for i in (*named, *standing.contradicted_by) if i not in slot.by_id)
+                needs |= {other for i in outside if (other := ledger.register.key_of_id(i))}
+                flags |= _flags(standing)
+                if not slot.problems and stale_mirrors(ledger, slot, standing, str):
+                    flags.add("stale")
+                if (standing.live or standing.state == "scheduled") and not slot.problems:
+                    said = (claim.type, claim.key, claim.scope, claim.value, standing.state)
+                    cited = source.page if source else ""
+                    start = times.day(standing.start, claim.periods)
+                    rows.append((claim.recorded, claim.path, *said, start, cited))
+                else:
+                    past[claim.value] = claim.path
+        if "broken" in flags or not all(row[-1] for row in rows):
+            # What is missing may come back under any name, so these are always looked at again.
+            flags.add("lacking")
+        parts = (sorted(watched), sorted(needs), sorted(flags), rows, past.items())
+        return tuple(_Entry(changes_at, *map(tuple, parts)))  # type: ignore[arg-type]
+
+
+def stale_mirrors(
+    ledger: Ledger, slot: Slot, standing: Standing, link: Callable[[str], str]
+) -> dict[str, Any]:
+    """The mirror properties that a claim's page has wrong, as they should be."""
+    claim = standing.claim
+    if not claim.seal:
+        return {}
+    meta, shared = ledger.view.meta(claim.path), ledger.view.shared
+    stale: dict[str, Any] = (
+        {} if meta.get("status") == standing.state else {"status": standing.state}
+    )
+    for name in ("superseded_by", "contradicted_by"):
+        ids = []
+        for id in getattr(standing, name):
+            other = slot.by_id.get(id) or next(iter((ledger.locate(id) or ())[1:]), None)
+            # A page that everyone can read must not name one that they cannot.
+            if other and (claim.path in shared.hidden or other.claim.path not in shared.hidden):
+                ids.append(id)
+        written = strings(meta.get(name))
+        if len(written) != len(ids) or not all(map(_names, written, ids)):
+            stale[name] = [link(id) for id in ids] or None
+    return stale
+
+
+def _names(link: str, id: str) -> bool:
+    return id in page.ids_in(link) or link.endswith(f"|{id}]]")
+
+
+def _flags(standing: Standing) -> set[str]:
+    flags = {standing.state} & {"conflict", "proposed"}
+    flags |= {"conflict"} if standing.contradicted_by else set()
+    flags |= {"review"} if standing.doubts else set()
+    return flags | (set() if standing.live else {"ended"})
+
+
+def _with_dependants(keys: set[str], entries: Table) -> set[str]:
+    if not keys:
+        return keys
+    dependants: dict[str, list[str]] = {}
+    for key, entry in entries.items():
+        for needed in entry[2]:
+            dependants.setdefault(needed, []).append(key)
+    pending = list(keys)
+    while pending:
+        found = set(dependants.pop(pending.pop(), ())) - keys
+        keys |= found
+        pending += found
+    return keys

@@ -1,0 +1,192 @@
+"""Which pages are records, and of which key, found without reading them all."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from wikiagent.catalog.incremental import Table, carried
+from wikiagent.catalog.view import View
+from wikiagent.claims import page
+from wikiagent.claims.keys import identity
+from wikiagent.claims.record import Record, Unreadable
+from wikiagent.markdown import frontmatter
+from wikiagent.vault.names import stem
+
+PAGE_RELATIONS = ("supersedes", "superseded_by", "contradicts")
+
+# What a page is to us when it is not a record with a key. No key starts with a slash.
+_MANGLED, _RELATED, _PROPOSED = "/mangled", "/related", "/proposed"
+
+_RECORD_NAME = re.compile(r".+-[a-hjkmnp-tv-z][0-9a-hjkmnp-tv-z]{7}")
+
+
+class Register:
+    """Nothing is hidden here: a slot is judged on all its records, and filtered afterwards."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view = view.whole
+        self._aliases = {identity(a): identity(k) for a, k in view.settings.key_aliases.items()}
+        self._folders = tuple(view.settings.folder(type) + "/" for type in page.CLAIM_TYPES)
+        self._scans = 0
+        self._records: dict[str, dict[str, list[Record]]] = {}
+        self._roles: dict[str, str] = carried(view, "claim-register", self._updated)
+
+    def canonical(self, key: str) -> str:
+        """The identity of a key, or of the key that it is an alias of."""
+        seen = [identity(key)]
+        while (target := self._aliases.get(seen[-1])) and target not in seen:
+            seen.append(target)
+        # Aliases that go round in a circle all mean the same key.
+        return min(seen[seen.index(target) :]) if target else seen[-1]
+
+    def all_keys(self) -> list[str]:
+        known = {*self._roles.values()} - {_MANGLED, _RELATED, _PROPOSED}
+        return sorted(known | {self.canonical(r.key) for r in self._mangled.values() if r.key})
+
+    def unplaced(self) -> list[Unreadable]:
+        """Mangled records of which not even the key is known."""
+        return [r for r in self._mangled.values() if isinstance(r, Unreadable) and not r.key]
+
+    def key_at(self, path: str) -> str | None:
+        """The key of the record at this path, if it is one."""
+        role = self._roles.get(path, _RELATED)
+        if role == _MANGLED and (record := self._mangled.get(path)):
+            return self.canonical(record.key) or None
+        return None if role[0] == "/" else role
+
+    def is_record(self, path: str) -> bool:
+        return self._roles.get(path, _RELATED) != _RELATED
+
+    def paths(self, key: str) -> list[str]:
+        # Most commands ask about a few keys, and a scan is far cheaper than building the index.
+        self._scans += 1
+        if self._scans < 8:
+            return [path for path, role in self._roles.items() if role == key]
+        return self._paths.get(key, [])
+
+    def related_pages(self) -> list[str]:
+        """Ordinary pages that supersede or contradict, or say that they are superseded."""
+        return sorted(self.paths(_RELATED))
+
+    def relation_records(self) -> list[str]:
+        """Proposals to relate two pages, and the verdicts on them."""
+        return sorted(self.paths(_PROPOSED))
+
+    def records(self, key: str) -> dict[str, list[Record]]:
+        """A canonical key's records, by the identity of their scope."""
+        if key not in self._records:
+            self._records[key] = {}
+            for record in self._load(key):
+                self._records[key].setdefault(identity(record.scope), []).append(record)
+        return self._records[key]
+
+    def read(self, path: str) -> Record:
+        return self._read(path, self.meta(path), set())
+
+    def meta(self, path: str) -> dict[str, Any]:
+        """The frontmatter, with the properties that a vault may rename under our names."""
+        return self._ours(self._view.meta(path))
+
+    def key_of_id(self, id: str) -> str | None:
+        keys = [key for path in self._view.having("id", id) if (key := self.key_at(path))]
+        keys += [self.canonical(r.key) for r in self._mangled.values() if r.id == id and r.key]
+        if not keys and id.startswith("h"):
+            keys = [k for p in self._roles if page.id_of(p, {}) == id and (k := self.key_at(p))]
+        return keys[0] if keys else None
+
+    def _load(self, key: str) -> list[Record]:
+        metas = {path: self.meta(path) for path in self.paths(key)}
+        ids = {page.id_of(path, meta) for path, meta in metas.items()}
+        found = [self._read(path, meta, ids) for path, meta in metas.items()]
+        for path, record in self._mangled.items():
+            # Where nothing else tells, a record's file name still starts with its key.
+            named = not record.key and stem(path)[:-8] == page.name_of(key, "")
+            if named or self.canonical(record.key) == key:
+                found.append(record)
+        return found
+
+    def _ours(self, meta: dict[str, Any]) -> dict[str, Any]:
+        settings = self._view.settings
+        word = page.text(meta, settings.property_in(meta, "type")).lower()
+        type = next((t for t, name in settings.type_names.items() if name.lower() == word), word)
+        return meta | {"type": type, "sources": meta.get(settings.property_in(meta, "sources"))}
+
+    def _read(self, path: str, meta: dict[str, Any], neighbours: set[str]) -> Record:
+        def identify(link: str) -> str:
+            written = page.ids_in(link)
+            for id in written:
+                if id in neighbours or self._view.having("id", id):
+                    return id
+            target = page.target_of(link)
+            reached = self._view.resolve(target, path)
+            if reached and (other := self._view.meta(reached)).get("key"):
+                return page.id_of(reached, other)
+            return written[0] if written else target
+
+        return page.read(path, meta, identify)
+
+    @cached_property
+    def _paths(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path, role in self._roles.items():
+            paths[role].append(path)
+        return paths
+
+    @cached_property
+    def _mangled(self) -> dict[str, Record]:
+        """Records whose key cannot be read in the ordinary way, each placed as well as may be."""
+        return {path: self._salvage(path) for path in sorted(self.paths(_MANGLED))}
+
+    def _salvage(self, path: str) -> Record:
+        view = self._view
+        about = view.page(path)
+        assert about
+        text = "" if about.unreadable else view.text(path) or ""
+        if mended := page.unmerged(text):
+            return self._read(path, self._ours(frontmatter.read(mended).data), set())
+        # The damage may be in the key or the scope itself, so sound records of its slot come first.
+        edges = [*view.links_to(path), *view.links_from(path)]
+        own = ("supersedes", "superseded_by", *page.ACTIONS)
+        kin = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
+        meta = next((m for p in kin if (m := view.meta(p or "")).get("key")), {})
+        legible = {n: page.text(meta, n) if meta else _legible(text, n) for n in ("key", "scope")}
+        if self.canonical(legible["key"]) not in self._paths:
+            named = (key for key in self._paths if page.name_of(key, "") == stem(path)[:-8])
+            legible["key"] = min((key for key in named if key[0] != "/"), default=legible["key"])
+        cause = about.error or ("it has no `key`" if about.frontmatter else "it has no properties")
+        problem = f"cannot be read ({cause}); correct it, or restore it from git or a backup"
+        return Unreadable(path, problem, _legible(text, "id") or stem(path)[-8:], **legible)
+
+    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
+        return {
+            path: self._role(path) for path in (self._candidates() if earlier is None else changed)
+        }
+
+    def _candidates(self) -> Iterable[str]:
+        view = self._view
+        paths = {path for name in ("key", *PAGE_RELATIONS) for _, path in view.values(name)}
+        return paths | {path for path in view.files("page") if path.startswith(self._folders)}
+
+    def _role(self, path: str) -> str | None:
+        about = self._view.page(path)
+        if not about or about.kind != "page":
+            return None
+        meta, inside = self._view.meta(path), path.startswith(self._folders)
+        sealed = page.text(meta, "seal").startswith("v1-")
+        is_claim = about.type in page.CLAIM_TYPES and "value" in meta
+        if (key := self.canonical(page.text(meta, "key"))) and (sealed or is_claim):
+            return key
+        if inside and about.type in ("relation", "verdict"):
+            return _PROPOSED
+        if inside and (sealed or (_RECORD_NAME.fullmatch(stem(path)) and (key or not meta))):
+            return _MANGLED
+        if inside and about.error_line and _legible(self._view.text(path) or "", "key"):
+            return _MANGLED
+        return _RELATED if any(meta.get(name) for name in PAGE_RELATIONS) else None
+
+
+def _legible(text: str, name: str) -> str:
+    found = re.search(rf"^{name}:(.*)", text, re.MULTILINE)
+    return found[1].strip(" \t\r\"'[]{}") if found else ""

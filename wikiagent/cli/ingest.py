@@ -1,0 +1,229 @@
+"""`ingest`, `apply` and `gather`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from wikiagent.api import Wiki
+from wikiagent.cli.options import Argument, Option
+from wikiagent.cli.run import AllowSecret, DryRun, Run, read_bytes, read_text
+from wikiagent.cli.terminal import Terminal, dim, green, place, plural, progress, red, yellow
+from wikiagent.errors import WikiError
+from wikiagent.vault.names import stem
+
+if TYPE_CHECKING:
+    from wikiagent.operations.ingest.apply import Applied
+    from wikiagent.operations.ingest.gather import Gathered
+    from wikiagent.operations.ingest.outcome import Ingested
+
+_LISTED = 30
+_NEXT = {
+    "conflict": "Another source gives another value. Both stay; see `wiki current {key}`.",
+    "proposed": "It has no effect until a person accepts it; see `wiki proposals`.",
+}
+
+
+def ingest(
+    run: Run,
+    inputs: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH|URL|-]...", help="With none, whatever waits in raw/."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="M", help="Have this model write summaries and statements.")
+    ] = None,
+    brief: Annotated[
+        bool, Option("--brief", help="File one source, and print what an agent needs to plan it.")
+    ] = False,
+    part: Annotated[int, Option(min=1, metavar="N", help="Which part of a long brief.")] = 1,
+    size: Annotated[
+        int | None, Option(metavar="CHARS", help="The most that a brief holds; 60000 by default.")
+    ] = None,
+    redo: Annotated[
+        bool, Option("--redo", help="Plan known sources again; with no input, all of them.")
+    ] = False,
+    refresh: Annotated[
+        bool, Option("--refresh", help="Fetch known URLs again; with no input, all of them.")
+    ] = False,
+    trust_status: Annotated[
+        bool, Option("--trust-status", help="Record, not just propose, what ADRs and PEPs declare.")
+    ] = False,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The source's title.")] = None,
+    scope: Annotated[
+        str | None, Option(metavar="PATH", help="Keep it to pages of this scope.")
+    ] = None,
+    tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Repeatable.")] = None,
+    private: Annotated[
+        bool, Option("--private", help="Keep it out of the index, exports and shared pages.")
+    ] = False,
+    replaces: Annotated[
+        str | None, Option(metavar="PAGE", help="It is a new version of this source.")
+    ] = None,
+    new: Annotated[
+        bool, Option("--new", help="It is a source of its own, though its origin is known.")
+    ] = False,
+    text: Annotated[
+        str | None, Option(metavar="FILE", help="A transcript, for a scan or an image.")
+    ] = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Add sources: keep their bytes, write their pages, and update the pages they concern.
+
+    Example:
+      wiki ingest notes/ paper.pdf https://example.com/post
+      wiki ingest docs/adr --trust-status
+      wiki ingest paper.pdf --brief
+    """
+    if not brief and (part != 1 or size):
+        raise WikiError("usage", "--part and --size go with --brief.")
+    given = [read_bytes(name) if name == "-" else name for name in inputs or ()]
+    with progress("Ingesting") as tell:
+        done = run.wiki.ingest(
+            *given,
+            model=model,
+            brief=brief,
+            part=part,
+            size=size,
+            redo=redo,
+            refresh=refresh,
+            trust_status=trust_status,
+            title=title,
+            scope=scope,
+            tags=tag or (),
+            private=private,
+            replaces=replaces,
+            new=new,
+            text=read_text(text) if text else None,
+            allow_secret=allow_secret,
+            dry_run=dry_run,
+            progress=tell,
+        )
+    if done.brief and not run.as_json:
+        # The brief goes to a model as it is printed, so it gets no footer.
+        done = replace(done, op=None)
+    run.finish(done, _ingested, any(source.error for source in done.sources))
+
+
+def apply(
+    run: Run,
+    plan: Annotated[
+        str | None, Argument(metavar="PLAN", help="A JSON file, or - for standard input.")
+    ] = None,
+    schema: Annotated[bool, Option("--schema", help="Print a plan's JSON Schema.")] = False,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Check a plan that was written from `ingest --brief`, and land it.
+
+    Example:
+      wiki apply plan.json
+    """
+    if schema:
+        sys.stdout.write(json.dumps(Wiki.plan_schema(), indent=2) + "\n")
+    elif plan is None:
+        raise WikiError("usage", "Name the plan's file, or - for standard input.")
+    else:
+        applied = run.wiki.apply(read_text(plan), allow_secret=allow_secret, dry_run=dry_run)
+        run.finish(applied, _applied)
+
+
+def gather(
+    run: Run,
+    name: Annotated[str, Argument(metavar="NAME", help="A page, or what to make one about.")],
+    type: Annotated[
+        str | None, Option("--type", metavar="T", help="A new page's type: entity, concept, ...")
+    ] = None,
+    alias: Annotated[
+        list[str] | None, Option("--alias", metavar="NAME", help="Another name; repeatable.")
+    ] = None,
+    scope: Annotated[str | None, Option(metavar="PATH", help="Gather in this scope.")] = None,
+    private: Annotated[
+        bool, Option("--private", help="Gather from private sources, into a private page.")
+    ] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Make or extend a page from everything already ingested.
+
+    Example:
+      wiki gather PostgreSQL --alias Postgres
+    """
+    gathered = run.wiki.gather(
+        name, type=type, aliases=alias or (), scope=scope, private=private, dry_run=dry_run
+    )
+    run.finish(gathered, _gathered)
+
+
+def _ingested(out: Terminal, done: Ingested) -> None:
+    if done.brief:
+        out.line(done.brief.text, wrap=False)
+    elif not done.sources:
+        out.line(
+            "There is nothing to ingest. Name a file, a folder or a URL, or put files in raw/."
+        )
+    root, many = Path(done.vault), len(done.sources) > _LISTED
+    notes: dict[str, list[str]] = {}
+    for source in done.sources:
+        if source.error:
+            out.line(red("failed    "), source.error)
+        elif source.page and not many and not done.brief:
+            style = dim if source.outcome == "unchanged" else green
+            touched = f" (cited on {plural(len(source.pages), 'page')})" if source.pages else ""
+            out.line(style(f"{source.outcome:10}"), place(root, source.page), dim(touched))
+        for warning in source.warnings:
+            notes.setdefault(warning, []).append(source.input)
+    for warning, inputs in notes.items():
+        out.line(yellow("note      "), f"{_some(inputs, 1 if len(inputs) > 3 else 3)}: {warning}")
+    if len(done.sources) > 1:
+        counts = Counter(source.outcome for source in done.sources)
+        out.line(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
+    if done.created:
+        out.line("New pages: ", _some([stem(path) for path in done.created], _LISTED))
+    if done.skipped:
+        out.line(dim(f"Skipped, though you can name them to try: {_some(done.skipped, 3)}"))
+    if done.proposals:
+        out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
+        out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
+    if sum(source.outcome == "added" for source in done.sources) > 1:
+        out.line(dim("`wiki lint` looks for sources that disagree."))
+    if done.tokens:
+        out.line(dim(f"Tokens: {done.tokens.input:,} in, {done.tokens.output:,} out"))
+
+
+def _applied(out: Terminal, done: Applied) -> None:
+    root = Path(done.vault)
+    if not done.changed:
+        out.line("The wiki already says all of that.")
+    for word, paths in (("made", done.created), ("updated", done.updated)):
+        for path in paths:
+            out.line(green(f"{word:10}"), place(root, path))
+    for name, path in done.redirected.items():
+        out.line(yellow("note      "), f"'{name}' was taken to mean {path}")
+    for claim in done.claims:
+        word = "proposed" if claim.state == "proposed" else claim.outcome
+        style = yellow if word in ("proposed", "conflict") else green
+        replaces = f", to replace {' and '.join(claim.supersedes)}" * bool(claim.supersedes)
+        said = f"{claim.key} = {claim.value} "
+        out.line(style(f"{word:9} "), said, dim(f"({claim.id}{replaces})"))
+        if word in _NEXT:
+            out.line(dim(_NEXT[word].format(key=claim.key)), indent=10)
+        if claim.similar:
+            out.line(yellow("note      "), f"{claim.key} is like {', '.join(claim.similar)}")
+    for warning in done.warnings:
+        out.line(yellow("note      "), warning)
+
+
+def _gathered(out: Terminal, done: Gathered) -> None:
+    words = {"added": "Made ", "updated": "Added to ", "unchanged": "Nothing new for "}
+    sources = plural(len(done.sources), "source")
+    out.line(words[done.outcome], place(Path(done.vault), done.path), f", from {sources}")
+
+
+def _some(names: list[str], count: int) -> str:
+    more = f" and {len(names) - count:,} more" if len(names) > count else ""
+    return ", ".join(names[:count]) + more

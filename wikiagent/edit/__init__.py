@@ -1,1 +1,0 @@
-"""Moving, merging and removing pages, and undoing an operation."""

@@ -1,0 +1,91 @@
+"""The lines that ingest adds to other pages. Each is whole in itself, so git merges them freely.
+
+    - Restores take 40 minutes. ([[Runbook]], line 12) <!-- from:73e66234.a1f0 -->
+
+The mark names the version of the source by its hash, which no rename changes. Its second part
+hashes the words, so that a line which a person has rewritten is known to be theirs.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from wikiagent import lazy
+from wikiagent.markdown.escape import unescape
+
+OVERVIEW, LINKS = "overview", "links"
+"""The generated blocks of a source's page."""
+SUMMARY_FROM = "summary_from"
+"""The property that marks a summary in the same way."""
+
+_LINE = lazy.pattern(
+    r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
+)
+_LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]")
+_EMPTY_SECTION = lazy.pattern(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
+
+
+class Cited(NamedTuple):
+    """`text[start:end]` is the whole line, with its line end."""
+
+    source: str
+    """The first eight digits of the hash of the source's version."""
+    text: str
+    start: int
+    end: int
+    edited: bool
+    mark: str
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """Equal for lines that say the same on the same evidence."""
+        return self.source, self.text
+
+
+def mark(source_sha256: str, text: str) -> str:
+    # Links are left out, since a rename rewrites them.
+    words = "".join(unescape(_LINK.sub("", text)).split())
+    return f"{source_sha256[:8]}.{sha256(words.encode()).hexdigest()[:4]}"
+
+
+def cited_line(source_sha256: str, statement: str, citation: str) -> str:
+    text = f"- {statement} ({citation})"
+    return f"{text} <!-- from:{mark(source_sha256, text)} -->"
+
+
+def cited_lines(text: str) -> Iterator[Cited]:
+    for line in _LINE.finditer(text) if "<!-- from:" in text else ():
+        source = line["mark"][:8]
+        edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
+        yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
+
+
+def rests_on(text: str, source_sha256: str) -> bool:
+    """Whether a page has a line from this version of a source."""
+    return f"<!-- from:{source_sha256[:8]}." in text
+
+
+def without(text: str, source_sha256s: Collection[str], *, edited_too: bool = False) -> str:
+    """The page without the lines that rest on these versions, or a section that only held them."""
+    sources = {sha[:8] for sha in source_sha256s}
+    going = [c for c in cited_lines(text) if c.source in sources and (edited_too or not c.edited)]
+    return cut(text, going)
+
+
+def cut(text: str, lines: Collection[Cited]) -> str:
+    """The page without these lines, or a section that only held them."""
+    for line in sorted(lines, key=lambda line: -line.start):
+        above = text.rfind("\n## ", 0, line.start) + 1
+        text = text[: line.start] + text[line.end :]
+        empty = _EMPTY_SECTION.match(text, above) if above else None
+        if empty and empty.end() >= line.start:
+            rest = text[empty.end() :]
+            text = text[:above] + rest if rest else re.sub(r"(\r?\n)\s*\Z", r"\1", text[:above])
+    return text
+
+
+def summary_source(meta: Mapping[str, Any], summary: str) -> str | None:
+    """The version that a page's summary rests on, unless a person wrote or changed it."""
+    marked = meta.get(SUMMARY_FROM)
+    return marked[:8] if isinstance(marked, str) and marked == mark(marked, summary) else None

@@ -1,0 +1,135 @@
+"""`claim`: records one decision or fact."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from wikiagent.catalog.find import find
+from wikiagent.catalog.view import View
+from wikiagent.claims import keys, report
+from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.page import statement
+from wikiagent.claims.report import ClaimInfo
+from wikiagent.errors import WikiError
+from wikiagent.operations.claims.sources import Sources, notes, scope_with
+from wikiagent.text.secrets import refuse_secrets
+from wikiagent.vault import Vault
+from wikiagent.write import land, writing
+from wikiagent.write.result import Written
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claimed(Written):
+    id: str
+    path: str
+    outcome: str
+    """`added`, `unchanged`, `corroborated`, `conflict` or `superseded`."""
+    token: str
+    """The slot as it stands now: after a dry run, without the claim."""
+    state: str
+    """The slot's, with the claim in it."""
+    claim: ClaimInfo
+    replaced: list[ClaimInfo]
+    """What it superseded or, if it is a proposal, would supersede."""
+    rivals: list[ClaimInfo]
+    dependants: list[ClaimInfo]
+    """Claims that now need review, since they rest on this key."""
+    overrides: list[ClaimInfo]
+    """Other values of the key that go on holding in narrower scopes."""
+    similar: list[str]
+    """For a new key: existing keys that may mean the same."""
+
+
+def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> Claimed:
+    """Here a draft's source and pages are names as the user gave them."""
+    if not allow_secret:
+        refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
+    sources = Sources(vault, [draft], allow_secret=allow_secret)
+    with writing(vault, dry_run=dry_run) as change:
+        sources.add_to(change)
+        drafter = Drafter(change)
+        return landed(drafter, drafter.add(with_paths(draft, sources, drafter.ledger)), "claim")
+
+
+def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
+    """A claim is in its source's scope unless it has one, and cites no page of another."""
+    view = ledger.view
+    source = None if draft.source is None else sources.page(draft)
+    scope = draft.scope or (_scope_of(view, source) if source else "")
+    about = [find(view, name, scope_with(view, name, scope)) for name in draft.about]
+    for path in filter(None, (source, *about)):
+        if not _in_line(scope, theirs := _scope_of(view, path)):
+            raise WikiError(
+                "other-scope",
+                f"{path} belongs to {theirs}, and this claim to {scope}. "
+                "Give the path of a page in that scope, or change --scope.",
+            )
+    return replace(draft, source=source, scope=scope, about=about)
+
+
+def _scope_of(view: View, path: str) -> str:
+    page = view.page(path)
+    return page.scope if page else ""
+
+
+def _in_line(a: str, b: str) -> bool:
+    """Whether one scope is the other, or above it."""
+    a, b = keys.identity(a), keys.identity(b)
+    return a in keys.levels(b) or b in keys.levels(a)
+
+
+def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
+    """Lands a change whose point is one claim, and says what it did."""
+    change, key = drafter.change, drafted.address.key
+    new_key = not drafter.ledger.register.records(key)
+    similar = keys.similar(key, drafter.ledger.all_keys()) if new_key else []
+    before = drafter.open(*drafted.address).before.token
+    drafter.write(notes(change))
+    ledger = Ledger(change.view)
+    slot = ledger.slot(*drafted.address)
+    standing = slot.by_id[drafted.id]
+    info = report.claim(ledger, standing)
+    replaced = _infos(ledger, info.supersedes if drafted.outcome != "unchanged" else ())
+    rivals = _infos(ledger, info.contradicted_by)
+    unsettled = drafted.outcome in ("superseded", "conflict")
+    affected = dependants(ledger, (s.claim.path for s in slot.standings)) if unsettled else []
+    narrower = [
+        other
+        for other in ledger.slots(key)
+        if other is not slot and slot.address.scope in keys.levels(other.address.scope)
+    ]
+    differing = (s for o in narrower for s in o.live if s.claim.folded != standing.claim.folded)
+    overrides = [report.claim(ledger, each) for each in differing]
+    written = land(change, verb, statement(info.key, info.scope, info.value))
+    return Claimed(
+        **vars(written),
+        id=drafted.id,
+        path=drafted.path,
+        outcome=drafted.outcome,
+        token=before if change.dry_run else slot.token,
+        state=slot.state,
+        claim=info,
+        replaced=replaced,
+        rivals=rivals,
+        dependants=affected,
+        overrides=overrides,
+        similar=similar,
+    )
+
+
+def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
+    """The claims under review that rest on any of these, however far down."""
+    pending = list(paths)
+    seen, found = set(pending), []
+    for path in pending:
+        for edge in ledger.view.links_to(path, ("depends_on",)):
+            if edge.source not in seen and (at := ledger.at(edge.source)):
+                seen.add(edge.source)
+                pending.append(edge.source)
+                if any(doubt.cause == "premise" for doubt in at[1].doubts):
+                    found.append(report.claim(ledger, at[1]))
+    return found
+
+
+def _infos(ledger: Ledger, ids: Iterable[str]) -> list[ClaimInfo]:
+    return [report.claim(ledger, found[1]) for id in ids if (found := ledger.find(id))]

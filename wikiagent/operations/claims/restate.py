@@ -1,0 +1,44 @@
+"""Says again what a claim says, as a new claim: how a meaning is confirmed without an edit."""
+
+from dataclasses import replace
+from typing import Any
+
+from wikiagent.catalog.change import new_id
+from wikiagent.claims.draft import Drafter
+from wikiagent.claims.record import Claim
+from wikiagent.claims.state import Standing
+from wikiagent.claims.times import FOREVER
+from wikiagent.claims.writer import stated
+from wikiagent.errors import Refused
+
+
+def restated(drafter: Drafter, standing: Standing, **changes: Any) -> Claim:
+    """Its value, interval and sources. Where those no longer back it, the actor's word does."""
+    ledger, claim = drafter.ledger, standing.claim
+    check_permitted(drafter, claim)
+    accepted = [verdict.recorded for verdict in standing.verdicts if verdict.action == "accepts"]
+    about = (ledger.view.resolve(target, claim.path) for target in claim.about)
+    new = replace(
+        claim,
+        id=new_id(),
+        path="",
+        since=None if claim.valid_from else claim.since or min(accepted, default=claim.recorded),
+        valid_until=None if standing.end == FOREVER else standing.end,
+        supersedes=(claim.id,),
+        contradicts=(),
+        proposed=False,
+        sources=tuple(ledger.sources(claim)),
+        about=tuple(filter(None, about)),
+    )
+    if not new.sources or claim.edited or any(d.cause == "source" for d in standing.doubts):
+        new = replace(new, sources=(), source_sha256="", quote=stated(claim))
+    return replace(new, **changes)
+
+
+def check_permitted(drafter: Drafter, claim: Claim) -> None:
+    if not drafter.may_write(claim):
+        raise Refused(
+            "denied",
+            f"{drafter.change.vault.actor} may not decide on {claim.key}. "
+            "Propose a value with `wiki claim`, or see [access] in wiki.toml.",
+        )

@@ -1,0 +1,84 @@
+"""Takes out of a page's text what its readers in Obsidian do not see, or the public must not."""
+
+import re
+from bisect import bisect_right
+
+from wikiagent.catalog.redact import WITHHELD, VeiledView
+from wikiagent.markdown import frontmatter
+from wikiagent.markdown.escape import printable
+from wikiagent.markdown.links import WIKILINK, parse_link
+from wikiagent.markdown.scan import code_spans, scan
+
+_OPENING = re.compile(r"(?<!\\)(?:%%|<!--)")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
+_TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
+_BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
+_EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
+
+
+def cleaned(view: VeiledView, path: str) -> str:
+    text = printable(view.whole.text(path) or "")
+    if split := view.whole.outline(path).split_links:
+        text = _with_bars_escaped(text, split)
+    shown = view.veil.text(path, text) if split or path in view.veiled else text
+    body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
+    body = _without_comments(body)
+    body = without_names(view, path, body)
+    if "^" in body and (blocks := set(scan(body).blocks)):
+        body = _BLOCK_ID.sub(lambda m: "" if m[0].strip()[1:] in blocks else m[0], body)
+    if shown != text and "```" not in body:
+        body = _EMPTY_SECTION.sub("", re.sub(r"\n{3,}", "\n\n", body))
+    return body.strip("\n").rstrip() + "\n"
+
+
+def without_names(view: VeiledView, path: str, text: str) -> str:
+    """Withholds what names a hidden page without being a live link to it.
+
+    That is a link in code, by title or alias, by reference, or in HTML.
+    """
+    if not view.hidden:
+        return text
+
+    def is_hidden(written: str) -> bool:
+        link = parse_link(written)
+        return link is not None and view.veil.means_hidden(link, path)
+
+    text = view.veil.value(path, text)
+    text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
+    text = _TAG.sub(lambda m: WITHHELD if is_hidden(f"[x](<{m[1]}>)") else m[0], text)
+    for definition in list(_DEFINITION.finditer(text)):
+        if is_hidden(f"[x]({definition[2]})"):
+            uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
+            text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))
+    return text
+
+
+def _with_bars_escaped(text: str, numbers: list[int]) -> str:
+    """A bare bar splits a link in a table. Mended, it is a link, and so can be withheld."""
+    lines = text.split("\n")
+    for n in numbers:
+        lines[n - 1] = WIKILINK.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), lines[n - 1])
+    return "\n".join(lines)
+
+
+def _without_comments(text: str) -> str:
+    if not _OPENING.search(text):
+        return text
+    code = code_spans(text)
+    pieces, kept, at = [], 0, 0
+    while opening := _OPENING.search(text, at):
+        start, at = opening.span()
+        inside = bisect_right(code, (start, len(text)))
+        if inside and start < code[inside - 1][1]:
+            continue
+        closing = "%%" if opening[0] == "%%" else "-->"
+        end = text.find(closing, at)
+        # One that is never closed hides the rest of the page.
+        at = len(text) if end < 0 else end + len(closing)
+        before = text[kept:start]
+        if text[at : at + 1] == "\n":
+            before = before.rstrip(" ")
+            at += text[start - 1 : start] in ("", "\n")
+        pieces.append(before)
+        kept = at
+    return "".join(pieces) + text[kept:]

@@ -1,0 +1,234 @@
+"""What may be published, with every trace of the rest taken out. Each format reads only this."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from wikiagent.catalog.redact import VeiledView
+from wikiagent.catalog.view import Page, View
+from wikiagent.catalog.visibility import (
+    RECORD_TYPES,
+    asks_privacy,
+    restricted,
+    symbolic_links,
+    with_dependants,
+    with_links,
+)
+from wikiagent.claims import report
+from wikiagent.claims.keys import identity, levels
+from wikiagent.claims.ledger import Ledger
+from wikiagent.errors import WikiError
+from wikiagent.markdown.escape import one_line, unescape
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.scan import scan
+from wikiagent.operations.export.cleaning import cleaned, without_names
+from wikiagent.text.secrets import find_secrets
+from wikiagent.vault import access
+from wikiagent.vault.layout import HANDOFFS
+from wikiagent.vault.names import stem
+from wikiagent.vault.settings import SETTINGS_FILE
+
+OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
+"""What is left out unless it is asked for."""
+
+_OTHER = "other pages"
+STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
+
+
+class Entry(NamedTuple):
+    """A published page."""
+
+    path: str
+    name: str
+    """Its path in the copy, without an extension."""
+    type: str
+    title: str
+    summary: str
+    updated: str
+    state: str
+
+    @property
+    def is_record(self) -> bool:
+        return self.type in RECORD_TYPES
+
+
+class Publication:
+    def __init__(self, view: View, title: str, scope: str, include: Collection[str]) -> None:
+        self.title = title
+        self._include, self._scope = include, scope
+        self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, scope, include))
+        self.ledger = Ledger(self.view)
+        self._meta = lru_cache(1)(self._shown_meta)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        pages = self.view.pages(kinds=("page", "note"))
+        for page in pages:
+            if page.kind == "page" and page.unreadable:
+                raise WikiError(
+                    "unreadable",
+                    f"{page.path} cannot be read: {page.error}. Mend or move it, and export again.",
+                )
+        wanted = (p for p in pages if p.kind == "page" or p.path.startswith(HANDOFFS + "/"))
+        return {page.path: self._entry(page) for page in wanted}
+
+    @cached_property
+    def groups(self) -> dict[str, list[Entry]]:
+        """The pages that are not records, under the headings that a listing gives them."""
+        types = self.view.settings.types
+        known = dict.fromkeys(_heading(folder or type) for type, folder in types.items())
+        groups: dict[str, list[Entry]] = {}
+        for entry in sorted(self.entries.values(), key=lambda e: (e.title.casefold(), e.path)):
+            if not entry.is_record:
+                top = entry.name.partition("/")[0] if "/" in entry.name else _OTHER
+                folder = types.get(entry.type, top) or entry.type
+                groups.setdefault(_heading(folder), []).append(entry)
+        order = [*known, *sorted(groups.keys() - known, key=lambda h: (h == _heading(_OTHER), h))]
+        return {heading: groups[heading] for heading in order if heading in groups}
+
+    @cached_property
+    def histories(self) -> list[list[report.ClaimInfo]]:
+        """The claims of each key and scope, oldest first."""
+        ledger = self.ledger
+        slots = (slot for key in sorted(ledger.all_keys()) for slot in ledger.slots(key))
+        return [found for slot in slots if (found := report.history(ledger, *slot.address))]
+
+    @cached_property
+    def backlinks(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.entries:
+            for dest in self._linked[path]:
+                if dest in self.entries and dest != path:
+                    found[dest].append(path)
+        return dict(found)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The attachments that published pages link, and the raw files if they were asked for."""
+        kinds = ("other", "raw") if "raw" in self._include else ("other",)
+        linked = {dest for dests in self._linked.values() for dest in dests}
+        if not self._scope:
+            linked.update(self.view.files("raw"))
+        return sorted(p for p in linked - {SETTINGS_FILE} if self.view.layout.kind(p) in kinds)
+
+    def body(self, path: str) -> str:
+        """The page's Markdown, without frontmatter, comments and what is withheld."""
+        return cleaned(self.view, path)
+
+    def _shown_meta(self, path: str) -> dict[str, Any]:
+        meta: dict[str, Any] = self.view.veil.value(path, self.view.whole.meta(path))
+        return meta
+
+    def words(self, path: str, name: str) -> list[str]:
+        """One of our properties as plain text, under whatever name the vault gives it."""
+        meta = self._meta(path)
+        values = strings(meta.get(self.view.settings.property_in(meta, name)))
+        return [_plain(without_names(self.view, path, value)) for value in values]
+
+    def standing(self, path: str) -> tuple[str, list[str]]:
+        """For a page that is not current: what to tell its reader, and the pages to see instead."""
+        state, relations = self.entries[path].state, self.ledger.pages
+        if claim := self._claims.get(path):
+            ids = claim.superseded_by if state == "superseded" else claim.contradicted_by
+            others = [found[1].claim.path for found in map(self.ledger.find, ids) if found]
+        else:
+            others = relations.successors(path) if state == "superseded" else relations.rivals(path)
+        others = [other for other in others if other in self.entries]
+        if others and state in ("superseded", "conflict"):
+            return "Superseded by" if state == "superseded" else "Disputed by", others
+        return f"{STATE_WORDS.get(state, state.capitalize())}.", []
+
+    def credentials(self) -> Iterator[str]:
+        """Where each credential is, and of what kind."""
+        for path in (*self.entries, *self.files):
+            texts = [path]
+            if path not in self.entries and (sha := self.view.sha(path)):
+                texts.append(self.view.layout.text_path(sha))
+            for text in texts:
+                data = self.view.text(text) if path in self.entries else _loosely(self.view, text)
+                for secret in find_secrets(unescape(data or "")):
+                    yield f"{path}:{secret.line} ({secret.kind})"
+
+    @cached_property
+    def _linked(self) -> dict[str, list[str]]:
+        """From the published text, so that a link in a comment brings no file with it."""
+        view, linked = self.view, {}
+        for path in self.entries:
+            edges = view.links_from(path)
+            dests = [edge.dest for edge in edges]
+            if path in view.veiled or "%%" in (view.whole.text(path) or ""):
+                dests = [edge.dest for edge in edges if edge.prop]
+                dests += [view.resolve(k.target, path) for k in scan(self.body(path)).links]
+            linked[path] = list(dict.fromkeys(filter(None, dests)))
+        return linked
+
+    @cached_property
+    def _claims(self) -> dict[str, report.ClaimInfo]:
+        return {claim.path: claim for history in self.histories for claim in history}
+
+    def _entry(self, page: Page) -> Entry:
+        title, summary = (
+            _plain(without_names(self.view, page.path, text)) for text in (page.title, page.summary)
+        )
+        if page.type in RECORD_TYPES and summary:
+            title, summary = summary, ""
+        return Entry(
+            path=page.path,
+            name=posixpath.splitext(page.path.removeprefix(self.view.layout.pages + "/"))[0],
+            type=page.type,
+            title=title or stem(page.path),
+            summary="" if summary == title else summary,
+            updated=page.updated[:10] if re.match(r"\d{4}-\d\d-\d\d", page.updated) else "",
+            state=claim.state
+            if (claim := self._claims.get(page.path))
+            else self.ledger.pages.state(page.path),
+        )
+
+
+def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:
+    personal = whole.settings.folder("personal").casefold() + "/"
+
+    def classes(page: Page) -> set[str]:
+        if page.path.startswith(HANDOFFS + "/"):
+            return {"handoffs"}
+        mine = page.type == "personal" or page.path.casefold().startswith(personal)
+        return {
+            name
+            for name, applies in (("personal", mine), ("private", asks_privacy(whole, page)))
+            if applies
+        }
+
+    pages = whole.pages(kinds=("page", "note"))
+    paths = {page.path for page in pages if classes(page).difference(include)}
+    if scope:
+        # Not even pages without a scope, as someone may only have forgotten to give one.
+        paths.update(p.path for p in pages if identity(scope) not in levels(identity(p.scope)))
+    if "restricted" not in include:
+        shared = restricted(whole, access.matrix(whole.settings))
+        paths.update(path for path in shared if not access.owner(whole.layout, path))
+    # What a symbolic link shows is published only if it would be under its own name.
+    kinds = ("page", "other", *["raw"] * ("raw" in include))
+    for path, real in symbolic_links(whole).items():
+        if not whole.exists(real) or whole.layout.kind(real) not in kinds:
+            paths.add(path)
+    return with_links(whole, with_dependants(whole, paths))
+
+
+def _heading(folder: str) -> str:
+    name = folder.rpartition("/")[2]
+    return name[:1].upper() + name[1:]
+
+
+def _plain(text: str) -> str:
+    """A title or summary, in which a link is only its words."""
+    words = WIKILINK.sub(lambda link: link[1].rpartition("|")[2], re.sub(r"%%.*?%%", "", text))
+    return one_line(words, 400)
+
+
+def _loosely(view: View, path: str) -> str:
+    """Any file as text. A credential is ASCII, which UTF-16 only spaces out with zeros."""
+    return (view.bytes(path) or b"").replace(b"\0", b"").decode("latin-1")

@@ -1,0 +1,1 @@
+"""Documents that declare their own history: ADRs, PEPs and RFCs."""

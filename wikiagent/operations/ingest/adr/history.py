@@ -1,0 +1,102 @@
+"""Documents that declare their own history: ADRs, PEPs and RFCs, in whatever order they come."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from wikiagent import formats
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.sources import Source, source_at
+from wikiagent.catalog.view import View
+from wikiagent.claims.relation_draft import relate
+from wikiagent.errors import WikiError
+from wikiagent.formats import Declared, Reference
+from wikiagent.operations.ingest.adr.chains import record_chains
+from wikiagent.operations.ingest.adr.series import Member, Series
+from wikiagent.sources.audience import Audiences
+
+_STATUSES = ("accepted", "proposed", "rejected", "superseded", "deprecated")
+_EVERYWHERE = "it holds in every project; for this one alone, `wiki undo` and add `--scope .`"
+
+
+def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict[str, list[str]]:
+    """Proposes what these sources declare or, with `trust`, records it. Returns the warnings."""
+    warnings: dict[str, list[str]] = defaultdict(list)
+    audiences = Audiences(change.view)
+    arrived = [page for page in pages if "document" in change.view.meta(page)]
+    families: dict[Any, list[str]] = defaultdict(list)
+    for page in sorted({path for _, path in change.view.values("document")}) if arrived else ():
+        if source := source_at(change.view, page):
+            name = str(change.view.meta(page)["document"]).partition(" ")[0]
+            # Every repository numbers its ADRs from 1, while there is one PEP 440.
+            folder = source.origin.rpartition("/")[0] if name == "ADR" else ""
+            families[name, folder, audiences.of(page)].append(page)
+    for (name, *_), family in families.items():
+        if set(family).isdisjoint(arrived):
+            continue
+        members = filter(None, (_member(change.view, page) for page in family))
+        series = Series(list(members))
+        for member in series.members.values():
+            if member.page in arrived:
+                _set_status(change, member, trust)
+                if name == "ADR" and _is_of_one_project(change, member):
+                    warnings[member.page].append(_EVERYWHERE)
+        for new, old in series.successions():
+            if new in arrived or old in arrived:
+                try:
+                    reason = "Declared in the documents' headers."
+                    relate(change, new, "supersedes", old, proposed=not trust, reason=reason)
+                except WikiError as error:
+                    warning = f"its history was not recorded: {error}"
+                    warnings[new if new in arrived else old].append(warning)
+        if name == "ADR":
+            for page, warning in record_chains(change, series, arrived, trust=trust):
+                warnings[page].append(warning)
+    return warnings
+
+
+def _is_of_one_project(change: Change, member: Member) -> bool:
+    """Whether it was just filed, with no scope, from a repository that the vault is not in."""
+    edit, root = change.edits.get(member.page), change.vault.root
+    if member.scope or not edit or edit.before is not None:
+        return False
+    folders = (root / os.path.expanduser(member.source.origin)).parents
+    return any(os.path.exists(f / ".git") for f in folders if not root.is_relative_to(f))
+
+
+def _set_status(change: Change, member: Member, trust: bool) -> None:
+    """A rejection needs no trust: believing it wrongly costs less than showing it as current."""
+    standing, status = member.declared.standing, change.view.meta(member.page).get("status")
+    is_new_version = member.page in change.edits and bool(member.source.earlier)
+    ours = not status or (is_new_version and status in _STATUSES)
+    believed = standing == "rejected" or (trust and standing in _STATUSES)
+    if ours and (believed or status in ("rejected", "proposed")):
+        change.revise(member.page, properties={"status": standing if believed else None})
+
+
+def _member(view: View, page: str) -> Member | None:
+    source, about = source_at(view, page), view.page(page)
+    assert source and about
+    basis = f"{source.latest.sha256} {source.origin}"
+    fields = view.memo("declared", basis, lambda: _read(view, source), source.latest.sha256)
+    if not fields:
+        return None
+    links: dict[str, Any] = {
+        k: tuple(Reference(*each) for each in fields[k]) for k in ("supersedes", "superseded_by")
+    }
+    return Member(source, about.title, about.scope, Declared(**fields | links))
+
+
+def _read(view: View, source: Source) -> dict[str, Any]:
+    """What a source declares, from its bytes, as built-in values that can be cached."""
+    name = "/".join(PurePosixPath(source.origin or source.latest.raw).parts[-2:])
+    try:
+        declared = formats.extract(view.bytes(source.latest.raw) or b"", name).declared
+    except WikiError:
+        return {}
+    if not declared:
+        return {}
+    links = {"supersedes": declared.supersedes, "superseded_by": declared.superseded_by}
+    return vars(declared) | {k: [(r.series, r.number, r.file) for r in v] for k, v in links.items()}

@@ -1,0 +1,154 @@
+"""`apply`: checks a plan and lands it as one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wikiagent.claims import keys
+from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.state import LIVE
+from wikiagent.errors import WikiError
+from wikiagent.operations.ingest.plan.checker import Checker
+from wikiagent.operations.ingest.plan.schema import Fault, Plan, parse_plan, refusal
+from wikiagent.operations.ingest.plan.writer import write
+from wikiagent.sources.text import Stored
+from wikiagent.vault import Vault
+from wikiagent.write import land, writing
+from wikiagent.write.result import Written
+
+
+@dataclass(frozen=True)
+class Claimed:
+    id: str
+    path: str
+    key: str
+    value: str
+    outcome: str
+    state: str
+    supersedes: list[str]
+    """What it would replace, which may be more than the plan named."""
+    similar: list[str]
+    """Other keys that may be this one under another name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applied(Written):
+    source: str
+    created: list[str]
+    updated: list[str]
+    redirected: dict[str, str]
+    """Names in the plan that went to an existing page instead of making a twin."""
+    claims: list[Claimed]
+    warnings: list[str]
+
+
+class Enacted(NamedTuple):
+    pages: list[str]
+    claims: list[Claimed]
+
+
+def apply(
+    vault: Vault, given: str | dict[str, Any], *, allow_secret: bool, dry_run: bool
+) -> Applied:
+    plan = parse_plan(given)
+    with writing(vault, dry_run=dry_run) as change:
+        checker = Checker(change, allow_secret=allow_secret)
+        try:
+            source = checker.stored(plan.source)
+        except WikiError as error:
+            raise refusal([Fault("source", error.code, error.message)]) from None
+        claims = enact(checker, source, [plan]).claims
+        if checker.faults:
+            raise refusal(checker.faults)
+        own = {source.path, *checker.created, *(claim.path for claim in claims)}
+        updated = [p for p in change.edits if p not in own and change.view.page(p)]
+        written = land(change, "apply", source.title)
+    return Applied(
+        **vars(written),
+        source=source.path,
+        created=checker.created,
+        updated=updated,
+        redirected=checker.redirected,
+        claims=claims,
+        warnings=checker.warnings.get(source.path, []),
+    )
+
+
+def enact(checker: Checker, source: Stored, plans: Sequence[Plan]) -> Enacted:
+    """Puts one source's plans into the checker's change, which is of no use if it has faults."""
+    edits, drafts = [], []
+    for plan in plans:
+        edits.append(checker.check(plan, source))
+        drafts += _drafts(checker, source, plan)
+    claims = _record(checker, source, drafts) if drafts else []
+    touched = {} if checker.faults else write(checker, edits)
+    return Enacted(touched.get(source.path, []), claims)
+
+
+def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Draft]]:
+    """A claim is always in its source's scope, and can only propose to replace another."""
+    page = checker.change.view.page(source.path)
+    assert page
+    drafts = []
+    for number, claim in enumerate(plan.claims):
+        at = f"claims[{number}]"
+        checker.safe(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
+        about = claim.about and checker.reach(f"{at}.about", claim.about, source)
+        if checker.quoted(f"{at}.quote", claim.quote, source):
+            draft = Draft(
+                claim.key,
+                claim.value,
+                scope=page.scope,
+                decision=claim.decision,
+                source=source.path,
+                quote=claim.quote,
+                reason=claim.reason or "",
+                valid_from=claim.valid_from or None,
+                valid_until=claim.valid_until or None,
+                about=[about] if about else [],
+                supersedes=claim.supersedes,
+                extracted=True,
+            )
+            drafts.append((at, draft))
+    return drafts
+
+
+def _added(drafter: Drafter, draft: Draft) -> Drafted:
+    """To agree with a waiting proposal neither replaces it nor disputes what it would replace."""
+    claim = drafter.checked(draft)
+    slot = drafter.open(claim.key, claim.scope)
+    same = slot.by_value.get(claim.folded, [])
+    waiting = [c for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
+    if not waiting or any(slot.states[each.id] in LIVE for each in same):
+        return drafter.add(draft)
+    last = waiting[-1]
+    return Drafted(last.id, last.path, "unchanged", "proposed", slot.before.address, slot.token)
+
+
+def _record(checker: Checker, source: Stored, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
+    drafter, claims = Drafter(checker.change), []
+    known = drafter.ledger.all_keys()
+    for at, draft in drafts:
+        try:
+            done = _added(drafter, draft)
+        except WikiError as error:
+            checker.fault(at, error.code, error.message)
+            continue
+        key = done.address.key
+        similar = [] if key in known else keys.similar(key, known)
+        waits = done.state == "proposed"
+        ids = list(drafter.find(done.id)[1].supersedes) if waits else []
+        if set(ids) != set(draft.supersedes):
+            checker.warn(source, _retargeted(done, ids, draft.supersedes))
+        claims.append(
+            Claimed(done.id, done.path, key, draft.value, done.outcome, done.state, ids, similar)
+        )
+    if not checker.faults:
+        drafter.write()
+    return claims
+
+
+def _retargeted(done: Drafted, ids: Sequence[str], asked: Sequence[str]) -> str:
+    would, named = (" and ".join(each) or "nothing" for each in (ids, asked))
+    why = "was recorded before" if done.outcome == "unchanged" else "must name all that holds"
+    return f"{done.id} {why}, and would replace {would}; the plan named {named}"

@@ -1,0 +1,170 @@
+"""Files a batch of sources, has the chosen planner work them in, and lands them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.database import Again
+from wikiagent.errors import WikiError
+from wikiagent.operations.ingest.adr.history import record_history
+from wikiagent.operations.ingest.apply import enact
+from wikiagent.operations.ingest.builtin import planner
+from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Outcome, Tokens
+from wikiagent.operations.ingest.plan.brief import Brief, brief
+from wikiagent.operations.ingest.plan.checker import Checker
+from wikiagent.operations.ingest.plan.schema import Faulty, refusal
+from wikiagent.sources.add import add_source
+from wikiagent.sources.text import Stored, stored_at
+from wikiagent.vault import Vault
+from wikiagent.write import land, writing
+from wikiagent.write.result import Written
+
+if TYPE_CHECKING:
+    from wikiagent.operations.ingest.plan.model_planner import Planned
+
+_TRIES = 3
+
+
+class Landing:
+    def __init__(self, vault: Vault, options: Options, tell: Callable[[str], None]) -> None:
+        self._vault, self._options, self._tell = vault, options, tell
+        self._written = Written(vault=str(vault.root), dry_run=options.dry_run)
+        self._changed: set[str] = set()
+        self._created: list[str] = []
+        self._proposals = 0
+        self._brief: Brief | None = None
+        self._tokens = Tokens()
+        self._gave_up: Planned | None = None
+        self._model = None
+        if options.model:
+            from wikiagent.models import open_model
+
+            self._model = open_model(options.model)
+
+    def land(self, jobs: list[Job]) -> None:
+        planned = {id(job): self._ask(job) for job in jobs} if self._model else {}
+        # Trying again here, not from the top, neither asks a model twice nor forgets a batch.
+        tries = 0
+        while True:
+            try:
+                return self._land(jobs, planned)
+            except Again:
+                if (tries := tries + 1) == _TRIES:
+                    raise
+            except Faulty:
+                if not any(each and each.plans for each in planned.values()):
+                    raise
+                # The plans passed a moment ago, so the vault has changed under them.
+                late = WikiError("stale-plan", "the wiki changed while the model was planning")
+                planned = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
+
+    def result(self, outcomes: list[Outcome], skipped: list[str]) -> Ingested:
+        return Ingested(
+            **vars(replace(self._written, changed=sorted(self._changed))),
+            sources=outcomes,
+            created=self._created,
+            proposals=self._proposals,
+            skipped=skipped,
+            tokens=self._tokens if self._model else None,
+            brief=self._brief,
+        )
+
+    def _land(self, jobs: list[Job], planned: dict[int, Planned | None]) -> None:
+        options = self._options
+        with writing(self._vault, dry_run=options.dry_run) as change:
+            filed: dict[str, Job] = {}
+            for job in jobs:
+                if self._file(change, job):
+                    # Of two inputs with the same bytes, the first is the one that added them.
+                    filed.setdefault(job.outcome.page or "", job)
+            for page, notes in record_history(change, [*filed], trust=options.trust_status).items():
+                filed[page].outcome.warnings += notes
+            # What the built-in planner copies has been let in already, as part of its source.
+            checker = Checker(change, allow_secret=options.allow_secret or not self._model)
+            self._plan(checker, filed, planned)
+            for page, (outcome, _) in filed.items():
+                outcome.warnings += checker.warnings.get(page, ())
+                if outcome.outcome == "unchanged" and change.edits.keys() & {page, *outcome.pages}:
+                    outcome.outcome = "updated"
+            new = {path for path, edit in change.edits.items() if edit.before is None}
+            proposals = new.intersection(change.view.having("proposed", "true"))
+            only = change.view.page(next(iter(filed))) if len(filed) == 1 else None
+            written = land(change, "ingest", only.title if only else f"{len(filed)} sources")
+        self._written = written if written.changed else self._written
+        self._changed.update(written.changed)
+        self._created += checker.created
+        self._proposals += len(proposals)
+
+    def _plan(
+        self, checker: Checker, filed: dict[str, Job], planned: dict[int, Planned | None]
+    ) -> None:
+        options = self._options
+        due = [p for p, job in filed.items() if job.outcome.outcome != "unchanged" or options.redo]
+        if self._model:
+            for page in due:
+                self._enact(checker, filed[page].outcome, planned[id(filed[page])])
+        elif options.brief:
+            for page in filed:
+                self._brief = brief(checker, checker.stored(page), *options.brief)
+        elif due:
+            touched = planner.plan_all(checker, due)
+            for page in due:
+                filed[page].outcome.pages = touched.get(page, [])
+
+    def _file(self, change: Change, job: Job) -> bool:
+        """Whether the source is now in the change, with its text."""
+        try:
+            if job.incoming:
+                job.outcome.file(add_source(change, job.incoming, self._options.filing))
+            else:
+                stored_at(change.view, job.outcome.page or "")
+        except WikiError as error:
+            job.outcome.fail(error)
+        return job.outcome.error is None
+
+    def _ask(self, job: Job) -> Planned | None:
+        """Slow, and so done before the lock is taken."""
+        from wikiagent.operations.ingest.plan.model_planner import ask
+
+        @contextmanager
+        def trial() -> Iterator[tuple[Checker, Stored]]:
+            with writing(self._vault, dry_run=True) as change:
+                filing = self._options.filing
+                page = add_source(change, job.incoming, filing).page if job.incoming else None
+                checker = Checker(change, allow_secret=self._options.allow_secret)
+                yield checker, checker.stored(page or job.outcome.page or "")
+
+        if self._gave_up or not (job.incoming or self._options.redo):
+            return self._gave_up
+        assert self._model
+        try:
+            planned = ask(
+                self._model, trial, lambda part: self._tell(f"{job.outcome.input}, {part}")
+            )
+        except WikiError as error:
+            job.outcome.fail(error)
+            return None
+        used, usage = self._tokens, planned.usage
+        self._tokens = Tokens(used.input + usage.input_tokens, used.output + usage.output_tokens)
+        self._gave_up = planned._replace(plans=[]) if planned.lasting else None
+        return planned
+
+    def _enact(self, checker: Checker, outcome: Outcome, planned: Planned | None) -> None:
+        if not planned:
+            return
+        source = checker.stored(outcome.page or "")
+        outcome.pages = enact(checker, source, planned.plans).pages if planned.plans else []
+        if checker.faults:
+            raise refusal(checker.faults)
+        if error := planned.error:
+            again = f'wiki ingest "{source.path}" --redo --model {self._options.model}'
+            outcome.fail(
+                WikiError(
+                    error.code,
+                    f"{error.message.rstrip('.')}. The source is kept; try again with `{again}`",
+                )
+            )

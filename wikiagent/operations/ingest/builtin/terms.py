@@ -1,0 +1,102 @@
+"""An index of the names and keywords of every source, so that a new one finds its kin at once."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from wikiagent.catalog.extension import extend
+from wikiagent.catalog.sources import Source, source_at, sources
+from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
+from wikiagent.operations.ingest.builtin.names import Name, names_in
+from wikiagent.sources.text import Stored
+from wikiagent.text.inflection import singular
+from wikiagent.text.stopwords import STOP_WORDS
+from wikiagent.text.words import is_unspaced, split
+
+_SCHEMA = """
+CREATE TABLE source_versions(page TEXT PRIMARY KEY, sha256 TEXT);
+CREATE TABLE source_names(page TEXT, key TEXT, spelling TEXT, type TEXT, alias TEXT,
+    uses INTEGER, strength INTEGER);
+CREATE INDEX source_names_key ON source_names(key);
+CREATE INDEX source_names_page ON source_names(page);
+CREATE TABLE source_words(page TEXT, word TEXT);
+CREATE INDEX source_words_word ON source_words(word);
+CREATE INDEX source_words_page ON source_words(page)
+"""
+_MOST_NAMES = 300
+_KEYWORDS = 15
+_COMMON = 40
+"""A keyword of more sources than this says nothing of how two are related."""
+
+
+class Terms:
+    """Hidden sources are in the tables, and in no answer."""
+
+    def __init__(self, view: View, at_hand: dict[str, Stored]) -> None:
+        self._view, self._at_hand = view, at_hand
+        extend(view, "source-terms", _SCHEMA, lambda p: view.layout.kind(p) == "page", self._update)
+
+    def names(self, page: str) -> list[Name]:
+        rows = self._view.db.execute("SELECT * FROM source_names WHERE page = ?", (page,))
+        return [Name._make(row[1:]) for row in rows]
+
+    def naming(self, key: str) -> Iterator[tuple[str, Name]]:
+        """Each source that uses a name, those that use it most first."""
+        sql = "SELECT * FROM source_names WHERE key = ? ORDER BY uses DESC, page"
+        for row in self._view.db.execute(sql, (key,)).fetchall():
+            if row[0] not in self._view.hidden:
+                yield row[0], Name._make(row[1:])
+
+    def alike(self, page: str) -> list[str]:
+        """The sources that share the most keywords with this one, if they share enough."""
+        db, shared = self._view.db, Counter[str]()
+        words = db.execute("SELECT word FROM source_words WHERE page = ?", (page,)).fetchall()
+        for (word,) in words:
+            sql = "SELECT page FROM source_words WHERE word = ? LIMIT ?"
+            others = [other for (other,) in db.execute(sql, (word, _COMMON + 1))]
+            shared.update(others if len(others) <= _COMMON else ())
+        kin = [p for p, n in shared.items() if n >= 3 + len(words) // 12 and p != page]
+        return sorted(set(kin) - self._view.hidden, key=lambda other: (-shared[other], other))
+
+    def _update(self, view: View, changed: set[str] | None) -> None:
+        db = view.db
+        indexed = dict(db.execute("SELECT * FROM source_versions"))
+        now: dict[str, Source | None] = dict.fromkeys(indexed if changed is None else ())
+        now |= {s.page: s for s in sources(view)} if changed is None else {}
+        now |= {path: source_at(view, path) for path in changed or ()}
+        for page, source in now.items():
+            if indexed.get(page) == (source and source.latest.sha256):
+                continue
+            for table in ("source_versions", "source_names", "source_words"):
+                db.execute(f"DELETE FROM {table} WHERE page = ?", (page,))
+            if source:
+                names, words = self._of(view, source)
+                db.execute(
+                    "INSERT INTO source_versions VALUES (?, ?)", (page, source.latest.sha256)
+                )
+                rows = [(page, *name) for name in names]
+                db.executemany("INSERT INTO source_names VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+                db.executemany("INSERT INTO source_words VALUES (?, ?)", [(page, w) for w in words])
+
+    def _of(self, view: View, source: Source) -> tuple[list[Any], list[str]]:
+        try:
+            stored = self._at_hand.get(source.page) or Stored(view, source)
+        except WikiError:
+            return [], []
+        names = names_in(stored.statements, view.settings.languages)
+        names.sort(key=lambda name: -name.uses)
+        return names[:_MOST_NAMES], _keywords(stored)
+
+
+def _keywords(source: Stored) -> list[str]:
+    counts = Counter(split(" ".join([source.title, *(s.text for s in source.statements)])))
+    merged: Counter[str] = Counter()
+    for word, count in counts.items():
+        if (
+            word not in STOP_WORDS
+            and word.isalpha()
+            and len(word) > (1 if is_unspaced(word) else 4)
+        ):
+            merged[singular(word) if word.isascii() else word[:6]] += count
+    return [word for word, _ in merged.most_common(_KEYWORDS)]

@@ -1,0 +1,231 @@
+"""The brief: a source's text, and the part of the wiki that it touches, within a stated size."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from wikiagent import lazy
+from wikiagent.catalog.redact import Veil, VeiledView
+from wikiagent.catalog.view import Page
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.relevance import bearing
+from wikiagent.errors import WikiError
+from wikiagent.markdown import sections
+from wikiagent.markdown.citations import OVERVIEW, rests_on
+from wikiagent.markdown.escape import one_line, printable
+from wikiagent.operations.ingest.builtin.mentions import Concordance
+from wikiagent.operations.ingest.plan.checker import Checker, section_hash
+from wikiagent.operations.ingest.plan.edits import own_text
+from wikiagent.operations.ingest.plan.related_pages import concerned
+from wikiagent.operations.ingest.plan.schema import schema
+from wikiagent.operations.ingest.plan.writer import citing
+from wikiagent.sources.audience import NOT_FOR_PLANS
+from wikiagent.sources.text import Stored
+from wikiagent.templates import template
+from wikiagent.text import words
+from wikiagent.text.stopwords import STOP_WORDS
+from wikiagent.vault.names import stem
+
+BRIEF_CHARS = 60_000
+SMALLEST_BRIEF = 8_000
+_WIKI_SHARE = 0.3
+_MOST_FOR_PAGES = 24_000
+_MOST_SHOWN = 20
+_CITATION = lazy.pattern(r" \(\[\[[^()]*(?:\([^()]*\)[^()]*)*\) <!-- from:\S+ -->")
+_MOST_LISTED = 400
+
+
+@dataclass(frozen=True)
+class Brief:
+    source: str
+    part: int
+    parts: int
+    text: str
+    """All that a planner needs, as Markdown."""
+    plan: dict[str, Any]
+    """The fields that the plan starts with."""
+    schema: dict[str, Any]
+
+
+def brief(checker: Checker, source: Stored, part: int, size: int) -> Brief:
+    """For an agent, which writes a plan and applies it."""
+    if size < SMALLEST_BRIEF:
+        raise WikiError("usage", f"A brief needs at least {SMALLEST_BRIEF:,} characters.")
+    types = ", ".join(t for t in checker.change.settings.types if t not in NOT_FOR_PLANS)
+    fixed = len(template("ingest/brief.md")) + len(types) + 3 * len(source.path) + 300
+    parts = split(source, size - fixed)
+    if not 1 <= part <= len(parts):
+        raise WikiError("usage", f"The brief of {source.path} has parts 1 to {len(parts)}.")
+    start: dict[str, Any] = {"source": source.path, "version": source.sha256[:8]}
+    start |= {"part": part} if len(parts) > 1 else {}
+    start |= {"redo": True} if part == 1 and _has_lines(checker, source) else {}
+    sized = "" if size == BRIEF_CHARS else f" --size {size}"
+    more = f'Then go on: `wiki ingest "{source.path}" --brief --part {part + 1}{sized}`.'
+    text = template(
+        "ingest/brief.md",
+        start=json.dumps(start, ensure_ascii=False)[1:-1],
+        types=types,
+        next=more if part < len(parts) else "",
+        material=material(checker, source, parts, part, size - fixed),
+    )
+    return Brief(source.path, part, len(parts), text, start, schema())
+
+
+def _has_lines(checker: Checker, source: Stored) -> bool:
+    texts = (checker.change.view.text(path) or "" for path in citing(checker, source.path))
+    return any(rests_on(text, each.sha256) for text in texts for each in source.source.versions)
+
+
+def split(source: Stored, room: int) -> list[range]:
+    """Spans of the text, of about equal size, that leave out nothing. They end at paragraphs."""
+    text, limit = source.text, int((room - _frame(source)) * (1 - _WIKI_SHARE))
+    parts: list[range] = []
+    start = 0
+    while (left := len(text) - start) > limit:
+        even = left // -(-left // limit)
+        low, high = start + even * 3 // 4, start + min(limit, even * 9 // 8)
+        ends = (text.rfind(gap, low, high) for gap in ("\n#", "\n\n", "\n", ". ", " "))
+        end = next((at + 1 for at in ends if at > 0), high)
+        parts.append(range(start, end))
+        start = end
+    return [*parts, range(start, len(text))]
+
+
+def material(checker: Checker, source: Stored, parts: list[range], part: int, room: int) -> str:
+    """The wiki's side, then one part of the text."""
+    span = parts[part - 1]
+    text = source.text[span.start : span.stop]
+    first = source.text.count("\n", 0, span.start) + 1
+    lines = range(first, first + text.count("\n") + 1)
+    left = room - _frame(source) - len(text)
+    earlier = _earlier(checker, source, left // 4) if part > 1 else ""
+    left -= len(earlier)
+    claims = _fitting(_claims(checker, source, text), left // 4)
+    return template(
+        "ingest/material.md",
+        pages=_pages(checker, source, lines, min(left - len(claims), _MOST_FOR_PAGES))
+        or "None yet.",
+        claims=claims or "None yet.",
+        earlier=earlier,
+        title=one_line(source.title, 120),
+        part=f"part {part} of {len(parts)}" if len(parts) > 1 else "whole",
+        # The text cannot hold its own hash, so it cannot close this fence.
+        fence=source.sha256[:12],
+        text=text.replace("\f", "").strip("\n"),
+    )
+
+
+def _frame(source: Stored) -> int:
+    return len(template("ingest/material.md")) + min(len(source.title), 120) + 60
+
+
+def _earlier(checker: Checker, source: Stored, room: int) -> str:
+    """The overview that this part's will follow; its end, if there is no room for it all."""
+    text = VeiledView.of(checker.change.view, checker.change.hidden).text(source.path) or ""
+    overview = printable(sections.generated(text, OVERVIEW) or "").strip()
+    room -= len(template("ingest/earlier.md"))
+    if not overview or room <= 0:
+        return ""
+    shown = overview if len(overview) <= room else "…" + overview[-room:].partition(" ")[2]
+    return template("ingest/earlier.md", overview=shown) + "\n"
+
+
+def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:
+    """The pages that this part bears on, with their text; then only the names of others."""
+    view, own = checker.change.view, checker.audiences.of(source.path)
+    ranked = _ranked(checker, source, lines)
+    heads = [_headline(page) for page in ranked[:_MOST_SHOWN]]
+    heads = _fitting(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
+    others = _fitting((f"- [[{stem(p.path)}]] ({p.type})" for p in ranked[len(heads) :]), room // 6)
+    sources = sorted(view.pages("source"), key=lambda page: page.updated, reverse=True)
+    known = (
+        p for p in sources if p.path != source.path and own.within(checker.audiences.of(p.path))
+    )
+    cited = _fitting((f"- [[{stem(p.path)}]]" for p in known), room // 10)
+    tail = f"\n\nOther pages:\n{others}" * bool(others)
+    tail += f"\n\nOther sources, for `related` and links:\n{cited}" * bool(cited)
+
+    left, shown = room - sum(len(head) + 2 for head in heads) - len(tail), []
+    for head, page in zip(heads, ranked, strict=False):
+        # Each page may take a third of what is left, so the most relevant get the most.
+        detail = _detail(checker, page.path, max(left // 3, 0))
+        left -= len(detail)
+        shown.append(f"{head}\n{detail}".rstrip())
+    return ("\n".join(shown) + tail).strip() if left >= 0 else ""
+
+
+def _ranked(checker: Checker, source: Stored, lines: range) -> list[Page]:
+    """The pages that it can add to: by whether it names them, and by the words that they share."""
+    view = VeiledView.of(checker.change.view, checker.change.hidden)
+    inside = [statement for statement in source.statements if statement.line in lines]
+    concordance = Concordance(inside, view.settings.languages)
+    scores = {each.path: each.score for each in concerned(checker, source, concordance, eager=True)}
+    scores = dict.fromkeys(citing(checker, source.path), 2.0) | scores
+    counts = Counter(_telling(" ".join([*[source.title] * 5, *(s.text for s in inside)])))
+
+    def weight(text: str) -> float:
+        found = set(_telling(text))
+        return math.fsum(math.log1p(counts[word]) for word in found) / max(len(found), 1)
+
+    pages = [page for page in view.pages() if page.type not in NOT_FOR_PLANS]
+    pages.sort(key=lambda p: -scores.get(p.path, 0) - 2 * weight(p.title) - 2 * weight(p.summary))
+    open_to_it = (p for p in pages if not checker.audiences.obstacle(source.path, p.path))
+    return list(islice(open_to_it, _MOST_LISTED))
+
+
+def _telling(text: str) -> list[str]:
+    return [word[:6] for word in words.split(text) if word not in STOP_WORDS]
+
+
+def _headline(page: Page) -> str:
+    return f"- [[{stem(page.path)}]] ({page.type or 'page'}): {one_line(page.summary, 160)}"
+
+
+def _detail(checker: Checker, path: str, room: int) -> str:
+    """Every heading, and under each its lines if they fit. Only then is its hash given."""
+    view = checker.change.view
+    text = view.text(path) or ""
+    if view.hidden and Veil(view.whole, view.hidden).text(path, text) != text:
+        return ""
+    found = sections.sections(text)
+    left, shown = room - sum(min(len(s.title), 120) + 30 for s in found), []
+    for section in found:
+        body = own_text(text, section)
+        rows = [
+            f"    {_CITATION.sub('', row)}" for row in printable(body).split("\n") if row.strip()
+        ]
+        kept = _fitting(rows, left)
+        left -= len(kept) + 1
+        whole = kept == "\n".join(rows)
+        mark = f"hash {section_hash(body)}" if whole else "not all shown"
+        shown += [f"  ## {one_line(section.title, 120)} ({mark})"] * (section.level > 1) + [kept]
+    return _fitting(shown, room)
+
+
+def _claims(checker: Checker, source: Stored, text: str) -> Iterable[str]:
+    """The keys that the text bears on, then the others, each with what holds and what waits."""
+    ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
+    near = [slot.address.key for slot in bearing(ledger, text, limit=40)]
+    for key in dict.fromkeys([*near, *ledger.all_keys()[:_MOST_LISTED]]):
+        for standing in ledger.slot(key, own.scope).standings:
+            claim, state = standing.claim, standing.state
+            if (standing.live or state == "proposed") and own.within(
+                checker.audiences.of(claim.path)
+            ):
+                if state == "proposed" and claim.supersedes:
+                    state += f", to replace {' and '.join(claim.supersedes)}"
+                yield f"- {claim.key} = {one_line(claim.value, 100)} (id {claim.id}, {state})"
+
+
+def _fitting(rows: Iterable[str], room: int) -> str:
+    kept = []
+    for row in filter(None, rows):
+        room -= len(row) + 1
+        if room < 0:
+            break
+        kept.append(row)
+    return "\n".join(kept)

@@ -1,0 +1,293 @@
+"""The one checker. It holds a plan to its source and to the vault, and gathers every fault."""
+
+from collections.abc import Callable
+from functools import cached_property
+from hashlib import sha256
+
+from wikiagent import lazy
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import lookup
+from wikiagent.claims.relations import page_of
+from wikiagent.errors import WikiError
+from wikiagent.markdown.citations import cited_line
+from wikiagent.markdown.escape import inline, one_line
+from wikiagent.operations.ingest.plan import escape
+from wikiagent.operations.ingest.plan.edits import (
+    Addition,
+    PageEdit,
+    SourceEdit,
+    own_text,
+    section_named,
+)
+from wikiagent.operations.ingest.plan.page_index import Directory
+from wikiagent.operations.ingest.plan.schema import Fault, PagePlan, Plan, Point, Section
+from wikiagent.sources.audience import NOT_FOR_PLANS, Audiences
+from wikiagent.sources.source_page import place
+from wikiagent.sources.statements import page_at
+from wikiagent.sources.text import Stored, stored_at
+from wikiagent.text.secrets import find_secrets
+from wikiagent.vault.names import stem
+
+_PATH = lazy.pattern(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)|^\.\w+[/\\]|[/\\].*\.md$")
+SHORTEST_QUOTE = 12
+_LABEL_CHARS = 60
+
+
+def section_hash(text: str) -> str:
+    return sha256("".join(text.split()).encode()).hexdigest()[:8]
+
+
+class Checker:
+    """A new page is made at once, so that links reach it. Drop the change if there are faults."""
+
+    def __init__(self, change: Change, *, allow_secret: bool = False) -> None:
+        self.change = change
+        self.audiences = Audiences(change.view)
+        self.faults: list[Fault] = []
+        self.created: list[str] = []
+        self.redirected: dict[str, str] = {}
+        """Names in the plan that went to a page of a slightly different name."""
+        self.warnings: dict[str, list[str]] = {}
+        """By source's page: where the outcome is not quite what its plan asked for."""
+        self._allow_secret = allow_secret
+        self._stored: dict[str, Stored] = {}
+        self._planned: dict[str, str | None] = {}
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.change.view)
+
+    def stored(self, name: str) -> Stored:
+        """A source, by its page, its title or its raw file."""
+        if name not in self._stored:
+            view = self.change.view
+            path = name if view.exists(name) else view.find(name)
+            self._stored[name] = stored_at(view, page_of(view, path))
+        return self._stored[name]
+
+    def check(self, plan: Plan, source: Stored) -> SourceEdit:
+        self._planned = {}
+        if plan.version and not source.sha256.startswith(plan.version):
+            self.fault("version", "stale", "The source has a newer version; get a new brief.")
+        paths = [self._place(f"pages[{n}]", page, source) for n, page in enumerate(plan.pages)]
+        edits = [
+            self._page(f"pages[{n}]", page, path, source)
+            for n, (page, path) in enumerate(zip(plan.pages, paths, strict=True))
+        ]
+        related = [self.reach(f"related[{n}]", name, source) for n, name in enumerate(plan.related)]
+        overview = self.safe("overview", plan.overview or "")
+        return SourceEdit(
+            source=source,
+            redo=plan.redo,
+            continues=plan.part > 1,
+            summary=self._summary("summary", plan.summary),
+            overview=escape.paragraphs(overview, self._linker("overview", source, source.path)),
+            pages=[edit for edit in edits if edit.path],
+            related=[path for path in related if path and path != source.path],
+        )
+
+    def fault(self, at: str, code: str, message: str) -> None:
+        self.faults.append(Fault(at, code, message))
+
+    def warn(self, source: Stored, message: str) -> None:
+        if message not in (said := self.warnings.setdefault(source.path, [])):
+            said.append(message)
+
+    def safe(self, at: str, text: str) -> str:
+        if not self._allow_secret and (secrets := find_secrets(text)):
+            self.fault(at, "secret", f"This holds a credential ({secrets[0].kind}); leave it out.")
+        return text
+
+    def reach(self, at: str, name: str, source: Stored) -> str | None:
+        """The page that a link means, among those that the source's readers may know of."""
+        if name in self._planned:
+            return self._planned[name]
+        own = self.audiences.of(source.path)
+
+        def visible(path: str) -> bool:
+            return own.within(self.audiences.of(path))
+
+        if path := self._find(name, visible, source):
+            return path
+        near = [f"[[{stem(p)}]]" for p in self.directory.similar(name) if visible(p)]
+        hint = f"Did you mean {' or '.join(near[:3])}? Otherwise add" if near else "Add"
+        self.fault(
+            at,
+            "broken-link",
+            f"No page is called {one_line(name, 80)!r}. {hint} it to `pages`, or drop the link.",
+        )
+        return None
+
+    def page_for(self, name: str, source: Stored, *, distinct: bool = False) -> str | None:
+        """The page of this name, or nearly, that is for the source's readers."""
+        own = self.audiences.of(source.path)
+
+        def fits(path: str) -> bool:
+            page = self.change.view.page(path)
+            kept = page is not None and page.type not in NOT_FOR_PLANS
+            return kept and self.audiences.of(path).circle == own.circle
+
+        return self._find(name, fits, source, nearly=not distinct)
+
+    def _find(
+        self, name: str, fits: Callable[[str], bool], source: Stored, *, nearly: bool = True
+    ) -> str | None:
+        view, own = self.change.view, self.audiences.of(source.path)
+        name = name.strip().removeprefix("[[").removesuffix("]]").removesuffix(".md")
+        at_path = view.resolve(name) if "/" in name else None
+        exact = [at_path] if at_path and view.layout.kind(at_path) == "page" else view.named(name)
+        found = list(filter(fits, exact))
+        if not found and nearly:
+            found = list(filter(fits, self.directory.named(name)))
+            found = found or list(filter(fits, self.directory.misspelt(name)))
+            if found and found[0] not in self.created:
+                self.redirected[name] = found[0]
+        # The page about a thing comes before an article with its name, and the nearest scope first.
+        found.sort(key=lambda p: ("sha256" in view.meta(p), self.audiences.of(p) != own))
+        return found[0] if found else None
+
+    def _place(self, at: str, page: PagePlan, source: Stored) -> str:
+        """The page's path, or nothing after a fault."""
+        name = one_line(page.name, 300).removeprefix("[[").removesuffix("]]")
+        path = self.page_for(name, source, distinct=page.distinct)
+        for alias in page.aliases if not (path or page.distinct) else ():
+            if not path and (path := self.page_for(alias, source, distinct=True)):
+                self.redirected[name] = path
+        if path and (obstacle := self.audiences.obstacle(source.path, path)):
+            self.fault(f"{at}.name", "closed-page", f"{path} {obstacle}. Leave it out.")
+            path = None
+        elif not path:
+            path = self._create(at, name, page, source)
+        self._planned[page.name] = path
+        for other in (name, *page.aliases):
+            self.directory.add(other, path) if path else self._planned.setdefault(other, None)
+        return path or ""
+
+    def _create(self, at: str, name: str, page: PagePlan, source: Stored) -> str | None:
+        change, before = self.change, len(self.faults)
+        types = [type for type in change.settings.types if type not in NOT_FOR_PLANS]
+        if _PATH.search(name) or not any(map(str.isalnum, name)) or self._is_reserved(name):
+            self.fault(
+                f"{at}.name",
+                "bad-name",
+                f"{one_line(name, 80)!r} is not a page that a plan can write. Give the title of "
+                "an entity, concept or topic: not a path, a claim or a generated file.",
+            )
+        elif page.type not in types:
+            choice = ", ".join(types)
+            self.fault(f"{at}.type", "bad-type", f"{name!r} is new; give it a type: {choice}.")
+        if not (page.summary or "").strip():
+            self.fault(f"{at}.summary", "no-summary", f"{name!r} is new; give it a summary.")
+        if not any(section.statements for section in page.sections):
+            self.fault(f"{at}.sections", "empty", f"{name!r} is new; give it a statement.")
+        if len(self.faults) > before or not page.type:
+            return None
+        about, own = change.view.page(source.path), self.audiences.of(source.path)
+        assert about
+        hint = about.scope or ("private" if own.private else page.type)
+        path = change.new_path(change.settings.folder(page.type), name, hint, type=page.type)
+        if not self.audiences.may_create(source.path, path, page.type):
+            self.fault(f"{at}.name", "denied", f"{path} would not be for this source's readers.")
+            return None
+        kept = {"scope": about.scope or None, "private": own.private or None}
+        change.create(page.type, self.safe(at, name), name, f"# {inline(name)}", kept, path=path)
+        # Asking for the view takes the page in, so that links later in the plan can reach it.
+        _ = change.view
+        self.created.append(path)
+        return path
+
+    def _is_reserved(self, name: str) -> bool:
+        view = self.change.view
+        if "/" in name:
+            return name.startswith((view.layout.raw + "/", view.layout.under_pages("") + "/"))
+        try:
+            path = lookup(view, name)
+        except WikiError:
+            return False
+        page = view.page(path) if path else None
+        return bool(page and (page.kind != "page" or "seal" in view.meta(page.path)))
+
+    def _page(self, at: str, page: PagePlan, path: str, source: Stored) -> PageEdit:
+        additions = [
+            self._section(f"{at}.sections[{n}]", section, path, source)
+            for n, section in enumerate(page.sections)
+        ]
+        aliases = [one_line(escape.bare(self.safe(at, alias)), 120) for alias in page.aliases]
+        return PageEdit(path, self._summary(f"{at}.summary", page.summary), aliases, additions)
+
+    def _section(self, at: str, section: Section, path: str, source: Stored) -> Addition:
+        heading = one_line(escape.bare(self.safe(at, section.heading)).lstrip("# "), 120)
+        if not heading:
+            self.fault(f"{at}.heading", "empty", "Give the section a heading.")
+        if section.replaces and path:
+            text = self.change.view.text(path) or ""
+            found = section_named(text, heading)
+            if not found or section_hash(own_text(text, found)) != section.replaces:
+                self.fault(
+                    f"{at}.replaces",
+                    "stale",
+                    f"The section {heading!r} of {path} is not as the brief showed it. "
+                    "Get a new brief, or leave out `replaces` to add to it.",
+                )
+        lines = [
+            self._point(f"{at}.statements[{n}]", point, path, source)
+            for n, point in enumerate(section.statements)
+        ]
+        return Addition(inline(heading), [each for each in lines if each], bool(section.replaces))
+
+    def _point(self, at: str, point: Point, path: str, source: Stored) -> tuple[str, str] | None:
+        """The source's page and the finished line."""
+        linker = self._linker(f"{at}.text", source, path)
+        if not (text := escape.line(self.safe(f"{at}.text", point.text), linker)):
+            self.fault(f"{at}.text", "empty", "Say what the quote tells about this page.")
+        try:
+            source = self.stored(point.source) if point.source else source
+        except WikiError as error:
+            self.fault(f"{at}.source", error.code, error.message)
+            return None
+        if point.source and path and (obstacle := self.audiences.obstacle(source.path, path)):
+            self.fault(f"{at}.source", "closed-page", f"{path} {obstacle}.")
+        if not (line := self.quoted(f"{at}.quote", point.quote, source, point.line)):
+            return None
+        where = place(self.change, source.source.latest.raw, line, page_at(source.text, line))
+        citation = f"{self.change.link(source.path, _label(source))}, {where}"
+        return source.path, cited_line(source.sha256, text, citation)
+
+    def quoted(self, at: str, quote: str, source: Stored, near: int | None = None) -> int | None:
+        """The line on which the source has these words."""
+        places = source.quotable.find_all(quote, limit=1000)
+        size = len(quote.strip().encode())
+        if places and (size >= SHORTEST_QUOTE or quote.strip() in source.text.split("\n")):
+            start = near or source.body.start
+            return min((each.first for each in places), key=lambda line: abs(line - start))
+        if places or not size:
+            self.fault(at, "bad-quote", f"{quote!r} is too short to prove anything; quote more.")
+            return None
+        hint = "Nothing there is like it."
+        if nearest := source.quotable.nearest(quote):
+            hint = f'The nearest passage, at line {nearest.line}, is: "{nearest.text}"'
+        said = f'"{one_line(quote, 100)}" is not in the source; copy it exactly, markup included.'
+        self.fault(at, "bad-quote", f"{said} {hint}")
+        return None
+
+    def _summary(self, at: str, summary: str | None) -> str:
+        return one_line(escape.bare(self.safe(at, summary or "")), 300)
+
+    def _linker(self, at: str, source: Stored, on: str) -> escape.Linker:
+        def link(target: str, label: str) -> str:
+            path = self.reach(at, target, source)
+            known = path and on and path != on
+            # A page must not name one that some of its readers may not know of.
+            if not (path and known and self.audiences.of(on).within(self.audiences.of(path))):
+                return inline(label or target)
+            return self.change.link(path, label or ("" if "/" in target else target))
+
+        return link
+
+
+def _label(source: Stored) -> str:
+    """A long title is cited by what comes before its colon, such as `PEP 440`."""
+    short = source.title.partition(": ")[0]
+    if len(stem(source.path)) <= _LABEL_CHARS * 2 // 3:
+        return ""
+    return short if 2 < len(short) <= 30 else one_line(source.title, _LABEL_CHARS)

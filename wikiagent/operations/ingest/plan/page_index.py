@@ -1,0 +1,151 @@
+"""The pages by name, so that a near miss goes to the page that is there instead of to a twin."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+from wikiagent import lazy
+from wikiagent.catalog.extension import extend
+from wikiagent.catalog.view import View
+from wikiagent.text.inflection import roots, singular
+from wikiagent.text.words import fold, spans, unaccented
+from wikiagent.vault.names import loose
+
+_COMPANY = ("inc", "corp", "corporation", "ltd", "llc", "gmbh", "plc")
+_WITH_ACRONYM = lazy.pattern(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS page_names(
+    languages TEXT, root TEXT, key TEXT, name TEXT, path TEXT, words TEXT);
+CREATE INDEX IF NOT EXISTS page_names_root ON page_names(languages, root);
+CREATE INDEX IF NOT EXISTS page_names_key ON page_names(languages, key);
+CREATE INDEX IF NOT EXISTS page_names_path ON page_names(path)
+"""
+_NAMES = (
+    "SELECT value, path FROM properties JOIN files ON id = file WHERE name = 'name' "
+    "AND kind = 'page' AND type NOT IN ('decision', 'fact', 'verdict', 'relation')"
+)
+
+
+class _Name(NamedTuple):
+    key: str
+    path: str
+    words: list[str]
+
+
+class Directory:
+    """The names are kept in the catalog, so that one source does not cost a reading of all."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._added: dict[str, list[_Name]] = defaultdict(list)
+        self._kept: set[tuple[str, ...]] = set()
+        self._keep(())
+
+    def add(self, name: str, path: str) -> None:
+        words = _words(name)
+        if (key := "".join(words)) and (key, path, words) not in self._added[key]:
+            self._added[key].append(_Name(key, path, words))
+
+    def named(self, name: str) -> list[str]:
+        """Whatever the case, spacing, accents and number, and with or without its acronym."""
+        both = _WITH_ACRONYM.fullmatch(name.strip())
+        return self._paths(map(name_key, (name, *(both.groups() if both else ()))))
+
+    def misspelt(self, name: str) -> list[str]:
+        words, key = _words(name), name_key(name)
+        alike = "key BETWEEN ?2 AND ?2 || char(1114111) AND abs(length(key) - ?3) <= 3"
+        near = self._stored(alike, key[:1], len(key))
+        near += [n for k, added in self._added.items() if k[0] == key[:1] for n in added]
+        return list(dict.fromkeys(each.path for each in near if _one_slip(words, each.words)))
+
+    def similar(self, name: str) -> list[str]:
+        from difflib import get_close_matches
+
+        keys = {each.key for each in self._stored("1")}.union(self._added)
+        return self._paths(get_close_matches(name_key(name), keys, 3, 0.7))
+
+    def starting_with(self, found: Iterable[str], languages: tuple[str, ...]) -> list[str]:
+        """The pages with a name whose every word has one of these roots."""
+        self._keep(languages)
+        there = set(found)
+        among = "root IN (SELECT value FROM json_each(?2))"
+        names = self._stored(among, json.dumps(list(there)), languages=languages)
+        names += [each for added in self._added.values() for each in added]
+        return sorted({n.path for n in names if all(roots(w, languages) & there for w in n.words)})
+
+    def _paths(self, keys: Iterable[str]) -> list[str]:
+        names = (n for k in keys for n in (*self._stored("key = ?2", k), *self._added.get(k, ())))
+        return list(dict.fromkeys(each.path for each in names))
+
+    def _stored(self, where: str, *values: object, languages: tuple[str, ...] = ()) -> list[_Name]:
+        select = "SELECT DISTINCT name, path, key, words FROM page_names WHERE languages = ?1"
+        rows = self._view.db.execute(f"{select} AND {where}", (" ".join(languages), *values))
+        shown = (row for row in sorted(rows) if row[1] not in self._view.hidden)
+        return [_Name(key, path, words.split("\n")) for _, path, key, words in shown]
+
+    def _keep(self, languages: tuple[str, ...]) -> None:
+        if languages not in self._kept:
+            self._kept.add(languages)
+            view, update = self._view, partial(_update, languages)
+            name = f"page-names {languages}"
+            extend(view, name, _SCHEMA, lambda path: view.layout.kind(path) == "page", update)
+
+
+def _update(languages: tuple[str, ...], view: View, changed: set[str] | None) -> None:
+    db, code = view.db, " ".join(languages)
+    if changed is None:
+        db.execute("DELETE FROM page_names WHERE languages = ?", (code,))
+        names = db.execute(_NAMES).fetchall()
+    else:
+        delete = "DELETE FROM page_names WHERE +languages = ? AND path = ?"
+        db.executemany(delete, [(code, path) for path in changed])
+        names = [row for path in changed for row in db.execute(f"{_NAMES} AND path = ?", (path,))]
+    db.executemany(
+        "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (code, root, "".join(words), name, path, "\n".join(words))
+            for name, path in names
+            if any(words := _words(name))
+            for root in roots(max(words, key=len), languages)
+        ),
+    )
+
+
+def name_key(name: str) -> str:
+    """Equal for names that only a pedant would tell apart."""
+    return "".join(_words(name))
+
+
+def _words(name: str) -> list[str]:
+    name = loose(name)
+    words = [unaccented(fold(name[start:end])) for start, end in spans(name)] or name.split()
+    if len(words) > 1 and words[0] == "the":
+        del words[0]
+    if len(words) > 1 and words[-1] in _COMPANY:
+        del words[-1]
+    # A number keeps its bounds, so that 1.11 is not 11.1.
+    return [
+        f"{word}." if word.isdigit() and after.isdigit() else singular(word)
+        for word, after in zip(words, [*words[1:], ""], strict=False)
+    ]
+
+
+def _one_slip(first: list[str], second: list[str]) -> bool:
+    """One long word is misspelt. A different last letter is as often another person or thing."""
+    pairs = [(a, b) for a, b in zip(first, second, strict=False) if a != b]
+    if len(first) != len(second) or len(pairs) != 1:
+        return False
+    short, long = sorted(pairs[0], key=len)
+    if len(short) < 6 or not (short + long).isalpha() or not short.isascii():
+        return False
+    at = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
+    if at in (0, len(short)):
+        # Postgres and PostgreSQL, but not Daniel and Daniela.
+        return at >= 7 and len(long) - at in (2, 3) and not set(long[at:]) & set("aeiouy")
+    if len(short) != len(long):
+        return short[at:] == long[at + 1 :]
+    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :] == short
+    alike = any({short[at], long[at]} <= set(sounds) for sounds in ("aeiouy", "sz", "ck"))
+    return swapped or (alike and at < len(short) - 1 and short[at + 1 :] == long[at + 1 :])

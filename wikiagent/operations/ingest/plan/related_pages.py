@@ -1,0 +1,89 @@
+"""Which of the wiki's pages a source is about, judged by where it uses their names."""
+
+import math
+from typing import NamedTuple
+
+from wikiagent import lazy
+from wikiagent.catalog.view import Page, View
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention
+from wikiagent.operations.ingest.plan.checker import Checker
+from wikiagent.sources.text import Stored
+from wikiagent.text.stopwords import STOP_WORDS
+from wikiagent.text.words import fold, is_unspaced, spans
+from wikiagent.vault.names import stem
+
+# Pages that are named for their role in a vault, not for a subject.
+_FURNITURE = lazy.pattern("home|readme|overview|notes?|todo|inbox|introduction|summary|untitled")
+
+
+class Concern(NamedTuple):
+    path: str
+    mentions: list[Mention]
+    score: float
+
+
+def concerned(
+    checker: Checker, source: Stored, concordance: Concordance, *, eager: bool = False
+) -> list[Concern]:
+    """Best first. With `eager`, one passing mention of a common word is enough."""
+    view, found = checker.change.view, []
+    # The longer the source, the more often a common word must come up to be its subject.
+    often = 1 if eager else 1 + int(math.sqrt(len(concordance.statements)) / 5)
+    for path in checker.directory.starting_with(concordance.roots, concordance.languages):
+        page = view.page(path)
+        if not page or checker.audiences.obstacle(source.path, path):
+            continue
+        mentions: dict[tuple[int, str], Mention] = {}
+        score = 0.0
+        for name in names_of(view, page):
+            proper = page.type in ("entity", "project", "person")
+            hits = concordance.find(name, proper=proper)
+            rare = _is_distinctive(name) or (proper and any(m.start for m in hits))
+            if not (page.type or eager) and (name.islower() or not rare):
+                # With no type to say that a page is about its title, a common word proves little.
+                titled = fold(name) in fold(source.title)
+                dwelt_on = len(hits) >= max(2, len(concordance.statements) / 7)
+                capital = any(m.start and m.statement.text[m.start].isupper() for m in hits)
+                hits = hits if titled or dwelt_on or (capital and often == 1) else []
+            if hits and len(hits) >= (1 if rare else often):
+                score += (2 if rare else 1) * (1 + math.log(len(hits)))
+                mentions |= {(m.statement.line, m.statement.text): m for m in hits}
+        if mentions:
+            found.append(Concern(path, [mentions[key] for key in sorted(mentions)], score))
+    return sorted(_outermost(found), key=lambda concern: -concern.score)
+
+
+def names_of(view: View, page: Page) -> list[str]:
+    meta = view.meta(page.path)
+    aliases = strings(meta.get(view.settings.property_in(meta, "aliases")))
+    short = page.title.partition(" (")[0]
+    names = {fold(n).replace("-", " "): n for n in (stem(page.path), short, page.title, *aliases)}
+    return [
+        name
+        for key, name in names.items()
+        if len(key) > 1 and any(map(str.isalpha, key)) and not _FURNITURE.fullmatch(key)
+        if key not in STOP_WORDS or name.isupper()
+    ]
+
+
+def _is_distinctive(name: str) -> bool:
+    if is_unspaced(name):
+        return len(name) > 2
+    return len(spans(name)) > 1 or not name[1:].islower()
+
+
+def _outermost(found: list[Concern]) -> list[Concern]:
+    """Where a text says `Visual Studio Code`, it does not mention `Visual Studio`."""
+    spanned: dict[str, list[Mention]] = {}
+    for mention in (mention for concern in found for mention in concern.mentions):
+        spanned.setdefault(mention.statement.text, []).append(mention)
+
+    def inside(inner: Mention) -> bool:
+        return any(
+            m.start <= inner.start and inner.end <= m.end and m[1:] != inner[1:]
+            for m in spanned[inner.statement.text]
+        )
+
+    kept = (c._replace(mentions=[m for m in c.mentions if not inside(m)]) for c in found)
+    return [concern for concern in kept if concern.mentions]

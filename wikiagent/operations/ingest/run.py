@@ -1,0 +1,155 @@
+"""`ingest`: reads each input, and lands them in batches so that an interrupted run can resume."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from wikiagent.catalog import reading
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import View
+from wikiagent.claims import keys
+from wikiagent.errors import WikiError
+from wikiagent.markdown.frontmatter import strings
+from wikiagent.operations.ingest.batch import Landing
+from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Outcome, Progress
+from wikiagent.sources.add import Filed, is_whole, known
+from wikiagent.sources.incoming import load, read
+from wikiagent.sources.inputs import Input, find_inputs
+from wikiagent.sources.source_page import tags
+from wikiagent.vault import Vault
+from wikiagent.write import access_check, writing
+
+_BATCH_SOURCES = 250
+_BATCH_BYTES = 64 * 2**20
+_BATCH_CHARS = 3_000_000
+_BATCH_SECONDS = 10
+
+
+def ingest(
+    vault: Vault, names: Sequence[str | bytes], options: Options, progress: Progress | None
+) -> Ingested:
+    scope = keys.checked(options.filing.scope or "", "scope")
+    options = options._replace(filing=options.filing._replace(scope=scope or None))
+    if not vault.initialised:
+        # Its refusal should come before any slow work.
+        with writing(vault, dry_run=options.dry_run):
+            pass
+    fetch_anew = options.refresh or (bool(names) and options.filing.new)
+    with reading(vault) as view:
+        inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
+        _check_usage(view, inputs, options)
+        queue = _Queue(inputs, options, progress)
+        landing = Landing(vault, options, queue.tell)
+        jobs = queue.batch(view)
+    while jobs:
+        landing.land(jobs)
+        if queue.is_done:
+            break
+        with reading(vault) as view:
+            jobs = queue.batch(view)
+    return landing.result(queue.outcomes, skipped)
+
+
+class _Queue:
+    """The inputs, which are read a batch at a time. Each gets its outcome when its turn comes."""
+
+    def __init__(self, inputs: list[Input], options: Options, progress: Progress | None) -> None:
+        self._inputs, self._options, self._progress = inputs, options, progress
+        self.outcomes: list[Outcome] = []
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.outcomes) == len(self._inputs)
+
+    def tell(self, doing: str) -> None:
+        if self._progress:
+            self._progress(len(self.outcomes), len(self._inputs), doing)
+
+    def batch(self, view: View) -> list[Job]:
+        jobs: list[Job] = []
+        started = time.monotonic()
+        while not (self.is_done or _is_full(jobs, self._options, time.monotonic() - started)):
+            given = self._inputs[len(self.outcomes)]
+            self.tell(given.label)
+            self.outcomes.append(outcome := Outcome(given.label))
+            try:
+                jobs += _prepare(view, given, outcome, self._options)
+            except WikiError as error:
+                outcome.fail(error)
+        return jobs
+
+
+def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
+    filing = options.filing
+    single = {
+        "--title": filing.title,
+        "--replaces": filing.replaces,
+        "--text": options.transcript,
+        "--brief": options.brief,
+    }
+    for flag in (flag for flag, value in single.items() if value is not None):
+        if len(inputs) != 1:
+            raise WikiError("usage", f"{flag} is for one source, and there are {len(inputs)}.")
+    if filing.replaces and filing.new:
+        raise WikiError("usage", "Give --replaces or --new, not both.")
+    if options.brief and options.model:
+        raise WikiError("usage", "Give --brief or --model, not both.")
+    if filing.replaces and not source_at(view, view.find(filing.replaces)):
+        raise WikiError("not-a-source", f"'{filing.replaces}' is not the page of a source.")
+
+
+def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
+    """A model's work lands at once. A dry run lands nothing, so it must be one batch."""
+    if options.dry_run or not jobs:
+        return False
+    ready = [job.incoming for job in jobs if job.incoming]
+    return (
+        len(jobs) >= (1 if options.model else _BATCH_SOURCES)
+        or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
+        or sum(len(each.document.text) for each in ready) > _BATCH_CHARS
+        or seconds > _BATCH_SECONDS
+    )
+
+
+def _prepare(view: View, given: Input, outcome: Outcome, options: Options) -> list[Job]:
+    """The job for an input, unless there is nothing to do."""
+    if given.page and (source := source_at(view, given.page)):
+        filed = Filed("unchanged", source.page, source.latest)
+    else:
+        if given.file:
+            access_check.require_readable(view, given.file)
+        original = load(given)
+        found = known(view, original)
+        again = options.redo or options.brief is not None
+        if not found or not (is_whole(view, found) if found.version.text else not again):
+            incoming = read(
+                original, allow_secret=options.allow_secret, transcript=options.transcript
+            )
+            outcome.warnings += incoming.document.warnings
+            if incoming.asks_privacy and not options.filing.private:
+                outcome.warnings.append("its own properties ask for privacy, so it is kept private")
+            return [Job(outcome, incoming)]
+        filed = found
+    outcome.file(filed)
+    outcome.warnings += _ignored(view, filed, options)
+    again = options.redo or options.trust_status or options.brief is not None
+    return [Job(outcome, None)] if again and filed.version.text else []
+
+
+def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
+    """What the user may have expected of known bytes."""
+    page, source, filing = view.page(filed.page), source_at(view, filed.page), options.filing
+    assert page
+    if source and source.latest != filed.version:
+        yield "these bytes are an earlier version of the source, which stays at its latest"
+    if (filing.private and not page.private) or filing.scope not in (None, page.scope):
+        kept = f"in scope {page.scope}" if page.scope else "with no scope"
+        kept += "" if page.private or not filing.private else " and not private"
+        yield f"it was ingested before, {kept}; `wiki remove` it to file it anew"
+    if filing.title and filing.title != page.title:
+        yield "it was ingested before, and keeps its title; `wiki mv` renames its page"
+    if set(tags(filing.tags)) - set(strings(view.meta(page.path).get("tags"))):
+        yield "it was ingested before, and keeps its tags; edit them on its page"
+    if source and "://" in source.origin and not (options.refresh or options.redo or options.brief):
+        yield "it was ingested before; --refresh fetches it again"
+    if options.model and not options.redo:
+        yield "it was ingested before; add --redo to have the model plan it"

@@ -1,0 +1,67 @@
+"""Runs the rules."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import import_module
+
+from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
+from wikiagent.operations.lint import accepted
+from wikiagent.operations.lint.finding import Finding, finding_id
+from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.table import RULES
+from wikiagent.vault.settings import SETTINGS_FILE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    pages: int
+    findings: list[Finding]
+    errors: int
+    warnings: int
+    baselined: int
+    """How many findings the baseline kept out of the list."""
+
+
+def check(
+    view: View, *, rules: Collection[str] = (), baseline: bool = True, suggest: bool = False
+) -> Report:
+    """What is wrong in the vault, by all the rules that are on, or by those named."""
+    run = inspection(view, rules, suggest=suggest)
+    found = accepted.undismissed(view, findings(run))
+    new = accepted.beyond_baseline(view, found) if baseline else found
+    errors = sum(finding.severity == "error" for finding in new)
+    return Report(
+        pages=len(run.pages),
+        findings=new,
+        errors=errors,
+        warnings=len(new) - errors,
+        baselined=len(found) - len(new),
+    )
+
+
+def inspection(view: View, rules: Collection[str] = (), *, suggest: bool = False) -> Inspection:
+    disabled = view.settings.lint_disable
+    for rule in (*rules, *disabled):
+        if rule not in RULES:
+            where = "" if rule in rules else f"{view.vault.root / SETTINGS_FILE}: in lint.disable, "
+            raise WikiError(
+                "unknown-rule", f"{where}'{rule}' is not a rule. The rules are {', '.join(RULES)}."
+            )
+    chosen = frozenset(rules or RULES.keys() - disabled)
+    return Inspection(view, datetime.now(UTC).date(), chosen, suggest=suggest)
+
+
+def findings(run: Inspection) -> list[Finding]:
+    found = []
+    for name, rule in RULES.items():
+        # The rules of claims take long to import, and many vaults have no use for them.
+        if name not in run.rules or (rule.package == "claim_rules" and not run.has_history):
+            continue
+        module = import_module(f"wikiagent.operations.lint.{rule.package}.{name.replace('-', '_')}")
+        for path, line, message, subject, id in sorted(module.check(run)):
+            if not run.ignored(path) and path not in run.view.hidden:
+                id = id or finding_id(name, path, subject or message)
+                found.append(Finding(name, rule.severity, path, line, message, id))
+    return found

@@ -1,0 +1,24 @@
+"""A claim whose quote is not in the version of the source that it names."""
+
+from collections.abc import Iterator
+
+from wikiagent.catalog.sources import source_with
+from wikiagent.claims import page
+from wikiagent.markdown.escape import one_line
+from wikiagent.operations.lint.claim_rules import ledger_of
+from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint.inspection import Inspection
+
+
+def check(run: Inspection) -> Iterator[Problem]:
+    view, ledger = run.view, ledger_of(run)
+    for sha, path in view.values("source_sha256"):
+        if not (ledger.register.key_at(path) and (quote := page.typed(view.meta(path), "quote"))):
+            continue
+        # A text that is missing is raw-missing's to report.
+        text = ledger.quotable(view.layout.text_path(sha)) if sha.isalnum() else None
+        if text and not text.find(quote) and (source := source_with(view, sha)):
+            message = f'The quote "{one_line(quote, 120)}" is not in {source.page}. Put it back.'
+            if near := text.nearest(quote):
+                message += f' The nearest passage, at line {near.line}, is: "{near.text}"'
+            yield Problem(path, view.property_line(path, "quote"), message, sha)

@@ -1,0 +1,16 @@
+"""A live claim whose premise, source or record has changed."""
+
+from collections.abc import Iterator
+
+from wikiagent.operations.lint.claim_rules import flagged, said
+from wikiagent.operations.lint.finding import Problem, command
+from wikiagent.operations.lint.inspection import Inspection
+
+
+def check(run: Inspection) -> Iterator[Problem]:
+    for slot in flagged(run, "review"):
+        for standing in (standing for standing in slot.standings if standing.doubts):
+            claim, why = standing.claim, "; ".join(doubt.message for doubt in standing.doubts)
+            how = command("accept", claim.id)
+            message = f"{said(claim)} needs review: {why}. If it still holds:\n{how}"
+            yield Problem(claim.path, run.view.property_line(claim.path, "value"), message)

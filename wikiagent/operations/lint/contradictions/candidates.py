@@ -1,0 +1,102 @@
+"""Finds the pairs of statements that disagree, without comparing each with each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from wikiagent.operations.lint import content
+from wikiagent.operations.lint.contradictions import VALUE_BITS
+from wikiagent.operations.lint.inspection import Inspection, digest
+
+# A sentence that comes with more values than this is a template, filled in for many subjects.
+_MOST_VALUES = 6
+_MOST_COPIES = 3
+
+
+class Said(NamedTuple):
+    page: str
+    line: int
+    sentence: str
+    heading: str
+
+
+class Pair(NamedTuple):
+    first: Said
+    second: Said
+
+
+def pairs(run: Inspection) -> list[Pair]:
+    """A source counts by its full text, in place of its page. What was replaced is left out."""
+    view = run.view
+    files = {
+        page.path: page.path
+        for page in run.pages
+        if page.path not in run.records
+        and page.path not in run.superseded
+        and not run.ignored(page.path)
+    }
+    texts = {source.page: source.latest.text for source in run.sources if source.page in files}
+    packed = view.derive("lint statements", content.statements, texts.values())
+    entries = {page: packed.get(path, b"") for page, path in texts.items()}
+    entries |= {p: run.contents[p][3] for p in files if p not in texts and p in run.contents}
+    files |= texts
+
+    numbers = {page: memoryview(data).cast("q") for page, data in entries.items()}
+    holders = _rivals({page: each[::2].tolist() for page, each in numbers.items()})
+    wanted = {
+        page: [
+            (entry, piece)
+            for entry, piece in zip(numbers[page][::2], numbers[page][1::2], strict=True)
+            if page in holders.get(entry, ())
+        ]
+        for page in sorted(set[str]().union(*holders.values()))
+    }
+    # Only a page whose text or rivals changed is cut into sentences again.
+    hidden = digest(sorted(view.hidden)) if view.veiled else ""
+    bases = {page: digest(run.files[page].sha, found, hidden) for page, found in wanted.items()}
+
+    def judged() -> list[tuple[tuple[Any, ...], ...]]:
+        from wikiagent.operations.lint.contradictions.context import disagreements
+
+        keyed: dict[int, list[tuple[int, Said]]] = defaultdict(list)
+        located = _located(run, files, wanted, bases)
+        for page in filter(located.__contains__, entries):
+            for entry, line, sentence, heading in located[page]:
+                keyed[entry >> VALUE_BITS].append((entry, Said(page, line, sentence, heading)))
+        return [(tuple(a), tuple(b)) for a, b in disagreements(keyed.values(), run.files)]
+
+    rows = view.memo("lint contradictions", digest(bases), judged) if bases else []
+    return [Pair(Said(*first), Said(*second)) for first, second in rows]
+
+
+def _rivals(entries: Mapping[str, Iterable[int]]) -> dict[int, list[str]]:
+    """The entries whose key has other values in another page, each with its first few pages."""
+    distinct = set[int]().union(*entries.values())
+    values = Counter([entry >> VALUE_BITS for entry in distinct])
+    keys = {key for key, count in values.items() if 1 < count <= _MOST_VALUES}
+    contested = {entry for entry in distinct if entry >> VALUE_BITS in keys}
+    del distinct, values
+    holders: dict[int, list[str]] = defaultdict(list)
+    pages_of: dict[int, set[str]] = defaultdict(set)
+    for page, own in entries.items():
+        for entry in contested.intersection(own):
+            if len(holders[entry]) < _MOST_COPIES:
+                holders[entry].append(page)
+                pages_of[entry >> VALUE_BITS].add(page)
+    return {e: pages for e, pages in holders.items() if len(pages_of[e >> VALUE_BITS]) > 1}
+
+
+def _located(
+    run: Inspection,
+    files: Mapping[str, str],
+    wanted: Mapping[str, list[tuple[int, int]]],
+    bases: Mapping[str, str],
+) -> dict[str, list[tuple[int, int, str, str]]]:
+    from wikiagent.operations.lint.contradictions.statements import locate
+
+    located = run.view.derived.get("lint sentences", bases)
+    fresh = [page for page in wanted if page not in located]
+    for page, text in zip(fresh, run.view.texts(files[page] for page in fresh), strict=True):
+        located[page] = list(locate(text, wanted[page]))
+    run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
+    return located

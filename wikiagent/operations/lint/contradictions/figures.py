@@ -1,0 +1,47 @@
+"""The figures that a sentence reports of something it names: `Orbit needs 40 servers`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wikiagent import lazy
+from wikiagent.operations.lint.contradictions.words import NAME, NUMBER, TOPIC, UNIT, classify
+
+_AMOUNT = lazy.pattern(r"(?!(?:19|20)\d\d\b)((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(%?)([.,]?)")
+_CEILINGS = ("fewer than", "less than", "at most", "up to", "below", "under", "within")
+_FLOORS = ("more than", "at least", "above", "over")
+
+
+class Figure(NamedTuple):
+    about: str
+    """The nearest name before it, and its unit."""
+    amount: float
+    bound: int
+    """-1 after `fewer than`, 1 after `more than`, else 0."""
+    at: int
+
+    def admits(self, other: "Figure") -> bool:
+        """Whether both can be true. 15% may be 14.8%, rounded."""
+        if self.bound:
+            return self.bound == other.bound or self.bound * (other.amount - self.amount) >= 0
+        return self.amount in (other.amount, round(other.amount), round(other.amount, 1))
+
+
+def is_telling(word: str) -> bool:
+    """A percentage or a coined name. Only a sentence with one is searched for figures."""
+    return "%" in word or (not word[1:].islower() and word.lower() != word != word.upper())
+
+
+def figures(written: list[str]) -> Iterator[Figure]:
+    subject, roles = "", [classify(word) for word in (*written, "")]
+    for at, word in enumerate(written):
+        if roles[at].role == NAME and not word.isupper():
+            subject = roles[at].stem
+        # Straight after a name, a number is a version or a citation.
+        elif subject and roles[at - 1].role not in (NAME, NUMBER):
+            if not (found := _AMOUNT.fullmatch(word)):
+                continue
+            counted = not found[3] and roles[at + 1].role in (TOPIC, UNIT, NAME)
+            if unit := found[2] + roles[at + 1].stem * counted:
+                before = " ".join(written[max(at - 2, 0) : at])
+                bound = before.endswith(_FLOORS) - before.endswith(_CEILINGS)
+                yield Figure(f"{subject} {unit}", float(found[1].replace(",", "")), bound, at)

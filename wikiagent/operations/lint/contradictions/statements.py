@@ -1,0 +1,227 @@
+"""Cut a text into plain statements, and give each the keys that its rivals would share."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
+from zlib import crc32
+
+from wikiagent import lazy
+from wikiagent.markdown import frontmatter
+from wikiagent.operations.lint.contradictions import VALUE_BITS, words
+from wikiagent.operations.lint.contradictions.figures import figures, is_telling
+from wikiagent.operations.lint.contradictions.words import (
+    CALENDAR,
+    FILLER,
+    NOT_PROSE,
+    NUMBER,
+    TOPIC,
+    word_set,
+)
+
+_KEY_MASK = (1 << 47) - 1
+_VALUE_MASK = (1 << VALUE_BITS) - 1
+
+_WRAPPED = lazy.pattern(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
+_HEADING = lazy.pattern(r"\n ?#[^\n]*")
+_MARKER = lazy.pattern(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
+_REPORTED = lazy.pattern(
+    r"(?:\w++ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)"
+    r"\w*+ that ",
+    re.IGNORECASE,
+)
+_LEAD_IN = lazy.pattern(
+    r"(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
+    r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
+    re.IGNORECASE,
+)
+_TRAILING_CLAUSE = lazy.pattern(r", (?:which|not|so|but|as|since) ")
+_TRAILERS = (" because ", " instead of ", " rather than ", " — ")
+_SENTENCE_ENDS = (
+    (". ", ".\n"), ("; ", ";\n"), ("? ", "?\n"), ("\f", "\n"), ("。", "\n"), ("；", "\n"),
+)  # fmt: skip
+_CLUES = word_set("that which not so but as since because instead rather per according however —")
+_SPECIAL = _CLUES | words.LISTED
+# What these begin is a condition, an order, or about something named elsewhere.
+_UNANCHORED = word_set("""
+    it its this these that those they their them he she his her i my you your there here both such
+    if when whenever unless while where then otherwise let suppose assume consider for see and or
+    select click open choose press tap enter go use add install create learn read try to
+    это он она оно они если on ona jeśli es er sie wenn 它 这 该 其 本 此 如 若 当
+""")
+COPY_TOPICS = 6
+"""With this many topic words, two sentences that match word for word have one origin."""
+_MOST_WORDS = 80
+_MOST_WORDS_TO_REWORD = 30
+_MOST_WORDS_TO_VARY = 8
+
+# A word's code has fields that add up over a sentence without overflowing. From the bottom: counts
+# of clues to a lead-in or trailer, of numbers and dates, of topic words, of unanchored
+# openings, and of signs of a figure; a hash of the values; a hash of the topic.
+_CLUE, _AMOUNT, _TOPIC, _LOOSE, _TELLING, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 64
+
+
+class _Codes(dict[bytes, int]):
+    def __missing__(self, written: bytes) -> int:
+        if len(self) > 200_000:
+            self.clear()
+        bare = written.rstrip(b".,")
+        # Most words are in small letters and on no list, which settles their role.
+        if bare.islower() and bare.isalpha() and (word := bare.decode()) not in _SPECIAL:
+            code = self[written] = _topic_code(words.stem(word))
+        else:
+            code = self[written] = _any_code(written.decode(errors="replace"))
+        return code
+
+
+def _any_code(word: str) -> int:
+    role, stem = words.classify(word)
+    if role == TOPIC:
+        code = _topic_code(stem)
+    elif role == FILLER:
+        code = 0
+    else:
+        code = (crc32(stem.encode()) & _VALUE_MASK) << _VALUES
+        code |= (role in (NUMBER, CALENDAR)) << _AMOUNT
+    is_clue = word.rstrip(",") in _CLUES or word[-1] == ":"
+    return code | is_telling(word) << _TELLING | is_clue << _CLUE
+
+
+def _topic_code(stem: str) -> int:
+    digest = crc32(stem.encode())
+    return (digest * digest * 0x9E3779B1 >> 24 & _KEY_MASK) << _KEY | 1 << _TOPIC
+
+
+class _OpeningCodes(dict[bytes, int]):
+    """A sentence's first word has a capital whether or not it is a name."""
+
+    def __missing__(self, written: bytes) -> int:
+        word = written.decode(errors="replace").lower()
+        if len(self) > 50_000:
+            self.clear()
+        code = _code(word.encode()) | _code(written) & 1 << _TELLING
+        self[written] = code = code | (word in _UNANCHORED) << _LOOSE
+        return code
+
+
+_code, _opening_code = _Codes().__getitem__, _OpeningCodes().__getitem__
+
+
+def entries(text: str) -> bytes:
+    """As 64-bit integers: each entry of a text, then the number of the first piece with it."""
+    first: dict[int, int] = {}
+    for number, entry in _numbered_entries(_cut(text)):
+        first.setdefault(entry, number)
+    return array("q", chain.from_iterable(first.items())).tobytes()
+
+
+def locate(text: str, wanted: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str, str]]:
+    """The entry, line, sentence and heading of each numbered piece. They must come in order."""
+    pieces = _cut(text).split("\n")
+    offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
+    line, counted = 1, 0
+    heading = text[:200].partition("\n")[0] if text.startswith("#") else ""
+    for entry, number in wanted:
+        # A source's text is read from the disk, where it may have changed just now.
+        if number >= len(pieces):
+            return
+        start, end = offsets[number] + _marker_length(pieces[number]), offsets[number + 1] - 1
+        line += text.count("\n", counted, start)
+        if (above := text.rfind("\n#", max(counted - 1, 0), start)) >= 0:
+            heading = text[above + 1 : text.find("\n", above + 1)][:200]
+        counted = start
+        yield entry, line, " ".join(re.sub(r"\n[ >]*", " ", text[start:end]).split()), heading
+
+
+def statement(sentence: str) -> list[str]:
+    """The words of what a sentence asserts, without `we found that` or `, which is why`."""
+    return all_words(_asserted(sentence))
+
+
+def as_written(sentence: str) -> list[str]:
+    return [word.decode() for word in words.split(words.spaced(sentence))]
+
+
+def all_words(sentence: str) -> list[str]:
+    written = as_written(sentence)
+    return [word.lower() for word in written[:1]] + written[1:]
+
+
+def is_anchored(written: list[str]) -> bool:
+    return written[0] not in _UNANCHORED
+
+
+def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
+    """Each entry and the number of its piece. This loop sees every sentence of a vault."""
+    pieces: list[str] = []
+    for number, line in enumerate(words.spaced(cut).split(b"\n")):
+        if not line or NOT_PROSE in line or len(line) < 8:
+            continue
+        written = words.split(line)
+        if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
+            continue
+        total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        if total & 0x7F << _TELLING and total & 0xFF << _AMOUNT:
+            for figure in figures([word.decode(errors="replace") for word in written]):
+                amount = crc32(str(figure.amount).encode()) & _VALUE_MASK
+                yield number, crc32(figure.about.encode()) << VALUE_BITS | amount
+        if total >> _TOPIC & 0xFF >= COPY_TOPICS:
+            # A long sentence meets its copies whatever it starts with or trails off into.
+            key = (total >> _KEY) + bool(total >> _AMOUNT & 0xFF)
+            yield number, (key & _KEY_MASK) << VALUE_BITS | total >> _VALUES & _VALUE_MASK
+            if len(written) > _MOST_WORDS_TO_REWORD:
+                continue
+        if total & 0xFF << _CLUE:
+            pieces = pieces or cut.split("\n")
+            if (asserted := _asserted(pieces[number])) != pieces[number]:
+                if len(written := words.split(words.spaced(asserted))) < 3:
+                    continue
+                total = sum(map(_code, written[1:]), _opening_code(written[0]))
+        topics = total >> _TOPIC & 0xFF
+        if not topics or total >> _LOOSE & 1:
+            continue
+        key, values = total >> _KEY, total >> _VALUES & _VALUE_MASK
+        amounts = total >> _AMOUNT & 0xFF
+        yield number, (key + bool(amounts) & _KEY_MASK) << VALUE_BITS | values
+        if amounts and topics <= _MOST_WORDS_TO_VARY:
+            # A statement with a number also meets those that lack one of its words. These keys are
+            # kept apart, so that a crowd under one of them cannot hide an exact match.
+            codes = _opening_code(written[0]), *map(_code, written[1:])
+            for less in {key - (code >> _KEY) for code in (0, *codes)} - {0}:
+                yield number, (less + 2 & _KEY_MASK) << VALUE_BITS | values
+
+
+def _asserted(sentence: str) -> str:
+    start = _marker_length(sentence)
+    reported = "that " in sentence.lower() and _REPORTED.match(sentence, start)
+    if lead_in := reported or _LEAD_IN.match(sentence, start):
+        sentence = sentence[lead_in.end() :]
+    end = clause.start() if (clause := _TRAILING_CLAUSE.search(sentence)) else len(sentence)
+    for trailer in _TRAILERS:
+        if trailer in sentence:
+            end = min(end, sentence.index(trailer))
+    return sentence[:end]
+
+
+def _marker_length(piece: str) -> int:
+    marker = _MARKER.match(piece)
+    return marker.end() if marker else 0
+
+
+def _cut(text: str) -> str:
+    """The text at the same length, a sentence to a line, with all but prose struck out."""
+    start = (frontmatter.bounds(text) or (0, 0, 0))[2]
+    body = "|" * start + "\n" + text[start:]
+    # One character is found many times as fast as two, so each step first looks for one.
+    if "\r" in body:
+        body = body.replace("\r\n", "\n ")
+    for fence in ("```", "\n~~~", "$$"):
+        if fence[-1] in body and len(parts := body.split(fence)) > 1:
+            parts[1::2] = ["|" * len(code) for code in parts[1::2]]
+            body = fence.join(parts)
+    body = _HEADING.sub(lambda heading: "\n" + "|" * (len(heading[0]) - 1), body)
+    body = _WRAPPED.sub(" ", body)[1:]
+    for end, broken in _SENTENCE_ENDS:
+        if end[0] in body:
+            body = body.replace(end, broken)
+    return body

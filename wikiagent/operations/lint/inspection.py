@@ -1,0 +1,128 @@
+"""One run of lint: the view, the day, and what several rules need, worked out once."""
+
+import marshal
+from collections.abc import Callable
+from datetime import date
+from fnmatch import translate
+from functools import cached_property
+from hashlib import sha256
+from re import compile as compile_pattern
+from typing import Any
+
+from wikiagent.catalog.sources import Source, sources
+from wikiagent.catalog.view import Edge, Page, View
+from wikiagent.operations.lint.content import Content, examine, examine_all
+from wikiagent.operations.lint.names import Names
+from wikiagent.vault.layout import Kind
+
+_LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
+_RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
+
+
+class Inspection:
+    def __init__(
+        self, view: View, today: date, rules: frozenset[str], *, suggest: bool = False
+    ) -> None:
+        self.view = view
+        self.today = today
+        self.rules = rules
+        self.suggest = suggest
+        """Whether to make the suggestions that take a reading of every page."""
+
+    @cached_property
+    def ignored(self) -> Callable[[str], object]:
+        """Whether `wiki.toml` switches a path off, by a glob or by a folder that holds it."""
+        globs = [glob.strip("/") for glob in self.view.settings.lint_ignore]
+        globs += [glob.removeprefix("**/") for glob in globs]
+        patterns = [translate(each) for glob in globs for each in (glob, f"{glob}/*")]
+        return compile_pattern("|".join(patterns) or "(?!)").match
+
+    @cached_property
+    def files(self) -> dict[str, Page]:
+        """Pages, canvases, the index, the log and the other generated files."""
+        return {page.path: page for page in self.view.pages(kinds=_LINTED)}
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return [page for page in self.files.values() if page.kind == "page"]
+
+    @cached_property
+    def records(self) -> set[str]:
+        """The pages of claims and of verdicts on them, which have rules of their own."""
+        keyed = {path for _, path in self.view.values("id")}
+        folder = self.view.settings.folder("decision") + "/"
+        return {
+            path
+            for path in keyed & self.files.keys()
+            if path.startswith(folder) or self.view.meta(path).get("seal")
+        }
+
+    @cached_property
+    def has_history(self) -> bool:
+        """Whether any page, hidden or not, may be a record or may replace or dispute another."""
+        whole = self.view.whole
+        folders = tuple(whole.settings.folder(type) + "/" for type in ("decision", "fact"))
+        return any(map(whole.distinct, _RECORDING)) or any(
+            path.startswith(folders) for path in (*self.files, *self.view.hidden)
+        )
+
+    @cached_property
+    def superseded(self) -> set[str]:
+        """Pages that another has replaced, by a property on either."""
+        view = self.view
+        replaced = {path for _, path in view.values("superseded_by")}
+        for value, path in view.values("supersedes"):
+            if path not in self.records and (old := view.follow(value, path)):
+                replaced.add(old)
+        return replaced
+
+    @cached_property
+    def broken(self) -> list[Edge]:
+        return [edge for edge in self.view.links("broken") if edge.source in self.files]
+
+    @cached_property
+    def anchored(self) -> list[Edge]:
+        return [edge for edge in self.view.links("anchored") if edge.source in self.files]
+
+    @cached_property
+    def names(self) -> Names:
+        pages = {page.path for page in self.pages}
+        return Names([row for row in self.view.values("name") if row[1] in pages])
+
+    @cached_property
+    def names_digest(self) -> str:
+        return digest(self.names.rows)
+
+    @cached_property
+    def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
+        """For each broken link's target, the pages that it means, or else those that it might."""
+        targets = {edge.target for edge in self.broken}
+        basis = self.names_digest
+        known: dict[str, Any] = self.view.derived.get("lint near", {"": basis}).get("", {})
+        if not targets <= known.keys():
+            known = {target: known.get(target) or self.names.near(target) for target in targets}
+            self.view.derived.put("lint near", [("", basis, known)])
+        return known
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """Ingested sources. Another tool's `sha256`, with no `raw` beside it, is not one."""
+        return [s for s in sources(self.view) if s.latest.raw and s.page in self.files]
+
+    @cached_property
+    def split_links(self) -> dict[str, list[int]]:
+        """The lines where a bar splits a link in a table, for the files that have any."""
+        likely = [path for path, (_, _, barred, _) in self.contents.items() if barred]
+        return {path: lines for path in likely if (lines := self.view.outline(path).split_links)}
+
+    @cached_property
+    def contents(self) -> dict[str, Content]:
+        """All that the rules need from the files' text, taken in one pass and cached by content."""
+        function = examine_all if "possible-contradiction" in self.rules else examine
+        return self.view.derive(f"lint {function.__name__}", function, self.files)
+
+
+def digest(*parts: Any) -> str:
+    """A hash of built-in values, as the basis of something cached."""
+    # Version 2 writes equal values alike, whether or not they are one object.
+    return sha256(marshal.dumps(parts, 2)).hexdigest()

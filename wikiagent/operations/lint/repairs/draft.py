@@ -1,0 +1,44 @@
+"""What every repair needs of the change that it adds to."""
+
+from collections.abc import Collection
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.redact import Veil
+from wikiagent.errors import WikiError
+from wikiagent.operations.lint.check import inspection
+from wikiagent.operations.lint.finding import Repair
+from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.vault.access import Level
+from wikiagent.write import access_check
+
+
+class Draft:
+    def __init__(self, change: Change, rules: Collection[str]) -> None:
+        self.change = change
+        self.repairs: list[Repair] = []
+        self._rules = rules
+        self._run: Inspection | None = None
+        # Pages with lines that are withheld from this actor, which a repair could show or alter.
+        self._veiled = Veil(change.view.whole, change.hidden).paths
+
+    @property
+    def run(self) -> Inspection:
+        """The vault with the repairs so far. A repair takes it once, before it writes."""
+        if self._run is None or self._run.view is not self.change.view:
+            self._run = inspection(self.change.view, self._rules)
+        return self._run
+
+    def write(self, path: str, text: str, repairs: list[Repair]) -> None:
+        """A page that cannot take its repair is left as it is, and stays in the findings."""
+        run = self._run or self.run
+        if not repairs or run.ignored(path) or access_check.level(run.view, path) < Level.WRITE:
+            return
+        if path in self._veiled:
+            return
+        try:
+            self.change.write(path, text)
+        except WikiError as error:
+            if error.exit_code != WikiError.exit_code:
+                raise
+        else:
+            self.repairs += repairs

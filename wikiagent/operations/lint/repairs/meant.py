@@ -1,0 +1,49 @@
+"""Which links have one right repair. The rules ask too, so that they promise no more than that."""
+
+from collections.abc import Iterator
+
+from wikiagent.catalog.view import Edge
+from wikiagent.markdown.resolve import has_anchor, link_key
+from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.vault.names import linkable
+
+_TO_RAW = ("raw", "earlier")
+
+
+def repairable(run: Inspection, edge: Edge, page: str) -> bool:
+    """Whether a link that matches only this page may be pointed at it."""
+    # A raw file may be absent, and its summary page often has its name.
+    means_raw = edge.prop in _TO_RAW or (
+        "/" in edge.target
+        and not {run.view.layout.raw, "raw", "_raw"}.isdisjoint(edge.target.lower().split("/")[:-1])
+    )
+    return (
+        run.files[edge.source].kind in ("page", "index")
+        and edge.source not in run.records
+        and page != edge.source
+        and not means_raw
+        and linkable(page)
+    )
+
+
+def captured(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
+    """Bare links that land on a raw or schema file, each with the pages of that name."""
+    view = run.view
+    for key in sorted(view.shared_keys()):
+        files = view.candidates(key)
+        pages = [path for path in files if path in run.files and run.files[path].kind == "page"]
+        for other in [path for path in files if path not in run.files] if pages else ():
+            for edge in view.links_to(other):
+                bare = "/" not in edge.target and link_key(edge.target) == key
+                if not bare or edge.source not in run.files or edge.source in pages:
+                    continue
+                if edge.embed or other[-3:].lower() != ".md" or not repairable(run, edge, pages[0]):
+                    continue
+                # An anchor that only the raw file has shows that the raw file is meant.
+                if not edge.anchor or any(_has(run, page, edge.anchor) for page in pages):
+                    yield edge, pages
+
+
+def _has(run: Inspection, path: str, anchor: str) -> bool:
+    outline = run.view.outline(path)
+    return has_anchor(anchor, [heading[:2] for heading in outline.headings], outline.blocks)

@@ -1,0 +1,37 @@
+"""An index that no longer lists the pages as they are."""
+
+from collections.abc import Iterator
+
+from wikiagent.catalog.view import View
+from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint.inspection import Inspection, digest
+
+
+def check(run: Inspection) -> Iterator[Problem]:
+    view, index = run.view, run.view.layout.index_page
+    step = "Run `wiki lint --fix`."
+    if index not in run.files:
+        if view.vault.initialised:
+            yield Problem(index, 1, f"The index is missing. {step}")
+        return
+    shared = view.shared
+    pages = shared.pages() if shared.hidden or view.hidden else run.pages
+    listed = [(p.path, p.type, p.title, p.summary, p.status) for p in pages]
+    indexes = [(p.path, p.sha) for p in run.files.values() if p.kind == "index"]
+    basis = digest(listed, indexes, sorted(shared.shared_keys()))
+    unlisted, outdated = view.memo("lint index", basis, lambda: _drift(view))
+    for path in unlisted:
+        yield Problem(index, 1, f"{path} is not in the index. {step}", path)
+    for path in [] if unlisted else outdated:
+        yield Problem(path, 1, f"The index is out of date. {step}")
+
+
+def _drift(view: View) -> tuple[list[str], list[str]]:
+    from wikiagent.write.index import is_listed, outdated
+
+    if not (files := list(outdated(view))):
+        return [], []
+    whole = view.whole
+    linked = {edge.dest for path in whole.files("index") for edge in whole.links_from(path)}
+    unlinked = [page for page in view.shared.pages() if page.path not in linked]
+    return [page.path for page in unlinked if is_listed(view, page)], files

@@ -1,0 +1,23 @@
+"""A source whose file, or whose extracted text, is gone."""
+
+from collections.abc import Iterator
+
+from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint.inspection import Inspection
+
+
+def check(run: Inspection) -> Iterator[Problem]:
+    view = run.view
+    versions = [(source, version) for source in run.sources for version in source.versions]
+    texts = view.shas(version.text for _, version in versions)
+    for source, version in versions:
+        # An earlier version has no raw file if its owner edited that file in place.
+        if version.raw and not view.whole.exists(version.raw):
+            missing = f"Its source file {version.raw} is missing"
+        elif version.text not in texts and version.text not in view.hidden:
+            missing = f"{version.text}, which quotes are checked against, is missing"
+        else:
+            continue
+        line = view.property_line(source.page, "raw" if version == source.latest else "earlier")
+        message = f"{missing}. Restore it from git or a backup, or `wiki remove` the source."
+        yield Problem(source.page, line, message, version.sha256)

@@ -1,0 +1,1 @@
+"""The commands on pages: `save`, `show`, `mv`, `merge` and `remove`."""

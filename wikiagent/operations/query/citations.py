@@ -1,0 +1,85 @@
+"""The evidence of an answer, and how it is written out."""
+
+from dataclasses import dataclass
+from textwrap import dedent
+
+from wikiagent.catalog.sources import source_at
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.report import ClaimInfo
+from wikiagent.markdown.escape import printable
+from wikiagent.markdown.passages import sentences
+from wikiagent.operations.query.hits import Hit, hit
+from wikiagent.operations.query.states import Standing
+from wikiagent.search.store import Piece, levels
+from wikiagent.search.terms import Request
+
+_LONGEST_QUOTE = 1500
+
+
+@dataclass(frozen=True)
+class Citation(Hit):
+    number: int
+    """As in `[2]` in the answer."""
+
+
+def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str | None) -> Hit:
+    """The lines that a claim quotes or, where there are none to show, its own record."""
+    view = ledger.view
+    source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
+    origin = view.page(source.page) if source else None
+    if scope and origin and not all(map(str.__eq__, levels(origin.scope), levels(scope))):
+        source = None  # An answer for one scope does not quote another's sources.
+    text = ledger.quotable(source.latest.text) if source else None
+    lines = text.find(claim.quote) if text else None
+    if source and text and lines:
+        page, path, line = source.page, source.latest.text, lines.first
+        whole = "\n".join(text.lines[line - 1 : lines.last])
+        quote = claim.quote if claim.quote in whole and len(whole) > 300 else whole.strip()
+        if quote == whole.lstrip():
+            quote += _rest_of_sentence(quote, text.lines[lines.last : lines.last + 3])
+        before = "".join(text.lines[:line])
+        sheet = before.count("\f") + 1
+    else:
+        page = path = claim.path
+        line, sheet = view.property_line(path, "summary"), 0
+        quote = (view.text(path) or "").split("\n")[line - 1].removeprefix("summary:").strip(' \r"')
+    about = view.page(page)
+    title = (about.summary if page == claim.path else about.title) if about else page
+    piece = Piece(page, path, line, 0, sheet, False, title, "", "", "", quote[:_LONGEST_QUOTE])
+
+    def paths(ids: list[str]) -> list[str]:
+        return [found[1].claim.path for found in map(ledger.find, ids) if found]
+
+    standing = Standing(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
+    return hit(view, request, piece, 0, standing)
+
+
+def _rest_of_sentence(quote: str, following: list[str]) -> str:
+    """In wrapped text, a line stops in the middle of a sentence."""
+    found = sentences("\n".join([quote, *following]))
+    cut = next((s for s in found if s.start < len(quote) < s.start + len(s.text)), None)
+    return cut.text[len(quote) - cut.start :] if cut and cut.text[-1] in ".!?。" else ""
+
+
+def where(hit: Hit, *, raw_named: bool = False) -> str:
+    """The PDF's page and the state, if there is anything to say."""
+    of = "" if raw_named else f" of {hit.raw}"
+    notes = [f"page {hit.pdf_page}{of}"] if hit.pdf_page else []
+    if hit.state != "current":
+        notes.append(hit.state)
+    if hit.superseded_by:
+        notes.append(f"see {hit.superseded_by[-1]}")
+    return f" ({'; '.join(notes)})" if notes else ""
+
+
+def excerpt(hit: Hit) -> str:
+    first, _, rest = printable(hit.text).partition("\n")
+    return f"{first}\n{dedent(rest)}".strip()
+
+
+def written(citation: Citation) -> str:
+    """Each line of the passage is marked, so that none can pass for the answer's own words."""
+    head = f"[{citation.number}] {citation.title}, {citation.path}:{citation.line}{where(citation)}"
+    return "\n".join(
+        [printable(head), *(f"> {line}".rstrip() for line in excerpt(citation).split("\n"))]
+    )

@@ -1,0 +1,67 @@
+"""A passage as a caller sees it: where it is written, and whether it still holds."""
+
+from dataclasses import dataclass
+
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
+from wikiagent.operations.query.states import Standing
+from wikiagent.search.snippet import Snippet, snippet
+from wikiagent.search.store import Piece
+from wikiagent.search.terms import Request
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    """The file in which `text` starts on `line`: a page, a raw file, or a source's text."""
+    title: str
+    line: int
+    text: str
+    score: float
+    state: str
+    page: str
+    """The wiki page that this belongs to. For a source's own words, its source page."""
+    raw: str | None
+    pdf_page: int | None
+    """The page of a PDF, or the slide."""
+    heading: str
+    snippet: Snippet
+    superseded_by: list[str]
+    """What holds in its place: the pages that came after it, newest last, or the live claims."""
+    contradicted_by: list[str]
+
+
+def hit(view: View, request: Request, piece: Piece, score: float, standing: Standing) -> Hit:
+    source = source_at(view, piece.page)
+    raw = source.latest.raw if source and view.exists(source.latest.raw) else None
+    quoted = raw and piece.path != piece.page
+    paged = quoted and raw and raw.lower().endswith((".pdf", ".pptx"))
+    return Hit(
+        path=raw if raw and quoted and not paged and _holds(view, raw, piece) else piece.path,
+        title=piece.title,
+        line=piece.line,
+        text=piece.text,
+        score=round(score, 4),
+        state=standing.state,
+        page=piece.page,
+        raw=raw,
+        pdf_page=(piece.sheet or 1) if paged else None,
+        heading=piece.heading,
+        snippet=snippet(request, piece.text, piece.line),
+        superseded_by=standing.successors,
+        contradicted_by=standing.rivals,
+    )
+
+
+def _holds(view: View, raw: str, piece: Piece) -> bool:
+    """Whether the raw file has the passage on the same lines, as a note or a reST file does."""
+    try:
+        size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, piece.path))
+        # No encoding makes the same text more than four times as large.
+        text = view.text(raw) if size <= 4 * text_size + 4 else None
+    except (OSError, WikiError):
+        return False
+    wanted = piece.text.split("\n")
+    lines = (text or "").replace("\f", " ").split("\n")[piece.line - 1 :][: len(wanted)]
+    return len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted))

@@ -1,0 +1,206 @@
+"""What holds now, in words: the part of an answer that comes before any passage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from wikiagent.claims import report
+from wikiagent.claims.evidence import mentions
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import Address
+from wikiagent.claims.relevance import bearing
+from wikiagent.claims.report import ClaimInfo, Conflict
+from wikiagent.claims.state import Slot
+from wikiagent.markdown.escape import one_line
+from wikiagent.operations.query.hits import Hit
+from wikiagent.search.snippet import matches
+from wikiagent.search.terms import Request
+from wikiagent.text.words import split
+
+_OLDER_SHOWN = 3
+_VERDICTS = {
+    "rejected": "was withdrawn or rejected",
+    "superseded": "is superseded",
+    "proposed": "is only proposed",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence, with the claim or the pages that it speaks of."""
+
+    text: str
+    claim: ClaimInfo | None = None
+    pages: Sequence[str] = ()
+    indent: int = 0
+    reason_from: str = ""
+    """The id of the claim whose reason this gives."""
+
+
+@dataclass(frozen=True)
+class Holding:
+    """All that is said of one key or one chain of pages. It is shown whole or not at all."""
+
+    lines: list[Line]
+    conflicts: list[Conflict] = field(default_factory=list)
+    aside: bool = False
+    """Neither the question nor the best passage is about it, so it follows the passages."""
+
+
+def holdings(
+    ledger: Ledger, request: Request, hits: Sequence[Hit], scope: str | None
+) -> list[Holding]:
+    question = request.text
+
+    def places(hit: Hit) -> list[tuple[str, int, int]]:
+        lines = list(enumerate(hit.text.split("\n"), hit.line))
+        if hit.state != "current" or ledger.register.is_record(hit.path):
+            return [(hit.path, hit.line, lines[-1][0])]
+        # A claim that merely shares a passage with the answer is beside the point.
+        return [(hit.path, number, number) for number, line in lines if matches(request, line)]
+
+    def slots(among: Sequence[Hit]) -> dict[Address, Slot]:
+        found = bearing(ledger, question, [place for hit in among for place in places(hit)])
+        # A cited source may have a claim on the very subject in a passage that was not cited.
+        records = [path for hit in among for path in sorted(ledger.backers(hit.page))]
+        on_subject = {key: p for p in records if (key := ledger.register.key_at(p)) and named(key)}
+        found += [at[0] for at in map(ledger.at, [*on_subject.values()][:_OLDER_SHOWN]) if at]
+        if scope is not None:
+            found = [ledger.answer(slot.address.key, scope) for slot in found]
+        return {slot.address: slot for slot in found if slot.standings or slot.problems}
+
+    def named(key: str) -> bool:
+        """Whether the question has the key's last word: "queue" for `fleet/message-queue`."""
+        return bool(matches(request, "".join(split(key)[-1:])))
+
+    # A passage that was found by its title or heading was not asked about for its dispute.
+    main = slots([h for h in hits[:1] if h.state != "conflict" or matches(request, h.text)])
+    claimed = [
+        replace(_slot(ledger, slot, question), aside=address not in main and not named(address.key))
+        for address, slot in (main | slots(hits)).items()
+    ]
+    pages = list(dict.fromkeys(hit.page for hit in hits))
+    chains = [
+        replace(each, aside=not any(pages[0] in line.pages for line in each.lines))
+        for each in _pages(ledger, pages)
+    ]
+    return sorted(claimed + chains, key=lambda holding: holding.aside)
+
+
+def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
+    now = report.answer(ledger, slot)
+    name = now.key + (f" in {now.scope}" if now.scope else "")
+    lines = []
+    if now.state == "broken":
+        lines.append(Line(f"{name} has no answer, because its records are broken:"))
+        lines += [Line(problem, indent=1) for problem in now.problems]
+    elif now.state == "conflict":
+        lines.append(Line(f"{name} is disputed. The sources disagree, and neither side has won:"))
+        for side in now.claims:
+            value = side.value if side.key == now.key else f"{side.key} is {side.value}"
+            lines.append(
+                Line(f"{_value(value)}, according to {_witness(ledger, side)}.", side, indent=1)
+            )
+    elif now.state == "unknown":
+        lines.append(Line(f"{name} has no value in force."))
+    else:
+        first, *others = now.claims
+        since = f", since {first.start_date}" if first.start_date else ""
+        lines.append(Line(f"{name} is {_value(first.value)}{since}.", first))
+        lines += [
+            Line(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
+        ]
+        doubts = [doubt.message for standing in slot.live for doubt in standing.doubts]
+        lines += [Line(f"This needs review: {doubt}", indent=1) for doubt in dict.fromkeys(doubts)]
+
+    told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
+    # The question may name a value from further back than the last change.
+    asked = {s.claim.value: s for s in slot.standings if s.claim.value not in told and not s.live}
+    named = [s for value, s in asked.items() if mentions(question, value)]
+    for old in now.previous[-_OLDER_SHOWN:]:
+        lines.append(_ended(ledger, old, direct=now.state != "conflict"))
+    for standing in [] if slot.problems else named[-_OLDER_SHOWN:]:
+        old = report.claim(ledger, standing)
+        lines.append(_ended(ledger, old, direct=False))
+    for later in now.upcoming[:_OLDER_SHOWN]:
+        when = f"is scheduled from {later.start_date}" if later.state == "scheduled" else ""
+        lines.append(
+            Line(
+                f"{_value(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
+            )
+        )
+    conflict = report.conflict(ledger, slot)
+    if conflict and now.state != "conflict":
+        values = " or ".join(dict.fromkeys(_value(claim.value) for claim in conflict.claims))
+        lines.append(Line(f"For another period it is disputed: {values}.", indent=1))
+    return Holding(lines, [conflict] if conflict else [])
+
+
+def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> Line:
+    value, day = _value(old.value), old.end_date
+    if old.state != "superseded":
+        how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
+        notes = (f"({note})" for note in old.notes[-1:])
+        return Line(" ".join([f"{value} {how}.", *notes]), old, indent=1)
+    when = f" on {day}" if day else ""
+    text = f"It replaced {value}{when}." if direct else f"{value} was replaced{when}."
+    for found in filter(None, map(ledger.find, old.superseded_by)):
+        if (new := found[1].claim).reason:
+            text += f" Reason: {_short(new.reason).rstrip('.')}."
+            return Line(text, old, indent=1, reason_from=new.id)
+    return Line(text, old, indent=1)
+
+
+def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
+    """The chains and disputes that the cited pages are part of."""
+    relations, told, found = ledger.pages, set[str](), []
+
+    def title(path: str) -> str:
+        page = ledger.view.page(path)
+        return _short(page.title if page else path)
+
+    for path in paths:
+        if path in told or ledger.register.is_record(path):
+            continue
+        if rivals := relations.rivals(path):
+            lines = [Line("These contradict each other, and neither side has won:")]
+            lines += [Line(f"{title(side)}.", pages=[side], indent=1) for side in (path, *rivals)]
+            reasons = dict.fromkeys(relations.reason(path, rival) for rival in rivals)
+            lines += [Line(f"Reason: {_short(reason)}", indent=1) for reason in reasons if reason]
+            told.update(rivals)
+            found.append(Holding(lines))
+        later = [path, *relations.successors(path)]
+        for head in [p for p in later if relations.state(p) in ("current", "conflict")]:
+            if head not in told and (older := relations.predecessors(head)):
+                word = "Newest" if relations.state(head) == "conflict" else "In force"
+                lines = [Line(f"{word}: {title(head)}.", pages=[head])]
+                for old in older[: 2 * _OLDER_SHOWN]:
+                    by = next(iter(relations.successors(old)), head)
+                    how = f"was replaced by {title(by)}" if by != head else "was replaced by it"
+                    if relations.state(old) == "rejected":
+                        how = "was withdrawn or rejected"
+                    lines.append(Line(f"{title(old)} {how}.", pages=[old], indent=1))
+                if rest := older[2 * _OLDER_SHOWN :]:
+                    lines.append(Line(f"{len(rest)} more came before.", indent=1))
+                told.update([head, *older])
+                found.append(Holding(lines))
+        if path not in told and (verdict := _VERDICTS.get(relations.state(path))):
+            found.append(Holding([Line(f"Not in force: {title(path)} {verdict}.", pages=[path])]))
+    return found
+
+
+def _witness(ledger: Ledger, claim: ClaimInfo) -> str:
+    pages = filter(None, map(ledger.view.page, claim.sources))
+    return " and ".join(_short(page.title) for page in pages) or claim.by or "an unnamed source"
+
+
+def _short(text: str) -> str:
+    return one_line(text, 300)
+
+
+def _value(text: str) -> str:
+    """A value that is a sentence of its own is quoted, so that ours still reads."""
+    return (
+        f"“{_short(text)}”"
+        if text.count(" ") > 3 and text.endswith((".", "!", "?"))
+        else _short(text)
+    )

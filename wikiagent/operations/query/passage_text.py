@@ -1,0 +1,49 @@
+"""A passage for a person to read. Agents get the exact text, since they must quote it."""
+
+import re
+from textwrap import dedent
+
+from wikiagent.markdown.escape import printable
+from wikiagent.operations.query.hits import Hit
+from wikiagent.sources.statements import plain
+
+_CITATION = r" \(\[\[[^\[\]]*\]\], (?:line|page) \d+\)"
+_ITEM = r"(?:[-*+]|\d+\.) "
+_WRAPPED_AT = 50  # A shorter line was ended on purpose.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"  # Unicode keeps these out of texts, for uses such as this.
+
+
+def as_prose(hit: Hit) -> str:
+    """The words as they read, a paragraph or list item to a line. Code and tables stay as is."""
+    text = printable(hit.text.replace("\r", ""))
+    if "```" in text:
+        return text
+    text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", re.sub(_CITATION, "", text))
+    blocks = (_block(block) for block in re.split(r"\n\s*\n", text.strip()))
+    text = "\n\n".join(block for block in blocks if block and block != hit.title) or hit.title
+    return text if "\n" in text else text.removeprefix("- ")
+
+
+def _block(text: str) -> str:
+    if not re.match(rf"\s*{_ITEM}", text) and re.search(r"(?m)^(?:    |\t|\|)", text):
+        return dedent(text)
+    lines: list[str] = []
+    runs_on = False
+    for line in text.split("\n"):
+        heading = re.match("#{1,6} ", line)
+        if runs_on and not heading and not re.match(rf"\s*{_ITEM}", line):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line[heading.end() :] if heading else line)
+        runs_on = not heading and len(line) >= _WRAPPED_AT
+    return "\n".join(line[: len(line) - len(line.lstrip())] + plain(line) for line in lines).strip()
+
+
+def snippet_as_prose(hit: Hit) -> list[str]:
+    """The snippet on one line, in pieces of which every second one is highlighted."""
+    text = re.sub(f"[{_OPEN}{_CLOSE}]", " ", hit.snippet.text)
+    for start, end in reversed(hit.snippet.highlights):
+        text = f"{text[:start]}{_OPEN}{text[start:end]}{_CLOSE}{text[end:]}"
+    text = re.sub(r"(?m)^#{1,6} (.*\S)(?=\s*\n)", r"\1:", re.sub(_CITATION, "", text))
+    text = re.sub(r"(?m)\A- |^(?:> ?)+|^#{1,6} |^([=~^-])\1{2,}$", "", text)
+    return re.split(f"[{_OPEN}{_CLOSE}]", plain(text))

@@ -1,0 +1,96 @@
+"""Opens a vault for asking: its view, its index and, if wanted, its embeddings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from wikiagent import catalog
+from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError, missing_extra
+from wikiagent.operations.query.states import States
+from wikiagent.search import index
+from wikiagent.search.engine import Engine
+from wikiagent.search.reader import Reader
+from wikiagent.vault import Vault
+from wikiagent.vault.table import Table
+from wikiagent.vault.user import user_settings
+
+if TYPE_CHECKING:
+    from wikiagent.search.semantic import Semantic
+
+T = TypeVar("T")
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+
+
+class Session(NamedTuple):
+    view: View
+    states: States
+    engine: Engine
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    model: str
+    passages: int
+    embedded: int
+    """How many of the passages were new."""
+
+
+def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
+    """`work` is run a second time, on a new index, if the index proves to be damaged."""
+    wanted = _settings().get("semantic", False) if semantic is None else semantic
+    with catalog.reading(vault) as view:
+
+        def attempt(afresh: bool) -> T:
+            reader = index.reader(view, afresh=afresh)
+            vectors, notices = _ready(vault, reader) if wanted else (None, [])
+            engine = Engine(reader, view.settings.languages, vectors)
+            return work(Session(view, States(view), engine, notices))
+
+        try:
+            return attempt(False)
+        except BaseException as error:
+            if not index.is_damage(error):
+                raise
+        return attempt(True)
+
+
+def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Embedded:
+    """Downloads the model if need be, and embeds every passage that has no vector yet."""
+    with catalog.reading(vault) as view:
+        reader, everything = index.reader(view), not view.hidden
+    semantic = _semantic(vault, reader, download=True)
+    count = semantic.embed(progress)
+    if everything:
+        semantic.forget_others()
+    return Embedded(_settings().get("model", DEFAULT_MODEL), semantic.total, count)
+
+
+def _settings() -> Table:
+    return user_settings().table("search").only("semantic", "model")
+
+
+def _semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
+    try:
+        from wikiagent.search.semantic import Semantic, model_folder
+
+        folder = model_folder(_settings().get("model", DEFAULT_MODEL), download=download)
+    except ImportError as error:
+        raise missing_extra("semantic", "Searching by meaning") from error
+    return Semantic(reader, folder, vault.cache)
+
+
+def _ready(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:
+    try:
+        semantic = _semantic(vault, reader, download=False)
+    except WikiError as error:
+        return None, [f"Searched by keywords only. {error.message}"]
+    from wikiagent.search.semantic import WHILE_WAITING
+
+    if (waiting := len(semantic.waiting)) <= WHILE_WAITING:
+        semantic.embed()
+        return semantic, []
+    notice = f"{waiting:,} of {semantic.total:,} passages were searched by keywords only."
+    return semantic, [f"{notice} Run `wiki embed` to search them by meaning too."]

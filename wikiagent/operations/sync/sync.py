@@ -1,0 +1,238 @@
+"""`sync`: commits, pulls, merges, regenerates and pushes."""
+
+import json
+import random
+import time
+import tomllib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wikiagent.catalog import reading
+from wikiagent.catalog.change import drafting
+from wikiagent.claims import report
+from wikiagent.claims.ledger import Ledger
+from wikiagent.errors import Refused, WikiError
+from wikiagent.operations.sync import renames, setup, twins
+from wikiagent.operations.sync.remote import Remote, remote_of
+from wikiagent.operations.sync.unmerged import settle
+from wikiagent.text.encoding import decode
+from wikiagent.vault import Vault, access, log
+from wikiagent.vault.git import Git, unfinished
+from wikiagent.vault.settings import FORMAT, SETTINGS_FILE
+from wikiagent.write import holding, land
+
+_RACES = 8
+_NOTE = "wiki-sync.json"
+"""In the `.git` folder during a merge that sync began: its commit, and the clashes shown."""
+
+# Pages are merged here afterwards, which spares a process for each. Meanwhile they hold both sides.
+_MERGE = (
+    "-c", f"merge.{setup.DRIVER}.driver=git merge-file -q %A %O %B; false",
+    "-c", f"merge.{setup.DRIVER}.recursive=text",
+    "-c", "merge.directoryRenames=false",
+    "-c", "rerere.enabled=false",
+    "merge", "--ff", "--no-commit", "--no-squash", "--no-overwrite-ignore", "-q",
+    "--allow-unrelated-histories",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synced:
+    vault: str
+    remote: str
+    committed: list[str]
+    """Files that were changed here and not committed yet."""
+    pulled: list[str]
+    pushed: bool
+    kept: list[str]
+    """Files kept lest work be lost: changed on one side and deleted or replaced on the other."""
+    clashes: list[str]
+    """Files with two texts for a person to choose from. Until then nothing is pushed."""
+    conflicts: int
+    """Open conflicts between claims, as `status` counts them."""
+    dry_run: bool = False
+
+
+def sync(vault: Vault, *, dry_run: bool) -> Synced:
+    git = Git(vault.root)
+    folder = git.folder()
+    # The repository around a vault may be a project, or a home folder, that never meant to hold it.
+    belongs = (vault.root / ".git").exists() or git.attempt("ls-files", SETTINGS_FILE).text
+    if not (folder and belongs and vault.initialised):
+        raise WikiError(
+            "no-repository", f"{vault.root} is not set up for git. Run `wiki init --git` there."
+        )
+    rights = access.rights(vault.settings, vault.actor)
+    if rights and not rights.reads:
+        raise Refused("denied", f"{vault.actor} is not in [access] in {SETTINGS_FILE}.")
+    run = _Run(vault, git, folder)
+    try:
+        run.shown_clashes()
+        remote = remote_of(git)
+        pushed = run.preview(remote) if dry_run else run.exchange(remote)
+    except WikiError as error:
+        if error.code == "git" and rights and not rights.unrestricted:
+            # git's own words may name any file.
+            raise WikiError("git", f"git failed. See `git status` in {vault.root}.") from None
+        raise
+
+    with reading(run.vault) as view:
+        # A file that is gone can no longer be judged, so only a reader of everything hears of it.
+        restricted = view.layout.log in view.hidden
+        committed, pulled, kept = (
+            sorted(p for p in paths if view.exists(p) or not restricted)
+            for paths in (run.committed, run.pulled, run.kept)
+        )
+        return Synced(
+            vault=str(vault.root),
+            remote=str(remote),
+            committed=committed,
+            pulled=pulled,
+            pushed=pushed,
+            kept=kept,
+            clashes=["(withheld)" if path in view.hidden else path for path in run.clashes],
+            conflicts=report.counts(Ledger(view)).conflicts,
+            dry_run=dry_run,
+        )
+
+
+@dataclass
+class _Run:
+    vault: Vault
+    git: Git
+    folder: Path
+    committed: set[str] = field(default_factory=set)
+    pulled: set[str] = field(default_factory=set)
+    kept: set[str] = field(default_factory=set)
+    clashes: list[str] = field(default_factory=list)
+
+    def shown_clashes(self) -> list[str] | None:
+        """None unless a merge of ours is open. Anyone else's unfinished work is left to them."""
+        if not (begun := unfinished(self.folder)):
+            return None
+        with suppress(OSError, ValueError, TypeError):
+            theirs, shown = json.loads((self.folder / _NOTE).read_bytes())
+            if begun == "merge" and theirs == self.git.run("rev-parse", "MERGE_HEAD").text:
+                return list(shown)
+        raise Refused(
+            "merge-in-progress",
+            f"A git {begun} is unfinished in {self.vault.root}. Run `wiki lint --fix`, `git add .` "
+            f"and `git {begun} --continue`, or `git {begun} --abort`; then `wiki sync`.",
+        )
+
+    def preview(self, remote: Remote) -> bool:
+        self.committed = {*self.git.run("ls-files", "-z", "-mo", "--exclude-standard").names}
+        self.clashes = self.shown_clashes() or []
+        if theirs := remote.fetch():
+            self.pulled = self._incoming(theirs)
+        return False
+
+    def exchange(self, remote: Remote) -> bool:
+        """The network is used outside the lock, so that it holds up no writer."""
+        setup.register_driver(self.git)
+        theirs = remote.fetch()
+        for race in range(_RACES):
+            with holding(self.vault):
+                self._take_in(theirs, remote)
+            if self.clashes or self.git.run("rev-parse", "HEAD").text == theirs:
+                return False
+            if not (complaint := remote.push()):
+                return True
+            time.sleep(random.uniform(0, 0.1 * race))
+            known, theirs = theirs, remote.fetch()
+            if theirs == known and "lock" not in complaint:
+                break
+        raise Refused(
+            "rejected",
+            f"{remote} refused the push: {complaint}. Your work is committed here. "
+            "Run `wiki sync` again once the remote will take it.",
+        )
+
+    def _take_in(self, theirs: str | None, remote: Remote) -> None:
+        if (shown := self.shown_clashes()) is not None:
+            self._conclude(shown, remote)
+            if self.clashes:
+                return
+        self._commit()
+        if theirs and not self.git.attempt("merge-base", "--is-ancestor", theirs, "HEAD").ok:
+            self._check(theirs, remote)
+            self.pulled |= self._incoming(theirs)
+            self._merge(theirs, remote)
+        if not self.clashes and self._tidy({}):
+            setup.commit_everything(self.git, self.vault.actor, "sync: regenerate")
+
+    def _commit(self) -> None:
+        with drafting(self.vault, dry_run=False) as change:
+            setup.write_rules(change)
+        message = f"sync: changes by {self.vault.actor}"
+        self.committed.update(setup.commit_everything(self.git, self.vault.actor, message))
+
+    def _merge(self, theirs: str, remote: Remote) -> None:
+        if namesakes := twins.namesakes(self.vault, self.git, theirs):
+            with drafting(self.vault, dry_run=False) as change:
+                twins.make_way(change, namesakes)
+                land(change, "sync", "rename sources", undoable=False, permitted=True)
+            self._commit()
+        (self.folder / _NOTE).write_text(json.dumps([theirs, []]), encoding="ascii")
+        done = self.git.attempt(*self.git.identity(self.vault.actor), *_MERGE, theirs)
+        if unfinished(self.folder):
+            self._conclude([], remote)
+        elif not done.ok:
+            raise WikiError(
+                "git",
+                f"{remote} cannot be merged: {done.complaint}. Your work is committed here. "
+                "Commit or move those files, and run `wiki sync` again.",
+            )
+
+    def _conclude(self, shown: list[str], remote: Remote) -> None:
+        self.clashes, kept = settle(self.vault, self.git, shown)
+        self.kept.update(kept)
+        theirs = self.git.run("rev-parse", "MERGE_HEAD").text
+        (self.folder / _NOTE).write_text(json.dumps([theirs, self.clashes]), encoding="ascii")
+        if not self.clashes:
+            self._tidy(renames.departures(self.git))
+            self.git.run("add", "--all", ".")
+            self.git.run(
+                *self.git.identity(self.vault.actor), "commit", "-qm", f"sync: merge {remote}"
+            )
+            (self.folder / _NOTE).unlink()
+
+    def _tidy(self, gone: dict[str, str]) -> bool:
+        """Does what follows from both sides' files together. True if that changed anything."""
+        self.vault = Vault(self.vault.root, self.vault.actor)
+        with drafting(self.vault, dry_run=False) as change:
+            renames.follow(change, gone)
+            twins.unite(change, self.pulled)
+            text = change.view.whole.text(change.layout.log) or ""
+            if '"purges":' in text:
+                # A union brings back the other side's copy of an entry that was purged.
+                purged = {op for e in log.entries(text) for op in e.facts.get("purges", ())}
+                change.write(change.layout.log, log.redact(text, purged))
+            written = land(
+                change, "sync", "regenerate", undoable=False, refresh=True, permitted=True
+            )
+        return written.op is not None
+
+    def _incoming(self, theirs: str) -> set[str]:
+        listing = ("--name-only", "-z")
+        done = self.git.attempt("diff", *listing, "--relative", "--no-renames", f"HEAD...{theirs}")
+        return {*(done if done.ok else self.git.run("ls-tree", "-r", *listing, theirs)).names}
+
+    def _check(self, theirs: str, remote: Remote) -> None:
+        settings = self.git.blob(theirs, SETTINGS_FILE)
+        if settings is None and not self.git.attempt("merge-base", "HEAD", theirs).ok:
+            raise WikiError(
+                "unrelated",
+                f"{remote} holds no wiki, and shares no history with this one. If it is the right "
+                f"place, run `git merge --allow-unrelated-histories {remote}`, and `wiki sync`.",
+            )
+        version = FORMAT
+        with suppress(WikiError, tomllib.TOMLDecodeError):
+            version = tomllib.loads(decode(settings or b"")).get("format", FORMAT)
+        if isinstance(version, int) and version > FORMAT:
+            raise WikiError(
+                "newer-format",
+                f"The vault in {remote} has format {version}, and this wikiagent reads format "
+                f"{FORMAT}. Upgrade wikiagent and sync again; your work is committed here.",
+            )

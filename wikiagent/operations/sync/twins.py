@@ -1,0 +1,152 @@
+"""Sources that two people ingested apart: the same bytes twice, or one name for different ones."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.sources import Source, source_at, sources
+from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
+from wikiagent.markdown import citations, frontmatter
+from wikiagent.markdown.sections import generated, with_generated
+from wikiagent.merging import merge
+from wikiagent.operations.lint.finding import Repair
+from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.pages.move import move_file
+from wikiagent.operations.pages.relink import repoint
+from wikiagent.sources.source_page import BLOCK
+from wikiagent.text.encoding import decode
+from wikiagent.vault import Vault
+from wikiagent.vault.access import Level
+from wikiagent.vault.git import Git
+from wikiagent.vault.names import stem
+from wikiagent.write import access_check
+
+_RULE = "duplicate-page"
+_TITLE = re.compile(r"(?m)^# .*\n")
+
+
+def namesakes(vault: Vault, git: Git, theirs: str) -> list[str]:
+    """Our new source pages whose path the other side has given to another source."""
+    listing = ("diff", "--name-only", "--relative", "--no-renames", "--diff-filter=A", "-z")
+    added = [git.attempt(*listing, span) for span in (f"HEAD...{theirs}", f"{theirs}...HEAD")]
+    both = set(added[0].names).intersection(added[1].names)
+
+    def differs(path: str) -> bool:
+        with suppress(WikiError):
+            texts = (decode(git.blob(side, path) or b"") for side in ("HEAD", theirs))
+            ours, other = (frontmatter.read(text).data.get("sha256") for text in texts)
+            return bool(ours and other and ours != other)
+        return False
+
+    return sorted(p for p in both if vault.layout.kind(p) == "page" and differs(p))
+
+
+def make_way(change: Change, paths: Collection[str]) -> None:
+    """Before the merge, while it is still known which links mean our source."""
+    for path in paths:
+        if source := source_at(change.view.whole, path):
+            name = f"{stem(path)[:100]} {source.latest.sha256[:8]}"
+            move_file(change, path, change.new_path(path.rpartition("/")[0], name))
+
+
+def unite(change: Change, published: Collection[str]) -> None:
+    """Leaves one page and one file for each source: the `published` ones, which others link."""
+    view = change.view.whole
+    copies = defaultdict(list)
+    for raw in view.files("raw"):
+        for mark in re.findall(r"\.([0-9a-f]{8})(?=\.|$)", raw):
+            copies[mark].append(raw)
+    for kept, *others in _alike(view, published):
+        sha = kept.latest.sha256
+        for other in others:
+            _join_pages(change, kept.page, other.page)
+        if copies[sha[:8]] not in ([], [kept.latest.raw]):
+            _join_files(change, kept, copies[sha[:8]])
+
+
+def repair(draft: Draft) -> None:
+    """For `lint --fix` after a plain merge. It joins only what ingest wrote, and leaves `raw/`."""
+    change, run = draft.change, draft.run
+    if _RULE not in run.rules or change.hidden:
+        return
+    for group in _alike(run.view, ()):
+        pages = [source.page for source in group] if group[1:] else []
+        pages = [p for p in pages if not run.ignored(p) and _is_ingested(change.view, p)]
+        for other in pages[1:]:
+            linking = {edge.source for edge in change.view.links_to(other)}
+            touched = [p for p in {pages[0], other, *linking} if change.layout.kind(p) == "page"]
+            allowed = all(access_check.level(change.view, path) >= Level.WRITE for path in touched)
+            if allowed and _join_pages(change, pages[0], other):
+                message = f"Joined with {pages[0]}, which is the same source."
+                draft.repairs.append(Repair(_RULE, other, 1, message))
+
+
+def _alike(view: View, published: Collection[str]) -> list[list[Source]]:
+    """The sources by bytes and scope, with the one to keep first."""
+    groups = defaultdict(list)
+    for source in sorted(sources(view), key=lambda s: (s.page not in published, s.page)):
+        if (page := view.page(source.page)) and page.kind == "page":
+            groups[source.latest.sha256, page.scope].append(source)
+    return list(groups.values())
+
+
+def _is_ingested(view: View, path: str) -> bool:
+    return generated(view.text(path) or "", BLOCK) is not None
+
+
+def _join_pages(change: Change, kept: str, other: str) -> bool:
+    view = change.view.whole
+    ours, theirs = (view.text(path) or "" for path in (kept, other))
+    if not merge("", ours, theirs).clean:
+        return False
+    repoint(change, other, kept, merging=False)
+    view = change.view.whole
+    ours, theirs = (view.text(path) or "" for path in (kept, other))
+    change.write(kept, merge("", ours, _retold(theirs, ours)).text)
+    change.delete(other)
+    for path in {edge.source for edge in change.view.whole.links_to(kept)}:
+        if change.layout.kind(path) == "page":
+            _cite_once(change, path)
+    return True
+
+
+def _retold(theirs: str, ours: str) -> str:
+    """With our title and our account of the source, so that only what a person added differs."""
+    if title := _TITLE.search(ours):
+        theirs = _TITLE.sub(lambda _: title[0], theirs, count=1)
+    block = generated(ours, BLOCK)
+    return with_generated(theirs, BLOCK, block) if block and generated(theirs, BLOCK) else theirs
+
+
+def _cite_once(change: Change, path: str) -> None:
+    """What was taken from the two copies now reads the same."""
+    view = change.view.whole
+    text, meta = view.text(path) or "", view.meta(path)
+    lines = list(citations.cited_lines(text))
+    first = {line.text: line for line in reversed(lines)}
+    text = citations.cut(text, [line for line in lines if first[line.text] != line])
+    key = change.settings.property_in(meta, "sources")
+    listed = frontmatter.strings(meta.get(key))
+    once = list(dict.fromkeys(listed))
+    text = frontmatter.patch(text, {key: once}) if once != listed else text
+    if text != view.text(path):
+        change.write(path, text)
+
+
+def _join_files(change: Change, source: Source, copies: list[str]) -> None:
+    """`copies` were named by wiki after this source's hash. A file that a person named stays."""
+    view, sha, raw = change.view.whole, source.latest.sha256, source.latest.raw
+    if view.sha(raw) != sha:
+        # The other side's file took the name, and ours was kept beside it.
+        if ours := next((copy for copy in copies if view.sha(copy) == sha), None):
+            change.revise(source.page, properties={"raw": change.link(ours)})
+        return
+    for copy in copies:
+        view = change.view.whole
+        owned = any(e.prop in ("raw", "earlier") for e in view.links_to(copy))
+        if copy != raw and not owned and view.sha(copy) == sha:
+            repoint(change, copy, raw, merging=False)
+            change.delete(copy)

@@ -1,0 +1,156 @@
+"""`undo`: puts back the bytes that one operation replaced."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.view import View
+from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown.sections import with_generated
+from wikiagent.text.encoding import decode
+from wikiagent.vault import Vault, disk, log
+from wikiagent.write import index, land, undo_store, writing
+from wikiagent.write.result import Written
+from wikiagent.write.undo_store import Replaced
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undone(Written):
+    undone: str
+    """The operation that was reversed."""
+    verb: str
+    title: str
+
+
+def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
+    with writing(vault, dry_run=dry_run) as change:
+        entries = [e for e in log.entries(change.view.whole.text(vault.layout.log) or "") if e.op]
+        standing = _standing(entries)
+        entry = _named(op, entries, standing) if op else _last(vault.actor, standing)
+        assert entry.op
+        replaced = undo_store.recall(vault, entry.op)
+        if replaced is None:
+            raise WikiError("no-history", _why_not(entry))
+        if not change.hidden.isdisjoint(replaced):
+            raise Refused(
+                "denied", f"{vault.actor} may not undo {entry.op}. See [access] in wiki.toml."
+            )
+        _check_dependants(change.view, entry.op, replaced)
+        exact = _restore(change, entry.op, replaced)
+        later = any(e.verb != "undo" for e in standing[standing.index(entry) + 1 :])
+        written = land(
+            change,
+            "undo",
+            f"{entry.verb} {entry.title}",
+            facts={"undoes": entry.op},
+            generate=later or not exact,
+            always=True,
+        )
+    return Undone(**vars(written), undone=entry.op, verb=entry.verb, title=entry.title)
+
+
+def _standing(entries: list[log.Entry]) -> list[log.Entry]:
+    """The operations still in effect. An undo that was undone brings its operation back."""
+    undone, standing = set[object](), []
+    for entry in reversed(entries):
+        if entry.op not in undone:
+            standing.append(entry)
+            undone.add(str(entry.facts.get("undoes")))
+    return standing[::-1]
+
+
+def _last(actor: str, standing: list[log.Entry]) -> log.Entry:
+    for entry in reversed(standing):
+        if entry.actor == actor and entry.verb not in ("undo", "init", "sync"):
+            return entry
+    raise WikiError(
+        "nothing-to-undo",
+        f"{actor} has no operation left to undo. To undo another's, give its id from `wiki log`.",
+    )
+
+
+def _named(op: str, entries: list[log.Entry], standing: list[log.Entry]) -> log.Entry:
+    op = op.strip().lower()
+    if found := next((entry for entry in standing if entry.op == op), None):
+        return found
+    if any(entry.op == op for entry in entries):
+        raise WikiError("nothing-to-undo", f"{op} has been undone already. See `wiki log`.")
+    raise WikiError("not-found", f"The log has no operation '{op}'. `wiki log` lists their ids.")
+
+
+def _why_not(entry: log.Entry) -> str:
+    start = f"{entry.op} ({entry.verb}) cannot be undone:"
+    if entry.verb == "init":
+        return f"{start} it only added files. Delete those that you do not want."
+    if entry.verb == "purge":
+        return f"{start} a purge keeps no copy. Restore from git or a backup."
+    return (
+        f"{start} this machine has no record of what it replaced. Records stay on the machine "
+        f"that wrote them, for {undo_store.OPERATIONS_KEPT} operations or until a purge. "
+        "Restore from git or a backup."
+    )
+
+
+def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> None:
+    """Refuses to take away a file that a later page links, or that a later claim quotes."""
+    whole = view.whole
+    for path, (before, _, own, awaited_by) in replaced.items():
+        if before is not None or not own:
+            continue
+        users = [edge.source for edge in whole.links_to(path)]
+        if path.startswith(f"{view.layout.raw}/.text/"):
+            users += whole.having("source_sha256", path.rpartition("/")[2].removesuffix(".txt"))
+        for user in users:
+            written_by_hand = view.layout.kind(user) in ("page", "canvas")
+            if written_by_hand and user not in replaced and user not in awaited_by:
+                name = "A restricted page" if user in view.hidden else user
+                raise Refused(
+                    "changed",
+                    f"{name} was written after {op} and relies on {path}, which the undo would "
+                    "take away. Undo that later change first, or use `wiki remove`.",
+                )
+
+
+def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
+    """False if some generated text has moved on since, and must be generated afresh."""
+    view, exact = change.view.whole, True
+    restorable = {}
+    for path, (before, after, own, _) in replaced.items():
+        now = view.bytes(path)
+        # Where case does not count, the old name of a renamed page reads as the new one.
+        if disk.is_visible(path) and not view.exists(path):
+            now = None
+        if before is None and _guards_others(view, path, replaced):
+            continue
+        if disk.digest(now) == after:
+            restorable[path] = before
+        elif now == before:
+            continue
+        elif not own or (change.layout.kind(path) == "index" and _same_by_hand(now, before)):
+            exact = False
+        else:
+            raise Refused(
+                "changed",
+                f"{path} has changed since {op}, and undoing would lose that. Undo the later "
+                "operation first (see `wiki log`), or edit the file by hand.",
+            )
+    for path, before in sorted(restorable.items(), key=lambda item: item[1] is not None):
+        if before is None:
+            change.delete(path)
+        else:
+            change.write(path, before)
+    return exact
+
+
+def _guards_others(view: View, path: str, replaced: Mapping[str, Replaced]) -> bool:
+    """Whether the file is a `.gitignore` that also keeps later files out of git."""
+    if not path.endswith("/.gitignore"):
+        return False
+    folder = path.removesuffix(".gitignore")
+    return any(file.startswith(folder) and file not in replaced for file in view.files())
+
+
+def _same_by_hand(now: bytes | None, before: bytes | None) -> bool:
+    """Whether two states of an index differ only between its markers."""
+    first, second = (with_generated(decode(d or b""), index.MARKER, "") for d in (now, before))
+    return first == second

@@ -1,0 +1,234 @@
+"""Adds one source to a change: its bytes, its text and its page."""
+
+import re
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import Any, Literal, NamedTuple
+
+from wikiagent.catalog.change import Change
+from wikiagent.catalog.pending import summary_page
+from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, source_with
+from wikiagent.catalog.view import View
+from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown import frontmatter, sections
+from wikiagent.markdown.citations import summary_source
+from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown.resolve import path_key
+from wikiagent.sources import source_page
+from wikiagent.sources import summary as digest
+from wikiagent.sources.audience import is_private
+from wikiagent.sources.incoming import Incoming, Original
+from wikiagent.sources.statements import BODY_LINES, statements
+from wikiagent.text.secrets import redact
+from wikiagent.vault import names
+
+_TITLE_CHARS = 70
+
+
+class Filing(NamedTuple):
+    """How the user wants a source filed."""
+
+    title: str | None = None
+    scope: str | None = None
+    tags: Sequence[str] = ()
+    private: bool = False
+    replaces: str | None = None
+    """The page of the source that this is a new version of."""
+    new: bool = False
+    """A source of its own, even from a known origin."""
+
+
+class Filed(NamedTuple):
+    outcome: Literal["added", "unchanged", "updated"]
+    page: str
+    version: Version
+
+
+def add_source(change: Change, incoming: Incoming, filing: Filing | None = None) -> Filed:
+    """Touches no other page. Known bytes change nothing; after an error nothing has changed."""
+    original, document, filing = incoming.original, incoming.document, filing or Filing()
+    filed = known(change.view, original)
+    if filed and filed.version.text:
+        return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
+    if incoming.asks_privacy or _is_private_page(change.view, original.origin):
+        filing = filing._replace(private=True)
+    old = None if filed else _predecessor(change.view, original.origin, filing)
+    if document.declared and document.declared.series == "ADR" and not (filed or old):
+        filing = _like_its_series(change.view, original.origin, filing)
+    raw = _raw_path(change, original)
+    version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
+    found = statements(document.text, document.body, document.format)
+    summary = redact(digest.summary(document, found))
+    title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
+    title = title or f"Note of {change.today}"
+    folder, had = change.settings.folder("source"), filed or old
+    path = (
+        had.page
+        if had
+        else change.new_path(
+            folder, title, filing.scope or _hint(change, title, original), type="source"
+        )
+    )
+    if had and (page := change.view.page(path)) and page.error:
+        raise WikiError("unreadable", f"its page, {path}, cannot be read; see `wiki lint`")
+    if not change.view.whole.exists(raw):
+        change.write(raw, original.data)
+    if change.view.whole.bytes(version.text) is None:
+        change.write(version.text, document.text.encode())
+
+    body = source_page.body(change, document, found, raw, original.origin)
+    properties = {
+        "raw": _raw_link(change, raw),
+        "sha256": original.sha256,
+        "origin": source_page.as_text(original.origin) or None,
+        **source_page.properties(document, original.origin),
+    }
+    tags = source_page.tags([*filing.tags, *document.tags])
+    audience = {"scope": filing.scope or None, "private": filing.private or None}
+    if filed:
+        # Another tool's summary page becomes this source's, and keeps all that it says.
+        meta = change.view.meta(path)
+        ours = {k: v for k, v in properties.items() if k in ("raw", "sha256") or k not in meta}
+        change.revise(path, properties=ours)
+        return Filed("updated", path, version)
+    if old:
+        page = change.view.page(old.page)
+        if page and (not page.summary or summary_source(change.view.meta(old.page), page.summary)):
+            properties |= source_page.summarised(original.sha256, summary or page.title)
+        properties |= {key: value for key, value in audience.items() if value}
+        _renew(change, old, version, body, properties, filing)
+        return Filed("updated", old.page, version)
+
+    text = sections.with_generated(f"# {inline(title)}\n", source_page.BLOCK, body)
+    properties |= source_page.summarised(original.sha256, summary or title) | audience
+    change.create("source", title, summary, text, {"tags": tags} | properties, path=path)
+    return Filed("added", path, version)
+
+
+def known(view: View, original: Original) -> Filed | None:
+    """The source that has these bytes, or the page that another tool wrote for this raw file."""
+    if source := source_with(view.whole, original.sha256):
+        if source.page in view.hidden:
+            raise Refused("denied", f"{view.vault.actor} may not add it; see [access] in wiki.toml")
+        version = next(v for v in source.versions if v.sha256 == original.sha256)
+        return Filed("unchanged", source.page, version)
+    in_raw = view.layout.kind(original.origin) == "raw"
+    if in_raw and (page := summary_page(view, original.origin)):
+        return Filed("unchanged", page, Version(original.sha256, original.origin, ""))
+    return None
+
+
+def is_whole(view: View, filed: Filed) -> bool:
+    """Whether a version still has its raw file and its text."""
+    raw, text = filed.version.raw, filed.version.text
+    return (not raw or view.whole.exists(raw)) and view.whole.sha(text) is not None
+
+
+def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
+    version = filed.version
+    if version.raw and not change.view.whole.exists(version.raw):
+        version = version._replace(raw=_raw_path(change, incoming.original))
+        change.write(version.raw, incoming.original.data)
+        if change.view.meta(filed.page).get("sha256") == version.sha256:
+            change.revise(filed.page, properties={"raw": _raw_link(change, version.raw)})
+    if change.view.whole.sha(version.text) is None:
+        change.write(version.text, incoming.document.text.encode())
+    return Filed("updated", filed.page, version)
+
+
+def _is_private_page(view: View, origin: str) -> bool:
+    page = view.whole.page(origin)
+    return page is not None and is_private(page)
+
+
+def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
+    if filing.replaces:
+        source = source_at(view, view.find(filing.replaces))
+        if not source:
+            raise WikiError("not-a-source", f"'{filing.replaces}' is not an ingested source")
+        return source
+    pages = view.having("origin", origin) if origin and not filing.new else []
+    # One download path may serve two clients in turn; their files are not versions of each other.
+    pages = [p for p in pages if (page := view.page(p)) and filing.scope in (None, page.scope)]
+    pages.sort(key=lambda page: str(view.meta(page).get("created")))
+    return source_at(view, pages[-1]) if pages else None
+
+
+def _like_its_series(view: View, origin: str, filing: Filing) -> Filing:
+    """Filed for other readers than the ADRs in its folder, it would break their chain."""
+    folder = origin.rpartition("/")[0]
+    paths = (path for name, path in view.values("document") if name.upper().startswith("ADR"))
+    beside = (p for p in paths if str(view.meta(p).get("origin")).rpartition("/")[0] == folder)
+    readers = {(page.scope, page.private) for page in map(view.page, beside) if page}
+    if not folder or filing.scope or len(readers) != 1:
+        return filing
+    scope, private = readers.pop()
+    return filing._replace(scope=scope or None, private=private or filing.private)
+
+
+def _raw_path(change: Change, original: Original) -> str:
+    """A file that the user put in the raw folder keeps its name."""
+    view, raw = change.view.whole, change.layout.raw
+    if change.layout.kind(original.origin) == "raw" and view.exists(original.origin):
+        return original.origin
+    name = PurePosixPath(original.name)
+    suffix = name.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,10}", name.suffix) else ""
+    stem = names.legal_name(name.stem if suffix else name.name)
+    for digits in (8, 16, 64):
+        path = f"{raw}/{stem}.{original.sha256[:digits]}{suffix}"
+        if view.sha(path) in (None, original.sha256):
+            break
+    return path
+
+
+def _raw_link(change: Change, raw: str) -> str:
+    return change.link(raw) if names.linkable(raw) else raw
+
+
+def _hint(change: Change, title: str, original: Original) -> str:
+    """What tells this page from another of the same title."""
+    key = path_key(names.legal_name(title, change.settings.naming) + ".md")
+    pages = [change.view.whole.page(path) for path in change.view.whole.candidates(key)]
+    if not any(page and page.type == "source" for page in pages):
+        return "source"
+    path = PurePosixPath(original.name)
+    return path.parent.name if names.loose(path.stem) == names.loose(title) else path.stem
+
+
+def _renew(
+    change: Change,
+    old: Source,
+    new: Version,
+    body: str,
+    properties: dict[str, Any],
+    filing: Filing,
+) -> None:
+    """The page keeps its name and whatever a person wrote on it."""
+    earlier = [_kept(change, v) if v.raw == new.raw else v for v in old.versions]
+    meta = change.view.meta(old.page)
+    of_the_text = (BODY_LINES, "transcript")
+    properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
+    properties |= {
+        "earlier": [_raw_link(change, v.raw) if v.raw else NOT_KEPT for v in earlier],
+        "earlier_sha256": [v.sha256 for v in earlier],
+    }
+    if filing.tags:
+        had = frontmatter.strings(meta.get("tags"))
+        properties["tags"] = list(dict.fromkeys([*had, *source_page.tags(filing.tags)]))
+    if filing.title:
+        properties["title"] = source_page.as_text(one_line(filing.title, 300))
+    text = sections.with_generated(change.view.text(old.page) or "", source_page.BLOCK, body)
+    change.revise(old.page, text, properties)
+
+
+def _kept(change: Change, version: Version) -> Version:
+    """A raw file was edited in place. Where its text gives the old bytes back, they are kept."""
+    text = change.view.whole.bytes(version.text) or b""
+    for ends in (text, text.replace(b"\n", b"\r\n")):
+        for data in (ends, b"\xef\xbb\xbf" + ends):
+            if sha256(data).hexdigest() == version.sha256:
+                path = _raw_path(change, Original(data, version.raw, "", version.sha256))
+                change.write(path, data)
+                return version._replace(raw=path)
+    return version._replace(raw="")

@@ -1,0 +1,129 @@
+"""Reads a source's bytes and text. This is the slow work, done before the vault is locked."""
+
+import stat
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from wikiagent import formats, lazy
+from wikiagent.errors import WikiError
+from wikiagent.formats import Document
+from wikiagent.formats.limits import check_size
+from wikiagent.sources.inputs import STANDARD_INPUT, Input, file_input
+from wikiagent.text.secrets import find_secrets
+from wikiagent.vault import Vault
+
+TRANSCRIPT = "transcript"
+_UNNAMED = "note.md"
+_PRIVATE = lazy.pattern(
+    r"(?i)[\s\"']*(?:private\W+(?:true|yes|on|1)|publish\W+(?:false|no|off|0))\b"
+)
+
+
+@dataclass(frozen=True)
+class Original:
+    """A source's exact bytes. `name` may have a folder before it, and is untrusted."""
+
+    data: bytes
+    name: str
+    origin: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A source that is ready to be added to a change."""
+
+    original: Original
+    document: Document
+
+    @property
+    def asks_privacy(self) -> bool:
+        """By `private: true` or `publish: false` in its header, even one that does not parse."""
+        above = self.document.body.start - 1
+        return any(map(_PRIVATE.match, self.document.text.split("\n", above)[:above]))
+
+
+def from_file(vault: Vault, file: str | Path, *, allow_secret: bool = False) -> Incoming:
+    """Any file that wiki reads. An error names the file."""
+    try:
+        given = file_input(vault, Path(file).expanduser(), str(file))
+        return read(load(given), allow_secret=allow_secret)
+    except WikiError as error:
+        raise WikiError(error.code, f"{file}: {error}.") from None
+
+
+def from_bytes(data: bytes, name: str, *, origin: str = "", allow_secret: bool = False) -> Incoming:
+    """Such as a dated note. The extension of `name` tells the format."""
+    try:
+        return read(_original(data, name, origin), allow_secret=allow_secret)
+    except WikiError as error:
+        raise WikiError(error.code, f"The source cannot be kept: {error}.") from None
+
+
+def load(given: Input) -> Original:
+    """An error's message is worded to follow the input's name."""
+    if given.error:
+        raise given.error
+    if given.url:
+        from wikiagent.formats.fetch import fetch
+
+        fetched = fetch(given.url)
+        return _original(fetched.data, fetched.name, given.origin)
+    if not given.file:
+        return _original(given.data or b"", STANDARD_INPUT, "")
+    try:
+        status = given.file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise WikiError("unreadable", "it is not an ordinary file; pipe it to `wiki ingest -`")
+        check_size(status.st_size)
+        data = given.file.read_bytes()
+    except OSError as error:
+        raise WikiError("io", f"it cannot be read: {error.strerror}") from None
+    return _original(data, "/".join(PurePosixPath(given.origin).parts[-2:]), given.origin)
+
+
+def read(original: Original, *, allow_secret: bool, transcript: str | None = None) -> Incoming:
+    """With a `transcript`, that is the text, and the bytes are kept without being read."""
+    if transcript is not None:
+        if not original.data:
+            raise WikiError("empty", "it is empty")
+        named = PurePosixPath(original.name).stem + ".md"
+        document = replace(formats.extract(transcript.encode(), named), format=TRANSCRIPT)
+    elif original.name == STANDARD_INPUT:
+        original, document = _unnamed(original)
+    else:
+        document = formats.extract(original.data, original.name)
+    if not allow_secret:
+        _refuse_secrets(original, document)
+    return Incoming(original, document)
+
+
+def _original(data: bytes, name: str, origin: str) -> Original:
+    return Original(data, name, origin, sha256(data).hexdigest())
+
+
+def _unnamed(original: Original) -> tuple[Original, Document]:
+    """Standard input has no name: its content says what it is, and plain text is Markdown."""
+    from wikiagent.formats.detect import detect
+
+    kind = detect(original.data, "") if original.data else "text"
+    suffix = next(s for s, format in formats.EXTENSIONS.items() if format == kind)
+    name = _UNNAMED if kind == "text" else PurePosixPath(_UNNAMED).stem + suffix
+    document = formats.extract(original.data, name)
+    if document.title == PurePosixPath(name).stem:
+        document = replace(document, title="")
+    return replace(original, name=name), document
+
+
+def _refuse_secrets(original: Original, document: Document) -> None:
+    found = find_secrets(document.text)
+    if not found and document.format in ("notebook", "json", "csv"):
+        # The bytes are kept too, and these readers leave parts of them out of the text.
+        found = find_secrets(original.data.decode(errors="replace"))
+    if found:
+        raise WikiError(
+            "secret",
+            f"it holds a credential ({found[0].kind}, line {found[0].line}); "
+            "take it out, or pass --allow-secret",
+        )

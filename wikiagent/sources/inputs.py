@@ -1,0 +1,165 @@
+"""Turns what the user named into the list of things to read."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit, urlunsplit
+
+from wikiagent import formats, lazy
+from wikiagent.catalog.find import lookup
+from wikiagent.catalog.pending import ATTACHMENTS, LITTER, pending
+from wikiagent.catalog.sources import source_at, sources
+from wikiagent.catalog.view import View
+from wikiagent.catalog.visibility import GENERATED_KINDS
+from wikiagent.errors import WikiError
+from wikiagent.text.secrets import redact
+from wikiagent.vault import Vault
+from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
+
+STANDARD_INPUT = "-"
+_URL = lazy.pattern(r"(?i)[a-z][a-z0-9+.-]+://")
+_BLANK = lazy.pattern(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
+"""The unfilled form that is kept among ADRs."""
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
+_FURNITURE = (*SCHEMA_FILES, "wiki.toml")
+
+
+class Input(NamedTuple):
+    """One file, URL or piece of data. A `page` is a source that is in the vault already."""
+
+    label: str
+    origin: str = ""
+    file: Path | None = None
+    url: str = ""
+    data: bytes | None = None
+    page: str = ""
+    error: WikiError | None = None
+
+
+class Found(NamedTuple):
+    inputs: list[Input]
+    skipped: list[str]
+    """What a folder holds that is not read: other kinds of file, and links to folders."""
+
+
+def find_inputs(view: View, names: Sequence[str | bytes], *, redo: bool, refresh: bool) -> Found:
+    """With no names: what waits in the raw folder, or every source that can be done again."""
+    vault, found = view.vault, Found([], [])
+    if not names and (redo or refresh):
+        for source in sources(view):
+            if not refresh:
+                found.inputs.append(Input(source.page, page=source.page))
+            elif _URL.match(source.origin):
+                found.inputs.append(_url(source.origin))
+    elif not names:
+        found.inputs.extend(file_input(vault, vault.root / path, path) for path in pending(view))
+    for name in names:
+        if isinstance(name, bytes):
+            found.inputs.append(Input(STANDARD_INPUT, data=name))
+        elif _URL.match(name):
+            given = _url(name)
+            had = [] if refresh or not given.origin else view.having("origin", given.origin)
+            found.inputs.append(Input(given.label, page=had[0]) if had else given)
+        elif name and os.path.isdir(folder := os.path.expanduser(name)):
+            inside = list(_walk(vault, Path(folder), found.skipped))
+            empty = WikiError("empty", "the folder holds no file of a kind that wiki reads")
+            found.inputs.extend(inside or [Input(name, error=empty)])
+        else:
+            found.inputs.append(_named(view, name, refresh))
+    # A file that is named twice, or also through its folder, is read once.
+    once = {each.origin or each.page or n: each for n, each in enumerate(found.inputs)}
+    return found._replace(inputs=list(once.values()))
+
+
+def file_input(vault: Vault, file: Path, label: str) -> Input:
+    """A file's origin is its path: from the vault if it is inside, else with `~` for home."""
+    real = Path(os.path.realpath(file))
+    home = Path(os.path.realpath(os.path.expanduser("~")))
+    if real.is_relative_to(vault.root):
+        origin = real.relative_to(vault.root).as_posix()
+    elif real.is_relative_to(home) and home != home.parent:
+        origin = "~/" + real.relative_to(home).as_posix()
+    else:
+        origin = real.as_posix()
+    given = Input(_printable(label), _printable(origin), real)
+    if Path(os.path.abspath(file)).is_relative_to(vault.root) and not real.is_relative_to(
+        vault.root
+    ):
+        # A vault may be a stranger's clone, with a link to one of the user's own files.
+        leaves = WikiError("outside-vault", "it is a symbolic link that leaves the vault")
+        return given._replace(error=leaves)
+    return given
+
+
+def _named(view: View, name: str, refresh: bool) -> Input:
+    """A file, or else a source that the vault has, by its page or its raw file."""
+    vault, file = view.vault, Path(os.path.expanduser(name))
+    given = file_input(vault, file, name) if "\0" not in name else Input(name)
+    if given.file and os.path.lexists(file):
+        path = given.origin if view.exists(given.origin) else None
+    else:
+        path = lookup(view, name)
+    if path and (source := source_at(view, path)):
+        fetched = refresh and _URL.match(source.origin)
+        return _url(source.origin) if fetched else Input(name, page=path)
+    if path and view.layout.kind(path) == "raw":
+        return file_input(vault, vault.root / path, name)
+    if not (given.file and name and os.path.lexists(file)):
+        return Input(given.label, error=WikiError("not-found", "there is no such file or folder"))
+    if given.origin in view.hidden:
+        return Input(name, error=WikiError("denied", f"{vault.actor} may not read it"))
+    if path and view.layout.kind(path) in GENERATED_KINDS:
+        return Input(name, error=WikiError("generated", "wiki generates it, so it is no source"))
+    return given
+
+
+def _url(url: str) -> Input:
+    """The origin is written on a page, so it has no password in it."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return Input(url, error=WikiError("bad-url", "it is not a valid URL"))
+    origin = redact(urlunsplit(parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="")))
+    return Input(origin, origin, url=url)
+
+
+def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
+    """Leaves out hidden files, and the vault's own pages where the folder holds the vault."""
+    errors: list[OSError] = []
+    named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
+        skipped.extend(_printable(str(path)) for path in linked)
+        for name in sorted(names):
+            if name.startswith((".", "~$")) or name.lower() in LITTER or _BLANK.fullmatch(name):
+                continue
+            file = Path(parent, name)
+            given = file_input(vault, file, str(file))
+            inside = given.file and given.file.is_relative_to(vault.root)
+            if inside and not _is_material(vault, given.origin, named_inside):
+                continue
+            if file.suffix.lower() in formats.EXTENSIONS:
+                yield given
+            elif not name.lower().endswith(ATTACHMENTS):
+                skipped.append(given.label)
+    for error in errors:
+        cause = WikiError("io", f"the folder cannot be listed: {error.strerror}")
+        yield Input(_printable(str(error.filename)), error=cause)
+
+
+def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:
+    """Of the vault's own files: never what wiki keeps, and pages only if their folder is named."""
+    kind = vault.layout.kind(path)
+    if kind == "raw":
+        return True
+    if kind in GENERATED_KINDS or path in _FURNITURE or path.startswith(HANDOFFS + "/"):
+        return False
+    ours = vault.settings.type_at(path) in ("source", "decision", "fact")
+    return not vault.layout.in_pages(path) or (named_inside and not ours)
+
+
+def _printable(path: str) -> str:
+    """A file's name need not be valid UTF-8. Two such names stay different."""
+    return path.encode(errors="backslashreplace").decode()

@@ -1,0 +1,178 @@
+"""The sentences of a source that are prose: no code, tables, headings or formulas."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wikiagent import lazy
+from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
+from wikiagent.markdown.passages import sentences
+from wikiagent.text.secrets import find_secrets
+
+BODY_LINES = "body_lines"
+"""The property that leaves a header and a reference list out of what a source is read for."""
+FIGURE = lazy.pattern(
+    r"\d ?(?:%|×(?! ?\d)|zł|руб|[$€£])|[$€£]\d|(?<!\S)\d[\d,.]*[kKM]? (?:out of |[a-z]{3,}s\b)"
+)
+"""An amount that was measured or set, rather than a date or a label."""
+
+_FENCE = lazy.pattern(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
+_HEADING = lazy.pattern(r"#{1,6}\s+(.*)")
+_RULE = lazy.pattern(r"([=~^*+\"'_#-])\1{2,}$")
+_NOT_PROSE = lazy.pattern(
+    r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
+    r"|(?:Super[sc]ede[sd]|Amend(?:s|ed))(?: by)? \[.*[)\]]\.?$"
+)
+_MARKER = lazy.pattern(
+    r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+"
+)
+_REFERENCE = lazy.pattern(
+    r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]"
+)
+_ROLE = lazy.pattern(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
+_ITALIC = lazy.pattern(r"([*_])([^*_\s][^*_]*)\1")
+_BIBLIOGRAPHY = lazy.pattern(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
+_LEAD = lazy.pattern(r"^(?:\[\d\d:\d\d:\d\d\] |Abstract ?[—–:] ?)")
+_FIELD = lazy.pattern(r"\**[^\W\d]\w+(?: \w+)?\**:\** ")
+_LABEL = lazy.pattern(r"(?:[\d.]+ )?[A-Z][\w-]*(?: (?:(?:&|and|of) )?[A-Z][\w-]*){0,4}")
+_CREDITS = lazy.pattern(
+    r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
+    r"|(?:written|prepared|posted|reviewed) by\b"
+)
+_MARKED = lazy.pattern(r"[\[`*]")
+_ENDED = lazy.pattern(r"[.!?。！？…][\"'”’»)）]*$")
+_UNSPACED = lazy.pattern("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
+_LEANS_BACK = lazy.pattern(
+    r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
+    r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
+    r"|For (?:example|instance)|In (?:addition|other words|this case|that case|particular))\b"
+    r"(?! (?:document|paper|PEP|RFC|report|note|article|guide|specification|proposal|study|work))"
+)
+
+
+class Statement(NamedTuple):
+    """One sentence as it reads, without markup, and where it is."""
+
+    text: str
+    line: int
+    page: int
+    """0 in a document that has no pages."""
+    heading: str
+    opens: bool
+    """Whether it is the first of its paragraph."""
+    written: str
+    """With its markup: all of it that can be quoted in one piece."""
+    clarity: float
+    """From 0 to 1: how well it reads when it is quoted alone."""
+
+
+def statements(text: str, body: range, format: str) -> list[Statement]:
+    """Those that touch a credential are left out, so that it is never copied to a page."""
+    found, rows = [], text.split("\n")
+    paged = format == "pdf" or "\f" in text
+    secret = {
+        line
+        for each in find_secrets(text)
+        for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
+    }
+    for first, page, heading, paragraph in _paragraphs(rows, body, format):
+        # A paragraph that is all in italics is a byline, a caption or a disclaimer.
+        if italic := _ITALIC.fullmatch(paragraph):
+            paragraph = italic[2]
+        for number, sentence in enumerate(sentences(paragraph)):
+            line, written = first + sentence.line - 1, sentence.text
+            lines = range(line, line + written.count("\n") + 1)
+            if secret.isdisjoint(lines) and (words := plain(_LEAD.sub("", written))):
+                if any(rows[n - 1].lstrip().startswith(">") for n in lines[1:]):
+                    written = max(written.split("\n"), key=len)
+                clarity = _clarity(words) * (0.15 if italic else 1)
+                place = line, page if paged else 0, heading, not number
+                found.append(Statement(words, *place, written, clarity))
+    return found
+
+
+def plain(text: str) -> str:
+    """Markdown or reST on one line, as it reads."""
+    text = " ".join(text.split())
+    # Longer than this it is no sentence, and its markup would be slow to match.
+    if len(text) < 5000 and _MARKED.search(text):
+        text = _REFERENCE.sub("", text)
+        text = re.sub(r":(pep|rfc):`(\d+)[^`]*`", lambda m: f"{m[1].upper()} {m[2]}", text)
+        text = strip_markup(_ROLE.sub("", re.sub(r" ?<[^`<>]+>(?=`)", "", text)))
+    return text.removesuffix(":") if text.endswith("::") else text
+
+
+def page_at(text: str, line: int) -> int:
+    """The page that a line is on, or 0 in a text that has only one."""
+    if "\f" not in text:
+        return 0
+    return 1 + "\n".join(text.split("\n", line)[:line]).count("\f")
+
+
+def _clarity(text: str) -> float:
+    # A character of a script without spaces says as much as three letters.
+    length = len(text) + (0 if text.isascii() else 2 * len(_UNSPACED.findall(text)))
+    score = min(1.0, length / 45, (260 / length) ** 2)
+    score *= 1 if _ENDED.search(text[-5:]) else 0.15 if text.endswith(":") else 0.4
+    score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
+    score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
+    score *= 0.4 if "://" in text or text.count("(") != text.count(")") else 1
+    score *= 0.2 if _CREDITS.match(text) else 1
+    letters = sum(map(str.isalpha, text)) / len(text)
+    return float(score * min(1.0, letters / 0.7) ** 3)
+
+
+def _has_columns(row: str) -> bool:
+    """Read across, they would make sentences that nobody wrote."""
+    return "    " in row and SIDE_BY_SIDE.search(row) is not None
+
+
+def _stands_apart(row: str, following: str) -> bool:
+    """One of a block of fields, or a heading with no markup, after which the line ends early."""
+    if _FIELD.match(row) and _FIELD.match(following):
+        return True
+    short = len(row) < 35 and len(following) > len(row) + 25
+    return short and following[0].isupper() and _LABEL.fullmatch(row) is not None
+
+
+def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
+    """Each paragraph or list item, with its first line, its page and its heading."""
+    rows: list[str] = []
+    first, page, heading, fence = 0, 1, "", ""
+    literal: int | None = None  # reST: what is indented deeper than this is code or a directive
+    for number, row in enumerate([*lines[: body.stop - 1], ""], 1):
+        new_page = row.startswith("\f")
+        row = row.lstrip("\f")
+        bare, indent = row.strip(), len(row) - len(row.lstrip())
+        if literal is not None and bare and indent <= literal:
+            literal = None
+        marker = _MARKER.match(bare)
+        words = bare[marker.end() :] if marker else bare
+        title = _HEADING.match(bare.lstrip("> ")) if format != "rst" else None
+        opening = _FENCE.match(bare) if format != "rst" else None
+        if len(rows) == 1 and not opening and _RULE.match(bare) and len(rows[0]) < 200:
+            heading, rows = plain(rows[0]), []
+        title = title or _BIBLIOGRAPHY.fullmatch(bare)
+        skipped = bool(
+            not words or fence or opening or title or literal is not None or number < body.start
+        ) or bool(_NOT_PROSE.match(words) or _RULE.match(bare) or _has_columns(words))
+        if rows and (
+            skipped
+            or new_page
+            or _stands_apart(rows[-1], words)
+            or (marker and marker[0].strip("> "))
+        ):
+            yield first, page, heading, "\n".join(rows)
+            rows = []
+        page += new_page
+        if fence:
+            fence = "" if bare.startswith(fence) else fence
+        elif opening:
+            fence = opening[0]
+        elif title:
+            heading = plain(title[1])
+        elif not skipped and (rows or marker or indent < 4 or format != "markdown"):
+            first = first if rows else number
+            rows.append(words)
+        if format == "rst" and literal is None and (bare.endswith("::") or bare.startswith(".. ")):
+            literal = indent

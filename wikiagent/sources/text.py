@@ -1,0 +1,45 @@
+"""A source that is in the vault, with its text. Planners and the checker start from this."""
+
+import re
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from wikiagent import formats
+from wikiagent.catalog.sources import Source, source_at
+from wikiagent.catalog.view import View
+from wikiagent.claims.quotes import Quotable
+from wikiagent.errors import WikiError
+from wikiagent.sources.statements import BODY_LINES, Statement, statements
+
+
+class Stored:
+    def __init__(self, view: View, source: Source) -> None:
+        text, page = view.text(source.latest.text), view.page(source.page)
+        if text is None or page is None:
+            raise WikiError(
+                "no-text",
+                f"The text of {source.page} is missing. Restore {source.latest.text}, "
+                "or ingest its file again.",
+            )
+        self.source, self.path, self.text = source, source.page, text
+        self.title, self.sha256 = page.title, source.latest.sha256
+        self.meta = view.meta(source.page)
+        lines = re.fullmatch(r"(\d{1,9})-(\d{1,9})", str(self.meta.get(BODY_LINES)))
+        first, last = map(int, lines.groups()) if lines else (1, text.count("\n") + 1)
+        self.body = range(first, last + 1)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        suffix = PurePosixPath(self.source.latest.raw).suffix.lower()
+        format = "" if self.meta.get("transcript") else formats.EXTENSIONS.get(suffix, "")
+        return statements(self.text, self.body, format)
+
+    @cached_property
+    def quotable(self) -> Quotable:
+        return Quotable(self.text)
+
+
+def stored_at(view: View, page: str) -> Stored:
+    if not (source := source_at(view, page)):
+        raise WikiError("not-a-source", f"{page} is not an ingested source. Ingest its file first.")
+    return Stored(view, source)

@@ -1,0 +1,66 @@
+"""Tells when two words are forms of one name: Kraków and Krakowie, backup and backups."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from wikiagent import lazy
+from wikiagent.text.words import Analyser, fold, guess_languages, unaccented
+
+# A stemmer is made for common nouns, and often gives the cases of a name different stems.
+_ENDINGS = (
+    "a e i o u y s em om ie ia iu ii ej ow ach ami owi ego emu iej iego iemu ich ych im ym imi ymi "
+    "en er es а е и о у ы ю я ь ом ем ои еи ов ев ам ям ах ях ые ыи ии ие ия ию ая ую ое ых их ым "
+    "им ами ями ого его ому ыми ими"
+)
+_FLEETING_VOWEL = lazy.pattern(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
+# Ивана Петрова is a man's genitive, so a woman's name is known only by its other cases.
+_WOMAN = lazy.pattern(r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka")
+_WOMAN_DECLINED = lazy.pattern(r"\w+ \w+(?:ой|ую|kiej|ką)")
+_CONSONANT = r"(?<![aeiouyąę])(?<![eiyo]m|ch|ów|ej)"
+_PLAIN = lazy.pattern(
+    r"\w+ \w+(?:[оеё]в|[иы]н|[сц]кий)"
+    rf"|[A-ZĆŁŚŹŻ]\w+(?:{_CONSONANT} \w+[scz]ki|(?:a|{_CONSONANT}) \w+{_CONSONANT})"
+)
+
+
+@lru_cache(maxsize=200_000)
+def singular(word: str) -> str:
+    """Of a folded English word. It need only be the same for both numbers."""
+    if len(word) < 4 or word.endswith(("ss", "us", "is")):
+        return word
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "y", word))
+
+
+def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
+    """The Latin-script languages, other than English, that a text may be in."""
+    guessed = guess_languages(text[:3000])
+    if "en" in guessed and len(guessed) == 1:
+        return ()
+    known = [code for code in vault if code != "en"]
+    return tuple(known or (guessed if "en" not in guessed else ()))
+
+
+@lru_cache(maxsize=200_000)
+def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
+    """Two words are forms of each other if they share one of these."""
+    folded = fold(word)
+    bare = unaccented(folded)
+    if len(bare) < 3 or not bare.isalpha() or (bare.isascii() and not languages):
+        return frozenset([singular(bare)])
+    found = {bare, _FLEETING_VOWEL.sub("", bare)}
+    found.update(bare.removesuffix(end) for end in _ENDINGS.split() if len(bare) - len(end) >= 3)
+    stems = _analyser(languages).stems(folded, cut=False)
+    return frozenset(found.union(unaccented(stem) for stem in stems if len(stem) > 3))
+
+
+def plain_case(forms: Collection[str]) -> str | None:
+    """Of several cases of a Russian or Polish person's name, the nominative, if it is there."""
+    woman = any(map(_WOMAN_DECLINED.fullmatch, forms))
+    plain = [f for f in forms if _PLAIN.fullmatch(f) or (woman and _WOMAN.fullmatch(f))]
+    return plain[0] if len(plain) == 1 and len(forms) > 1 and plain[0].istitle() else None
+
+
+@lru_cache
+def _analyser(languages: tuple[str, ...]) -> Analyser:
+    return Analyser(languages)

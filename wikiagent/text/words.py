@@ -1,0 +1,218 @@
+"""Words and their stems, in any script, so that an inflected word is found by its plain form."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from wikiagent.text.stopwords import BY_LANGUAGE
+
+# Snowball stemmers by language code, with the script that each one reads.
+_STEMMERS = {
+    "LATIN": {
+        "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "en": "english",
+        "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fi": "finnish",
+        "fr": "french", "ga": "irish", "hu": "hungarian", "id": "indonesian", "it": "italian",
+        "lt": "lithuanian", "nb": "norwegian", "nl": "dutch", "no": "norwegian", "pl": "polish",
+        "pt": "portuguese", "ro": "romanian", "sr": "serbian", "sv": "swedish", "tr": "turkish",
+    },
+    "CYRILLIC": {"ru": "russian", "sr": "serbian"},
+    "ARABIC": {"ar": "arabic", "fa": "persian"},
+    "DEVANAGARI": {"hi": "hindi", "ne": "nepali"},
+    "GREEK": {"el": "greek"},
+    "ARMENIAN": {"hy": "armenian"},
+    "TAMIL": {"ta": "tamil"},
+}  # fmt: skip
+# Letters that give a language away when the vault does not name it.
+_LETTERS = {
+    "pl": "ąćęłńśźż", "de": "äöüß", "es": "ñ¿", "fr": "èêœç", "pt": "ãõ", "cs": "ěřů",
+    "tr": "ğış", "ro": "ășț", "hu": "őű", "sv": "å",
+}  # fmt: skip
+
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no space marks where a word (or its ending) ends.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff"
+_UNSPACED += "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+# `\w` leaves out combining marks, which would cut Hindi or decomposed French words apart.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670"
+_MARKS += "\u0900-\u0963\u0966-\u0df3"
+_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+"
+_ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|[A-Za-z0-9]+")
+_LANGUAGE_NAME = re.compile(r"[+#](?<=[A-Za-z].)(?<![A-Za-z0-9]..)(?:(?<=#)|\+)")  # C++, F#
+_ASCII_FOLD = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
+_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_STEM_LENGTH = 6
+
+
+class Word(NamedTuple):
+    """Where a word is. Two words are forms of each other when they share a stem."""
+
+    start: int
+    end: int
+    stems: tuple[str, ...]
+
+
+def fold(word: str) -> str:
+    """A word without the differences of letter case and Unicode form."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
+
+
+def unaccented(word: str) -> str:
+    """A folded word as someone without its keyboard would type it."""
+    if word.isascii() or word[0] > "\u1fff" or "\u0900" <= word[0] < "\u1e00":
+        return word
+    letters = unicodedata.normalize("NFD", word)
+    return "".join([c for c in letters if not unicodedata.combining(c)]).translate(_PLAIN) or word
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word is in a script, such as Chinese, that is matched character by character."""
+    return word[0] >= "\u0e01" and _unspaced().match(word) is not None
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where the words are. In an unspaced script each character counts as one."""
+    pattern = _ASCII_WORD
+    if not text.isascii():
+        pattern = _spaced_word() if _all_spaced(_spaced_word().findall(text)) else _word()
+    return [match.span() for match in pattern.finditer(text)]
+
+
+def split(text: str) -> list[str]:
+    """The folded words of a text. Unspaced text gives each character and each adjacent pair."""
+    signs = ("+" in text and "++" in text) or ("#" in text and "#" in text.lstrip("#"))
+    if signs and _LANGUAGE_NAME.search(text):
+        return _split(text)
+    # Cutting at ASCII punctuation as bytes is ten times as fast as any pattern.
+    chunks = text.encode("utf-8", "replace").translate(_ASCII_FOLD).decode().split()
+    if text.isascii():
+        return chunks
+    found = []
+    for chunk in chunks:
+        if chunk.isascii():
+            found.append(chunk)
+        else:
+            found += _split_again(chunk) if len(chunk) < 30 else _split(chunk)
+    return found
+
+
+def _split(text: str) -> list[str]:
+    text = fold(text)
+    found: list[str] = (_ASCII_WORD if text.isascii() else _spaced_word()).findall(text)
+    if _all_spaced(found):
+        return found
+    found = []
+    for word, run in _word_or_run().findall(text):
+        if word:
+            found.append(word)
+        else:
+            both = [""] * (2 * len(run) - 1)
+            both[::2] = run
+            both[1::2] = map(str.__add__, run, run[1:])
+            found += both
+    return found
+
+
+_split_again = lru_cache(30_000)(_split)
+
+
+def guess_languages(text: str) -> list[str]:
+    """The Latin-script languages that a text's small words and letters point to."""
+    words, letters = set(split(text)), set(text.lower())
+    votes = {code: len(words & BY_LANGUAGE.get(code, set())) for code in _STEMMERS["LATIN"]}
+    for code, own in _LETTERS.items():
+        votes[code] += not letters.isdisjoint(own)
+    most = max(votes.values())
+    return [code for code, count in votes.items() if count == most > 0]
+
+
+class Analyser:
+    """Stems words by their script and by the vault's languages (codes such as `en` or `pt-BR`)."""
+
+    def __init__(self, languages: Iterable[str] = ()) -> None:
+        codes = [re.split("[-_]", language.lower())[0] for language in languages]
+        self.languages = tuple(dict.fromkeys(codes or ["en"]))
+        # Cyrillic stop words cannot be mistaken for words of a Latin-script language.
+        self.stop_words = frozenset().union(
+            *(BY_LANGUAGE.get(code, ()) for code in (*self.languages, "ru", "uk"))
+        )
+        self._stems: dict[bool, dict[str, tuple[str, ...]]] = {True: {}, False: {}}
+
+    def stems(self, word: str, *, cut: bool = True) -> tuple[str, ...]:
+        """The stems of one folded word: one for each language that it could be in.
+
+        Cutting hides the changes inside a word that Snowball leaves in richer languages.
+        """
+        known = self._stems[cut].get(word)
+        if known is None:
+            names = _stemmer_names(word[0], self.languages) if len(word) > 2 else ()
+            if not word.isascii() and not set(word).isdisjoint(_LETTERS["pl"]):
+                names = (*names, "polish")
+            stems = []
+            for name in names:
+                stem = _stemmer(name).stemWord(word) or word
+                short = cut and name != "english" and stem.isalpha()
+                stems.append(stem[:_STEM_LENGTH] if short else stem)
+            known = self._stems[cut][word] = tuple(dict.fromkeys(stems)) or (word,)
+        return known
+
+    def terms(self, text: str) -> list[str]:
+        """Every stem of every word, in order."""
+        return [stem for word in split(text) for stem in self.stems(word)]
+
+    def query_terms(self, text: str) -> list[str]:
+        """The distinct stems of a text without its stop words, unless it has nothing else."""
+        words = split(text)
+        telling = [word for word in words if word not in self.stop_words] or words
+        return list(dict.fromkeys(stem for word in telling for stem in self.stems(word)))
+
+    def words(self, text: str) -> list[Word]:
+        """Each word with its place. In an unspaced script each character counts as one."""
+        return [Word(start, end, self.stems(fold(text[start:end]))) for start, end in spans(text)]
+
+
+@cache
+def _stemmer(name: str) -> Any:
+    try:
+        import Stemmer
+    except ImportError:
+        # The same algorithms in pure Python, for a Python that PyStemmer has no wheel for.
+        import snowballstemmer
+
+        return snowballstemmer.stemmer(name)
+    return Stemmer.Stemmer(name, 0)
+
+
+@cache
+def _stemmer_names(letter: str, languages: tuple[str, ...]) -> tuple[str, ...]:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    known = _STEMMERS.get(script, {})
+    names = tuple(known[code] for code in languages if code in known)
+    return names or (("english",) if script == "LATIN" else tuple(known.values())[:1])
+
+
+def _all_spaced(words: list[str]) -> bool:
+    return max("".join(words), default="") < _UNSPACED[0]
+
+
+# Wide character classes take milliseconds to compile, so each waits for a text that needs it.
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]")
+
+
+@cache
+def _spaced_word() -> re.Pattern[str]:
+    return re.compile(_SPACED.replace(_UNSPACED, ""))
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    return re.compile(rf"{_SPACED}|[^\W_]|[\u0e31-\u0ecd\u102b-\u103e\u17b6-\u17d3]")
+
+
+@cache
+def _word_or_run() -> re.Pattern[str]:
+    return re.compile(f"({_SPACED})|([{_UNSPACED}]+)")

@@ -1,0 +1,181 @@
+"""Completes a change with mirrors, index and log, and lands it as one transaction."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from wikiagent.catalog.change import Change, drafting
+from wikiagent.errors import WikiError
+from wikiagent.markdown.escape import inline, one_line
+from wikiagent.templates import template
+from wikiagent.text.encoding import decode
+from wikiagent.vault import Vault, disk, log, transaction
+from wikiagent.vault.edit import Edit
+from wikiagent.write import access_check, hook_cache, index, undo_store
+from wikiagent.write.result import Written
+
+_LINKS_LOGGED = 20
+_TITLED_ALIKE = ("wrap", "remember", "forget")
+"""Verbs whose title is always the same, and so tells nothing."""
+
+
+@contextmanager
+def writing(
+    vault: Vault, *, dry_run: bool = False, wait: float | None = None, creating: bool = False
+) -> Iterator[Change]:
+    """A draft under the writers' lock. Leaving without `land` writes nothing."""
+    lock = nullcontext() if dry_run else holding(vault, wait=wait, creating=creating)
+    with lock, drafting(vault, dry_run=dry_run) as change:
+        yield change
+
+
+def holding(
+    vault: Vault, *, wait: float | None = None, creating: bool = False
+) -> AbstractContextManager[None]:
+    """The writers' lock alone, for letting git change the files."""
+    if not (vault.initialised or creating):
+        raise WikiError(
+            "no-vault",
+            f"{vault.root} has no wiki.toml, so wiki only reads it. Run `wiki init` there first.",
+        )
+    return transaction.locked(vault.root, wait)
+
+
+def regenerate(change: Change) -> None:
+    """Brings every generated file up to date. `land` does this unless told not to."""
+    from wikiagent.claims import mirror
+
+    mirror.refresh(change)
+    index.refresh(change)
+
+
+def land(
+    change: Change,
+    verb: str,
+    title: str,
+    *,
+    facts: Mapping[str, Any] | None = None,
+    generate: bool = True,
+    undoable: bool = True,
+    always: bool = False,
+    refresh: bool = False,
+    permitted: bool = False,
+) -> Written:
+    """Lands the change, once. With no edits nothing happens, unless `always` wants an entry.
+
+    With `refresh`, outdated generated files are reason enough. `permitted` edits are ones that
+    follow from the files alone, whoever asks, so the access matrix has no say in them.
+    """
+    vault = change.vault
+    nothing = Written(vault=str(vault.root), dry_run=change.dry_run)
+    if not (change.edits or change.folders or always or refresh):
+        return nothing
+    own = list(change.edits)
+    if not permitted:
+        access_check.check(change)
+    if generate:
+        regenerate(change)
+    if not (change.edits or change.folders or always):
+        return nothing
+    secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
+    title = "(restricted)" if secret else one_line(title, 160)
+    _log(change, verb, title, own, facts or {})
+
+    visible = _as_shown(change)
+    if change.dry_run:
+        from wikiagent.write.diff import unified
+
+        diff = unified(visible, vault.layout)
+        return Written(vault=str(vault.root), changed=sorted(visible), dry_run=True, diff=diff)
+
+    if undoable:
+        undo_store.record(change, own)
+    transaction.transact(
+        vault.root,
+        change.edits,
+        log=vault.layout.log,
+        head=_head(change, own),
+        folders=change.folders,
+    )
+    change.keep()
+    hook_cache.keep(change.view)
+    if change.settings.git_commit:
+        _commit(change, f"{verb}: {title}")
+    return Written(vault=str(vault.root), op=change.op, changed=sorted(visible))
+
+
+def _is_unshared(change: Change, own: list[str]) -> bool:
+    """Whether the log, which everyone reads, must not say what the operation was about."""
+    if not change.view.shared.hidden.isdisjoint(own):
+        return True
+    # A deleted page is in no view any more.
+    gone = [p for p in own if change.edits.get(p) and change.edits[p].after is None]
+    return any(access_check.was_unshared(change, path) for path in gone)
+
+
+def _as_shown(change: Change) -> dict[str, Edit]:
+    """The edits, as far as the actor may see them."""
+    if not change.hidden:
+        return change.edits
+    from wikiagent.catalog.redact import Veil
+
+    veil = Veil(change.view.whole, change.hidden)
+
+    def shown(path: str, data: bytes | None) -> bytes | None:
+        if data and change.dry_run and change.layout.kind(path) == "page":
+            return veil.text(path, decode(data)).encode()
+        return data
+
+    return {
+        path: Edit(shown(path, before), shown(path, after))
+        for path, (before, after) in change.edits.items()
+        if path not in change.hidden
+    }
+
+
+def _commit(change: Change, subject: str) -> None:
+    from wikiagent.vault.git import Git, unfinished
+
+    git, actor = Git(change.vault.root), change.vault.actor
+    try:
+        if (folder := git.folder()) and not unfinished(folder):
+            message = f"{subject}\n\nWiki-Op: {change.op}\nWiki-Actor: {actor}"
+            git.commit_only(change.edits, message, actor)
+    except WikiError as error:
+        # The operation has landed, so this must not read as its failure.
+        why = "" if change.hidden else f" {error}"
+        print(f"Written, but not committed; `wiki sync` will commit it.{why}", file=sys.stderr)
+
+
+def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[str, Any]) -> None:
+    view = change.view
+    pages = [p for p in own if change.layout.kind(p) == "page" and view.shared.exists(p)]
+    detail = f"By {inline(change.vault.actor)}"
+    if pages:
+        detail += ": " + ", ".join(change.link(path) for path in pages[:_LINKS_LOGGED])
+    if len(pages) > _LINKS_LOGGED:
+        detail += f" and {len(pages) - _LINKS_LOGGED} more"
+    text = view.whole.text(change.layout.log) or template("vault/log.md")
+    entry = log.new_entry(
+        text,
+        time=change.now,
+        verb=verb,
+        title=title,
+        op=change.op,
+        actor=change.vault.actor,
+        detail=detail,
+        facts=facts,
+    )
+    change.write(change.layout.log, text + entry)
+
+
+def _head(change: Change, own: list[str]) -> bytes:
+    """The operation and one page that it wrote, for `log.lost_last_entry`."""
+    for path in own:
+        # Personal pages may be outside git, and so outlive a checkout of an older log.
+        page = change.view.shared.page(path)
+        if page and page.kind == "page" and page.type != "personal":
+            return json.dumps([change.op, path, disk.digest(change.edits[path].after)]).encode()
+    return change.op.encode()

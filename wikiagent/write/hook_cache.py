@@ -1,0 +1,204 @@
+"""A glance at the vault, stored after each write so that the start hook need not read it all.
+
+With each part go the stamps of the files that it was judged from, and the moment at which time
+alone would change it. The hook checks those before it shows anything.
+"""
+
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from wikiagent import __version__, hook_state
+from wikiagent.catalog import reading
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import View
+from wikiagent.claims.key_summary import Row, Survey
+from wikiagent.claims.keys import identity
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.times import FOREVER
+from wikiagent.markdown.escape import one_line
+from wikiagent.vault import Vault, access, log
+from wikiagent.vault.names import folded, stem
+from wikiagent.vault.settings import SETTINGS_FILE
+from wikiagent.vault.table import Table
+
+KEYS_PER_SCOPE = 30
+PAGES_PER_SCOPE = 12
+_FILES_PER_KEY = 50
+_LOG_CHARS = 12_000
+
+
+def keep(view: View) -> None:
+    """After a write, for an installed vault. A failure only slows the next start hook."""
+    state = str(view.vault.state)
+    if os.path.isdir(hook_state.hook_file(state)):
+        with suppress(Exception):
+            _take(view, state, _landmarks(view.vault))
+
+
+def take_at(root: str, actor: str, state: str) -> None:
+    """For when the files have changed by another hand than ours."""
+    vault = Vault(Path(root), actor)
+    # Before reading, since no lock is held: a write meanwhile must leave this glance stale.
+    landmarks = _landmarks(vault)
+    with reading(vault) as view:
+        _take(view, state, landmarks)
+
+
+def _landmarks(vault: Vault) -> dict[str, str]:
+    """Stamps of which one differs after any operation, and when a claim comes or goes."""
+    layout = vault.layout
+    return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
+
+
+def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
+    """Stores the glance of this view's actor, in place of everyone's earlier ones."""
+    settings = view.settings
+    glance = {
+        "version": __version__,
+        "settings": landmarks[SETTINGS_FILE],
+        "toml": Table.read(view.vault.root / SETTINGS_FILE).values,
+        "places": hook_state.places(settings, access.memory_folder(settings.layout)),
+        "stamps": landmarks,
+        "scopes": _scopes(view),
+        "pages": _pages(view),
+        "recent": _recent(view),
+        "hidden": _hidden(view),
+    }
+    actor = view.vault.actor if settings.access.values else None
+    file = hook_state.glance_file(state, actor)
+    hook_state.store(file, glance)
+    folder, own = os.path.split(file)
+    for name in hook_state.listed(folder):
+        if name != own and name.endswith(".json"):
+            with suppress(FileNotFoundError):
+                os.unlink(os.path.join(folder, name))
+
+
+def _hidden(view: View) -> str:
+    """For the guard, in one string, which is quick to load and to search."""
+    if not view.settings.access.values:
+        return ""
+    kind = view.layout.kind
+    paths = (path for path in view.hidden if kind(path) not in ("index", "log", "mirror"))
+    return folded("\0".join(["", *paths, ""]))
+
+
+def _scopes(view: View) -> dict[str, Any]:
+    ledger = Ledger(view)
+    survey = Survey(ledger)
+    slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    taken: dict[str, set[str]] = defaultdict(set)
+    canonical = ledger.register.canonical
+    for row in (Survey(ledger.whole) if view.hidden else survey).rows():
+        scope = identity(row.scope)
+        if scope and row.state != "scheduled":
+            # Hidden or not, it overrides the scopes above.
+            taken[scope].add(canonical(row.key))
+    for row in survey.rows():
+        slots[identity(row.scope)][row.key].append(row)
+    for key in survey.flagged("broken"):
+        for slot in (slot for slot in ledger.whole.slots(key) if slot.problems):
+            taken[slot.address.scope].add(key)
+        for slot in (slot for slot in ledger.slots(key) if slot.problems):
+            path, scope = slot.problems[0].path, slot.address.scope
+            slots[scope][key].append(Row(FOREVER, path, "", key, scope, "", "broken", "", ""))
+
+    scopes = {}
+    for scope in slots.keys() | taken.keys():
+        ranked = sorted(slots[scope].values(), key=_urgency, reverse=True)
+        shown: dict[str, list[Row]] = defaultdict(list)
+        for rows in ranked[:KEYS_PER_SCOPE]:
+            shown[canonical(rows[0].key)] += rows
+        bases = [_basis(view, survey, key, rows) for key, rows in shown.items()]
+        scopes[scope] = {
+            "slots": {key: _slot(rows) for key, rows in shown.items()},
+            "more": len(ranked[KEYS_PER_SCOPE:]),
+            "overrides": sorted(taken[scope]),
+            "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
+            "until": min((moment for moment, _ in bases), default=FOREVER),
+            "stamps": _stamps(view.vault, {path for _, paths in bases for path in paths}),
+        }
+    return scopes
+
+
+def _origins(view: View, pages: set[str]) -> dict[str, str]:
+    """The files outside the vault that these sources came from, each with its copy in `raw/`."""
+    found = (source_at(view, page) for page in sorted(pages))
+    return {
+        source.origin: source.latest.raw
+        for source in found
+        if source and source.latest.raw and os.path.isabs(os.path.expanduser(source.origin))
+    }
+
+
+def _basis(view: View, survey: Survey, key: str, rows: list[Row]) -> tuple[str, set[str]]:
+    until, files = survey.basis(key)
+    if len(files) > _FILES_PER_KEY:
+        # Of a long history only the live end is watched. The folder's stamp shows a deletion.
+        files = {path for path in files if not path.startswith(_claim_folders(view.vault))}
+    return until, files | {row.path for row in rows}
+
+
+def _claim_folders(vault: Vault) -> tuple[str, ...]:
+    return tuple(vault.settings.folder(type) + "/" for type in ("decision", "fact"))
+
+
+def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
+    newest = max(rows)
+    pressing = any(row.state in ("conflict", "broken", "scheduled") for row in rows)
+    return pressing, newest.type == "decision", newest.recorded
+
+
+def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
+    """Each distinct value with its state and, if it is scheduled, its first day."""
+    said = (
+        (row.state, one_line(row.value, 160), row.start[:10] if row.state == "scheduled" else "")
+        for row in sorted(rows)
+    )
+    return list(dict.fromkeys(said))
+
+
+def _pages(view: View) -> dict[str, list[str]]:
+    """The names of each scope's latest pages. A summary could hold a value that has changed."""
+    # Asking the view would load every page of the vault after every write.
+    rows = view.db.execute(
+        "SELECT scope, path FROM files WHERE scope != '' AND kind = 'page' "
+        "AND type NOT IN ('source', 'decision', 'fact', 'verdict', 'relation') "
+        "AND status != 'superseded' ORDER BY updated DESC, id DESC"
+    )
+    names: dict[str, list[str]] = defaultdict(list)
+    for scope, path in rows:
+        if path not in view.hidden and len(own := names[identity(scope)]) < PAGES_PER_SCOPE:
+            own.append(one_line(stem(path), 120))
+    return names
+
+
+def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
+    """Log entries, newest first, each with the scopes of the pages that it wrote."""
+    tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
+    rights = access.rights(view.settings, view.vault.actor)
+    page_named = cache(lambda target: view.page(view.resolve(target) or ""))
+    found = []
+    for entry in reversed(log.entries(tail)):
+        linked = [page_named(target) for target in re.findall(r"\[\[([^|\]#]+)", entry.detail)]
+        pages, title = [page for page in linked if page], entry.title
+        if claims := [page for page in pages if page.path.startswith(_claim_folders(view.vault))]:
+            # Only the keys: the entry's own title holds a value that may since have changed.
+            keys = dict.fromkeys(str(view.meta(page.path).get("key", "")) for page in claims)
+            title = title if entry.verb in ("ingest", "apply") else ", ".join(filter(None, keys))
+        scopes = sorted({identity(page.scope) for page in pages})
+        if entry.verb == "feature" and isinstance(scope := entry.facts.get("scope"), str):
+            readable = not rights or rights.level(access.Subject("", "", scope))
+            scopes = [scope] if readable else []
+        if title and scopes and all(linked):
+            found.append((entry.time[:10], entry.verb, one_line(title, 120), scopes))
+    return found
+
+
+def _stamps(vault: Vault, paths: set[str]) -> dict[str, str]:
+    return {path: hook_state.stamp(f"{vault.root}/{path}") for path in paths}
