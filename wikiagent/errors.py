@@ -1,5 +1,7 @@
 """The failures that a user is told about. Each message names the cause and the next step."""
 
+import errno
+
 
 class WikiError(Exception):
     """Bad usage or input. Nothing was written."""
@@ -39,3 +41,20 @@ def missing_extra(extra: str, purpose: str) -> WikiError:
         "missing-extra",
         f"{purpose} needs the '{extra}' extra. Install it with: {shlex.join([*pip, *wanted])}",
     )
+
+
+_ADVICE = {
+    errno.ENOSPC: "Free some space and try again.",
+    errno.EDQUOT: "Free some space and try again.",
+    errno.EROFS: "The vault is on a read-only disk; only reading commands work there.",
+    errno.EACCES: "Check its permissions.",
+    errno.EPERM: "Check its permissions.",
+}
+
+
+def explain_os_error(error: OSError) -> WikiError:
+    """Return what the system refused as an error that names the file and the next step."""
+    name = error.filename2 or error.filename
+    advice = _ADVICE.get(error.errno or 0, "")
+    where = f"{name}: " if name else ""
+    return WikiError("io", f"{where}{error.strerror or error}. {advice}".strip())

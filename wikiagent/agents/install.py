@@ -14,9 +14,9 @@ from wikiagent.agents import file_edits, targets
 from wikiagent.agents.file_edits import Action, Step
 from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.record import install_record, manifest_file
-from wikiagent.api.base import operation
 from wikiagent.claims import keys
 from wikiagent.errors import Refused, WikiError
+from wikiagent.operations.retry import operation
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 from wikiagent.vault.user import installs_file

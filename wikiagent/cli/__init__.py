@@ -5,11 +5,10 @@ import os
 import sys
 from contextlib import suppress
 
-from wikiagent.api.base import explained
 from wikiagent.cli import quick
 from wikiagent.cli.commands import COMMANDS, load
 from wikiagent.cli.run import Run, report
-from wikiagent.errors import WikiError
+from wikiagent.errors import WikiError, explain_os_error
 
 _INTERRUPTED = 130
 
@@ -35,7 +34,7 @@ def main(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        return report(explained(error), as_json)
+        return report(explain_os_error(error), as_json)
     except Exception as error:
         if os.environ.get("WIKI_DEBUG"):
             raise

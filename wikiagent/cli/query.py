@@ -15,7 +15,7 @@ from wikiagent.cli.terminal import Part, Terminal, bold, dim, place, plural, pro
 from wikiagent.errors import WikiError
 
 if TYPE_CHECKING:
-    from wikiagent.api.ask import SearchOptions
+    from wikiagent.api import SearchOptions
     from wikiagent.operations.query.hits import Hit
     from wikiagent.operations.query.query import Answered
     from wikiagent.operations.query.search import Found

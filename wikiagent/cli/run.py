@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 from wikiagent.api import Wiki
-from wikiagent.api.results import to_json
+from wikiagent.cli.json_output import to_json
 from wikiagent.cli.options import Option
 from wikiagent.cli.terminal import Terminal, dim, plural, red
 from wikiagent.errors import WikiError

@@ -33,7 +33,7 @@ def objection(call: Call, path: str) -> str:
         verdict = _by_the_page(call, vault, rights, path)
         if verdict is not None:
             return verdict
-    from wikiagent.api.base import operation
+    from wikiagent.operations.retry import operation
 
     return operation(_by_a_draft)(call, path)
 
@@ -75,7 +75,7 @@ def _by_the_page(call: Call, vault: Vault, rights: Rights, path: str) -> str | N
 def _hidden(call: Call) -> str | None:
     """What was hidden from the actor after the last operation, whoever made it."""
     if not call.holds(glance := call.glance()):
-        from wikiagent.api.base import operation
+        from wikiagent.operations.retry import operation
         from wikiagent.write.hook_cache import take_at
 
         operation(take_at)(call.root, call.actor, call.state)

@@ -57,9 +57,9 @@ def findings(run: Inspection) -> list[Finding]:
     found = []
     for name, rule in RULES.items():
         # The rules of claims take long to import, and many vaults have no use for them.
-        if name not in run.rules or (rule.package == "claim_rules" and not run.has_history):
+        if name not in run.rules or (rule.about_claims and not run.has_history):
             continue
-        module = import_module(f"wikiagent.operations.lint.{rule.package}.{name.replace('-', '_')}")
+        module = import_module(f"wikiagent.operations.lint.rules.{name.replace('-', '_')}")
         for path, line, message, subject, id in sorted(module.check(run)):
             if not run.ignored(path) and path not in run.view.hidden:
                 id = id or finding_id(name, path, subject or message)

@@ -1,4 +1,5 @@
-"""Every rule. A rule is a module with `check(run: Inspection) -> Iterator[Problem]`."""
+"""Every rule. A rule is a module in `rules/`, named after its id, with
+`check(run: Inspection) -> Iterator[Problem]`."""
 
 from typing import NamedTuple
 
@@ -7,8 +8,7 @@ from wikiagent.operations.lint.finding import Severity
 
 class Rule(NamedTuple):
     severity: Severity
-    package: str = "rules"
-    """The module in it is named after the rule's id."""
+    about_claims: bool = False
 
 
 # Damage is an error. What needs judgement is a warning. Findings are listed in this order.
@@ -22,12 +22,12 @@ RULES = {
     "bad-frontmatter": Rule("error"),
     "broken-link": Rule("error"),
     "broken-anchor": Rule("error"),
-    "bad-relation": Rule("error", "claim_rules"),
-    "bad-quote": Rule("error", "claim_rules"),
-    "open-conflict": Rule("warning", "claim_rules"),
-    "needs-review": Rule("warning", "claim_rules"),
-    "cites-superseded": Rule("warning", "claim_rules"),
-    "similar-key": Rule("warning", "claim_rules"),
+    "bad-relation": Rule("error", about_claims=True),
+    "bad-quote": Rule("error", about_claims=True),
+    "open-conflict": Rule("warning", about_claims=True),
+    "needs-review": Rule("warning", about_claims=True),
+    "cites-superseded": Rule("warning", about_claims=True),
+    "similar-key": Rule("warning", about_claims=True),
     "possible-contradiction": Rule("warning"),
     "ambiguous-link": Rule("warning"),
     "split-link": Rule("warning"),

@@ -51,7 +51,7 @@ def _proposed_series(run: Inspection) -> list[set[str]]:
     """Groups of pages that are proposed to replace each other, which `review.md` already lists."""
     if not run.view.values("proposed"):
         return []
-    from wikiagent.operations.lint.claim_rules import ledger_of
+    from wikiagent.operations.lint.claim_checks import ledger_of
 
     series: list[set[str]] = []
     for proposal in ledger_of(run).pages.proposals:

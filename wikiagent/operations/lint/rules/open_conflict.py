@@ -8,7 +8,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Claim
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
-from wikiagent.operations.lint.claim_rules import flagged, ledger_of
+from wikiagent.operations.lint.claim_checks import flagged, ledger_of
 from wikiagent.operations.lint.finding import Problem, command
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.vault.names import stem

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.claim_rules import flagged, said
+from wikiagent.operations.lint.claim_checks import flagged, said
 from wikiagent.operations.lint.finding import Problem, command
 from wikiagent.operations.lint.inspection import Inspection
 

@@ -1,4 +1,4 @@
-"""The rules about claims, and about relations between pages."""
+"""What the rules about claims and relations share: one ledger, and the keys that it flags."""
 
 from functools import lru_cache
 

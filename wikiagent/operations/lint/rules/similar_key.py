@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from wikiagent.claims.keys import similar_pairs
-from wikiagent.operations.lint.claim_rules import ledger_of
+from wikiagent.operations.lint.claim_checks import ledger_of
 from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection, digest
 

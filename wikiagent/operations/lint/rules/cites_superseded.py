@@ -6,7 +6,7 @@ from wikiagent.claims.evidence import marks, mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import Slot, Standing
 from wikiagent.markdown.escape import one_line
-from wikiagent.operations.lint.claim_rules import flagged, ledger_of, said
+from wikiagent.operations.lint.claim_checks import flagged, ledger_of, said
 from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
 

@@ -1,4 +1,4 @@
-"""Results as JSON, the same for the command line and for MCP."""
+"""Writes a result as the JSON that `--json` prints."""
 
 import json
 from datetime import date

@@ -1,0 +1,646 @@
+"""`Wiki`, the public Python interface. Each command is one of its methods.
+
+A method imports its operation only when called. Dates are text: `2026`, `2026-03`, `2026-03-04`
+or a time.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+
+from wikiagent.errors import WikiError
+from wikiagent.operations.retry import operation
+from wikiagent.vault import Vault
+from wikiagent.vault.locate import locate
+
+if TYPE_CHECKING:
+    from wikiagent.claims.report import Answer
+    from wikiagent.operations.claims.batch import Batch
+    from wikiagent.operations.claims.claim import Claimed
+    from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
+    from wikiagent.operations.claims.relate import Related
+    from wikiagent.operations.claims.verdicts import Ruled
+    from wikiagent.operations.export import Exported
+    from wikiagent.operations.graph import LinkGraph
+    from wikiagent.operations.ingest.apply import Applied
+    from wikiagent.operations.ingest.gather import Gathered
+    from wikiagent.operations.ingest.outcome import Ingested
+    from wikiagent.operations.init import Started
+    from wikiagent.operations.lint.check import Report
+    from wikiagent.operations.lint.fix import Accepted, Fixed
+    from wikiagent.operations.log import Activity
+    from wikiagent.operations.memory.remember import Memories, Remembered
+    from wikiagent.operations.memory.wrap import Handoff, Wrapped
+    from wikiagent.operations.pages.merge import Merged
+    from wikiagent.operations.pages.move import Moved
+    from wikiagent.operations.pages.remove import Removed
+    from wikiagent.operations.pages.save import Saved
+    from wikiagent.operations.pages.show import Shown
+    from wikiagent.operations.query.query import Answered
+    from wikiagent.operations.query.search import Found
+    from wikiagent.operations.query.session import Embedded
+    from wikiagent.operations.status import Status
+    from wikiagent.operations.sync.sync import Synced
+    from wikiagent.operations.undo import Undone
+    from wikiagent.vault import Vault
+
+
+class SearchOptions(TypedDict, total=False):
+    limit: int
+    types: Sequence[str]
+    tags: Sequence[str]
+    scope: str | None
+    since: str | None
+    until: str | None
+    states: Sequence[str]
+    semantic: bool | None
+
+
+class Wiki:
+    """A vault, as one actor uses it. Get one from `Wiki.open`, or make one with `Wiki.init`.
+
+    It holds no state but the path and the actor: every call sees the files as they are then.
+    A failure raises `WikiError`, or `Refused` where a guard stopped a sound request.
+    """
+
+    def __init__(self, root: Path, actor: str | None = None) -> None:
+        self.root = root
+        self._actor = actor
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] | None = None, *, actor: str | None = None) -> Self:
+        """The vault at `path`, or with none the one that the `wiki` command would use here."""
+        return cls(locate(path), actor)
+
+    def __repr__(self) -> str:
+        return f"Wiki.open({str(self.root)!r})"
+
+    def _vault(self) -> Vault:
+        return Vault(self.root, self._actor)
+
+    @staticmethod
+    @operation
+    def init(
+        path: str | os.PathLike[str] = ".",
+        *,
+        languages: Sequence[str] = (),
+        pages: str | None = None,
+        raw: str | None = None,
+        index: str | None = None,
+        log: str | None = None,
+        git: bool = False,
+        actor: str | None = None,
+        dry_run: bool = False,
+    ) -> Started:
+        """Makes a vault at `path`, or adopts the notes there. It overwrites no page.
+
+        In an existing vault, `languages` replaces those in its settings.
+        `pages`, `raw`, `index` and `log` are paths inside it, for a layout that is ambiguous.
+        `git` also prepares the vault for `sync`, making a repository if it is in none.
+        """
+        from wikiagent.operations.init import init
+
+        root = Path(os.path.realpath(os.path.expanduser(path)))
+        given = {"pages": pages, "raw": raw, "index": index, "log": log}
+        layout = {key: value for key, value in given.items() if value is not None}
+        start = partial(init, root, languages=languages, layout=layout, actor=actor)
+        if not git:
+            return start(dry_run=dry_run)
+
+        from wikiagent.operations.sync.setup import require_git, set_up_git
+
+        require_git()
+        started = start(dry_run=dry_run)
+        changed = set_up_git(Vault(root, actor), dry_run=dry_run)
+        return replace(started, changed=sorted({*started.changed, *changed}), git=True)
+
+    @operation
+    def ingest(
+        self,
+        *inputs: str | os.PathLike[str] | bytes,
+        title: str | None = None,
+        scope: str | None = None,
+        tags: Sequence[str] = (),
+        private: bool = False,
+        replaces: str | None = None,
+        new: bool = False,
+        text: str | None = None,
+        model: str | None = None,
+        brief: bool = False,
+        part: int = 1,
+        size: int | None = None,
+        redo: bool = False,
+        refresh: bool = False,
+        trust_status: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+        progress: Callable[[int, int, str], None] | None = None,
+    ) -> Ingested:
+        """Adds files, folders, URLs or bytes; with none, whatever waits in the raw folder.
+
+        With `brief`, one source is filed and no planner runs: the result's `brief` is for
+        whoever will write the plan. `text` is a transcript, for a scan or an image.
+        """
+        from wikiagent.operations.ingest.outcome import Options
+        from wikiagent.operations.ingest.plan.brief import BRIEF_CHARS
+        from wikiagent.operations.ingest.run import ingest
+        from wikiagent.sources.add import Filing
+
+        options = Options(
+            Filing(title, scope, tags, private, replaces, new),
+            transcript=text,
+            model=model,
+            brief=(part, size or BRIEF_CHARS) if brief else None,
+            redo=redo,
+            refresh=refresh,
+            trust_status=trust_status,
+            allow_secret=allow_secret,
+            dry_run=dry_run,
+        )
+        names = [each if isinstance(each, bytes) else os.fspath(each) for each in inputs]
+        return ingest(self._vault(), names, options, progress)
+
+    @operation
+    def apply(
+        self, plan: str | dict[str, Any], *, allow_secret: bool = False, dry_run: bool = False
+    ) -> Applied:
+        """Checks a plan, given as JSON or a dict, and lands it. A refusal lists its `faults`."""
+        from wikiagent.operations.ingest.apply import apply
+
+        return apply(self._vault(), plan, allow_secret=allow_secret, dry_run=dry_run)
+
+    @staticmethod
+    def plan_schema() -> dict[str, Any]:
+        """The JSON Schema of what `apply` takes."""
+        from wikiagent.operations.ingest.plan.schema import schema
+
+        return schema()
+
+    @operation
+    def gather(
+        self,
+        name: str,
+        *,
+        type: str | None = None,
+        aliases: Sequence[str] = (),
+        scope: str | None = None,
+        private: bool = False,
+        dry_run: bool = False,
+    ) -> Gathered:
+        """Makes or extends a page with what every source says of `name`."""
+        from wikiagent.operations.ingest.gather import gather
+
+        return gather(
+            self._vault(),
+            name,
+            type=type,
+            aliases=list(aliases),
+            scope=scope,
+            private=private,
+            dry_run=dry_run,
+        )
+
+    def search(self, text: str, **options: Unpack[SearchOptions]) -> Found:
+        """The pages and sources that best match, one passage of each. Options: `search_batch`."""
+        if not text.strip():
+            raise WikiError("usage", "There is nothing to search for.")
+        return self.search_batch([text], **options)[0]
+
+    @operation
+    def search_batch(
+        self,
+        texts: Sequence[str],
+        *,
+        limit: int = 10,
+        types: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        scope: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        states: Sequence[str] = (),
+        semantic: bool | None = None,
+    ) -> list[Found]:
+        """Many searches of one state of the vault. `semantic` overrides the user's settings."""
+        from wikiagent.operations.query.search import search
+        from wikiagent.search.filters import Filters
+
+        filters = Filters(types, tags, scope, since, until, states)
+        return search(self._vault(), texts, filters, limit, semantic)
+
+    @operation
+    def query(
+        self,
+        question: str,
+        *,
+        scope: str | None = None,
+        limit: int | None = None,
+        budget: int | None = None,
+        semantic: bool | None = None,
+        model: str | None = None,
+        save: bool = False,
+        dry_run: bool = False,
+    ) -> Answered:
+        """What holds now, then the best passages, cited, in at most about `budget` tokens."""
+        from wikiagent.operations.query.query import Question, query
+
+        asked = Question(question, scope, limit, budget, semantic)
+        return query(self._vault(), asked, model=model, save=save, dry_run=dry_run)
+
+    @operation
+    def embed(self, *, progress: Callable[[int, int, str], None] | None = None) -> Embedded:
+        """Prepares for searching by meaning. It downloads the model once, and can be resumed."""
+        from wikiagent.operations.query.session import embed
+
+        return embed(self._vault(), progress)
+
+    @operation
+    def save(
+        self,
+        text: str,
+        *,
+        to: str,
+        type: str | None = None,
+        section: str | None = None,
+        summary: str | None = None,
+        tags: Sequence[str] = (),
+        scope: str | None = None,
+        private: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Saved:
+        """Adds Markdown to the page `to`, which is made if there is none."""
+        from wikiagent.operations.pages.save import Note, save
+
+        note = Note(text, to, type, section, summary, tags, scope, private)
+        return save(self._vault(), note, allow_secret=allow_secret, dry_run=dry_run)
+
+    @operation
+    def show(self, page: str) -> Shown:
+        """A page by path, name, title or alias, with its state and backlinks."""
+        from wikiagent.operations.pages.show import show
+
+        return show(self._vault(), page)
+
+    @operation
+    def log(self, *, limit: int = 20, verb: str | None = None, by: str | None = None) -> Activity:
+        """Log entries, newest first. A `limit` of 0 gives them all."""
+        from wikiagent.operations.log import activity
+
+        return activity(self._vault(), limit=limit, verb=verb, by=by)
+
+    @operation
+    def status(self) -> Status:
+        """Pages by type, recent activity, and what waits."""
+        from wikiagent.operations.status import status
+
+        return status(self._vault())
+
+    @operation
+    def claim(
+        self,
+        key: str,
+        value: str,
+        *,
+        decision: bool = False,
+        scope: str = "",
+        source: str | os.PathLike[str] | None = None,
+        quote: str = "",
+        reason: str = "",
+        valid_from: str | None = None,
+        valid_until: str | None = None,
+        proposed: bool = False,
+        about: Sequence[str] = (),
+        depends_on: Sequence[str] = (),
+        supersedes: Sequence[str] = (),
+        expect: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Claimed:
+        """Records a fact or a decision. `source` is a source's page, or a file to ingest first."""
+        from wikiagent.claims.draft import Draft
+        from wikiagent.operations.claims.claim import claim
+
+        draft = Draft(
+            key,
+            value,
+            scope=scope,
+            decision=decision,
+            source=None if source is None else os.fspath(source),
+            quote=quote,
+            reason=reason,
+            valid_from=valid_from,
+            valid_until=valid_until,
+            about=_listed(about),
+            depends_on=_listed(depends_on),
+            supersedes=_listed(supersedes),
+            expect=expect,
+            proposed=proposed,
+        )
+        return claim(self._vault(), draft, allow_secret=allow_secret, dry_run=dry_run)
+
+    def claim_batch(
+        self,
+        rows: str | Iterable[Mapping[str, Any]],
+        *,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Batch:
+        """Records JSON Lines, or the same objects, in one transaction."""
+        from wikiagent.operations.claims.batch import batch
+
+        # An operation may be run again, and an iterator can be read only once.
+        rows = rows if isinstance(rows, str) else list(rows)
+        return operation(batch)(self._vault(), rows, allow_secret=allow_secret, dry_run=dry_run)
+
+    @operation
+    def current(
+        self, key: str, *, scope: str = "", as_of: str | None = None, known_at: str | None = None
+    ) -> Answer:
+        """What holds for a key: now, `as_of` a date, or as it was `known_at` one."""
+        from wikiagent.operations.claims.current import current
+
+        return current(self._vault(), key, scope, as_of, known_at)
+
+    @operation
+    def in_force(
+        self, *, scope: str | None = None, as_of: str | None = None, known_at: str | None = None
+    ) -> InForce:
+        """`current` for every key: in one scope, or in all."""
+        from wikiagent.operations.claims.current import in_force
+
+        return in_force(self._vault(), scope, as_of, known_at)
+
+    @operation
+    def history(self, key: str, *, scope: str | None = None) -> History:
+        """Every claim about a key, oldest first: in one scope, or in all."""
+        from wikiagent.operations.claims.current import history
+
+        return history(self._vault(), key, scope)
+
+    @operation
+    def conflicts(self) -> Conflicts:
+        """The open conflicts, between claims and between whole pages."""
+        from wikiagent.operations.claims.current import conflicts
+
+        return conflicts(self._vault())
+
+    @operation
+    def resolve(
+        self,
+        key: str,
+        *,
+        keep: str,
+        reason: str,
+        scope: str | None = None,
+        expect: str | None = None,
+        dry_run: bool = False,
+    ) -> Claimed:
+        """Settles a conflict in favour of the claim whose id is `keep`."""
+        from wikiagent.operations.claims.resolve import resolve
+
+        vault = self._vault()
+        return resolve(
+            vault, key, keep=keep, reason=reason, scope=scope, expect=expect, dry_run=dry_run
+        )
+
+    @operation
+    def proposals(self) -> Waiting:
+        """What `accept` can settle: proposed claims and relations, and claims under review."""
+        from wikiagent.operations.claims.current import proposals
+
+        return proposals(self._vault())
+
+    @operation
+    def accept(
+        self, ids: Sequence[str] | None, *, reason: str = "", dry_run: bool = False
+    ) -> Ruled:
+        """Accepts proposals, or confirms claims under review. None means every proposal."""
+        from wikiagent.operations.claims.verdicts import rule_on
+
+        ids = None if ids is None else _listed(ids)
+        return rule_on(self._vault(), "accepts", ids, reason=reason, dry_run=dry_run)
+
+    @operation
+    def reject(
+        self, ids: Sequence[str] | None, *, reason: str = "", dry_run: bool = False
+    ) -> Ruled:
+        """Rejects proposals. None means all of them."""
+        from wikiagent.operations.claims.verdicts import rule_on
+
+        ids = None if ids is None else _listed(ids)
+        return rule_on(self._vault(), "rejects", ids, reason=reason, dry_run=dry_run)
+
+    @operation
+    def retract(
+        self, id: str, *, restore: bool | None = None, reason: str = "", dry_run: bool = False
+    ) -> Ruled:
+        """Says that a claim was never true. `restore` is whether what it replaced holds again."""
+        from wikiagent.operations.claims.verdicts import retract
+
+        return retract(self._vault(), id, restore=restore, reason=reason, dry_run=dry_run)
+
+    @operation
+    def supersede(
+        self, old: str, new: str, *, proposed: bool = False, reason: str = "", dry_run: bool = False
+    ) -> Related:
+        """Records that one page, source or claim replaces another."""
+        from wikiagent.operations.claims.relate import relate
+
+        vault = self._vault()
+        return relate(
+            vault, new, "supersedes", old, proposed=proposed, reason=reason, dry_run=dry_run
+        )
+
+    @operation
+    def contradict(
+        self, a: str, b: str, *, proposed: bool = False, reason: str = "", dry_run: bool = False
+    ) -> Related:
+        """Records that two pages, sources or claims disagree. Neither wins."""
+        from wikiagent.operations.claims.relate import relate
+
+        vault = self._vault()
+        return relate(vault, a, "contradicts", b, proposed=proposed, reason=reason, dry_run=dry_run)
+
+    @operation
+    def lint(
+        self, *, rules: Collection[str] = (), baseline: bool = True, suggest: bool = False
+    ) -> Report:
+        """What is wrong in the vault, by every rule that is on or by those in `rules`.
+
+        Without `baseline`, findings that the baseline holds are listed too. With `suggest`, each
+        orphan comes with the places that mention it, which takes a reading of every page.
+        """
+        from wikiagent import catalog
+        from wikiagent.operations.lint.check import check
+
+        with catalog.reading(self._vault()) as view:
+            return check(view, rules=rules, baseline=baseline, suggest=suggest)
+
+    @operation
+    def fix(
+        self, *, rules: Collection[str] = (), baseline: bool = True, dry_run: bool = False
+    ) -> Fixed:
+        """Makes the repairs that have one right answer, as one operation, and lints the result."""
+        from wikiagent.operations.lint.fix import fix
+        from wikiagent.operations.sync import twins
+
+        more = [twins.repair]
+        return fix(self._vault(), rules=rules, baseline=baseline, dry_run=dry_run, more=more)
+
+    @operation
+    def update_baseline(self, *, dry_run: bool = False) -> Accepted:
+        """Accepts today's findings, so that `lint` reports only new ones."""
+        from wikiagent.operations.lint.fix import keep_baseline
+
+        return keep_baseline(self._vault(), dry_run=dry_run)
+
+    @operation
+    def dismiss(self, *ids: str, dry_run: bool = False) -> Accepted:
+        """Silences these warnings for good."""
+        from wikiagent.operations.lint.fix import dismiss
+
+        return dismiss(self._vault(), ids, dry_run=dry_run)
+
+    @operation
+    def mv(self, old: str, new: str, *, dry_run: bool = False) -> Moved:
+        """Renames or moves a page or an attachment, and rewrites every link to it."""
+        from wikiagent.operations.pages.move import move
+
+        return move(self._vault(), old, new, dry_run=dry_run)
+
+    @operation
+    def merge(self, page: str, into: str, *, dry_run: bool = False) -> Merged:
+        """Joins `page` to `into`, which keeps both texts and takes over its links and its name."""
+        from wikiagent.operations.pages.merge import merge
+
+        return merge(self._vault(), page, into, dry_run=dry_run)
+
+    @operation
+    def remove(
+        self, page: str | Sequence[str], *, purge: bool = False, dry_run: bool = False
+    ) -> Removed:
+        """Takes out pages, or sources with the lines and claims that rest only on them.
+
+        `purge` also clears every copy that wiki keeps, and cannot be undone.
+        """
+        from wikiagent.operations.pages.remove import remove
+
+        names = [page] if isinstance(page, str) else page
+        return remove(self._vault(), names, purge=purge, dry_run=dry_run)
+
+    @operation
+    def undo(self, op: str | None = None, *, dry_run: bool = False) -> Undone:
+        """Reverses this actor's last operation, or the one with the id `op`."""
+        from wikiagent.operations.undo import undo
+
+        return undo(self._vault(), op, dry_run=dry_run)
+
+    @operation
+    def wrap(
+        self,
+        note: str,
+        *,
+        feature: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Wrapped:
+        """Leaves a Markdown note for the next conversation in the working folder's project."""
+        from wikiagent.operations.memory.wrap import wrap
+
+        vault = self._own_vault(dry_run)
+        return wrap(vault, note, feature=feature, allow_secret=allow_secret, dry_run=dry_run)
+
+    @operation
+    def handoff(self, number: int | None = None) -> Handoff:
+        """This project's handoffs, and the text of the latest or of that `number`."""
+        from wikiagent.operations.memory.wrap import handoff
+
+        return handoff(self._vault(), number)
+
+    @operation
+    def remember(
+        self, key: str, text: str, *, kind: str = "preference", dry_run: bool = False
+    ) -> Remembered:
+        """Keeps a `preference`, a rule of `manner`, or a habit for the `profile`."""
+        from wikiagent.operations.memory.remember import remember
+
+        return remember(self._own_vault(dry_run), key, text, kind=kind, dry_run=dry_run)
+
+    @operation
+    def memories(self, *, kind: str | None = None) -> Memories:
+        """This actor's personal memory."""
+        from wikiagent.operations.memory.remember import memories
+
+        return memories(self._vault(), kind)
+
+    @operation
+    def forget(self, key: str, *, kind: str | None = None, dry_run: bool = False) -> Remembered:
+        """Removes a key from one kind of personal memory, or from all."""
+        from wikiagent.operations.memory.remember import forget
+
+        return forget(self._vault(), key, kind=kind, dry_run=dry_run)
+
+    def _own_vault(self, dry_run: bool) -> Vault:
+        from wikiagent.operations.memory.owner import tell_hooks
+
+        vault = self._vault()
+        if not (self._actor or dry_run):
+            tell_hooks(vault)
+        return vault
+
+    @operation
+    def sync(self, *, dry_run: bool = False) -> Synced:
+        """Commits, pulls, merges, regenerates and pushes. See `clashes` for what it left to you."""
+        from wikiagent.operations.sync.sync import sync
+
+        return sync(self._vault(), dry_run=dry_run)
+
+    @operation
+    def graph(
+        self,
+        page: str | None = None,
+        *,
+        depth: int = 1,
+        to: str | None = None,
+        claim: str | None = None,
+    ) -> LinkGraph:
+        """The whole link graph and its shape; or what lies around `page`, the way from it `to`
+        another, or the history of the key `claim`.
+        """
+        from wikiagent.operations.graph import graph
+
+        return graph(self._vault(), page, to, claim, depth)
+
+    @operation
+    def export(
+        self,
+        format: str,
+        out: str | os.PathLike[str],
+        *,
+        scope: str | None = None,
+        include: Sequence[str] = (),
+        title: str | None = None,
+        check: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Exported:
+        """Writes `html`, `markdown`, `llms` or `prov` into the folder `out`.
+
+        `include` may ask for `personal`, `private`, `restricted`, `raw` and `handoffs`.
+        With `check` nothing is written, and `drifted` tells whether the copy is out of date.
+        """
+        from wikiagent.operations.export import Request, export
+
+        folder = Path(os.path.realpath(os.path.expanduser(out)))
+        request = Request(format, folder, scope, include, title, check, dry_run, allow_secret)
+        return export(self._vault(), request)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    """A lone string is a sequence too, and would be read letter by letter."""
+    return [names] if isinstance(names, str) else list(names)
