@@ -19,8 +19,8 @@ from wikiagent.vault import Vault
 from wikiagent.vault.locate import locate
 
 if TYPE_CHECKING:
-    from wikiagent.claims.report import Answer
-    from wikiagent.operations.claims.batch import Batch
+    from wikiagent.claims.report import Current
+    from wikiagent.operations.claims.batch import ClaimBatch
     from wikiagent.operations.claims.claim import Claimed
     from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
     from wikiagent.operations.claims.relate import Related
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from wikiagent.operations.ingest.gather import Gathered
     from wikiagent.operations.ingest.outcome import Ingested
     from wikiagent.operations.init import Started
-    from wikiagent.operations.lint.check import Report
+    from wikiagent.operations.lint.check import LintReport
     from wikiagent.operations.lint.fix import Accepted, Fixed
     from wikiagent.operations.log import Activity
     from wikiagent.operations.memory.remember import Memories, Remembered
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from wikiagent.operations.pages.save import Saved
     from wikiagent.operations.pages.show import Shown
     from wikiagent.operations.query.query import Answered
-    from wikiagent.operations.query.search import Found
+    from wikiagent.operations.query.search import SearchResults
     from wikiagent.operations.query.session import Embedded
     from wikiagent.operations.status import Status
     from wikiagent.operations.sync.sync import Synced
@@ -205,7 +205,7 @@ class Wiki:
             dry_run=dry_run,
         )
 
-    def search(self, text: str, **options: Unpack[SearchOptions]) -> Found:
+    def search(self, text: str, **options: Unpack[SearchOptions]) -> SearchResults:
         """The pages and sources that best match, one passage of each. Options: `search_batch`."""
         if not text.strip():
             raise WikiError("usage", "There is nothing to search for.")
@@ -224,7 +224,7 @@ class Wiki:
         until: str | None = None,
         states: Sequence[str] = (),
         semantic: bool | None = None,
-    ) -> list[Found]:
+    ) -> list[SearchResults]:
         """Many searches of one state of the vault. `semantic` overrides the user's settings."""
         from wikiagent.operations.query.search import search
         from wikiagent.search.filters import Filters
@@ -322,10 +322,10 @@ class Wiki:
         dry_run: bool = False,
     ) -> Claimed:
         """Records a fact or a decision. `source` is a source's page, or a file to ingest first."""
-        from wikiagent.claims.draft import Draft
+        from wikiagent.claims.draft import ClaimDraft
         from wikiagent.operations.claims.claim import claim
 
-        draft = Draft(
+        draft = ClaimDraft(
             key,
             value,
             scope=scope,
@@ -349,7 +349,7 @@ class Wiki:
         *,
         allow_secret: bool = False,
         dry_run: bool = False,
-    ) -> Batch:
+    ) -> ClaimBatch:
         """Records JSON Lines, or the same objects, in one transaction."""
         from wikiagent.operations.claims.batch import batch
 
@@ -360,7 +360,7 @@ class Wiki:
     @operation
     def current(
         self, key: str, *, scope: str = "", as_of: str | None = None, known_at: str | None = None
-    ) -> Answer:
+    ) -> Current:
         """What holds for a key: now, `as_of` a date, or as it was `known_at` one."""
         from wikiagent.operations.claims.current import current
 
@@ -469,7 +469,7 @@ class Wiki:
     @operation
     def lint(
         self, *, rules: Collection[str] = (), baseline: bool = True, suggest: bool = False
-    ) -> Report:
+    ) -> LintReport:
         """What is wrong in the vault, by every rule that is on or by those in `rules`.
 
         Without `baseline`, findings that the baseline holds are listed too. With `suggest`, each
@@ -634,10 +634,10 @@ class Wiki:
         `include` may ask for `personal`, `private`, `restricted`, `raw` and `handoffs`.
         With `check` nothing is written, and `drifted` tells whether the copy is out of date.
         """
-        from wikiagent.operations.export import Request, export
+        from wikiagent.operations.export import ExportRequest, export
 
         folder = Path(os.path.realpath(os.path.expanduser(out)))
-        request = Request(format, folder, scope, include, title, check, dry_run, allow_secret)
+        request = ExportRequest(format, folder, scope, include, title, check, dry_run, allow_secret)
         return export(self._vault(), request)
 
 

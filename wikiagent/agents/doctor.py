@@ -32,7 +32,7 @@ Misuses = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnostic:
     subject: str
     state: Literal["ok", "note", "problem"]
     message: str
@@ -42,7 +42,7 @@ class Check:
 @dataclass(frozen=True)
 class Diagnosis:
     version: str
-    checks: list[Check]
+    checks: list[Diagnostic]
     problems: int
 
 
@@ -53,10 +53,12 @@ def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
     vaults = [installs[place]["vault"] for place in places] + ([str(named)] if named else [])
     checks = []
     if not places:
-        checks.append(Check("install", "problem", "Nothing is installed.", "wiki install"))
+        checks.append(Diagnostic("install", "problem", "Nothing is installed.", "wiki install"))
     elif named and str(named) != installs[places[0]]["vault"]:
         message = f"Commands here use {named}, and the install here is for {vaults[0]}."
-        checks.append(Check("install", "note", message, _command("--project", "--vault", named)))
+        checks.append(
+            Diagnostic("install", "note", message, _command("--project", "--vault", named))
+        )
     for root in dict.fromkeys(vaults):
         checks += _guarded("vault", _vault(Path(root), misuses))
     for place in places:
@@ -64,19 +66,19 @@ def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
             checks += _guarded("install", _install(place, installs[place], misuses))
     if vaults and (scope := scope_here(vaults[0], state_folder(vaults[0]))):
         message = f"What is about this project takes --scope {shlex.quote(scope)}"
-        checks.append(Check("scope", "ok", message))
+        checks.append(Diagnostic("scope", "ok", message))
     checks += _guarded("program", _program(installs[places[0]]["agents"] if places else []))
     checks += _guarded("hooks", _faults())
     checks = list(dict.fromkeys(checks))
     return Diagnosis(__version__, checks, sum(check.state == "problem" for check in checks))
 
 
-def _guarded(subject: str, checks: Iterator[Check]) -> list[Check]:
-    found: list[Check] = []
+def _guarded(subject: str, checks: Iterator[Diagnostic]) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
     try:
         found.extend(checks)
     except (WikiError, OSError) as error:
-        found.append(Check(subject, "problem", str(error)))
+        found.append(Diagnostic(subject, "problem", str(error)))
     return found
 
 
@@ -84,18 +86,20 @@ def _command(*arguments: object) -> str:
     return shlex.join(["wiki", "install", *map(str, arguments)])
 
 
-def _vault(root: Path, misuses: Misuses) -> Iterator[Check]:
+def _vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
     if not (root / "wiki.toml").is_file():
         mend = "wiki install --vault DIR, with the place where it is now"
-        yield Check("vault", "problem", f"There is no vault at {root}.", mend)
+        yield Diagnostic("vault", "problem", f"There is no vault at {root}.", mend)
         return
     vault = Vault(root)
     matrix(vault.settings)
-    yield Check("vault", "ok", str(root))
-    yield from list(_schema(vault, misuses)) or [Check("schema", "ok", "It fits this version.")]
+    yield Diagnostic("vault", "ok", str(root))
+    yield from list(_schema(vault, misuses)) or [
+        Diagnostic("schema", "ok", "It fits this version.")
+    ]
 
 
-def _schema(vault: Vault, misuses: Misuses) -> Iterator[Check]:
+def _schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:
     """A schema is the user's to tailor, so it is held to facts and not to our template."""
     texts = {}
     for name in SCHEMA_FILES:
@@ -106,26 +110,26 @@ def _schema(vault: Vault, misuses: Misuses) -> Iterator[Check]:
     for name in ("CLAUDE.md", "AGENTS.md"):
         if name not in texts:
             mend = shlex.join(["wiki", "init", str(vault.root)])
-            yield Check("schema", "problem", f"{vault.root / name} is missing.", mend)
+            yield Diagnostic("schema", "problem", f"{vault.root / name} is missing.", mend)
     if len(set(whole.values())) > 1:
         message = f"{' and '.join(whole)} in {vault.root} differ, so agents get different rules."
-        yield Check("schema", "problem", message, "Copy the right one over the other.")
+        yield Diagnostic("schema", "problem", message, "Copy the right one over the other.")
     own_types = [type for type in vault.settings.types if type not in TYPES]
     for text, name in {text: name for name, text in reversed(whole.items())}.items():
         file = vault.root / name
         for misuse in misuses(text):
-            yield Check("schema", "problem", f"{file} uses {misuse}.", "Edit that line.")
+            yield Diagnostic("schema", "problem", f"{file} uses {misuse}.", "Edit that line.")
         terms = (vault.layout.raw, vault.layout.pages, *own_types)
         if absent := [term for term in terms if term not in text]:
             message = f"{file} says nothing of {', '.join(absent)}, which wiki.toml has."
-            yield Check("schema", "note", message, "Describe each there.")
+            yield Diagnostic("schema", "note", message, "Describe each there.")
 
 
 def _points(text: str, others: set[str]) -> bool:
     return len(text) < 300 and any(name in text for name in others)
 
 
-def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[Check]:
+def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[Diagnostic]:
     again = _command(*["--project"] * bool(place), "--vault", record["vault"])
     again = f"cd {shlex.quote(place)} && {again}" if place else again
     vault = Vault(Path(record["vault"]), record["actor"] if record["fixed_actor"] else None)
@@ -133,7 +137,9 @@ def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[C
     # Hooks obey WIKI_ACTOR too, so with it set the recorded actor does not matter.
     moot = ("owner", "actor") if os.environ.get("WIKI_ACTOR") else ("owner",)
     checks = [
-        Check("install", "problem", f"It was made with the {name} {record[name]}, not {v}.", again)
+        Diagnostic(
+            "install", "problem", f"It was made with the {name} {record[name]}, not {v}.", again
+        )
         for name, v in now.items()
         if v != record[name] and name not in moot
     ]
@@ -142,47 +148,51 @@ def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[C
         kind = step.noted["kind"] if step.noted else "file"
         if step.action == "kept":
             message = f"{step.file} differs from this version's, by your own hand."
-            checks.append(Check("install", "note", message, f"{again} --force"))
+            checks.append(Diagnostic("install", "note", message, f"{again} --force"))
             checks += [
-                Check("install", "problem", f"{step.file} uses {misuse}.", "Edit that line.")
+                Diagnostic("install", "problem", f"{step.file} uses {misuse}.", "Edit that line.")
                 for misuse in misuses(pieces.held(kind, text) or "")
             ]
         elif step.action != "unchanged":
             state = "is missing" if step.action == "added" else "is out of date"
-            checks.append(Check("install", "problem", f"{step.file} {state}.", again))
+            checks.append(Diagnostic("install", "problem", f"{step.file} {state}.", again))
         if kind == "settings" and settings.parse(step.file, text).get("disableAllHooks"):
             message = f"{step.file} switches all hooks off."
-            checks.append(Check("hooks", "problem", message, 'Remove "disableAllHooks" from it.'))
+            checks.append(
+                Diagnostic("hooks", "problem", message, 'Remove "disableAllHooks" from it.')
+            )
     if not any(check.state == "problem" for check in checks):
         where = place or "every project"
-        yield Check("install", "ok", f"{', '.join(record['agents'])}, for {where}")
+        yield Diagnostic("install", "ok", f"{', '.join(record['agents'])}, for {where}")
     yield from checks
 
 
-def _program(agents: list[str]) -> Iterator[Check]:
+def _program(agents: list[str]) -> Iterator[Diagnostic]:
     own, found = program(), shutil.which("wiki")
     mend = f"Link {own} into a folder that is early in your PATH, such as ~/.local/bin."
     if found and filecmp.cmp(found, own, shallow=False):
-        yield Check("program", "ok", found)
+        yield Diagnostic("program", "ok", found)
     elif found:
-        yield Check("program", "problem", f"`wiki` on the PATH is {found}, not {own}.", mend)
+        yield Diagnostic("program", "problem", f"`wiki` on the PATH is {found}, not {own}.", mend)
     elif set(agents) - {"claude"}:
-        yield Check("program", "problem", "`wiki` is not on the PATH, where agents look.", mend)
+        yield Diagnostic(
+            "program", "problem", "`wiki` is not on the PATH, where agents look.", mend
+        )
     else:
         message = "`wiki` is not on your PATH. Claude Code finds it all the same."
-        yield Check("program", "note", message, mend)
+        yield Diagnostic("program", "note", message, mend)
 
 
-def _faults() -> Iterator[Check]:
+def _faults() -> Iterator[Diagnostic]:
     switches = user_settings().table("hooks").only("fallback", "reminder")
     for name in switches:
         if not switches.get(name, True):
-            yield Check("hooks", "note", f"The {name} is switched off.")
+            yield Diagnostic("hooks", "note", f"The {name} is switched off.")
     faults = hook_state.load(faults_file(installs_file()))
     recent = {event: f for event, f in faults.items() if time.time() - f[0] < _FAULT_SECONDS}
     for event, (when, cause) in recent.items():
         at = time.strftime("%Y-%m-%d %H:%M", time.gmtime(when))
         mend = "Mend the cause; `wiki install` then clears this."
-        yield Check("hooks", "problem", f"The {event} hook failed at {at} UTC: {cause}", mend)
+        yield Diagnostic("hooks", "problem", f"The {event} hook failed at {at} UTC: {cause}", mend)
     if not recent:
-        yield Check("hooks", "ok", "None has failed in the last week.")
+        yield Diagnostic("hooks", "ok", "None has failed in the last week.")

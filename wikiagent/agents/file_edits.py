@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.agents import pieces, settings
-from wikiagent.agents.pieces import Piece
+from wikiagent.agents.pieces import FilePiece
 from wikiagent.errors import WikiError
 from wikiagent.text.encoding import decode, encode_like
 
 Action = Literal["added", "updated", "removed", "unchanged", "kept"]
 
 
-class Step(NamedTuple):
+class FileEdit(NamedTuple):
     file: str
     action: Action
     before: bytes | None
@@ -22,7 +22,7 @@ class Step(NamedTuple):
     """For the manifest: the piece's `kind`, what is `ours`, and the file's `original` bytes."""
 
 
-def steps(wanted: dict[str, Piece], manifest: dict[str, Any], *, force: bool) -> list[Step]:
+def steps(wanted: dict[str, FilePiece], manifest: dict[str, Any], *, force: bool) -> list[FileEdit]:
     """Reads the files and writes nothing. `force` gives up what the user changed in a piece."""
     found = []
     for file in {**wanted, **manifest}:
@@ -42,7 +42,9 @@ def read(file: str) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def _step(file: str, piece: Piece | None, noted: dict[str, Any] | None, force: bool) -> Step:
+def _step(
+    file: str, piece: FilePiece | None, noted: dict[str, Any] | None, force: bool
+) -> FileEdit:
     before = read(file)
     text = None if before is None else decode(before)
     kind = piece.kind if piece else (noted or {})["kind"]
@@ -58,7 +60,7 @@ def _step(file: str, piece: Piece | None, noted: dict[str, Any] | None, force: b
     else:
         held = pieces.held(kind, text)
         if not force and held not in (None, ours, piece and piece.text):
-            return Step(file, "kept", before, before, noted)
+            return FileEdit(file, "kept", before, before, noted)
         if not noted and piece and held == piece.text and earlier:
             # Ours, from an install whose record is lost.
             original = pieces.taken_out(kind, earlier).encode() or None
@@ -68,10 +70,10 @@ def _step(file: str, piece: Piece | None, noted: dict[str, Any] | None, force: b
     kept = None if original is None else b64encode(original).decode()
     action: Action = "removed" if not piece else "updated" if before is not None else "added"
     noted = {"kind": kind, "ours": ours, "original": kept} if piece else None
-    return Step(file, "unchanged" if after == before else action, before, after, noted)
+    return FileEdit(file, "unchanged" if after == before else action, before, after, noted)
 
 
-def _prose(kind: str, text: str | None, earlier: str | None, piece: Piece | None) -> str | None:
+def _prose(kind: str, text: str | None, earlier: str | None, piece: FilePiece | None) -> str | None:
     if piece:
         return text if pieces.held(kind, text) == piece.text else pieces.put(piece, text)
     if text is None:
@@ -81,7 +83,7 @@ def _prose(kind: str, text: str | None, earlier: str | None, piece: Piece | None
 
 
 def _settings(
-    file: str, text: str | None, earlier: str | None, piece: Piece | None, added: dict[str, Any]
+    file: str, text: str | None, earlier: str | None, piece: FilePiece | None, added: dict[str, Any]
 ) -> tuple[str | None, dict[str, Any]]:
     now, original = settings.parse(file, text), settings.parse(file, earlier)
     rest = settings.without(now, added, original)

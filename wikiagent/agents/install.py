@@ -11,7 +11,7 @@ from typing import Any
 
 from wikiagent import __version__, hook_state
 from wikiagent.agents import file_edits, targets
-from wikiagent.agents.file_edits import Action, Step
+from wikiagent.agents.file_edits import Action, FileEdit
 from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.record import install_record, manifest_file
 from wikiagent.claims import keys
@@ -98,7 +98,7 @@ def uninstall(
     return _result(place, earlier["vault"], going, steps, dry_run)
 
 
-def planned(place: str, record: dict[str, Any] | None, *, force: bool) -> list[Step]:
+def planned(place: str, record: dict[str, Any] | None, *, force: bool) -> list[FileEdit]:
     wanted = targets.wanted(place, record, Vault(Path(record["vault"])).layout) if record else {}
     manifest = hook_state.load(manifest_file(place)).get("files", {})
     return file_edits.steps(wanted, manifest, force=force)
@@ -117,14 +117,14 @@ def _ordered(agents: Sequence[str]) -> list[str]:
     return [agent for agent in targets.AGENTS if agent in agents]
 
 
-def _land(place: str, record: dict[str, Any] | None, steps: list[Step]) -> None:
+def _land(place: str, record: dict[str, Any] | None, steps: list[FileEdit]) -> None:
     """All of the steps or, after a failure, none."""
     changes = [step for step in steps if step.before != step.after]
     manifest = hook_state.load(manifest_file(place))
     parents = {str(p) for step in changes for p in Path(step.file).parents if not p.exists()}
     folders = sorted(parents.union(manifest.get("folders", ())), reverse=True)
     files = {step.file: step.noted for step in steps if step.noted}
-    done: list[Step] = []
+    done: list[FileEdit] = []
     try:
         for step in changes:
             if file_edits.read(step.file) != step.before:
@@ -164,13 +164,15 @@ def _write(file: Path, data: bytes | None) -> None:
         staged.unlink(missing_ok=True)
 
 
-def _result(place: str, vault: str, agents: list[str], steps: list[Step], dry: bool) -> Installed:
+def _result(
+    place: str, vault: str, agents: list[str], steps: list[FileEdit], dry: bool
+) -> Installed:
     files = [FileChange(step.file, step.action) for step in steps]
     diff = "\n".join(line for step in steps for line in _diff(step)) if dry else None
     return Installed(vault, place or None, agents, files, dry, diff)
 
 
-def _diff(step: Step) -> list[str]:
+def _diff(step: FileEdit) -> list[str]:
     old, new = (decode(side).splitlines() if side else [] for side in (step.before, step.after))
     # No context: the lines around ours may hold the user's keys.
     return list(unified_diff(old, new, step.file, step.file, n=0, lineterm=""))

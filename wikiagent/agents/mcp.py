@@ -16,18 +16,18 @@ from mcp.types import ToolAnnotations
 
 from wikiagent import __version__
 from wikiagent.api import Wiki
-from wikiagent.claims.report import Answer, ClaimInfo, Conflict
+from wikiagent.claims.report import ClaimInfo, Conflict, Current
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.claim import Claimed
 from wikiagent.operations.claims.current import Conflicts, History
 from wikiagent.operations.ingest.apply import Applied
 from wikiagent.operations.ingest.outcome import Ingested
-from wikiagent.operations.lint.check import Report
+from wikiagent.operations.lint.check import LintReport
 from wikiagent.operations.memory.remember import Memories, Remembered
 from wikiagent.operations.pages.save import Saved
 from wikiagent.operations.pages.show import Shown
 from wikiagent.operations.query.citations import Citation
-from wikiagent.operations.query.search import Found
+from wikiagent.operations.query.search import SearchResults
 from wikiagent.operations.status import Status
 from wikiagent.templates import template
 from wikiagent.vault import Vault
@@ -50,7 +50,7 @@ _BRIEF_CHARS = 28_000
 
 
 @dataclass(frozen=True)
-class Reply:
+class QueryReply:
     """A query's result, without what only saving it or a model's prose would fill in."""
 
     answer: str
@@ -93,13 +93,15 @@ class _Tools:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
 
-    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> Reply:
+    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> QueryReply:
         """Answer a question: what holds now, what it replaced, what is disputed, and the best
         passages with their paths and lines. Start here. `budget` is in tokens."""
         found = self._wiki.query(question, scope=scope, budget=budget)
-        return Reply(found.answer, found.citations, found.claims, found.conflicts, found.notices)
+        return QueryReply(
+            found.answer, found.citations, found.claims, found.conflicts, found.notices
+        )
 
-    def search(self, text: str, scope: str | None = None, limit: int = 10) -> Found:
+    def search(self, text: str, scope: str | None = None, limit: int = 10) -> SearchResults:
         """Find pages and sources by their words. Mind each result's `state`."""
         return self._wiki.search(text, scope=scope, limit=limit)
 
@@ -111,7 +113,7 @@ class _Tools:
         """Count the pages, and list recent activity and what waits for the user."""
         return self._wiki.status()
 
-    def current(self, key: str, scope: str = "", as_of: str | None = None) -> Answer:
+    def current(self, key: str, scope: str = "", as_of: str | None = None) -> Current:
         """What holds for a key such as app/database, now or `as_of` a date. Gives the claim ids
         and the token that `claim` needs to replace it."""
         return self._wiki.current(key, scope=scope, as_of=as_of)
@@ -124,7 +126,7 @@ class _Tools:
         """The open conflicts, each with both sides."""
         return self._wiki.conflicts()
 
-    def lint(self, rule: str | None = None) -> Report:
+    def lint(self, rule: str | None = None) -> LintReport:
         """Find broken links, contradictions and decay. Lists the first 100 findings, errors
         first; name a `rule` for only its own."""
         report = self._wiki.lint(rules=[rule] if rule else ())

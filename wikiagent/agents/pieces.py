@@ -7,7 +7,7 @@ from wikiagent.markdown import sections
 BLOCK = "instructions"
 
 
-class Piece(NamedTuple):
+class FilePiece(NamedTuple):
     kind: str
     """`file`, `block` or `settings`."""
     text: str
@@ -21,7 +21,7 @@ def held(kind: str, text: str | None) -> str | None:
     return sections.generated(text, BLOCK) if kind == "block" else _plain(text)
 
 
-def put(piece: Piece, text: str | None) -> str:
+def put(piece: FilePiece, text: str | None) -> str:
     if piece.kind == "block":
         return sections.with_generated(text or "", BLOCK, piece.text)
     return piece.text + "\n"

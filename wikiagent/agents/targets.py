@@ -7,7 +7,7 @@ from typing import Any
 
 from wikiagent import hook_state
 from wikiagent.agents import settings
-from wikiagent.agents.pieces import Piece
+from wikiagent.agents.pieces import FilePiece
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
 from wikiagent.templates import template, template_path
@@ -22,9 +22,9 @@ def drafts_folder(record: dict[str, Any]) -> str:
     return hook_state.hook_file(record["state"], "drafts")
 
 
-def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, Piece]:
+def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, FilePiece]:
     """By real path: people link one instruction file to another, or into their dotfiles."""
-    pieces: dict[Path, Piece] = {}
+    pieces: dict[Path, FilePiece] = {}
     # Claude's come last, as its instructions lack what a file that is shared should have.
     for agent in sorted(record["agents"], key=lambda agent: agent == "claude"):
         own = _claude(place, record, layout) if agent == "claude" else _other(agent, place, record)
@@ -40,7 +40,7 @@ def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, Piec
     return {str(file): piece for file, piece in pieces.items()}
 
 
-def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, Piece]:
+def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, FilePiece]:
     if place:
         # The local files, since these name paths on this machine.
         folder = Path(place, ".claude")
@@ -50,21 +50,24 @@ def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, Pi
         instructions, own = folder / "CLAUDE.md", folder / "settings.json"
     merged = settings.wanted(record, layout, drafts_folder(record), installs_file())
     return {
-        **{folder / "commands" / f"{name}.md": Piece("file", t) for name, t in _commands().items()},
-        instructions: Piece("block", _instructions("hooked", record)),
-        own: Piece("settings", json.dumps(merged)),
+        **{
+            folder / "commands" / f"{name}.md": FilePiece("file", t)
+            for name, t in _commands().items()
+        },
+        instructions: FilePiece("block", _instructions("hooked", record)),
+        own: FilePiece("settings", json.dumps(merged)),
     }
 
 
-def _other(agent: str, place: str, record: dict[str, Any]) -> dict[Path, Piece]:
+def _other(agent: str, place: str, record: dict[str, Any]) -> dict[Path, FilePiece]:
     skills = {name: _skill(name, text) for name, text in _commands().items()}
     instructions, pieces = _instructions("unhooked", record), {}
     if file := _instructions_file(agent, place):
-        pieces[file] = Piece("block", instructions)
+        pieces[file] = FilePiece("block", instructions)
     else:
         skills["wiki-capture"] = template("agents/capture-skill.md", text=instructions).strip()
     folder = Path(place or Path.home(), ".agents", "skills")
-    return pieces | {folder / name / "SKILL.md": Piece("file", t) for name, t in skills.items()}
+    return pieces | {folder / name / "SKILL.md": FilePiece("file", t) for name, t in skills.items()}
 
 
 def _instructions_file(agent: str, place: str) -> Path | None:

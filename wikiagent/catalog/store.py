@@ -27,7 +27,7 @@ _INSERTS = (
 )
 
 
-class Names:
+class LinkTargets:
     """Files by the name that a link would use: those stored, and those about to be."""
 
     def __init__(self, db: sqlite3.Connection | None, arriving: Mapping[str, int]) -> None:
@@ -76,7 +76,7 @@ def store(
     for id in filter(None, map(stored.get, gone)):
         _clear(db, id)
         db.execute("DELETE FROM files WHERE id = ?", (id,))
-    names = Names(db if last else None, new)
+    names = LinkTargets(db if last else None, new)
     if last:
         _relink(db, names, {*map(path_key, (*gone, *new))}, filter(None, map(stored.get, gone)))
     else:
@@ -113,7 +113,7 @@ def _id(db: sqlite3.Connection, path: str) -> int:
 
 def _insert(
     db: sqlite3.Connection,
-    names: Names,
+    names: LinkTargets,
     ids: Mapping[str, int],
     kinds: Mapping[str, Kind],
     files: list[Parsed],
@@ -138,7 +138,9 @@ def _clear(db: sqlite3.Connection, id: int) -> None:
     db.execute("DELETE FROM links WHERE source = ?", (id,))
 
 
-def _relink(db: sqlite3.Connection, names: Names, keys: set[str], gone: Iterable[int]) -> None:
+def _relink(
+    db: sqlite3.Connection, names: LinkTargets, keys: set[str], gone: Iterable[int]
+) -> None:
     """A file that comes or goes can only affect the links that use its name."""
     select = "SELECT source, number, target, l.key, path FROM links l {} JOIN files ON id = source"
     resolved = select.format("") + " WHERE dest = ?"

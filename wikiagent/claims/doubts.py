@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wikiagent.claims.page import statement, text
 from wikiagent.claims.record import Claim
-from wikiagent.claims.state import Doubt, Problem, Slot, Standing, amended, missing
+from wikiagent.claims.state import Breakage, Doubt, JudgedClaim, Slot, amended, missing
 from wikiagent.markdown.escape import one_line
 from wikiagent.vault.names import stem
 
@@ -21,7 +21,7 @@ class Doubts:
 
     def amend(self, slot: Slot) -> Slot:
         doubts, rivals = {}, {}
-        problems: list[Problem] = []
+        problems: list[Breakage] = []
         for standing in slot.standings:
             claim = standing.claim
             # What a replaced claim rested on no longer matters, so it may be removed.
@@ -40,7 +40,7 @@ class Doubts:
                     rivals[claim.id] = against
         return amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
 
-    def _strayed(self, slot: Slot, claim: Claim) -> list[Problem]:
+    def _strayed(self, slot: Slot, claim: Claim) -> list[Breakage]:
         """Editing a successor's key or scope must not quietly bring the old value back."""
         register, (key, scope) = self._ledger.register, slot.address
         edges = self._ledger.view.whole.links_to(claim.path, ("supersedes",))
@@ -48,7 +48,9 @@ class Doubts:
             return []
         paths -= {record.path for record in register.records(key)[scope]}
         message = f"supersedes {claim.id} from another slot; put its key and scope back"
-        return [Problem(path, message) for path in sorted(paths) if register.meta(path).get("seal")]
+        return [
+            Breakage(path, message) for path in sorted(paths) if register.meta(path).get("seal")
+        ]
 
     def _source(self, claim: Claim) -> list[Doubt]:
         ledger = self._ledger
@@ -98,7 +100,7 @@ class Doubts:
                 doubts.append(Doubt("premise", f'its premise "{one_line(said, 120)}" {change}'))
         return doubts
 
-    def _change(self, dependant: Claim, slot: Slot, premise: Standing) -> str:
+    def _change(self, dependant: Claim, slot: Slot, premise: JudgedClaim) -> str:
         """What has happened to a premise itself, or nothing."""
         if slot.problems:
             return "is in a broken slot"
@@ -137,6 +139,6 @@ class Doubts:
         return False
 
 
-def _heirs(slot: Slot, premise: Standing) -> list[Standing]:
+def _heirs(slot: Slot, premise: JudgedClaim) -> list[JudgedClaim]:
     """The premise while it is live, else whatever restates it."""
     return [premise] if premise.live else slot.upholders(premise.claim)

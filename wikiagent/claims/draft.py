@@ -20,7 +20,7 @@ MAX_QUOTE = 10_000
 
 
 @dataclass(frozen=True)
-class Draft:
+class ClaimDraft:
     """A claim that someone wants recorded. Dates are as typed, and pages are paths."""
 
     key: str
@@ -68,7 +68,7 @@ class Drafter:
         self._sources: dict[str, Source | None] = {}
         self._writer = Writer(change, self.ledger)
 
-    def add(self, draft: Draft) -> Drafted:
+    def add(self, draft: ClaimDraft) -> Drafted:
         claim = self.checked(draft)
         slot = self.open(claim.key, claim.scope)
         guards.check_token(slot, draft.expect)
@@ -84,7 +84,7 @@ class Drafter:
                 )
         return self.put(claim)
 
-    def checked(self, draft: Draft) -> Claim:
+    def checked(self, draft: ClaimDraft) -> Claim:
         """The claim that a draft would be, if its parts are sound."""
         key, scope = keys.checked(draft.key, "key"), keys.checked(draft.scope, "scope")
         value, quote = draft.value.strip(), " ".join(draft.quote.split())
@@ -237,7 +237,7 @@ class Drafter:
                 f"Look again with `wiki current {premise.key}`.",
             )
 
-    def _twin(self, slot: OpenSlot, claim: Claim, draft: Draft) -> Claim | None:
+    def _twin(self, slot: OpenSlot, claim: Claim, draft: ClaimDraft) -> Claim | None:
         """An earlier claim that already says this, on the same evidence."""
         source = self._source(draft.source) if draft.source else None
         shas = {version.sha256 for version in source.versions} if source else set()

@@ -11,7 +11,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import Lines, Quotable, bare
 from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
-from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import unescape
 from wikiagent.vault.names import stem
 
@@ -26,7 +26,7 @@ class Mark:
 
     lines: Lines
     slot: Slot
-    standing: Standing
+    standing: JudgedClaim
 
     @property
     def state(self) -> str:

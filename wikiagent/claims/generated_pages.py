@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from wikiagent.claims import times
-from wikiagent.claims.key_summary import Row, Survey
+from wikiagent.claims.key_summary import KeySummary, Row
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
-from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import inline, one_line
 
 LISTED = 200
@@ -17,20 +17,20 @@ _HEADINGS = {"decision": "Decisions", "fact": "Facts", "scheduled": "Scheduled"}
 Link = Callable[..., str]
 
 
-def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
+def bodies(ledger: Ledger, survey: KeySummary, link: Link) -> tuple[str, str]:
     def slots(flag: str) -> Iterator[Slot]:
         return (slot for key in survey.flagged(flag)[:LISTED] for slot in ledger.slots(key))
 
     def listed(title: str, flag: str, entries: list[str], command: str) -> str:
         return _section(title, entries, len(survey.flagged(flag)[LISTED:]), command)
 
-    def entry(standing: Standing, note: str = "") -> str:
+    def entry(standing: JudgedClaim, note: str = "") -> str:
         claim = standing.claim
         sources = ", ".join(map(link, ledger.sources(claim)))
         text = f"{_said(link, claim.path, claim.value)} ({inline(claim.id)})"
         return text + (f", from {sources}" if sources else "") + note
 
-    def named(standing: Standing, note: str = "") -> str:
+    def named(standing: JudgedClaim, note: str = "") -> str:
         return f"- {_subject(standing.claim.key, standing.claim.scope)}: {entry(standing, note)}"
 
     disputes = [
@@ -78,7 +78,7 @@ def bodies(ledger: Ledger, survey: Survey, link: Link) -> tuple[str, str]:
     )
 
 
-def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
+def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[JudgedClaim, str]]:
     """Each proposal, with what a person needs to know to rule on it."""
     opened = OpenSlot(ledger.judged(slot.address), ledger.clock.now)
     for standing in (s for s in slot.standings if s.state == "proposed"):
@@ -92,7 +92,7 @@ def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[Standing, str]]:
         yield standing, note
 
 
-def _in_force(survey: Survey, link: Link, contested: set[str]) -> Iterator[str]:
+def _in_force(survey: KeySummary, link: Link, contested: set[str]) -> Iterator[str]:
     room = LISTED
     for name, (newest, total) in survey.newest(LISTED).items():
         # Every write renders and scans this page, so the headings share one allowance.
@@ -128,7 +128,7 @@ def _subject(key: str, scope: str) -> str:
     return f"**{inline(key)}**" + (f" in {inline(scope)}" if scope else "")
 
 
-def _period(standing: Standing) -> str:
+def _period(standing: JudgedClaim) -> str:
     claim = standing.claim
     dates = {", from": claim.valid_from, " until": claim.valid_until}
     return "".join(f"{word} {times.day(at, claim.periods)}" for word, at in dates.items() if at)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from wikiagent.catalog.incremental import Table, carried
 from wikiagent.claims import page, times
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.frontmatter import strings
 
@@ -39,7 +39,7 @@ class _Entry(NamedTuple):
     """The value and path of claims that have no row, each value once."""
 
 
-class Survey:
+class KeySummary:
     """For a ledger of the present. Keys that it lists may have nothing that the actor can see."""
 
     def __init__(self, ledger: Ledger) -> None:
@@ -156,7 +156,7 @@ class Survey:
 
 
 def stale_mirrors(
-    ledger: Ledger, slot: Slot, standing: Standing, link: Callable[[str], str]
+    ledger: Ledger, slot: Slot, standing: JudgedClaim, link: Callable[[str], str]
 ) -> dict[str, Any]:
     """The mirror properties that a claim's page has wrong, as they should be."""
     claim = standing.claim
@@ -183,7 +183,7 @@ def _names(link: str, id: str) -> bool:
     return id in page.ids_in(link) or link.endswith(f"|{id}]]")
 
 
-def _flags(standing: Standing) -> set[str]:
+def _flags(standing: JudgedClaim) -> set[str]:
     flags = {standing.state} & {"conflict", "proposed"}
     flags |= {"conflict"} if standing.contradicted_by else set()
     flags |= {"review"} if standing.doubts else set()

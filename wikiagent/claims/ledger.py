@@ -11,9 +11,9 @@ from wikiagent.claims.doubts import Doubts
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.quotes import Quotable
 from wikiagent.claims.record import Address, Claim, Record
-from wikiagent.claims.record_index import Register
+from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import Relations, page_of
-from wikiagent.claims.state import Clock, Problem, Slot, Standing, judge
+from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot, judge
 from wikiagent.errors import WikiError
 
 
@@ -21,11 +21,11 @@ class Ledger:
     """The claims as one actor may see them at one time. Make a new one after writing."""
 
     def __init__(
-        self, view: View, clock: Clock | None = None, register: Register | None = None
+        self, view: View, clock: Clock | None = None, register: RecordIndex | None = None
     ) -> None:
         self.view = view
         self.clock = clock or Clock(times.now())
-        self.register = register or Register(view)
+        self.register = register or RecordIndex(view)
         self._paths: dict[str, dict[str, Record]] = {}
         self._judged: dict[Address, Slot] = {}
         self._slots: dict[Address, Slot] = {}
@@ -74,14 +74,14 @@ class Ledger:
                 return slot
         return next((slot for slot in found if slot.standings), found[0])
 
-    def find(self, id: str) -> tuple[Slot, Standing] | None:
+    def find(self, id: str) -> tuple[Slot, JudgedClaim] | None:
         """The claim with this id, and its slot."""
         if located := self.locate(id):
             slot = self.slot(*located[0].address)
             return (slot, slot.by_id[id]) if id in slot.by_id else None
         return None
 
-    def at(self, path: str) -> tuple[Slot, Standing] | None:
+    def at(self, path: str) -> tuple[Slot, JudgedClaim] | None:
         """The claim on this page, or the one that the verdict on it is about."""
         key = self.register.key_at(path)
         if not key or path in self.view.hidden:
@@ -131,7 +131,7 @@ class Ledger:
             self._judged[address] = judge(address, records, self.clock)
         return self._judged[address]
 
-    def locate(self, id: str) -> tuple[Slot, Standing] | None:
+    def locate(self, id: str) -> tuple[Slot, JudgedClaim] | None:
         """Like `find`, in the slots that `judged` gives."""
         key = self.register.key_of_id(id)
         for scope in sorted(self.register.records(key)) if key else ():
@@ -163,5 +163,5 @@ class Ledger:
         )
         problems = [problem for problem in slot.problems if problem.path not in hidden]
         if standings and slot.problems and not problems:
-            problems = [Problem(standings[0].claim.path, "is in a slot that its owner must mend")]
+            problems = [Breakage(standings[0].claim.path, "is in a slot that its owner must mend")]
         return replace(slot, standings=standings, problems=tuple(problems))

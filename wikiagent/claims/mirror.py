@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from wikiagent.catalog.change import Change
 from wikiagent.claims import generated_pages, page
-from wikiagent.claims.key_summary import Survey, stale_mirrors
+from wikiagent.claims.key_summary import KeySummary, stale_mirrors
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.writer import record_link
 from wikiagent.errors import WikiError
@@ -19,7 +19,7 @@ def refresh(change: Change) -> None:
     view = change.view.whole
     ledger = Ledger(view)
     shared = Ledger(view.shared, ledger.clock, ledger.register) if view.shared.hidden else ledger
-    survey = Survey(shared)
+    survey = KeySummary(shared)
     fixes = {}
     for key in survey.flagged("stale"):
         for slot in (slot for slot in ledger.slots(key) if not slot.problems):

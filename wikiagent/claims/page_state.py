@@ -9,7 +9,7 @@ from wikiagent.claims.relations import page_of
 
 
 @dataclass(frozen=True)
-class Passage:
+class MarkedPassage:
     """Lines that back or cite a claim which is not simply current."""
 
     line: int
@@ -26,13 +26,13 @@ class PageState:
     """Paths, ending with the newest."""
     supersedes: list[str]
     contradicts: list[str]
-    passages: list[Passage]
+    passages: list[MarkedPassage]
 
 
 def page_state(ledger: Ledger, path: str) -> PageState:
     found = marks(ledger, path)
     passages = {
-        (mark.lines.first, mark.standing.claim.id): Passage(
+        (mark.lines.first, mark.standing.claim.id): MarkedPassage(
             mark.lines.first,
             mark.state,
             report.claim(ledger, mark.standing),

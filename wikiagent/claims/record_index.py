@@ -22,7 +22,7 @@ _MANGLED, _RELATED, _PROPOSED = "/mangled", "/related", "/proposed"
 _RECORD_NAME = re.compile(r".+-[a-hjkmnp-tv-z][0-9a-hjkmnp-tv-z]{7}")
 
 
-class Register:
+class RecordIndex:
     """Nothing is hidden here: a slot is judged on all its records, and filtered afterwards."""
 
     def __init__(self, view: View) -> None:

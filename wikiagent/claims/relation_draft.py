@@ -19,7 +19,7 @@ Relation = Literal["supersedes", "contradicts"]
 
 
 @dataclass(frozen=True)
-class Related:
+class DraftedRelation:
     outcome: str
     """`added`, `proposed` or `unchanged`."""
     id: str | None = None
@@ -34,7 +34,7 @@ def relate(
     *,
     proposed: bool = False,
     reason: str = "",
-) -> Related:
+) -> DraftedRelation:
     """Records that `path` supersedes or contradicts `other`, on both pages, or proposes it.
 
     A proposal that was made before, even one that was rejected, is not made again.
@@ -51,12 +51,14 @@ def relate(
             "If that is wrong, remove it from the properties of both pages.",
         )
     if pages.follows(path, other) if relation == "supersedes" else pages.contradict(path, other):
-        return Related("unchanged")
+        return DraftedRelation("unchanged")
     if proposed or not all(_may_write(change, each) for each in (path, other)):
         for earlier in pages.proposals:
             if (earlier.page, earlier.relation, earlier.other) == (path, relation, other):
-                return Related("unchanged", earlier.id)
-        return Related("proposed", _record(change, path, relation, other, reason, proposed=True))
+                return DraftedRelation("unchanged", earlier.id)
+        return DraftedRelation(
+            "proposed", _record(change, path, relation, other, reason, proposed=True)
+        )
     # A property has no room for a reason, and two pages rarely disagree on everything.
     filed = Subject(_path(change, "relation", new_id()), "relation")
     if reason and relation == "contradicts" and guards.may_write(change.vault, filed):
@@ -65,7 +67,7 @@ def relate(
     _append(change, other, "superseded_by" if relation == "supersedes" else relation, path)
     if relation == "supersedes" and not change.view.meta(other).get("status"):
         change.revise(other, properties={"status": "superseded"})
-    return Related("added")
+    return DraftedRelation("added")
 
 
 def rule(change: Change, proposal: ProposedRelation, action: Action, reason: str = "") -> None:

@@ -9,7 +9,7 @@ from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
 from wikiagent.claims.record import Verdict
-from wikiagent.claims.record_index import PAGE_RELATIONS, Register
+from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
 from wikiagent.markdown.frontmatter import strings
 
 _STATUSES = {
@@ -50,7 +50,7 @@ def page_of(view: View, path: str) -> str:
 class Relations:
     """A relation counts on either page. Hidden pages have their effect and are never named."""
 
-    def __init__(self, view: View, register: Register) -> None:
+    def __init__(self, view: View, register: RecordIndex) -> None:
         self._view, self._register = view, register
         self._newer: dict[str, set[str]] = defaultdict(set)
         self._older: dict[str, set[str]] = defaultdict(set)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from wikiagent.claims import keys
 from wikiagent.claims.evidence import marks, mentions
-from wikiagent.claims.key_summary import Survey
+from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import Slot
 from wikiagent.text.words import Analyser
@@ -45,7 +45,7 @@ def _named(ledger: Ledger, question: str) -> dict[str, float]:
     # Only its capital tells a short name, such as Go or US, from a stop word.
     names = set(re.findall(r"(?<=\s)[A-Z][A-Za-z0-9]\b", question))
     scores: dict[str, float] = {}
-    for key, values in Survey(ledger).values():
+    for key, values in KeySummary(ledger).values():
         score = 0.0
         # Stemming thousands of keys is slow, so first see whether one could match at all.
         if not key.isascii() or any(start in key for start in starts):

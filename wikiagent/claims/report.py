@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from wikiagent.claims import keys, times
-from wikiagent.claims.key_summary import Survey
+from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.times import FOREVER
 
 
@@ -40,7 +40,7 @@ class ClaimInfo:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Current:
     key: str
     scope: str
     """The level that answered."""
@@ -55,7 +55,7 @@ class Answer:
     problems: list[str]
     token: str
     """For `expect`, when writing to the scope that was asked about."""
-    scoped: list["Answer"]
+    scoped: list["Current"]
     """For a question without a scope: the key's values in narrower scopes."""
     similar: list[str]
     """For a key that has no claim: those that may have been meant."""
@@ -76,7 +76,7 @@ class Counts:
     proposals: int
 
 
-def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
+def claim(ledger: Ledger, standing: JudgedClaim) -> ClaimInfo:
     said, source = standing.claim, ledger.source(standing.claim)
     withheld = source is not None and source.page in ledger.view.hidden
     text = ledger.quotable(source.latest.text) if source and said.quote and not withheld else None
@@ -114,7 +114,7 @@ def claim(ledger: Ledger, standing: Standing) -> ClaimInfo:
     )
 
 
-def current(ledger: Ledger, key: str, scope: str = "") -> Answer:
+def current(ledger: Ledger, key: str, scope: str = "") -> Current:
     """What holds for a key in a scope, at the ledger's time."""
     slots = ledger.slots(key)
     narrower = [] if keys.identity(scope) else [slot for slot in slots if slot.address.scope]
@@ -134,14 +134,14 @@ def answer(
     *,
     key: str = "",
     token: str = "",
-    scoped: list[Answer] | None = None,
+    scoped: list[Current] | None = None,
     similar: list[str] | None = None,
-) -> Answer:
+) -> Current:
     """One slot's answer, with no regard to other scopes."""
     live = () if slot.problems else slot.live
     newest = slot.standings[-1].claim if slot.standings else None
     upcoming = [s for s in slot.standings if s.state in ("scheduled", "proposed")]
-    return Answer(
+    return Current(
         key=newest.key if newest else key or slot.address.key,
         scope=newest.scope if newest else slot.address.scope,
         state=slot.state,
@@ -160,7 +160,7 @@ def problems(slot: Slot) -> list[str]:
     return [f"{problem.path} {problem.message}." for problem in slot.problems]
 
 
-def in_force(ledger: Ledger, scope: str | None = None) -> list[Answer]:
+def in_force(ledger: Ledger, scope: str | None = None) -> list[Current]:
     """Every slot that has an answer or, given a scope, each key's answer there."""
     if scope is None:
         slots = [slot for key in ledger.all_keys() for slot in ledger.slots(key)]
@@ -169,7 +169,7 @@ def in_force(ledger: Ledger, scope: str | None = None) -> list[Answer]:
     return [answer(ledger, slot) for slot in slots if slot.state != "unknown"]
 
 
-def previous(slot: Slot) -> list[Standing]:
+def previous(slot: Slot) -> list[JudgedClaim]:
     """What the live claims replaced, looking through restatements; else what ended last."""
     if not slot.live:
         ended = [s for s in slot.standings if s.state in ("superseded", "expired", "retracted")]
@@ -205,7 +205,7 @@ def conflict(ledger: Ledger, slot: Slot) -> Conflict | None:
 
 def flagged(ledger: Ledger, *flags: str) -> list[Slot]:
     """The slots of the keys that have any of these `Survey.flagged` flags."""
-    return [slot for key in Survey(ledger).flagged(*flags) for slot in ledger.slots(key)]
+    return [slot for key in KeySummary(ledger).flagged(*flags) for slot in ledger.slots(key)]
 
 
 def conflicts(ledger: Ledger) -> list[Conflict]:
@@ -227,7 +227,9 @@ def counts(ledger: Ledger) -> Counts:
     )
 
 
-def _with_rivals(ledger: Ledger, slot: Slot, standings: tuple[Standing, ...]) -> list[Standing]:
+def _with_rivals(
+    ledger: Ledger, slot: Slot, standings: tuple[JudgedClaim, ...]
+) -> list[JudgedClaim]:
     outside = {i for s in standings for i in s.contradicted_by if i not in slot.by_id}
     return [*standings, *(found[1] for i in sorted(outside) if (found := ledger.find(i)))]
 

@@ -27,7 +27,7 @@ class Clock(NamedTuple):
         return self.as_of or min(self.now, self.known_at or FOREVER)
 
 
-class Problem(NamedTuple):
+class Breakage(NamedTuple):
     """Why a slot is broken."""
 
     path: str
@@ -43,7 +43,7 @@ class Doubt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class JudgedClaim:
     """A claim, and what became of it."""
 
     claim: Claim
@@ -64,23 +64,23 @@ class Standing:
 @dataclass(frozen=True)
 class Slot:
     address: Address
-    standings: tuple[Standing, ...]
+    standings: tuple[JudgedClaim, ...]
     """Oldest first."""
     token: str
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Breakage, ...] = ()
     changes_at: str = FOREVER
     """Until then, the passing of time alone changes nothing here."""
 
     @cached_property
-    def by_id(self) -> dict[str, Standing]:
+    def by_id(self) -> dict[str, JudgedClaim]:
         return {standing.claim.id: standing for standing in self.standings}
 
     @cached_property
-    def live(self) -> tuple[Standing, ...]:
+    def live(self) -> tuple[JudgedClaim, ...]:
         return tuple(standing for standing in self.standings if standing.live)
 
     @property
-    def disputed(self) -> tuple[Standing, ...]:
+    def disputed(self) -> tuple[JudgedClaim, ...]:
         """The claims in an open conflict, whether it is about now or another time."""
         return tuple(standing for standing in self.standings if standing.contradicted_by)
 
@@ -96,7 +96,7 @@ class Slot:
         agreed = len({standing.claim.folded for standing in self.live}) == 1
         return self.live[-1].claim.value if agreed and not self.problems else None
 
-    def upholders(self, claim: Claim) -> list[Standing]:
+    def upholders(self, claim: Claim) -> list[JudgedClaim]:
         """The live claims that say what this one says: itself, or its restatements."""
         return [standing for standing in self.live if standing.claim.folded == claim.folded]
 
@@ -158,11 +158,11 @@ def amended(
     slot: Slot,
     doubts: Mapping[str, Sequence[Doubt]],
     rivals: Mapping[str, Sequence[str]],
-    problems: Sequence[Problem],
+    problems: Sequence[Breakage],
 ) -> Slot:
     """The slot, given what is known of its live claims' sources, premises and outside rivals."""
 
-    def amend(standing: Standing) -> Standing:
+    def amend(standing: JudgedClaim) -> JudgedClaim:
         if found := doubts.get(standing.claim.id):
             state = "review" if standing.state == "current" else standing.state
             standing = replace(standing, state=state, doubts=(*standing.doubts, *found))
@@ -182,24 +182,24 @@ def clash(a: Claim, b: Claim) -> bool:
 
 def _sorted_out(
     records: Iterable[Record], clock: Clock
-) -> tuple[dict[str, Claim], list[Verdict], list[Problem]]:
+) -> tuple[dict[str, Claim], list[Verdict], list[Breakage]]:
     readable: dict[str, Claim | Verdict] = {}
     problems = []
     for record in sorted(records, key=lambda record: (len(record.path), record.path)):
         if isinstance(record, Unreadable):
-            problems.append(Problem(record.path, record.problem))
+            problems.append(Breakage(record.path, record.problem))
         elif record.recorded <= (clock.known_at or FOREVER):
             # An exact copy, such as a sync conflict leaves, is harmless.
             first = readable.setdefault(record.id, record)
             if first is not record and first.meaning != record.meaning:
                 message = f"has the id {record.id}, as {first.path} has, but says something else"
-                problems.append(Problem(record.path, message + "; remove its id and seal"))
+                problems.append(Breakage(record.path, message + "; remove its id and seal"))
     ordered = sorted(readable.values(), key=lambda record: (record.recorded, record.id))
     claims = {record.id: record for record in ordered if isinstance(record, Claim)}
     return claims, [record for record in ordered if isinstance(record, Verdict)], problems
 
 
-def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterator[Problem]:
+def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterator[Breakage]:
     # A hand-written page is only a proposal, so its links cannot break what is in force.
     sealed = {i: claim for i, claim in claims.items() if claim.seal}
     named = [(c.path, "supersedes", i) for c in sealed.values() for i in c.supersedes]
@@ -209,7 +209,7 @@ def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterato
             yield missing(path, relation, target)
     for claim in sealed.values():
         if claim.id in (*claim.contradicts, *claim.depends_on):
-            yield Problem(claim.path, "names itself in a relation; remove that link")
+            yield Breakage(claim.path, "names itself in a relation; remove that link")
     # Times rise along a sound chain, so only a link against them can close a cycle.
     links = (
         (claim, claims[i]) for claim in sealed.values() for i in claim.supersedes if i in claims
@@ -223,13 +223,13 @@ def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterato
     except CycleError as error:
         cycle = error.args[1][::-1]
         shown = " supersedes ".join(cycle if len(cycle) <= 6 else [*cycle[:3], "…", cycle[-1]])
-        yield Problem(claims[cycle[0]].path, f"is in a cycle ({shown}); remove the wrong link")
+        yield Breakage(claims[cycle[0]].path, f"is in a cycle ({shown}); remove the wrong link")
 
 
-def missing(path: str, relation: str, target: str) -> Problem:
+def missing(path: str, relation: str, target: str) -> Breakage:
     verb = relation.replace("_", " ")
     where = "this slot" if relation not in ("depends_on", "contradicts") else "the vault"
-    return Problem(
+    return Breakage(
         path, f"{verb} {target}, which is not in {where}; restore that record or remove the link"
     )
 
@@ -250,10 +250,10 @@ def _standing(
     cut: str,
     successors: Sequence[str],
     moment: str,
-) -> Standing:
+) -> JudgedClaim:
     actions = {verdict.action for verdict in verdicts}
     if start is None:
-        return Standing(claim, "rejected" if actions else "proposed", verdicts=tuple(verdicts))
+        return JudgedClaim(claim, "rejected" if actions else "proposed", verdicts=tuple(verdicts))
     until = claim.valid_until or FOREVER
     end = min(cut, until)
     if "retracts" in actions:
@@ -273,10 +273,12 @@ def _standing(
     if state == "current" and "rejects" in actions:
         doubts.append(Doubt("record", "it was both accepted and rejected"))
     state = "review" if doubts and state == "current" else state
-    return Standing(claim, state, start, end, tuple(successors), (), tuple(verdicts), tuple(doubts))
+    return JudgedClaim(
+        claim, state, start, end, tuple(successors), (), tuple(verdicts), tuple(doubts)
+    )
 
 
-def _with_held_back(standings: Sequence[Standing]) -> Iterator[Standing]:
+def _with_held_back(standings: Sequence[JudgedClaim]) -> Iterator[JudgedClaim]:
     """Moving a successor's start by hand must not quietly bring the old value back."""
     edited = {s.claim.id for s in standings if s.doubts and s.state == "scheduled"}
     for standing in standings:
@@ -287,12 +289,12 @@ def _with_held_back(standings: Sequence[Standing]) -> Iterator[Standing]:
 
 
 def _with_conflicts(
-    standings: Sequence[Standing], cuts: Mapping[str, str], moment: str
-) -> Iterator[Standing]:
+    standings: Sequence[JudgedClaim], cuts: Mapping[str, str], moment: str
+) -> Iterator[JudgedClaim]:
     """Marks open conflicts. One is closed once it is over and either side has been replaced."""
     rivals: dict[str, list[str]] = defaultdict(list)
     at_issue: set[str] = set()
-    running: list[Standing] = []
+    running: list[JudgedClaim] = []
     for b in sorted((s for s in standings if s.start < s.end), key=lambda s: s.start):
         running = [a for a in running if a.end > b.start]
         for a in running:

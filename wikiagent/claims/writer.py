@@ -11,7 +11,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.claims import page
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Address, Claim, Verdict
-from wikiagent.claims.state import Standing, judge
+from wikiagent.claims.state import JudgedClaim, judge
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault.names import stem
@@ -113,14 +113,14 @@ class Writer:
             [*lines, head]
         ) + "\n"
 
-    def _standings(self) -> dict[str, Standing]:
+    def _standings(self) -> dict[str, JudgedClaim]:
         """The new claims as their own slots have them, so that most mirrors are right at once."""
         ledger = self._ledger
         added: dict[Address, list[Claim | Verdict]] = defaultdict(list)
         new: list[Claim | Verdict] = [*self._claims.values(), *(v for v, _ in self._verdicts)]
         for record in new:
             added[ledger.address(record.key, record.scope)].append(record)
-        standings: dict[str, Standing] = {}
+        standings: dict[str, JudgedClaim] = {}
         for address, records in added.items():
             old = ledger.register.records(address.key).get(address.scope, [])
             kept = [record for record in old if record.id not in self._claims]

@@ -12,7 +12,7 @@ from wikiagent.markdown.escape import one_line, unescape
 
 if TYPE_CHECKING:
     from wikiagent.claims.page_state import PageState
-    from wikiagent.claims.report import Answer, ClaimInfo
+    from wikiagent.claims.report import ClaimInfo, Current
     from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
 
 _COLOURS = {"current": "green", "conflict": "red", "broken": "red"}
@@ -23,7 +23,7 @@ def state(word: str) -> Styled:
     return Styled(word, _COLOURS.get(word, "dim"))
 
 
-def subject(about: Answer | ClaimInfo) -> str:
+def subject(about: Current | ClaimInfo) -> str:
     return f"{about.key} in {about.scope}" if about.scope else about.key
 
 
@@ -79,7 +79,7 @@ def _ways_to_settle(out: Terminal, a: str, b: str) -> None:
     )
 
 
-def answer(out: Terminal, root: Path, found: Answer) -> None:
+def answer(out: Terminal, root: Path, found: Current) -> None:
     """What holds, then what it replaced, then what is to come."""
     name = bold(subject(found))
     if found.state == "broken":
@@ -106,7 +106,7 @@ def answer(out: Terminal, root: Path, found: Answer) -> None:
         out.line(label, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
 
 
-def current(root: Path, out: Terminal, found: Answer) -> None:
+def current(root: Path, out: Terminal, found: Current) -> None:
     answer(out, root, found)
     for narrower in found.scoped:
         out.line(f"In {narrower.scope}: ", *_brief(narrower), indent=2)
@@ -234,13 +234,13 @@ def _proposing(claim: ClaimInfo) -> list[str]:
     ]
 
 
-def _brief(found: Answer) -> list[Part]:
+def _brief(found: Current) -> list[Part]:
     if found.state == "current":
         return [_values(found)]
     return [_values(found), " (", state(found.state), ")"]
 
 
-def _values(found: Answer) -> str:
+def _values(found: Current) -> str:
     return found.value or " against ".join(dict.fromkeys(f"“{c.value}”" for c in found.claims))
 
 

@@ -10,7 +10,7 @@ from wikiagent.cli.run import DryRun, Run
 from wikiagent.cli.terminal import Terminal, bold, dim, plural, yellow
 
 if TYPE_CHECKING:
-    from wikiagent.operations.init import Found, Started
+    from wikiagent.operations.init import Adopted, Started
 
 _TYPES_LISTED = 12
 
@@ -74,7 +74,7 @@ def _started(out: Terminal, started: Started) -> None:
         out.line("Next: ", bold("wiki lint"), ", then ", bold("wiki lint --fix --dry-run"), ".")
 
 
-def _adopted(out: Terminal, found: Found) -> None:
+def _adopted(out: Terminal, found: Adopted) -> None:
     count = plural(sum(found.pages.values()), "page")
     out.line(bold(f"Adopted {count}"), " and changed none. wiki.toml records what was found:")
     rows = [
@@ -92,7 +92,7 @@ def _adopted(out: Terminal, found: Found) -> None:
     out.table([(dim(key), value) for key, value in rows], 2)
 
 
-def _type(found: Found, type: str) -> str:
+def _type(found: Adopted, type: str) -> str:
     folder = found.types.get(type)
     word = found.type_names.get(type, type) or "untyped"
     return f"{found.pages[type]:,} {word}" + (f" in {folder}/" if folder else "")

@@ -15,7 +15,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
 
 if TYPE_CHECKING:
-    from wikiagent.operations.lint.check import Report
+    from wikiagent.operations.lint.check import LintReport
     from wikiagent.operations.lint.finding import Finding, Repair
 
 _SHOWN_PER_RULE = 10
@@ -75,7 +75,7 @@ def lint(
         return run.finish(kept, lambda out, _: out.line(done))
 
     rules = [name.strip() for names in rule or () for name in names.split(",")]
-    report: Report
+    report: LintReport
     repairs: list[Repair] = []
     if fix:
         report = fixed = run.wiki.fix(rules=rules, baseline=not no_baseline, dry_run=dry_run)
@@ -84,7 +84,7 @@ def lint(
         report = run.wiki.lint(rules=rules, baseline=not no_baseline, suggest=suggest)
     root, limit = run.wiki.root, None if everything or rules else _SHOWN_PER_RULE
 
-    def show(out: Terminal, report: Report) -> None:
+    def show(out: Terminal, report: LintReport) -> None:
         if format == "github":
             _annotate(out, root, report.findings)
         else:
@@ -124,7 +124,7 @@ def _groups(
         out.line()
 
 
-def _summary(out: Terminal, report: Report) -> None:
+def _summary(out: Terminal, report: LintReport) -> None:
     counts = f"{plural(report.errors, 'error')}, {plural(report.warnings, 'warning')}"
     verdict = (
         (red if report.errors else yellow)(counts) if report.findings else green("no findings")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from wikiagent.api import SearchOptions
     from wikiagent.operations.query.hits import Hit
     from wikiagent.operations.query.query import Answered
-    from wikiagent.operations.query.search import Found
+    from wikiagent.operations.query.search import SearchResults
     from wikiagent.operations.query.session import Embedded
 
 Semantic = Annotated[
@@ -139,7 +139,7 @@ def _corrected(out: Terminal, corrections: dict[str, str]) -> None:
         out.line(dim(f"Read '{typed}' as '{word}'."))
 
 
-def _found(root: Path, out: Terminal, found: Found) -> None:
+def _found(root: Path, out: Terminal, found: SearchResults) -> None:
     _corrected(out, found.corrections)
     if not found.results:
         out.line("Nothing matches.")

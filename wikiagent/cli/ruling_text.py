@@ -13,7 +13,7 @@ from wikiagent.markdown.escape import one_line
 
 if TYPE_CHECKING:
     from wikiagent.claims.report import ClaimInfo
-    from wikiagent.operations.claims.batch import Batch
+    from wikiagent.operations.claims.batch import ClaimBatch
     from wikiagent.operations.claims.claim import Claimed
     from wikiagent.operations.claims.relate import Related
     from wikiagent.operations.claims.verdicts import Ruled
@@ -56,7 +56,7 @@ def claimed(out: Terminal, done: Claimed) -> None:
         out.line(f"To record it only if nothing changes meanwhile, add --expect {done.token}")
 
 
-def batch(out: Terminal, done: Batch) -> None:
+def batch(out: Terminal, done: ClaimBatch) -> None:
     counts = Counter(line.outcome for line in done.claims)
     parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
     out.line(bold(plural(len(done.claims), "claim")), f": {parts}")

@@ -15,7 +15,7 @@ class Cell(NamedTuple):
     right: float
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     text: str
     left: float
     right: float
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     table: bool = False  # `text` is a whole table
 
 
-def arrange(lines: list[Line]) -> list[Line]:
+def arrange(lines: list[TextLine]) -> list[TextLine]:
     """A table becomes one line, with each cell under its header. Prose is read down each column."""
     arranged = []
     for gapped, group in groupby(_rows(_top_first(lines)), key=lambda line: len(line.cells) > 1):
@@ -58,7 +58,7 @@ def arrange(lines: list[Line]) -> list[Line]:
     return arranged
 
 
-def _top_first(lines: list[Line]) -> list[Line]:
+def _top_first(lines: list[TextLine]) -> list[TextLine]:
     """PDFium orders sideways lines from the left, which may be from the last."""
     ordered = []
     for upright, group in groupby(lines, key=lambda line: line.upright):
@@ -68,7 +68,7 @@ def _top_first(lines: list[Line]) -> list[Line]:
     return ordered
 
 
-def _rows(lines: list[Line]) -> list[Line]:
+def _rows(lines: list[TextLine]) -> list[TextLine]:
     """PDFium sometimes ends a line at a wide gap."""
     rows = lines[:1]
     for line in lines[1:]:
@@ -82,7 +82,7 @@ def _rows(lines: list[Line]) -> list[Line]:
     return rows
 
 
-def _column_starts(rows: list[Line]) -> list[float]:
+def _column_starts(rows: list[TextLine]) -> list[float]:
     """The left edges of the columns, if clear gutters part every row's cells."""
     starts: list[float] = []
     edge = float("-inf")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikiagent.formats.columns import Line, arrange
+from wikiagent.formats.columns import TextLine, arrange
 
 # PDFium's mark for a hyphen at the end of a line.
 HYPHEN = "\ufffe"
@@ -23,7 +23,7 @@ class Paragraph(NamedTuple):
     upright: bool
 
 
-def paragraphs(pages: list[list[Line]]) -> list[list[Paragraph]]:
+def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
     """Each page's paragraphs, in the order drawn, which for columns is the reading order."""
     pages = _without_running_heads(pages)
     sizes: Counter[float] = Counter()
@@ -44,10 +44,10 @@ def paragraphs(pages: list[list[Line]]) -> list[list[Paragraph]]:
     return [[p._replace(text=_mend_hyphens(p.text, words)) for p in page] for page in joined]
 
 
-def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
+def _without_running_heads(pages: list[list[TextLine]]) -> list[list[TextLine]]:
     """Keeps only the first of the lines that recur at the top or the foot of the pages."""
 
-    def marks(page: list[Line], number: int) -> Iterator[tuple[Line, tuple[str, int, int]]]:
+    def marks(page: list[TextLine], number: int) -> Iterator[tuple[TextLine, tuple[str, int, int]]]:
         by_height = sorted(page, key=lambda line: line.baseline)
         for line in dict.fromkeys(by_height[:1] + by_height[-1:]):
             height = round(line.baseline / 5)
@@ -69,8 +69,8 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     return kept
 
 
-def _page(lines: list[Line], size: float, leading: float) -> list[Paragraph]:
-    blocks: list[list[Line]] = []
+def _page(lines: list[TextLine], size: float, leading: float) -> list[Paragraph]:
+    blocks: list[list[TextLine]] = []
     for line in lines:
         if blocks and _same_block(blocks[-1][-1], line, leading):
             blocks[-1].append(line)
@@ -97,7 +97,7 @@ def _page(lines: list[Line], size: float, leading: float) -> list[Paragraph]:
     return found
 
 
-def _same_block(above: Line, below: Line, leading: float) -> bool:
+def _same_block(above: TextLine, below: TextLine, leading: float) -> bool:
     step = above.baseline - below.baseline
     if above.table or below.table or above.upright != below.upright or step < -above.size:
         return False
@@ -109,7 +109,7 @@ def _same_block(above: Line, below: Line, leading: float) -> bool:
     return alike and step < above.size * (leading + 0.25)
 
 
-def _wraps(above: Line, below: Line, margin: float) -> bool:
+def _wraps(above: TextLine, below: TextLine, margin: float) -> bool:
     """Whether `below` goes on from `above`, because its first word did not fit there."""
     if above.text.endswith(HYPHEN) or abs(above.baseline - below.baseline) < above.size * 0.6:
         return True

@@ -15,7 +15,7 @@ import pypdfium2.raw as pdfium
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import paper
-from wikiagent.formats.columns import Cell, Line
+from wikiagent.formats.columns import Cell, TextLine
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.layout import HYPHEN, paragraphs
@@ -64,7 +64,7 @@ def _info(pdf: Any) -> dict[str, str]:
         return {}
 
 
-def _pages(pdf: Any) -> tuple[list[list[Line]], list[int]]:
+def _pages(pdf: Any) -> tuple[list[list[TextLine]], list[int]]:
     """Each page's lines, and the numbers of the pages that are only a picture."""
     if len(pdf) > MAX_PAGES:
         raise WikiError("too-large", f"it has more than {MAX_PAGES:,} pages; split it")
@@ -87,7 +87,7 @@ def _is_picture(page: Any, stamped: bool) -> bool:
     return False
 
 
-def _lines(page: Any) -> list[Line]:
+def _lines(page: Any) -> list[TextLine]:
     text = page.get_text_range(errors="replace")
     # PDFium counts in UTF-16 units, of which an emoji takes two.
     wide = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
@@ -117,7 +117,9 @@ def _lines(page: Any) -> list[Line]:
             joined = " ".join(cell.text for cell in cells).replace(f"{HYPHEN} ", "- ")
             bold = all(style[2] for style in styles)
             lines.append(
-                Line(joined, cells[0].left, cells[-1].right, baseline, size, bold, not turn, cells)
+                TextLine(
+                    joined, cells[0].left, cells[-1].right, baseline, size, bold, not turn, cells
+                )
             )
     return lines
 

@@ -11,7 +11,7 @@ from wikiagent.markdown.resolve import heading_key
 from wikiagent.markdown.scan import code_spans, scan
 
 
-class Section(NamedTuple):
+class PageSection(NamedTuple):
     """A heading and all under it, subsections included: `text[start:end]`."""
 
     level: int
@@ -26,20 +26,20 @@ _ATX = lazy.pattern(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
 _FENCE = lazy.pattern(r" {0,3}(`{3,}|~{3,})")
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str) -> list[PageSection]:
     """Every section, in the order of the page."""
     headings = scan(text).headings
     if not headings:
         return []
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     starts[-1] = len(text)
-    found: list[Section] = []
+    found: list[PageSection] = []
     ends = [len(text)] * 7  # for each level, where the next heading as high or higher starts
     for level, title, line in reversed(headings):
         start = starts[line - 1]
         underlined = not _ATX.match(text, start, starts[line])
         body_start = starts[min(line + underlined, len(starts) - 1)]
-        found.append(Section(level, title, line, start, body_start, ends[level]))
+        found.append(PageSection(level, title, line, start, body_start, ends[level]))
         ends[level:] = [start] * (7 - level)
     return found[::-1]
 

@@ -9,7 +9,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import inline, unescape
 from wikiagent.markdown.sections import generated_span
-from wikiagent.merging.lines import Merged, merge_lines, split
+from wikiagent.merging.lines import MergedText, merge_lines, split
 from wikiagent.merging.properties import SUMMARIES, merge_properties
 from wikiagent.text.encoding import decode
 from wikiagent.vault.git import Git
@@ -24,7 +24,7 @@ _GENERATED = re.compile(r"^<!-- wiki:([\w-]+) -->", re.MULTILINE)
 _ONLY_ADDED = re.compile(r"\s*|#{1,6} .*|.*<!-- from:[\w.]+ -->\s*")
 
 
-def merge(base: str, ours: str, theirs: str) -> Merged:
+def merge(base: str, ours: str, theirs: str) -> MergedText:
     """`base` is empty if both sides made the page. The result has the line ends of `ours`."""
     newline = frontmatter.newline_of(ours)
     heads, bodies = zip(*(_parts(text) for text in (base, ours, theirs)), strict=True)
@@ -34,7 +34,7 @@ def merge(base: str, ours: str, theirs: str) -> Merged:
     text = head.text + body.text
     if not heads[0] and head.clean:
         text += _spare_summary(heads[2], text)
-    return Merged(text.replace("\n", newline), head.clean and body.clean)
+    return MergedText(text.replace("\n", newline), head.clean and body.clean)
 
 
 def has_conflict(text: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wikiagent.merging.additions import joined
 
 
-class Merged(NamedTuple):
+class MergedText(NamedTuple):
     text: str
     clean: bool
     """False if the text holds both sides of a clash, between git's markers."""
@@ -22,10 +22,10 @@ class _Hunk(NamedTuple):
     lines: list[str]
 
 
-def merge_lines(base: str, ours: str, theirs: str) -> Merged:
+def merge_lines(base: str, ours: str, theirs: str) -> MergedText:
     """Every text has `\\n` line ends."""
     if ours == theirs or base in (ours, theirs):
-        return Merged(theirs if base == ours else ours, True)
+        return MergedText(theirs if base == ours else ours, True)
     old = split(base)
     hunks = sorted([*_hunks(old, split(ours), 0), *_hunks(old, split(theirs), 1)])
     out: list[str] = []
@@ -38,7 +38,7 @@ def merge_lines(base: str, ours: str, theirs: str) -> Merged:
             lines, clean = clash(was, mine, other), False
         out += lines
         at = end
-    return Merged("".join(f"{line}\n" for line in out + old[at:]), clean)
+    return MergedText("".join(f"{line}\n" for line in out + old[at:]), clean)
 
 
 def clash(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from wikiagent.claims.page import MIRRORS
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
-from wikiagent.merging.lines import Merged, clash, merge_lines, split
+from wikiagent.merging.lines import MergedText, clash, merge_lines, split
 from wikiagent.vault.settings import SYNONYMS
 
 SUMMARIES = ("summary", *SYNONYMS["summary"], "summary_from")
@@ -20,7 +20,7 @@ class _Block(NamedTuple):
     """Each property as written, with the comments after it; under "" what comes before any."""
 
 
-def merge_properties(base: str, ours: str, theirs: str) -> Merged:
+def merge_properties(base: str, ours: str, theirs: str) -> MergedText:
     """Each text is a whole `---` block, or empty."""
     old, mine, other = map(_block, (base, ours, theirs))
     if not (old and mine and other) or ours == theirs or base in (ours, theirs):
@@ -35,7 +35,7 @@ def merge_properties(base: str, ours: str, theirs: str) -> Merged:
         else:
             out += clash(was, a, b)
             clean = False
-    return Merged("\n".join(["---", *out, "---\n"]), clean)
+    return MergedText("\n".join(["---", *out, "---\n"]), clean)
 
 
 def _block(text: str) -> _Block | None:

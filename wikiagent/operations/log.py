@@ -47,7 +47,7 @@ def recent(view: View, limit: int) -> list[Logged]:
     return list(islice(found, limit or None))
 
 
-def _readable(view: View, entries: list[log.Entry]) -> Iterator[log.Entry]:
+def _readable(view: View, entries: list[log.LogEntry]) -> Iterator[log.LogEntry]:
     """An entry may be older than the rule that hides its subject, or than its subject's name."""
     if view.layout.log not in view.hidden:
         yield from entries

@@ -49,7 +49,7 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
     return Undone(**vars(written), undone=entry.op, verb=entry.verb, title=entry.title)
 
 
-def _standing(entries: list[log.Entry]) -> list[log.Entry]:
+def _standing(entries: list[log.LogEntry]) -> list[log.LogEntry]:
     """The operations still in effect. An undo that was undone brings its operation back."""
     undone, standing = set[object](), []
     for entry in reversed(entries):
@@ -59,7 +59,7 @@ def _standing(entries: list[log.Entry]) -> list[log.Entry]:
     return standing[::-1]
 
 
-def _last(actor: str, standing: list[log.Entry]) -> log.Entry:
+def _last(actor: str, standing: list[log.LogEntry]) -> log.LogEntry:
     for entry in reversed(standing):
         if entry.actor == actor and entry.verb not in ("undo", "init", "sync"):
             return entry
@@ -69,7 +69,7 @@ def _last(actor: str, standing: list[log.Entry]) -> log.Entry:
     )
 
 
-def _named(op: str, entries: list[log.Entry], standing: list[log.Entry]) -> log.Entry:
+def _named(op: str, entries: list[log.LogEntry], standing: list[log.LogEntry]) -> log.LogEntry:
     op = op.strip().lower()
     if found := next((entry for entry in standing if entry.op == op), None):
         return found
@@ -78,7 +78,7 @@ def _named(op: str, entries: list[log.Entry], standing: list[log.Entry]) -> log.
     raise WikiError("not-found", f"The log has no operation '{op}'. `wiki log` lists their ids.")
 
 
-def _why_not(entry: log.Entry) -> str:
+def _why_not(entry: log.LogEntry) -> str:
     start = f"{entry.op} ({entry.verb}) cannot be undone:"
     if entry.verb == "init":
         return f"{start} it only added files. Delete those that you do not want."

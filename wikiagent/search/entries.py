@@ -9,7 +9,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.passages import Passage, passages
-from wikiagent.search.store import Entry, Piece, label, levels
+from wikiagent.search.store import IndexedPassage, IndexEntry, label, levels
 from wikiagent.text.dates import parse_date
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
@@ -60,7 +60,7 @@ def material(view: View, path: str) -> Material | None:
     )
 
 
-def entry(settings: Settings, made_of: Material) -> Entry:
+def entry(settings: Settings, made_of: Material) -> IndexEntry:
     page, meta, text = made_of.page, made_of.meta, made_of.text
 
     def own(name: str) -> list[str]:
@@ -71,7 +71,7 @@ def entry(settings: Settings, made_of: Material) -> Entry:
     else:
         title, names = page.title, [page.title, stem(page.path), *own("aliases")]
     lines = "\n".join(dict.fromkeys(" ".join(name.split()) for name in names))[:_LONGEST_NAMES]
-    pieces: list[Piece] = []
+    pieces: list[IndexedPassage] = []
 
     saved = page.type == "analysis" and "question" in meta and "answered_by" not in meta
     end_of_answer = text.count("\n", 0, text.find("<!-- /wiki:answer -->")) if saved else 0
@@ -80,7 +80,7 @@ def entry(settings: Settings, made_of: Material) -> Entry:
     def add(path: str, passage: Passage, repeats: bool, sheet: int = 0, values: str = "") -> None:
         place = (page.path, path, passage.line, len(pieces), sheet)
         named = (title[:_LONGEST_HEADING], lines, passage.heading[:_LONGEST_HEADING])
-        pieces.append(Piece(*place, repeats, *named, values, passage.text))
+        pieces.append(IndexedPassage(*place, repeats, *named, values, passage.text))
 
     for passage, quoted in _page_passages(text):
         add(
@@ -115,7 +115,9 @@ def entry(settings: Settings, made_of: Material) -> Entry:
     labels += [label("tag", level) for tag in (*tags, *_inline_tags(text)) for level in levels(tag)]
     dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
     date = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), "")
-    return Entry(page.path, pieces, list(dict.fromkeys(labels)), int(date.replace("-", "") or 0))
+    return IndexEntry(
+        page.path, pieces, list(dict.fromkeys(labels)), int(date.replace("-", "") or 0)
+    )
 
 
 def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:

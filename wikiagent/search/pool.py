@@ -13,7 +13,7 @@ from tantivy import Occur, Query
 
 from wikiagent.search import store
 from wikiagent.search.reader import Match, Reader
-from wikiagent.search.terms import SIMILAR, Request
+from wikiagent.search.terms import SIMILAR, ParsedQuery
 
 _DEPTH = 600
 _PER_PAGE, _PER_LEADER, _LEADERS = 6, 24, 3
@@ -23,8 +23,8 @@ _ANY_FORM, _PAIR, _MOST_PAIRS = 6, 6, 8
 
 
 def gather(
-    reader: Reader, request: Request, conditions: list[tuple[Occur, Query]], pages: int
-) -> list[store.Piece]:
+    reader: Reader, request: ParsedQuery, conditions: list[tuple[Occur, Query]], pages: int
+) -> list[store.IndexedPassage]:
     """The likeliest passages of up to `pages` pages that meet the conditions."""
     clauses = [(Occur.Must, _rough_score(request)), *_unscored(conditions)]
     kept: list[Match] = []
@@ -70,7 +70,7 @@ def phrase(words: list[str]) -> Query:
     )
 
 
-def _rough_score(request: Request) -> Query:
+def _rough_score(request: ParsedQuery) -> Query:
     scored = []
     for term in request.terms:
         every = list(map(store.token, term.forms))

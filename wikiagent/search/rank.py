@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent import lazy
-from wikiagent.search.store import Piece
-from wikiagent.search.terms import Request
+from wikiagent.search.store import IndexedPassage
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import is_unspaced, split, unaccented
 
 # Chosen on the even-numbered queries of the benchmark; docs/search.md reports the odd ones.
@@ -36,18 +36,18 @@ class Ranked(NamedTuple):
 
     page: str
     score: float
-    passages: list[tuple[float, Piece]]
+    passages: list[tuple[float, IndexedPassage]]
     matched: frozenset[str] = frozenset()
 
 
 class _Passage(NamedTuple):
-    piece: Piece
+    piece: IndexedPassage
     words: list[str]
     counts: list[float]
     places: list[list[int]]
 
 
-def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
+def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
     """The pages of these passages, best first. Ties go by path."""
     if not pieces:
         return []
@@ -56,7 +56,7 @@ def rank(request: Request, pieces: list[Piece]) -> list[Ranked]:
         for form, share in term.forms.items():
             meanings.setdefault(form, []).append((index, share))
 
-    def read(piece: Piece, text: str, most: float = 1) -> _Passage:
+    def read(piece: IndexedPassage, text: str, most: float = 1) -> _Passage:
         words = split(text)
         counts = [0.0] * len(request.terms)
         places: list[list[int]] = [[] for _ in counts]
@@ -123,7 +123,7 @@ def _add(counts: list[float], more: list[float], share: float = 1) -> list[float
     return [count + share * extra for count, extra in zip(counts, more, strict=True)]
 
 
-def _bm25(request: Request, counts: list[float], relative_length: float) -> float:
+def _bm25(request: ParsedQuery, counts: list[float], relative_length: float) -> float:
     half = _SATURATION * (1 - _LENGTH + _LENGTH * relative_length)
     return sum(
         term.weight * count * (_SATURATION + 1) / (count + half)
@@ -132,7 +132,7 @@ def _bm25(request: Request, counts: list[float], relative_length: float) -> floa
     )
 
 
-def _closeness(request: Request, places: list[list[int]]) -> float:
+def _closeness(request: ParsedQuery, places: list[list[int]]) -> float:
     """Unspaced text is left out: its pairs of characters already reward closeness."""
     terms = request.terms
     present = [i for i, found in enumerate(places) if found and not is_unspaced(terms[i].word)]
@@ -146,7 +146,7 @@ def _closeness(request: Request, places: list[list[int]]) -> float:
 
 
 def _best_sentence(
-    request: Request, meanings: _Meanings, named: list[float], passage: _Passage
+    request: ParsedQuery, meanings: _Meanings, named: list[float], passage: _Passage
 ) -> float:
     """The most of the query that one sentence has. The page's names count in every sentence."""
     sentences = [[passage.words[place] for places in passage.places for place in places]]
@@ -164,7 +164,7 @@ def _best_sentence(
 
 
 def _to_show(
-    request: Request, score: float, passage: _Passage, has_text: bool, for_heading: float
+    request: ParsedQuery, score: float, passage: _Passage, has_text: bool, for_heading: float
 ) -> float:
     """A passage's score among those of its page, where one that holds the words itself leads."""
     piece = passage.piece

@@ -19,7 +19,7 @@ class Match(NamedTuple):
     searcher: tantivy.Searcher
     address: tantivy.DocAddress
 
-    def read(self) -> store.Piece:
+    def read(self) -> store.IndexedPassage:
         return store.unpack(bytes(self.searcher.doc(self.address)["piece"][0]))
 
 

@@ -14,7 +14,7 @@ from wikiagent.search.encoder import FILES, Array, Encoder
 from wikiagent.search.filters import Condition
 from wikiagent.search.rank import QUOTATION, Ranked, ordered
 from wikiagent.search.reader import Reader
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.search.vectors import Vectors, unit
 
 # A query embeds this many new passages itself, about two seconds' work. More wait for `embed`.
@@ -83,7 +83,7 @@ class Semantic:
         self._vectors.keep_only(self._passages)
 
     def fuse(
-        self, request: Request, ranked: list[Ranked], conditions: Sequence[Condition]
+        self, request: ParsedQuery, ranked: list[Ranked], conditions: Sequence[Condition]
     ) -> list[Ranked]:
         """Adds likeness to the keyword scores, scaled so that their best is 1."""
         query = self._encoder.encode(request.text)
@@ -97,7 +97,7 @@ class Semantic:
         trust = sum(weight for weight, found in weights if found) / sum(w for w, _ in weights)
         by_words = {piece: score for page in ranked for score, piece in page.passages}
         best_passage = max(by_words.values(), default=0) or 1
-        grouped: dict[str, list[tuple[float, float, store.Piece]]] = {}
+        grouped: dict[str, list[tuple[float, float, store.IndexedPassage]]] = {}
         for piece in dict.fromkeys([*by_words, *nearest]):
             words = by_words.get(piece, 0) / best_passage
             # A passage that is not embedded yet is judged by its words alone.
@@ -148,7 +148,7 @@ class Semantic:
         scaled = (cosines - cosines.mean()) / max(cosines.std(), _LEAST_SPREAD)
         return dict(zip(self._embedded, scaled.tolist(), strict=True))
 
-    def _encode(self, piece: store.Piece) -> Array:
+    def _encode(self, piece: store.IndexedPassage) -> Array:
         """A vector for each paragraph: one vector for several subjects is like none of them."""
         parts = [""]
         for paragraph in re.split(r"\n\s*\n", piece.searched):
@@ -160,7 +160,7 @@ class Semantic:
 
     def _nearest(
         self, likeness: dict[int, float], conditions: Sequence[Condition], depth: int
-    ) -> list[store.Piece]:
+    ) -> list[store.IndexedPassage]:
         allowed = [match for match in self._reader.every(conditions) if match.content in likeness]
         nearest = nsmallest(depth, allowed, key=lambda m: (-likeness[m.content], m.page, m.number))
         return [match.read() for match in nearest]

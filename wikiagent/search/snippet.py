@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import fold, spans, split
 
 SIZE = 240
@@ -17,13 +17,13 @@ class Snippet:
     highlights: list[tuple[int, int]]
 
 
-def matches(request: Request, text: str) -> float:
+def matches(request: ParsedQuery, text: str) -> float:
     """How much of the query a text has."""
     words = set(split(text))
     return sum(term.weight for term in request.terms if not words.isdisjoint(term.forms))
 
 
-def snippet(request: Request, text: str, line: int, size: int = SIZE) -> Snippet:
+def snippet(request: ParsedQuery, text: str, line: int, size: int = SIZE) -> Snippet:
     """The window of at most `size` characters that holds the most of what was asked for."""
     worth = {
         form: (index, term.weight * share)

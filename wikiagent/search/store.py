@@ -24,7 +24,7 @@ _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
 _NUMBERS = ("page", "content", "number", "day")
 
 
-class Piece(NamedTuple):
+class IndexedPassage(NamedTuple):
     """A passage as the index holds it. `path` is the file in which `text` starts on `line`."""
 
     page: str
@@ -77,11 +77,11 @@ class Piece(NamedTuple):
         return prose * (0.85 + 0.15 / (1 + self.line / 60))
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """One possible result: a page with, for a source, its full text. Filters match `labels`."""
 
     page: str
-    pieces: list[Piece]
+    pieces: list[IndexedPassage]
     labels: list[str]
     day: int = 0  # As 20260304, or 0 for none.
 
@@ -138,7 +138,7 @@ def _tokens(text: str) -> list[str]:
 Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
 
 
-def prepare(entry: Entry) -> list[Prepared]:
+def prepare(entry: IndexEntry) -> list[Prepared]:
     """The slow part of indexing."""
     key = digest(entry.page)
     names = entry.pieces[0].names.split("\n")
@@ -173,17 +173,19 @@ def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
     writer.add_document(document)
 
 
-def _pack(piece: Piece) -> bytes:
+def _pack(piece: IndexedPassage) -> bytes:
     # Only the last field, the text, may hold the separator.
     *fields, text = piece
     packed = "\0".join([*[str(field).replace("\0", " ") for field in fields], text])
     return packed.encode("utf-8", "surrogatepass")
 
 
-def unpack(packed: bytes) -> Piece:
+def unpack(packed: bytes) -> IndexedPassage:
     text = packed.decode("utf-8", "surrogatepass")
-    page, path, line, number, sheet, repeats, *rest = text.split("\0", len(Piece._fields) - 1)
-    return Piece(page, path, int(line), int(number), int(sheet), repeats == "True", *rest)
+    page, path, line, number, sheet, repeats, *rest = text.split(
+        "\0", len(IndexedPassage._fields) - 1
+    )
+    return IndexedPassage(page, path, int(line), int(number), int(sheet), repeats == "True", *rest)
 
 
 def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:

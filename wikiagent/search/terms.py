@@ -37,7 +37,7 @@ class Term(NamedTuple):
     correction: str | None = None
 
 
-class Request(NamedTuple):
+class ParsedQuery(NamedTuple):
     """A query as it was understood. Each of `phrases` must occur as written."""
 
     text: str
@@ -48,7 +48,7 @@ class Request(NamedTuple):
     """Words that it has side by side, a stop word among them or not, each pair with a weight."""
 
 
-def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> Request:
+def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> ParsedQuery:
     """Nothing in a query is syntax but a pair of double quotes around whole words."""
     words = split(text if text.isascii() else _QUESTION_WORDS.sub(" ", text)) or split(text)
     own = Analyser(languages)
@@ -86,7 +86,7 @@ def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> Request
         if (known := [weights[word] for word in (a, b) if word in weights])
         and not (is_unspaced(a) or is_unspaced(b))
     }
-    return Request(text, terms, phrases, analyser.stop_words, pairs)
+    return ParsedQuery(text, terms, phrases, analyser.stop_words, pairs)
 
 
 def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:

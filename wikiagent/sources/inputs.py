@@ -37,15 +37,17 @@ class Input(NamedTuple):
     error: WikiError | None = None
 
 
-class Found(NamedTuple):
+class InputList(NamedTuple):
     inputs: list[Input]
     skipped: list[str]
     """What a folder holds that is not read: other kinds of file, and links to folders."""
 
 
-def find_inputs(view: View, names: Sequence[str | bytes], *, redo: bool, refresh: bool) -> Found:
+def find_inputs(
+    view: View, names: Sequence[str | bytes], *, redo: bool, refresh: bool
+) -> InputList:
     """With no names: what waits in the raw folder, or every source that can be done again."""
-    vault, found = view.vault, Found([], [])
+    vault, found = view.vault, InputList([], [])
     if not names and (redo or refresh):
         for source in sources(view):
             if not refresh:

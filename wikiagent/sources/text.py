@@ -12,7 +12,7 @@ from wikiagent.errors import WikiError
 from wikiagent.sources.statements import BODY_LINES, Statement, statements
 
 
-class Stored:
+class SourceText:
     def __init__(self, view: View, source: Source) -> None:
         text, page = view.text(source.latest.text), view.page(source.page)
         if text is None or page is None:
@@ -39,7 +39,7 @@ class Stored:
         return Quotable(self.text)
 
 
-def stored_at(view: View, page: str) -> Stored:
+def stored_at(view: View, page: str) -> SourceText:
     if not (source := source_at(view, page)):
         raise WikiError("not-a-source", f"{page} is not an ingested source. Ingest its file first.")
-    return Stored(view, source)
+    return SourceText(view, source)

@@ -27,7 +27,7 @@ _RECENT_CHARS = 100_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     time: str
     verb: str
     title: str
@@ -40,7 +40,7 @@ class Entry:
     """What the operation wanted remembered, such as `undoes`."""
 
 
-class Fault(NamedTuple):
+class LogFault(NamedTuple):
     line: int
     message: str
 
@@ -74,7 +74,7 @@ def new_entry(
     return text.replace("\n", "\r\n") if "\r\n" in log[:4096] else text
 
 
-def entries(log: str) -> list[Entry]:
+def entries(log: str) -> list[LogEntry]:
     """Every entry, oldest first. Merged and hand-kept logs are often out of order."""
     found, claimed = [], set()
     for sealed in _sealed(log):
@@ -84,16 +84,16 @@ def entries(log: str) -> list[Entry]:
             facts = {k: v for k, v in seal.items() if k not in _OWN_KEYS}
             title = unescape(match[3])
             found.append(
-                Entry(match[1], match[2] or "", title, sealed.heading_line, seal["op"],
+                LogEntry(match[1], match[2] or "", title, sealed.heading_line, seal["op"],
                       seal["actor"], sealed.detail, facts)
             )  # fmt: skip
     for number, line in enumerate(log.split("\n"), 1):
         if number not in claimed and (match := _HEADING.fullmatch(line.rstrip())):
-            found.append(Entry(match[1].replace("T", " "), match[2] or "", match[3], number))
+            found.append(LogEntry(match[1].replace("T", " "), match[2] or "", match[3], number))
     return sorted(found, key=lambda entry: (entry.time, entry.line))
 
 
-def verify(log: str) -> list[Fault]:
+def verify(log: str) -> list[LogFault]:
     """Entries that were edited, or whose parent was removed."""
     sealed = list(_sealed(log))
     hashes = {s.seal["hash"] for s in sealed}
@@ -103,14 +103,14 @@ def verify(log: str) -> list[Fault]:
     for s in sealed:
         if s.line not in sound and not (s.seal["op"] in purged and not s.detail):
             faults.append(
-                Fault(s.heading_line, f"The entry of operation {s.seal['op']} was edited")
+                LogFault(s.heading_line, f"The entry of operation {s.seal['op']} was edited")
             )
         elif not hashes.issuperset(s.seal["parents"]):
-            faults.append(Fault(s.heading_line, "An entry before this one was removed"))
+            faults.append(LogFault(s.heading_line, "An entry before this one was removed"))
     read = {s.line for s in sealed}
     for number, line in enumerate(log.split("\n"), 1):
         if "<!-- wiki {" in line and number not in read:
-            faults.append(Fault(number, "This entry was damaged"))
+            faults.append(LogFault(number, "This entry was damaged"))
     return faults
 
 

@@ -16,7 +16,7 @@ from wikiagent import __version__, hook_state
 from wikiagent.catalog import reading
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
-from wikiagent.claims.key_summary import Row, Survey
+from wikiagent.claims.key_summary import KeySummary, Row
 from wikiagent.claims.keys import identity
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.times import FOREVER
@@ -90,11 +90,11 @@ def _hidden(view: View) -> str:
 
 def _scopes(view: View) -> dict[str, Any]:
     ledger = Ledger(view)
-    survey = Survey(ledger)
+    survey = KeySummary(ledger)
     slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     taken: dict[str, set[str]] = defaultdict(set)
     canonical = ledger.register.canonical
-    for row in (Survey(ledger.whole) if view.hidden else survey).rows():
+    for row in (KeySummary(ledger.whole) if view.hidden else survey).rows():
         scope = identity(row.scope)
         if scope and row.state != "scheduled":
             # Hidden or not, it overrides the scopes above.
@@ -136,7 +136,7 @@ def _origins(view: View, pages: set[str]) -> dict[str, str]:
     }
 
 
-def _basis(view: View, survey: Survey, key: str, rows: list[Row]) -> tuple[str, set[str]]:
+def _basis(view: View, survey: KeySummary, key: str, rows: list[Row]) -> tuple[str, set[str]]:
     until, files = survey.basis(key)
     if len(files) > _FILES_PER_KEY:
         # Of a long history only the live end is watched. The folder's stamp shows a deletion.

@@ -81,11 +81,11 @@ class Damage:
         return not owner or owner == access.actor_folder(self._vault.actor)
 
     def _hint(self, target: str) -> str:
-        from wikiagent.operations.lint.names import Names
+        from wikiagent.operations.lint.names import PageNames
 
         kind = self._vault.layout.kind
         rows = [(names.loose(names.stem(p)), p) for p in self._files.resembling(target)]
-        meant, likely = Names(rows).near(target)
+        meant, likely = PageNames(rows).near(target)
         pages = [
             path
             for path in meant[:3] or likely

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.claims.claim import with_paths
 from wikiagent.operations.claims.sources import Sources, notes
@@ -25,7 +25,7 @@ _FAULTS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Line:
+class BatchLine:
     line: int
     id: str
     path: str
@@ -34,14 +34,14 @@ class Line:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch(Written):
-    claims: list[Line]
+class ClaimBatch(Written):
+    claims: list[BatchLine]
 
 
 def batch(
     vault: Vault, rows: str | Iterable[Mapping[str, Any]], *, allow_secret: bool, dry_run: bool
-) -> Batch:
-    drafts: dict[int, Draft] = {}
+) -> ClaimBatch:
+    drafts: dict[int, ClaimDraft] = {}
     faults: dict[int, WikiError] = {}
     for number, row in _numbered(rows):
         if len(drafts) + len(faults) == MAX_LINES:
@@ -73,8 +73,8 @@ def batch(
         drafter.write(notes(change))
         new = sum(each.outcome != "unchanged" for each in done.values())
         written = land(change, "claim", f"{new:,} claim{'s' * (new != 1)}")
-    lines = [Line(n, each.id, each.path, each.outcome, tokens[n]) for n, each in done.items()]
-    return Batch(**vars(written), claims=lines)
+    lines = [BatchLine(n, each.id, each.path, each.outcome, tokens[n]) for n, each in done.items()]
+    return ClaimBatch(**vars(written), claims=lines)
 
 
 def _numbered(rows: str | Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, object]]:
@@ -110,7 +110,7 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return row
 
 
-def _draft(row: object) -> Draft:
+def _draft(row: object) -> ClaimDraft:
     if not isinstance(row, Mapping):
         raise WikiError("bad-batch", 'This is not an object like {"key": …, "value": …}.')
     given = {_field(name): value for name, value in row.items() if value not in (None, "")}
@@ -126,7 +126,7 @@ def _draft(row: object) -> Draft:
         else:
             own = f"valid_{name}" if name in ("from", "until") else name
             values[own] = value if name in _FLAGS else _text(name, value)
-    return Draft(**values)
+    return ClaimDraft(**values)
 
 
 def _field(name: str) -> str:
@@ -142,7 +142,7 @@ def _text(name: str, value: object) -> str:
     return json.dumps(value) if isinstance(value, bool) else str(value)
 
 
-def _with_ids(draft: Draft, done: Mapping[int, Drafted]) -> Draft:
+def _with_ids(draft: ClaimDraft, done: Mapping[int, Drafted]) -> ClaimDraft:
     """`#3` stands for the claim of line 3, whose id the writer cannot know."""
 
     def id_of(name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from wikiagent.catalog.find import find
 from wikiagent.catalog.view import View
 from wikiagent.claims import keys, report
-from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
 from wikiagent.claims.report import ClaimInfo
@@ -40,7 +40,7 @@ class Claimed(Written):
     """For a new key: existing keys that may mean the same."""
 
 
-def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> Claimed:
+def claim(vault: Vault, draft: ClaimDraft, *, allow_secret: bool, dry_run: bool) -> Claimed:
     """Here a draft's source and pages are names as the user gave them."""
     if not allow_secret:
         refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
@@ -51,7 +51,7 @@ def claim(vault: Vault, draft: Draft, *, allow_secret: bool, dry_run: bool) -> C
         return landed(drafter, drafter.add(with_paths(draft, sources, drafter.ledger)), "claim")
 
 
-def with_paths(draft: Draft, sources: Sources, ledger: Ledger) -> Draft:
+def with_paths(draft: ClaimDraft, sources: Sources, ledger: Ledger) -> ClaimDraft:
     """A claim is in its source's scope unless it has one, and cites no page of another."""
     view = ledger.view
     source = None if draft.source is None else sources.page(draft)

@@ -7,14 +7,14 @@ from wikiagent.claims import keys, report, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.relations import ProposedRelation
-from wikiagent.claims.report import Answer, ClaimInfo, Conflict
+from wikiagent.claims.report import ClaimInfo, Conflict, Current
 from wikiagent.claims.state import Clock
 from wikiagent.vault import Vault
 
 
 @dataclass(frozen=True)
 class InForce:
-    answers: list[Answer]
+    answers: list[Current]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Waiting:
     problems: list[str]
 
 
-def current(vault: Vault, key: str, scope: str, as_of: str | None, known_at: str | None) -> Answer:
+def current(vault: Vault, key: str, scope: str, as_of: str | None, known_at: str | None) -> Current:
     key, scope = keys.checked(key, "key"), keys.checked(scope, "scope")
     with reading(vault) as view:
         return report.current(Ledger(view, _clock(as_of, known_at)), key, scope)

@@ -10,7 +10,7 @@ from wikiagent.claims import relation_draft as pages
 from wikiagent.claims.draft import Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.relations import page_of
-from wikiagent.claims.state import Standing
+from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.claims.restate import restated
@@ -74,11 +74,13 @@ def _path(ledger: Ledger, name: str) -> str:
     return page_of(view, view.find(name))
 
 
-def _claims(change: Change, a: Standing, relation: str, b: Standing, reason: str) -> pages.Related:
+def _claims(
+    change: Change, a: JudgedClaim, relation: str, b: JudgedClaim, reason: str
+) -> pages.DraftedRelation:
     """A record is never edited, so the relation goes on a restatement."""
     drafter = Drafter(change)
     if b.claim.id in (a.claim.supersedes if relation == "supersedes" else a.contradicted_by):
-        return pages.Related("unchanged")
+        return pages.DraftedRelation("unchanged")
     for standing in (a, b):
         if not (standing.live or standing.state == "scheduled"):
             said = guards.named([standing.claim])
@@ -91,4 +93,4 @@ def _claims(change: Change, a: Standing, relation: str, b: Standing, reason: str
             disputed = replace(new, contradicts=(*old.claim.contradicts, rival.id))
             drafter.put(disputed, replaces_all=False)
     drafter.write(notes(change))
-    return pages.Related("added")
+    return pages.DraftedRelation("added")

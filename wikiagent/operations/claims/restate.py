@@ -6,13 +6,13 @@ from typing import Any
 from wikiagent.catalog.change import new_id
 from wikiagent.claims.draft import Drafter
 from wikiagent.claims.record import Claim
-from wikiagent.claims.state import Standing
+from wikiagent.claims.state import JudgedClaim
 from wikiagent.claims.times import FOREVER
 from wikiagent.claims.writer import stated
 from wikiagent.errors import Refused
 
 
-def restated(drafter: Drafter, standing: Standing, **changes: Any) -> Claim:
+def restated(drafter: Drafter, standing: JudgedClaim, **changes: Any) -> Claim:
     """Its value, interval and sources. Where those no longer back it, the actor's word does."""
     ledger, claim = drafter.ledger, standing.claim
     check_permitted(drafter, claim)

@@ -13,7 +13,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import find, scope_of
 from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
-from wikiagent.claims.draft import Draft
+from wikiagent.claims.draft import ClaimDraft
 from wikiagent.claims.keys import levels, tidy
 from wikiagent.claims.writer import FileNote
 from wikiagent.errors import WikiError
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class Sources:
     """Files are read when this is made, before the lock is taken, and added by `page`."""
 
-    def __init__(self, vault: Vault, drafts: Iterable[Draft], *, allow_secret: bool) -> None:
+    def __init__(self, vault: Vault, drafts: Iterable[ClaimDraft], *, allow_secret: bool) -> None:
         self._found: dict[tuple[str | None, str], str | Incoming | WikiError] = {}
         self._allow_secret = allow_secret
         named = ((draft.source, draft.scope) for draft in drafts if draft.source is not None)
@@ -47,7 +47,7 @@ class Sources:
 
                 self._found[name] = add_source(change, found).page
 
-    def page(self, draft: Draft) -> str:
+    def page(self, draft: ClaimDraft) -> str:
         found = self._found[draft.source, draft.scope]
         if isinstance(found, WikiError):
             raise found

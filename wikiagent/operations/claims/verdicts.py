@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from wikiagent.claims import guards, relation_draft, report
-from wikiagent.claims.draft import Draft, Drafter
+from wikiagent.claims.draft import ClaimDraft, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
 from wikiagent.claims.record import Action, Claim
 from wikiagent.claims.relations import ProposedRelation
-from wikiagent.claims.report import Answer, ClaimInfo
-from wikiagent.claims.state import Standing
+from wikiagent.claims.report import ClaimInfo, Current
+from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.claims.claim import dependants
 from wikiagent.operations.claims.current import waiting
@@ -35,7 +35,7 @@ class Ruling:
 @dataclass(frozen=True, kw_only=True)
 class Ruled(Written):
     rulings: list[Ruling]
-    answers: list[Answer]
+    answers: list[Current]
     """What holds now in each slot that was ruled on."""
     dependants: list[ClaimInfo]
 
@@ -136,7 +136,7 @@ def _adopted(drafter: Drafter, page: Claim) -> Claim:
     ledger = drafter.ledger
     cited = [] if page.edited else ledger.sources(page)
     source = next((path for path in cited if ledger.view.meta(path).get("sha256")), None)
-    draft = Draft(
+    draft = ClaimDraft(
         page.key,
         page.value,
         scope=page.scope,
@@ -155,7 +155,7 @@ def _adopted(drafter: Drafter, page: Claim) -> Claim:
     return replace(claim, valid_from=page.valid_from, valid_until=page.valid_until)
 
 
-def _confirmed(drafter: Drafter, standing: Standing, reason: str, named: Collection[str]) -> str:
+def _confirmed(drafter: Drafter, standing: JudgedClaim, reason: str, named: Collection[str]) -> str:
     """Records a claim under review anew, resting on what holds now."""
     claim, premises = standing.claim, []
     for slot, premise in filter(None, map(drafter.ledger.find, claim.depends_on)):

@@ -55,7 +55,7 @@ class Exported:
     """Whether the folder differs from the vault now."""
 
 
-class Request(NamedTuple):
+class ExportRequest(NamedTuple):
     format: str
     out: Path
     scope: str | None
@@ -66,7 +66,7 @@ class Request(NamedTuple):
     allow_secret: bool
 
 
-def export(vault: Vault, request: Request) -> Exported:
+def export(vault: Vault, request: ExportRequest) -> Exported:
     format, out = _checked(vault, request), request.out
     earlier = read_manifest(out, request.format) or Manifest(vault.root.name, "", [], {})
     # What was asked for once is never published again unasked; only a check assumes it.
@@ -111,7 +111,7 @@ def export(vault: Vault, request: Request) -> Exported:
     )
 
 
-def _checked(vault: Vault, request: Request) -> _Format:
+def _checked(vault: Vault, request: ExportRequest) -> _Format:
     if request.format not in FORMATS:
         raise WikiError("usage", f"'{request.format}' is not a format. Use {', '.join(FORMATS)}.")
     for name in set(request.include).difference(OPTIONAL):

@@ -21,7 +21,7 @@ class Manifest(NamedTuple):
     """Each file that was written, with its hash."""
 
 
-class Difference(NamedTuple):
+class FolderChanges(NamedTuple):
     files: int
     added: list[str]
     changed: list[str]
@@ -49,7 +49,7 @@ def read_manifest(out: Path, format: str) -> Manifest | None:
 
 def publish(
     out: Path, format: str, manifest: Manifest, files: Iterable[tuple[str, bytes]], *, write: bool
-) -> Difference:
+) -> FolderChanges:
     """`manifest.files` is what an earlier export wrote. Nothing changes until all is known."""
     old, new = manifest.files, {}
     added: list[str] = []
@@ -84,7 +84,7 @@ def publish(
                 (out / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(file, out / path)
             _save(out, format, manifest._replace(files={p: old[p] for p in left} | new))
-    return Difference(len(new), sorted(added), sorted(changed), removed, left)
+    return FolderChanges(len(new), sorted(added), sorted(changed), removed, left)
 
 
 def _manifest_file(out: Path, format: str) -> Path:

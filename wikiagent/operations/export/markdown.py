@@ -8,7 +8,7 @@ import frontmatter
 
 from wikiagent.markdown.escape import inline
 from wikiagent.operations.export.linking import Linker
-from wikiagent.operations.export.publication import Entry, Publication
+from wikiagent.operations.export.publication import Publication, PublishedPage
 
 _LISTS = ("tags", "aliases")
 _TEXTS = ("created", "updated", "author", "published", "url", "key", "value", "scope")
@@ -41,7 +41,7 @@ def pages(publication: Publication, linker: Linker) -> Iterator[tuple[str, bytes
     yield from linker.files()
 
 
-def page_text(publication: Publication, linker: Linker, entry: Entry, folder: str) -> str:
+def page_text(publication: Publication, linker: Linker, entry: PublishedPage, folder: str) -> str:
     """With a warning first, if the page is not in force."""
     body = linker.body(entry.path, folder)
     if entry.state == "current":
@@ -63,12 +63,12 @@ def listing(publication: Publication, linker: Linker) -> Iterator[str]:
             yield f"## {inline(heading)}\n\n" + "\n".join(_line(linker, e) for e in entries)
 
 
-def _line(linker: Linker, entry: Entry) -> str:
+def _line(linker: Linker, entry: PublishedPage) -> str:
     notes = ["" if entry.state == "current" else f"({entry.state})", inline(entry.summary)]
     return f"- {linker.link(entry.path)}: {' '.join(filter(None, notes))}".removesuffix(": ")
 
 
-def _properties(publication: Publication, entry: Entry) -> dict[str, Any]:
+def _properties(publication: Publication, entry: PublishedPage) -> dict[str, Any]:
     """Only known ones: the others hold hashes, local paths and whatever a plugin keeps there."""
     properties = {
         "title": entry.title,

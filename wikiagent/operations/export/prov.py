@@ -10,7 +10,7 @@ from urllib.parse import quote
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.links import WIKILINK, parse_link
-from wikiagent.operations.export.publication import Entry, Publication
+from wikiagent.operations.export.publication import Publication, PublishedPage
 from wikiagent.vault import log
 
 _PREFIXES = {
@@ -44,7 +44,7 @@ class _Graph:
         }
         self._names |= {claim.path: self._claims[claim.id] for claim in claims}
 
-    def page(self, entry: Entry) -> None:
+    def page(self, entry: PublishedPage) -> None:
         publication, name = self._publication, self._names[entry.path]
         view = publication.view
         about = {"wiki:type": entry.type, "wiki:state": entry.state}

@@ -39,7 +39,7 @@ _OTHER = "other pages"
 STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
 
 
-class Entry(NamedTuple):
+class PublishedPage(NamedTuple):
     """A published page."""
 
     path: str
@@ -65,7 +65,7 @@ class Publication:
         self._meta = lru_cache(1)(self._shown_meta)
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, PublishedPage]:
         pages = self.view.pages(kinds=("page", "note"))
         for page in pages:
             if page.kind == "page" and page.unreadable:
@@ -77,11 +77,11 @@ class Publication:
         return {page.path: self._entry(page) for page in wanted}
 
     @cached_property
-    def groups(self) -> dict[str, list[Entry]]:
+    def groups(self) -> dict[str, list[PublishedPage]]:
         """The pages that are not records, under the headings that a listing gives them."""
         types = self.view.settings.types
         known = dict.fromkeys(_heading(folder or type) for type, folder in types.items())
-        groups: dict[str, list[Entry]] = {}
+        groups: dict[str, list[PublishedPage]] = {}
         for entry in sorted(self.entries.values(), key=lambda e: (e.title.casefold(), e.path)):
             if not entry.is_record:
                 top = entry.name.partition("/")[0] if "/" in entry.name else _OTHER
@@ -170,13 +170,13 @@ class Publication:
     def _claims(self) -> dict[str, report.ClaimInfo]:
         return {claim.path: claim for history in self.histories for claim in history}
 
-    def _entry(self, page: Page) -> Entry:
+    def _entry(self, page: Page) -> PublishedPage:
         title, summary = (
             _plain(without_names(self.view, page.path, text)) for text in (page.title, page.summary)
         )
         if page.type in RECORD_TYPES and summary:
             title, summary = summary, ""
-        return Entry(
+        return PublishedPage(
             path=page.path,
             name=posixpath.splitext(page.path.removeprefix(self.view.layout.pages + "/"))[0],
             type=page.type,

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wikiagent.claims import keys
-from wikiagent.claims.draft import Draft, Drafted, Drafter
+from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.state import LIVE
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.plan.checker import Checker
-from wikiagent.operations.ingest.plan.schema import Fault, Plan, parse_plan, refusal
+from wikiagent.operations.ingest.plan.schema import Plan, PlanFault, parse_plan, refusal
 from wikiagent.operations.ingest.plan.writer import write
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
 
 
 @dataclass(frozen=True)
-class Claimed:
+class AppliedClaim:
     id: str
     path: str
     key: str
@@ -38,13 +38,13 @@ class Applied(Written):
     updated: list[str]
     redirected: dict[str, str]
     """Names in the plan that went to an existing page instead of making a twin."""
-    claims: list[Claimed]
+    claims: list[AppliedClaim]
     warnings: list[str]
 
 
 class Enacted(NamedTuple):
     pages: list[str]
-    claims: list[Claimed]
+    claims: list[AppliedClaim]
 
 
 def apply(
@@ -56,7 +56,7 @@ def apply(
         try:
             source = checker.stored(plan.source)
         except WikiError as error:
-            raise refusal([Fault("source", error.code, error.message)]) from None
+            raise refusal([PlanFault("source", error.code, error.message)]) from None
         claims = enact(checker, source, [plan]).claims
         if checker.faults:
             raise refusal(checker.faults)
@@ -74,7 +74,7 @@ def apply(
     )
 
 
-def enact(checker: Checker, source: Stored, plans: Sequence[Plan]) -> Enacted:
+def enact(checker: Checker, source: SourceText, plans: Sequence[Plan]) -> Enacted:
     """Puts one source's plans into the checker's change, which is of no use if it has faults."""
     edits, drafts = [], []
     for plan in plans:
@@ -85,7 +85,7 @@ def enact(checker: Checker, source: Stored, plans: Sequence[Plan]) -> Enacted:
     return Enacted(touched.get(source.path, []), claims)
 
 
-def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Draft]]:
+def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str, ClaimDraft]]:
     """A claim is always in its source's scope, and can only propose to replace another."""
     page = checker.change.view.page(source.path)
     assert page
@@ -95,7 +95,7 @@ def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Dra
         checker.safe(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
         about = claim.about and checker.reach(f"{at}.about", claim.about, source)
         if checker.quoted(f"{at}.quote", claim.quote, source):
-            draft = Draft(
+            draft = ClaimDraft(
                 claim.key,
                 claim.value,
                 scope=page.scope,
@@ -113,7 +113,7 @@ def _drafts(checker: Checker, source: Stored, plan: Plan) -> list[tuple[str, Dra
     return drafts
 
 
-def _added(drafter: Drafter, draft: Draft) -> Drafted:
+def _added(drafter: Drafter, draft: ClaimDraft) -> Drafted:
     """To agree with a waiting proposal neither replaces it nor disputes what it would replace."""
     claim = drafter.checked(draft)
     slot = drafter.open(claim.key, claim.scope)
@@ -125,7 +125,9 @@ def _added(drafter: Drafter, draft: Draft) -> Drafted:
     return Drafted(last.id, last.path, "unchanged", "proposed", slot.before.address, slot.token)
 
 
-def _record(checker: Checker, source: Stored, drafts: Sequence[tuple[str, Draft]]) -> list[Claimed]:
+def _record(
+    checker: Checker, source: SourceText, drafts: Sequence[tuple[str, ClaimDraft]]
+) -> list[AppliedClaim]:
     drafter, claims = Drafter(checker.change), []
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
@@ -141,7 +143,9 @@ def _record(checker: Checker, source: Stored, drafts: Sequence[tuple[str, Draft]
         if set(ids) != set(draft.supersedes):
             checker.warn(source, _retargeted(done, ids, draft.supersedes))
         claims.append(
-            Claimed(done.id, done.path, key, draft.value, done.outcome, done.state, ids, similar)
+            AppliedClaim(
+                done.id, done.path, key, draft.value, done.outcome, done.state, ids, similar
+            )
         )
     if not checker.faults:
         drafter.write()

@@ -13,12 +13,12 @@ from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
 from wikiagent.operations.ingest.apply import enact
 from wikiagent.operations.ingest.builtin import planner
-from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Outcome, Tokens
+from wikiagent.operations.ingest.outcome import Ingested, Job, Options, SourceOutcome, Tokens
 from wikiagent.operations.ingest.plan.brief import Brief, brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Faulty, refusal
 from wikiagent.sources.add import add_source
-from wikiagent.sources.text import Stored, stored_at
+from wikiagent.sources.text import SourceText, stored_at
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
@@ -62,7 +62,7 @@ class Landing:
                 late = WikiError("stale-plan", "the wiki changed while the model was planning")
                 planned = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
 
-    def result(self, outcomes: list[Outcome], skipped: list[str]) -> Ingested:
+    def result(self, outcomes: list[SourceOutcome], skipped: list[str]) -> Ingested:
         return Ingested(
             **vars(replace(self._written, changed=sorted(self._changed))),
             sources=outcomes,
@@ -131,7 +131,7 @@ class Landing:
         from wikiagent.operations.ingest.plan.model_planner import ask
 
         @contextmanager
-        def trial() -> Iterator[tuple[Checker, Stored]]:
+        def trial() -> Iterator[tuple[Checker, SourceText]]:
             with writing(self._vault, dry_run=True) as change:
                 filing = self._options.filing
                 page = add_source(change, job.incoming, filing).page if job.incoming else None
@@ -153,7 +153,7 @@ class Landing:
         self._gave_up = planned._replace(plans=[]) if planned.lasting else None
         return planned
 
-    def _enact(self, checker: Checker, outcome: Outcome, planned: Planned | None) -> None:
+    def _enact(self, checker: Checker, outcome: SourceOutcome, planned: Planned | None) -> None:
         if not planned:
             return
         source = checker.stored(outcome.page or "")

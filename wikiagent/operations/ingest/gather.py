@@ -18,7 +18,7 @@ from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.related_pages import names_of
 from wikiagent.operations.ingest.plan.schema import Plan
 from wikiagent.operations.ingest.plan.writer import write
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem
 from wikiagent.write import land, writing
@@ -91,7 +91,7 @@ def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: b
 
 def _mentions(
     checker: Checker, names: list[str], path: str | None, wanted: tuple[str, bool] | None
-) -> dict[Stored, list[Mention]]:
+) -> dict[SourceText, list[Mention]]:
     view, found = checker.change.view, {}
     for source in sources(view):
         audiences = checker.audiences
@@ -102,7 +102,7 @@ def _mentions(
         ):
             continue
         with suppress(WikiError):
-            stored = Stored(view, source)
+            stored = SourceText(view, source)
             if may_mention(stored.text, names):
                 concordance = Concordance(stored.statements, view.settings.languages, names)
                 if mentions := mentions_of(concordance, names, proper=False):

@@ -27,7 +27,7 @@ class Options(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class SourceOutcome:
     input: str
     outcome: Literal["added", "unchanged", "updated", "failed"] = "failed"
     raw: str | None = None
@@ -51,7 +51,7 @@ class Outcome:
 class Job(NamedTuple):
     """A source to add or, with nothing `incoming`, one that is there and is to be planned again."""
 
-    outcome: Outcome
+    outcome: SourceOutcome
     incoming: Incoming | None
 
 
@@ -63,7 +63,7 @@ class Tokens:
 
 @dataclass(frozen=True, kw_only=True)
 class Ingested(Written):
-    sources: list[Outcome]
+    sources: list[SourceOutcome]
     created: list[str]
     """New pages, apart from the sources' own."""
     proposals: int

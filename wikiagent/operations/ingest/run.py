@@ -10,7 +10,7 @@ from wikiagent.claims import keys
 from wikiagent.errors import WikiError
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.batch import Landing
-from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Outcome, Progress
+from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Progress, SourceOutcome
 from wikiagent.sources.add import Filed, is_whole, known
 from wikiagent.sources.incoming import load, read
 from wikiagent.sources.inputs import Input, find_inputs
@@ -54,7 +54,7 @@ class _Queue:
 
     def __init__(self, inputs: list[Input], options: Options, progress: Progress | None) -> None:
         self._inputs, self._options, self._progress = inputs, options, progress
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[SourceOutcome] = []
 
     @property
     def is_done(self) -> bool:
@@ -70,7 +70,7 @@ class _Queue:
         while not (self.is_done or _is_full(jobs, self._options, time.monotonic() - started)):
             given = self._inputs[len(self.outcomes)]
             self.tell(given.label)
-            self.outcomes.append(outcome := Outcome(given.label))
+            self.outcomes.append(outcome := SourceOutcome(given.label))
             try:
                 jobs += _prepare(view, given, outcome, self._options)
             except WikiError as error:
@@ -110,7 +110,7 @@ def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
     )
 
 
-def _prepare(view: View, given: Input, outcome: Outcome, options: Options) -> list[Job]:
+def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options) -> list[Job]:
     """The job for an input, unless there is nothing to do."""
     if given.page and (source := source_at(view, given.page)):
         filed = Filed("unchanged", source.page, source.latest)

@@ -24,7 +24,7 @@ _UNLINKABLE_SCHEMA = ".claude/CLAUDE.md"
 
 
 @dataclass(frozen=True)
-class Found:
+class Adopted:
     """The conventions of an adopted vault, as `wiki.toml` now has them."""
 
     pages: dict[str, int]
@@ -44,7 +44,7 @@ class Found:
 class Started(Written):
     created: bool
     """False if the vault was there already."""
-    found: Found | None
+    found: Adopted | None
     """None unless there were pages to adopt."""
     notes: list[str]
     git: bool = False
@@ -101,11 +101,11 @@ def _set_languages(change: Change, languages: Sequence[str]) -> None:
     change.write(SETTINGS_FILE, text)
 
 
-def _found(view: View) -> Found:
+def _found(view: View) -> Adopted:
     settings = view.settings
     keys = ("pages", "raw", "index", "log", "current", "review")
     layout = dict(zip(keys, view.layout, strict=True))
-    return Found(
+    return Adopted(
         pages=dict(sorted(view.counts().items(), key=lambda item: (-item[1], item[0]))),
         layout=layout,
         existing=[key for key, path in layout.items() if (view.vault.root / path).exists()],

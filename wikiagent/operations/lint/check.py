@@ -15,7 +15,7 @@ from wikiagent.vault.settings import SETTINGS_FILE
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class LintReport:
     pages: int
     findings: list[Finding]
     errors: int
@@ -26,13 +26,13 @@ class Report:
 
 def check(
     view: View, *, rules: Collection[str] = (), baseline: bool = True, suggest: bool = False
-) -> Report:
+) -> LintReport:
     """What is wrong in the vault, by all the rules that are on, or by those named."""
     run = inspection(view, rules, suggest=suggest)
     found = accepted.undismissed(view, findings(run))
     new = accepted.beyond_baseline(view, found) if baseline else found
     errors = sum(finding.severity == "error" for finding in new)
-    return Report(
+    return LintReport(
         pages=len(run.pages),
         findings=new,
         errors=errors,

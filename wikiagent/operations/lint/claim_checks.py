@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from wikiagent.claims.key_summary import Survey
+from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
 from wikiagent.claims.record import Claim
@@ -27,5 +27,5 @@ def said(claim: Claim) -> str:
 
 
 @lru_cache(maxsize=1)
-def _survey(run: Inspection) -> Survey:
-    return Survey(ledger_of(run))
+def _survey(run: Inspection) -> KeySummary:
+    return KeySummary(ledger_of(run))

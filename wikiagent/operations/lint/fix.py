@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from wikiagent import catalog, write
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.lint import accepted
-from wikiagent.operations.lint.check import Report, check, findings, inspection
+from wikiagent.operations.lint.check import LintReport, check, findings, inspection
 from wikiagent.operations.lint.finding import Finding, Repair
 from wikiagent.operations.lint.repairs import links, merges, properties
-from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.vault import Vault
 from wikiagent.write.result import Written
 
@@ -25,7 +25,7 @@ _REPAIRS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fixed(Written, Report):
+class Fixed(Written, LintReport):
     """The repairs, and the findings that remain after them."""
 
     repairs: list[Repair]
@@ -42,11 +42,11 @@ def fix(
     rules: Collection[str],
     baseline: bool,
     dry_run: bool,
-    more: Sequence[Callable[[Draft], None]] = (),
+    more: Sequence[Callable[[RepairDraft], None]] = (),
 ) -> Fixed:
     """`more` are repairs from the layers above."""
     with write.writing(vault, dry_run=dry_run) as change:
-        draft = Draft(change, rules)
+        draft = RepairDraft(change, rules)
         for repair in (*_REPAIRS, *more):
             repair(draft)
         own, layout = dict(change.edits), change.layout

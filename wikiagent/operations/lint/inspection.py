@@ -12,7 +12,7 @@ from typing import Any
 from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
 from wikiagent.operations.lint.content import Content, examine, examine_all
-from wikiagent.operations.lint.names import Names
+from wikiagent.operations.lint.names import PageNames
 from wikiagent.vault.layout import Kind
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
@@ -85,9 +85,9 @@ class Inspection:
         return [edge for edge in self.view.links("anchored") if edge.source in self.files]
 
     @cached_property
-    def names(self) -> Names:
+    def names(self) -> PageNames:
         pages = {page.path for page in self.pages}
-        return Names([row for row in self.view.values("name") if row[1] in pages])
+        return PageNames([row for row in self.view.values("name") if row[1] in pages])
 
     @cached_property
     def names_digest(self) -> str:

@@ -24,7 +24,7 @@ def is_attachment(target: str) -> bool:
     return _ATTACHMENT.search(target) is not None
 
 
-class Names:
+class PageNames:
     """Every page by its file name, title and aliases."""
 
     def __init__(self, rows: list[tuple[str, str]]) -> None:

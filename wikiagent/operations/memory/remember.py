@@ -38,7 +38,7 @@ _GUESS = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class Memory:
     kind: str
     key: str
     text: str
@@ -49,7 +49,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Memories:
-    entries: list[Entry]
+    entries: list[Memory]
     disputed: list[str]
     """Keys on which the kinds disagree. Only the user can say which holds."""
 
@@ -58,7 +58,7 @@ class Memories:
 class Remembered(Written):
     key: str
     outcome: Outcome
-    disagrees: list[Entry]
+    disagrees: list[Memory]
     """Entries of other kinds that say something else about the key. Ask the user."""
 
 
@@ -148,8 +148,8 @@ def _with_key(lines: list[Line], key: str) -> list[Line]:
     return [line for line in lines if entries.folded(line.key or line.text) == entries.folded(key)]
 
 
-def _entry(vault: Vault, line: Line) -> Entry:
-    return Entry(line.kind, line.key, line.text, _page(vault, line.kind), line.seen is None)
+def _entry(vault: Vault, line: Line) -> Memory:
+    return Memory(line.kind, line.key, line.text, _page(vault, line.kind), line.seen is None)
 
 
 def _rewrite(change: Change, kind: str, old: list[Line], item: str | None) -> None:

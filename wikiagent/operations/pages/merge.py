@@ -10,7 +10,7 @@ from wikiagent.catalog.find import scope_of, with_scope
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import asks_privacy, subject_of
-from wikiagent.claims.record_index import PAGE_RELATIONS, Register
+from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.citations import SUMMARY_FROM, summary_source
@@ -76,7 +76,7 @@ def _page(view: View, name: str) -> Page:
         raise WikiError(
             "bad-frontmatter", f"{path} cannot be merged: {page.error}. See `wiki lint --fix`."
         )
-    if Register(view).is_record(path):
+    if RecordIndex(view).is_record(path):
         raise WikiError("not-a-page", f"{path} is a claim. Use `wiki resolve` or `wiki retract`.")
     return page
 

@@ -214,7 +214,7 @@ def _rename(change: Change, traces: Traces) -> set[str]:
     return {loose(stem(path)) for path in paths}
 
 
-def _telling(entries: list[log.Entry], names: Iterable[str], traces: Traces) -> list[str]:
+def _telling(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) -> list[str]:
     """The operations whose entries name a removed file, by any name that it has had."""
     known, ops = set(names), []
     for entry in reversed(entries):

@@ -8,7 +8,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.record_index import Register
+from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
 from wikiagent.markdown import citations, frontmatter
@@ -39,7 +39,7 @@ class Removed(Written):
     """Lines that stay, with a link to a removed file made plain text."""
     remaining: list[Affected]
     """After a purge: where something like a secret of the removed text is still to be found."""
-    answers: list[remove_claims.Outcome]
+    answers: list[remove_claims.KeyOutcome]
     """Keys that now answer otherwise: a replaced value holds again, or a conflict has ended."""
     notes: list[str]
 
@@ -55,7 +55,7 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         shas = {sha for _, own in parts for sha in own}
         going = remove_claims.resting_on(Ledger(view.whole), files, shas)
         files |= going
-        keys = set(filter(None, map(Register(view.whole).key_at, going)))
+        keys = set(filter(None, map(RecordIndex(view.whole).key_at, going)))
         before = remove_claims.outcomes(Ledger(view), keys)
         traces = purging.traces_of(view.whole, path, files, going) if purge else None
 
@@ -100,7 +100,7 @@ def _subject(view: View, name: str, purge: bool) -> str:
             hint = "If it was removed or undone, `wiki undo` that operation first, and then purge."
             raise WikiError(error.code, f"{error} {hint}") from None
         raise
-    if not purge and Register(view).is_record(path):
+    if not purge and RecordIndex(view).is_record(path):
         raise WikiError(
             "not-a-page",
             f"{path} is a claim, and claims keep their history. Use `wiki retract`; "

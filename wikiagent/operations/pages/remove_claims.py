@@ -14,7 +14,7 @@ from wikiagent.markdown.escape import blockquote
 
 
 @dataclass(frozen=True)
-class Outcome:
+class KeyOutcome:
     """What `current` says of a key, once claims of it are gone."""
 
     key: str
@@ -23,9 +23,9 @@ class Outcome:
     value: str | None
 
 
-def outcomes(ledger: Ledger, keys: Collection[str]) -> list[Outcome]:
+def outcomes(ledger: Ledger, keys: Collection[str]) -> list[KeyOutcome]:
     answers = (report.answer(ledger, slot) for key in sorted(keys) for slot in ledger.slots(key))
-    return [Outcome(a.key, a.scope, a.state, a.value) for a in answers]
+    return [KeyOutcome(a.key, a.scope, a.state, a.value) for a in answers]
 
 
 def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) -> set[str]:

@@ -9,9 +9,9 @@ from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.passages import sentences
 from wikiagent.operations.query.hits import Hit, hit
-from wikiagent.operations.query.states import Standing
-from wikiagent.search.store import Piece, levels
-from wikiagent.search.terms import Request
+from wikiagent.operations.query.states import PassageState
+from wikiagent.search.store import IndexedPassage, levels
+from wikiagent.search.terms import ParsedQuery
 
 _LONGEST_QUOTE = 1500
 
@@ -22,7 +22,7 @@ class Citation(Hit):
     """As in `[2]` in the answer."""
 
 
-def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str | None) -> Hit:
+def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: str | None) -> Hit:
     """The lines that a claim quotes or, where there are none to show, its own record."""
     view = ledger.view
     source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
@@ -45,12 +45,14 @@ def evidence_for(ledger: Ledger, request: Request, claim: ClaimInfo, scope: str 
         quote = (view.text(path) or "").split("\n")[line - 1].removeprefix("summary:").strip(' \r"')
     about = view.page(page)
     title = (about.summary if page == claim.path else about.title) if about else page
-    piece = Piece(page, path, line, 0, sheet, False, title, "", "", "", quote[:_LONGEST_QUOTE])
+    piece = IndexedPassage(
+        page, path, line, 0, sheet, False, title, "", "", "", quote[:_LONGEST_QUOTE]
+    )
 
     def paths(ids: list[str]) -> list[str]:
         return [found[1].claim.path for found in map(ledger.find, ids) if found]
 
-    standing = Standing(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
+    standing = PassageState(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
     return hit(view, request, piece, 0, standing)
 
 

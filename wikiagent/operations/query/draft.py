@@ -7,16 +7,16 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.markdown.escape import printable
 from wikiagent.operations.query.citations import Citation, evidence_for, written
 from wikiagent.operations.query.hits import Hit
-from wikiagent.operations.query.lead import Holding, Line
+from wikiagent.operations.query.lead import Holding, LeadLine
 from wikiagent.search.snippet import matches
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 
 
 @dataclass(frozen=True)
-class Draft:
+class AnswerDraft:
     """`lines` come before the passages. Each has the numbers of the citations that back it."""
 
-    lines: list[tuple[Line, list[int]]] = field(default_factory=list)
+    lines: list[tuple[LeadLine, list[int]]] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     holdings: list[Holding] = field(default_factory=list)
 
@@ -25,7 +25,7 @@ class Draft:
         return "\n".join(_spelt(line, numbers) for line, numbers in self.lines)
 
     @property
-    def asides(self) -> list[Line]:
+    def asides(self) -> list[LeadLine]:
         """What the wiki's records say of matters that the lesser passages touch."""
         return [line for holding in self.holdings if holding.aside for line in holding.lines]
 
@@ -38,15 +38,15 @@ class Draft:
     def text(self) -> str:
         return "\n\n".join(filter(None, [self.lead, *map(written, self.citations), self.also]))
 
-    def saying(self, text: str) -> "Draft":
-        return replace(self, lines=[*self.lines, (Line(text), [])])
+    def saying(self, text: str) -> "AnswerDraft":
+        return replace(self, lines=[*self.lines, (LeadLine(text), [])])
 
-    def citing(self, hit: Hit) -> "Draft":
+    def citing(self, hit: Hit) -> "AnswerDraft":
         citation = Citation(**vars(hit), number=len(self.citations) + 1)
         return replace(self, citations=[*self.citations, citation])
 
 
-def _spelt(line: Line, numbers: list[int]) -> str:
+def _spelt(line: LeadLine, numbers: list[int]) -> str:
     """A claim with no citation is still traced, to its own record."""
     pages = [line.claim.path] if line.claim and not numbers else line.pages
     marks = [*(f"[{number}]" for number in numbers), *(f"({path})" for path in pages)]
@@ -65,18 +65,18 @@ def tokens(text: str) -> int:
 
 def compose(
     ledger: Ledger,
-    request: Request,
+    request: ParsedQuery,
     holdings: list[Holding],
     caveat: str,
     hits: list[Hit],
     budget: float,
     scope: str | None,
-) -> Draft:
+) -> AnswerDraft:
     """What holds comes first; then its evidence; then passages, cut short if need be."""
-    draft = Draft()
+    draft = AnswerDraft()
     for holding in holdings:
         lines = draft.lines + [(line, []) for line in holding.lines if not holding.aside]
-        longer = Draft(lines, [], [*draft.holdings, holding])
+        longer = AnswerDraft(lines, [], [*draft.holdings, holding])
         if tokens(longer.text) > budget:
             if holding.aside:
                 break
@@ -114,7 +114,7 @@ def compose(
     return draft
 
 
-def _repeats(request: Request, hit: Hit, citation: Citation) -> bool:
+def _repeats(request: ParsedQuery, hit: Hit, citation: Citation) -> bool:
     """Whether the passage adds next to nothing to one that is already cited."""
     words, known = hit.text.split(), set(citation.text.split())
     if hit.page != citation.page:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
-from wikiagent.operations.query.states import Standing
+from wikiagent.operations.query.states import PassageState
 from wikiagent.search.snippet import Snippet, snippet
-from wikiagent.search.store import Piece
-from wikiagent.search.terms import Request
+from wikiagent.search.store import IndexedPassage
+from wikiagent.search.terms import ParsedQuery
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class Hit:
     contradicted_by: list[str]
 
 
-def hit(view: View, request: Request, piece: Piece, score: float, standing: Standing) -> Hit:
+def hit(
+    view: View, request: ParsedQuery, piece: IndexedPassage, score: float, standing: PassageState
+) -> Hit:
     source = source_at(view, piece.page)
     raw = source.latest.raw if source and view.exists(source.latest.raw) else None
     quoted = raw and piece.path != piece.page
@@ -54,7 +56,7 @@ def hit(view: View, request: Request, piece: Piece, score: float, standing: Stan
     )
 
 
-def _holds(view: View, raw: str, piece: Piece) -> bool:
+def _holds(view: View, raw: str, piece: IndexedPassage) -> bool:
     """Whether the raw file has the passage on the same lines, as a note or a reST file does."""
     try:
         size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, piece.path))

@@ -13,7 +13,7 @@ from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.query.hits import Hit
 from wikiagent.search.snippet import matches
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import split
 
 _OLDER_SHOWN = 3
@@ -25,7 +25,7 @@ _VERDICTS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class LeadLine:
     """A sentence, with the claim or the pages that it speaks of."""
 
     text: str
@@ -40,14 +40,14 @@ class Line:
 class Holding:
     """All that is said of one key or one chain of pages. It is shown whole or not at all."""
 
-    lines: list[Line]
+    lines: list[LeadLine]
     conflicts: list[Conflict] = field(default_factory=list)
     aside: bool = False
     """Neither the question nor the best passage is about it, so it follows the passages."""
 
 
 def holdings(
-    ledger: Ledger, request: Request, hits: Sequence[Hit], scope: str | None
+    ledger: Ledger, request: ParsedQuery, hits: Sequence[Hit], scope: str | None
 ) -> list[Holding]:
     question = request.text
 
@@ -91,26 +91,30 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     name = now.key + (f" in {now.scope}" if now.scope else "")
     lines = []
     if now.state == "broken":
-        lines.append(Line(f"{name} has no answer, because its records are broken:"))
-        lines += [Line(problem, indent=1) for problem in now.problems]
+        lines.append(LeadLine(f"{name} has no answer, because its records are broken:"))
+        lines += [LeadLine(problem, indent=1) for problem in now.problems]
     elif now.state == "conflict":
-        lines.append(Line(f"{name} is disputed. The sources disagree, and neither side has won:"))
+        lines.append(
+            LeadLine(f"{name} is disputed. The sources disagree, and neither side has won:")
+        )
         for side in now.claims:
             value = side.value if side.key == now.key else f"{side.key} is {side.value}"
             lines.append(
-                Line(f"{_value(value)}, according to {_witness(ledger, side)}.", side, indent=1)
+                LeadLine(f"{_value(value)}, according to {_witness(ledger, side)}.", side, indent=1)
             )
     elif now.state == "unknown":
-        lines.append(Line(f"{name} has no value in force."))
+        lines.append(LeadLine(f"{name} has no value in force."))
     else:
         first, *others = now.claims
         since = f", since {first.start_date}" if first.start_date else ""
-        lines.append(Line(f"{name} is {_value(first.value)}{since}.", first))
+        lines.append(LeadLine(f"{name} is {_value(first.value)}{since}.", first))
         lines += [
-            Line(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
+            LeadLine(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
         ]
         doubts = [doubt.message for standing in slot.live for doubt in standing.doubts]
-        lines += [Line(f"This needs review: {doubt}", indent=1) for doubt in dict.fromkeys(doubts)]
+        lines += [
+            LeadLine(f"This needs review: {doubt}", indent=1) for doubt in dict.fromkeys(doubts)
+        ]
 
     told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
     # The question may name a value from further back than the last change.
@@ -124,30 +128,30 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     for later in now.upcoming[:_OLDER_SHOWN]:
         when = f"is scheduled from {later.start_date}" if later.state == "scheduled" else ""
         lines.append(
-            Line(
+            LeadLine(
                 f"{_value(later.value)} {when or 'is proposed, and not in force'}.", later, indent=1
             )
         )
     conflict = report.conflict(ledger, slot)
     if conflict and now.state != "conflict":
         values = " or ".join(dict.fromkeys(_value(claim.value) for claim in conflict.claims))
-        lines.append(Line(f"For another period it is disputed: {values}.", indent=1))
+        lines.append(LeadLine(f"For another period it is disputed: {values}.", indent=1))
     return Holding(lines, [conflict] if conflict else [])
 
 
-def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> Line:
+def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
     value, day = _value(old.value), old.end_date
     if old.state != "superseded":
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
         notes = (f"({note})" for note in old.notes[-1:])
-        return Line(" ".join([f"{value} {how}.", *notes]), old, indent=1)
+        return LeadLine(" ".join([f"{value} {how}.", *notes]), old, indent=1)
     when = f" on {day}" if day else ""
     text = f"It replaced {value}{when}." if direct else f"{value} was replaced{when}."
     for found in filter(None, map(ledger.find, old.superseded_by)):
         if (new := found[1].claim).reason:
             text += f" Reason: {_short(new.reason).rstrip('.')}."
-            return Line(text, old, indent=1, reason_from=new.id)
-    return Line(text, old, indent=1)
+            return LeadLine(text, old, indent=1, reason_from=new.id)
+    return LeadLine(text, old, indent=1)
 
 
 def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
@@ -162,29 +166,35 @@ def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
         if path in told or ledger.register.is_record(path):
             continue
         if rivals := relations.rivals(path):
-            lines = [Line("These contradict each other, and neither side has won:")]
-            lines += [Line(f"{title(side)}.", pages=[side], indent=1) for side in (path, *rivals)]
+            lines = [LeadLine("These contradict each other, and neither side has won:")]
+            lines += [
+                LeadLine(f"{title(side)}.", pages=[side], indent=1) for side in (path, *rivals)
+            ]
             reasons = dict.fromkeys(relations.reason(path, rival) for rival in rivals)
-            lines += [Line(f"Reason: {_short(reason)}", indent=1) for reason in reasons if reason]
+            lines += [
+                LeadLine(f"Reason: {_short(reason)}", indent=1) for reason in reasons if reason
+            ]
             told.update(rivals)
             found.append(Holding(lines))
         later = [path, *relations.successors(path)]
         for head in [p for p in later if relations.state(p) in ("current", "conflict")]:
             if head not in told and (older := relations.predecessors(head)):
                 word = "Newest" if relations.state(head) == "conflict" else "In force"
-                lines = [Line(f"{word}: {title(head)}.", pages=[head])]
+                lines = [LeadLine(f"{word}: {title(head)}.", pages=[head])]
                 for old in older[: 2 * _OLDER_SHOWN]:
                     by = next(iter(relations.successors(old)), head)
                     how = f"was replaced by {title(by)}" if by != head else "was replaced by it"
                     if relations.state(old) == "rejected":
                         how = "was withdrawn or rejected"
-                    lines.append(Line(f"{title(old)} {how}.", pages=[old], indent=1))
+                    lines.append(LeadLine(f"{title(old)} {how}.", pages=[old], indent=1))
                 if rest := older[2 * _OLDER_SHOWN :]:
-                    lines.append(Line(f"{len(rest)} more came before.", indent=1))
+                    lines.append(LeadLine(f"{len(rest)} more came before.", indent=1))
                 told.update([head, *older])
                 found.append(Holding(lines))
         if path not in told and (verdict := _VERDICTS.get(relations.state(path))):
-            found.append(Holding([Line(f"Not in force: {title(path)} {verdict}.", pages=[path])]))
+            found.append(
+                Holding([LeadLine(f"Not in force: {title(path)} {verdict}.", pages=[path])])
+            )
     return found
 
 

@@ -13,8 +13,8 @@ from wikiagent.claims.state import LIVE
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.models import Model, Usage
 from wikiagent.operations.query.citations import Citation, written
-from wikiagent.operations.query.draft import Draft
-from wikiagent.operations.query.lead import Holding, Line
+from wikiagent.operations.query.draft import AnswerDraft
+from wikiagent.operations.query.lead import Holding, LeadLine
 from wikiagent.templates import template
 from wikiagent.text.secrets import redact
 
@@ -28,17 +28,17 @@ class Support(BaseModel):
     quote: Annotated[str, Field(max_length=300)]
 
 
-class Statement(BaseModel):
+class CitedSentence(BaseModel):
     text: Annotated[str, Field(max_length=600)]
     kind: Literal["current", "history", "disputed"]
     citations: Annotated[list[Support], Field(max_length=6)]
 
 
 class Prose(BaseModel):
-    statements: Annotated[list[Statement], Field(max_length=8)]
+    statements: Annotated[list[CitedSentence], Field(max_length=8)]
 
 
-def write(model: Model, question: str, draft: Draft) -> tuple[Draft, Usage]:
+def write(model: Model, question: str, draft: AnswerDraft) -> tuple[AnswerDraft, Usage]:
     """What holds stays as the wiki's records put it, and leads. The model's sentences follow."""
     system = template("answer/system.md")
     held = replace(
@@ -62,14 +62,14 @@ def write(model: Model, question: str, draft: Draft) -> tuple[Draft, Usage]:
         return held.saying(_NO_ANSWER), reply.usage
 
     lines = held.lines + [
-        (Line(_PREFIXES[s.kind] + _plain(s.text)), sorted({c.number for c in s.citations}))
+        (LeadLine(_PREFIXES[s.kind] + _plain(s.text)), sorted({c.number for c in s.citations}))
         for s in reply.value.statements
     ]
     used = sorted({number for _, numbers in lines for number in numbers})
     new = {old: at for at, old in enumerate(used, 1)}
     citations = [replace(draft.citations[old - 1], number=new[old]) for old in used]
     lines = [(line, [new[number] for number in numbers]) for line, numbers in lines]
-    return Draft(lines, citations, draft.holdings), reply.usage
+    return AnswerDraft(lines, citations, draft.holdings), reply.usage
 
 
 def faults(prose: Prose, evidence: list[Citation], holdings: list[Holding]) -> list[str]:
@@ -80,7 +80,7 @@ def faults(prose: Prose, evidence: list[Citation], holdings: list[Holding]) -> l
     ]
 
 
-def _unsupported(statement: Statement, evidence: list[Citation]) -> Iterator[str]:
+def _unsupported(statement: CitedSentence, evidence: list[Citation]) -> Iterator[str]:
     if not statement.citations or not _plain(statement.text):
         yield "needs a text and at least one citation"
     states = set()
@@ -100,7 +100,7 @@ def _unsupported(statement: Statement, evidence: list[Citation]) -> Iterator[str
         yield f"rests only on evidence that is {' or '.join(sorted(states))}, so its kind is {kind}"
 
 
-def _against_records(statement: Statement, holdings: list[Holding]) -> Iterator[str]:
+def _against_records(statement: CitedSentence, holdings: list[Holding]) -> Iterator[str]:
     for holding in holdings:
         claims = [line.claim for line in holding.lines if line.claim]
         live = {claim.value for claim in claims if claim.state in LIVE}

@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wikiagent.operations.query.session import Session
-from wikiagent.operations.query.states import Standing, States
+from wikiagent.operations.query.states import PassageState, States
 from wikiagent.search.engine import POOL_PAGES
 from wikiagent.search.filters import Condition, among
 from wikiagent.search.rank import Ranked
-from wikiagent.search.store import Piece
-from wikiagent.search.terms import Request
+from wikiagent.search.store import IndexedPassage
+from wikiagent.search.terms import ParsedQuery
 
 
 class Placed(NamedTuple):
     """A page in the final order, shown by its passage `piece`."""
 
     score: float
-    piece: Piece
-    standing: Standing
-    others: list[tuple[float, Piece]]
+    piece: IndexedPassage
+    standing: PassageState
+    others: list[tuple[float, IndexedPassage]]
     """Its other passages, each with its worth beside `piece`."""
     matched: frozenset[str]
 
 
 def best(
     session: Session,
-    request: Request,
+    request: ParsedQuery,
     conditions: Sequence[Condition],
     limit: int,
     states: Sequence[str] = (),
@@ -44,7 +44,7 @@ def best(
 
 def _placed(
     session: Session,
-    request: Request,
+    request: ParsedQuery,
     conditions: Sequence[Condition],
     ranked: list[Ranked],
     limit: int,
@@ -88,10 +88,12 @@ def _placed(
     return sorted(kept, key=lambda each: (-each.score, each.piece.page))
 
 
-def _place(judge: States, request: Request, page: Ranked, states: Sequence[str]) -> Placed | None:
+def _place(
+    judge: States, request: ParsedQuery, page: Ranked, states: Sequence[str]
+) -> Placed | None:
     """A passage that still holds is shown in place of a slightly better one that does not."""
     top = page.passages[0][0] or 1
-    chosen: tuple[float, Piece, Standing] | None = None
+    chosen: tuple[float, IndexedPassage, PassageState] | None = None
     for score, piece in page.passages:
         if chosen and chosen[0] >= score / top:
             break

@@ -10,7 +10,7 @@ from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.errors import WikiError
 from wikiagent.operations.query import order
 from wikiagent.operations.query.citations import Citation
-from wikiagent.operations.query.draft import Draft, compose
+from wikiagent.operations.query.draft import AnswerDraft, compose
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.lead import holdings
 from wikiagent.operations.query.search import check_limit, corrections, scope_notices
@@ -18,7 +18,7 @@ from wikiagent.operations.query.session import Session, asking
 from wikiagent.search import store
 from wikiagent.search.filters import among, applying_in
 from wikiagent.search.snippet import matches
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import is_unspaced, split
 from wikiagent.vault import Vault
 from wikiagent.write.result import Written
@@ -128,7 +128,7 @@ def _check(question: Question) -> None:
 
 def _drafted(
     session: Session, question: Question, limit: int, budget: float, save: bool
-) -> tuple[Draft, dict[str, str], list[str]]:
+) -> tuple[AnswerDraft, dict[str, str], list[str]]:
     request = session.engine.read(question.text)
     wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
     wanted += [applying_in(question.scope)] if question.scope else []
@@ -161,7 +161,7 @@ def _drafted(
 
 
 def _passages(
-    session: Session, request: Request, placed: list[order.Placed], limit: int
+    session: Session, request: ParsedQuery, placed: list[order.Placed], limit: int
 ) -> list[Hit]:
     """Several passages of one page may be cited, since a long source can hold all the answer."""
     ranked = [(page.score, page.piece, page.standing) for page in placed]
@@ -196,14 +196,14 @@ def _passages(
     return hits
 
 
-def _is_preamble(request: Request, piece: store.Piece) -> bool:
+def _is_preamble(request: ParsedQuery, piece: store.IndexedPassage) -> bool:
     """A few words under the title, such as a byline, that owe their rank to the title."""
     half = sum(term.weight for term in request.terms) / 2
     opens = piece.text.startswith("# ") and len(piece.text) < _LONGEST_PREAMBLE
     return opens and matches(request, piece.searched) < half <= matches(request, piece.title)
 
 
-def _summary(session: Session, request: Request, placed: list[order.Placed]) -> Hit | None:
+def _summary(session: Session, request: ParsedQuery, placed: list[order.Placed]) -> Hit | None:
     """A question that only names a page ("What is a storm surge?") is answered by its summary."""
     page = session.view.page(placed[0].piece.page) if placed and not request.phrases else None
     if not page or page.type not in ("concept", "entity", "topic", "project"):
@@ -225,7 +225,7 @@ def _summary(session: Session, request: Request, placed: list[order.Placed]) -> 
     return hit(session.view, request, piece, placed[0].score, standing)
 
 
-def _caveat(request: Request, matched: frozenset[str]) -> str:
+def _caveat(request: ParsedQuery, matched: frozenset[str]) -> str:
     """Warns when the best page lacks a name that was asked about, or most of the question."""
     missing = [term for term in request.terms if term.word not in matched]
     absent = [term.word for term in missing if not term.found and not is_unspaced(term.word)]

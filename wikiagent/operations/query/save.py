@@ -9,8 +9,8 @@ from wikiagent.errors import Refused
 from wikiagent.markdown import sections
 from wikiagent.markdown.escape import blockquote, inline, one_line
 from wikiagent.operations.query.citations import Citation
-from wikiagent.operations.query.draft import Draft
-from wikiagent.operations.query.lead import Line
+from wikiagent.operations.query.draft import AnswerDraft
+from wikiagent.operations.query.lead import LeadLine
 from wikiagent.operations.query.passage_text import as_prose
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
@@ -21,7 +21,7 @@ _MARKER = "answer"
 
 
 def file_answer(
-    vault: Vault, question: str, draft: Draft, model: str | None, dry_run: bool
+    vault: Vault, question: str, draft: AnswerDraft, model: str | None, dry_run: bool
 ) -> tuple[Written, str]:
     """Saving the same question again renews the answer, and keeps what was written around it."""
     question = one_line(redact(question), 300)
@@ -83,7 +83,7 @@ def _is_private(change: Change, paths: list[str]) -> bool:
     return any(page.path in view.shared.hidden or page.type == "personal" for page in pages)
 
 
-def _body(change: Change, draft: Draft, model: str | None) -> str:
+def _body(change: Change, draft: AnswerDraft, model: str | None) -> str:
     blocks = [_said(change, draft.lines)]
     if model:
         blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
@@ -93,7 +93,7 @@ def _body(change: Change, draft: Draft, model: str | None) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _said(change: Change, lines: list[tuple[Line, list[int]]]) -> str:
+def _said(change: Change, lines: list[tuple[LeadLine, list[int]]]) -> str:
     lead = []
     for line, numbers in lines:
         links = [change.link(path) for path in line.pages]

@@ -10,14 +10,14 @@ from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.session import Session, asking
 from wikiagent.search.filters import Filters, conditions
 from wikiagent.search.store import levels
-from wikiagent.search.terms import Request
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.vault import Vault
 
 MAX_LIMIT = 10_000
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResults:
     query: str
     results: list[Hit]
     corrections: dict[str, str]
@@ -27,18 +27,18 @@ class Found:
 
 def search(
     vault: Vault, texts: Sequence[str], filters: Filters, limit: int, semantic: bool | None
-) -> list[Found]:
+) -> list[SearchResults]:
     """One result for each text, all from the same state of the vault."""
     check_limit(limit)
     wanted = conditions(filters, vault.settings)
 
-    def one(session: Session, text: str, notices: list[str]) -> Found:
+    def one(session: Session, text: str, notices: list[str]) -> SearchResults:
         request = session.engine.read(text)
         placed = order.best(session, request, wanted, limit, filters.states)
         hits = [hit(session.view, request, p.piece, p.score, p.standing) for p in placed]
-        return Found(text, hits, corrections(request), notices)
+        return SearchResults(text, hits, corrections(request), notices)
 
-    def every(session: Session) -> list[Found]:
+    def every(session: Session) -> list[SearchResults]:
         notices = session.notices + scope_notices(session.view, filters.scope)
         return [one(session, text, notices) for text in texts]
 
@@ -66,5 +66,5 @@ def check_limit(limit: int) -> None:
         raise WikiError("usage", f"The limit must be from 1 to {MAX_LIMIT:,}.")
 
 
-def corrections(request: Request) -> dict[str, str]:
+def corrections(request: ParsedQuery) -> dict[str, str]:
     return {term.word: term.correction for term in request.terms if term.correction}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wikiagent.catalog.view import View
 from wikiagent.search.snippet import matches
-from wikiagent.search.store import Piece
-from wikiagent.search.terms import Request
+from wikiagent.search.store import IndexedPassage
+from wikiagent.search.terms import ParsedQuery
 
 if TYPE_CHECKING:
     from wikiagent.claims.evidence import Mark
@@ -20,7 +20,7 @@ _EVERYDAY = ("", "active", "completed", "done", "draft", "in-progress", "publish
 _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
-class Standing(NamedTuple):
+class PassageState(NamedTuple):
     """A passage's state, with the pages that hold in its place or dispute it."""
 
     state: str
@@ -42,23 +42,25 @@ class States:
 
         return Ledger(self._view)
 
-    def judged(self, request: Request, piece: Piece) -> tuple[Piece, Standing]:
+    def judged(
+        self, request: ParsedQuery, piece: IndexedPassage
+    ) -> tuple[IndexedPassage, PassageState]:
         """The part of a passage that is to be shown, and its standing."""
         if piece.values:
             piece = _best_property(request, piece)
         if self._has_no_history(piece.page):
-            return piece, Standing("current", [], [])
+            return piece, PassageState("current", [], [])
         from wikiagent.claims import evidence
 
         ledger = self.ledger
         state = evidence.state_of(ledger, *_span(piece))
         if state == "current":
-            return piece, Standing(state, [], [])
+            return piece, PassageState(state, [], [])
         marks = [m for m in evidence.marks(ledger, *_span(piece)) if m.state != "current"]
         if marks and not self.is_claim(piece.path):
             part = _beside(request, piece, marks)
             if part and evidence.state_of(ledger, *_span(part)) == "current":
-                return part, Standing("current", [], [])
+                return part, PassageState("current", [], [])
         successors, rivals = ledger.pages.successors(piece.page), ledger.pages.rivals(piece.page)
         for mark in marks:
             if mark.state == "conflict":
@@ -66,7 +68,9 @@ class States:
                 rivals += [rival.claim.path for _, rival in found]
             elif mark.state not in _WEIGHTS:
                 successors += [live.claim.path for live in mark.slot.live]
-        return piece, Standing(state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals)))
+        return piece, PassageState(
+            state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals))
+        )
 
     def is_claim(self, path: str) -> bool:
         return self.ledger.register.is_record(path)
@@ -97,11 +101,13 @@ class States:
         return any(self._view.db.execute(sql, (name,)).fetchone() for name in _RECORDING)
 
 
-def _span(piece: Piece) -> tuple[str, int, int]:
+def _span(piece: IndexedPassage) -> tuple[str, int, int]:
     return piece.path, piece.line, piece.line + piece.text.count("\n")
 
 
-def _beside(request: Request, piece: Piece, marks: list[Mark]) -> Piece | None:
+def _beside(
+    request: ParsedQuery, piece: IndexedPassage, marks: list[Mark]
+) -> IndexedPassage | None:
     """The sentences or the list item that matched, if it has nothing to do with these claims."""
     from wikiagent.claims.evidence import mentions
 
@@ -129,7 +135,7 @@ def _beside(request: Request, piece: Piece, marks: list[Mark]) -> Piece | None:
     return best
 
 
-def _best_property(request: Request, piece: Piece) -> Piece:
+def _best_property(request: ParsedQuery, piece: IndexedPassage) -> IndexedPassage:
     """Of frontmatter, only the line that matched best is worth reading."""
 
     def worth(numbered: tuple[int, str]) -> tuple[float, bool, bool]:

@@ -13,7 +13,7 @@ from wikiagent.markdown import citations, frontmatter
 from wikiagent.markdown.sections import generated, with_generated
 from wikiagent.merging import merge
 from wikiagent.operations.lint.finding import Repair
-from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.operations.pages.move import move_file
 from wikiagent.operations.pages.relink import repoint
 from wikiagent.sources.source_page import BLOCK
@@ -67,7 +67,7 @@ def unite(change: Change, published: Collection[str]) -> None:
             _join_files(change, kept, copies[sha[:8]])
 
 
-def repair(draft: Draft) -> None:
+def repair(draft: RepairDraft) -> None:
     """For `lint --fix` after a plain merge. It joins only what ingest wrote, and leaves `raw/`."""
     change, run = draft.change, draft.run
     if _RULE not in run.rules or change.hidden:

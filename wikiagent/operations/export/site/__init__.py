@@ -7,7 +7,7 @@ from html import escape
 
 from wikiagent.catalog.parallel import spread
 from wikiagent.operations.export.linking import Linker, slug
-from wikiagent.operations.export.publication import Entry, Publication
+from wikiagent.operations.export.publication import Publication, PublishedPage
 from wikiagent.operations.export.site import timeline
 from wikiagent.operations.export.site.parts import badge, count, link, listing, section
 from wikiagent.operations.export.site.render import Rendered, render
@@ -105,7 +105,7 @@ class _Site:
             aside=aside,
         )
 
-    def _page(self, entry: Entry, body: Rendered) -> tuple[str, str]:
+    def _page(self, entry: PublishedPage, body: Rendered) -> tuple[str, str]:
         publication, linker = self._publication, self.linker
         place = linker.places[entry.path]
         folder, root = posixpath.dirname(place), "../" * place.count("/")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from wikiagent.operations.export.linking import Linker
-from wikiagent.operations.export.publication import STATE_WORDS, Entry
+from wikiagent.operations.export.publication import STATE_WORDS, PublishedPage
 
 
 def link(url: str, words: str) -> str:
@@ -21,7 +21,9 @@ def section(heading: str, content: str, more: str = "") -> str:
     return content and f"<section><h2>{escape(heading)}{more}</h2>\n{content}</section>\n"
 
 
-def listing(entries: Iterable[Entry], linker: Linker, folder: str, style: str = "rows") -> str:
+def listing(
+    entries: Iterable[PublishedPage], linker: Linker, folder: str, style: str = "rows"
+) -> str:
     items = "".join(
         f"<li>{link(linker.url(entry.path, folder), entry.title)}"
         + ("" if entry.state == "current" else f" {badge(entry.state)}")

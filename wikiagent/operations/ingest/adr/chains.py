@@ -6,10 +6,10 @@ from itertools import count
 
 from wikiagent import lazy
 from wikiagent.catalog.change import Change
-from wikiagent.claims.draft import Draft, Drafter
+from wikiagent.claims.draft import ClaimDraft, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Action
-from wikiagent.claims.state import Standing
+from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.ingest.adr.series import Member, Series
@@ -86,7 +86,7 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
         before = _put(change, draft, before, mine, chain[at + 1 :] if enacted else [], chain)
 
 
-def _stands(change: Change, mine: Standing) -> bool:
+def _stands(change: Change, mine: JudgedClaim) -> bool:
     """Accepts a claim that was only proposed, unless its slot has moved on since."""
     if mine.state != "proposed":
         return True
@@ -101,9 +101,9 @@ def _stands(change: Change, mine: Standing) -> bool:
 
 def _put(
     change: Change,
-    draft: Draft,
+    draft: ClaimDraft,
     before: str | None,
-    mine: Standing | None,
+    mine: JudgedClaim | None,
     later: list[Member],
     chain: list[Member],
 ) -> str:
@@ -133,11 +133,11 @@ def _put(
     return done.id
 
 
-def _draft(change: Change, member: Member, key: str, proposed: bool) -> Draft:
+def _draft(change: Change, member: Member, key: str, proposed: bool) -> ClaimDraft:
     decision = member.declared.decision
     chosen = _CHOSEN.fullmatch(plain(decision))
     value, reason = chosen.groups("") if chosen else (plain(decision), "")
-    return Draft(
+    return ClaimDraft(
         key,
         one_line(value or _NUMBERING.sub("", member.title), 500),
         reason=one_line(redact(reason or plain(member.declared.context)), 300),
@@ -179,21 +179,21 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
     )
 
 
-def _sources(ledger: Ledger, standing: Standing, chain: list[Member]) -> set[str]:
+def _sources(ledger: Ledger, standing: JudgedClaim, chain: list[Member]) -> set[str]:
     """The versions, from outside the chain, that have claims in the same slot."""
     slot = ledger.slot(standing.claim.key, standing.claim.scope)
     ours = {v.sha256 for member in chain for v in member.source.versions}
     return {other.claim.source_sha256 for other in slot.standings} - ours
 
 
-def _claims(ledger: Ledger, member: Member) -> list[Standing]:
+def _claims(ledger: Ledger, member: Member) -> list[JudgedClaim]:
     """The claims that were made here from a document, oldest first."""
     found = filter(None, map(ledger.at, ledger.backers(member.page)))
     ours = [standing for _, standing in found if standing.claim.key.startswith(_PREFIX)]
     return sorted(ours, key=lambda standing: standing.claim.recorded)
 
 
-def _follows(ledger: Ledger, standing: Standing, id: str) -> bool:
+def _follows(ledger: Ledger, standing: JudgedClaim, id: str) -> bool:
     """Whether a claim replaces another, perhaps through its own earlier statements."""
     by_id = ledger.slot(standing.claim.key, standing.claim.scope).by_id
     pending, seen = list(standing.claim.supersedes), set()
@@ -204,12 +204,12 @@ def _follows(ledger: Ledger, standing: Standing, id: str) -> bool:
     return id in seen
 
 
-def _by_us(standing: Standing) -> bool:
+def _by_us(standing: JudgedClaim) -> bool:
     """Whether it was withdrawn here. What a person turned down is not recorded again."""
     return any(verdict.reason in (_REARRANGED, _NOT_IN_FORCE) for verdict in standing.verdicts)
 
 
-def _withdraw(change: Change, standings: Sequence[Standing], reason: str) -> None:
+def _withdraw(change: Change, standings: Sequence[JudgedClaim], reason: str) -> None:
     if going := [s for s in standings if s.live or s.state == "proposed"]:
         drafter = Drafter(change)
         for standing in filter(lambda each: drafter.may_write(each.claim), going):

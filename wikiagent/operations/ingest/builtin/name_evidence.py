@@ -30,7 +30,7 @@ _MOST_WORDS = 5
 
 
 @dataclass
-class Tally:
+class NameEvidence:
     spellings: Counter[str] = field(default_factory=Counter)
     statements: set[int] = field(default_factory=set)
     inside: int = 0  # uses that do not start a sentence, so that the capital means something
@@ -85,7 +85,7 @@ def _is_inside(text: str, at: int) -> bool:
     return before.isalnum() or before == ","
 
 
-def count(tally: Tally, spelling: str, mention: Mention, number: int) -> None:
+def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> None:
     text = mention.statement.text
     following = re.match(r" ([^\W_]+)", text[mention.end :])
     word = following[1] if following else ""
@@ -107,7 +107,7 @@ def count(tally: Tally, spelling: str, mention: Mention, number: int) -> None:
     tally.defined |= mention.defines
 
 
-def strength_of(spelling: str, tally: Tally, words: Counter[str]) -> int:
+def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
     parts, uses = spelling.split(), tally.spellings.total()
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wikiagent import lazy
 from wikiagent.operations.ingest.builtin.name_evidence import (
     TOKEN,
-    Tally,
+    NameEvidence,
     count,
     is_coined,
     runs,
@@ -57,7 +57,7 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
     languages = languages_of(" ".join(s.text for s in prose[:40]), vault_languages)
     words = Counter(word for s in prose for word in TOKEN.findall(s.text))
     code = Counter(w for s in prose for c in _CODE.findall(s.written) for w in TOKEN.findall(c))
-    tallies: dict[str, Tally] = defaultdict(Tally)
+    tallies: dict[str, NameEvidence] = defaultdict(NameEvidence)
     for number, statement in enumerate(prose):
         # What follows these words is as often made up as real.
         example = _EXAMPLE.search(statement.text)
@@ -97,7 +97,7 @@ def pooled(uses: Mapping[str, Name]) -> dict[str, Name]:
 
 
 def _abbreviated(
-    prose: Sequence[Statement], tallies: dict[str, Tally], languages: tuple[str, ...]
+    prose: Sequence[Statement], tallies: dict[str, NameEvidence], languages: tuple[str, ...]
 ) -> Iterator[Name]:
     """Terms that are introduced as `Web Server Gateway Interface (WSGI)`."""
     for statement in prose:

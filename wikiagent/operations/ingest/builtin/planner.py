@@ -17,7 +17,7 @@ from wikiagent.operations.ingest.plan.page_index import name_key
 from wikiagent.operations.ingest.plan.related_pages import concerned
 from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, Point, Section
 from wikiagent.operations.ingest.plan.writer import citing, write
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 
 HEADING = "Mentions"
 _UNDEFINED = ", as discussed in "
@@ -72,7 +72,7 @@ def quoting(name: str, mentions: Sequence[Mention]) -> PagePlan:
 
 
 def introducing(
-    name: str, type: str, aliases: Sequence[str], source: Stored, mentions: Sequence[Mention]
+    name: str, type: str, aliases: Sequence[str], source: SourceText, mentions: Sequence[Mention]
 ) -> PagePlan:
     """A new page. A sentence that does not define it would make a misleading summary."""
     called = f"{name} ({aliases[0]})" if aliases else name
@@ -105,7 +105,7 @@ def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool)
     return sorted(quotable, key=lambda mention: mention.statement.line)
 
 
-def checked(checker: Checker, plan: Plan, source: Stored) -> SourceEdit:
+def checked(checker: Checker, plan: Plan, source: SourceText) -> SourceEdit:
     """The part of a plan of our own that passes; there is no one to mend the rest."""
     edit = checker.check(plan, source)
     checker.faults.clear()
@@ -113,7 +113,7 @@ def checked(checker: Checker, plan: Plan, source: Stored) -> SourceEdit:
 
 
 def _new_pages(
-    checker: Checker, terms: Terms, source: Stored, batch: dict[str, Stored]
+    checker: Checker, terms: Terms, source: SourceText, batch: dict[str, SourceText]
 ) -> list[SourceEdit]:
     """Each page that this source earns, with what earlier sources say of it."""
     edits, made = [], 0
@@ -151,7 +151,7 @@ def _new_pages(
     return edits
 
 
-def _is_taken(checker: Checker, name: str, source: Stored) -> bool:
+def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
     """A page of that name is there for these readers, whether or not it can be added to."""
     own = checker.audiences.of(source.path)
     for path in checker.directory.named(name):
@@ -170,7 +170,7 @@ def _deserves_page(name: Name, uses: list[Name], statements: int) -> bool:
     return any(use.strength for use in uses) and (name.uses >= dwelt_on or shared)
 
 
-def _related(checker: Checker, terms: Terms, source: Stored) -> list[str]:
+def _related(checker: Checker, terms: Terms, source: SourceText) -> list[str]:
     """The documents that it cites by number, then the sources that are most like it."""
     view, own = checker.change.view, checker.audiences.of(source.path)
     numbers = Counter(" ".join(n) for s in source.statements for n in _DOCUMENT.findall(s.text))
@@ -187,13 +187,13 @@ def _related(checker: Checker, terms: Terms, source: Stored) -> list[str]:
     return list(dict.fromkeys([*known[:_MOST_PAGES], *alike[:_MOST_RELATED]]))
 
 
-def _cited_on(checker: Checker, source: Stored) -> list[str]:
+def _cited_on(checker: Checker, source: SourceText) -> list[str]:
     """The pages that have a line from this version already, perhaps from a better planner."""
     text = checker.change.view.text
     return [p for p in citing(checker, source.path) if rests_on(text(p) or "", source.sha256)]
 
 
-def _drop_outdated(checker: Checker, source: Stored) -> None:
+def _drop_outdated(checker: Checker, source: SourceText) -> None:
     """Quotations from an earlier version go, since those from the new one take their place."""
     earlier = {version.sha256[:8] for version in source.source.earlier}
 

@@ -9,7 +9,7 @@ from wikiagent.catalog.sources import Source, source_at, sources
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.builtin.names import Name, names_in
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.text.inflection import singular
 from wikiagent.text.stopwords import STOP_WORDS
 from wikiagent.text.words import is_unspaced, split
@@ -33,7 +33,7 @@ _COMMON = 40
 class Terms:
     """Hidden sources are in the tables, and in no answer."""
 
-    def __init__(self, view: View, at_hand: dict[str, Stored]) -> None:
+    def __init__(self, view: View, at_hand: dict[str, SourceText]) -> None:
         self._view, self._at_hand = view, at_hand
         extend(view, "source-terms", _SCHEMA, lambda p: view.layout.kind(p) == "page", self._update)
 
@@ -81,7 +81,7 @@ class Terms:
 
     def _of(self, view: View, source: Source) -> tuple[list[Any], list[str]]:
         try:
-            stored = self._at_hand.get(source.page) or Stored(view, source)
+            stored = self._at_hand.get(source.page) or SourceText(view, source)
         except WikiError:
             return [], []
         names = names_in(stored.statements, view.settings.languages)
@@ -89,7 +89,7 @@ class Terms:
         return names[:_MOST_NAMES], _keywords(stored)
 
 
-def _keywords(source: Stored) -> list[str]:
+def _keywords(source: SourceText) -> list[str]:
     counts = Counter(split(" ".join([source.title, *(s.text for s in source.statements)])))
     merged: Counter[str] = Counter()
     for word, count in counts.items():

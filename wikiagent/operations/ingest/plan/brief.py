@@ -24,7 +24,7 @@ from wikiagent.operations.ingest.plan.related_pages import concerned
 from wikiagent.operations.ingest.plan.schema import schema
 from wikiagent.operations.ingest.plan.writer import citing
 from wikiagent.sources.audience import NOT_FOR_PLANS
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.templates import template
 from wikiagent.text import words
 from wikiagent.text.stopwords import STOP_WORDS
@@ -51,7 +51,7 @@ class Brief:
     schema: dict[str, Any]
 
 
-def brief(checker: Checker, source: Stored, part: int, size: int) -> Brief:
+def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
     """For an agent, which writes a plan and applies it."""
     if size < SMALLEST_BRIEF:
         raise WikiError("usage", f"A brief needs at least {SMALLEST_BRIEF:,} characters.")
@@ -75,12 +75,12 @@ def brief(checker: Checker, source: Stored, part: int, size: int) -> Brief:
     return Brief(source.path, part, len(parts), text, start, schema())
 
 
-def _has_lines(checker: Checker, source: Stored) -> bool:
+def _has_lines(checker: Checker, source: SourceText) -> bool:
     texts = (checker.change.view.text(path) or "" for path in citing(checker, source.path))
     return any(rests_on(text, each.sha256) for text in texts for each in source.source.versions)
 
 
-def split(source: Stored, room: int) -> list[range]:
+def split(source: SourceText, room: int) -> list[range]:
     """Spans of the text, of about equal size, that leave out nothing. They end at paragraphs."""
     text, limit = source.text, int((room - _frame(source)) * (1 - _WIKI_SHARE))
     parts: list[range] = []
@@ -95,7 +95,7 @@ def split(source: Stored, room: int) -> list[range]:
     return [*parts, range(start, len(text))]
 
 
-def material(checker: Checker, source: Stored, parts: list[range], part: int, room: int) -> str:
+def material(checker: Checker, source: SourceText, parts: list[range], part: int, room: int) -> str:
     """The wiki's side, then one part of the text."""
     span = parts[part - 1]
     text = source.text[span.start : span.stop]
@@ -119,11 +119,11 @@ def material(checker: Checker, source: Stored, parts: list[range], part: int, ro
     )
 
 
-def _frame(source: Stored) -> int:
+def _frame(source: SourceText) -> int:
     return len(template("ingest/material.md")) + min(len(source.title), 120) + 60
 
 
-def _earlier(checker: Checker, source: Stored, room: int) -> str:
+def _earlier(checker: Checker, source: SourceText, room: int) -> str:
     """The overview that this part's will follow; its end, if there is no room for it all."""
     text = VeiledView.of(checker.change.view, checker.change.hidden).text(source.path) or ""
     overview = printable(sections.generated(text, OVERVIEW) or "").strip()
@@ -134,7 +134,7 @@ def _earlier(checker: Checker, source: Stored, room: int) -> str:
     return template("ingest/earlier.md", overview=shown) + "\n"
 
 
-def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:
+def _pages(checker: Checker, source: SourceText, lines: range, room: int) -> str:
     """The pages that this part bears on, with their text; then only the names of others."""
     view, own = checker.change.view, checker.audiences.of(source.path)
     ranked = _ranked(checker, source, lines)
@@ -158,7 +158,7 @@ def _pages(checker: Checker, source: Stored, lines: range, room: int) -> str:
     return ("\n".join(shown) + tail).strip() if left >= 0 else ""
 
 
-def _ranked(checker: Checker, source: Stored, lines: range) -> list[Page]:
+def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     """The pages that it can add to: by whether it names them, and by the words that they share."""
     view = VeiledView.of(checker.change.view, checker.change.hidden)
     inside = [statement for statement in source.statements if statement.line in lines]
@@ -206,7 +206,7 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     return _fitting(shown, room)
 
 
-def _claims(checker: Checker, source: Stored, text: str) -> Iterable[str]:
+def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
     """The keys that the text bears on, then the others, each with what holds and what waits."""
     ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
     near = [slot.address.key for slot in bearing(ledger, text, limit=40)]

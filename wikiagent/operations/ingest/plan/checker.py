@@ -19,12 +19,12 @@ from wikiagent.operations.ingest.plan.edits import (
     own_text,
     section_named,
 )
-from wikiagent.operations.ingest.plan.page_index import Directory
-from wikiagent.operations.ingest.plan.schema import Fault, PagePlan, Plan, Point, Section
+from wikiagent.operations.ingest.plan.page_index import PageIndex
+from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, PlanFault, Point, Section
 from wikiagent.sources.audience import NOT_FOR_PLANS, Audiences
 from wikiagent.sources.source_page import place
 from wikiagent.sources.statements import page_at
-from wikiagent.sources.text import Stored, stored_at
+from wikiagent.sources.text import SourceText, stored_at
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault.names import stem
 
@@ -43,21 +43,21 @@ class Checker:
     def __init__(self, change: Change, *, allow_secret: bool = False) -> None:
         self.change = change
         self.audiences = Audiences(change.view)
-        self.faults: list[Fault] = []
+        self.faults: list[PlanFault] = []
         self.created: list[str] = []
         self.redirected: dict[str, str] = {}
         """Names in the plan that went to a page of a slightly different name."""
         self.warnings: dict[str, list[str]] = {}
         """By source's page: where the outcome is not quite what its plan asked for."""
         self._allow_secret = allow_secret
-        self._stored: dict[str, Stored] = {}
+        self._stored: dict[str, SourceText] = {}
         self._planned: dict[str, str | None] = {}
 
     @cached_property
-    def directory(self) -> Directory:
-        return Directory(self.change.view)
+    def directory(self) -> PageIndex:
+        return PageIndex(self.change.view)
 
-    def stored(self, name: str) -> Stored:
+    def stored(self, name: str) -> SourceText:
         """A source, by its page, its title or its raw file."""
         if name not in self._stored:
             view = self.change.view
@@ -65,7 +65,7 @@ class Checker:
             self._stored[name] = stored_at(view, page_of(view, path))
         return self._stored[name]
 
-    def check(self, plan: Plan, source: Stored) -> SourceEdit:
+    def check(self, plan: Plan, source: SourceText) -> SourceEdit:
         self._planned = {}
         if plan.version and not source.sha256.startswith(plan.version):
             self.fault("version", "stale", "The source has a newer version; get a new brief.")
@@ -87,9 +87,9 @@ class Checker:
         )
 
     def fault(self, at: str, code: str, message: str) -> None:
-        self.faults.append(Fault(at, code, message))
+        self.faults.append(PlanFault(at, code, message))
 
-    def warn(self, source: Stored, message: str) -> None:
+    def warn(self, source: SourceText, message: str) -> None:
         if message not in (said := self.warnings.setdefault(source.path, [])):
             said.append(message)
 
@@ -98,7 +98,7 @@ class Checker:
             self.fault(at, "secret", f"This holds a credential ({secrets[0].kind}); leave it out.")
         return text
 
-    def reach(self, at: str, name: str, source: Stored) -> str | None:
+    def reach(self, at: str, name: str, source: SourceText) -> str | None:
         """The page that a link means, among those that the source's readers may know of."""
         if name in self._planned:
             return self._planned[name]
@@ -118,7 +118,7 @@ class Checker:
         )
         return None
 
-    def page_for(self, name: str, source: Stored, *, distinct: bool = False) -> str | None:
+    def page_for(self, name: str, source: SourceText, *, distinct: bool = False) -> str | None:
         """The page of this name, or nearly, that is for the source's readers."""
         own = self.audiences.of(source.path)
 
@@ -130,7 +130,7 @@ class Checker:
         return self._find(name, fits, source, nearly=not distinct)
 
     def _find(
-        self, name: str, fits: Callable[[str], bool], source: Stored, *, nearly: bool = True
+        self, name: str, fits: Callable[[str], bool], source: SourceText, *, nearly: bool = True
     ) -> str | None:
         view, own = self.change.view, self.audiences.of(source.path)
         name = name.strip().removeprefix("[[").removesuffix("]]").removesuffix(".md")
@@ -146,7 +146,7 @@ class Checker:
         found.sort(key=lambda p: ("sha256" in view.meta(p), self.audiences.of(p) != own))
         return found[0] if found else None
 
-    def _place(self, at: str, page: PagePlan, source: Stored) -> str:
+    def _place(self, at: str, page: PagePlan, source: SourceText) -> str:
         """The page's path, or nothing after a fault."""
         name = one_line(page.name, 300).removeprefix("[[").removesuffix("]]")
         path = self.page_for(name, source, distinct=page.distinct)
@@ -163,7 +163,7 @@ class Checker:
             self.directory.add(other, path) if path else self._planned.setdefault(other, None)
         return path or ""
 
-    def _create(self, at: str, name: str, page: PagePlan, source: Stored) -> str | None:
+    def _create(self, at: str, name: str, page: PagePlan, source: SourceText) -> str | None:
         change, before = self.change, len(self.faults)
         types = [type for type in change.settings.types if type not in NOT_FOR_PLANS]
         if _PATH.search(name) or not any(map(str.isalnum, name)) or self._is_reserved(name):
@@ -207,7 +207,7 @@ class Checker:
         page = view.page(path) if path else None
         return bool(page and (page.kind != "page" or "seal" in view.meta(page.path)))
 
-    def _page(self, at: str, page: PagePlan, path: str, source: Stored) -> PageEdit:
+    def _page(self, at: str, page: PagePlan, path: str, source: SourceText) -> PageEdit:
         additions = [
             self._section(f"{at}.sections[{n}]", section, path, source)
             for n, section in enumerate(page.sections)
@@ -215,7 +215,7 @@ class Checker:
         aliases = [one_line(escape.bare(self.safe(at, alias)), 120) for alias in page.aliases]
         return PageEdit(path, self._summary(f"{at}.summary", page.summary), aliases, additions)
 
-    def _section(self, at: str, section: Section, path: str, source: Stored) -> Addition:
+    def _section(self, at: str, section: Section, path: str, source: SourceText) -> Addition:
         heading = one_line(escape.bare(self.safe(at, section.heading)).lstrip("# "), 120)
         if not heading:
             self.fault(f"{at}.heading", "empty", "Give the section a heading.")
@@ -235,7 +235,9 @@ class Checker:
         ]
         return Addition(inline(heading), [each for each in lines if each], bool(section.replaces))
 
-    def _point(self, at: str, point: Point, path: str, source: Stored) -> tuple[str, str] | None:
+    def _point(
+        self, at: str, point: Point, path: str, source: SourceText
+    ) -> tuple[str, str] | None:
         """The source's page and the finished line."""
         linker = self._linker(f"{at}.text", source, path)
         if not (text := escape.line(self.safe(f"{at}.text", point.text), linker)):
@@ -253,7 +255,9 @@ class Checker:
         citation = f"{self.change.link(source.path, _label(source))}, {where}"
         return source.path, cited_line(source.sha256, text, citation)
 
-    def quoted(self, at: str, quote: str, source: Stored, near: int | None = None) -> int | None:
+    def quoted(
+        self, at: str, quote: str, source: SourceText, near: int | None = None
+    ) -> int | None:
         """The line on which the source has these words."""
         places = source.quotable.find_all(quote, limit=1000)
         size = len(quote.strip().encode())
@@ -273,7 +277,7 @@ class Checker:
     def _summary(self, at: str, summary: str | None) -> str:
         return one_line(escape.bare(self.safe(at, summary or "")), 300)
 
-    def _linker(self, at: str, source: Stored, on: str) -> escape.Linker:
+    def _linker(self, at: str, source: SourceText, on: str) -> escape.Linker:
         def link(target: str, label: str) -> str:
             path = self.reach(at, target, source)
             known = path and on and path != on
@@ -285,7 +289,7 @@ class Checker:
         return link
 
 
-def _label(source: Stored) -> str:
+def _label(source: SourceText) -> str:
     """A long title is cited by what comes before its colon, such as `PEP 440`."""
     short = source.title.partition(": ")[0]
     if len(stem(source.path)) <= _LABEL_CHARS * 2 // 3:

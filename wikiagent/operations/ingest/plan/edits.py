@@ -7,7 +7,7 @@ from wikiagent.markdown import sections
 from wikiagent.markdown.citations import cited_lines, cut
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.resolve import heading_key
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 
 
 class Addition(NamedTuple):
@@ -25,7 +25,7 @@ class PageEdit(NamedTuple):
 
 
 class SourceEdit(NamedTuple):
-    source: Stored
+    source: SourceText
     redo: bool
     continues: bool
     """It is for a later part of the source, so its overview follows the one that is there."""
@@ -35,13 +35,13 @@ class SourceEdit(NamedTuple):
     related: list[str]
 
 
-def section_named(text: str, heading: str) -> sections.Section | None:
+def section_named(text: str, heading: str) -> sections.PageSection | None:
     key = heading_key(unescape(heading))
     found = [s for s in sections.sections(text) if heading_key(unescape(s.title)) == key]
     return min(found, key=lambda section: section.level == 1, default=None)
 
 
-def own_text(text: str, section: sections.Section) -> str:
+def own_text(text: str, section: sections.PageSection) -> str:
     """What is under a heading, before any subsection."""
     body = text[section.body_start : section.end]
     inner = sections.sections(body)

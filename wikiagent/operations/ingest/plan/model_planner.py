@@ -13,10 +13,10 @@ from wikiagent.operations.ingest.apply import enact
 from wikiagent.operations.ingest.plan import brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import ClaimPlan, PagePlan, Plan, Point, Section
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.templates import template
 
-Trial = Callable[[], AbstractContextManager[tuple[Checker, Stored]]]
+Trial = Callable[[], AbstractContextManager[tuple[Checker, SourceText]]]
 """Opens a change that has the source in it, and that will be dropped."""
 
 _SMALLEST_ROOM = 900
@@ -102,7 +102,7 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
     return Planned(plans, usage, WikiError(last.code, which + last.message), last.lasting)
 
 
-def _plan(reading: Reading, source: Stored, first: bool) -> Plan:
+def _plan(reading: Reading, source: SourceText, first: bool) -> Plan:
     pages = [
         PagePlan(
             name=page.name,

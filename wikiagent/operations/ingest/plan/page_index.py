@@ -34,7 +34,7 @@ class _Name(NamedTuple):
     words: list[str]
 
 
-class Directory:
+class PageIndex:
     """The names are kept in the catalog, so that one source does not cost a reading of all."""
 
     def __init__(self, view: View) -> None:

@@ -8,7 +8,7 @@ from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention
 from wikiagent.operations.ingest.plan.checker import Checker
-from wikiagent.sources.text import Stored
+from wikiagent.sources.text import SourceText
 from wikiagent.text.stopwords import STOP_WORDS
 from wikiagent.text.words import fold, is_unspaced, spans
 from wikiagent.vault.names import stem
@@ -24,7 +24,7 @@ class Concern(NamedTuple):
 
 
 def concerned(
-    checker: Checker, source: Stored, concordance: Concordance, *, eager: bool = False
+    checker: Checker, source: SourceText, concordance: Concordance, *, eager: bool = False
 ) -> list[Concern]:
     """Best first. With `eager`, one passing mention of a common word is enough."""
     view, found = checker.change.view, []

@@ -25,12 +25,12 @@ Name = Annotated[str, Limit(max_length=1000)]
 Line = Annotated[str, Limit(max_length=1500)]
 
 
-class Part:
+class PlanPart:
     __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Point(Part):
+class Point(PlanPart):
     """One statement on a page, and the source's words that back it."""
 
     text: Line
@@ -40,14 +40,14 @@ class Point(Part):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Section(Part):
+class Section(PlanPart):
     heading: Name
     statements: Annotated[list[Point], Limit(max_length=100)]
     replaces: Name | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class PagePlan(Part):
+class PagePlan(PlanPart):
     name: Name
     type: Name | None = None
     summary: Line | None = None
@@ -57,7 +57,7 @@ class PagePlan(Part):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClaimPlan(Part):
+class ClaimPlan(PlanPart):
     key: Name
     value: Line
     quote: Line
@@ -70,7 +70,7 @@ class ClaimPlan(Part):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan(Part):
+class Plan(PlanPart):
     source: Name
     version: Name | None = None
     part: Annotated[int, Limit(ge=1)] = 1
@@ -83,7 +83,7 @@ class Plan(Part):
 
 
 @dataclass(frozen=True)
-class Fault:
+class PlanFault:
     at: str
     """The place in the plan, such as `pages[2].sections[0].statements[1].quote`."""
     code: str
@@ -94,7 +94,7 @@ class Fault:
 
 
 class Faulty(WikiError):
-    def __init__(self, code: str, faults: list[Fault]) -> None:
+    def __init__(self, code: str, faults: list[PlanFault]) -> None:
         count = "a fault" if len(faults) == 1 else f"{len(faults)} faults"
         lines = "".join(f"\n- {fault}" for fault in faults)
         super().__init__(code, f"The plan has {count}, so nothing was written.{lines}")
@@ -105,7 +105,7 @@ class _Outdated(Faulty, Refused):
     pass
 
 
-def refusal(faults: list[Fault]) -> WikiError:
+def refusal(faults: list[PlanFault]) -> WikiError:
     """A plan that was sound when it was made, but has been overtaken, exits as a guard does."""
     if all(fault.code in ("stale", "denied") for fault in faults):
         return _Outdated(
@@ -123,7 +123,7 @@ def parse_plan(given: str | dict[str, Any]) -> Plan:
             _loaded(given) if isinstance(given, str) else given
         )
     except ValidationError as error:
-        faults = [Fault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
+        faults = [PlanFault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
         raise refusal(faults) from None
 
 
@@ -151,7 +151,7 @@ def _loaded(text: str) -> Any:
         at, cause = f"line {error.lineno}, column {error.colno}", error.msg
     except (RecursionError, ValueError):
         at, cause = "plan", "it is nested too deeply, or a number is too long"
-    raise refusal([Fault(at, "json", f"This is not valid JSON: {cause}.")])
+    raise refusal([PlanFault(at, "json", f"This is not valid JSON: {cause}.")])
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     twice = [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]
     if twice:
         message = "One object has this field twice; join the two."
-        raise refusal([Fault(name[:60], "json", message) for name in twice])
+        raise refusal([PlanFault(name[:60], "json", message) for name in twice])
     return dict(pairs)
 
 

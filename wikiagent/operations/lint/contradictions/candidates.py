@@ -13,7 +13,7 @@ _MOST_VALUES = 6
 _MOST_COPIES = 3
 
 
-class Said(NamedTuple):
+class Occurrence(NamedTuple):
     page: str
     line: int
     sentence: str
@@ -21,8 +21,8 @@ class Said(NamedTuple):
 
 
 class Pair(NamedTuple):
-    first: Said
-    second: Said
+    first: Occurrence
+    second: Occurrence
 
 
 def pairs(run: Inspection) -> list[Pair]:
@@ -58,15 +58,17 @@ def pairs(run: Inspection) -> list[Pair]:
     def judged() -> list[tuple[tuple[Any, ...], ...]]:
         from wikiagent.operations.lint.contradictions.context import disagreements
 
-        keyed: dict[int, list[tuple[int, Said]]] = defaultdict(list)
+        keyed: dict[int, list[tuple[int, Occurrence]]] = defaultdict(list)
         located = _located(run, files, wanted, bases)
         for page in filter(located.__contains__, entries):
             for entry, line, sentence, heading in located[page]:
-                keyed[entry >> VALUE_BITS].append((entry, Said(page, line, sentence, heading)))
+                keyed[entry >> VALUE_BITS].append(
+                    (entry, Occurrence(page, line, sentence, heading))
+                )
         return [(tuple(a), tuple(b)) for a, b in disagreements(keyed.values(), run.files)]
 
     rows = view.memo("lint contradictions", digest(bases), judged) if bases else []
-    return [Pair(Said(*first), Said(*second)) for first, second in rows]
+    return [Pair(Occurrence(*first), Occurrence(*second)) for first, second in rows]
 
 
 def _rivals(entries: Mapping[str, Iterable[int]]) -> dict[int, list[str]]:

@@ -24,7 +24,7 @@ from wikiagent.operations.lint.contradictions.words import (
     NUMBER,
     TOPIC,
     UNIT,
-    Word,
+    TaggedWord,
     word_set,
 )
 from wikiagent.text.dates import parse_date
@@ -88,7 +88,7 @@ class _Value(NamedTuple):
 
 class _Parsed(NamedTuple):
     written: list[str]
-    words: list[Word]
+    words: list[TaggedWord]
     topics: set[str]
     values: list[_Value]
     negations: int

@@ -7,7 +7,7 @@ from itertools import combinations
 from wikiagent import lazy
 from wikiagent.catalog.view import Page
 from wikiagent.operations.lint.contradictions import words
-from wikiagent.operations.lint.contradictions.candidates import Pair, Said
+from wikiagent.operations.lint.contradictions.candidates import Occurrence, Pair
 from wikiagent.operations.lint.contradictions.compare import difference
 from wikiagent.vault.names import loose, stem
 
@@ -18,7 +18,7 @@ _NUMBER = lazy.pattern(r"\d+")
 
 
 def disagreements(
-    groups: Iterable[list[tuple[int, Said]]], pages: Mapping[str, Page]
+    groups: Iterable[list[tuple[int, Occurrence]]], pages: Mapping[str, Page]
 ) -> list[Pair]:
     """Each group holds the entries and sentences of one key. A pair of sentences counts once."""
     found: dict[frozenset[str], Pair] = {}
@@ -45,7 +45,7 @@ def disagreements(
     return list(found.values())
 
 
-def _disagree(first: Said, second: Said, pages: Mapping[str, Page]) -> bool:
+def _disagree(first: Occurrence, second: Occurrence, pages: Mapping[str, Page]) -> bool:
     differing = difference(first.sentence, second.sentence)
     if differing is None:
         return False

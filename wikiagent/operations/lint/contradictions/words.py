@@ -8,7 +8,7 @@ from wikiagent import lazy
 FILLER, TOPIC, NUMBER, CALENDAR, UNIT, NAME, NEGATION = range(7)
 
 
-class Word(NamedTuple):
+class TaggedWord(NamedTuple):
     role: int
     stem: str
 
@@ -105,29 +105,29 @@ def split(line: bytes) -> list[bytes]:
     return line.lstrip(b" -+").split()
 
 
-def classify(written: str) -> Word:
+def classify(written: str) -> TaggedWord:
     bare = written.strip(".,:-—–“”«»„（）$€£%+")
     word = bare.lower()
     if word.isalpha() and word not in LISTED:
-        return Word(TOPIC if bare == word else NAME, stem(word))
+        return TaggedWord(TOPIC if bare == word else NAME, stem(word))
     if not word:
-        return Word(FILLER, "")
+        return TaggedWord(FILLER, "")
     if word[0].isdigit():
-        return Word(NUMBER, word)
+        return TaggedWord(NUMBER, word)
     if word in _NUMBERS:
-        return Word(NUMBER, _NUMBERS[word])
+        return TaggedWord(NUMBER, _NUMBERS[word])
     if word in _NEGATIONS:
-        return Word(NEGATION, "not")
+        return TaggedWord(NEGATION, "not")
     if word in _CALENDAR_NAMES and bare not in ("may", "march", "mar"):
-        return Word(CALENDAR, _CALENDAR_NAMES[word])
+        return TaggedWord(CALENDAR, _CALENDAR_NAMES[word])
     if word in _MERIDIEM or (word in ZONES and bare.isupper()):
-        return Word(UNIT, word.replace(".", ""))
+        return TaggedWord(UNIT, word.replace(".", ""))
     word = _SAME.get(word, word)
     if word in _FILLERS:
-        return Word(FILLER, word)
+        return TaggedWord(FILLER, word)
     if word in SCALES or word.removesuffix("s") in SCALES:
-        return Word(UNIT, word if word in SCALES else word[:-1])
-    return Word(NAME if bare != bare.lower() else TOPIC, stem(word))
+        return TaggedWord(UNIT, word if word in SCALES else word[:-1])
+    return TaggedWord(NAME if bare != bare.lower() else TOPIC, stem(word))
 
 
 def stem(word: str) -> str:

@@ -12,7 +12,7 @@ from wikiagent.vault.access import Level
 from wikiagent.write import access_check
 
 
-class Draft:
+class RepairDraft:
     def __init__(self, change: Change, rules: Collection[str]) -> None:
         self.change = change
         self.repairs: list[Repair] = []

@@ -11,7 +11,7 @@ from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
-from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.operations.lint.repairs.meant import captured, repairable
 from wikiagent.vault.names import stem
 
@@ -19,7 +19,7 @@ _BARE_BAR = re.compile(r"(?<!\\)\|")
 _Key = tuple[int, str, str, bool]
 
 
-def join_split(draft: Draft) -> None:
+def join_split(draft: RepairDraft) -> None:
     """Escapes the bars on a table's row, if every link that this brings to life has a page."""
     run = draft.run
     for path, numbers in run.split_links.items() if "split-link" in run.rules else ():
@@ -42,7 +42,7 @@ def join_split(draft: Draft) -> None:
         draft.write(path, "\n".join(new), [Repair("split-link", path, n, message) for n in changed])
 
 
-def retarget(draft: Draft) -> None:
+def retarget(draft: RepairDraft) -> None:
     """Points broken and captured links at the one page that they mean."""
     run = draft.run
     plans: dict[str, dict[_Key, tuple[str, str]]] = defaultdict(dict)

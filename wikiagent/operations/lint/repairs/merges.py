@@ -2,10 +2,10 @@
 
 from wikiagent.merging import mended
 from wikiagent.operations.lint.finding import Repair
-from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.lint.repairs.draft import RepairDraft
 
 
-def finish(draft: Draft) -> None:
+def finish(draft: RepairDraft) -> None:
     run = draft.run
     for path, (lines, *_) in run.contents.items() if "merge-markers" in run.rules else ():
         if lines and (text := mended(run.view, path)) is not None:

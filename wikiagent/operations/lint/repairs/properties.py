@@ -9,7 +9,7 @@ from wikiagent.markdown.scan import scan
 from wikiagent.markdown.sections import generated_span
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
-from wikiagent.operations.lint.repairs.draft import Draft
+from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.operations.lint.repairs.yaml_lines import mended
 
 # What another block of properties starts with: ours must not become a second one.
@@ -19,7 +19,7 @@ _AFTER_LINK = re.compile(r"\**\s*(?:[:：—–]+|-{1,2}(?= ))\s*(.+)")
 _DESCRIBES = re.compile(r"(?i)summary|description|about|摘要|描述|简介|说明|описание|opis")
 
 
-def mend_yaml(draft: Draft) -> None:
+def mend_yaml(draft: RepairDraft) -> None:
     run = draft.run
     for page in run.files.values() if "bad-frontmatter" in run.rules else ():
         if page.error and page.error_line and (result := mended(run.view.text(page.path) or "")):
@@ -28,7 +28,7 @@ def mend_yaml(draft: Draft) -> None:
             draft.write(page.path, text, repairs)
 
 
-def fill_in(draft: Draft) -> None:
+def fill_in(draft: RepairDraft) -> None:
     """Only what the vault already says: the type of the page's folder, and the index's words."""
     run = draft.run
     settings = run.view.settings

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wikiagent.claims.evidence import marks, mentions
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.state import Slot, Standing
+from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import flagged, ledger_of, said
 from wikiagent.operations.lint.finding import Problem
@@ -50,7 +50,7 @@ def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
             yield Problem(path, line, message, id)
 
 
-def _change(slot: Slot, old: Standing) -> str:
+def _change(slot: Slot, old: JudgedClaim) -> str:
     values = dict.fromkeys(f'"{one_line(s.claim.value, 80)}"' for s in slot.live)
     now = f"it is now {' or '.join(values)}" if values else "nothing holds now"
     return f"{said(old.claim)}, which is {old.state}: {now}."

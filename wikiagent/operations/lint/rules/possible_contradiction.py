@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.operations.lint.contradictions.candidates import Pair, Said, pairs
+from wikiagent.operations.lint.contradictions.candidates import Occurrence, Pair, pairs
 from wikiagent.operations.lint.finding import Problem, command, finding_id
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.vault.names import loose
@@ -16,13 +16,13 @@ def check(run: Inspection) -> Iterator[Problem]:
     raw = {source.page: source.latest.raw for source in run.sources}
     texts = {source.page: source.latest.text for source in run.sources}
 
-    def place(said: Said) -> tuple[str, int]:
+    def place(said: Occurrence) -> tuple[str, int]:
         if said.page not in raw:
             return said.page, said.line
         is_text = raw[said.page].lower().endswith(_LINE_FOR_LINE)
         return (raw[said.page], said.line) if is_text else (said.page, 1)
 
-    def sheet(said: Said) -> str:
+    def sheet(said: Occurrence) -> str:
         """In a PDF or a deck, a reader looks for a page, not a line."""
         if not raw.get(said.page, "").lower().endswith((".pdf", ".pptx")):
             return ""
@@ -73,7 +73,7 @@ def _recorded(run: Inspection, pair: Pair) -> bool:
     return all(claims) or any(path in run.superseded for paths in claims for path in paths)
 
 
-def _claims_on(run: Inspection, said: Said) -> set[str]:
+def _claims_on(run: Inspection, said: Occurrence) -> set[str]:
     """The claims that rest on this sentence: by their quote or, with none, by their value."""
     found = set()
     sentence = said.sentence.casefold().rstrip(".")
