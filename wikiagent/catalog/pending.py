@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from wikiagent import lazy
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import path_key
@@ -14,10 +13,10 @@ from wikiagent.vault.names import folded, stem
 ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 LITTER = ("thumbs.db", "desktop.ini")
 
-_SOURCE_PROPERTY = lazy.pattern(r"(?i)source|raw|file|path|url|link|origin|pdf")
-_SUMMARY_OF = lazy.pattern(r"(?i)^(?:source|summary|src)[ _-]+|[ _-]+summary$")
-_ARXIV = lazy.pattern(r"(?<!\d)\d\d[01]\d\.\d{4,5}(?!\d)")
-_CLIPPED_FROM = lazy.pattern(r"(?m)^(?:source|url): *[\"']?(https?://[^\s\"']+)")
+_SOURCE_PROPERTY = re.compile(r"(?i)source|raw|file|path|url|link|origin|pdf")
+_SUMMARY_OF = re.compile(r"(?i)^(?:source|summary|src)[ _-]+|[ _-]+summary$")
+_ARXIV = re.compile(r"(?<!\d)\d\d[01]\d\.\d{4,5}(?!\d)")
+_CLIPPED_FROM = re.compile(r"(?m)^(?:source|url): *[\"']?(https?://[^\s\"']+)")
 
 
 def pending(view: View) -> list[str]:

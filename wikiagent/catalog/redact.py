@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from wikiagent import lazy
 from wikiagent.catalog.view import Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
 from wikiagent.markdown import frontmatter
@@ -20,9 +19,9 @@ T = TypeVar("T")
 
 WITHHELD = "(withheld)"
 _SUMMARIES = ("summary", *SYNONYMS["summary"])
-_SUMMARY = lazy.pattern(rf"(?m)^((?:{'|'.join(_SUMMARIES)}):)(.*)")
-_ITEM = lazy.pattern(r"[\s>]*(?:[-*+]|\d+[.)])\s")
-_LEAD = lazy.pattern(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
+_SUMMARY = re.compile(rf"(?m)^((?:{'|'.join(_SUMMARIES)}):)(.*)")
+_ITEM = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])\s")
+_LEAD = re.compile(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
 
 
 class Veil:

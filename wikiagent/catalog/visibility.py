@@ -1,10 +1,10 @@
 """Which files a view leaves out: those that a rule hides, and those that would give them away."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from wikiagent import lazy
 from wikiagent.catalog.sources import source_at, source_with, sources
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.frontmatter import bounds, strings
@@ -17,7 +17,7 @@ GENERATED_KINDS: tuple[Kind, ...] = ("index", "log", "mirror")
 _PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
 _NO = ("", "false", "no", "off", "0", "null")
 # Also in a block that is not quite frontmatter: TOML, a second one, or one after a blank line.
-_KEPT_IN = lazy.pattern(
+_KEPT_IN = re.compile(
     r"""(?i)(?:\A|[\r\n])(?:private *[:=] *["']?(?:true|yes)|publish *[:=] *["']?(?:false|no))\b"""
 )
 

@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from wikiagent import lazy
 from wikiagent.formats.document import Declared, Reference, Standing
 from wikiagent.formats.metadata import iso_date
 from wikiagent.formats.outline import Part
@@ -23,21 +22,21 @@ _STANDINGS: dict[Standing, str] = {
 _MEANING = {word: standing for standing, words in _STANDINGS.items() for word in words.split()}
 _SERIES = ("PEP", "RFC", "EIP", "BIP", "JEP", "KEP", "NEP")
 # adr-tools spelt it "superceded" for years.
-_RELATION = lazy.pattern(
+_RELATION = re.compile(
     r"(?i)\b(?:(?P<later>(?:super[sc]eded|replaced|obsoleted)(?: (?:on|in) [\d-]+)?[ _-]?by)"
     r"|(?P<earlier>super[sc]edes|replaces|obsoletes)"
     r"|(?:amend|clarifi?|relat|refin|exten[ds]|see)(?:e?[sd])?)\b"
 )
 # "Point 2 superseded by", "may be replaced by" and "supersedes ADR-2 in part" retire no record.
-_WHOLLY = lazy.pattern(
+_WHOLLY = re.compile(
     r"(?i)(?:^|\n|[^\w\s]|\b(?:this(?: adr| record| decision)?|it|now|fully|and|later|accepted"
     r"|proposed)(?: is| was| has been)?)[ _]*\Z"
 )
-_IN_PART = lazy.pattern(r"(?i)['’]s\b|[ (,*]*(?:partial|partly|in part|only|for |§|section|point)")
-_LINK = lazy.pattern(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
-_NUMBER = lazy.pattern(r"(?i)\W*(?:ADR[ _#-]*)?(\d{1,6})(?!\d|-\d\d-\d\d)")
+_IN_PART = re.compile(r"(?i)['’]s\b|[ (,*]*(?:partial|partly|in part|only|for |§|section|point)")
+_LINK = re.compile(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
+_NUMBER = re.compile(r"(?i)\W*(?:ADR[ _#-]*)?(\d{1,6})(?!\d|-\d\d-\d\d)")
 _DECISION = r"(?:the )?decision(?: outcome| made)?"
-_FIELD = lazy.pattern(r"(?m)^[-*+>|: \t]*([A-Za-z][A-Za-z _-]{2,20}?)[*_]* *[:|][*_]*[ \t]*(\S.*)")
+_FIELD = re.compile(r"(?m)^[-*+>|: \t]*([A-Za-z][A-Za-z _-]{2,20}?)[*_]* *[:|][*_]*[ \t]*(\S.*)")
 
 
 def declared_by_headers(fields: Mapping[str, str]) -> Declared | None:

@@ -2,20 +2,19 @@
 
 import re
 
-from wikiagent import lazy
 from wikiagent.errors import WikiError
 
 TRANSCRIPT_HINT = "attach a transcript with --text FILE"
 
-_IMAGE = lazy.pattern(
+_IMAGE = re.compile(
     rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0"
     rb"|....ftyp(?:hei[cx]|mif1|avif)|(?:<\?xml[^>]*>\s*)?(?:<!DOCTYPE svg[^>]*>\s*)?<svg\b",
     re.DOTALL,
 )
-_COMPRESSED = lazy.pattern(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
-_HTML = lazy.pattern(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b")
-_MARKDOWN = lazy.pattern(rb"---\r?\n[\w-]+:|\s*# \S")
-_AUDIO = lazy.pattern(rb"ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|....ftypM4A", re.DOTALL)
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
+_HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b")
+_MARKDOWN = re.compile(rb"---\r?\n[\w-]+:|\s*# \S")
+_AUDIO = re.compile(rb"ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|....ftypM4A", re.DOTALL)
 _PARTS = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/", "epub": "META-INF/container.xml"}
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 

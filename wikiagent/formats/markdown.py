@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from wikiagent import lazy
 from wikiagent.formats import outline, paper_text
 from wikiagent.formats.declared import declared_adr
 from wikiagent.formats.document import Document
@@ -12,8 +11,8 @@ from wikiagent.formats.metadata import described
 from wikiagent.formats.plain import read_text
 from wikiagent.markdown import frontmatter as yaml_frontmatter
 
-_OTHER_FRONTMATTER = lazy.pattern(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
-_FIELD = lazy.pattern(r"(?m)^[\w-]+:")
+_OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
+_FIELD = re.compile(r"(?m)^[\w-]+:")
 
 
 def read(data: bytes, name: str) -> Document:

@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from wikiagent import lazy
 from wikiagent.formats.document import Document
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.text.dates import parse_date
 
-_ARXIV = lazy.pattern(r"arXiv:(\d{4}\.\d{4,5})(?:v\d+)? +\[[\w.-]+\] +(\d\d? \w{3} \d{4})")
-_DOI = lazy.pattern(r"\b10\.\d{4,9}/[^\s\"<>]+")
-_PLACEHOLDER = lazy.pattern(
+_ARXIV = re.compile(r"arXiv:(\d{4}\.\d{4,5})(?:v\d+)? +\[[\w.-]+\] +(\d\d? \w{3} \d{4})")
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
+_PLACEHOLDER = re.compile(
     r"(?i)\W*(?:untitled.*|anonymous|unspecified|unknown|none|title|document ?\d*|user|admin\w*"
     r"|(?:powerpoint )?presentation ?\d*|slide ?\d+|word document|microsoft \w+ (?:- .*|user)"
     r"|(?:generated \w+ )?python-(?:docx|pptx)|openpyxl|[\da-f-]{32,36}"

@@ -1,22 +1,22 @@
 """A document's parts, found by their headings."""
 
+import re
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.formats.plain import first_paragraph, strip_markup
 
 _NUMBER = r"(?:(?:\d+(?:\.\d+)*|[IVX]+)\.?\s+)?"
-REFERENCES = lazy.pattern(
+REFERENCES = re.compile(
     rf"(?i){_NUMBER}(?:(?:normative |notes and )?references(?: and \w+)?|bibliography|works cited"
     r"|literature cited|(?:список )?литератур[аы]|bibliografia|literatura|literaturverzeichnis"
     r"|références|referencias|参考文献):?"
 )
-ABSTRACT = lazy.pattern(r"(?i)abstract|summary|tl;dr|аннотация|streszczenie|résumé|摘\s*要")
-_BACK_MATTER = lazy.pattern(
+ABSTRACT = re.compile(r"(?i)abstract|summary|tl;dr|аннотация|streszczenie|résumé|摘\s*要")
+_BACK_MATTER = re.compile(
     rf"(?i){_NUMBER}(?:appendi|annex|acknowledg|copyright|(?:foot)?notes|external links|see also"
     r"|further reading|bundled ref|sources|informative|authors?\b|licen[cs]e|change)"
 )
-_UNDERLINE = lazy.pattern(r"""([=\-~^"'`#*+_.:])\1{2,}\s*""")
+_UNDERLINE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,}\s*""")
 
 
 class Part(NamedTuple):

@@ -2,14 +2,13 @@
 
 import re
 
-from wikiagent import lazy
 from wikiagent.formats.limits import MAX_TEXT, check_size
 from wikiagent.text.encoding import decode
 
-SIDE_BY_SIDE = lazy.pattern(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
+SIDE_BY_SIDE = re.compile(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
 """Words of two columns on one line, as `pdftotext -layout` leaves them."""
 
-_COLOUR = lazy.pattern(r"\x1b\[[\d;]*[mK]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 def read_text(data: bytes, charset: str = "", limit: int = MAX_TEXT) -> str:

@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from wikiagent import lazy
 from wikiagent.markdown.escape import unescape
 
 OVERVIEW, LINKS = "overview", "links"
@@ -19,11 +18,11 @@ OVERVIEW, LINKS = "overview", "links"
 SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
-_LINE = lazy.pattern(
+_LINE = re.compile(
     r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 )
-_LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]")
-_EMPTY_SECTION = lazy.pattern(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
+_EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
 
 
 class Cited(NamedTuple):

@@ -2,16 +2,14 @@
 
 import re
 
-from wikiagent import lazy
-
 # Terminal escape sequences, control codes, and the marks that reorder what is displayed.
-_CONTROL = lazy.pattern(
+_CONTROL = re.compile(
     "\x1b\\[[0-?]*[ -/]*[@-~]|\x1b\\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\\\)"
     "|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
     "\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
-_LINE_BREAK = lazy.pattern("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_ACTIVE = lazy.pattern(
+_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_ACTIVE = re.compile(
     r"""
       [\[\]`*$|]
     | \\(?![^\W_])                      # a backslash that would escape something
@@ -28,8 +26,8 @@ _ACTIVE = lazy.pattern(
     """,
     re.VERBOSE,
 )
-_NUMBERED = lazy.pattern(r"\A(\d{1,9})([.)](?: |\Z))")
-_ESCAPED = lazy.pattern(r"\\([!-/:-@\[-`{-~])")
+_NUMBERED = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def printable(text: str) -> str:

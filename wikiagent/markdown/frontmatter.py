@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from wikiagent import lazy
 from wikiagent.errors import WikiError
 from wikiagent.markdown import yaml_block
 from wikiagent.markdown.links import Link, parse_link
@@ -22,18 +21,18 @@ class Frontmatter(NamedTuple):
     links: tuple[Link, ...] = ()
 
 
-_OPENING = lazy.pattern(r"---[ \t]*\r?\n")
-_CLOSING = lazy.pattern(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
-_ISO_DATE = lazy.pattern(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
-_SAFE = lazy.pattern(r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+")
+_OPENING = re.compile(r"---[ \t]*\r?\n")
+_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
+_SAFE = re.compile(r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+")
 _KEYWORDS = frozenset(["true", "false", "null", "yes", "no", "on", "off"])
 # Templater would run a `<% ... %>`, even between quotes.
-_NEEDS_ESCAPE = lazy.pattern(
+_NEEDS_ESCAPE = re.compile(
     '["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]|<(?=%)'
 )
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
-_KEY = lazy.pattern(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)""")
-_FIRST_ITEM = lazy.pattern(r"^( *- +)", re.MULTILINE)
+_KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)""")
+_FIRST_ITEM = re.compile(r"^( *- +)", re.MULTILINE)
 
 
 def bounds(text: str) -> tuple[int, int, int] | None:

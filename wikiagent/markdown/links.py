@@ -4,8 +4,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from wikiagent import lazy
-
 
 class Link(NamedTuple):
     """One link. `text[start:end]` is all of it: with an embed's `!`, without YAML's quotes."""
@@ -22,20 +20,20 @@ class Link(NamedTuple):
 
 
 # The inner link of `[[a [[b]] c]]` is the link. Possessive repeats keep a miss linear.
-WIKILINK = lazy.pattern(r"\[\[(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
+WIKILINK = re.compile(r"\[\[(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
 
 _PLAIN = r"[^\x00-\x20()\\]++|\\[^\x00-\x20]?+"
 _NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\))*+\)"
 _TITLE = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'|\((?:[^()\\\n]|\\.){0,999}+\)"""
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]{0,31}:|//"
 # The tail of a Markdown link that stays in the vault. Group 1 is the destination as written.
-DESTINATION = lazy.pattern(
+DESTINATION = re.compile(
     rf"\]\([ \t]*+(?!<?(?:{_SCHEME}))"
     rf"(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NESTED})++)"
     rf"(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
 )
-_LABEL = lazy.pattern(r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])")
-_ESCAPED = lazy.pattern(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_LABEL = re.compile(r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 
 
 def wikilink(

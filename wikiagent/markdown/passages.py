@@ -4,23 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wikiagent import lazy
-
 PASSAGE_SIZE = 700
 
-_FRONTMATTER = lazy.pattern(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
-_PROPERTY_OR_NONE = lazy.pattern(r"(?m)^[^\s:][^:\n]{0,80}:(?:\s|$)|\A---\s*---")
-_HEADING = lazy.pattern(r" {0,3}#{1,6}[ \t]+(\S.*)")
-_FENCE = lazy.pattern(r"`{3,}(?!.*`)|~{3,}")
-_UNDERLINE = lazy.pattern(r"([=~^*+\"'-])\1{2,}")
+_FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_PROPERTY_OR_NONE = re.compile(r"(?m)^[^\s:][^:\n]{0,80}:(?:\s|$)|\A---\s*---")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+_UNDERLINE = re.compile(r"([=~^*+\"'-])\1{2,}")
 _ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
-_BREAK = lazy.pattern(
+_BREAK = re.compile(
     rf"[.!?…।؟][\"'”’»)\]*_]{{0,3}}(?=\s)|[。！？]+[”’」』）]?|\n(?=[ \t\r]*\n|\f|{_ITEM})"
 )
-_ABBREVIATION = lazy.pattern(
+_ABBREVIATION = re.compile(
     r"(?<![^\s(\[.])(?:[^\W\d]|Mrs?|Ms|[Dd]r|[Pp]rof|St|vs|cf|al|Fig|Eq|No|approx|np|tzw|ul)\.\Z"
 )
-_NEXT = lazy.pattern(r"\s*(\S)")
+_NEXT = re.compile(r"\s*(\S)")
 
 
 class Passage(NamedTuple):

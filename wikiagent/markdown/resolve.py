@@ -1,10 +1,9 @@
 """Which file a link means, and whether its anchor is there, by Obsidian's rules."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
-
-from wikiagent import lazy
 
 
 class Resolution(NamedTuple):
@@ -15,7 +14,7 @@ class Resolution(NamedTuple):
 
 
 _NOWHERE = Resolution(None, False)
-_PUNCTUATION = lazy.pattern(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
+_PUNCTUATION = re.compile(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
 
 
 def file_key(path: str) -> str:

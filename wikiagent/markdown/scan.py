@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import pyromark
 
-from wikiagent import lazy
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.frontmatter import Frontmatter
 from wikiagent.markdown.links import DESTINATION, WIKILINK, Link, markdown_link, wikilink
@@ -39,21 +38,21 @@ _PARSER = pyromark.Markdown(
 )
 _MARK = "\ufdd0"  # a noncharacter, which Unicode reserves for uses like this
 _REFERENCE = "&#xFDD0;"
-_LIVE_DESTINATION = lazy.pattern(r'="%EF%B7%90(\d{1,9})x"')
+_LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})x"')
 
-_CONTAINERS = lazy.pattern(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
-_ATX = lazy.pattern(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
-_UNDERLINE = lazy.pattern(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
-_BLOCK_ID = lazy.pattern(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
-_BLOCK_END = lazy.pattern(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
-_PRICE = lazy.pattern(r"\$(?<=[^\s\\$]\$)(?=\d)")
-_BAR = lazy.pattern(r"(?<!\\)\|")
-_TAG_OR_RULE = lazy.pattern(r"[^\w<]*+(?:\d+[.)]\s++)?(?:</?[A-Za-z][^<>]*+>|[_\s]++)")
-_WORD = lazy.pattern(r"\w")
-_DISPLAY_MATH = lazy.pattern(r"\$\$(?<!\\\$\$)(?:[^$`~]++|\$(?!\$)|~(?!~~))*+(\$\$)?")
-_BLANK_LINE = lazy.pattern(r"\n[ \t>]*+\r?\n")
-_BRACKET = lazy.pattern(r"\\.|`[^`\n]*+`|[\[\]]")
-_SURROGATE = lazy.pattern("[\ud800-\udfff]")
+_CONTAINERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
+_ATX = re.compile(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
+_UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
+_BLOCK_ID = re.compile(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
+_BLOCK_END = re.compile(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
+_PRICE = re.compile(r"\$(?<=[^\s\\$]\$)(?=\d)")
+_BAR = re.compile(r"(?<!\\)\|")
+_TAG_OR_RULE = re.compile(r"[^\w<]*+(?:\d+[.)]\s++)?(?:</?[A-Za-z][^<>]*+>|[_\s]++)")
+_WORD = re.compile(r"\w")
+_DISPLAY_MATH = re.compile(r"\$\$(?<!\\\$\$)(?:[^$`~]++|\$(?!\$)|~(?!~~))*+(\$\$)?")
+_BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
+_BRACKET = re.compile(r"\\.|`[^`\n]*+`|[\[\]]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_PREFIX = 200
 _LONGEST_LABEL = 2000
 

@@ -4,7 +4,6 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.frontmatter import newline_of
 from wikiagent.markdown.resolve import heading_key
@@ -22,8 +21,8 @@ class PageSection(NamedTuple):
     end: int
 
 
-_ATX = lazy.pattern(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
-_FENCE = lazy.pattern(r" {0,3}(`{3,}|~{3,})")
+_ATX = re.compile(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
 def sections(text: str) -> list[PageSection]:

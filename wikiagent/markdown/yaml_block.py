@@ -3,8 +3,6 @@
 import re
 from typing import Any, NamedTuple
 
-from wikiagent import lazy
-
 MAX_CHARACTERS = 2_000_000
 MAX_DEPTH = 50
 MAX_VALUES = 200_000  # counting each alias as all that it stands for
@@ -46,17 +44,17 @@ def parse(source: str) -> Block:
     return parse_flat(source) or parse_fully(source)
 
 
-_UNUSUAL = lazy.pattern(
+_UNUSUAL = re.compile(
     "[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _QUOTED = r""""[^"\\\r\n]*+"|'[^'\r\n]*+'"""
 _FIRST = r"""[^-?:,\[\]{}#&*!|>'"%@`\s]"""
 _SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:# \r\n]++|:(?=[^ \r\n])|#| ++(?=[^#: \r\n]))*+"
 _FLOW_SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:#?,\[\]{{}} \r\n]++| ++(?=[^:#?,\[\]{{}} \r\n]))*+"
-_LINE = lazy.pattern(
+_LINE = re.compile(
     rf"(?:(\w[\w-]{{0,99}}+):(?: ++(?:({_SCALAR})|(\[[^\r\n]*\])))?|( *+)- ++({_SCALAR}))? *+\r?\n"
 )
-_FLOW_ITEM = lazy.pattern(rf" *+({_FLOW_SCALAR}) *+(?:,|\Z)")
+_FLOW_ITEM = re.compile(rf" *+({_FLOW_SCALAR}) *+(?:,|\Z)")
 
 
 def parse_flat(source: str) -> Block | None:

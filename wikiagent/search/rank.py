@@ -1,11 +1,11 @@
 """Score gathered passages and their pages. A pure function of the query and those passages."""
 
 import math
+import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.search.store import IndexedPassage
 from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import is_unspaced, split, unaccented
@@ -24,8 +24,8 @@ _ASKED_HEADING = 1.4  # The query has every word of the heading, even one such a
 _ASKED_SECTION = 2.5  # It also names the page, so its other words cannot choose the passage.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
 QUOTATION = 0.3  # The file that is quoted is the one to find.
-_SENTENCE_END = lazy.pattern(r"[.!?]\s|[。！？]|\n\s*[\n|*+-]")
-_LINK = lazy.pattern(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*[\n|*+-]")
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 
 # For each word of the vault, which terms of the query it stands for, and how well.
 _Meanings = dict[str, list[tuple[int, float]]]

@@ -4,6 +4,7 @@ Words are indexed as written, not stemmed. A query looks up the forms that the v
 so it can weigh an exact word above a related one, and no index depends on a language setting.
 """
 
+import re
 from collections import Counter
 from functools import cache, lru_cache
 from hashlib import blake2b
@@ -11,14 +12,13 @@ from typing import NamedTuple
 
 import tantivy
 
-from wikiagent import lazy
 from wikiagent.text.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
 REPEATS = "repeats"
-_CITATION = lazy.pattern(r"\[\[[^\[\]]*\]\], (?:line|page) \d+")
-_SCAFFOLDING = lazy.pattern(r"(?m)^#{1,6} .*|^- \[\[[^\[\]]*\]\]\r?$")
+_CITATION = re.compile(r"\[\[[^\[\]]*\]\], (?:line|page) \d+")
+_SCAFFOLDING = re.compile(r"(?m)^#{1,6} .*|^- \[\[[^\[\]]*\]\]\r?$")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
 _NUMBERS = ("page", "content", "number", "day")

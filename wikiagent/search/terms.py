@@ -5,7 +5,6 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.text.irregular import other_forms
@@ -21,7 +20,7 @@ _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
 _PAIR = 0.5
 _WITH_STOP_WORD = 0.4
 # Stop words for text with no spaces. Answers lack them, so they would weigh the most.
-_QUESTION_WORDS = lazy.pattern(
+_QUESTION_WORDS = re.compile(
     "[为為]?什[么麼]|怎[么麼][样樣]?|怎[样樣]|如何|是否|多少|哪[些个個里裡一]?|[谁誰吗嗎呢]|[でま]すか"
 )
 _PHRASE = re.compile(r'(?<!\w)["“„«]([^"“”„«»]+)["”“»](?!\w)', re.ASCII)

@@ -1,11 +1,12 @@
 """Reads a source's bytes and text. This is the slow work, done before the vault is locked."""
 
+import re
 import stat
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from wikiagent import formats, lazy
+from wikiagent import formats
 from wikiagent.errors import WikiError
 from wikiagent.formats import Document
 from wikiagent.formats.limits import check_size
@@ -15,9 +16,7 @@ from wikiagent.vault import Vault
 
 TRANSCRIPT = "transcript"
 _UNNAMED = "note.md"
-_PRIVATE = lazy.pattern(
-    r"(?i)[\s\"']*(?:private\W+(?:true|yes|on|1)|publish\W+(?:false|no|off|0))\b"
-)
+_PRIVATE = re.compile(r"(?i)[\s\"']*(?:private\W+(?:true|yes|on|1)|publish\W+(?:false|no|off|0))\b")
 
 
 @dataclass(frozen=True)

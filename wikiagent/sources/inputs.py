@@ -1,12 +1,13 @@
 """Turns what the user named into the list of things to read."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
-from wikiagent import formats, lazy
+from wikiagent import formats
 from wikiagent.catalog.find import lookup
 from wikiagent.catalog.pending import ATTACHMENTS, LITTER, pending
 from wikiagent.catalog.sources import source_at, sources
@@ -18,8 +19,8 @@ from wikiagent.vault import Vault
 from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
 
 STANDARD_INPUT = "-"
-_URL = lazy.pattern(r"(?i)[a-z][a-z0-9+.-]+://")
-_BLANK = lazy.pattern(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
+_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
+_BLANK = re.compile(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
 """The unfilled form that is kept among ADRs."""
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
 _FURNITURE = (*SCHEMA_FILES, "wiki.toml")

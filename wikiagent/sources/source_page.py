@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from wikiagent import lazy
 from wikiagent.catalog.change import Change
 from wikiagent.formats import Document
 from wikiagent.markdown.citations import SUMMARY_FROM, mark
@@ -20,7 +19,7 @@ BLOCK = "source"
 _MOST_DETAILS = 12
 _MOST_TAGS = 12
 _COLUMNS = 8
-_TABLE = lazy.pattern(r"(?m)^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|$){1,5}")
+_TABLE = re.compile(r"(?m)^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|$){1,5}")
 
 
 def properties(document: Document, origin: str) -> dict[str, Any]:

@@ -4,45 +4,40 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
 from wikiagent.markdown.passages import sentences
 from wikiagent.text.secrets import find_secrets
 
 BODY_LINES = "body_lines"
 """The property that leaves a header and a reference list out of what a source is read for."""
-FIGURE = lazy.pattern(
+FIGURE = re.compile(
     r"\d ?(?:%|×(?! ?\d)|zł|руб|[$€£])|[$€£]\d|(?<!\S)\d[\d,.]*[kKM]? (?:out of |[a-z]{3,}s\b)"
 )
 """An amount that was measured or set, rather than a date or a label."""
 
-_FENCE = lazy.pattern(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
-_HEADING = lazy.pattern(r"#{1,6}\s+(.*)")
-_RULE = lazy.pattern(r"([=~^*+\"'_#-])\1{2,}$")
-_NOT_PROSE = lazy.pattern(
+_FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
+_HEADING = re.compile(r"#{1,6}\s+(.*)")
+_RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
+_NOT_PROSE = re.compile(
     r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
     r"|(?:Super[sc]ede[sd]|Amend(?:s|ed))(?: by)? \[.*[)\]]\.?$"
 )
-_MARKER = lazy.pattern(
-    r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+"
-)
-_REFERENCE = lazy.pattern(
-    r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]"
-)
-_ROLE = lazy.pattern(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
-_ITALIC = lazy.pattern(r"([*_])([^*_\s][^*_]*)\1")
-_BIBLIOGRAPHY = lazy.pattern(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
-_LEAD = lazy.pattern(r"^(?:\[\d\d:\d\d:\d\d\] |Abstract ?[—–:] ?)")
-_FIELD = lazy.pattern(r"\**[^\W\d]\w+(?: \w+)?\**:\** ")
-_LABEL = lazy.pattern(r"(?:[\d.]+ )?[A-Z][\w-]*(?: (?:(?:&|and|of) )?[A-Z][\w-]*){0,4}")
-_CREDITS = lazy.pattern(
+_MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
+_REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
+_ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
+_ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
+_BIBLIOGRAPHY = re.compile(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
+_LEAD = re.compile(r"^(?:\[\d\d:\d\d:\d\d\] |Abstract ?[—–:] ?)")
+_FIELD = re.compile(r"\**[^\W\d]\w+(?: \w+)?\**:\** ")
+_LABEL = re.compile(r"(?:[\d.]+ )?[A-Z][\w-]*(?: (?:(?:&|and|of) )?[A-Z][\w-]*){0,4}")
+_CREDITS = re.compile(
     r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
     r"|(?:written|prepared|posted|reviewed) by\b"
 )
-_MARKED = lazy.pattern(r"[\[`*]")
-_ENDED = lazy.pattern(r"[.!?。！？…][\"'”’»)）]*$")
-_UNSPACED = lazy.pattern("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
-_LEANS_BACK = lazy.pattern(
+_MARKED = re.compile(r"[\[`*]")
+_ENDED = re.compile(r"[.!?。！？…][\"'”’»)）]*$")
+_UNSPACED = re.compile("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
+_LEANS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
     r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
     r"|For (?:example|instance)|In (?:addition|other words|this case|that case|particular))\b"

@@ -1,10 +1,10 @@
 """Picks a source's one-line summary and its key passages, in its own words."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wikiagent import lazy
 from wikiagent.formats import Document
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.passages import sentences
@@ -14,17 +14,15 @@ from wikiagent.text.words import split
 
 SUMMARY_CHARS = 220
 _MOST_PASSAGES = 8
-_TELLING_HEADING = lazy.pattern(
+_TELLING_HEADING = re.compile(
     r"(?i)abstract|summary|conclusion|decision|overview|tl;?dr|result|finding|recommend|outcome"
 )
-_OUTCOME_HEADING = lazy.pattern(
-    r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*"
-)
-_IDLE_HEADING = lazy.pattern(
+_OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*")
+_IDLE_HEADING = re.compile(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
     r"|external links|further reading|table of contents"
 )
-_TELLING_WORDS = lazy.pattern(
+_TELLING_WORDS = re.compile(
     r"(?i)\b(?:we (?:propose|present|introduce|develop|show|find|found|decided?|chose|agreed?|will"
     r"|recommend)|(?:z|po)(?:decydowa|stanowi)\w+|решили|решено|beschlossen"
     r"|decided|root cause|in conclusion|this (?:document|paper|pep|rfc|report|guide) \w+s)\b"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from wikiagent import lazy
 from wikiagent.text.words import Analyser, fold, guess_languages, unaccented
 
 # A stemmer is made for common nouns, and often gives the cases of a name different stems.
@@ -13,12 +12,12 @@ _ENDINGS = (
     "en er es а е и о у ы ю я ь ом ем ои еи ов ев ам ям ах ях ые ыи ии ие ия ию ая ую ое ых их ым "
     "им ами ями ого его ому ыми ими"
 )
-_FLEETING_VOWEL = lazy.pattern(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
+_FLEETING_VOWEL = re.compile(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
 # Ивана Петрова is a man's genitive, so a woman's name is known only by its other cases.
-_WOMAN = lazy.pattern(r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka")
-_WOMAN_DECLINED = lazy.pattern(r"\w+ \w+(?:ой|ую|kiej|ką)")
+_WOMAN = re.compile(r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka")
+_WOMAN_DECLINED = re.compile(r"\w+ \w+(?:ой|ую|kiej|ką)")
 _CONSONANT = r"(?<![aeiouyąę])(?<![eiyo]m|ch|ów|ej)"
-_PLAIN = lazy.pattern(
+_PLAIN = re.compile(
     r"\w+ \w+(?:[оеё]в|[иы]н|[сц]кий)"
     rf"|[A-ZĆŁŚŹŻ]\w+(?:{_CONSONANT} \w+[scz]ki|(?:a|{_CONSONANT}) \w+{_CONSONANT})"
 )

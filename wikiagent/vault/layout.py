@@ -1,16 +1,15 @@
 """Where things are in a vault, and so what kind of file a path is."""
 
 import posixpath
+import re
 from typing import Literal, NamedTuple
-
-from wikiagent import lazy
 
 Kind = Literal["page", "index", "log", "mirror", "note", "canvas", "raw", "other"]
 """`mirror` is current.md or review.md. `note` is other Markdown: the schema, a handoff."""
 
 SCHEMA_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 HANDOFFS = "handoffs"
-_INDEX_PART = lazy.pattern(r"[^/]+ index( [0-9a-f]{8})?\.md")
+_INDEX_PART = re.compile(r"[^/]+ index( [0-9a-f]{8})?\.md")
 
 
 class Layout(NamedTuple):

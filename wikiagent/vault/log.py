@@ -14,15 +14,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wikiagent import lazy
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import inline, unescape
 from wikiagent.vault import disk, journal
 
 _DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
 # Ours, and the other shapes that logs come in: a bare date in a heading, or a list item.
-_HEADING = lazy.pattern(rf"(?:#{{2,3}}|[-*]) \[?({_DATE})\]?[\s:|—–-]*(?:([\w-]+) \| ?)?(.*)")
-_TRAILER = lazy.pattern(r"(.*?) ?<!-- wiki (\{[^<>]*\}) -->")
+_HEADING = re.compile(rf"(?:#{{2,3}}|[-*]) \[?({_DATE})\]?[\s:|—–-]*(?:([\w-]+) \| ?)?(.*)")
+_TRAILER = re.compile(r"(.*?) ?<!-- wiki (\{[^<>]*\}) -->")
 _RECENT_CHARS = 100_000
 
 

@@ -3,14 +3,12 @@
 import re
 import unicodedata
 
-from wikiagent import lazy
-
 MAX_NAME_BYTES = 120
 
-_ILLEGAL = lazy.pattern(r'[#|^:%\[\]*"\\/<>?`$]')
-_DEVICE = lazy.pattern(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
-_SEPARATORS = lazy.pattern(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
-_UNLINKABLE = lazy.pattern(r"#|\||\^|`|\n|\\|\[\[|\](?:\]|(?:\.md)?$)|/[. ]| (?:\.md)?$")
+_ILLEGAL = re.compile(r'[#|^:%\[\]*"\\/<>?`$]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
+_UNLINKABLE = re.compile(r"#|\||\^|`|\n|\\|\[\[|\](?:\]|(?:\.md)?$)|/[. ]| (?:\.md)?$")
 
 
 def legal_name(title: str, naming: str = "title") -> str:

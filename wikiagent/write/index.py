@@ -1,10 +1,10 @@
 """Generates the index. It is a pure function of the pages, so that every clone writes the same."""
 
+import re
 from collections.abc import Iterable, Set
 from itertools import compress, count, pairwise
 from zlib import crc32
 
-from wikiagent import lazy
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import Page, View
@@ -31,7 +31,7 @@ _NOT_IN_FORCE = frozenset(
         "review",
     )
 )
-_WIKILINK = lazy.pattern(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _SCHEMA = """
 CREATE TABLE index_rows(
     type TEXT, name TEXT, path TEXT UNIQUE, line TEXT, starts_part INTEGER,

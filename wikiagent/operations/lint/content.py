@@ -2,15 +2,14 @@
 
 import re
 
-from wikiagent import lazy
 from wikiagent.text.secrets import find_secrets
 
 # The lines of merge markers; the kind and line of each secret; whether a table may split a link;
 # and the packed statements.
 Content = tuple[list[int], list[tuple[str, int]], bool, bytes]
 
-_TABLE_RULE = lazy.pattern(r"\|[ \t:]*+-")
-_BARRED_LINK = lazy.pattern(r"\[\[[^\[\]|\n]*+(?<!\\)\|")
+_TABLE_RULE = re.compile(r"\|[ \t:]*+-")
+_BARRED_LINK = re.compile(r"\[\[[^\[\]|\n]*+(?<!\\)\|")
 
 
 def examine(text: str) -> Content:

@@ -6,16 +6,15 @@ from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
 
-from wikiagent import lazy
 from wikiagent.vault.names import loose
 
-_ATTACHMENT = lazy.pattern(
+_ATTACHMENT = re.compile(
     r"\.(png|jpe?g|gif|webp|svg|avif|bmp|pdf|docx?|pptx?|xlsx?|csv|epub|html?|txt|rst|json|ya?ml"
     r"|mp[34]|m4a|wav|ogg|webm|mov|zip|canvas|base|ipynb|py)$",
     re.IGNORECASE,
 )
-_LATIN_ACCENT = lazy.pattern("(?<=[a-z])[\u0300-\u036f]+")
-_SPACE_IN_WORDS = lazy.pattern(r" (?:(?<!\d )|(?!\d))")
+_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_SPACE_IN_WORDS = re.compile(r" (?:(?<!\d )|(?!\d))")
 _SHORTEST_SQUEEZED = 8
 _NEIGHBOURS = 3
 

@@ -1,10 +1,10 @@
 """Keeps each chain of ADRs as the claims of one key, and mends it when a missing link arrives."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-from wikiagent import lazy
 from wikiagent.catalog.change import Change
 from wikiagent.claims.draft import ClaimDraft, Drafter
 from wikiagent.claims.ledger import Ledger
@@ -21,11 +21,11 @@ _PREFIX = "adr/"
 _REARRANGED = "The chain of ADRs was rearranged."
 _NOT_IN_FORCE = "Its ADR is no longer in force."
 _WITHDRAWN = ("rejected", "retracted")
-_FOLDERS = lazy.pattern(
+_FOLDERS = re.compile(
     r"(?i)~|raw|docs?|adrs?|arch(itecture)?|(architecture[-_ ])?decisions?([-_ ]?records)?"
 )
-_CHOSEN = lazy.pattern(r'(?i)chosen option:? ["“]?(.+?)["”]?(?:,? because (.+)|\.?)')
-_NUMBERING = lazy.pattern(r"(?i)^\W*(?:adr\W*)?\d+[\W_]+")
+_CHOSEN = re.compile(r'(?i)chosen option:? ["“]?(.+?)["”]?(?:,? because (.+)|\.?)')
+_NUMBERING = re.compile(r"(?i)^\W*(?:adr\W*)?\d+[\W_]+")
 
 
 def record_chains(

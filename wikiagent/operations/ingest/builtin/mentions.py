@@ -1,10 +1,10 @@
 """Finds the statements of a source that mention a name, in any of its forms."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from wikiagent import lazy
 from wikiagent.sources.statements import FIGURE, Statement
 from wikiagent.sources.summary import is_aside, is_telling
 from wikiagent.text.inflection import languages_of, roots
@@ -12,7 +12,7 @@ from wikiagent.text.words import fold, spans, unaccented
 
 T = TypeVar("T")
 
-_DEFINING = lazy.pattern(
+_DEFINING = re.compile(
     r"(?: Corporation| Inc\.?| Ltd\.?)?[\"”]?(?: ?[(（][^()（）]*[)）])?(?:,[^,]{1,60},)?"
     r"(?: (?:is|are|was|were) (?:an?|the|our|one of) | (?:refers to|means|—|это|ist eine?) "
     r"| (?:leads|runs|builds|owns|manages|heads|maintains|works (?:at|for|as)) "

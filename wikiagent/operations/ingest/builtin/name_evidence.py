@@ -5,24 +5,23 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from wikiagent import lazy
 from wikiagent.operations.ingest.builtin.mentions import Mention
 from wikiagent.sources.statements import Statement
 from wikiagent.templates import template
 from wikiagent.text.stopwords import STOP_WORDS
 
 _LETTER = r"[^\W_\u0e00-\U0010ffff]"
-TOKEN = lazy.pattern(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
-_OPENER = lazy.pattern(
+TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
+_OPENER = re.compile(
     r"\w+(?:ing|ly|ed)|Ask|Use|Replace|Move|Keep|Call|Tell|Meet|Met|Install|Run|Open|Select|Thanks"
     r"|Hey|Hi|Hello|Dear|Today|Yesterday|Tomorrow|Later|Last|Next|Following|Unlike|Despite|Although"
     r"|Under|Since|After|Before|During|Within|Download|Both|Many|Several|Only|Even|Like"
 )
-_NAME_BEFORE = lazy.pattern(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
+_NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
 # An initial that was cut off, an address, or a part of something that has a name of its own.
-_POOR_ENDING = lazy.pattern(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
+_POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
-_ADJECTIVE = lazy.pattern(
+_ADJECTIVE = re.compile(
     r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
 )
 _COMMON = frozenset(template("ingest/not-names.txt").partition("\n")[2].lower().split())

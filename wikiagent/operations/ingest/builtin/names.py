@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.operations.ingest.builtin.name_evidence import (
     TOKEN,
     NameEvidence,
@@ -20,21 +19,21 @@ from wikiagent.sources.summary import is_aside
 from wikiagent.text.inflection import languages_of, plain_case, roots
 from wikiagent.text.stopwords import STOP_WORDS
 
-_CODE = lazy.pattern(r"`+([^`\n]+)`+")
-_ACRONYM = lazy.pattern(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
-_EXAMPLE = lazy.pattern(r"(?i)\be\.g\.|\bfor (?:example|instance)")
-_CITATION = lazy.pattern(
+_CODE = re.compile(r"`+([^`\n]+)`+")
+_ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
+_EXAMPLE = re.compile(r"(?i)\be\.g\.|\bfor (?:example|instance)")
+_CITATION = re.compile(
     r"\b(?:Proceedings|Proc\.|Conference on|Journal of|Transactions on|arXiv|pp\. ?\d|[Vv]ol\. ?\d)"
     r"|\b(?:is|are) with the (?:School|Department|Faculty|College|Institute)"
 )
-_BODY = lazy.pattern(
+_BODY = re.compile(
     r"\b(?:Agency|Administration|Association|Authority|Bank|Bureau|Commission|Committee|Company"
     r"|Corporation|Council|Department|Foundation|Group|Institute|Laboratory|Ministry|Office"
     r"|Organi[sz]ation|Society|Union|University|Index|Service|Services|Force|Party)\b"
 )
-_CYRILLIC = lazy.pattern("[\u0400-\u04ff]")
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
 # Петров loses it as if it were an ending, so Петрова must too.
-_SURNAME_SUFFIX = lazy.pattern(r"(?<=\w{3})[ое]в$")
+_SURNAME_SUFFIX = re.compile(r"(?<=\w{3})[ое]в$")
 _CASED = {"pl", "cs", "sk", "sl", "hr", "sr", "lt", "lv", "fi", "et", "hu"}
 
 

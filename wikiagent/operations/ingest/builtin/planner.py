@@ -1,11 +1,11 @@
 """The planner that needs no model. It quotes, and makes a page only on good evidence."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from wikiagent import lazy
 from wikiagent.markdown.citations import Cited, cited_lines, cut, rests_on
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention, authority, best
@@ -26,8 +26,8 @@ _MOST_PAGES = 15
 _MOST_NEW = 10
 _MOST_RELATED = 3
 _MOST_GATHERED = 20
-_DOCUMENT = lazy.pattern(r"\b([A-Z]{3})[ -]?0*(\d{1,6})\b")
-_QUOTATION = lazy.pattern(r"- “.*” \(")
+_DOCUMENT = re.compile(r"\b([A-Z]{3})[ -]?0*(\d{1,6})\b")
+_QUOTATION = re.compile(r"- “.*” \(")
 
 
 def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:

@@ -2,13 +2,13 @@
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from wikiagent import lazy
 from wikiagent.catalog.redact import Veil, VeiledView
 from wikiagent.catalog.view import Page
 from wikiagent.claims.ledger import Ledger
@@ -35,7 +35,7 @@ SMALLEST_BRIEF = 8_000
 _WIKI_SHARE = 0.3
 _MOST_FOR_PAGES = 24_000
 _MOST_SHOWN = 20
-_CITATION = lazy.pattern(r" \(\[\[[^()]*(?:\([^()]*\)[^()]*)*\) <!-- from:\S+ -->")
+_CITATION = re.compile(r" \(\[\[[^()]*(?:\([^()]*\)[^()]*)*\) <!-- from:\S+ -->")
 _MOST_LISTED = 400
 
 

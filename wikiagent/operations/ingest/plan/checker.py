@@ -1,10 +1,10 @@
 """The one checker. It holds a plan to its source and to the vault, and gathers every fault."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from hashlib import sha256
 
-from wikiagent import lazy
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import lookup
 from wikiagent.claims.relations import page_of
@@ -28,7 +28,7 @@ from wikiagent.sources.text import SourceText, stored_at
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault.names import stem
 
-_PATH = lazy.pattern(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)|^\.\w+[/\\]|[/\\].*\.md$")
+_PATH = re.compile(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)|^\.\w+[/\\]|[/\\].*\.md$")
 SHORTEST_QUOTE = 12
 _LABEL_CHARS = 60
 

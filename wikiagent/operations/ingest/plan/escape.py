@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable
 
-from wikiagent import lazy
 from wikiagent.markdown.escape import inline, printable, unescape
 
-_LIVE = lazy.pattern(
+_LIVE = re.compile(
     r"(?<!\\)`(?P<code>[^`\\\n]+)`|(?<!\\)!?\[\[(?P<target>[^\[\]|]+)(?:\|(?P<label>[^\[\]]*))?\]\]"
 )
 # Dataview and Templater run inside code spans too.
-_ACTIVE_CODE = lazy.pattern(r"^\s*\$?=.*\w|<[%!]|%[%>]|\[\[|::")
-_BOLD = lazy.pattern(r"(?<![\\\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])")
+_ACTIVE_CODE = re.compile(r"^\s*\$?=.*\w|<[%!]|%[%>]|\[\[|::")
+_BOLD = re.compile(r"(?<![\\\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])")
 
 Linker = Callable[[str, str], str]
 """From a link's target and label to the Markdown that stands for it."""

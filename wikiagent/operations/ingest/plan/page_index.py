@@ -1,12 +1,12 @@
 """The pages by name, so that a near miss goes to the page that is there instead of to a twin."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import View
 from wikiagent.text.inflection import roots, singular
@@ -14,7 +14,7 @@ from wikiagent.text.words import fold, spans, unaccented
 from wikiagent.vault.names import loose
 
 _COMPANY = ("inc", "corp", "corporation", "ltd", "llc", "gmbh", "plc")
-_WITH_ACRONYM = lazy.pattern(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
+_WITH_ACRONYM = re.compile(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS page_names(
     languages TEXT, root TEXT, key TEXT, name TEXT, path TEXT, words TEXT);

@@ -1,9 +1,9 @@
 """Which of the wiki's pages a source is about, judged by where it uses their names."""
 
 import math
+import re
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention
@@ -14,7 +14,7 @@ from wikiagent.text.words import fold, is_unspaced, spans
 from wikiagent.vault.names import stem
 
 # Pages that are named for their role in a vault, not for a subject.
-_FURNITURE = lazy.pattern("home|readme|overview|notes?|todo|inbox|introduction|summary|untitled")
+_FURNITURE = re.compile("home|readme|overview|notes?|todo|inbox|introduction|summary|untitled")
 
 
 class Concern(NamedTuple):

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.operations.lint.contradictions import words
 from wikiagent.operations.lint.contradictions.figures import Figure, figures
 from wikiagent.operations.lint.contradictions.statements import (
@@ -70,11 +69,9 @@ _REPORTING = _stems("""
     below under above over least most up within
 """)
 _SOLE = word_set("is was run runs place")
-_OF_ITSELF = lazy.pattern(
-    r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b"
-)
-_CLOCK = lazy.pattern(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
-_AMOUNT = lazy.pattern(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
+_OF_ITSELF = re.compile(r"(?i)\bthis (?:document|page|note|paper|report|section|release|version)\b")
+_CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(?::00)?(am|pm)?")
+_AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?:st|nd|rd|th)?-?([a-z]*)")
 
 
 class _Value(NamedTuple):

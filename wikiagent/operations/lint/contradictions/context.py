@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-from wikiagent import lazy
 from wikiagent.catalog.view import Page
 from wikiagent.operations.lint.contradictions import words
 from wikiagent.operations.lint.contradictions.candidates import Occurrence, Pair
@@ -12,9 +11,9 @@ from wikiagent.operations.lint.contradictions.compare import difference
 from wikiagent.vault.names import loose, stem
 
 _SETTINGS = words.word_set("staging production prod test testing development dev local legacy")
-_PAST = lazy.pattern(r"\b(?:was|were|had|took|did)\b")
-_PASSIVE = lazy.pattern(r"\b(?:is|are|be|been)\b")
-_NUMBER = lazy.pattern(r"\d+")
+_PAST = re.compile(r"\b(?:was|were|had|took|did)\b")
+_PASSIVE = re.compile(r"\b(?:is|are|be|been)\b")
+_NUMBER = re.compile(r"\d+")
 
 
 def disagreements(

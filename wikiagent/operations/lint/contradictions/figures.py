@@ -1,12 +1,12 @@
 """The figures that a sentence reports of something it names: `Orbit needs 40 servers`."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wikiagent import lazy
 from wikiagent.operations.lint.contradictions.words import NAME, NUMBER, TOPIC, UNIT, classify
 
-_AMOUNT = lazy.pattern(r"(?!(?:19|20)\d\d\b)((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(%?)([.,]?)")
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d\b)((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(%?)([.,]?)")
 _CEILINGS = ("fewer than", "less than", "at most", "up to", "below", "under", "within")
 _FLOORS = ("more than", "at least", "above", "over")
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 from zlib import crc32
 
-from wikiagent import lazy
 from wikiagent.markdown import frontmatter
 from wikiagent.operations.lint.contradictions import VALUE_BITS, words
 from wikiagent.operations.lint.contradictions.figures import figures, is_telling
@@ -22,20 +21,20 @@ from wikiagent.operations.lint.contradictions.words import (
 _KEY_MASK = (1 << 47) - 1
 _VALUE_MASK = (1 << VALUE_BITS) - 1
 
-_WRAPPED = lazy.pattern(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
-_HEADING = lazy.pattern(r"\n ?#[^\n]*")
-_MARKER = lazy.pattern(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
-_REPORTED = lazy.pattern(
+_WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
+_HEADING = re.compile(r"\n ?#[^\n]*")
+_MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
+_REPORTED = re.compile(
     r"(?:\w++ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)"
     r"\w*+ that ",
     re.IGNORECASE,
 )
-_LEAD_IN = lazy.pattern(
+_LEAD_IN = re.compile(
     r"(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
     r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
     re.IGNORECASE,
 )
-_TRAILING_CLAUSE = lazy.pattern(r", (?:which|not|so|but|as|since) ")
+_TRAILING_CLAUSE = re.compile(r", (?:which|not|so|but|as|since) ")
 _TRAILERS = (" because ", " instead of ", " rather than ", " — ")
 _SENTENCE_ENDS = (
     (". ", ".\n"), ("; ", ";\n"), ("? ", "?\n"), ("\f", "\n"), ("。", "\n"), ("；", "\n"),

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from wikiagent import lazy
-
 FILLER, TOPIC, NUMBER, CALENDAR, UNIT, NAME, NEGATION = range(7)
 
 
@@ -70,19 +68,19 @@ LISTED = _FILLERS.union(
     (f"{u}s" for u in SCALES),
 )
 
-UNSPACED = lazy.pattern("[\u3040-\u30ff\u3400-\u9fff]")
-_WIDE = lazy.pattern(rb"[\xe3-\xe9]")  # how those start in UTF-8; it is far quicker to compile
+UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_WIDE = re.compile(rb"[\xe3-\xe9]")  # how those start in UTF-8; it is far quicker to compile
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
 _ASIDES = (
-    (b"[^", lazy.pattern(rb"\[\^[^\]\n]{0,99}\]"), b""),
-    (b"](", lazy.pattern(rb"\]\([^)\n]{0,300}\)"), b""),
-    (b"(", lazy.pattern(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
-    (b"$", lazy.pattern(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
-    (b"'t", lazy.pattern(rb"n't(?<=can't)"), b"n not"),
-    (b"'t", lazy.pattern(rb"won't|n't"), b" not"),
+    (b"[^", re.compile(rb"\[\^[^\]\n]{0,99}\]"), b""),
+    (b"](", re.compile(rb"\]\([^)\n]{0,300}\)"), b""),
+    (b"(", re.compile(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
+    (b"$", re.compile(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
+    (b"'t", re.compile(rb"n't(?<=can't)"), b"n not"),
+    (b"'t", re.compile(rb"won't|n't"), b" not"),
 )
-_UNSPACED_WORD = lazy.pattern(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
+_UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
 
 
 def spaced(text: str) -> bytes:

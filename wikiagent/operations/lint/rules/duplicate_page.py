@@ -4,17 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wikiagent import lazy
 from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.vault.names import loose, stem
 
 # Every folder may have one of these.
 _COMMON = {"index", "readme", "overview", "note", "todo", "log", "introduction", "untitled", "home"}
-_SYNC_COPY = lazy.pattern(
-    r"(?: \([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+)\.md$", re.IGNORECASE
-)
-_PLURAL = lazy.pattern(r"s\b(?<=[a-z]{2}[a-rtv-z]s)")
+_SYNC_COPY = re.compile(r"(?: \([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+)\.md$", re.IGNORECASE)
+_PLURAL = re.compile(r"s\b(?<=[a-z]{2}[a-rtv-z]s)")
 
 
 def check(run: Inspection) -> Iterator[Problem]:
