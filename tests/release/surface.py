@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import wikiagent
+from wikiagent import results
 from wikiagent.agents.doctor import Diagnosis
 from wikiagent.agents.install import Installed
 from wikiagent.agents.mcp import server
@@ -35,17 +36,33 @@ def commands():
 
 def python():
     yield from (f"python {name}" for name in wikiagent.__all__)
-    for name, method in inspect.getmembers(wikiagent.Wiki, callable):
-        if name.startswith("_"):
-            continue
+    yield from (f"python results.{name}" for name in results.__all__)
+    for name, method in methods():
         yield f"python Wiki.{name}"
         signature = inspect.signature(method)
         given = [p for p in signature.parameters.values() if p.name != "self"]
         for number, p in enumerate(given):
             place = f" at {number + 1}" * (p.kind is p.POSITIONAL_OR_KEYWORD)
             yield f"python Wiki.{name} {p.replace(annotation=p.empty)}{place}"
-        if isinstance(result := signature.return_annotation, str):
-            yield from fields(f"json {name}", eval(result, names(method.__module__)))
+        yield from fields(f"json {name}", returned(method))
+
+
+def methods():
+    return [pair for pair in inspect.getmembers(wikiagent.Wiki, callable) if pair[0][0] != "_"]
+
+
+def returned(method):
+    return eval(inspect.signature(method).return_annotation, names(method.__module__))
+
+
+def result_types(kind, seen):
+    """Adds the dataclasses that a type holds, at any depth, to `seen`."""
+    for inner in typing.get_args(kind):
+        result_types(inner, seen)
+    if dataclasses.is_dataclass(kind) and kind not in seen:
+        seen.add(kind)
+        for inner in typing.get_type_hints(kind, localns=names(kind.__module__)).values():
+            result_types(inner, seen)
 
 
 def tools():

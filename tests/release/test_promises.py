@@ -1,13 +1,18 @@
 """What a release promises: programs keep working, and vaults keep opening."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
+from release import surface
+
+from wikiagent import results
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -19,6 +24,19 @@ def test_the_public_surface_only_grows():
     recorded = set((HERE / "surface.txt").read_text(encoding="utf-8").splitlines())
     assert recorded - now == set(), "This breaks programs written against a release."
     assert now - recorded == set(), "New names are for good. If you mean them: make generated"
+
+
+def test_every_result_type_is_exported():
+    found = set()
+    for _, method in surface.methods():
+        surface.result_types(surface.returned(method), found)
+    assert found == {getattr(results, name) for name in results.__all__}
+
+
+def test_no_class_name_is_defined_twice():
+    text = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("wikiagent/**/*.py"))
+    counts = Counter(re.findall(r"(?m)^class (\w+)", text))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_a_format_1_vault_opens_whole(folder, monkeypatch):
