@@ -1,11 +1,13 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,7 +24,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+FIRST_RELEASE = "c76d4bf"
 FOREIGN = ("WIKI_", "XDG_", "GIT_", "CLAUDE", "ANTHROPIC_", "OPENAI_", "CODEX_", "NO_COLOR")
 
 
@@ -132,6 +136,42 @@ def wiki(folder):
     """`wiki` on a new vault."""
     folder.json("init")
     return folder
+
+
+@pytest.fixture(scope="session")
+def release_code(tmp_path_factory):
+    """A folder that holds the first release's package, from this repository's history."""
+    line = ["git", "-C", ROOT, "archive", FIRST_RELEASE, "wikiagent", "templates"]
+    done = shutil.which("git") and subprocess.run(line, capture_output=True)
+    if not done or done.returncode:
+        pytest.skip(f"needs git, and a clone whose history reaches {FIRST_RELEASE}")
+    target = tmp_path_factory.mktemp("release")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        archive.extractall(target, filter="data")
+    where = [sys.executable, "-P", "-c", "import wikiagent; print(wikiagent.__file__)"]
+    found = subprocess.check_output(where, env=os.environ | {"PYTHONPATH": str(target)}, text=True)
+    assert Path(found.strip()).is_relative_to(target)
+    return target
+
+
+@pytest.fixture
+def program():
+    """`program("status")` runs `wiki` as a process, adding only `--json`, and returns that."""
+
+    def run(*arguments, stdin="", **environment):
+        line = [sys.executable, "-P", "-m", "wikiagent", *map(str, arguments), "--json"]
+        options = {"env": os.environ | environment, "capture_output": True, "encoding": "utf-8"}
+        done = subprocess.run(line, input=stdin, **options)
+        assert done.returncode in (0, 1), done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def release(program, release_code):
+    """Like `program`, but it runs the first release."""
+    return partial(program, PYTHONPATH=str(release_code))
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ jobs:
         python: ["3.11", "3.x"]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # A test runs the first release.
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
@@ -32,6 +34,8 @@ jobs:
       PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # A test runs the first release.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
