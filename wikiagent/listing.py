@@ -8,6 +8,7 @@ import marshal
 import os
 import stat
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,30 +17,65 @@ if TYPE_CHECKING:
 HEAD = ".wiki/head"
 """Rewritten by every transaction just before its journal goes, so that readers notice one."""
 
-_UNLISTABLE = 1
+UNSETTLED = 0
+"""The stamp of a file so fresh that another edit could leave its times as they are."""
+
+_UNREADABLE = 1
 _begun: list[int] = []
 
 
+def stamp(status: os.stat_result) -> int:
+    """Return a number that differs after a file is edited, or a folder gains or loses an entry.
+
+    The change time in it exposes an edit that puts the modification time back.
+    """
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def path_stamp(path: str) -> int:
+    """Return the stamp of a file or folder. All paths that cannot be read share one stamp."""
+    try:
+        return stamp(os.stat(path))
+    except OSError:
+        return _UNREADABLE
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """Return the stamp to store with content that is read after `status` was taken.
+
+    It is `UNSETTLED`, which equals no real stamp, if a further change might go unnoticed.
+    """
+    coarse = status.st_mtime_ns % 1_000_000 == 0 and status.st_ctime_ns % 1_000_000 == 0
+    # FAT, whose times are coarse, does not update those of a folder at all.
+    if coarse and stat.S_ISDIR(status.st_mode):
+        return UNSETTLED
+    tick = 2_100_000_000 if coarse else 25_000_000
+    now = time.time_ns()
+    if abs(now - status.st_ctime_ns) < tick or abs(now - status.st_mtime_ns) < tick:
+        return UNSETTLED
+    return stamp(status)
+
+
 def walk(root: str) -> dict[str, int]:
-    """Each visible file's stamp. The change time in it exposes an edit that hides its tracks."""
+    """Return the stamp of each visible file, by its path in the vault."""
     stamps: dict[str, int] = {}
     folders = [""]
     while folders:
         prefix = folders.pop()
         try:
-            folders += _list(root, prefix, stamps)
+            folders += _list_folder(root, prefix, stamps)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
             if not prefix:
                 raise
             # Listed as a file, so that lint can say that it is unreadable.
-            stamps[prefix + "*.md"] = _UNLISTABLE
+            stamps[prefix + "*.md"] = _UNREADABLE
     return stamps
 
 
 def begin(likely_root: "Callable[[], str]") -> None:
-    """Starts listing the vault that the command probably means. Call it before any thread runs."""
+    """Start listing the vault that the command probably means. Call it before any thread runs."""
     if sys.platform != "linux":
         return
     try:
@@ -58,13 +94,13 @@ def begin(likely_root: "Callable[[], str]") -> None:
         with open(sink, "wb") as pipe:
             marshal.dump(root, pipe)
             pipe.flush()
-            marshal.dump(marshal.dumps((_head(root), walk(root)), 2), pipe)
+            marshal.dump(marshal.dumps((_read_head(root), walk(root)), 2), pipe)
     finally:
         os._exit(0)
 
 
 def finish(root: str) -> dict[str, int] | None:
-    """What `begin` listed, once, if it is this vault and no transaction has ended since."""
+    """Return what `begin` listed, once, if it is this vault and no transaction has ended since."""
     if not _begun:
         return None
     try:
@@ -72,13 +108,13 @@ def finish(root: str) -> dict[str, int] | None:
             if marshal.load(pipe) != root:
                 return None
             head, stamps = marshal.loads(marshal.load(pipe))
-        return stamps if head == _head(root) else None
+        return stamps if head == _read_head(root) else None
     except (EOFError, OSError):
         return None
 
 
-def _list(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:
-    """Adds a folder's files to `stamps`, and returns its folders."""
+def _list_folder(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:
+    """Add a folder's files to `stamps`, and return its folders."""
     folders, path = [], f"{root}/{prefix}"
     # Given a descriptor, the system need not follow the whole path again for each file.
     opened = os.open(path, os.O_RDONLY) if os.scandir in os.supports_fd else None
@@ -94,18 +130,18 @@ def _list(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:
                     folders.append(f"{prefix}{name}/")
                     continue
                 try:
-                    s = entry.stat()
+                    status = entry.stat()
                 except OSError:
                     continue
-                if stat.S_ISREG(s.st_mode):
-                    stamps[prefix + name] = hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns))
+                if stat.S_ISREG(status.st_mode):
+                    stamps[prefix + name] = stamp(status)
     finally:
         if opened is not None:
             os.close(opened)
     return folders
 
 
-def _head(root: str) -> bytes:
+def _read_head(root: str) -> bytes:
     if not os.path.isfile(file := f"{root}/{HEAD}"):
         return b""
     with open(file, "rb") as opened:

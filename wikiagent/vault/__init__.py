@@ -45,19 +45,9 @@ class Vault:
 
 
 def _git_user(root: Path) -> str:
-    import subprocess
+    from wikiagent.vault.git import Git
 
-    try:
-        done = subprocess.run(
-            ["git", "config", "user.name"],
-            cwd=root if root.is_dir() else None,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=5,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode("utf-8", "replace").strip()
+    return (Git(root if root.is_dir() else Path()).ask("config", "user.name") or "").strip()
 
 
 def _login() -> str:

@@ -2,15 +2,14 @@
 
 import os
 import stat
-import time
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from wikiagent import listing
 from wikiagent.errors import WikiError
 
-UNSETTLED = 0
-"""The stamp of a file so fresh that another edit could leave its times as they are."""
+UNSETTLED = listing.UNSETTLED
+settled_stamp = listing.settled_stamp
 
 _NOT_DOWNLOADED_MACOS = 0x40000000
 _NOT_DOWNLOADED_WINDOWS = 0x400000
@@ -33,16 +32,6 @@ def walk(root: Path) -> dict[str, int]:
 def is_visible(path: str) -> bool:
     """Obsidian, and so `walk`, sees nothing in or below a name that starts with a dot."""
     return "/." not in f"/{path}"
-
-
-def settled_stamp(status: os.stat_result) -> int:
-    """The stamp to store for content that is read after `status` was taken."""
-    coarse = status.st_mtime_ns % 1_000_000 == 0 and status.st_ctime_ns % 1_000_000 == 0
-    tick = 2_100_000_000 if coarse else 25_000_000
-    now = time.time_ns()
-    if abs(now - status.st_ctime_ns) < tick or abs(now - status.st_mtime_ns) < tick:
-        return UNSETTLED
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def readable(root: Path, path: str) -> os.stat_result:

@@ -1,4 +1,4 @@
-"""Runs git for a vault, which may be a whole repository or a folder in one."""
+"""Runs git, for a vault or a user's project. No other module starts git."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
 
 _NETWORK_SECONDS = 600
+_QUESTION_SECONDS = 5
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -18,14 +19,24 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-# Set inside a git hook, where they would point at another index or repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+# Git sets these for its hooks, where they would point us at another index or repository.
+_INHERITED = (
+    "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
+)  # fmt: skip
+# A repository's own settings can name programs for git to run.
+_PRECAUTIONS = (
+    "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false",
+)  # fmt: skip
 
 
 class Done(NamedTuple):
+    """The result of one git command."""
+
     ok: bool
     data: bytes
     complaint: str
+    """What git said, on one line that is safe to print."""
 
     @property
     def text(self) -> str:
@@ -33,41 +44,43 @@ class Done(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Return the entries printed by a command that was given `-z`."""
         return [os.fsdecode(name) for name in self.data.split(b"\0") if name]
 
 
 class Git:
-    """Paths are relative to the vault."""
+    """Git in one folder: a whole repository, or a folder in one. Paths are relative to it."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> Done:
+    def attempt(self, *arguments: str, stdin: bytes = b"", seconds: int = _NETWORK_SECONDS) -> Done:
+        """Run a command, and return its result even if it failed."""
         environment = {k: v for k, v in os.environ.items() if k not in _INHERITED}
         environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_EDITOR": "true", "LC_ALL": "C"}
         if not os.isatty(0):
             environment["GIT_TERMINAL_PROMPT"] = "0"
         try:
             done = subprocess.run(
-                ["git", *arguments],
+                ["git", *_PRECAUTIONS, *arguments],
                 cwd=self.root,
                 env=environment,
                 input=stdin,
                 capture_output=True,
-                timeout=_NETWORK_SECONDS,
+                timeout=seconds,
             )
         except FileNotFoundError:
             raise WikiError(
                 "no-git", "git is not installed, or not on the PATH. Install it and try again."
             ) from None
         except subprocess.TimeoutExpired:
-            return Done(False, b"", f"no answer in {_NETWORK_SECONDS} seconds")
+            return Done(False, b"", f"no answer in {seconds} seconds")
         said = printable((done.stderr or done.stdout).decode(errors="replace")).split("\n")
         complaint = " ".join(" ".join(x for x in said if not x.startswith("hint:")).split())
         return Done(done.returncode == 0, done.stdout, complaint[:600].rstrip("."))
 
     def run(self, *arguments: str, stdin: bytes = b"") -> Done:
+        """Run a command, and raise a `WikiError` if it fails."""
         done = self.attempt(*arguments, stdin=stdin)
         if not done.ok:
             raise WikiError(
@@ -75,24 +88,48 @@ class Git:
             )
         return done
 
+    def ask(self, *arguments: str) -> str | None:
+        """Return the text of a quick, read-only command, or None if git is missing or fails."""
+        try:
+            done = self.attempt(*arguments, seconds=_QUESTION_SECONDS)
+        except (WikiError, OSError):
+            return None
+        return done.data.decode(errors="replace").rstrip("\n") if done.ok else None
+
+    def origin(self) -> tuple[str, str]:
+        """Return the URL of `origin`, or else of the first remote, and the file that states it.
+
+        The folder is the top of a repository. Either value is empty if git cannot tell it.
+        """
+        # Named outright, the repository may be another user's, as in a container.
+        repository = "--git-dir=.git"
+        rows = self.ask(repository, "config", "--local", "-z", "--get-regexp", r"^remote\..*\.url$")
+        urls: dict[str, str] = {}
+        for row in (rows or "").split("\0"):
+            key, _, url = row.partition("\n")
+            urls.setdefault(key, url)
+        file = self.ask(repository, "rev-parse", "--git-path", "config")
+        url = urls.get("remote.origin.url") or next(iter(urls.values()))
+        return url, str(self.root / file) if file else ""
+
     def folder(self) -> Path | None:
-        """The `.git` folder, or None outside a repository."""
+        """Return the `.git` folder, or None outside a repository."""
         done = self.attempt("rev-parse", "--absolute-git-dir")
         return Path(done.text) if done.ok else None
 
     def blob(self, revision: str, path: str) -> bytes | None:
-        """A file as a checkout would write it. `:1`, `:2` and `:3` are the sides of a merge."""
+        """Return a file as a checkout would write it. `:1` to `:3` are the sides of a merge."""
         done = self.attempt("cat-file", "--filters", f"{revision}:./{path}")
         return done.data if done.ok else None
 
     def identity(self, actor: str) -> list[str]:
-        """The options that let git commit where nobody has told it a name."""
+        """Return the options that let git commit where nobody has told it a name."""
         if self.attempt("var", "GIT_COMMITTER_IDENT").ok:
             return []
         return ["-c", f"user.name={actor}", "-c", "user.email=wiki@localhost"]
 
     def commit_only(self, paths: Iterable[str], message: str, actor: str) -> None:
-        """Commits these files, but for ignored ones. Whatever else is staged stays staged."""
+        """Commit these files, but for ignored ones. Whatever else is staged stays staged."""
         wanted = set(paths)
         status = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         changed = b"\0".join(os.fsencode(p) for p in {*self.run(*status).names} & wanted)
@@ -103,10 +140,10 @@ class Git:
 
 
 def unfinished(folder: Path) -> str | None:
-    """The git command that was begun in this `.git` folder and neither finished nor aborted."""
+    """Return the command that was begun in this `.git` folder and neither finished nor aborted."""
     return next((name for file, name in _UNFINISHED.items() if (folder / file).exists()), None)
 
 
 def pattern(path: str) -> str:
-    """The path as `.gitattributes` and `.gitignore` must spell it."""
+    """Return the path as `.gitattributes` and `.gitignore` must spell it."""
     return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path).replace(" ", "[[:space:]]")
