@@ -92,6 +92,13 @@ def nearest_vault(folder: str) -> str | None:
     return next((f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml"))), None)
 
 
+def named_or_nearest_vault(named: str | None, folder: str) -> str | None:
+    """Return the real path of `named`, or of `$WIKI_VAULT`, or of the vault that `folder` is in."""
+    if named := named or os.environ.get("WIKI_VAULT"):
+        return os.path.realpath(os.path.expanduser(named))
+    return nearest_vault(folder)
+
+
 def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
     """The record of the nearest `wiki install --project`, or else of `wiki install`."""
     return next((installs[place] for place in [*upwards(folder), USER] if place in installs), None)

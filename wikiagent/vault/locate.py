@@ -8,14 +8,13 @@ from wikiagent.errors import WikiError
 
 
 def locate(named: str | os.PathLike[str] | None) -> Path:
-    if named := named or os.environ.get("WIKI_VAULT"):
-        return _existing(named)
-    here = Path.cwd()
-    if nearest := hook_state.nearest_vault(str(here)):
-        return Path(nearest)
+    """Return the vault that is named, or else the one around here, or else the installed one."""
+    if found := hook_state.named_or_nearest_vault(os.fspath(named or ""), os.curdir):
+        return _existing(found)
 
     from wikiagent.vault.user import installs_file
 
+    here = Path.cwd()
     if install := hook_state.install_for(hook_state.load(installs_file()), str(here)):
         if not os.path.isdir(install["vault"]):
             raise WikiError(
@@ -42,8 +41,8 @@ def _holds_notes(folder: Path) -> bool:
     return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
-def _existing(named: str | os.PathLike[str]) -> Path:
-    root = Path(os.path.realpath(os.path.expanduser(named)))
+def _existing(folder: str) -> Path:
+    root = Path(os.path.realpath(folder))
     if not root.is_dir():
         raise WikiError(
             "no-vault", f"{root} is not a folder. Check the path, or make it with `wiki init DIR`."
