@@ -22,17 +22,17 @@ class Doubts:
     def amend(self, slot: Slot) -> Slot:
         doubts, rivals = {}, {}
         problems: list[Breakage] = []
-        for standing in slot.standings:
-            claim = standing.claim
+        for judged in slot.history:
+            claim = judged.claim
             # What a replaced claim rested on no longer matters, so it may be removed.
-            named = [("depends_on", i) for i in claim.depends_on if standing.live]
+            named = [("depends_on", i) for i in claim.depends_on if judged.live]
             named += [("contradicts", i) for i in claim.contradicts if claim.seal]
             problems += [
                 missing(claim.path, relation, i)
                 for relation, i in named
-                if i not in slot.by_id and not self._ledger.register.key_of_id(i)
+                if i not in slot.by_id and not self._ledger.record_index.key_of_id(i)
             ]
-            if standing.live:
+            if judged.live:
                 problems += self._strayed(slot, claim)
                 if found := [*self._source(claim), *self._premises(claim)]:
                     doubts[claim.id] = found
@@ -42,57 +42,59 @@ class Doubts:
 
     def _strayed(self, slot: Slot, claim: Claim) -> list[Breakage]:
         """Editing a successor's key or scope must not quietly bring the old value back."""
-        register, (key, scope) = self._ledger.register, slot.address
+        record_index, (key, scope) = self._ledger.record_index, slot.address
         edges = self._ledger.view.whole.links_to(claim.path, ("supersedes",))
-        if not (paths := {edge.source for edge in edges if register.key_at(edge.source)}):
+        if not (paths := {edge.source for edge in edges if record_index.key_at(edge.source)}):
             return []
-        paths -= {record.path for record in register.records(key)[scope]}
+        paths -= {record.path for record in record_index.records(key)[scope]}
         message = f"supersedes {claim.id} from another slot; put its key and scope back"
         return [
-            Breakage(path, message) for path in sorted(paths) if register.meta(path).get("seal")
+            Breakage(path, message) for path in sorted(paths) if record_index.meta(path).get("seal")
         ]
 
     def _source(self, claim: Claim) -> list[Doubt]:
         ledger = self._ledger
         if ledger.clock.known_at:
             return []
-        if not (source := ledger.source(claim)):
+        if not (source := ledger.unrestricted_source(claim)):
             return [Doubt("source", "its source is no longer in the vault")]
         name = "" if source.page in ledger.view.hidden else f" {stem(source.page)}"
-        if (state := ledger.pages.state(source.page)) in ("superseded", "rejected"):
+        if (state := ledger.relations.state(source.page)) in ("superseded", "rejected"):
             return [Doubt("source", f"its source{name} is {state}")]
         if source.latest.sha256 == claim.source_sha256:
             return []
         if not claim.quote:
             return [Doubt("source", f"its source{name} has a new version")]
-        if (latest := ledger.quotable(source.latest.text)) and latest.find(claim.quote):
+        if (latest := ledger.unrestricted_text(source.latest.text)) and latest.find(claim.quote):
             return []
         return [Doubt("source", f"the new version of its source{name} drops the quoted words")]
 
     def _rivals(self, slot: Slot, claim: Claim) -> list[str]:
         """Live claims of other slots that this one contradicts, whichever of them says so."""
         ledger, own = self._ledger, slot.by_id
-        named = filter(None, (ledger.locate(i) for i in claim.contradicts if i not in own))
+        named = filter(
+            None, (ledger.unrestricted_claim(i) for i in claim.contradicts if i not in own)
+        )
         rivals = [s.claim.id for other, rival in named for s in other.upholders(rival.claim)]
         # A restatement names no rival, but the rival still names the claim that it restates.
-        earlier = (s.claim for s in slot.standings if s.claim.contradicts)
+        earlier = (s.claim for s in slot.history if s.claim.contradicts)
         alike = [c for c in earlier if c.folded == claim.folded and {*c.contradicts} - own.keys()]
         for each in (claim, *alike):
             for edge in ledger.view.whole.links_to(each.path, ("contradicts",)):
                 id = text(ledger.view.whole.meta(edge.source), "id")
-                found = ledger.locate(id) if id and id not in own else None
+                found = ledger.unrestricted_claim(id) if id and id not in own else None
                 if found and found[1].live and each.id in found[1].claim.contradicts:
                     rivals.append(id)
         return list(dict.fromkeys(rivals))
 
     def _premises(self, claim: Claim) -> list[Doubt]:
         doubts = []
-        for slot, premise in filter(None, map(self._ledger.locate, claim.depends_on)):
+        for slot, premise in filter(None, map(self._ledger.unrestricted_claim, claim.depends_on)):
             change = self._change(claim, slot, premise)
             if not change and any(self._is_shaken(s.claim) for s in _heirs(slot, premise)):
                 change = "needs review"
             if change and not self._ledger.view.hidden.isdisjoint(
-                standing.claim.path for standing in (premise, *slot.live)
+                judged.claim.path for judged in (premise, *slot.live)
             ):
                 doubts.append(Doubt("premise", "one of its premises has changed"))
             elif change:
@@ -124,7 +126,7 @@ class Doubts:
             claim = pending.pop()
             if self._shaken.get(claim.id) is False:
                 continue
-            premises = list(filter(None, map(self._ledger.locate, claim.depends_on)))
+            premises = list(filter(None, map(self._ledger.unrestricted_claim, claim.depends_on)))
             lost = len(premises) < len(claim.depends_on)
             if claim.id in self._shaken or lost or any(self._change(claim, *p) for p in premises):
                 id: str | None = claim.id

@@ -9,7 +9,8 @@ from wikiagent.claims import guards, keys, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.record import Action, Address, Claim, Verdict
-from wikiagent.claims.state import LIVE, clash
+from wikiagent.claims.state import clash
+from wikiagent.claims.state_types import LIVE, ClaimState
 from wikiagent.claims.writer import FileNote, Writer, stated
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import printable
@@ -48,7 +49,7 @@ class Drafted:
     path: str
     outcome: str
     """`added`, `unchanged`, `corroborated`, `conflict` or `superseded`."""
-    state: str
+    state: ClaimState
     address: Address
     token: str
     """The slot's token with this claim in it."""
@@ -105,7 +106,7 @@ class Drafter:
             )
         for id in draft.depends_on:
             self._check_premise(id)
-        canonical = self.ledger.register.canonical(key)
+        canonical = self.ledger.record_index.canonical(key)
         claim = Claim(
             id=new_id(),
             type="decision" if draft.decision else "fact",
@@ -200,8 +201,8 @@ class Drafter:
     def open(self, key: str, scope: str) -> OpenSlot:
         address = self.ledger.address(key, scope)
         if address not in self._slots:
-            slot = self.ledger.slot(*address)
-            records = self.ledger.register.records(address.key).get(address.scope, [])
+            slot = self.ledger.exact_slot(*address)
+            records = self.ledger.record_index.records(address.key).get(address.scope, [])
             if any(record.path in self.change.hidden for record in records):
                 actor = self.change.vault.actor
                 raise Refused("denied", f"{actor} may not change this. See [access] in wiki.toml.")
@@ -212,7 +213,7 @@ class Drafter:
     def find(self, id: str) -> tuple[OpenSlot, Claim]:
         """A claim of the vault or of this change."""
         if not (slot := self._homes.get(id)):
-            if not (found := self.ledger.find(id)):
+            if not (found := self.ledger.claim_by_id(id)):
                 raise guards.unknown_id(id)
             slot = self.open(*found[0].address)
         return slot, slot.claims[id]
@@ -265,8 +266,8 @@ class Drafter:
 
     def _outdated_by(self, twin: Claim, slot: OpenSlot, claim: Claim) -> bool:
         """Whether the claim gives fresh evidence for a twin whose source has changed."""
-        standing = slot.before.by_id.get(twin.id)
-        causes = {doubt.cause for doubt in standing.doubts} if standing else set()
+        judged = slot.before.by_id.get(twin.id)
+        causes = {doubt.cause for doubt in judged.doubts} if judged else set()
         fresh = claim.source_sha256 != twin.source_sha256
         return causes == {"source"} and fresh and slot.states[twin.id] == "review"
 

@@ -12,11 +12,14 @@ from wikiagent.claims.quotes import Lines, Quotable, bare
 from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import JudgedClaim, Slot
+from wikiagent.claims.state_types import PassageState
 from wikiagent.markdown.escape import unescape
 from wikiagent.vault.names import stem
 
 # The first of these that any claim in a passage has is the passage's state.
-_GRAVITY = ("conflict", "superseded", "retracted", "expired", "review", "rejected", "proposed")
+_WORST_FIRST: tuple[PassageState, ...] = (
+    "conflict", "superseded", "retracted", "expired", "review", "rejected", "proposed", "scheduled",
+)  # fmt: skip
 _END = 2**31
 
 
@@ -26,45 +29,49 @@ class Mark:
 
     lines: Lines
     slot: Slot
-    standing: JudgedClaim
+    judged: JudgedClaim
 
     @property
-    def state(self) -> str:
+    def standing(self) -> JudgedClaim:  # OLD NAME
+        return self.judged
+
+    @property
+    def state(self) -> PassageState:
         """The claim's state; but words that a live claim restates are not outdated."""
-        standing = self.standing
+        judged = self.judged
         if self.slot.problems:
             return "review"
-        if standing.live or not (upholders := self.slot.upholders(standing.claim)):
-            return standing.state
-        return upholders[-1].state if standing.state == "superseded" else standing.state
+        if judged.live or not (upholders := self.slot.upholders(judged.claim)):
+            return judged.state
+        return upholders[-1].state if judged.state == "superseded" else judged.state
 
 
-def state_of(ledger: Ledger, path: str, first: int = 1, last: int | None = None) -> str:
+def state_of(ledger: Ledger, path: str, first: int = 1, last: int | None = None) -> PassageState:
     """The state of lines `first` to `last` of a page, a raw file or a source's text."""
-    if found := ledger.at(path):
+    if found := ledger.claim_at(path):
         return "review" if found[0].problems else found[1].state
-    if ledger.register.is_record(path):
-        proposal = next((p for p in ledger.pages.proposals if p.path == path), None)
+    if ledger.record_index.is_record(path):
+        proposal = next((p for p in ledger.relations.proposals if p.path == path), None)
         if proposal:
-            return proposal.state.replace("accepted", "current")
-        return "current" if path in ledger.register.relation_records() else "review"
+            return "current" if proposal.state == "accepted" else proposal.state
+        return "current" if path in ledger.record_index.relation_records() else "review"
     owner = page_of(ledger.view, path)
-    state = ledger.pages.state(owner)
+    state = ledger.relations.state(owner)
     if state not in ("current", "conflict"):
         return state
     source = source_at(ledger.view, owner) if owner != path else None
     if source and path not in (source.latest.raw, source.latest.text):
         return "superseded"
     states = {state, *(mark.state for mark in marks(ledger, path, first, last or first))}
-    return next((each for each in (*_GRAVITY, "scheduled") if each in states), "current")
+    return next((each for each in _WORST_FIRST if each in states), "current")
 
 
 def marks(ledger: Ledger, path: str, first: int = 1, last: int = _END) -> list[Mark]:
     """The claims that these lines back, repeat or cite, in the order of the lines."""
     if last < 1:
         return []
-    if ledger.register.is_record(path):
-        found = ledger.at(path)
+    if ledger.record_index.is_record(path):
+        found = ledger.claim_at(path)
         return [Mark(Lines(1, 1), *found)] if found else []
     owner = page_of(ledger.view, path)
     if owner != path:
@@ -74,7 +81,7 @@ def marks(ledger: Ledger, path: str, first: int = 1, last: int = _END) -> list[M
     else:
         marked = []
     within = [mark for mark in marked if mark.lines.first <= last and first <= mark.lines.last]
-    return sorted(within, key=lambda mark: (mark.lines, mark.standing.claim.recorded))
+    return sorted(within, key=lambda mark: (mark.lines, mark.judged.claim.recorded))
 
 
 def mentions(text: str, value: str) -> bool:
@@ -89,7 +96,7 @@ def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> 
     source = source_at(ledger.view, owner)
     backers = ledger.backers(owner)
     versions = [v for v in source.versions if path in (v.raw, v.text)] if source else []
-    if not (backers and versions and (text := ledger.quotable(versions[-1].text))):
+    if not (backers and versions and (text := ledger.unrestricted_text(versions[-1].text))):
         return []
     found = []
     for record, meta in backers.items():
@@ -98,7 +105,7 @@ def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> 
         if value.strip() and not quote:
             window = enumerate(text.lines[first - 1 : last], first)
             places = [Lines(n, n) for n, line in window if mentions(line, value)]
-        if places and (claim := ledger.at(record)):
+        if places and (claim := ledger.claim_at(record)):
             found += [Mark(place, *claim) for place in places]
     return found
 
@@ -110,8 +117,8 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
     for edge in view.links_from(path):
         if not edge.dest or edge.dest == path:
             continue
-        if ledger.register.is_record(edge.dest):
-            if first <= edge.line <= last and (claim := ledger.at(edge.dest)):
+        if ledger.record_index.is_record(edge.dest):
+            if first <= edge.line <= last and (claim := ledger.claim_at(edge.dest)):
                 found.append(Mark(Lines(edge.line, edge.line), *claim))
         elif (owner := page_of(view, edge.dest)) in cited or source_at(view, owner):
             cited.setdefault(owner, set()).update([] if edge.prop else [edge.line])
@@ -131,7 +138,7 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
             if owner in listed and fold(value) != fold(stem(path)):
                 window = enumerate(text.lines[first - 1 : last], first)
                 named += [n for n, line in window if n not in linking and _retells(line, meta)]
-            if (places or named) and (claim := ledger.at(record)):
+            if (places or named) and (claim := ledger.claim_at(record)):
                 now = claim[0].value
                 # A line that also has the new value tells of the change, and is not outdated.
                 told = (n for n in named if now and _says(text.lines[n - 1], now))

@@ -17,42 +17,42 @@ _HEADINGS = {"decision": "Decisions", "fact": "Facts", "scheduled": "Scheduled"}
 Link = Callable[..., str]
 
 
-def bodies(ledger: Ledger, survey: KeySummary, link: Link) -> tuple[str, str]:
+def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
     def slots(flag: str) -> Iterator[Slot]:
-        return (slot for key in survey.flagged(flag)[:LISTED] for slot in ledger.slots(key))
+        return (slot for key in summary.flagged(flag)[:LISTED] for slot in ledger.slots_of_key(key))
 
     def listed(title: str, flag: str, entries: list[str], command: str) -> str:
-        return _section(title, entries, len(survey.flagged(flag)[LISTED:]), command)
+        return _section(title, entries, len(summary.flagged(flag)[LISTED:]), command)
 
-    def entry(standing: JudgedClaim, note: str = "") -> str:
-        claim = standing.claim
+    def entry(judged: JudgedClaim, note: str = "") -> str:
+        claim = judged.claim
         sources = ", ".join(map(link, ledger.sources(claim)))
         text = f"{_said(link, claim.path, claim.value)} ({inline(claim.id)})"
         return text + (f", from {sources}" if sources else "") + note
 
-    def named(standing: JudgedClaim, note: str = "") -> str:
-        return f"- {_subject(standing.claim.key, standing.claim.scope)}: {entry(standing, note)}"
+    def named(judged: JudgedClaim, note: str = "") -> str:
+        return f"- {_subject(judged.claim.key, judged.claim.scope)}: {entry(judged, note)}"
 
     disputes = [
         f"- {_subject(slot.disputed[0].claim.key, slot.disputed[0].claim.scope)}"
-        + "".join(f"\n  - {entry(standing, _period(standing))}" for standing in slot.disputed)
+        + "".join(f"\n  - {entry(judged, _period(judged))}" for judged in slot.disputed)
         for slot in slots("conflict")
         if slot.disputed and not slot.problems
     ]
-    for a, b in ledger.pages.disputes():
-        why = inline(one_line(ledger.pages.reason(a, b), 200))
+    for a, b in ledger.relations.disputes():
+        why = inline(one_line(ledger.relations.reason(a, b), 200))
         disputes.append(f"- {link(a)} contradicts {link(b)}" + f": {why}" * bool(why))
     conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
     proposals = [named(*each) for slot in slots("proposed") for each in _proposed(ledger, slot)]
     proposals += [
         f"- {link(p.page)} {p.relation} {link(p.other)} ({inline(p.id)})"
-        for p in ledger.pages.proposals
+        for p in ledger.relations.proposals
         if p.state == "proposed"
     ]
     doubted = [
         named(s, ": " + inline("; ".join(doubt.message for doubt in s.doubts)))
         for slot in slots("review")
-        for s in slot.standings
+        for s in slot.history
         if s.doubts
     ]
     broken = [
@@ -61,10 +61,10 @@ def bodies(ledger: Ledger, survey: KeySummary, link: Link) -> tuple[str, str]:
         for problem in slot.problems
     ]
     contested = {
-        standing.claim.path
+        judged.claim.path
         for slot in slots("proposed")
-        if any(standing.state == "proposed" for standing in slot.standings)
-        for standing in slot.live
+        if any(judged.state == "proposed" for judged in slot.history)
+        for judged in slot.live
     }
     review = [
         conflicts,
@@ -73,28 +73,28 @@ def bodies(ledger: Ledger, survey: KeySummary, link: Link) -> tuple[str, str]:
         listed("Broken records", "broken", broken, "wiki lint"),
     ]
     return (
-        _joined([conflicts, *_in_force(survey, link, contested)], "Nothing is recorded yet."),
+        _joined([conflicts, *_in_force(summary, link, contested)], "Nothing is recorded yet."),
         _joined(review, "Nothing waits."),
     )
 
 
 def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[JudgedClaim, str]]:
     """Each proposal, with what a person needs to know to rule on it."""
-    opened = OpenSlot(ledger.judged(slot.address), ledger.clock.now)
-    for standing in (s for s in slot.standings if s.state == "proposed"):
-        claim = standing.claim
+    opened = OpenSlot(ledger.unrestricted_slot(slot.address), ledger.clock.now)
+    for judged in (s for s in slot.history if s.state == "proposed"):
+        claim = judged.claim
         note = f", proposed by {inline(claim.by)}" if claim.seal else ", written by hand"
         older = (slot.by_id[id].claim.value for id in claim.supersedes if id in slot.by_id)
         if values := " and ".join(dict.fromkeys(inline(one_line(v, 80)) for v in older)):
             note += f", to replace {values}"
         if opened.is_stale(claim):
             note += ". **Stale:** the key has changed since, so reject it or propose it again."
-        yield standing, note
+        yield judged, note
 
 
-def _in_force(survey: KeySummary, link: Link, contested: set[str]) -> Iterator[str]:
+def _in_force(summary: KeySummary, link: Link, contested: set[str]) -> Iterator[str]:
     room = LISTED
-    for name, (newest, total) in survey.newest(LISTED).items():
+    for name, (newest, total) in summary.newest(LISTED).items():
         # Every write renders and scans this page, so the headings share one allowance.
         rows = newest[-max(room, LISTED // 8) :]
         room -= len(rows)
@@ -128,8 +128,8 @@ def _subject(key: str, scope: str) -> str:
     return f"**{inline(key)}**" + (f" in {inline(scope)}" if scope else "")
 
 
-def _period(standing: JudgedClaim) -> str:
-    claim = standing.claim
+def _period(judged: JudgedClaim) -> str:
+    claim = judged.claim
     dates = {", from": claim.valid_from, " until": claim.valid_until}
     return "".join(f"{word} {times.day(at, claim.periods)}" for word, at in dates.items() if at)
 

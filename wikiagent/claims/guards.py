@@ -95,7 +95,7 @@ def check_basis(slot: OpenSlot, proposal: Claim) -> None:
 
 def check_replaceable(ledger: Ledger, slot: OpenSlot, id: str, *, proposed: bool) -> None:
     if id not in slot.claims:
-        if not (found := ledger.find(id)):
+        if not (found := ledger.claim_by_id(id)):
             raise unknown_id(id)
         other = found[1].claim
         raise WikiError(
@@ -129,7 +129,7 @@ def check_all_named(claim: Claim, alongside: Sequence[Claim]) -> None:
 
 
 def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Lines:
-    if not (text := ledger.quotable(text_path)):
+    if not (text := ledger.unrestricted_text(text_path)):
         raise WikiError(
             "no-text", f"The text of {source} is missing. Restore {text_path}, or ingest it again."
         )
@@ -147,8 +147,8 @@ def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Line
 def _changes(slot: Slot, token: str) -> str:
     """What happened after the slot had this token, or else what it holds now."""
     events = []
-    for standing in slot.standings:
-        claim, verdicts = standing.claim, standing.verdicts
+    for judged in slot.history:
+        claim, verdicts = judged.claim, judged.verdicts
         what = f'"{one_line(claim.value, 60)}" ({claim.id})'
         if accepted := next((v for v in verdicts if v.action == "accepts"), None):
             events.append((accepted.recorded, claim.meaning, f"{accepted.by} accepted {what}"))
@@ -162,5 +162,5 @@ def _changes(slot: Slot, token: str) -> str:
         if then == token:
             return ": " + "; ".join(event[2] for event in events[at:][-_NAMED:])
         then = token_with(then, [meaning])
-    live = [standing.claim for standing in slot.live]
+    live = [judged.claim for judged in slot.live]
     return f": it now holds {named(live)}" if live else ""

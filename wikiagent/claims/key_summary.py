@@ -8,6 +8,7 @@ from wikiagent.catalog.incremental import Table, carried
 from wikiagent.claims import page, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
+from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.frontmatter import strings
 
@@ -21,7 +22,8 @@ class Row(NamedTuple):
     key: str
     scope: str
     value: str
-    state: str
+    state: ClaimState | SlotState
+    """The hook cache also makes a row for a `broken` slot."""
     start: str
     """The day, or the year or month if only that was given."""
     source: str
@@ -73,7 +75,7 @@ class KeySummary:
     def basis(self, key: str) -> tuple[str, set[str]]:
         """When time alone next changes a key's answer, and the files that it was judged from."""
         changes_at, files = FOREVER, set[str]()
-        pending = [self._ledger.register.canonical(key)]
+        pending = [self._ledger.record_index.canonical(key)]
         for entry in (_Entry._make(self._entries[k]) for k in pending if k in self._entries):
             changes_at = min(changes_at, entry.changes_at)
             files.update(entry.watched)
@@ -103,12 +105,12 @@ class KeySummary:
         return [(*row[:-1], "") if row[-1] in hidden else row for row in shown]
 
     def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
-        ledger, register = self._ledger, self._ledger.register
+        ledger, record_index = self._ledger, self._ledger.record_index
         if earlier is None:
-            return {key: self._entry(key) for key in register.all_keys()}
-        due = {key for path in changed if (key := register.key_at(path))}
+            return {key: self._entry(key) for key in record_index.all_keys()}
+        due = {key for path in changed if (key := record_index.key_at(path))}
         # A page can replace a source without touching it.
-        changed = changed.union(*map(ledger.pages.predecessors, changed))
+        changed = changed.union(*map(ledger.relations.predecessors, changed))
         now = ledger.clock.now
         due |= {
             key
@@ -123,28 +125,30 @@ class KeySummary:
 
     def _entry(self, key: str) -> tuple[Any, ...] | None:
         ledger = self._ledger
-        if not (slots := ledger.slots(key)):
+        if not (slots := ledger.slots_of_key(key)):
             return None
         watched = {
-            record.path for scope in ledger.register.records(key).values() for record in scope
+            record.path for scope in ledger.record_index.records(key).values() for record in scope
         }
         changes_at = min(slot.changes_at for slot in slots)
         flags, needs, rows, past = set(), set(), [], {}
         for slot in slots:
             flags |= {"broken"} if slot.problems else set()
-            for standing in slot.standings:
-                claim, source = standing.claim, ledger.source(standing.claim)
-                watched |= {source.page, *ledger.pages.successors(source.page)} if source else set()
+            for judged in slot.history:
+                claim, source = judged.claim, ledger.unrestricted_source(judged.claim)
+                watched |= (
+                    {source.page, *ledger.relations.successors(source.page)} if source else set()
+                )
                 named = (*claim.depends_on, *claim.contradicts, *claim.supersedes)
-                outside = (i for i in (*named, *standing.contradicted_by) if i not in slot.by_id)
-                needs |= {other for i in outside if (other := ledger.register.key_of_id(i))}
-                flags |= _flags(standing)
-                if not slot.problems and stale_mirrors(ledger, slot, standing, str):
+                outside = (i for i in (*named, *judged.contradicted_by) if i not in slot.by_id)
+                needs |= {other for i in outside if (other := ledger.record_index.key_of_id(i))}
+                flags |= _flags(judged)
+                if not slot.problems and stale_mirrors(ledger, slot, judged, str):
                     flags.add("stale")
-                if (standing.live or standing.state == "scheduled") and not slot.problems:
-                    said = (claim.type, claim.key, claim.scope, claim.value, standing.state)
+                if (judged.live or judged.state == "scheduled") and not slot.problems:
+                    said = (claim.type, claim.key, claim.scope, claim.value, judged.state)
                     cited = source.page if source else ""
-                    start = times.day(standing.start, claim.periods)
+                    start = times.day(judged.start, claim.periods)
                     rows.append((claim.recorded, claim.path, *said, start, cited))
                 else:
                     past[claim.value] = claim.path
@@ -156,20 +160,20 @@ class KeySummary:
 
 
 def stale_mirrors(
-    ledger: Ledger, slot: Slot, standing: JudgedClaim, link: Callable[[str], str]
+    ledger: Ledger, slot: Slot, judged: JudgedClaim, link: Callable[[str], str]
 ) -> dict[str, Any]:
     """The mirror properties that a claim's page has wrong, as they should be."""
-    claim = standing.claim
+    claim = judged.claim
     if not claim.seal:
         return {}
     meta, shared = ledger.view.meta(claim.path), ledger.view.shared
-    stale: dict[str, Any] = (
-        {} if meta.get("status") == standing.state else {"status": standing.state}
-    )
+    stale: dict[str, Any] = {} if meta.get("status") == judged.state else {"status": judged.state}
     for name in ("superseded_by", "contradicted_by"):
         ids = []
-        for id in getattr(standing, name):
-            other = slot.by_id.get(id) or next(iter((ledger.locate(id) or ())[1:]), None)
+        for id in getattr(judged, name):
+            other = slot.by_id.get(id) or next(
+                iter((ledger.unrestricted_claim(id) or ())[1:]), None
+            )
             # A page that everyone can read must not name one that they cannot.
             if other and (claim.path in shared.hidden or other.claim.path not in shared.hidden):
                 ids.append(id)
@@ -183,11 +187,11 @@ def _names(link: str, id: str) -> bool:
     return id in page.ids_in(link) or link.endswith(f"|{id}]]")
 
 
-def _flags(standing: JudgedClaim) -> set[str]:
-    flags = {standing.state} & {"conflict", "proposed"}
-    flags |= {"conflict"} if standing.contradicted_by else set()
-    flags |= {"review"} if standing.doubts else set()
-    return flags | (set() if standing.live else {"ended"})
+def _flags(judged: JudgedClaim) -> set[str]:
+    flags = {judged.state} & {"conflict", "proposed"}
+    flags |= {"conflict"} if judged.contradicted_by else set()
+    flags |= {"review"} if judged.doubts else set()
+    return flags | (set() if judged.live else {"ended"})
 
 
 def _with_dependants(keys: set[str], entries: Table) -> set[str]:

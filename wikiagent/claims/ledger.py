@@ -21,11 +21,11 @@ class Ledger:
     """The claims as one actor may see them at one time. Make a new one after writing."""
 
     def __init__(
-        self, view: View, clock: Clock | None = None, register: RecordIndex | None = None
+        self, view: View, clock: Clock | None = None, record_index: RecordIndex | None = None
     ) -> None:
         self.view = view
         self.clock = clock or Clock(times.now())
-        self.register = register or RecordIndex(view)
+        self.record_index = record_index or RecordIndex(view)
         self._paths: dict[str, dict[str, Record]] = {}
         self._judged: dict[Address, Slot] = {}
         self._slots: dict[Address, Slot] = {}
@@ -37,59 +37,62 @@ class Ledger:
     @cached_property
     def whole(self) -> "Ledger":
         """With nothing hidden: for keeping the vault sound, never for an answer."""
-        return Ledger(self.view.whole, self.clock, self.register) if self.view.hidden else self
+        return Ledger(self.view.whole, self.clock, self.record_index) if self.view.hidden else self
 
     @cached_property
-    def pages(self) -> Relations:
-        return Relations(self.view, self.register)
+    def relations(self) -> Relations:
+        return Relations(self.view, self.record_index)
 
     def all_keys(self) -> list[str]:
         """The identity of every key."""
-        keys, hidden = self.register.all_keys(), self.view.hidden
-        return [k for k in keys if not hidden or not hidden.issuperset(self.register.paths(k))]
+        keys, hidden = self.record_index.all_keys(), self.view.hidden
+        return [k for k in keys if not hidden or not hidden.issuperset(self.record_index.paths(k))]
 
     def address(self, key: str, scope: str = "") -> Address:
-        return Address(self.register.canonical(key), identity(scope))
+        return Address(self.record_index.canonical(key), identity(scope))
 
-    def slot(self, key: str, scope: str = "") -> Slot:
+    def exact_slot(self, key: str, scope: str = "") -> Slot:
         """Exactly this key and scope. It may be empty."""
         address = self.address(key, scope)
         if address not in self._slots:
-            self._slots[address] = self._visible(self._doubts.amend(self.judged(address)))
+            self._slots[address] = self._visible(
+                self._doubts.amend(self.unrestricted_slot(address))
+            )
         return self._slots[address]
 
-    def slots(self, key: str) -> list[Slot]:
+    def slots_of_key(self, key: str) -> list[Slot]:
         """The key in each scope that has a record of it, the global one first."""
         found = [
-            self.slot(key, s) for s in sorted(self.register.records(self.register.canonical(key)))
+            self.exact_slot(key, s)
+            for s in sorted(self.record_index.records(self.record_index.canonical(key)))
         ]
-        return [slot for slot in found if slot.standings or slot.problems]
+        return [slot for slot in found if slot.history or slot.problems]
 
-    def answer(self, key: str, scope: str = "") -> Slot:
+    def nearest_slot(self, key: str, scope: str = "") -> Slot:
         """The nearest level with a live claim, or failing that with any history."""
-        found = [self.slot(key, level) for level in levels(identity(scope))]
+        found = [self.exact_slot(key, level) for level in levels(identity(scope))]
         for slot in found:
             # A level that is hidden from this actor still overrides those above it.
-            if slot.problems or self.judged(slot.address).live:
+            if slot.problems or self.unrestricted_slot(slot.address).live:
                 return slot
-        return next((slot for slot in found if slot.standings), found[0])
+        return next((slot for slot in found if slot.history), found[0])
 
-    def find(self, id: str) -> tuple[Slot, JudgedClaim] | None:
+    def claim_by_id(self, id: str) -> tuple[Slot, JudgedClaim] | None:
         """The claim with this id, and its slot."""
-        if located := self.locate(id):
-            slot = self.slot(*located[0].address)
+        if located := self.unrestricted_claim(id):
+            slot = self.exact_slot(*located[0].address)
             return (slot, slot.by_id[id]) if id in slot.by_id else None
         return None
 
-    def at(self, path: str) -> tuple[Slot, JudgedClaim] | None:
+    def claim_at(self, path: str) -> tuple[Slot, JudgedClaim] | None:
         """The claim on this page, or the one that the verdict on it is about."""
-        key = self.register.key_at(path)
+        key = self.record_index.key_at(path)
         if not key or path in self.view.hidden:
             return None
         record = self._by_path(key).get(path)
-        return self.find(getattr(record, "target", record.id)) if record else None
+        return self.claim_by_id(getattr(record, "target", record.id)) if record else None
 
-    def source(self, claim: Claim) -> Source | None:
+    def unrestricted_source(self, claim: Claim) -> Source | None:
         """The source that the claim quotes, wherever its page is now. It may be hidden."""
         sha = claim.source_sha256
         if sha not in self._sources:
@@ -98,7 +101,7 @@ class Ledger:
 
     def sources(self, claim: Claim) -> list[str]:
         """The pages of all the claim's sources."""
-        quoted = self.source(claim)
+        quoted = self.unrestricted_source(claim)
         paths = [quoted.page] if quoted else []
         for target in claim.sources if len(claim.sources) > len(paths) else ():
             if path := self.view.resolve(target, claim.path):
@@ -114,7 +117,7 @@ class Ledger:
             self._backers[source] = {path: self.view.meta(path) for path in paths}
         return self._backers[source]
 
-    def quotable(self, path: str) -> Quotable | None:
+    def unrestricted_text(self, path: str) -> Quotable | None:
         """Any file's text, ready to be searched. None if it is missing or is not text."""
         if path not in self._texts:
             try:
@@ -124,25 +127,45 @@ class Ledger:
             self._texts[path] = None if text is None else Quotable(text)
         return self._texts[path]
 
-    def judged(self, address: Address) -> Slot:
+    def unrestricted_slot(self, address: Address) -> Slot:
         """The slot by its own records alone, hidden ones too."""
         if address not in self._judged:
-            records = self.register.records(address.key).get(address.scope, [])
+            records = self.record_index.records(address.key).get(address.scope, [])
             self._judged[address] = judge(address, records, self.clock)
         return self._judged[address]
 
-    def locate(self, id: str) -> tuple[Slot, JudgedClaim] | None:
+    def unrestricted_claim(self, id: str) -> tuple[Slot, JudgedClaim] | None:
         """Like `find`, in the slots that `judged` gives."""
-        key = self.register.key_of_id(id)
-        for scope in sorted(self.register.records(key)) if key else ():
-            slot = self.judged(Address(key or "", scope))
+        key = self.record_index.key_of_id(id)
+        for scope in sorted(self.record_index.records(key)) if key else ():
+            slot = self.unrestricted_slot(Address(key or "", scope))
             if id in slot.by_id:
                 return slot, slot.by_id[id]
         return None
 
+    slot = exact_slot  # OLD NAME
+    slots = slots_of_key  # OLD NAME
+    answer = nearest_slot  # OLD NAME
+    find = claim_by_id  # OLD NAME
+    at = claim_at  # OLD NAME
+    judged = unrestricted_slot  # OLD NAME
+    locate = unrestricted_claim  # OLD NAME
+    source = unrestricted_source  # OLD NAME
+    quotable = unrestricted_text  # OLD NAME
+
+    @property
+    def register(self) -> RecordIndex:  # OLD NAME
+        return self.record_index
+
+    @property
+    def pages(self) -> Relations:  # OLD NAME
+        return self.relations
+
     def _by_path(self, key: str) -> dict[str, Record]:
         if key not in self._paths:
-            records = (record for scope in self.register.records(key).values() for record in scope)
+            records = (
+                record for scope in self.record_index.records(key).values() for record in scope
+            )
             self._paths[key] = {record.path: record for record in records}
         return self._paths[key]
 
@@ -150,9 +173,9 @@ class Ledger:
         hidden = self.view.hidden
         if not hidden:
             return slot
-        kept = {s.claim.id: s for s in slot.standings if s.claim.path not in hidden}
+        kept = {s.claim.id: s for s in slot.history if s.claim.path not in hidden}
         gone = slot.by_id.keys() - kept.keys()
-        standings = tuple(
+        history = tuple(
             replace(
                 s,
                 superseded_by=tuple(i for i in s.superseded_by if i not in gone),
@@ -162,6 +185,6 @@ class Ledger:
             for s in kept.values()
         )
         problems = [problem for problem in slot.problems if problem.path not in hidden]
-        if standings and slot.problems and not problems:
-            problems = [Breakage(standings[0].claim.path, "is in a slot that its owner must mend")]
-        return replace(slot, standings=standings, problems=tuple(problems))
+        if history and slot.problems and not problems:
+            problems = [Breakage(history[0].claim.path, "is in a slot that its owner must mend")]
+        return replace(slot, history=history, problems=tuple(problems))

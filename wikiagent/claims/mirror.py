@@ -18,21 +18,23 @@ def refresh(change: Change) -> None:
     """Updates claims' mirror properties, current.md and review.md."""
     view = change.view.whole
     ledger = Ledger(view)
-    shared = Ledger(view.shared, ledger.clock, ledger.register) if view.shared.hidden else ledger
-    survey = KeySummary(shared)
+    shared = (
+        Ledger(view.shared, ledger.clock, ledger.record_index) if view.shared.hidden else ledger
+    )
+    summary = KeySummary(shared)
     fixes = {}
-    for key in survey.flagged("stale"):
-        for slot in (slot for slot in ledger.slots(key) if not slot.problems):
-            for standing in slot.standings:
-                stale = stale_mirrors(ledger, slot, standing, partial(_link, change, ledger))
+    for key in summary.flagged("stale"):
+        for slot in (slot for slot in ledger.slots_of_key(key) if not slot.problems):
+            for judged in slot.history:
+                stale = stale_mirrors(ledger, slot, judged, partial(_link, change, ledger))
                 if stale:
-                    text = view.text(standing.claim.path) or ""
+                    text = view.text(judged.claim.path) or ""
                     text = (page.unmerged(text) if "\n<<<<<<< " in text else None) or text
                     # YAML that cannot be patched must not stop every write to the vault.
                     with suppress(WikiError):
-                        fixes[standing.claim.path] = frontmatter.patch(text, stale)
+                        fixes[judged.claim.path] = frontmatter.patch(text, stale)
 
-    current, review = generated_pages.bodies(shared, survey, cache(change.link))
+    current, review = generated_pages.bodies(shared, summary, cache(change.link))
     for name, path, body in (
         ("current", view.layout.current, current),
         ("review", view.layout.review, review),
@@ -48,5 +50,5 @@ def refresh(change: Change) -> None:
 
 
 def _link(change: Change, ledger: Ledger, id: str) -> str:
-    found = ledger.locate(id)
+    found = ledger.unrestricted_claim(id)
     return record_link(change, found[1].claim.path, id) if found else id

@@ -8,6 +8,7 @@ from operator import itemgetter
 from wikiagent.claims import times
 from wikiagent.claims.record import Claim, Verdict, token_with
 from wikiagent.claims.state import Slot, cut_short
+from wikiagent.claims.state_types import ClaimState
 from wikiagent.claims.times import FOREVER
 
 
@@ -16,7 +17,7 @@ class OpenSlot:
         self.before = slot
         self.token = slot.token
         self.claims: dict[str, Claim] = {}
-        self.states: dict[str, str] = {}
+        self.states: dict[str, ClaimState] = {}
         """As of opening or of being added, but for `superseded` and verdicts, which are kept up."""
         self.by_value: dict[str, list[Claim]] = defaultdict(list)
         self._now = now
@@ -25,10 +26,10 @@ class OpenSlot:
         self._cuts: dict[str, str] = {}
         self._spans: dict[str, tuple[str, str]] = {}
         self._ends: list[tuple[str, str]] = []
-        for standing in slot.standings:
-            self.add(standing.claim, standing.state)
-            self._span(standing.claim.id, standing.start, standing.end)
-            self._latest = max([self._latest, *(v.recorded for v in standing.verdicts)])
+        for judged in slot.history:
+            self.add(judged.claim, judged.state)
+            self._span(judged.claim.id, judged.start, judged.end)
+            self._latest = max([self._latest, *(v.recorded for v in judged.verdicts)])
 
     def tick(self) -> str:
         """The time for the next record, which rises within a slot whatever the clock says."""
@@ -47,7 +48,7 @@ class OpenSlot:
         ids = [i for _, i in later if self._spans[i][0] < end and i not in cuts.maps[0]]
         return sorted((self.claims[i] for i in ids), key=lambda other: other.recorded)
 
-    def add(self, claim: Claim, state: str = "proposed") -> None:
+    def add(self, claim: Claim, state: ClaimState = "proposed") -> None:
         """Until `enact`, a claim is a proposal."""
         self.claims[claim.id], self.states[claim.id] = claim, state
         self.by_value[claim.folded].append(claim)
@@ -66,16 +67,19 @@ class OpenSlot:
                 if start <= max(span[0], self._now):
                     self.states[id] = "superseded"
         self._span(claim.id, start, end)
-        timing = "expired" if end <= self._now else "scheduled" if self._now < start else None
-        self.states[claim.id] = timing or "current"
+        now = self._now
+        self.states[claim.id] = (
+            "expired" if end <= now else "scheduled" if now < start else "current"
+        )
         self.token = token_with(self.token, [claim.meaning])
 
     def rule(self, verdict: Verdict) -> None:
         if verdict.action == "accepts":
             self.enact(self.claims[verdict.target])
+        elif verdict.action == "rejects":
+            self.states[verdict.target] = "rejected"
         else:
-            self.states[verdict.target] = verdict.done
-        if verdict.action == "retracts":
+            self.states[verdict.target] = "retracted"
             self._span(verdict.target, FOREVER, FOREVER)
             self.token = token_with(self.token, [verdict.meaning])
 

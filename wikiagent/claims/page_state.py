@@ -6,6 +6,7 @@ from wikiagent.claims import report
 from wikiagent.claims.evidence import marks, state_of
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.relations import page_of
+from wikiagent.claims.state_types import PassageState
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class MarkedPassage:
     """Lines that back or cite a claim which is not simply current."""
 
     line: int
-    state: str
+    state: PassageState
     claim: report.ClaimInfo
     now: list[report.ClaimInfo]
     """The other claims that are live in its slot: its successor, or its rivals."""
@@ -21,7 +22,7 @@ class MarkedPassage:
 
 @dataclass(frozen=True)
 class PageState:
-    state: str
+    state: PassageState
     superseded_by: list[str]
     """Paths, ending with the newest."""
     supersedes: list[str]
@@ -32,25 +33,25 @@ class PageState:
 def page_state(ledger: Ledger, path: str) -> PageState:
     found = marks(ledger, path)
     passages = {
-        (mark.lines.first, mark.standing.claim.id): MarkedPassage(
+        (mark.lines.first, mark.judged.claim.id): MarkedPassage(
             mark.lines.first,
             mark.state,
-            report.claim(ledger, mark.standing),
+            report.claim(ledger, mark.judged),
             [
                 report.claim(ledger, other)
                 for other in mark.slot.live
-                if other.claim.folded != mark.standing.claim.folded
+                if other.claim.folded != mark.judged.claim.folded
             ],
         )
         for mark in found
         if mark.state != "current"
     }
-    if own := ledger.at(path):
-        slot, standing = own
-        related = (standing.superseded_by, standing.claim.supersedes, standing.contradicted_by)
+    if own := ledger.claim_at(path):
+        slot, judged = own
+        related = (judged.superseded_by, judged.claim.supersedes, judged.contradicted_by)
         paths = [[slot.by_id[i].claim.path for i in ids if i in slot.by_id] for ids in related]
         return PageState(state_of(ledger, path), paths[0], paths[1], paths[2], [*passages.values()])
-    owner, pages = page_of(ledger.view, path), ledger.pages
+    owner, pages = page_of(ledger.view, path), ledger.relations
     return PageState(
         # No line is line 0, so this is the state of the file as a whole.
         state_of(ledger, path, 0),

@@ -11,6 +11,9 @@ from wikiagent.claims.keys import fold, identity
 from wikiagent.claims.quotes import bare
 
 Action = Literal["accepts", "rejects", "retracts"]
+Done = Literal["accepted", "rejected", "retracted"]
+
+DONE: dict[Action, Done] = {"accepts": "accepted", "rejects": "rejected", "retracts": "retracted"}
 
 
 class Address(NamedTuple):
@@ -89,9 +92,8 @@ class Verdict:
     seal: str = ""
 
     @property
-    def done(self) -> str:
-        """`accepted`, `rejected` or `retracted`."""
-        return self.action.removesuffix("s") + "ed"
+    def done(self) -> Done:
+        return DONE[self.action]
 
     @property
     def meaning(self) -> str:

@@ -41,7 +41,7 @@ def relate(
     """
     ledger = Ledger(change.view)
     path, other = (_relatable(ledger, each) for each in (path, other))
-    pages = ledger.pages
+    pages = ledger.relations
     if path == other:
         raise WikiError("bad-relation", f"{path} cannot be related to itself. Name two pages.")
     if relation == "supersedes" and pages.follows(other, path):
@@ -86,7 +86,7 @@ def rule(change: Change, proposal: ProposedRelation, action: Action, reason: str
 
 def _relatable(ledger: Ledger, path: str) -> str:
     path = page_of(ledger.view, path)
-    if ledger.register.is_record(path):
+    if ledger.record_index.is_record(path):
         raise WikiError(
             "bad-relation",
             f"{path} is a claim, and can be related only to another claim. "

@@ -10,9 +10,10 @@ from wikiagent.catalog.view import View
 from wikiagent.claims import page
 from wikiagent.claims.record import Verdict
 from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
+from wikiagent.claims.state_types import ProposalState, WholePageState
 from wikiagent.markdown.frontmatter import strings
 
-_STATUSES = {
+_STATUSES: dict[str, WholePageState] = {
     "rejected": "rejected",
     "withdrawn": "rejected",
     "superseded": "superseded",
@@ -32,8 +33,7 @@ class ProposedRelation:
     other: str
     by: str
     reason: str
-    state: str
-    """`proposed`, `accepted` or `rejected`."""
+    state: ProposalState
 
 
 def page_of(view: View, path: str) -> str:
@@ -50,12 +50,12 @@ def page_of(view: View, path: str) -> str:
 class Relations:
     """A relation counts on either page. Hidden pages have their effect and are never named."""
 
-    def __init__(self, view: View, register: RecordIndex) -> None:
-        self._view, self._register = view, register
+    def __init__(self, view: View, record_index: RecordIndex) -> None:
+        self._view, self._record_index = view, record_index
         self._newer: dict[str, set[str]] = defaultdict(set)
         self._older: dict[str, set[str]] = defaultdict(set)
         self._rivals: dict[str, set[str]] = defaultdict(set)
-        for path in register.related_pages():
+        for path in record_index.related_pages():
             meta = view.whole.meta(path)
             for name in PAGE_RELATIONS:
                 for value in strings(meta.get(name)):
@@ -66,7 +66,7 @@ class Relations:
         path = self._view.whole.resolve(page.target_of(link), source)
         return page_of(self._view.whole, path) if path else None
 
-    def state(self, path: str) -> str:
+    def state(self, path: str) -> WholePageState:
         """`current`, `superseded`, `conflict`, `rejected` or `proposed`."""
         state = self._own_state(path)
         return "conflict" if state == "current" and self._open_rivals(path) else state
@@ -105,10 +105,15 @@ class Relations:
     @cached_property
     def proposals(self) -> list[ProposedRelation]:
         """Every record that relates two pages that are still there, oldest first."""
-        metas = {path: self._register.meta(path) for path in self._register.relation_records()}
-        records = [self._register.read(p) for p, meta in metas.items() if meta["type"] == "verdict"]
+        metas = {
+            path: self._record_index.meta(path) for path in self._record_index.relation_records()
+        }
+        records = [
+            self._record_index.read(p) for p, meta in metas.items() if meta["type"] == "verdict"
+        ]
         verdicts = [record for record in records if isinstance(record, Verdict)]
-        ruled = {v.target: v.done for v in sorted(verdicts, key=lambda v: v.action, reverse=True)}
+        ruled: dict[str, ProposalState] = {v.target: "rejected" for v in verdicts}
+        ruled |= {v.target: "accepted" for v in verdicts if v.action == "accepts"}
         found = []
         for path, meta in sorted(metas.items(), key=lambda item: page.text(item[1], "recorded")):
             a, b = (self.reached(page.text(meta, end), path) for end in ("page", "other"))
@@ -118,13 +123,13 @@ class Relations:
                 if not (done or meta.get("proposed")):
                     # It only gave the reason for a relation, which someone has since removed.
                     continue
-                state = "accepted" if done else ruled.get(id, "proposed")
+                state: ProposalState = "accepted" if done else ruled.get(id, "proposed")
                 by, reason = page.text(meta, "by"), page.text(meta, "reason")
                 found.append(ProposedRelation(id, path, relation, a, b, by, reason, state))
         return found
 
     def _relate(self, path: str, name: str, other: str | None) -> None:
-        if not other or other == path or self._register.is_record(other):
+        if not other or other == path or self._record_index.is_record(other):
             return
         if name == "contradicts":
             self._rivals[path].add(other)
@@ -134,11 +139,11 @@ class Relations:
             self._newer[old].add(new)
             self._older[new].add(old)
 
-    def _status(self, path: str) -> str:
+    def _status(self, path: str) -> WholePageState:
         words = page.text(self._view.whole.meta(path), "status").lower().split()
         return _STATUSES.get(words[0], "current") if words else "current"
 
-    def _own_state(self, path: str) -> str:
+    def _own_state(self, path: str) -> WholePageState:
         status = self._status(path)
         # A withdrawn document replaces nothing, whatever its header hoped.
         newer = (p for p in _reach(path, self._newer) if self._status(p) != "rejected")

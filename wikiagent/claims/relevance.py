@@ -11,7 +11,7 @@ from wikiagent.claims.state import Slot
 from wikiagent.text.words import Analyser
 
 
-def bearing(
+def relevant_slots(
     ledger: Ledger, question: str, hits: Iterable[tuple[str, int, int]] = (), limit: int = 5
 ) -> list[Slot]:
     """Slots whose key or any value, old ones too, the question names; then those of the hits.
@@ -31,11 +31,16 @@ def bearing(
 
     # The many scopes of one key must crowd out neither another key nor a dispute.
     ranked = [
-        pair for key in named[:limit] for pair in enumerate(sorted(ledger.slots(key), key=urgency))
+        pair
+        for key in named[:limit]
+        for pair in enumerate(sorted(ledger.slots_of_key(key), key=urgency))
     ]
     kept = {slot.address for _, slot in sorted(ranked, key=lambda pair: pair[0])[:limit]}
     slots = [slot for _, slot in ranked if slot.address in kept]
     return list({slot.address: slot for slot in (*slots, *backed)}.values())[:limit]
+
+
+bearing = relevant_slots  # OLD NAME
 
 
 def _named(ledger: Ledger, question: str) -> dict[str, float]:

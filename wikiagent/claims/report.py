@@ -6,6 +6,7 @@ from wikiagent.claims import keys, times
 from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
+from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
 
 
@@ -16,7 +17,7 @@ class ClaimInfo:
     key: str
     value: str
     scope: str
-    state: str
+    state: ClaimState
     sources: list[str]
     type: str
     quote: str
@@ -44,7 +45,7 @@ class Current:
     key: str
     scope: str
     """The level that answered."""
-    state: str
+    state: SlotState
     value: str | None
     claims: list[ClaimInfo]
     """The live ones."""
@@ -76,17 +77,21 @@ class Counts:
     proposals: int
 
 
-def claim(ledger: Ledger, standing: JudgedClaim) -> ClaimInfo:
-    said, source = standing.claim, ledger.source(standing.claim)
+def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
+    said, source = judged.claim, ledger.unrestricted_source(judged.claim)
     withheld = source is not None and source.page in ledger.view.hidden
-    text = ledger.quotable(source.latest.text) if source and said.quote and not withheld else None
+    text = (
+        ledger.unrestricted_text(source.latest.text)
+        if source and said.quote and not withheld
+        else None
+    )
     lines = text.find(said.quote) if text else None
     rulings = [
         f"{v.done} by {v.by} on {v.recorded[:10]}" + (f": {v.reason}" if v.reason else "")
-        for v in standing.verdicts
+        for v in judged.verdicts
     ]
-    start, end = _known(standing.start) or said.valid_from, _known(standing.end) or said.valid_until
-    successors = filter(None, map(ledger.locate, standing.superseded_by))
+    start, end = _known(judged.start) or said.valid_from, _known(judged.end) or said.valid_until
+    successors = filter(None, map(ledger.unrestricted_claim, judged.superseded_by))
     ending = [*said.periods, *(period for _, s in successors for period in s.claim.periods)]
     return ClaimInfo(
         id=said.id,
@@ -94,7 +99,7 @@ def claim(ledger: Ledger, standing: JudgedClaim) -> ClaimInfo:
         key=said.key,
         value=said.value,
         scope=said.scope,
-        state=standing.state,
+        state=judged.state,
         sources=ledger.sources(said),
         type=said.type,
         quote="" if withheld else said.quote,
@@ -107,22 +112,22 @@ def claim(ledger: Ledger, standing: JudgedClaim) -> ClaimInfo:
         start_date=times.day(start, said.periods) if start else "",
         end_date=times.day(end, ending) if end else "",
         supersedes=list(said.supersedes),
-        superseded_by=list(standing.superseded_by),
-        contradicted_by=list(standing.contradicted_by),
+        superseded_by=list(judged.superseded_by),
+        contradicted_by=list(judged.contradicted_by),
         depends_on=list(said.depends_on),
-        notes=[doubt.message for doubt in standing.doubts] + rulings,
+        notes=[doubt.message for doubt in judged.doubts] + rulings,
     )
 
 
 def current(ledger: Ledger, key: str, scope: str = "") -> Current:
     """What holds for a key in a scope, at the ledger's time."""
-    slots = ledger.slots(key)
+    slots = ledger.slots_of_key(key)
     narrower = [] if keys.identity(scope) else [slot for slot in slots if slot.address.scope]
     return answer(
         ledger,
-        ledger.answer(key, scope),
+        ledger.nearest_slot(key, scope),
         key=keys.tidy(key),
-        token=ledger.slot(key, scope).token,
+        token=ledger.exact_slot(key, scope).token,
         scoped=[answer(ledger, slot) for slot in narrower if slot.state != "unknown"],
         similar=[] if slots else keys.suggestions(keys.identity(key), ledger.all_keys()),
     )
@@ -139,16 +144,16 @@ def answer(
 ) -> Current:
     """One slot's answer, with no regard to other scopes."""
     live = () if slot.problems else slot.live
-    newest = slot.standings[-1].claim if slot.standings else None
-    upcoming = [s for s in slot.standings if s.state in ("scheduled", "proposed")]
+    newest = slot.history[-1].claim if slot.history else None
+    upcoming = [s for s in slot.history if s.state in ("scheduled", "proposed")]
     return Current(
         key=newest.key if newest else key or slot.address.key,
         scope=newest.scope if newest else slot.address.scope,
         state=slot.state,
         value=slot.value,
-        claims=[claim(ledger, standing) for standing in _with_rivals(ledger, slot, live)],
+        claims=[claim(ledger, judged) for judged in _with_rivals(ledger, slot, live)],
         previous=[] if slot.problems else [claim(ledger, s) for s in previous(slot)],
-        upcoming=[claim(ledger, standing) for standing in upcoming],
+        upcoming=[claim(ledger, judged) for judged in upcoming],
         problems=problems(slot),
         token=token or slot.token,
         scoped=scoped or [],
@@ -163,53 +168,53 @@ def problems(slot: Slot) -> list[str]:
 def in_force(ledger: Ledger, scope: str | None = None) -> list[Current]:
     """Every slot that has an answer or, given a scope, each key's answer there."""
     if scope is None:
-        slots = [slot for key in ledger.all_keys() for slot in ledger.slots(key)]
+        slots = [slot for key in ledger.all_keys() for slot in ledger.slots_of_key(key)]
     else:
-        slots = [ledger.answer(key, scope) for key in ledger.all_keys()]
+        slots = [ledger.nearest_slot(key, scope) for key in ledger.all_keys()]
     return [answer(ledger, slot) for slot in slots if slot.state != "unknown"]
 
 
 def previous(slot: Slot) -> list[JudgedClaim]:
     """What the live claims replaced, looking through restatements; else what ended last."""
     if not slot.live:
-        ended = [s for s in slot.standings if s.state in ("superseded", "expired", "retracted")]
+        ended = [s for s in slot.history if s.state in ("superseded", "expired", "retracted")]
         return [max(reversed(ended), key=lambda s: s.end)] if ended else []
     found, pending = {}, list(slot.live)
-    seen = {standing.claim.id for standing in pending}
-    values = {standing.claim.folded for standing in pending}
-    for standing in pending:
-        for id in standing.claim.supersedes:
+    seen = {judged.claim.id for judged in pending}
+    values = {judged.claim.folded for judged in pending}
+    for judged in pending:
+        for id in judged.claim.supersedes:
             if id not in seen and (older := slot.by_id.get(id)):
                 seen.add(id)
                 if older.claim.folded in values:
                     pending.append(older)
                 else:
                     found[id] = older
-    return sorted(found.values(), key=lambda standing: standing.claim.recorded)
+    return sorted(found.values(), key=lambda judged: judged.claim.recorded)
 
 
 def history(ledger: Ledger, key: str, scope: str | None = None) -> list[ClaimInfo]:
     """A key's claims in one scope or in all, oldest first."""
-    slots = ledger.slots(key) if scope is None else [ledger.slot(key, scope)]
-    standings = [standing for slot in slots for standing in slot.standings]
-    standings.sort(key=lambda s: (s.claim.valid_from or s.claim.recorded, s.claim.recorded))
-    return [claim(ledger, standing) for standing in standings]
+    slots = ledger.slots_of_key(key) if scope is None else [ledger.exact_slot(key, scope)]
+    history = [judged for slot in slots for judged in slot.history]
+    history.sort(key=lambda s: (s.claim.valid_from or s.claim.recorded, s.claim.recorded))
+    return [claim(ledger, judged) for judged in history]
 
 
 def conflict(ledger: Ledger, slot: Slot) -> Conflict | None:
     if slot.problems or not slot.disputed:
         return None
-    claims = [claim(ledger, standing) for standing in _with_rivals(ledger, slot, slot.disputed)]
+    claims = [claim(ledger, judged) for judged in _with_rivals(ledger, slot, slot.disputed)]
     return Conflict(claims[0].key, claims[0].scope, claims)
 
 
 def flagged(ledger: Ledger, *flags: str) -> list[Slot]:
-    """The slots of the keys that have any of these `Survey.flagged` flags."""
-    return [slot for key in KeySummary(ledger).flagged(*flags) for slot in ledger.slots(key)]
+    """The slots of the keys that have any of these `KeySummary.flagged` flags."""
+    return [slot for key in KeySummary(ledger).flagged(*flags) for slot in ledger.slots_of_key(key)]
 
 
 def conflicts(ledger: Ledger) -> list[Conflict]:
-    """Every open conflict between claims. `ledger.pages.disputes()` has those between pages."""
+    """Every open conflict between claims. `ledger.relations.disputes()` has those between pages."""
     found = filter(None, (conflict(ledger, slot) for slot in flagged(ledger, "conflict")))
     # A dispute between two slots is in both of them.
     once = {frozenset(claim.id for claim in each.claims): each for each in reversed([*found])}
@@ -218,20 +223,18 @@ def conflicts(ledger: Ledger) -> list[Conflict]:
 
 def counts(ledger: Ledger) -> Counts:
     slots = flagged(ledger, "review", "proposed", "broken")
-    standings = [standing for slot in slots for standing in slot.standings]
-    waiting = [s.state for s in standings] + [p.state for p in ledger.pages.proposals]
+    history = [judged for slot in slots for judged in slot.history]
+    waiting = [s.state for s in history] + [p.state for p in ledger.relations.proposals]
     return Counts(
-        conflicts=len(conflicts(ledger)) + len(ledger.pages.disputes()),
-        reviews=sum(bool(s.doubts) for s in standings) + sum(bool(s.problems) for s in slots),
+        conflicts=len(conflicts(ledger)) + len(ledger.relations.disputes()),
+        reviews=sum(bool(s.doubts) for s in history) + sum(bool(s.problems) for s in slots),
         proposals=waiting.count("proposed"),
     )
 
 
-def _with_rivals(
-    ledger: Ledger, slot: Slot, standings: tuple[JudgedClaim, ...]
-) -> list[JudgedClaim]:
-    outside = {i for s in standings for i in s.contradicted_by if i not in slot.by_id}
-    return [*standings, *(found[1] for i in sorted(outside) if (found := ledger.find(i)))]
+def _with_rivals(ledger: Ledger, slot: Slot, history: tuple[JudgedClaim, ...]) -> list[JudgedClaim]:
+    outside = {i for s in history for i in s.contradicted_by if i not in slot.by_id}
+    return [*history, *(found[1] for i in sorted(outside) if (found := ledger.claim_by_id(i)))]
 
 
 def _known(moment: str) -> str | None:

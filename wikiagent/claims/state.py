@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, token_of
+from wikiagent.claims.state_types import LIVE as LIVE
+from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
-
-LIVE = ("current", "review", "conflict")
 
 
 class Clock(NamedTuple):
@@ -37,8 +37,7 @@ class Breakage(NamedTuple):
 class Doubt(NamedTuple):
     """Why a live claim needs a second look."""
 
-    cause: str
-    """`record`, `source` or `premise`."""
+    cause: Literal["record", "source", "premise"]
     message: str
 
 
@@ -47,7 +46,7 @@ class JudgedClaim:
     """A claim, and what became of it."""
 
     claim: Claim
-    state: str
+    state: ClaimState
     start: str = FOREVER
     end: str = FOREVER
     """The claim is live from `start` to just before `end`; never, unless `start < end`."""
@@ -64,7 +63,7 @@ class JudgedClaim:
 @dataclass(frozen=True)
 class Slot:
     address: Address
-    standings: tuple[JudgedClaim, ...]
+    history: tuple[JudgedClaim, ...]
     """Oldest first."""
     token: str
     problems: tuple[Breakage, ...] = ()
@@ -73,32 +72,36 @@ class Slot:
 
     @cached_property
     def by_id(self) -> dict[str, JudgedClaim]:
-        return {standing.claim.id: standing for standing in self.standings}
+        return {judged.claim.id: judged for judged in self.history}
 
     @cached_property
     def live(self) -> tuple[JudgedClaim, ...]:
-        return tuple(standing for standing in self.standings if standing.live)
+        return tuple(judged for judged in self.history if judged.live)
 
     @property
     def disputed(self) -> tuple[JudgedClaim, ...]:
         """The claims in an open conflict, whether it is about now or another time."""
-        return tuple(standing for standing in self.standings if standing.contradicted_by)
+        return tuple(judged for judged in self.history if judged.contradicted_by)
 
     @property
-    def state(self) -> str:
+    def state(self) -> SlotState:
         if self.problems:
             return "broken"
-        states = {standing.state for standing in self.live}
+        states = {judged.state for judged in self.live}
         return next((state for state in reversed(LIVE) if state in states), "unknown")
 
     @property
     def value(self) -> str | None:
-        agreed = len({standing.claim.folded for standing in self.live}) == 1
+        agreed = len({judged.claim.folded for judged in self.live}) == 1
         return self.live[-1].claim.value if agreed and not self.problems else None
+
+    @property
+    def standings(self) -> tuple[JudgedClaim, ...]:  # OLD NAME
+        return self.history
 
     def upholders(self, claim: Claim) -> list[JudgedClaim]:
         """The live claims that say what this one says: itself, or its restatements."""
-        return [standing for standing in self.live if standing.claim.folded == claim.folded]
+        return [judged for judged in self.live if judged.claim.folded == claim.folded]
 
 
 def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
@@ -122,18 +125,20 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
             for parent in parents[i]:
                 successors[parent].append(i)
 
-    standings = [
-        _standing(claim, about[i], starts.get(i), cuts.get(i, FOREVER), successors[i], clock.moment)
+    history = [
+        _judge_claim(
+            claim, about[i], starts.get(i), cuts.get(i, FOREVER), successors[i], clock.moment
+        )
         for i, claim in claims.items()
     ]
-    standings = list(_with_held_back(standings))
+    history = list(_with_held_back(history))
     retracting = [v.meaning for v in verdicts if v.action == "retracts"]
     token = token_of(address, [*(claims[i].meaning for i in starts), *retracting])
-    bounds = [t for s in standings for t in (s.start, s.end) if t > clock.now]
+    bounds = [t for s in history for t in (s.start, s.end) if t > clock.now]
     ahead = [at for at in begun.values() if at > clock.now]
     return Slot(
         address,
-        tuple(_with_conflicts(standings, cuts, clock.moment)),
+        tuple(_with_conflicts(history, cuts, clock.moment)),
         token,
         tuple(problems),
         min([*bounds, *ahead], default=FOREVER),
@@ -162,17 +167,17 @@ def amended(
 ) -> Slot:
     """The slot, given what is known of its live claims' sources, premises and outside rivals."""
 
-    def amend(standing: JudgedClaim) -> JudgedClaim:
-        if found := doubts.get(standing.claim.id):
-            state = "review" if standing.state == "current" else standing.state
-            standing = replace(standing, state=state, doubts=(*standing.doubts, *found))
-        if against := rivals.get(standing.claim.id):
-            both = (*standing.contradicted_by, *against)
-            standing = replace(standing, state="conflict", contradicted_by=both)
-        return standing
+    def amend(judged: JudgedClaim) -> JudgedClaim:
+        if found := doubts.get(judged.claim.id):
+            state: ClaimState = "review" if judged.state == "current" else judged.state
+            judged = replace(judged, state=state, doubts=(*judged.doubts, *found))
+        if against := rivals.get(judged.claim.id):
+            both = (*judged.contradicted_by, *against)
+            judged = replace(judged, state="conflict", contradicted_by=both)
+        return judged
 
-    standings = tuple(map(amend, slot.standings))
-    return replace(slot, standings=standings, problems=(*slot.problems, *problems))
+    history = tuple(map(amend, slot.history))
+    return replace(slot, history=history, problems=(*slot.problems, *problems))
 
 
 def clash(a: Claim, b: Claim) -> bool:
@@ -243,7 +248,7 @@ def _begun(claim: Claim, verdicts: Sequence[Verdict]) -> str | None:
     return (claim.since or accepted[0]) if accepted else None
 
 
-def _standing(
+def _judge_claim(
     claim: Claim,
     verdicts: Sequence[Verdict],
     start: str | None,
@@ -256,6 +261,7 @@ def _standing(
         return JudgedClaim(claim, "rejected" if actions else "proposed", verdicts=tuple(verdicts))
     until = claim.valid_until or FOREVER
     end = min(cut, until)
+    state: ClaimState
     if "retracts" in actions:
         state, end = "retracted", start
     elif cut <= max(start, moment) and cut <= until:
@@ -278,24 +284,24 @@ def _standing(
     )
 
 
-def _with_held_back(standings: Sequence[JudgedClaim]) -> Iterator[JudgedClaim]:
+def _with_held_back(history: Sequence[JudgedClaim]) -> Iterator[JudgedClaim]:
     """Moving a successor's start by hand must not quietly bring the old value back."""
-    edited = {s.claim.id for s in standings if s.doubts and s.state == "scheduled"}
-    for standing in standings:
-        if edited and standing.live and (ids := sorted(edited & {*standing.superseded_by})):
+    edited = {s.claim.id for s in history if s.doubts and s.state == "scheduled"}
+    for judged in history:
+        if edited and judged.live and (ids := sorted(edited & {*judged.superseded_by})):
             doubt = Doubt("record", f"its successor {ids[0]} was edited by hand")
-            standing = replace(standing, state="review", doubts=(*standing.doubts, doubt))
-        yield standing
+            judged = replace(judged, state="review", doubts=(*judged.doubts, doubt))
+        yield judged
 
 
 def _with_conflicts(
-    standings: Sequence[JudgedClaim], cuts: Mapping[str, str], moment: str
+    history: Sequence[JudgedClaim], cuts: Mapping[str, str], moment: str
 ) -> Iterator[JudgedClaim]:
     """Marks open conflicts. One is closed once it is over and either side has been replaced."""
     rivals: dict[str, list[str]] = defaultdict(list)
     at_issue: set[str] = set()
     running: list[JudgedClaim] = []
-    for b in sorted((s for s in standings if s.start < s.end), key=lambda s: s.start):
+    for b in sorted((s for s in history if s.start < s.end), key=lambda s: s.start):
         running = [a for a in running if a.end > b.start]
         for a in running:
             if not clash(a.claim, b.claim):
@@ -306,8 +312,8 @@ def _with_conflicts(
                 rivals[pair[1]].append(pair[0])
                 at_issue.update(pair if a.live and b.live else ())
         running.append(b)
-    for standing in standings:
-        if against := rivals.get(i := standing.claim.id):
-            state = "conflict" if i in at_issue else standing.state
-            standing = replace(standing, state=state, contradicted_by=tuple(sorted(against)))
-        yield standing
+    for judged in history:
+        if against := rivals.get(i := judged.claim.id):
+            state: ClaimState = "conflict" if i in at_issue else judged.state
+            judged = replace(judged, state=state, contradicted_by=tuple(sorted(against)))
+        yield judged

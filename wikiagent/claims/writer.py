@@ -54,20 +54,20 @@ class Writer:
         noted = self._file_notes(file_note)
         # Asking for the view parses what was written, so every link is made before any page.
         to_page, to_record = cache(change.link), cache(self._link)
-        standings = self._standings()
+        history = self._judge_new_claims()
         view = change.view
         pages = []
         for claim in self._claims.values():
-            standing = standings[claim.id]
+            judged = history[claim.id]
             properties = page.claim_properties(claim, to_record, to_page) | {
                 "private": self._private(claim) or None,
-                "status": standing.state,
-                "superseded_by": [to_record(i) for i in standing.superseded_by],
-                "contradicted_by": [to_record(i) for i in standing.contradicted_by],
+                "status": judged.state,
+                "superseded_by": [to_record(i) for i in judged.superseded_by],
+                "contradicted_by": [to_record(i) for i in judged.contradicted_by],
             }
             body = self._body(claim, to_page(claim.sources[0]), claim.id in noted)
             if hand_written := view.exists(claim.path):
-                theirs = strings(self._ledger.register.meta(claim.path)["sources"])
+                theirs = strings(self._ledger.record_index.meta(claim.path)["sources"])
                 known = claim.sources[0] in (view.follow(link, claim.path) for link in theirs)
                 properties["sources"] = None if known else [to_page(claim.sources[0]), *theirs]
             pages.append((claim, properties, body, hand_written))
@@ -113,38 +113,38 @@ class Writer:
             [*lines, head]
         ) + "\n"
 
-    def _standings(self) -> dict[str, JudgedClaim]:
+    def _judge_new_claims(self) -> dict[str, JudgedClaim]:
         """The new claims as their own slots have them, so that most mirrors are right at once."""
         ledger = self._ledger
         added: dict[Address, list[Claim | Verdict]] = defaultdict(list)
         new: list[Claim | Verdict] = [*self._claims.values(), *(v for v, _ in self._verdicts)]
         for record in new:
             added[ledger.address(record.key, record.scope)].append(record)
-        standings: dict[str, JudgedClaim] = {}
+        history: dict[str, JudgedClaim] = {}
         for address, records in added.items():
-            old = ledger.register.records(address.key).get(address.scope, [])
+            old = ledger.record_index.records(address.key).get(address.scope, [])
             kept = [record for record in old if record.id not in self._claims]
-            standings |= judge(address, [*kept, *records], ledger.clock).by_id
-        return standings
+            history |= judge(address, [*kept, *records], ledger.clock).by_id
+        return history
 
     def _link(self, id: str) -> str:
         if new := self._claims.get(id):
             name = stem(new.path)
             return f"[[{name}]]" if name.endswith(id) else record_link(self._change, new.path, id)
-        found = self._ledger.locate(id)
+        found = self._ledger.unrestricted_claim(id)
         return record_link(self._change, found[1].claim.path, id) if found else id
 
     def _private(self, claim: Claim) -> bool:
         """A record quotes its source and names what it replaced, so it is as private as they."""
         if not self._unshared:
             return False
-        older = filter(None, (self._ledger.locate(i) for i in claim.supersedes))
-        paths = [claim.path, *claim.sources, *(standing.claim.path for _, standing in older)]
+        older = filter(None, (self._ledger.unrestricted_claim(i) for i in claim.supersedes))
+        paths = [claim.path, *claim.sources, *(judged.claim.path for _, judged in older)]
         return any(about and about.private for about in map(self._ledger.view.page, paths))
 
     def _body(self, claim: Claim, cited: str, noted: bool) -> str:
-        source = None if noted else self._ledger.source(claim)
-        text = source and claim.quote and self._ledger.quotable(source.latest.text)
+        source = None if noted else self._ledger.unrestricted_source(claim)
+        text = source and claim.quote and self._ledger.unrestricted_text(source.latest.text)
         lines = text.find(claim.quote) if text else None
         cited += f", line {lines.first}." if lines else "."
         cited += f" Reason: {inline(claim.reason)}" if claim.reason else ""

@@ -10,6 +10,7 @@ from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
 from wikiagent.claims.report import ClaimInfo
+from wikiagent.claims.state_types import SlotState
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.sources import Sources, notes, scope_with
 from wikiagent.text.secrets import refuse_secrets
@@ -26,7 +27,7 @@ class Claimed(Written):
     """`added`, `unchanged`, `corroborated`, `conflict` or `superseded`."""
     token: str
     """The slot as it stands now: after a dry run, without the claim."""
-    state: str
+    state: SlotState
     """The slot's, with the claim in it."""
     claim: ClaimInfo
     replaced: list[ClaimInfo]
@@ -81,24 +82,24 @@ def _in_line(a: str, b: str) -> bool:
 def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
     """Lands a change whose point is one claim, and says what it did."""
     change, key = drafter.change, drafted.address.key
-    new_key = not drafter.ledger.register.records(key)
+    new_key = not drafter.ledger.record_index.records(key)
     similar = keys.similar(key, drafter.ledger.all_keys()) if new_key else []
     before = drafter.open(*drafted.address).before.token
     drafter.write(notes(change))
     ledger = Ledger(change.view)
-    slot = ledger.slot(*drafted.address)
-    standing = slot.by_id[drafted.id]
-    info = report.claim(ledger, standing)
+    slot = ledger.exact_slot(*drafted.address)
+    judged = slot.by_id[drafted.id]
+    info = report.claim(ledger, judged)
     replaced = _infos(ledger, info.supersedes if drafted.outcome != "unchanged" else ())
     rivals = _infos(ledger, info.contradicted_by)
     unsettled = drafted.outcome in ("superseded", "conflict")
-    affected = dependants(ledger, (s.claim.path for s in slot.standings)) if unsettled else []
+    affected = dependants(ledger, (s.claim.path for s in slot.history)) if unsettled else []
     narrower = [
         other
-        for other in ledger.slots(key)
+        for other in ledger.slots_of_key(key)
         if other is not slot and slot.address.scope in keys.levels(other.address.scope)
     ]
-    differing = (s for o in narrower for s in o.live if s.claim.folded != standing.claim.folded)
+    differing = (s for o in narrower for s in o.live if s.claim.folded != judged.claim.folded)
     overrides = [report.claim(ledger, each) for each in differing]
     written = land(change, verb, statement(info.key, info.scope, info.value))
     return Claimed(
@@ -123,7 +124,7 @@ def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
     seen, found = set(pending), []
     for path in pending:
         for edge in ledger.view.links_to(path, ("depends_on",)):
-            if edge.source not in seen and (at := ledger.at(edge.source)):
+            if edge.source not in seen and (at := ledger.claim_at(edge.source)):
                 seen.add(edge.source)
                 pending.append(edge.source)
                 if any(doubt.cause == "premise" for doubt in at[1].doubts):
@@ -132,4 +133,4 @@ def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
 
 
 def _infos(ledger: Ledger, ids: Iterable[str]) -> list[ClaimInfo]:
-    return [report.claim(ledger, found[1]) for id in ids if (found := ledger.find(id))]
+    return [report.claim(ledger, found[1]) for id in ids if (found := ledger.claim_by_id(id))]

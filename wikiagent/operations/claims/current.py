@@ -71,9 +71,9 @@ def history(vault: Vault, key: str, scope: str | None) -> History:
     key = keys.checked(key, "key")
     with reading(vault) as view:
         ledger = Ledger(view)
-        slots = ledger.slots(key) if scope is None else [ledger.slot(key, scope)]
+        slots = ledger.slots_of_key(key) if scope is None else [ledger.exact_slot(key, scope)]
         claims = report.history(ledger, key, scope)
-        known = ledger.slots(key)
+        known = ledger.slots_of_key(key)
         return History(
             key=claims[-1].key if claims else key,
             claims=claims,
@@ -85,7 +85,9 @@ def history(vault: Vault, key: str, scope: str | None) -> History:
 def conflicts(vault: Vault) -> Conflicts:
     with reading(vault) as view:
         ledger = Ledger(view)
-        pages = [Dispute(a, b, ledger.pages.reason(a, b)) for a, b in ledger.pages.disputes()]
+        pages = [
+            Dispute(a, b, ledger.relations.reason(a, b)) for a, b in ledger.relations.disputes()
+        ]
         return Conflicts(report.conflicts(ledger), pages)
 
 
@@ -95,19 +97,19 @@ def proposals(vault: Vault) -> Waiting:
 
 
 def waiting(ledger: Ledger) -> Waiting:
-    found = Waiting([], [p for p in ledger.pages.proposals if p.state == "proposed"], [], [])
+    found = Waiting([], [p for p in ledger.relations.proposals if p.state == "proposed"], [], [])
     for slot in report.flagged(ledger, "proposed", "review", "broken"):
         found.problems.extend(report.problems(slot))
-        found.reviews.extend(report.claim(ledger, s) for s in slot.standings if s.doubts)
+        found.reviews.extend(report.claim(ledger, s) for s in slot.history if s.doubts)
         if slot.problems:
             continue
-        opened = OpenSlot(ledger.whole.judged(slot.address), ledger.clock.now)
-        for standing in (s for s in slot.standings if s.state == "proposed"):
-            claim = standing.claim
+        opened = OpenSlot(ledger.whole.unrestricted_slot(slot.address), ledger.clock.now)
+        for judged in (s for s in slot.history if s.state == "proposed"):
+            claim = judged.claim
             ids = claim.supersedes if claim.seal else [c.id for c in opened.alongside(claim)]
             older = [report.claim(ledger, slot.by_id[i]) for i in ids if i in slot.by_id]
             found.proposals.append(
-                Proposal(report.claim(ledger, standing), older, opened.is_stale(claim))
+                Proposal(report.claim(ledger, judged), older, opened.is_stale(claim))
             )
     return found
 

@@ -48,7 +48,7 @@ def relate(
     with writing(vault, dry_run=dry_run) as change:
         ledger = Ledger(change.view)
         path, other = _path(ledger, name), _path(ledger, other_name)
-        a, b = ledger.at(path), ledger.at(other)
+        a, b = ledger.claim_at(path), ledger.claim_at(other)
         if a and b and proposed:
             raise WikiError("usage", "To propose a value, use `wiki claim KEY VALUE --proposed`.")
         if a and b and path != other:
@@ -64,7 +64,7 @@ def relate(
 def _path(ledger: Ledger, name: str) -> str:
     """A claim's id, a page's name, or the file that a source was ingested from."""
     view = ledger.view
-    if found := ledger.find(name):
+    if found := ledger.claim_by_id(name):
         return found[1].claim.path
     if "\0" not in name and os.path.isfile(file := os.path.expanduser(name)):
         from wikiagent.sources.inputs import file_input
@@ -81,10 +81,10 @@ def _claims(
     drafter = Drafter(change)
     if b.claim.id in (a.claim.supersedes if relation == "supersedes" else a.contradicted_by):
         return pages.DraftedRelation("unchanged")
-    for standing in (a, b):
-        if not (standing.live or standing.state == "scheduled"):
-            said = guards.named([standing.claim])
-            raise Refused("not-live", f"{said} is {standing.state}. See `wiki history`.")
+    for judged in (a, b):
+        if not (judged.live or judged.state == "scheduled"):
+            said = guards.named([judged.claim])
+            raise Refused("not-live", f"{said} is {judged.state}. See `wiki history`.")
     first, second = (restated(drafter, s, reason=reason or s.claim.reason) for s in (a, b))
     if relation == "supersedes":
         drafter.put(replace(first, supersedes=(a.claim.id, b.claim.id)))

@@ -38,8 +38,8 @@ def resolve(
                 f"{guards.where(keys.tidy(key), address.scope)}. See `wiki conflicts`.",
             )
         guards.check_token(slot, expect)
-        standings = slot.before.by_id
-        winner = standings[keep]
+        history = slot.before.by_id
+        winner = history[keep]
         if not winner.contradicted_by:
             raise Refused(
                 "no-conflict",
@@ -47,21 +47,21 @@ def resolve(
                 "See `wiki conflicts`.",
             )
         new = restated(drafter, winner, reason=reason)
-        cluster = [standings[claim.id] for claim in slot.alongside(replace(new, supersedes=()))]
+        cluster = [history[claim.id] for claim in slot.alongside(replace(new, supersedes=()))]
         agreeing = (s.claim for s in cluster if s.claim.folded == kept.folded)
         backing = [path for claim in agreeing for path in drafter.ledger.sources(claim)]
         drafted = drafter.put(
             replace(
                 new,
-                supersedes=tuple(standing.claim.id for standing in cluster),
+                supersedes=tuple(judged.claim.id for judged in cluster),
                 sources=tuple(dict.fromkeys([*new.sources, *backing])) if new.sources else (),
             )
         )
         # The dispute was only about the winner's time: what the others say of later times stands.
         end = new.valid_until or FOREVER
-        for later in (standing for standing in cluster if standing.end > end):
+        for later in (judged for judged in cluster if judged.end > end):
             drafter.put(restated(drafter, later, valid_from=end, since=None, supersedes=()))
         for id in winner.contradicted_by:
-            if id not in standings:
+            if id not in history:
                 drafter.rule("retracts", id, reason=reason)
         return landed(drafter, drafted, "resolve")

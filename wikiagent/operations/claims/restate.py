@@ -12,25 +12,25 @@ from wikiagent.claims.writer import stated
 from wikiagent.errors import Refused
 
 
-def restated(drafter: Drafter, standing: JudgedClaim, **changes: Any) -> Claim:
+def restated(drafter: Drafter, judged: JudgedClaim, **changes: Any) -> Claim:
     """Its value, interval and sources. Where those no longer back it, the actor's word does."""
-    ledger, claim = drafter.ledger, standing.claim
+    ledger, claim = drafter.ledger, judged.claim
     check_permitted(drafter, claim)
-    accepted = [verdict.recorded for verdict in standing.verdicts if verdict.action == "accepts"]
+    accepted = [verdict.recorded for verdict in judged.verdicts if verdict.action == "accepts"]
     about = (ledger.view.resolve(target, claim.path) for target in claim.about)
     new = replace(
         claim,
         id=new_id(),
         path="",
         since=None if claim.valid_from else claim.since or min(accepted, default=claim.recorded),
-        valid_until=None if standing.end == FOREVER else standing.end,
+        valid_until=None if judged.end == FOREVER else judged.end,
         supersedes=(claim.id,),
         contradicts=(),
         proposed=False,
         sources=tuple(ledger.sources(claim)),
         about=tuple(filter(None, about)),
     )
-    if not new.sources or claim.edited or any(d.cause == "source" for d in standing.doubts):
+    if not new.sources or claim.edited or any(d.cause == "source" for d in judged.doubts):
         new = replace(new, sources=(), source_sha256="", quote=stated(claim))
     return replace(new, **changes)
 

@@ -47,7 +47,7 @@ def rule_on(
     refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
-        relations = {proposal.id: proposal for proposal in drafter.ledger.pages.proposals}
+        relations = {proposal.id: proposal for proposal in drafter.ledger.relations.proposals}
         everything = ids is None
         if ids is None:
             found = waiting(drafter.ledger)
@@ -112,7 +112,7 @@ def _on_claim(
     drafter: Drafter, action: Action, claim: Claim, reason: str, named: Collection[str]
 ) -> str:
     slot, _ = drafter.find(claim.id)
-    standing, state = slot.before.by_id[claim.id], slot.states[claim.id]
+    judged, state = slot.before.by_id[claim.id], slot.states[claim.id]
     check_permitted(drafter, claim)
     if state == "proposed":
         if action == "accepts" and (claim.edited or not claim.seal):
@@ -123,8 +123,8 @@ def _on_claim(
             return "unchanged"
         message = f"{claim.id} is {state}, not a proposal. If it is untrue, `wiki retract` it."
         raise WikiError("not-a-proposal", message)
-    if standing.doubts and state != "superseded":
-        return _confirmed(drafter, standing, reason, named)
+    if judged.doubts and state != "superseded":
+        return _confirmed(drafter, judged, reason, named)
     if state in ("rejected", "retracted") or not claim.proposed:
         message = f"{claim.id} is {state}, not a proposal or under review. See `wiki proposals`."
         raise WikiError("not-a-proposal", message)
@@ -155,10 +155,10 @@ def _adopted(drafter: Drafter, page: Claim) -> Claim:
     return replace(claim, valid_from=page.valid_from, valid_until=page.valid_until)
 
 
-def _confirmed(drafter: Drafter, standing: JudgedClaim, reason: str, named: Collection[str]) -> str:
+def _confirmed(drafter: Drafter, judged: JudgedClaim, reason: str, named: Collection[str]) -> str:
     """Records a claim under review anew, resting on what holds now."""
-    claim, premises = standing.claim, []
-    for slot, premise in filter(None, map(drafter.ledger.find, claim.depends_on)):
+    claim, premises = judged.claim, []
+    for slot, premise in filter(None, map(drafter.ledger.claim_by_id, claim.depends_on)):
         heirs = slot.upholders(premise.claim) or slot.live
         open_ = [s.claim for s in heirs if s.state != "current" and s.claim.id not in named]
         if open_:
@@ -168,7 +168,7 @@ def _confirmed(drafter: Drafter, standing: JudgedClaim, reason: str, named: Coll
                 f"Start there: `wiki current {premise.claim.key}`.",
             )
         premises += [heirs[-1].claim.id] if heirs else []
-    new = restated(drafter, standing, depends_on=tuple(premises), reason=reason or claim.reason)
+    new = restated(drafter, judged, depends_on=tuple(premises), reason=reason or claim.reason)
     drafter.put(new, replaces_all=False)
     return "confirmed"
 
@@ -198,9 +198,9 @@ def _landed(drafter: Drafter, action: Action, rulings: list[Ruling], claims: lis
     drafter.write(notes(change))
     ledger = Ledger(change.view)
     addresses = dict.fromkeys(ledger.address(claim.key, claim.scope) for claim in claims)
-    slots = [ledger.slot(*address) for address in addresses]
+    slots = [ledger.exact_slot(*address) for address in addresses]
     answers = [report.answer(ledger, slot) for slot in slots]
-    paths = (standing.claim.path for slot in slots for standing in slot.standings)
+    paths = (judged.claim.path for slot in slots for judged in slot.history)
     affected = [] if action == "rejects" else dependants(ledger, paths)
     done = [ruling for ruling in rulings if ruling.outcome not in ("unchanged", "skipped")]
     title = done[0].subject if len(done) == 1 else f"{len(done):,} proposals"
