@@ -1,14 +1,14 @@
-"""The hooks around a direct edit look at a few files, and must agree with a look at all."""
+"""The hooks around a direct edit must agree with `wiki lint` and with a write's access check."""
 
 import json
 import os
-import random
 import re
+import subprocess
+import sys
 
 import pytest
 
-from wikiagent import listing
-from wikiagent.agents.hooks import access, files
+from wikiagent.agents.hooks import files
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 BOT = ("--actor", "bot")
@@ -85,9 +85,15 @@ def test_the_errors_are_those_that_lint_finds(installed, edited, monkeypatch, se
     links = "".join(f"[[{target}]]\n\n" for target in targets)
     said = edited(f"---\na: [\n---\n# Own\n\n{links}`[[Code]]` {KEY}\n\n<<<<<<< HEAD\n")
     found = json.loads(installed("lint", "--json").out)["findings"]
-    errors = {(str(f["line"]), f["rule"]) for f in found if f["severity"] == "error"}
-    assert set(re.findall(r"line (\d+), ([\w-]+):", said)) == errors
-    assert len({rule for _, rule in errors}) == 5
+    errors = [(str(f["line"]), f["rule"], f["message"]) for f in found if f["severity"] == "error"]
+    reported = re.findall(r"line (\d+), ([\w-]+): (.*)", said)
+
+    def comparable(rows):
+        # Only lint knows titles and aliases, so its advice on a broken link may differ.
+        return {(n, r, m.split("'. ")[0] if r == "broken-link" else m) for n, r, m in rows}
+
+    assert comparable(reported) == comparable(errors)
+    assert len({rule for _, rule, _ in errors}) == 5
     assert KEY not in said
 
 
@@ -114,14 +120,26 @@ def test_an_error_tells_nothing_of_a_hidden_page(restricted, edited):
     assert "Salaries" not in edited(text, *BOT)
 
 
-def test_ordinary_edits_are_judged_without_listing_the_vault(denied, edited, monkeypatch):
+def test_without_a_matrix_neither_hook_loads_the_catalog(installed):
+    page = installed.write("wiki/topics/Plan.md", "[[Absent]] [[index#Absent]]")
+    given = json.dumps({"tool_input": {"file_path": str(page)}})
+    code = (
+        "import sys; from wikiagent.__main__ import _run; _run(sys.argv[1:]); print(*sys.modules)"
+    )
+    for event in ("edited", "guard"):
+        line = [sys.executable, "-c", code, "hook", event]
+        done = subprocess.run(line, input=given, capture_output=True, text=True, check=True)
+        assert done.stderr == ""
+        assert ("broken-anchor" in done.stdout) == (event == "edited")
+        assert not {"wikiagent.catalog", "sqlite3", "dataclasses"} & set(done.stdout.split())
+
+
+def test_the_guard_judges_a_page_as_it_is_and_as_it_would_be(denied):
     assert denied("Drawn", old_string="Text", new_string="More")
-    monkeypatch.setattr(listing, "walk", None)
-    assert not denied("Shared", old_string="Alpha", new_string="India")
+    assert not denied("Shared", old_string="Alpha", new_string="India \ud83d")
     assert "may not write" in denied("Shared", old_string="acme", new_string="hr")
     assert "only propose" in denied("New", content="---\nscope: legal\n---\n")
     assert not denied("New", content="---\nscope: legal\nproposed: true\n---\n")
-    assert "broken-link" in edited("[[Absent]]")
 
 
 def test_a_page_that_was_just_restricted_by_hand_counts(restricted, denied):
@@ -130,13 +148,15 @@ def test_a_page_that_was_just_restricted_by_hand_counts(restricted, denied):
     assert denied("Shared", old_string="Alpha", new_string="India")
 
 
-def test_the_guard_agrees_with_a_draft_of_the_edit(denied, monkeypatch):
-    rng, texts = random.Random(5), []
-    for _ in range(80):
-        at = rng.randrange(len(SHARED))
-        put = rng.choice(["", "x", "\n", "\n\n", "\n```\n", "\n- "])
-        texts.append(SHARED[:at] + put + SHARED[at + rng.choice([0, 1, 2, 12]) :])
-    quick = [bool(denied("Shared", content=text)) for text in texts]
-    monkeypatch.setattr(access, "_by_the_page", lambda *_: None)
-    assert quick == [bool(denied("Shared", content=text)) for text in texts]
-    assert 10 < sum(quick) < 70
+def test_the_guard_keeps_withheld_lines_and_writes_nothing(restricted, denied):
+    words = ("Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Hotel")
+    kept = [word for word in words if denied("Shared", old_string=word, new_string="India")]
+    assert kept == ["Bravo", "Delta", "Echo", "Hotel"]
+    assert restricted.read("wiki/topics/Shared.md") == SHARED
+
+
+def test_a_page_hidden_through_a_source_that_was_restricted_by_hand_counts(restricted, denied):
+    restricted.write("wiki/sources/Payroll.md", "---\nscope: acme\n---\nText.\n")
+    assert not denied("Drawn", old_string="Text", new_string="More")
+    restricted.write("wiki/sources/Payroll.md", "---\nscope: hr\n---\nText.\n")
+    assert denied("Drawn", old_string="Text", new_string="More")

@@ -1,4 +1,4 @@
-"""PostToolUse: the lint errors that a direct edit brought into a page."""
+"""PostToolUse: reports the lint errors that a direct edit brought into a page."""
 
 import os
 
@@ -21,13 +21,14 @@ def run(call: Call) -> str:
     errors = _new_errors(call, path, before)
     if not errors:
         return ""
-    listed = errors[:_LISTED] + [f"and {len(errors) - _LISTED} more"] * (len(errors) > _LISTED)
-    text = template("agents/hooks/errors.md", path=path, errors="\n- ".join(listed))
+    if len(errors) > _LISTED:
+        errors[_LISTED:] = [f"and {len(errors) - _LISTED} more"]
+    text = template("agents/hooks/errors.md", path=path, errors="\n- ".join(errors))
     return call.reply("PostToolUse", additionalContext=text.strip())
 
 
 def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
-    from wikiagent.agents.hooks.page_lint import Damage
+    from wikiagent.agents.hooks.page_lint import PageLint
     from wikiagent.vault import disk
 
     vault = call.vault()
@@ -35,6 +36,6 @@ def _new_errors(call: Call, path: str, before: bytes) -> list[str]:
         return []
     call.note(edited=True)
     # In the middle of an operation, a page that is linked may be about to arrive.
-    if "/." in f"/{path}" or os.path.exists(vault.root / ".wiki/journal.json"):
+    if not disk.is_visible(path) or os.path.exists(vault.root / ".wiki/journal.json"):
         return []
-    return Damage(vault, call.state, path).new(before, disk.read(vault.root, path) or b"")
+    return PageLint(vault, call.state, path).new_errors(before, disk.read(vault.root, path) or b"")

@@ -63,9 +63,10 @@ def _objection(call: Call, path: str) -> str:
         foreign = "/" in inner and inner.partition("/")[0] != call.owner
         return template("agents/hooks/foreign.md", actor=call.actor) if foreign else ""
 
-    from wikiagent.agents.hooks.access import objection
+    from wikiagent.agents.hooks.access import check_edit
 
-    return objection(call, path)
+    check_edit(call.vault(), path, call.given["tool_input"])
+    return ""
 
 
 def _bytes(call: Call, path: str) -> bytes:

@@ -60,8 +60,9 @@ def findings(run: Inspection) -> list[Finding]:
         if name not in run.rules or (rule.about_claims and not run.has_history):
             continue
         module = import_module(f"wikiagent.operations.lint.rules.{name.replace('-', '_')}")
-        for path, line, message, subject, id in sorted(module.check(run)):
+        for problem in sorted(module.check(run)):
+            path, line, message = problem.path, problem.line, problem.message
             if not run.ignored(path) and path not in run.view.hidden:
-                id = id or finding_id(name, path, subject or message)
+                id = problem.id or finding_id(name, path, problem.identity)
                 found.append(Finding(name, rule.severity, path, line, message, id))
     return found

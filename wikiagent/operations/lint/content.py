@@ -1,34 +1,51 @@
-"""What lint reads from a file's text. Its imports wait, since a warm run reads next to none."""
+"""Reads what lint needs from a file's text.
+
+Slow imports are inside the functions, since a warm run examines next to no file.
+"""
 
 import re
+from typing import Any, NamedTuple
 
 from wikiagent.text.secrets import find_secrets
-
-# The lines of merge markers; the kind and line of each secret; whether a table may split a link;
-# and the packed statements.
-Content = tuple[list[int], list[tuple[str, int]], bool, bytes]
 
 _TABLE_RULE = re.compile(r"\|[ \t:]*+-")
 _BARRED_LINK = re.compile(r"\[\[[^\[\]|\n]*+(?<!\\)\|")
 
 
-def examine(text: str) -> Content:
+class Content(NamedTuple):
+    """What the rules need of one file's text."""
+
+    marker_lines: list[int]
+    """The first line of each merge conflict."""
+    secrets: list[tuple[str, int]]
+    """The kind and line of each credential."""
+    may_split_links: bool
+    """Whether it has both a table and a link with an unescaped bar."""
+    statements: bytes
+    """The packed entries for `possible-contradiction`, if that rule runs."""
+
+
+def examine(text: str) -> tuple[Any, ...]:
+    """Return the fields of a `Content` without statements. The cache takes only plain tuples."""
     secrets = [(each.kind, each.line) for each in find_secrets(text)]
     barred = "|" in text and _TABLE_RULE.search(text) and _BARRED_LINK.search(text)
     return _merge_markers(text), secrets, bool(barred), b""
 
 
-def examine_all(text: str) -> Content:
-    return *examine(text)[:3], statements(text)
+def examine_all(text: str) -> tuple[Any, ...]:
+    """Return the fields of a `Content`, statements included."""
+    return *examine(text)[:-1], statements(text)
 
 
 def statements(text: str) -> bytes:
+    """Return the text's packed entries for `possible-contradiction`."""
     from wikiagent.operations.lint.contradictions.statements import entries
 
     return entries(text)
 
 
 def _merge_markers(text: str) -> list[int]:
+    """Return the first line of each conflict, and of each end marker that has no start."""
     if "<<<<<<<" not in text and ">>>>>>> " not in text:
         return []
     from bisect import bisect

@@ -3,22 +3,9 @@
 import shlex
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Severity = Literal["error", "warning"]
-
-
-class Problem(NamedTuple):
-    """What a rule yields. The table of rules adds the rule's id and severity."""
-
-    path: str
-    line: int
-    message: str
-    """What is wrong and what to do, as plain text. A command to copy goes on a line of its own."""
-    subject: str = ""
-    """What tells it from the rule's other problems in this file, if the message can vary."""
-    id: str = ""
-    """Given only by a rule whose problems do not belong to one path."""
 
 
 @dataclass(frozen=True)

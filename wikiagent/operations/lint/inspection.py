@@ -3,16 +3,15 @@
 import marshal
 from collections.abc import Callable
 from datetime import date
-from fnmatch import translate
 from functools import cached_property
 from hashlib import sha256
-from re import compile as compile_pattern
 from typing import Any
 
 from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
 from wikiagent.operations.lint.content import Content, examine, examine_all
 from wikiagent.operations.lint.names import PageNames
+from wikiagent.operations.lint.page_checks import ignore_test
 from wikiagent.vault.layout import Kind
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
@@ -31,11 +30,8 @@ class Inspection:
 
     @cached_property
     def ignored(self) -> Callable[[str], object]:
-        """Whether `wiki.toml` switches a path off, by a glob or by a folder that holds it."""
-        globs = [glob.strip("/") for glob in self.view.settings.lint_ignore]
-        globs += [glob.removeprefix("**/") for glob in globs]
-        patterns = [translate(each) for glob in globs for each in (glob, f"{glob}/*")]
-        return compile_pattern("|".join(patterns) or "(?!)").match
+        """The test of whether `lint.ignore` covers a path."""
+        return ignore_test(self.view.settings.lint_ignore)
 
     @cached_property
     def files(self) -> dict[str, Page]:
@@ -112,14 +108,15 @@ class Inspection:
     @cached_property
     def split_links(self) -> dict[str, list[int]]:
         """The lines where a bar splits a link in a table, for the files that have any."""
-        likely = [path for path, (_, _, barred, _) in self.contents.items() if barred]
+        likely = [path for path, content in self.contents.items() if content.may_split_links]
         return {path: lines for path in likely if (lines := self.view.outline(path).split_links)}
 
     @cached_property
     def contents(self) -> dict[str, Content]:
         """All that the rules need from the files' text, taken in one pass and cached by content."""
         function = examine_all if "possible-contradiction" in self.rules else examine
-        return self.view.derive(f"lint {function.__name__}", function, self.files)
+        rows = self.view.derive(f"lint {function.__name__}", function, self.files)
+        return dict(zip(rows, map(Content._make, rows.values()), strict=True))
 
 
 def digest(*parts: Any) -> str:

@@ -2,27 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from wikiagent.operations.lint import content
-from wikiagent.operations.lint.contradictions import VALUE_BITS
+from wikiagent.operations.lint.contradictions import VALUE_BITS, Occurrence, Pair
 from wikiagent.operations.lint.inspection import Inspection, digest
 
 # A sentence that comes with more values than this is a template, filled in for many subjects.
 _MOST_VALUES = 6
 _MOST_COPIES = 3
-
-
-class Occurrence(NamedTuple):
-    page: str
-    line: int
-    sentence: str
-    heading: str
-
-
-class Pair(NamedTuple):
-    first: Occurrence
-    second: Occurrence
 
 
 def pairs(run: Inspection) -> list[Pair]:
@@ -38,7 +26,9 @@ def pairs(run: Inspection) -> list[Pair]:
     texts = {source.page: source.latest.text for source in run.sources if source.page in files}
     packed = view.derive("lint statements", content.statements, texts.values())
     entries = {page: packed.get(path, b"") for page, path in texts.items()}
-    entries |= {p: run.contents[p][3] for p in files if p not in texts and p in run.contents}
+    entries |= {
+        p: run.contents[p].statements for p in files if p not in texts and p in run.contents
+    }
     files |= texts
 
     numbers = {page: memoryview(data).cast("q") for page, data in entries.items()}

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 from wikiagent.catalog.view import Page
-from wikiagent.operations.lint.contradictions import words
-from wikiagent.operations.lint.contradictions.candidates import Occurrence, Pair
+from wikiagent.operations.lint.contradictions import Occurrence, Pair, words
 from wikiagent.operations.lint.contradictions.compare import difference
 from wikiagent.vault.names import loose, stem
 

@@ -11,8 +11,8 @@ from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.repairable import captured, repairable
 from wikiagent.operations.lint.repairs.draft import RepairDraft
-from wikiagent.operations.lint.repairs.meant import captured, repairable
 from wikiagent.vault.names import stem
 
 _BARE_BAR = re.compile(r"(?<!\\)\|")

@@ -7,7 +7,10 @@ from wikiagent.operations.lint.repairs.draft import RepairDraft
 
 def finish(draft: RepairDraft) -> None:
     run = draft.run
-    for path, (lines, *_) in run.contents.items() if "merge-markers" in run.rules else ():
+    if "merge-markers" not in run.rules:
+        return
+    for path, content in run.contents.items():
+        lines = content.marker_lines
         if lines and (text := mended(run.view, path)) is not None:
             repairs = [Repair("merge-markers", path, line, "Joined both sides.") for line in lines]
             draft.write(path, text, repairs)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wikiagent.markdown.resolve import link_key
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
-from wikiagent.operations.lint.repairs.meant import captured
+from wikiagent.operations.lint.problem import Problem
+from wikiagent.operations.lint.repairable import captured
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint import page_checks
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:
     for page in run.files.values():
         if page.error and page.error_line:
-            message = f"Invalid YAML: {page.error}. Correct it, or try `wiki lint --fix`."
-            yield Problem(page.path, page.error_line, message, "yaml")
+            yield page_checks.bad_frontmatter(page.path, page.error_line, page.error)

@@ -6,8 +6,8 @@ from wikiagent.catalog.sources import source_with
 from wikiagent.claims import page
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import ledger_of
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -6,8 +6,8 @@ from wikiagent.claims.guards import where
 from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.lint.claim_checks import flagged, ledger_of
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -7,8 +7,8 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import flagged, ledger_of, said
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 _OUTDATED = ("superseded", "retracted", "expired")
 

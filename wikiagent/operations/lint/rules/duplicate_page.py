@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault.names import loose, stem
 
 # Every folder may have one of these.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault import log
 
 _STEP = "The log is append-only: restore it from git or a backup."

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from wikiagent.operations.lint.claim_checks import flagged, said
-from wikiagent.operations.lint.finding import Problem, command
+from wikiagent.operations.lint.finding import command
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -9,8 +9,9 @@ from wikiagent.claims.record import Claim
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import flagged, ledger_of
-from wikiagent.operations.lint.finding import Problem, command
+from wikiagent.operations.lint.finding import command
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault.names import stem
 
 

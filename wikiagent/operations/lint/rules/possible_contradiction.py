@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.operations.lint.contradictions.candidates import Occurrence, Pair, pairs
-from wikiagent.operations.lint.finding import Problem, command, finding_id
+from wikiagent.operations.lint.contradictions import Occurrence, Pair
+from wikiagent.operations.lint.contradictions.candidates import pairs
+from wikiagent.operations.lint.finding import command, finding_id
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault.names import loose
 
 _LINE_FOR_LINE = (".md", ".markdown", ".txt", ".rst")

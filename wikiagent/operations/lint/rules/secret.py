@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint import page_checks
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:
-    for path, (_, secrets, *_) in run.contents.items():
-        for kind, line in secrets:
-            yield Problem(path, line, f"This holds a credential ({kind}). Remove it and revoke it.")
+    for path, content in run.contents.items():
+        yield from page_checks.secrets(path, content)

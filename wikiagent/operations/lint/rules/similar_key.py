@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from wikiagent.claims.keys import similar_pairs
 from wikiagent.operations.lint.claim_checks import ledger_of
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection, digest
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.text.dates import parse_date
 
 # 0 is never: these types record a moment, and do not age.

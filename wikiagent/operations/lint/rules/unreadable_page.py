@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from wikiagent.operations.lint.finding import Problem
+from wikiagent.operations.lint import page_checks
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:
     for page in run.files.values():
         if page.error and page.unreadable:
-            cause = page.error.rstrip(".")
-            yield Problem(page.path, 1, f"It cannot be read: {cause}. Mend it or move it away.")
+            yield page_checks.unreadable_page(page.path, page.error)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from wikiagent.catalog.pending import pending
-from wikiagent.operations.lint.finding import Problem
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:

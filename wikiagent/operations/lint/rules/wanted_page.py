@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wikiagent.catalog.view import Edge
-from wikiagent.operations.lint.finding import Problem, finding_id
+from wikiagent.operations.lint.finding import finding_id
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.names import is_attachment
+from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault.names import loose, stem
 
 FEWEST_PAGES = 2

@@ -1,19 +1,24 @@
-"""Which links have one right repair. The rules ask too, so that they promise no more than that."""
+"""Decides which links have one right repair.
+
+The rules ask too, so that they promise only what `--fix` does. This is not in `repairs/`, which
+runs the rules and so must not be imported by them.
+"""
 
 from collections.abc import Iterator
 
 from wikiagent.catalog.view import Edge
-from wikiagent.markdown.resolve import has_anchor, link_key
+from wikiagent.markdown.resolve import link_key
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.operations.lint.page_checks import outline_has
 from wikiagent.vault.names import linkable
 
-_TO_RAW = ("raw", "earlier")
+_RAW_PROPERTIES = ("raw", "earlier")
 
 
 def repairable(run: Inspection, edge: Edge, page: str) -> bool:
-    """Whether a link that matches only this page may be pointed at it."""
+    """Return whether a link that matches only this page may be pointed at it."""
     # A raw file may be absent, and its summary page often has its name.
-    means_raw = edge.prop in _TO_RAW or (
+    means_raw = edge.prop in _RAW_PROPERTIES or (
         "/" in edge.target
         and not {run.view.layout.raw, "raw", "_raw"}.isdisjoint(edge.target.lower().split("/")[:-1])
     )
@@ -27,7 +32,7 @@ def repairable(run: Inspection, edge: Edge, page: str) -> bool:
 
 
 def captured(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
-    """Bare links that land on a raw or schema file, each with the pages of that name."""
+    """Yield the bare links that land on a raw or schema file, each with the pages of that name."""
     view = run.view
     for key in sorted(view.shared_keys()):
         files = view.candidates(key)
@@ -40,10 +45,6 @@ def captured(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
                 if edge.embed or other[-3:].lower() != ".md" or not repairable(run, edge, pages[0]):
                     continue
                 # An anchor that only the raw file has shows that the raw file is meant.
-                if not edge.anchor or any(_has(run, page, edge.anchor) for page in pages):
+                outlines = map(view.outline, pages)
+                if not edge.anchor or any(outline_has(each, edge.anchor) for each in outlines):
                     yield edge, pages
-
-
-def _has(run: Inspection, path: str, anchor: str) -> bool:
-    outline = run.view.outline(path)
-    return has_anchor(anchor, [heading[:2] for heading in outline.headings], outline.blocks)
