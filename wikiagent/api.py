@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     from wikiagent.operations.pages.remove import Removed
     from wikiagent.operations.pages.save import Saved
     from wikiagent.operations.pages.show import Shown
+    from wikiagent.operations.query.embed import Embedded
     from wikiagent.operations.query.query import Answered
     from wikiagent.operations.query.search import SearchResults
-    from wikiagent.operations.query.session import Embedded
     from wikiagent.operations.status import Status
     from wikiagent.operations.sync.sync import Synced
     from wikiagent.operations.undo import Undone
@@ -254,7 +254,7 @@ class Wiki:
     @operation
     def embed(self, *, progress: Callable[[int, int, str], None] | None = None) -> Embedded:
         """Prepares for searching by meaning. It downloads the model once, and can be resumed."""
-        from wikiagent.operations.query.session import embed
+        from wikiagent.operations.query.embed import embed
 
         return embed(self._vault(), progress)
 

@@ -42,10 +42,10 @@ from wikiagent.operations.pages.save import Saved
 from wikiagent.operations.pages.show import Backlink, Shown
 from wikiagent.operations.pages.unlink import Affected
 from wikiagent.operations.query.citations import Citation
+from wikiagent.operations.query.embed import Embedded
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.query import Answered
 from wikiagent.operations.query.search import SearchResults
-from wikiagent.operations.query.session import Embedded
 from wikiagent.operations.status import Status
 from wikiagent.operations.sync.sync import Synced
 from wikiagent.operations.undo import Undone

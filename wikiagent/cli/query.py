@@ -16,10 +16,10 @@ from wikiagent.errors import WikiError
 
 if TYPE_CHECKING:
     from wikiagent.api import SearchOptions
+    from wikiagent.operations.query.embed import Embedded
     from wikiagent.operations.query.hits import Hit
     from wikiagent.operations.query.query import Answered
     from wikiagent.operations.query.search import SearchResults
-    from wikiagent.operations.query.session import Embedded
 
 Semantic = Annotated[
     bool | None,

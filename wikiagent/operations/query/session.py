@@ -1,7 +1,6 @@
 """Opens a vault for asking: its view, its index and, if wanted, its embeddings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from wikiagent import catalog
@@ -30,14 +29,6 @@ class Session(NamedTuple):
     notices: list[str]
 
 
-@dataclass(frozen=True)
-class Embedded:
-    model: str
-    passages: int
-    embedded: int
-    """How many of the passages were new."""
-
-
 def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
     """`work` is run a second time, on a new index, if the index proves to be damaged."""
     wanted = _settings().get("semantic", False) if semantic is None else semantic
@@ -57,26 +48,21 @@ def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) ->
         return attempt(True)
 
 
-def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Embedded:
-    """Downloads the model if need be, and embeds every passage that has no vector yet."""
-    with catalog.reading(vault) as view:
-        reader, everything = index.reader(view), not view.hidden
-    semantic = _semantic(vault, reader, download=True)
-    count = semantic.embed(progress)
-    if everything:
-        semantic.forget_others()
-    return Embedded(_settings().get("model", DEFAULT_MODEL), semantic.total, count)
+def embedding_model() -> str:
+    """Returns the name or folder of the embedding model that the user has chosen."""
+    return _settings().get("model", DEFAULT_MODEL)
 
 
 def _settings() -> Table:
     return user_settings().table("search").only("semantic", "model")
 
 
-def _semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
+def open_semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
+    """Loads the embedding model, and the vectors that are stored for the reader's passages."""
     try:
         from wikiagent.search.semantic import Semantic, model_folder
 
-        folder = model_folder(_settings().get("model", DEFAULT_MODEL), download=download)
+        folder = model_folder(embedding_model(), download=download)
     except ImportError as error:
         raise missing_extra("semantic", "Searching by meaning") from error
     return Semantic(reader, folder, vault.cache)
@@ -84,7 +70,7 @@ def _semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
 
 def _ready(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:
     try:
-        semantic = _semantic(vault, reader, download=False)
+        semantic = open_semantic(vault, reader, download=False)
     except WikiError as error:
         return None, [f"Searched by keywords only. {error.message}"]
     from wikiagent.search.semantic import WHILE_WAITING
