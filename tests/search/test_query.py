@@ -63,6 +63,16 @@ def test_a_successor_is_brought_in_though_it_has_none_of_the_words(folder):
     ]
 
 
+def test_a_passage_far_weaker_than_the_best_is_found_but_not_cited(folder):
+    folder.write("Retention.md", "Nightly database backups are kept for 35 days in cold storage.")
+    folder.write("Kitchen.md", "The mugs are kept above the sink, next to the tea and the sugar.")
+    question = "How many days are nightly database backups kept in cold storage?"
+    found = folder.json("search", question)["results"]
+    assert [hit["path"] for hit in found] == ["Retention.md", "Kitchen.md"]
+    cited = folder.json("query", question)["citations"]
+    assert [citation["path"] for citation in cited] == ["Retention.md"]
+
+
 def test_a_rejected_page_is_said_to_be(folder):
     folder.write(
         "GraphQL.md",
