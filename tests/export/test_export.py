@@ -8,6 +8,8 @@ import pytest
 from wikiagent.operations.export import FORMATS
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+# An id may begin with "q" too. Each planted word of this length has a letter that ids lack.
+RANDOM_ID = re.compile(r"\b[0-9a-hjkmnp-tv-z]{8}\b")
 
 
 def contents(folder):
@@ -100,7 +102,7 @@ def test_what_is_private_leaves_no_trace_unless_asked_for(wiki, tmp_path):
         wiki.json("export", format, "--out", tmp_path / format, *more)
         text = everything(tmp_path / format)
         assert "postgres" in text
-        return set(re.findall(r"\bq(?!u)[a-z]{3,}", text))
+        return set(re.findall(r"\bq(?!u)[a-z]{3,}", RANDOM_ID.sub("", text)))
 
     assert [planted(format) for format in FORMATS] == [set()] * len(FORMATS)
     classes = ("personal", "private", "restricted", "raw", "handoffs")
@@ -198,19 +200,19 @@ def test_the_prov_package_reads_the_provenance(bakery, tmp_path):
 
 
 def test_a_scope_is_handed_only_its_own_part_now_and_later(wiki, tmp_path):
-    for scope in ("wisla/prod", "wislanka"):
+    for scope in ("wisla/prod", "wislanko"):
         wiki.json("save", "See [[Forgotten]].", "--to", f"Plan {scope[-4:]}", "--scope", scope)
         wiki.json("claim", "app/db", f"db-{scope[-4:]}", "--scope", scope)
     wiki.json("save", "No scope.", "--to", "Forgotten")
     wiki.write("raw/forgotten.txt", "Not ingested.")
     out = tmp_path / "out"
-    assert "several scopes: wisla, wislanka" in wiki("export", "html", "--out", out).out
+    assert "several scopes: wisla, wislanko" in wiki("export", "html", "--out", out).out
     wiki.json("export", "html", "--out", out, "--scope", "wsla", code=2)
     for more in (["--scope", "Wisla"], ["--include", "raw"]):
         wiki.json("export", "html", "--out", out, *more)
         text = everything(out)
         assert "plan prod" in text and "db-prod" in text
-        assert "anka" not in text and "forgotten" not in text
+        assert "anko" not in text and "forgotten" not in text
 
 
 def test_links_stay_readable_in_any_script_and_a_mistyped_scope_lists_the_others(wiki, tmp_path):

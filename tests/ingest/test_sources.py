@@ -43,7 +43,7 @@ def test_versions_go_by_origin_and_never_by_name(wiki, file, errors):
     second = one(wiki, file("a/notes.md", NOTE.replace("02:00", "04:00")))
     assert (second["outcome"], second["page"]) == ("updated", first["page"])
     page = wiki.read(first["page"])
-    assert "04:00" in page and "02:00" not in page and "My remark." in page
+    assert "at 04:00" in page and "at 02:00" not in page and "My remark." in page
     assert wiki.read(first["raw"]) == NOTE
     assert one(wiki, file("c.md", "Third."), "--replaces", first["page"])["page"] == first["page"]
     assert one(wiki, file("c.md", "Fourth."), "--new")["outcome"] == "added"
