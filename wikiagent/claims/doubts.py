@@ -1,25 +1,23 @@
-"""What a slot cannot know alone: whether its claims' sources and premises still hold."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""Checks a slot against what lies outside it: its claims' sources, premises and rivals."""
 
 from wikiagent.claims.page import statement, text
 from wikiagent.claims.record import Claim
 from wikiagent.claims.state import Breakage, Doubt, JudgedClaim, Slot, amended, missing
+from wikiagent.claims.unrestricted import UnrestrictedLedger
 from wikiagent.markdown.escape import one_line
 from wikiagent.vault.names import stem
 
-if TYPE_CHECKING:
-    from wikiagent.claims.ledger import Ledger
-
 
 class Doubts:
-    def __init__(self, ledger: Ledger) -> None:
+    """Finds the reasons to doubt live claims. It remembers which premises it has followed."""
+
+    def __init__(self, ledger: UnrestrictedLedger) -> None:
         self._ledger = ledger
-        self._shaken: dict[str, bool] = {}
+        # For each claim whose premises were followed: whether any of them has changed.
+        self._followed: dict[str, bool] = {}
 
     def amend(self, slot: Slot) -> Slot:
+        """Return the slot with the doubts, rivals and broken links found outside it."""
         doubts, rivals = {}, {}
         problems: list[Breakage] = []
         for judged in slot.history:
@@ -33,15 +31,18 @@ class Doubts:
                 if i not in slot.by_id and not self._ledger.record_index.key_of_id(i)
             ]
             if judged.live:
-                problems += self._strayed(slot, claim)
-                if found := [*self._source(claim), *self._premises(claim)]:
+                problems += self._moved_successors(slot, claim)
+                if found := [*self._source_doubts(claim), *self._premise_doubts(claim)]:
                     doubts[claim.id] = found
                 if against := self._rivals(slot, claim):
                     rivals[claim.id] = against
         return amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
 
-    def _strayed(self, slot: Slot, claim: Claim) -> list[Breakage]:
-        """Editing a successor's key or scope must not quietly bring the old value back."""
+    def _moved_successors(self, slot: Slot, claim: Claim) -> list[Breakage]:
+        """Report each successor of the claim that is now in another slot.
+
+        Editing a successor's key or scope must not quietly bring the old value back.
+        """
         record_index, (key, scope) = self._ledger.record_index, slot.address
         edges = self._ledger.view.whole.links_to(claim.path, ("supersedes",))
         if not (paths := {edge.source for edge in edges if record_index.key_at(edge.source)}):
@@ -52,7 +53,7 @@ class Doubts:
             Breakage(path, message) for path in sorted(paths) if record_index.meta(path).get("seal")
         ]
 
-    def _source(self, claim: Claim) -> list[Doubt]:
+    def _source_doubts(self, claim: Claim) -> list[Doubt]:
         ledger = self._ledger
         if ledger.clock.known_at:
             return []
@@ -87,11 +88,13 @@ class Doubts:
                     rivals.append(id)
         return list(dict.fromkeys(rivals))
 
-    def _premises(self, claim: Claim) -> list[Doubt]:
+    def _premise_doubts(self, claim: Claim) -> list[Doubt]:
         doubts = []
         for slot, premise in filter(None, map(self._ledger.unrestricted_claim, claim.depends_on)):
-            change = self._change(claim, slot, premise)
-            if not change and any(self._is_shaken(s.claim) for s in _heirs(slot, premise)):
+            change = self._describe_change(claim, slot, premise)
+            if not change and any(
+                self._rests_on_change(s.claim) for s in _live_forms(slot, premise)
+            ):
                 change = "needs review"
             if change and not self._ledger.view.hidden.isdisjoint(
                 judged.claim.path for judged in (premise, *slot.live)
@@ -102,14 +105,18 @@ class Doubts:
                 doubts.append(Doubt("premise", f'its premise "{one_line(said, 120)}" {change}'))
         return doubts
 
-    def _change(self, dependant: Claim, slot: Slot, premise: JudgedClaim) -> str:
-        """What has happened to a premise itself, or nothing."""
+    def _describe_change(self, dependant: Claim, slot: Slot, premise: JudgedClaim) -> str:
+        """Say what has happened to the premise itself, or return "" if it still holds."""
         if slot.problems:
             return "is in a broken slot"
-        if heirs := _heirs(slot, premise):
-            if any(s.state == "conflict" or self._rivals(slot, s.claim) for s in heirs):
+        if forms := _live_forms(slot, premise):
+            if any(s.state == "conflict" or self._rivals(slot, s.claim) for s in forms):
                 return "is disputed"
-            return "needs review" if any(s.doubts or self._source(s.claim) for s in heirs) else ""
+            return (
+                "needs review"
+                if any(s.doubts or self._source_doubts(s.claim) for s in forms)
+                else ""
+            )
         # A premise may be about the future, or about a time that was already over.
         over = premise.state == "expired" and premise.end <= dependant.recorded
         if over or premise.state == "scheduled":
@@ -118,29 +125,33 @@ class Doubts:
             return f'was replaced by "{one_line(slot.value, 80)}"'
         return f"is {premise.state}"
 
-    def _is_shaken(self, start: Claim) -> bool:
+    def _rests_on_change(self, start: Claim) -> bool:
         """Whether any premise below this claim changed. It loops, since chains have no limit."""
         reached_from: dict[str, str | None] = {start.id: None}
         pending = [start]
         while pending:
             claim = pending.pop()
-            if self._shaken.get(claim.id) is False:
+            if self._followed.get(claim.id) is False:
                 continue
             premises = list(filter(None, map(self._ledger.unrestricted_claim, claim.depends_on)))
             lost = len(premises) < len(claim.depends_on)
-            if claim.id in self._shaken or lost or any(self._change(claim, *p) for p in premises):
+            if (
+                claim.id in self._followed
+                or lost
+                or any(self._describe_change(claim, *p) for p in premises)
+            ):
                 id: str | None = claim.id
                 while id:
-                    self._shaken[id], id = True, reached_from[id]
+                    self._followed[id], id = True, reached_from[id]
                 return True
-            for heir in (s.claim for premise in premises for s in _heirs(*premise)):
-                if heir.id not in reached_from:
-                    reached_from[heir.id] = claim.id
-                    pending.append(heir)
-        self._shaken |= dict.fromkeys(reached_from, False)
+            for form in (s.claim for premise in premises for s in _live_forms(*premise)):
+                if form.id not in reached_from:
+                    reached_from[form.id] = claim.id
+                    pending.append(form)
+        self._followed |= dict.fromkeys(reached_from, False)
         return False
 
 
-def _heirs(slot: Slot, premise: JudgedClaim) -> list[JudgedClaim]:
+def _live_forms(slot: Slot, premise: JudgedClaim) -> list[JudgedClaim]:
     """The premise while it is live, else whatever restates it."""
     return [premise] if premise.live else slot.upholders(premise.claim)

@@ -4,44 +4,34 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from wikiagent.catalog.sources import Source, source_at, source_with
+from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims import times
 from wikiagent.claims.doubts import Doubts
 from wikiagent.claims.keys import identity, levels
-from wikiagent.claims.quotes import Quotable
 from wikiagent.claims.record import Address, Claim, Record
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import Relations, page_of
-from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot, judge
-from wikiagent.errors import WikiError
+from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot
+from wikiagent.claims.unrestricted import UnrestrictedLedger
 
 
-class Ledger:
+class Ledger(UnrestrictedLedger):
     """The claims as one actor may see them at one time. Make a new one after writing."""
 
     def __init__(
         self, view: View, clock: Clock | None = None, record_index: RecordIndex | None = None
     ) -> None:
-        self.view = view
-        self.clock = clock or Clock(times.now())
-        self.record_index = record_index or RecordIndex(view)
+        super().__init__(view, clock or Clock(times.now()), record_index or RecordIndex(view))
         self._paths: dict[str, dict[str, Record]] = {}
-        self._judged: dict[Address, Slot] = {}
         self._slots: dict[Address, Slot] = {}
-        self._sources: dict[str, Source | None] = {}
         self._backers: dict[str, dict[str, dict[str, Any]]] = {}
-        self._texts: dict[str, Quotable | None] = {}
         self._doubts = Doubts(self)
 
     @cached_property
     def whole(self) -> "Ledger":
-        """With nothing hidden: for keeping the vault sound, never for an answer."""
+        """This ledger with nothing hidden. Use it to keep the vault sound, never for an answer."""
         return Ledger(self.view.whole, self.clock, self.record_index) if self.view.hidden else self
-
-    @cached_property
-    def relations(self) -> Relations:
-        return Relations(self.view, self.record_index)
 
     def all_keys(self) -> list[str]:
         """The identity of every key."""
@@ -52,7 +42,7 @@ class Ledger:
         return Address(self.record_index.canonical(key), identity(scope))
 
     def exact_slot(self, key: str, scope: str = "") -> Slot:
-        """Exactly this key and scope. It may be empty."""
+        """Return the slot of exactly this key and scope. It may be empty."""
         address = self.address(key, scope)
         if address not in self._slots:
             self._slots[address] = self._visible(
@@ -61,7 +51,7 @@ class Ledger:
         return self._slots[address]
 
     def slots_of_key(self, key: str) -> list[Slot]:
-        """The key in each scope that has a record of it, the global one first."""
+        """Return the key's slot in each scope that has a record of it, the global one first."""
         found = [
             self.exact_slot(key, s)
             for s in sorted(self.record_index.records(self.record_index.canonical(key)))
@@ -69,7 +59,7 @@ class Ledger:
         return [slot for slot in found if slot.history or slot.problems]
 
     def nearest_slot(self, key: str, scope: str = "") -> Slot:
-        """The nearest level with a live claim, or failing that with any history."""
+        """Return the slot at the nearest level of the scope with a live claim, else any history."""
         found = [self.exact_slot(key, level) for level in levels(identity(scope))]
         for slot in found:
             # A level that is hidden from this actor still overrides those above it.
@@ -92,13 +82,6 @@ class Ledger:
         record = self._by_path(key).get(path)
         return self.claim_by_id(getattr(record, "target", record.id)) if record else None
 
-    def unrestricted_source(self, claim: Claim) -> Source | None:
-        """The source that the claim quotes, wherever its page is now. It may be hidden."""
-        sha = claim.source_sha256
-        if sha not in self._sources:
-            self._sources[sha] = source_with(self.view.whole, sha) if sha else None
-        return self._sources[sha]
-
     def sources(self, claim: Claim) -> list[str]:
         """The pages of all the claim's sources."""
         quoted = self.unrestricted_source(claim)
@@ -117,41 +100,14 @@ class Ledger:
             self._backers[source] = {path: self.view.meta(path) for path in paths}
         return self._backers[source]
 
-    def unrestricted_text(self, path: str) -> Quotable | None:
-        """Any file's text, ready to be searched. None if it is missing or is not text."""
-        if path not in self._texts:
-            try:
-                text = self.view.whole.text(path)
-            except WikiError:
-                text = None
-            self._texts[path] = None if text is None else Quotable(text)
-        return self._texts[path]
-
-    def unrestricted_slot(self, address: Address) -> Slot:
-        """The slot by its own records alone, hidden ones too."""
-        if address not in self._judged:
-            records = self.record_index.records(address.key).get(address.scope, [])
-            self._judged[address] = judge(address, records, self.clock)
-        return self._judged[address]
-
-    def unrestricted_claim(self, id: str) -> tuple[Slot, JudgedClaim] | None:
-        """Like `find`, in the slots that `judged` gives."""
-        key = self.record_index.key_of_id(id)
-        for scope in sorted(self.record_index.records(key)) if key else ():
-            slot = self.unrestricted_slot(Address(key or "", scope))
-            if id in slot.by_id:
-                return slot, slot.by_id[id]
-        return None
-
     slot = exact_slot  # OLD NAME
     slots = slots_of_key  # OLD NAME
     answer = nearest_slot  # OLD NAME
     find = claim_by_id  # OLD NAME
     at = claim_at  # OLD NAME
-    judged = unrestricted_slot  # OLD NAME
-    locate = unrestricted_claim  # OLD NAME
-    source = unrestricted_source  # OLD NAME
-    quotable = unrestricted_text  # OLD NAME
+    locate = UnrestrictedLedger.unrestricted_claim  # OLD NAME
+    source = UnrestrictedLedger.unrestricted_source  # OLD NAME
+    quotable = UnrestrictedLedger.unrestricted_text  # OLD NAME
 
     @property
     def register(self) -> RecordIndex:  # OLD NAME
