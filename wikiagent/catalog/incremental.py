@@ -7,13 +7,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from wikiagent import __version__
 from wikiagent.catalog.derived import Derived
 from wikiagent.catalog.view import View
 
 Table = dict[str, Any]
 
-_REVISION = 3
 _MOST_CHANGES = 100
 
 _loaded: WeakKeyDictionary[Derived, dict[tuple[str, str], Table | None]] = WeakKeyDictionary()
@@ -28,14 +26,15 @@ class _State(NamedTuple):
     changes: Table
 
 
-def carried(view: View, name: str, update: Callable[[Table | None, set[str]], Table]) -> Table:
-    """The table now. `update(earlier, changed paths)` gives the items to set, or None to drop.
+def cached_table(view: View, name: str, update: Callable[[Table | None, set[str]], Table]) -> Table:
+    """Return the table called `name`, updated for the files that changed since it was stored.
 
-    It is given no earlier table when it must start afresh. Items hold only built-in types. Two
-    states are kept, since the newer may describe a draft that never landed.
+    `update(earlier, changed paths)` returns the items to set, with None for one to drop. It gets
+    no earlier table when it must start afresh. Items hold only built-in types. Two states are
+    kept, since the newer may describe a draft that never landed.
     """
     settings, mark = view.settings, view.mark
-    shape = repr((__version__, _REVISION, settings.key_aliases, settings.access.values))
+    shape = repr((settings.key_aliases, settings.access.values))
     found = _latest(view, name, shape)
     state, table, changed = found or (None, {}, set())
     patch = {

@@ -1,7 +1,6 @@
 """Brings the catalog up to date with the files, and holds that state still for one operation."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -9,21 +8,20 @@ from pathlib import Path
 
 from wikiagent import listing
 from wikiagent.catalog import database
+from wikiagent.catalog.retry import retry
 from wikiagent.catalog.stamps import known as known_stamps
-from wikiagent.errors import Refused, WikiError
+from wikiagent.errors import WikiError
 from wikiagent.vault import Vault, disk, journal
 
 Overlay = dict[str, bytes | None]
 """Content that counts instead of the disk's: a draft, or the rest of an unfinished write."""
-
-_PATIENCE_SECONDS = 120
 
 
 @contextmanager
 def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
     """An open SQLite transaction. With `drafting` it is writable, and rolled back by default."""
     file = database.file_for(vault, "catalog")
-    db, overlay = _fresh(vault, file, drafting)
+    db, overlay = _open_snapshot(vault, file, drafting)
     try:
         yield db, overlay
     except sqlite3.Error as error:
@@ -66,10 +64,12 @@ def update(
     store(db, stamps, kinds, parsed, gone)
 
 
-def _fresh(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    pause, damaged = 0.004, 0
-    while time.monotonic() < deadline:
+def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:
+    """Open the catalog and update it, waiting while it is busy and replacing it if damaged."""
+    damaged = 0
+
+    def open_once() -> tuple[sqlite3.Connection, Overlay]:
+        nonlocal damaged
         db = None
         try:
             # A file that fails twice is on a full or broken disk: memory only costs time.
@@ -88,9 +88,9 @@ def _fresh(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection
         finally:
             if db:
                 db.close()
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.25)
-    raise Refused("locked", f"{vault.root} stayed busy for {_PATIENCE_SECONDS} s. Try again.")
+        raise database.Again(f"{vault.root} stayed busy")
+
+    return retry(open_once, code="locked")
 
 
 def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from wikiagent.catalog.incremental import Table, carried
+from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.claims import page, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
@@ -46,7 +46,7 @@ class KeySummary:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._hidden = ledger.whole, ledger.view.hidden
-        self._entries = carried(ledger.view.whole, "claim-survey", self._updated)
+        self._entries = cached_table(ledger.view.whole, "claim-survey", self._updates)
 
     def flagged(self, *flags: str) -> list[str]:
         """Keys with a `conflict`, `review`, `proposed`, `broken` or `ended` claim or slot.
@@ -104,7 +104,7 @@ class KeySummary:
         shown = (row for row in rows if row[1] not in hidden)
         return [(*row[:-1], "") if row[-1] in hidden else row for row in shown]
 
-    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
+    def _updates(self, earlier: Table | None, changed: set[str]) -> Table:
         ledger, record_index = self._ledger, self._ledger.record_index
         if earlier is None:
             return {key: self._entry(key) for key in record_index.all_keys()}

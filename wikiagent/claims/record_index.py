@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from wikiagent.catalog.incremental import Table, carried
+from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
 from wikiagent.claims.keys import identity
@@ -31,7 +31,7 @@ class RecordIndex:
         self._folders = tuple(view.settings.folder(type) + "/" for type in page.CLAIM_TYPES)
         self._scans = 0
         self._records: dict[str, dict[str, list[Record]]] = {}
-        self._roles: dict[str, str] = carried(view, "claim-register", self._updated)
+        self._roles: dict[str, str] = cached_table(view, "claim-register", self._updates)
 
     def canonical(self, key: str) -> str:
         """The identity of a key, or of the key that it is an alias of."""
@@ -159,7 +159,7 @@ class RecordIndex:
         problem = f"cannot be read ({cause}); correct it, or restore it from git or a backup"
         return Unreadable(path, problem, _legible(text, "id") or stem(path)[-8:], **legible)
 
-    def _updated(self, earlier: Table | None, changed: set[str]) -> Table:
+    def _updates(self, earlier: Table | None, changed: set[str]) -> Table:
         return {
             path: self._role(path) for path in (self._candidates() if earlier is None else changed)
         }

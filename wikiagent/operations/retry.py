@@ -1,17 +1,15 @@
 """Runs an operation again when the cache fails under it, and explains the system's errors."""
 
-import time
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from wikiagent.catalog.database import Again
-from wikiagent.errors import Refused, WikiError, explain_os_error
+from wikiagent.catalog.retry import retry
+from wikiagent.errors import WikiError, explain_os_error
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_PATIENCE_SECONDS = 60
 _NOT_UTF8 = "A name or argument is not UTF-8, or the locale is not. Try with PYTHONUTF8=1 set."
 
 
@@ -20,18 +18,11 @@ def operation(method: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(method)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
-        deadline, pause = time.monotonic() + _PATIENCE_SECONDS, 0.01
-        while True:
-            try:
-                return method(*args, **kwargs)
-            except Again as error:
-                if time.monotonic() > deadline:
-                    raise Refused("cache", f"The cache cannot be used: {error}.") from error
-            except OSError as error:
-                raise explain_os_error(error) from error
-            except UnicodeEncodeError as error:
-                raise WikiError("encoding", _NOT_UTF8) from error
-            time.sleep(pause)
-            pause = min(pause * 2, 0.5)
+        try:
+            return retry(lambda: method(*args, **kwargs))
+        except OSError as error:
+            raise explain_os_error(error) from error
+        except UnicodeEncodeError as error:
+            raise WikiError("encoding", _NOT_UTF8) from error
 
     return guarded

@@ -7,6 +7,7 @@ waits for a dozen flushes, and takes longer than all the rest of a search.
 """
 
 import marshal
+import math
 import os
 import sqlite3
 import sys
@@ -17,16 +18,14 @@ from pathlib import Path
 
 import tantivy
 
-from wikiagent import __version__
 from wikiagent.catalog import database
+from wikiagent.catalog.retry import retry
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
 
-# Raise this when what is indexed for an unchanged page changes.
-_REVISION = 10
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (
@@ -68,23 +67,28 @@ def is_damage(error: BaseException) -> bool:
 
 def _locked(file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(file, isolation_level=None, timeout=0.2)
-    # Short waits in a loop, so that Ctrl-C is heard while another reader builds the index.
-    while True:
+
+    def lock() -> sqlite3.Connection:
         try:
             db.execute("PRAGMA synchronous = OFF")
             db.execute("BEGIN IMMEDIATE")
             db.execute("PRAGMA busy_timeout = 10000")
             return db
         except sqlite3.Error as error:
-            if not database.is_busy(error):
-                db.close()
-                raise
+            if database.is_busy(error):
+                raise database.Again(str(error)) from error
+            db.close()
+            raise
+
+    # Another reader may take any time to build the index. Short waits let Ctrl-C be heard.
+    return retry(lock, seconds=math.inf)
 
 
 def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> Reader:
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-    versions = (__version__, _REVISION, vars(tantivy)["__version__"], sys.version_info[:2])
+    versions = (vars(tantivy)["__version__"], sys.version_info[:2])
+    # The catalog's name covers our version, the cache revision and the settings.
     shape = repr((versions, database.file_for(view.vault, "catalog").name))
     hidden = str(store.digest("\0".join(sorted(view.hidden))))
     before = db.execute("SELECT * FROM state").fetchone()

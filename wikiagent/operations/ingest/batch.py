@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.database import Again
+from wikiagent.catalog.retry import retry
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
 from wikiagent.operations.ingest.apply import enact
@@ -25,8 +25,6 @@ from wikiagent.write.result import Written
 
 if TYPE_CHECKING:
     from wikiagent.operations.ingest.plan.model_planner import Planned
-
-_TRIES = 3
 
 
 class Landing:
@@ -48,19 +46,15 @@ class Landing:
     def land(self, jobs: list[Job]) -> None:
         planned = {id(job): self._ask(job) for job in jobs} if self._model else {}
         # Trying again here, not from the top, neither asks a model twice nor forgets a batch.
-        tries = 0
-        while True:
-            try:
-                return self._land(jobs, planned)
-            except Again:
-                if (tries := tries + 1) == _TRIES:
-                    raise
-            except Faulty:
-                if not any(each and each.plans for each in planned.values()):
-                    raise
-                # The plans passed a moment ago, so the vault has changed under them.
-                late = WikiError("stale-plan", "the wiki changed while the model was planning")
-                planned = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
+        try:
+            retry(lambda: self._land(jobs, planned))
+        except Faulty:
+            if not any(each and each.plans for each in planned.values()):
+                raise
+            # The plans passed a moment ago, so the vault has changed under them.
+            late = WikiError("stale-plan", "the wiki changed while the model was planning")
+            dropped = {k: p and p._replace(plans=[], error=late) for k, p in planned.items()}
+            retry(lambda: self._land(jobs, dropped))
 
     def result(self, outcomes: list[SourceOutcome], skipped: list[str]) -> Ingested:
         return Ingested(
