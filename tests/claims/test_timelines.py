@@ -59,7 +59,7 @@ def test_as_of_agrees_with_the_data_at_every_boundary(wiki, shared):
     overlapping, asked = set(), 0
     with reading(Vault(wiki.root)) as view:
         # One view serves all the questions, which spares thousands of checks for changed files.
-        register = Ledger(view).register
+        register = Ledger(view).record_index
         for key, spans in timelines.items():
             bounds = {day for start, end, _ in spans for day in (start, end)} - {date.max}
             for day in sorted(bounds | {day - timedelta(1) for day in bounds}):

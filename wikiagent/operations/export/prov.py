@@ -64,7 +64,7 @@ class _Graph:
         cited = view.settings.property_in(view.meta(entry.path), "sources")
         for dest in sorted({e.dest for e in edges if e.prop == cited and e.dest in self._names}):
             self._derive(name, self._names[dest])
-        for older in publication.ledger.pages.predecessors(entry.path)[:1]:
+        for older in publication.ledger.relations.predecessors(entry.path)[:1]:
             self._derive(name, self._names.get(older), "prov:Revision")
 
     def claim(self, claim: ClaimInfo) -> None:
@@ -92,7 +92,7 @@ class _Graph:
             self._derive(name, self._claims.get(id))
         for path in claim.sources:
             self._derive(name, self._names.get(path))
-        found = ledger.find(claim.id)
+        found = ledger.claim_by_id(claim.id)
         if not found:
             return
         if (quoted := f"sha256:{found[1].claim.source_sha256}") in self.records["entity"]:

@@ -19,7 +19,7 @@ def ledger_of(run: Inspection) -> Ledger:
 
 def flagged(run: Inspection, flag: str) -> list[Slot]:
     ledger = ledger_of(run)
-    return [slot for key in _survey(run).flagged(flag) for slot in ledger.slots(key)]
+    return [slot for key in _survey(run).flagged(flag) for slot in ledger.slots_of_key(key)]
 
 
 def said(claim: Claim) -> str:

@@ -24,13 +24,15 @@ class KeyOutcome:
 
 
 def outcomes(ledger: Ledger, keys: Collection[str]) -> list[KeyOutcome]:
-    answers = (report.answer(ledger, slot) for key in sorted(keys) for slot in ledger.slots(key))
+    answers = (
+        report.answer(ledger, slot) for key in sorted(keys) for slot in ledger.slots_of_key(key)
+    )
     return [KeyOutcome(a.key, a.scope, a.state, a.value) for a in answers]
 
 
 def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) -> set[str]:
     """The records among these files or with no other source, and the verdicts on those."""
-    view, register = ledger.view, ledger.register
+    view, register = ledger.view, ledger.record_index
     near = {path for sha in shas for path in view.having("source_sha256", sha)}
     near |= {edge.source for file in files for edge in view.links_to(file)}
     going = {path for path in files if register.is_record(path)}
@@ -52,17 +54,17 @@ def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) ->
 
 def own_note(ledger: Ledger, path: str) -> str | None:
     """The note that was filed only to be this claim's source, and so repeats its words."""
-    claim = ledger.register.read(path) if ledger.register.is_record(path) else None
+    claim = ledger.record_index.read(path) if ledger.record_index.is_record(path) else None
     if not isinstance(claim, Claim) or claim.quote != stated(claim):
         return None
-    source = ledger.source(claim)
+    source = ledger.unrestricted_source(claim)
     return source.page if source and list(ledger.backers(source.page)) == [path] else None
 
 
 def detach(change: Change, going: Collection[str], shas: Collection[str]) -> None:
     """Rewrites the claims that stay, so that none names one that goes or quotes these versions."""
     ledger = Ledger(change.view.whole)
-    view, register = ledger.view, ledger.register
+    view, register = ledger.view, ledger.record_index
     gone = {c.id: c for path in going if isinstance(c := register.read(path), Claim)}
     quoting = {path for sha in shas for path in view.having("source_sha256", sha)}
     texts = {}
@@ -95,7 +97,7 @@ def detach(change: Change, going: Collection[str], shas: Collection[str]) -> Non
 
 def _namers(ledger: Ledger, paths: Collection[str]) -> set[str]:
     """Records that may name these: those that link them, and all others of the same key."""
-    register = ledger.register
+    register = ledger.record_index
     keys = {key for path in paths if (key := register.key_at(path))}
     linkers = {edge.source for path in paths for edge in ledger.view.links_to(path)}
     return {*filter(register.is_record, linkers), *(p for k in keys for p in register.paths(k))}
@@ -114,5 +116,5 @@ def _inherited(ids: tuple[str, ...], gone: dict[str, Claim]) -> Iterator[str]:
 
 
 def _link(change: Change, ledger: Ledger, id: str) -> str:
-    found = ledger.locate(id)
+    found = ledger.unrestricted_claim(id)
     return record_link(change, found[1].claim.path, id) if found else id

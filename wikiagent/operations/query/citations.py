@@ -29,7 +29,7 @@ def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: 
     origin = view.page(source.page) if source else None
     if scope and origin and not all(map(str.__eq__, levels(origin.scope), levels(scope))):
         source = None  # An answer for one scope does not quote another's sources.
-    text = ledger.quotable(source.latest.text) if source else None
+    text = ledger.unrestricted_text(source.latest.text) if source else None
     lines = text.find(claim.quote) if text else None
     if source and text and lines:
         page, path, line = source.page, source.latest.text, lines.first
@@ -50,7 +50,7 @@ def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: 
     )
 
     def paths(ids: list[str]) -> list[str]:
-        return [found[1].claim.path for found in map(ledger.find, ids) if found]
+        return [found[1].claim.path for found in map(ledger.claim_by_id, ids) if found]
 
     standing = PassageState(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
     return hit(view, request, piece, 0, standing)

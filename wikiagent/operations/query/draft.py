@@ -102,7 +102,7 @@ def compose(
     draft = replace(draft, lines=lines)
     room = budget - tokens(draft.text)
     for hit in hits:
-        if ledger.register.is_record(hit.path) or any(
+        if ledger.record_index.is_record(hit.path) or any(
             _repeats(request, hit, c) for c in draft.citations
         ):
             continue

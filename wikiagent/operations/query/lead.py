@@ -7,7 +7,7 @@ from wikiagent.claims import report
 from wikiagent.claims.evidence import mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Address
-from wikiagent.claims.relevance import bearing
+from wikiagent.claims.relevance import relevant_slots
 from wikiagent.claims.report import ClaimInfo, Conflict
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
@@ -53,20 +53,22 @@ def holdings(
 
     def places(hit: Hit) -> list[tuple[str, int, int]]:
         lines = list(enumerate(hit.text.split("\n"), hit.line))
-        if hit.state != "current" or ledger.register.is_record(hit.path):
+        if hit.state != "current" or ledger.record_index.is_record(hit.path):
             return [(hit.path, hit.line, lines[-1][0])]
         # A claim that merely shares a passage with the answer is beside the point.
         return [(hit.path, number, number) for number, line in lines if matches(request, line)]
 
     def slots(among: Sequence[Hit]) -> dict[Address, Slot]:
-        found = bearing(ledger, question, [place for hit in among for place in places(hit)])
+        found = relevant_slots(ledger, question, [place for hit in among for place in places(hit)])
         # A cited source may have a claim on the very subject in a passage that was not cited.
         records = [path for hit in among for path in sorted(ledger.backers(hit.page))]
-        on_subject = {key: p for p in records if (key := ledger.register.key_at(p)) and named(key)}
-        found += [at[0] for at in map(ledger.at, [*on_subject.values()][:_OLDER_SHOWN]) if at]
+        on_subject = {
+            key: p for p in records if (key := ledger.record_index.key_at(p)) and named(key)
+        }
+        found += [at[0] for at in map(ledger.claim_at, [*on_subject.values()][:_OLDER_SHOWN]) if at]
         if scope is not None:
-            found = [ledger.answer(slot.address.key, scope) for slot in found]
-        return {slot.address: slot for slot in found if slot.standings or slot.problems}
+            found = [ledger.nearest_slot(slot.address.key, scope) for slot in found]
+        return {slot.address: slot for slot in found if slot.history or slot.problems}
 
     def named(key: str) -> bool:
         """Whether the question has the key's last word: "queue" for `fleet/message-queue`."""
@@ -118,7 +120,7 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
 
     told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
     # The question may name a value from further back than the last change.
-    asked = {s.claim.value: s for s in slot.standings if s.claim.value not in told and not s.live}
+    asked = {s.claim.value: s for s in slot.history if s.claim.value not in told and not s.live}
     named = [s for value, s in asked.items() if mentions(question, value)]
     for old in now.previous[-_OLDER_SHOWN:]:
         lines.append(_ended(ledger, old, direct=now.state != "conflict"))
@@ -147,7 +149,7 @@ def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
         return LeadLine(" ".join([f"{value} {how}.", *notes]), old, indent=1)
     when = f" on {day}" if day else ""
     text = f"It replaced {value}{when}." if direct else f"{value} was replaced{when}."
-    for found in filter(None, map(ledger.find, old.superseded_by)):
+    for found in filter(None, map(ledger.claim_by_id, old.superseded_by)):
         if (new := found[1].claim).reason:
             text += f" Reason: {_short(new.reason).rstrip('.')}."
             return LeadLine(text, old, indent=1, reason_from=new.id)
@@ -156,14 +158,14 @@ def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
 
 def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
     """The chains and disputes that the cited pages are part of."""
-    relations, told, found = ledger.pages, set[str](), []
+    relations, told, found = ledger.relations, set[str](), []
 
     def title(path: str) -> str:
         page = ledger.view.page(path)
         return _short(page.title if page else path)
 
     for path in paths:
-        if path in told or ledger.register.is_record(path):
+        if path in told or ledger.record_index.is_record(path):
             continue
         if rivals := relations.rivals(path):
             lines = [LeadLine("These contradict each other, and neither side has won:")]

@@ -61,10 +61,13 @@ class States:
             part = _beside(request, piece, marks)
             if part and evidence.state_of(ledger, *_span(part)) == "current":
                 return part, PassageState("current", [], [])
-        successors, rivals = ledger.pages.successors(piece.page), ledger.pages.rivals(piece.page)
+        successors, rivals = (
+            ledger.relations.successors(piece.page),
+            ledger.relations.rivals(piece.page),
+        )
         for mark in marks:
             if mark.state == "conflict":
-                found = filter(None, map(ledger.find, mark.standing.contradicted_by))
+                found = filter(None, map(ledger.claim_by_id, mark.judged.contradicted_by))
                 rivals += [rival.claim.path for _, rival in found]
             elif mark.state not in _WEIGHTS:
                 successors += [live.claim.path for live in mark.slot.live]
@@ -73,14 +76,14 @@ class States:
         )
 
     def is_claim(self, path: str) -> bool:
-        return self.ledger.register.is_record(path)
+        return self.ledger.record_index.is_record(path)
 
     def touched(self) -> list[str]:
         """Every page that may have a passage which is not current."""
         view = self._view
         pages = {path for _, path in view.values("status")}
-        for path in self.ledger.register.related_pages():
-            relations = self.ledger.pages
+        for path in self.ledger.record_index.related_pages():
+            relations = self.ledger.relations
             pages.update([path], relations.predecessors(path), relations.rivals(path))
         cited = {path for _, path in view.values("key")}
         for sha in view.distinct("source_sha256"):
@@ -126,7 +129,7 @@ def _beside(
         worth = 0 if text.startswith("#") else matches(request, text)
         if worth and any(
             (mark.lines.first <= last and first <= mark.lines.last)
-            or mentions(text, mark.standing.claim.value)
+            or mentions(text, mark.judged.claim.value)
             for mark in marks
         ):
             return None

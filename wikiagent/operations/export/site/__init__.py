@@ -181,7 +181,7 @@ class _Site:
             state = timeline.state_of(history)
             heading = list(groups)[(state != "conflict") + (state not in timeline.LIVE)]
             groups[heading].append(timeline.timeline(history, publication, self.linker))
-        for pair in publication.ledger.pages.disputes():
+        for pair in publication.ledger.relations.disputes():
             rivals = [self._entries[path] for path in pair if path in self._entries]
             groups["Open conflicts"].append(listing(rivals, self.linker, "", "cards"))
         main = _head("Decisions", template("site/decisions.txt").strip())

@@ -174,28 +174,28 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
         for key in keys
         if key not in taken
         and all(
-            s.claim.source_sha256 in ours for s in ledger.whole.slot(key, first.scope).standings
+            s.claim.source_sha256 in ours for s in ledger.whole.exact_slot(key, first.scope).history
         )
     )
 
 
 def _sources(ledger: Ledger, standing: JudgedClaim, chain: list[Member]) -> set[str]:
     """The versions, from outside the chain, that have claims in the same slot."""
-    slot = ledger.slot(standing.claim.key, standing.claim.scope)
+    slot = ledger.exact_slot(standing.claim.key, standing.claim.scope)
     ours = {v.sha256 for member in chain for v in member.source.versions}
-    return {other.claim.source_sha256 for other in slot.standings} - ours
+    return {other.claim.source_sha256 for other in slot.history} - ours
 
 
 def _claims(ledger: Ledger, member: Member) -> list[JudgedClaim]:
     """The claims that were made here from a document, oldest first."""
-    found = filter(None, map(ledger.at, ledger.backers(member.page)))
+    found = filter(None, map(ledger.claim_at, ledger.backers(member.page)))
     ours = [standing for _, standing in found if standing.claim.key.startswith(_PREFIX)]
     return sorted(ours, key=lambda standing: standing.claim.recorded)
 
 
 def _follows(ledger: Ledger, standing: JudgedClaim, id: str) -> bool:
     """Whether a claim replaces another, perhaps through its own earlier statements."""
-    by_id = ledger.slot(standing.claim.key, standing.claim.scope).by_id
+    by_id = ledger.exact_slot(standing.claim.key, standing.claim.scope).by_id
     pending, seen = list(standing.claim.supersedes), set()
     while pending:
         if (each := pending.pop()) not in seen and each in by_id:

@@ -12,7 +12,7 @@ from typing import Any
 from wikiagent.catalog.redact import Veil, VeiledView
 from wikiagent.catalog.view import Page
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.relevance import bearing
+from wikiagent.claims.relevance import relevant_slots
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
 from wikiagent.markdown.citations import OVERVIEW, rests_on
@@ -209,9 +209,9 @@ def _detail(checker: Checker, path: str, room: int) -> str:
 def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
     """The keys that the text bears on, then the others, each with what holds and what waits."""
     ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
-    near = [slot.address.key for slot in bearing(ledger, text, limit=40)]
+    near = [slot.address.key for slot in relevant_slots(ledger, text, limit=40)]
     for key in dict.fromkeys([*near, *ledger.all_keys()[:_MOST_LISTED]]):
-        for standing in ledger.slot(key, own.scope).standings:
+        for standing in ledger.exact_slot(key, own.scope).history:
             claim, state = standing.claim, standing.state
             if (standing.live or state == "proposed") and own.within(
                 checker.audiences.of(claim.path)

@@ -13,10 +13,12 @@ from wikiagent.operations.lint.problem import Problem
 def check(run: Inspection) -> Iterator[Problem]:
     view, ledger = run.view, ledger_of(run)
     for sha, path in view.values("source_sha256"):
-        if not (ledger.register.key_at(path) and (quote := page.typed(view.meta(path), "quote"))):
+        if not (
+            ledger.record_index.key_at(path) and (quote := page.typed(view.meta(path), "quote"))
+        ):
             continue
         # A text that is missing is raw-missing's to report.
-        text = ledger.quotable(view.layout.text_path(sha)) if sha.isalnum() else None
+        text = ledger.unrestricted_text(view.layout.text_path(sha)) if sha.isalnum() else None
         if text and not text.find(quote) and (source := source_with(view, sha)):
             message = f'The quote "{one_line(quote, 120)}" is not in {source.page}. Put it back.'
             if near := text.nearest(quote):

@@ -17,20 +17,20 @@ def check(run: Inspection) -> Iterator[Problem]:
             message = f"It {problem}. Until then, {where(*slot.address)} has no answer."
             name = "supersedes" if "supersedes" in problem else "key"
             yield Problem(path, view.property_line(path, name), message)
-    for record in ledger.register.unplaced():
+    for record in ledger.record_index.unplaced():
         yield Problem(record.path, 1, f"It is named like a claim, but {record.problem}.")
-    for path in ledger.register.related_pages():
+    for path in ledger.record_index.related_pages():
         for name in PAGE_RELATIONS:
             for link in strings(view.meta(path).get(name)):
-                other = ledger.pages.reached(link, path)
+                other = ledger.relations.reached(link, path)
                 if not other or other in view.hidden:
                     continue
                 old, new = (other, path) if name == "supersedes" else (path, other)
                 if other == path:
                     fault = "names the page itself"
-                elif ledger.register.is_record(other):
+                elif ledger.record_index.is_record(other):
                     fault = f"names the claim {other}, which only a claim can be related to"
-                elif name != "contradicts" and ledger.pages.follows(old, new):
+                elif name != "contradicts" and ledger.relations.follows(old, new):
                     fault = f"makes a cycle with {other}"
                 else:
                     continue

@@ -18,35 +18,37 @@ def check(run: Inspection) -> Iterator[Problem]:
     outdated = {
         standing.claim.path: (slot, standing)
         for slot in flagged(run, "ended")
-        for standing in slot.standings
+        for standing in slot.history
         if standing.state in _OUTDATED and not (slot.problems or slot.upholders(standing.claim))
     }
-    sources = set(filter(None, (ledger.source(s.claim) for _, s in outdated.values())))
+    sources = set(filter(None, (ledger.unrestricted_source(s.claim) for _, s in outdated.values())))
     files = [path for s in sources for path in (s.page, *(v.raw for v in s.versions))]
     citing = set()
     for edge in (edge for path in (*outdated, *files) for edge in view.links_to(path)):
-        if edge.prop == "depends_on" and (dependant := ledger.at(edge.source)):
+        if edge.prop == "depends_on" and (dependant := ledger.claim_at(edge.source)):
             if dependant[1].live and edge.dest in outdated:
                 slot, premise = outdated[edge.dest]
                 message = f"It rests on {_change(slot, premise)} Confirm it, or replace it."
                 yield Problem(edge.source, edge.line, message, premise.claim.id)
-        elif view.layout.kind(edge.source) == "page" and not ledger.register.is_record(edge.source):
+        elif view.layout.kind(edge.source) == "page" and not ledger.record_index.is_record(
+            edge.source
+        ):
             citing.add(edge.source)
     # A source's own page reports what the source said, and so does a page that was replaced.
     for path in citing - {source.page for source in sources}:
-        if ledger.pages.state(path) in ("current", "conflict"):
+        if ledger.relations.state(path) in ("current", "conflict"):
             yield from _citations(ledger, path)
 
 
 def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
     lines = (ledger.view.text(path) or "").split("\n")
-    found = {(mark.lines.first, mark.standing.claim.id): mark for mark in marks(ledger, path)}
+    found = {(mark.lines.first, mark.judged.claim.id): mark for mark in marks(ledger, path)}
     for (line, id), mark in found.items():
         tells_of_change = mark.slot.value and mentions(lines[line - 1], mark.slot.value)
         # A fact with its own dates is still true of its time.
-        dated = mark.state == "expired" and mark.standing.end <= mark.standing.claim.recorded
+        dated = mark.state == "expired" and mark.judged.end <= mark.judged.claim.recorded
         if mark.state in _OUTDATED and not (tells_of_change or dated):
-            message = f"It cites {_change(mark.slot, mark.standing)} Bring the line up to date."
+            message = f"It cites {_change(mark.slot, mark.judged)} Bring the line up to date."
             yield Problem(path, line, message, id)
 
 

@@ -10,7 +10,7 @@ from wikiagent.operations.lint.problem import Problem
 
 def check(run: Inspection) -> Iterator[Problem]:
     for slot in flagged(run, "review"):
-        for standing in (standing for standing in slot.standings if standing.doubts):
+        for standing in (standing for standing in slot.history if standing.doubts):
             claim, why = standing.claim, "; ".join(doubt.message for doubt in standing.doubts)
             how = command("accept", claim.id)
             message = f"{said(claim)} needs review: {why}. If it still holds:\n{how}"

@@ -32,9 +32,9 @@ def check(run: Inspection) -> Iterator[Problem]:
         path = conflict.claims[0].path
         ids = " ".join(claim.id for claim in conflict.claims)
         yield Problem(path, run.view.property_line(path, "value"), message, ids)
-    for a, b in ledger.pages.disputes():
+    for a, b in ledger.relations.disputes():
         how = command("supersede", a, b)
-        why = f" ({one_line(reason, 200)})" if (reason := ledger.pages.reason(a, b)) else ""
+        why = f" ({one_line(reason, 200)})" if (reason := ledger.relations.reason(a, b)) else ""
         message = (
             f"It contradicts {b}{why}. If they differ on one point, record each side with "
             "`wiki claim` under one key, and remove `contradicts` from both pages. "
@@ -46,7 +46,7 @@ def check(run: Inspection) -> Iterator[Problem]:
 def _settling(ledger: Ledger, slot: Slot) -> list[Claim]:
     """The proposals that can still be accepted, and would replace every side."""
     sides = {standing.claim.id for standing in slot.disputed}
-    waiting = (standing.claim for standing in slot.standings if standing.state == "proposed")
+    waiting = (standing.claim for standing in slot.history if standing.state == "proposed")
     return [
         claim for claim in waiting if claim.basis == slot.token and sides <= {*claim.supersedes}
     ]

@@ -15,7 +15,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         return
     for pair in view.memo("similar keys", digest(keys), lambda: similar_pairs(keys)):
         short, long = sorted(pair, key=len)
-        if paths := [s.claim.path for slot in ledger.slots(short) for s in slot.standings]:
+        if paths := [s.claim.path for slot in ledger.slots_of_key(short) for s in slot.history]:
             alias = " = ".join(json.dumps(key, ensure_ascii=False) for key in (short, long))
             message = (
                 f"The keys {short} and {long} look alike, and a conflict between them would not "
