@@ -92,9 +92,9 @@ def jobs(vault: Path, home: Path, matrix: bool) -> dict[str, Job]:
         os.utime(vault / "wiki/log.md")
         figures = hook("SessionStart", "first prompt", source="startup", session_id="pulled")
         # The user's typing. The reading that goes on meanwhile is in no figure.
-        stale = glance.stat().st_mtime_ns
+        stale = hook_cache.stat().st_mtime_ns
         deadline = time.monotonic() + 60
-        while glance.stat().st_mtime_ns == stale and time.monotonic() < deadline:
+        while hook_cache.stat().st_mtime_ns == stale and time.monotonic() < deadline:
             time.sleep(0.05)
         return figures
 
@@ -109,7 +109,7 @@ def jobs(vault: Path, home: Path, matrix: bool) -> dict[str, Job]:
     if matrix:
         forbidden = {"file_path": str(page), "content": "---\nscope: acme/other-0\n---\n"}
     code = {"file_path": "main.py"}
-    (glance,) = home.rglob("hooks/glance/*.json")
+    (hook_cache,) = home.rglob("hooks/glance/*.json")
     return {
         "python -c pass": lambda: timed([sys.executable, "-c", "pass"]),
         "start, after an outside change": after_pull,

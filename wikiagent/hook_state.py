@@ -47,15 +47,6 @@ def listed(folder: str) -> list[str]:
         return []
 
 
-def stamp(file: str) -> str:
-    """Differs after a file is edited, or a folder gains or loses an entry."""
-    try:
-        status = os.stat(file)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
 def slug(name: str) -> str:
     """A file name for any text. Names that differ, if only by case, get different ones."""
     words = "".join(c if c.isalnum() else " " for c in name.lower()).split()
@@ -88,15 +79,11 @@ def within(path: str, folder: str) -> str | None:
     return None
 
 
-def nearest_vault(folder: str) -> str | None:
-    return next((f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml"))), None)
-
-
 def named_or_nearest_vault(named: str | None, folder: str) -> str | None:
     """Return the real path of `named`, or of `$WIKI_VAULT`, or of the vault that `folder` is in."""
     if named := named or os.environ.get("WIKI_VAULT"):
         return os.path.realpath(os.path.expanduser(named))
-    return nearest_vault(folder)
+    return next((f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml"))), None)
 
 
 def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
@@ -118,6 +105,10 @@ def session_file(state: str, session: str) -> str:
     return hook_file(state, "sessions", f"{slug(session)}.json")
 
 
-def glance_file(state: str, actor: str | None) -> str:
-    """With no access matrix all actors see the same, and `actor` is None."""
+def cache_file(state: str, actor: str | None) -> str:
+    """Return the path of an actor's hook cache.
+
+    With no access matrix all actors see the same, and `actor` is None. The folder's name is that of
+    the first release.
+    """
     return hook_file(state, "glance", "all.json" if actor is None else f"for-{slug(actor)}.json")

@@ -13,7 +13,7 @@ APP = ("--scope", "acme/app")
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(digest, "_PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(digest, "_WAIT_SECONDS", 120)
 
 
 @pytest.fixture
@@ -60,6 +60,27 @@ def test_it_tells_of_this_project_and_of_no_other(installed, hook):
         assert word not in said.lower()
 
 
+def test_a_nearer_scope_overrides_exactly_when_it_does_for_current(installed, hook):
+    nearer = {
+        "live": APP,
+        "parent": ("--scope", "acme"),
+        "inner": ("--scope", "acme/app/test"),
+        "sibling": ("--scope", "acme/apple"),
+        "proposed": (*APP, "--proposed"),
+        "scheduled": (*APP, "--from", "2099"),
+        "expired": (*APP, "--from", "2019", "--until", "2020"),
+    }
+    for key, options in nearer.items():
+        installed.json("claim", key, "far")
+        installed.json("claim", key, "near", *options)
+    said = hook("start", source="startup")
+    shown = {key for key in nearer if f"- {key} [everywhere]: far\n" in said}
+    assert shown == {
+        key for key in nearer if installed.json("current", key, *APP)["value"] == "far"
+    }
+    assert nearer.keys() - shown == {"live", "parent"}
+
+
 def test_a_change_by_any_hand_is_noticed(installed, hook, told, tmp_path):
     wiki = installed
     old = wiki.json("claim", "app/database", "SQLite", *APP)
@@ -91,9 +112,9 @@ def test_when_reading_takes_too_long_no_decision_is_shown(installed, told, monke
     made = installed.json("claim", "app/database", "SQLite", *APP)
     installed.json("remember", "editor", "Uses Neovim.")
     installed.write(made["path"], installed.read(made["path"]) + "\nA remark.\n")
-    monkeypatch.setattr(digest, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(digest, "_WAIT_SECONDS", 0)
     # Each reading is cut off, so that none can finish in between.
-    monkeypatch.setattr(digest, "_TAKE", "pass")
+    monkeypatch.setattr(digest, "_REBUILD", "pass")
     said = told()
     assert "SQLite" not in said
     assert "`wiki current` lists them" in said

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from wikiagent.agents.hooks import files
+from wikiagent.agents.hooks import file_names
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 BOT = ("--actor", "bot")
@@ -75,7 +75,7 @@ def denied(restricted, hook):
 
 @pytest.mark.parametrize("searched", [0, 100])
 def test_the_errors_are_those_that_lint_finds(installed, edited, monkeypatch, searched):
-    monkeypatch.setattr(files, "_SEARCHED_KEYS", searched)
+    monkeypatch.setattr(file_names, "_SEARCHED_KEYS", searched)
     for path in ("İzmir.md", "Cafe\u0301.md", "a.md.md", "odd.md/Inner.md", "pic.png", ".x/Dot.md"):
         installed.write(f"wiki/topics/{path}", "# Top\n\nText. ^b1\n")
     targets = [

@@ -72,7 +72,7 @@ def install(
         _land(place, record, steps)
         os.makedirs(targets.drafts_folder(record), mode=0o700, exist_ok=True)
         Path(faults_file(installs_file())).unlink(missing_ok=True)
-        operation(hook_cache.take_at)(record["vault"], record["actor"], record["state"])
+        operation(hook_cache.rebuild)(record["vault"], record["actor"], record["state"])
     return _result(place, record["vault"], record["agents"], steps, dry_run)
 
 

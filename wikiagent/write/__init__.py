@@ -100,7 +100,7 @@ def land(
         folders=change.folders,
     )
     change.keep()
-    hook_cache.keep(change.view)
+    hook_cache.update(change.view)
     if change.settings.git_commit:
         _commit(change, f"{verb}: {title}")
     return Written(vault=str(vault.root), op=change.op, changed=sorted(visible))

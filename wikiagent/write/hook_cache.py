@@ -1,7 +1,7 @@
-"""A glance at the vault, stored after each write so that the start hook need not read it all.
+"""Stores what the start hook shows, after each write, so that the hook need not read the vault.
 
 With each part go the stamps of the files that it was judged from, and the moment at which time
-alone would change it. The hook checks those before it shows anything.
+alone would change it. `agents/hooks/digest.py` checks those before it shows anything.
 """
 
 import os
@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wikiagent import __version__, hook_state
+from wikiagent import __version__, hook_state, listing
 from wikiagent.catalog import reading
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
@@ -22,7 +22,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.escape import one_line
 from wikiagent.vault import Vault, access, log
-from wikiagent.vault.names import folded, stem
+from wikiagent.vault.names import stem
 from wikiagent.vault.settings import SETTINGS_FILE
 from wikiagent.vault.table import Table
 
@@ -32,46 +32,45 @@ _FILES_PER_KEY = 50
 _LOG_CHARS = 12_000
 
 
-def keep(view: View) -> None:
-    """After a write, for an installed vault. A failure only slows the next start hook."""
+def update(view: View) -> None:
+    """Update an installed vault's cache after a write. A failure only slows the next start hook."""
     state = str(view.vault.state)
     if os.path.isdir(hook_state.hook_file(state)):
         with suppress(Exception):
-            _take(view, state, _landmarks(view.vault))
+            _store(view, state, _vault_stamps(view.vault))
 
 
-def take_at(root: str, actor: str, state: str) -> None:
-    """For when the files have changed by another hand than ours."""
+def rebuild(root: str, actor: str, state: str) -> None:
+    """Read the vault and store the cache, as is needed after a change made outside `wiki`."""
     vault = Vault(Path(root), actor)
-    # Before reading, since no lock is held: a write meanwhile must leave this glance stale.
-    landmarks = _landmarks(vault)
+    # Before reading, since no lock is held: a write meanwhile must leave this cache stale.
+    stamps = _vault_stamps(vault)
     with reading(vault) as view:
-        _take(view, state, landmarks)
+        _store(view, state, stamps)
 
 
-def _landmarks(vault: Vault) -> dict[str, str]:
-    """Stamps of which one differs after any operation, and when a claim comes or goes."""
+def _vault_stamps(vault: Vault) -> dict[str, int]:
+    """Return stamps of which one differs after any operation, and when a claim comes or goes."""
     layout = vault.layout
     return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
 
 
-def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
-    """Stores the glance of this view's actor, in place of everyone's earlier ones."""
+def _store(view: View, state: str, stamps: dict[str, int]) -> None:
+    """Store the cache of this view's actor, and delete every other actor's."""
     settings = view.settings
-    glance = {
+    content = {
         "version": __version__,
-        "settings": landmarks[SETTINGS_FILE],
+        "settings": stamps[SETTINGS_FILE],
         "toml": Table.read(view.vault.root / SETTINGS_FILE).values,
         "places": hook_state.places(settings, access.memory_folder(settings.layout)),
-        "stamps": landmarks,
+        "stamps": stamps,
         "scopes": _scopes(view),
         "pages": _pages(view),
         "recent": _recent(view),
-        "hidden": _hidden(view),
     }
     actor = view.vault.actor if settings.access.values else None
-    file = hook_state.glance_file(state, actor)
-    hook_state.store(file, glance)
+    file = hook_state.cache_file(state, actor)
+    hook_state.store(file, content)
     folder, own = os.path.split(file)
     for name in hook_state.listed(folder):
         if name != own and name.endswith(".json"):
@@ -79,46 +78,38 @@ def _take(view: View, state: str, landmarks: dict[str, str]) -> None:
                 os.unlink(os.path.join(folder, name))
 
 
-def _hidden(view: View) -> str:
-    """For the guard, in one string, which is quick to load and to search."""
-    if not view.settings.access.values:
-        return ""
-    kind = view.layout.kind
-    paths = (path for path in view.hidden if kind(path) not in ("index", "log", "mirror"))
-    return folded("\0".join(["", *paths, ""]))
-
-
 def _scopes(view: View) -> dict[str, Any]:
+    """Return each scope's most urgent slots, and the keys in which it overrides those above it."""
     ledger = Ledger(view)
-    survey = KeySummary(ledger)
+    summary = KeySummary(ledger)
     slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    taken: dict[str, set[str]] = defaultdict(set)
+    overriding: dict[str, set[str]] = defaultdict(set)
     canonical = ledger.register.canonical
-    for row in (KeySummary(ledger.whole) if view.hidden else survey).rows():
+    for row in (KeySummary(ledger.whole) if view.hidden else summary).rows():
         scope = identity(row.scope)
         if scope and row.state != "scheduled":
             # Hidden or not, it overrides the scopes above.
-            taken[scope].add(canonical(row.key))
-    for row in survey.rows():
+            overriding[scope].add(canonical(row.key))
+    for row in summary.rows():
         slots[identity(row.scope)][row.key].append(row)
-    for key in survey.flagged("broken"):
+    for key in summary.flagged("broken"):
         for slot in (slot for slot in ledger.whole.slots(key) if slot.problems):
-            taken[slot.address.scope].add(key)
+            overriding[slot.address.scope].add(key)
         for slot in (slot for slot in ledger.slots(key) if slot.problems):
             path, scope = slot.problems[0].path, slot.address.scope
             slots[scope][key].append(Row(FOREVER, path, "", key, scope, "", "broken", "", ""))
 
     scopes = {}
-    for scope in slots.keys() | taken.keys():
+    for scope in slots.keys() | overriding.keys():
         ranked = sorted(slots[scope].values(), key=_urgency, reverse=True)
         shown: dict[str, list[Row]] = defaultdict(list)
         for rows in ranked[:KEYS_PER_SCOPE]:
             shown[canonical(rows[0].key)] += rows
-        bases = [_basis(view, survey, key, rows) for key, rows in shown.items()]
+        bases = [_basis(view, summary, key, rows) for key, rows in shown.items()]
         scopes[scope] = {
             "slots": {key: _slot(rows) for key, rows in shown.items()},
             "more": len(ranked[KEYS_PER_SCOPE:]),
-            "overrides": sorted(taken[scope]),
+            "overrides": sorted(overriding[scope]),
             "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
             "until": min((moment for moment, _ in bases), default=FOREVER),
             "stamps": _stamps(view.vault, {path for _, paths in bases for path in paths}),
@@ -127,7 +118,7 @@ def _scopes(view: View) -> dict[str, Any]:
 
 
 def _origins(view: View, pages: set[str]) -> dict[str, str]:
-    """The files outside the vault that these sources came from, each with its copy in `raw/`."""
+    """Map the outside files that these sources came from to their copies in `raw/`."""
     found = (source_at(view, page) for page in sorted(pages))
     return {
         source.origin: source.latest.raw
@@ -136,8 +127,9 @@ def _origins(view: View, pages: set[str]) -> dict[str, str]:
     }
 
 
-def _basis(view: View, survey: KeySummary, key: str, rows: list[Row]) -> tuple[str, set[str]]:
-    until, files = survey.basis(key)
+def _basis(view: View, summary: KeySummary, key: str, rows: list[Row]) -> tuple[str, set[str]]:
+    """Return when time alone would change a key's state, and the files that it depends on."""
+    until, files = summary.basis(key)
     if len(files) > _FILES_PER_KEY:
         # Of a long history only the live end is watched. The folder's stamp shows a deletion.
         files = {path for path in files if not path.startswith(_claim_folders(view.vault))}
@@ -155,16 +147,16 @@ def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
 
 
 def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
-    """Each distinct value with its state and, if it is scheduled, its first day."""
-    said = (
+    """Return each distinct value with its state and, if it is scheduled, its first day."""
+    values = (
         (row.state, one_line(row.value, 160), row.start[:10] if row.state == "scheduled" else "")
         for row in sorted(rows)
     )
-    return list(dict.fromkeys(said))
+    return list(dict.fromkeys(values))
 
 
 def _pages(view: View) -> dict[str, list[str]]:
-    """The names of each scope's latest pages. A summary could hold a value that has changed."""
+    """Return the names of each scope's latest pages. A summary could hold an outdated value."""
     # Asking the view would load every page of the vault after every write.
     rows = view.db.execute(
         "SELECT scope, path FROM files WHERE scope != '' AND kind = 'page' "
@@ -179,7 +171,7 @@ def _pages(view: View) -> dict[str, list[str]]:
 
 
 def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
-    """Log entries, newest first, each with the scopes of the pages that it wrote."""
+    """Return log entries, newest first, each with the scopes of the pages that it wrote."""
     tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
     rights = access.rights(view.settings, view.vault.actor)
     page_named = cache(lambda target: view.page(view.resolve(target) or ""))
@@ -200,5 +192,5 @@ def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
     return found
 
 
-def _stamps(vault: Vault, paths: set[str]) -> dict[str, str]:
-    return {path: hook_state.stamp(f"{vault.root}/{path}") for path in paths}
+def _stamps(vault: Vault, paths: set[str]) -> dict[str, int]:
+    return {path: listing.path_stamp(f"{vault.root}/{path}") for path in paths}

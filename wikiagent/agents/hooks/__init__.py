@@ -21,6 +21,7 @@ _MAX_INPUT_BYTES = 64 << 20
 
 
 def run_hook(arguments: list[str]) -> None:
+    """Run the hook that the arguments name, and print its output. A failure is only recorded."""
     options, words = {}, []
     remaining = iter(arguments)
     for word in remaining:
@@ -37,27 +38,28 @@ def run_hook(arguments: list[str]) -> None:
             options["installs"] = installs_file()
         if event not in EVENTS or words[1:]:
             raise WikiError("usage", f"Name one event: {', '.join(EVENTS)}.")
-        call = Call(options, {} if event == "digest" else _input())
-        said = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
-        if said and "--json" in arguments and event in ("start", "digest"):
-            said = json.dumps({"text": said})
+        call = Call(options, {} if event == "digest" else _read_input())
+        output = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
+        if output and "--json" in arguments and event in ("start", "digest"):
+            output = json.dumps({"text": output})
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-        print(said, end="\n" * bool(said), flush=True)
+        if output:
+            print(output, flush=True)
         if call.faults:
             raise WikiError("hook", " ".join(call.faults))
     except Exception as error:
         cause = str(error) if isinstance(error, WikiError | OSError) else repr(error)
         print(f"wiki hook: {cause}", file=sys.stderr)
-        _record(options.get("installs"), event if event in EVENTS else "(unknown)", cause)
+        _record_fault(options.get("installs"), event if event in EVENTS else "(unknown)", cause)
 
 
 def faults_file(installs: str) -> str:
-    """Holds the time and cause of each event's last failure."""
+    """Return the file that holds the time and cause of each event's last failure."""
     return os.path.join(os.path.dirname(installs), "hook-faults.json")
 
 
-def _input() -> dict[str, object]:
+def _read_input() -> dict[str, object]:
     data = (
         b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_INPUT_BYTES)
     )
@@ -70,7 +72,7 @@ def _input() -> dict[str, object]:
     return given
 
 
-def _record(installs: str | None, event: str, cause: str) -> None:
+def _record_fault(installs: str | None, event: str, cause: str) -> None:
     if installs:
         try:
             file = faults_file(installs)

@@ -1,4 +1,7 @@
-"""What the wiki holds for a project, in few words. Agents that have no hooks run this by hand."""
+"""Composes the digest: what the wiki holds for a project. An agent with no hooks runs it by hand.
+
+It reads the cache that `write/hook_cache.py` stores, and not the vault's pages.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ import sys
 import time
 
 from wikiagent.agents.hooks.call import Call
+from wikiagent.claims.keys import levels
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
 from wikiagent.operations.memory import entries
@@ -22,13 +26,13 @@ if TYPE_CHECKING:
 LIMIT = 9900
 """Claude Code passes on at most 10,000 UTF-16 units."""
 
-Part = tuple[str, str, list[str]]
+TitledList = tuple[str, str, list[str]]
 """A list's title, the command that shows more of it, and its lines."""
 
-_PATIENCE_SECONDS = 2
+_WAIT_SECONDS = 2
 _LOG_ENTRIES = 5
 _COMPARED_BYTES = 500_000
-_TAKE = "import sys; from wikiagent.write.hook_cache import take_at; take_at(*sys.argv[1:])"
+_REBUILD = "import sys; from wikiagent.write.hook_cache import rebuild; rebuild(*sys.argv[1:])"
 _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says why"}
 
 
@@ -41,32 +45,35 @@ def run(call: Call) -> str:
 
 
 def compose(call: Call, project: Project, room: int, *, wait: bool = True) -> str:
-    """Without `wait`, what would take a reading of the vault is left for `catch_up`."""
+    """Return the digest, in at most `room` UTF-16 units.
+
+    Without `wait`, what would take a reading of the vault is left for `catch_up`.
+    """
     scope = call.scope()
     kind = "project" if scope else "general"
     parts = [template(f"agents/hooks/{kind}.md", vault=call.root, name=project.name, scope=scope)]
-    if call.found and call.found != call.root:
+    if call.local_vault and call.local_vault != call.root:
         parts.append(template("agents/hooks/elsewhere.md", vault=call.root))
-    glance = call.glance()
-    places = glance.get("places")
-    if not _holds(call, glance, scope):
-        glance = _taken_again(call, scope, _PATIENCE_SECONDS if wait else 0)
-        call.behind = not glance
-    places = glance.get("places") or places or _places(call)
+    cache = call.cache()
+    places = cache.get("places")
+    if not _is_fresh(call, cache, scope):
+        cache = _rebuild_cache(call, scope, _WAIT_SECONDS if wait else 0)
+        call.decisions_pending = not cache
+    places = cache.get("places") or places or _places(call)
     personal = _personal(call, places["memory"]) if places else []
-    if not glance:
+    if not cache:
         parts.append(template(f"agents/hooks/{'behind' if wait else 'following'}.md"))
-    return _joined(parts, _lists(call, glance, scope, personal) if glance else personal, room)
+    return _render(parts, _lists(call, cache, scope, personal) if cache else personal, room)
 
 
 def catch_up(call: Call) -> str:
-    """What `compose` left out."""
-    glance, scope = call.glance(), call.scope()
-    if not _holds(call, glance, scope):
-        glance = _taken_again(call, scope, _PATIENCE_SECONDS)
-    if not glance:
+    """Return the part of the digest that `compose` left out."""
+    cache, scope = call.cache(), call.scope()
+    if not _is_fresh(call, cache, scope):
+        cache = _rebuild_cache(call, scope, _WAIT_SECONDS)
+    if not cache:
         return template("agents/hooks/behind.md").strip()
-    return _joined(["# Wiki digest, continued"], _lists(call, glance, scope, []), LIMIT)
+    return _render(["# Wiki digest, continued"], _lists(call, cache, scope, []), LIMIT)
 
 
 def _places(call: Call) -> dict[str, Any]:
@@ -77,59 +84,70 @@ def _places(call: Call) -> dict[str, Any]:
         return {}
 
 
-def _lists(call: Call, glance: dict[str, Any], scope: str, personal: list[Part]) -> list[Part]:
-    pages = [name for at, names in glance["pages"].items() if _near(at, scope) for name in names]
+def _lists(
+    call: Call, cache: dict[str, Any], scope: str, personal: list[TitledList]
+) -> list[TitledList]:
+    pages = [
+        name for at, names in cache["pages"].items() if _is_relevant(at, scope) for name in names
+    ]
     return [
-        *_claims(glance, scope),
-        _outdated(call, glance, scope),
+        *_claims(cache, scope),
+        _changed_sources(call, cache, scope),
         *personal,
         ("This project's latest pages, which `wiki show` prints", "wiki search", pages),
-        ("Recently", "wiki log", _recent(glance, scope)),
+        ("Recently", "wiki log", _recent(cache, scope)),
     ]
 
 
-def _joined(paragraphs: list[str], lists: list[Part], room: int) -> str:
+def _render(paragraphs: list[str], lists: list[TitledList], room: int) -> str:
     head = "\n\n".join(paragraph.strip() for paragraph in paragraphs)
-    return "\n\n".join([head, *_fitted([each for each in lists if each[2]], room - units(head))])
+    filled = [(title, command, lines) for title, command, lines in lists if lines]
+    return "\n\n".join([head, *_fit(filled, room - utf16_length(head))])
 
 
-def units(text: str) -> int:
+def utf16_length(text: str) -> int:
     return len(text) + sum(c > "\uffff" for c in text) if not text.isascii() else len(text)
 
 
 def cut(text: str, room: int) -> str:
+    """Shorten a text to `room` UTF-16 units, at the end of a line if one is near."""
     kept = text.encode("utf-16-le", "replace")[: room * 2].decode("utf-16-le", "ignore")
     return kept[: end if (end := kept.rfind("\n")) > len(kept) * 0.8 else None]
 
 
-def _near(other: str, scope: str) -> bool:
-    """Whether `other` is the project's scope, or above it, or inside it."""
-    inside = bool(scope) and other.startswith(f"{scope}/")
-    return not other or inside or f"{scope}/".startswith(f"{other}/")
+def _is_relevant(other: str, scope: str) -> bool:
+    """Return whether `other` is the project's scope, or above it, or inside it.
+
+    Outside a project, only the global scope is relevant.
+    """
+    return other in levels(scope) or (bool(scope) and scope in levels(other))
 
 
-def _concerning(glance: dict[str, Any], scope: str) -> list[str]:
-    """The project's scope, those above it from the nearest, then those inside it."""
-    near = [other for other in glance["scopes"] if _near(other, scope)]
-    return sorted(near, key=lambda other: (len(other) > len(scope), -len(other), other))
+def _relevant_scopes(cache: dict[str, Any], scope: str) -> list[str]:
+    """Return the project's scope, those above it from the nearest, then those inside it."""
+    relevant = [other for other in cache["scopes"] if _is_relevant(other, scope)]
+    return sorted(relevant, key=lambda other: (len(other) > len(scope), -len(other), other))
 
 
-def _holds(call: Call, glance: dict[str, Any], scope: str) -> bool:
-    """Whether nothing that the glance rests on has changed, by any hand or by time."""
-    if not glance:
+def _is_fresh(call: Call, cache: dict[str, Any], scope: str) -> bool:
+    """Return whether neither an edit nor the time has outdated what the cache has for a scope."""
+    if not cache:
         return False
-    parts = [glance["scopes"][each] for each in _concerning(glance, scope)]
+    parts = [cache["scopes"][each] for each in _relevant_scopes(cache, scope)]
     now = time.strftime("%Y-%m-%dT%H:%M:%S.999Z", time.gmtime())
-    return all(now < part["until"] for part in parts) and all(map(call.holds, (glance, *parts)))
+    return all(now < part["until"] for part in parts) and all(map(call.is_fresh, (cache, *parts)))
 
 
-def _taken_again(call: Call, scope: str, seconds: int) -> dict[str, Any]:
-    """Empty if that takes longer. It then goes on alone."""
+def _rebuild_cache(call: Call, scope: str, seconds: int) -> dict[str, Any]:
+    """Rebuild the cache in another process, and return it.
+
+    If that takes over `seconds`, the result is empty and the process goes on alone.
+    """
     import subprocess
 
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, "-P", "-c", _TAKE, call.root, call.actor, call.state],
+        [sys.executable, "-P", "-c", _REBUILD, call.root, call.actor, call.state],
         stdin=quiet,
         stdout=quiet,
         stderr=quiet,
@@ -140,23 +158,27 @@ def _taken_again(call: Call, scope: str, seconds: int) -> dict[str, Any]:
             call.faults.append(f"{call.root} could not be read. `wiki status` says why.")
     except subprocess.TimeoutExpired:
         return {}
-    return glance if _holds(call, glance := call.glance(), scope) else {}
+    return cache if _is_fresh(call, cache := call.cache(), scope) else {}
 
 
-def _claims(glance: dict[str, Any], scope: str) -> list[Part]:
+def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
+    """List the open conflicts and the claims in force.
+
+    A key that a nearer scope overrides is left out, as in `Ledger.nearest_slot`.
+    """
     conflicts, current, more = [], [], 0
     overridden: set[str] = set()
-    for level in _concerning(glance, scope):
-        part, inside = glance["scopes"][level], len(level) > len(scope)
+    for level in _relevant_scopes(cache, scope):
+        part, inside = cache["scopes"][level], len(level) > len(scope)
         where = "" if level == scope else f" [{level or 'everywhere'}]"
-        for key, said in part["slots"].items():
+        for key, values in part["slots"].items():
             if key in overridden and not inside:
                 continue
-            if disputed := [value for state, value, _ in said if state == "conflict"]:
+            if disputed := [value for state, value, _ in values if state == "conflict"]:
                 conflicts.append(f"{key}{where}: " + " or ".join(f'"{v}"' for v in disputed[:4]))
             rest = [
                 f"from {day}: {value}" if day else value + _MARKS.get(state, "")
-                for state, value, day in sorted(said, key=lambda each: each[2])
+                for state, value, day in sorted(values, key=lambda each: each[2])
                 if state != "conflict"
             ]
             current += [f"{key}{where}: {'; '.join(rest[:4])}"] if rest else []
@@ -170,11 +192,11 @@ def _claims(glance: dict[str, Any], scope: str) -> list[Part]:
     ]
 
 
-def _outdated(call: Call, glance: dict[str, Any], scope: str) -> Part:
-    """A decision may rest on a file of this project, such as an ADR, that has moved on since."""
+def _changed_sources(call: Call, cache: dict[str, Any], scope: str) -> TitledList:
+    """List this project's files, such as ADRs, that have changed since a claim quoted them."""
     folder, changed = call.project().folder, []
-    for level in _concerning(glance, scope) if scope else ():
-        for origin, raw in glance["scopes"][level].get("origins", {}).items():
+    for level in _relevant_scopes(cache, scope) if scope else ():
+        for origin, raw in cache["scopes"][level].get("origins", {}).items():
             file = os.path.expanduser(origin)
             if file.startswith(folder + os.sep) and _differ(file, f"{call.root}/{raw}"):
                 changed.append(printable(os.path.relpath(file, folder)))
@@ -183,7 +205,7 @@ def _outdated(call: Call, glance: dict[str, Any], scope: str) -> Part:
 
 
 def _differ(*files: str) -> bool:
-    """Not if either is missing or large. A checkout may change the line ends alone."""
+    """Return whether the files differ in more than line ends. If one is missing or large, no."""
     contents = set()
     for file in files:
         try:
@@ -196,7 +218,8 @@ def _differ(*files: str) -> bool:
     return len(contents) > 1
 
 
-def _personal(call: Call, memory: str) -> list[Part]:
+def _personal(call: Call, memory: str) -> list[TitledList]:
+    """List what is remembered of the user, by kind."""
     lines = []
     for kind in entries.KINDS:
         file = os.path.join(call.root, entries.page(memory, call.owner, kind))
@@ -221,24 +244,26 @@ def _personal(call: Call, memory: str) -> list[Part]:
     return [(titles[kind], "wiki remember", found) for kind, found in listed.items()]
 
 
-def _recent(glance: dict[str, Any], scope: str) -> list[str]:
-    told = (
+def _recent(cache: dict[str, Any], scope: str) -> list[str]:
+    """Return the latest log entries that concern this scope."""
+    lines = (
         f"{day} {verb}: {title}"
-        for day, verb, title, scopes in glance["recent"]
-        if all(_near(other, scope) for other in scopes)
+        for day, verb, title, scopes in cache["recent"]
+        if all(_is_relevant(other, scope) for other in scopes)
     )
-    return list(dict.fromkeys(told))[:_LOG_ENTRIES]
+    return list(dict.fromkeys(lines))[:_LOG_ENTRIES]
 
 
-def _fitted(lists: list[Part], room: int) -> list[str]:
-    """Each list gives a line in turn until the room is used up, so that none crowds out another."""
-    room -= sum(units(title + command) + 30 for title, command, _ in lists)
+def _fit(lists: list[TitledList], room: int) -> list[str]:
+    """Render the lists within `room`, taking a line from each in turn so that all get some."""
+    room -= sum(utf16_length(title + command) + 30 for title, command, _ in lists)
     counts = [0] * len(lists)
     for turn in range(max((len(lines) for _, _, lines in lists), default=0)):
         for at, (_, _, lines) in enumerate(lists):
-            if counts[at] == turn < len(lines) and (size := units(lines[turn]) + 3) <= room:
+            if counts[at] == turn < len(lines) and (size := utf16_length(lines[turn]) + 3) <= room:
                 counts[at], room = turn + 1, room - size
-    return [
-        "\n- ".join([f"## {title}", *lines[:count], *[f"(more: `{how}`)"] * (count < len(lines))])
-        for (title, how, lines), count in zip(lists, counts, strict=True)
-    ]
+    rendered = []
+    for (title, command, lines), count in zip(lists, counts, strict=True):
+        more = [f"(more: `{command}`)"] if count < len(lines) else []
+        rendered.append("\n- ".join([f"## {title}", *lines[:count], *more]))
+    return rendered

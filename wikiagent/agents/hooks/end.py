@@ -1,4 +1,4 @@
-"""SessionEnd and PreCompact: a fallback handoff, if the conversation goes without a wrap."""
+"""SessionEnd and PreCompact: saves an automatic handoff, unless the agent has written one."""
 
 from wikiagent.agents.hooks.call import Call
 from wikiagent.operations.memory.handoffs import is_automatic, name_at
@@ -19,7 +19,7 @@ def run(call: Call) -> str:
     if any(name >= prompted and not is_automatic(name) for name in handoffs.undelivered()):
         return ""
     if name := fallback.save(handoffs, project, call.text("transcript_path")):
-        call.note(fallback=name)
+        call.update_session(fallback=name)
         if earlier not in (None, name):
             fallback.discard(handoffs, earlier)
     return ""

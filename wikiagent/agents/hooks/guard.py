@@ -12,7 +12,7 @@ _MAX_PAGE_BYTES = 20 << 20
 
 
 def run(call: Call) -> str:
-    if not (path := target(call)):
+    if not (path := select_target(call)):
         return ""
     try:
         reason = _objection(call, path)
@@ -24,16 +24,16 @@ def run(call: Call) -> str:
             "PreToolUse", permissionDecision="deny", permissionDecisionReason=reason.strip()
         )
     if path.lower().endswith(".md"):
-        hook_state.replace(before_file(call, path), _bytes(call, path))
+        hook_state.replace(before_file(call, path), _read(call, path))
     return ""
 
 
-def target(call: Call) -> str | None:
-    """The vault's file that the tool edits, if any. The call then uses that vault."""
-    asked = call.given.get("tool_input")
-    if not isinstance(asked, dict) or call.text("tool_name") in _READING_TOOLS:
+def select_target(call: Call) -> str | None:
+    """Return the vault's file that the tool edits, if any, and switch the call to that vault."""
+    tool_input = call.input.get("tool_input")
+    if not isinstance(tool_input, dict) or call.text("tool_name") in _READING_TOOLS:
         return None
-    named = asked.get("file_path") or asked.get("notebook_path")
+    named = tool_input.get("file_path") or tool_input.get("notebook_path")
     if not isinstance(named, str) or "\0" in named:
         return None
     file = os.path.realpath(os.path.join(call.cwd, os.path.expanduser(named)))
@@ -45,13 +45,14 @@ def target(call: Call) -> str | None:
 
 
 def before_file(call: Call, path: str) -> str:
-    """Keeps a page as it was, so that the next hook can tell which errors are new."""
+    """Return where a page is kept as it was, so that `edited` can tell which errors are new."""
     return hook_state.hook_file(
         call.state, "before", hook_state.checksum(call.text("session_id") + path)
     )
 
 
 def _objection(call: Call, path: str) -> str:
+    """Return why the edit is forbidden, if it is. Under a matrix, a refusal is raised instead."""
     places = call.places()
     if f"{path.lower()}/".startswith(places["raw"].lower() + "/"):
         return template("agents/hooks/raw.md", path=path)
@@ -65,11 +66,11 @@ def _objection(call: Call, path: str) -> str:
 
     from wikiagent.agents.hooks.access import check_edit
 
-    check_edit(call.vault(), path, call.given["tool_input"])
+    check_edit(call.vault(), path, call.input["tool_input"])
     return ""
 
 
-def _bytes(call: Call, path: str) -> bytes:
+def _read(call: Call, path: str) -> bytes:
     file = os.path.join(call.root, path)
     if not os.path.isfile(file):
         return b""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from wikiagent.agents.hooks.files import Files
+from wikiagent.agents.hooks.file_names import FileNames
 from wikiagent.errors import WikiError
 from wikiagent.markdown.scan import Scan, scan
 from wikiagent.operations.lint import page_checks
@@ -23,7 +23,7 @@ class PageLint:
 
     def __init__(self, vault: Vault, state: str, path: str) -> None:
         self._vault, self._path = vault, path
-        files = self._files = Files(str(vault.root), state)
+        files = self._files = FileNames(str(vault.root), state)
         self._resolve = cache(lambda target: files.resolve(target, path))
         self._scan_other = cache(self._scan_file)
         self._rights = access.rights(vault.settings, vault.actor)

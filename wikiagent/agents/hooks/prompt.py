@@ -1,4 +1,4 @@
-"""UserPromptSubmit: the conversation has really begun, so its handoff counts as delivered.
+"""UserPromptSubmit: counts the handoff as delivered, since the conversation has really begun.
 
 It also brings the decisions that the start hook did not wait for.
 """
@@ -12,7 +12,7 @@ def run(call: Call) -> str:
     session = call.session()
     if offered := session.get("offered"):
         call.handoffs(call.project()).count_delivered(offered)
-    call.note(offered=[], prompted=time.time(), behind=False)
+    call.update_session(offered=[], prompted=time.time(), behind=False)
     if not session.get("behind"):
         return ""
     from wikiagent.agents.hooks.digest import catch_up

@@ -1,4 +1,4 @@
-"""SessionStart: the handoff that is owed, and a digest of the wiki."""
+"""SessionStart: gives the agent a digest of the wiki, and the handoff that it has not yet had."""
 
 import os
 import time
@@ -20,38 +20,44 @@ def run(call: Call) -> str:
     handoffs = call.handoffs(project)
     # A resumed or compacted conversation has its own past.
     fresh = call.text("source") in ("", "startup", "clear")
-    owed = handoffs.undelivered() if fresh else []
-    handoff = _handoff(handoffs, owed)
-    room = digest.LIMIT - min(digest.units(handoff), _HANDOFF_UNITS)
+    undelivered = handoffs.undelivered() if fresh else []
+    handoff = _handoff(handoffs, undelivered)
+    room = digest.LIMIT - min(digest.utf16_length(handoff), _HANDOFF_UNITS)
     # After a compaction the agent goes on without a prompt.
     text = digest.compose(call, project, room, wait=call.text("source") == "compact")
     text = f"{text}\n\n{handoff}".strip()
-    if digest.units(text) > digest.LIMIT:
+    if digest.utf16_length(text) > digest.LIMIT:
         text = digest.cut(text, digest.LIMIT) + "\n\n(Cut here. `wiki handoff` shows it whole.)"
     try:
         if fresh:
             # They count as delivered at the first prompt: another /clear may come before it.
-            call.note(folder=call.folder, offered=owed, written=call.last_write())
-        if call.behind:
-            call.note(behind=True)
+            call.update_session(folder=call.folder, offered=undelivered, written=call.last_write())
+        if call.decisions_pending:
+            call.update_session(behind=True)
         _put_on_path(call.install["program"])
-        _tidy(call.state)
+        _delete_old_files(call.state)
     except OSError as error:
         call.faults.append(str(error))
     return text
 
 
-def _handoff(handoffs: Handoffs, owed: list[str]) -> str:
-    if not (name := best(owed)):
+def _handoff(handoffs: Handoffs, undelivered: list[str]) -> str:
+    """Return the best undelivered handoff, with a count of the others that are worth reading."""
+    if not (name := best(undelivered)):
         return ""
     text = printable(handoffs.text(name)[: digest.LIMIT])
-    if others := sum(other > name or not is_automatic(other) for other in owed if other != name):
+    if others := sum(
+        other > name or not is_automatic(other) for other in undelivered if other != name
+    ):
         text = f"(This project has {others} more unread. `wiki handoff` lists them.)\n\n{text}"
     return template("agents/hooks/handoff.md", time=time_of(name), text=text).strip()
 
 
 def _put_on_path(program: str) -> None:
-    """A fresh install, or one in a virtual environment, is not on the PATH of the agent's shell."""
+    """Add the program's folder to the PATH of the agent's shell, if it is not there.
+
+    That is so after a fresh install, or one in a virtual environment.
+    """
     file, (folder, name) = os.environ.get("CLAUDE_ENV_FILE"), os.path.split(program)
     if file and not any(os.path.isfile(os.path.join(f, name)) for f in os.get_exec_path()):
         if os.name == "nt":
@@ -61,8 +67,8 @@ def _put_on_path(program: str) -> None:
             opened.write(f"export PATH=\"$PATH\":'{quoted}'\n")
 
 
-def _tidy(state: str) -> None:
-    """Once a day, deletes what old conversations left behind."""
+def _delete_old_files(state: str) -> None:
+    """Delete what old conversations left behind, at most once a day."""
     marker, now = hook_state.hook_file(state, "tidied.json"), time.time()
     if now - hook_state.load(marker).get("time", 0) < 86400:
         return

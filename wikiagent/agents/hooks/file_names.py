@@ -1,50 +1,60 @@
-"""The vault's files by name, for a hook that has no time to look at each of them.
+"""Looks up a vault's files by name, for a hook that has no time for `listing.walk`.
 
-A folder's times change when it gains or loses an entry, so only such folders are listed again.
+That takes the stamp of every file. A folder's own stamp changes when it gains or loses an entry, so
+this lists only such folders again.
 """
 
 import marshal
 import os
-import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
-from wikiagent import hook_state
+from wikiagent import hook_state, listing
 from wikiagent.markdown.resolve import file_key, link_key, path_key, resolve
 
-_TICK_NS = 25_000_000
-_COARSE_NS = 1_000_000
 _SEARCHED_KEYS = 12
-
-# A folder's stamp, its folders, and its other entries as written and as links compare them.
-# One long string loads and is searched many times faster than a list.
-_Listing = tuple[str, list[str], str, str]
+"""After this many look-ups, building a table costs less than searching the names again."""
 
 
-class Files:
+class _Listing(NamedTuple):
+    """One folder's entries."""
+
+    stamp: int
+    folders: list[str]
+    written: str
+    """The file names between NULs. One long string loads and is searched faster than a list."""
+    folded: str
+    """The same, as links compare them."""
+
+
+class FileNames:
+    """The names of a vault's files, kept in its state folder between calls."""
+
     def __init__(self, root: str, state: str) -> None:
         self._root = root
         self._store = hook_state.hook_file(state, f"files-{marshal.version}.bin")
-        self._asked = 0
+        self._lookups = 0
 
     def resolve(self, target: str, source: str) -> str | None:
-        """Where a link leads, as in Obsidian."""
+        """Return the file that a link leads to, as in Obsidian."""
         return resolve(target, source, self._with_key).path
 
     def resembling(self, target: str) -> Iterator[str]:
-        """The notes whose names start or end as this one does."""
+        """Yield the notes whose names start or end as this target does."""
         key = link_key(target)
-        return self._holding(f"\0{key[:4]}", f"{key[-4:]}.md\0")
+        return self._containing(f"\0{key[:4]}", f"{key[-4:]}.md\0")
 
     def _with_key(self, key: str) -> list[str]:
-        self._asked += 1
-        if self._asked > _SEARCHED_KEYS:
+        self._lookups += 1
+        if self._lookups > _SEARCHED_KEYS:
             paths: Iterable[str] = self._by_key.get(key, ())
         else:
-            paths = self._holding(f"\0{key}")
+            paths = self._containing(f"\0{key}")
         return [p for p in paths if path_key(p) == key and os.path.isfile(f"{self._root}/{p}")]
 
-    def _holding(self, *parts: str) -> Iterator[str]:
+    def _containing(self, *parts: str) -> Iterator[str]:
+        """Yield the files whose folded names contain any of these parts."""
         for folder, (_, _, written, folded) in self._folders.items():
             numbers = {number for part in parts for number in _entries_with(folded, part)}
             names = written.split("\0") if numbers else []
@@ -62,29 +72,32 @@ class Files:
 
     @cached_property
     def _folders(self) -> dict[str, _Listing]:
+        """Each folder's listing, brought up to date and stored for the next call."""
         try:
             with open(self._store, "rb") as file:
-                known: dict[str, _Listing] = dict(marshal.loads(file.read()))
+                stored = dict(marshal.loads(file.read()))
+            known = {folder: _Listing(*row) for folder, row in stored.items()}
         except (OSError, ValueError, EOFError, TypeError):
             known = {}
         found, pending = {}, [""]
         for folder in pending:
             try:
-                found[folder] = _listing(f"{self._root}/{folder}", known.get(folder))
+                found[folder] = _list_folder(f"{self._root}/{folder}", known.get(folder))
             except OSError:
                 continue
-            pending += [f"{folder}{name}/" for name in found[folder][1]]
+            pending += [f"{folder}{name}/" for name in found[folder].folders]
         if found != known:
-            hook_state.replace(self._store, marshal.dumps(found))
+            rows = {folder: tuple(row) for folder, row in found.items()}
+            hook_state.replace(self._store, marshal.dumps(rows))
         return found
 
 
-def _listing(folder: str, known: _Listing | None) -> _Listing:
-    stamp, changed = hook_state.stamp(folder), os.stat(folder).st_mtime_ns
-    if known and stamp and known[0] == stamp:
+def _list_folder(folder: str, known: _Listing | None) -> _Listing:
+    """Return the known listing if the folder has not changed since, and else a new one."""
+    status = os.stat(folder)
+    if known and known.stamp == listing.stamp(status):
         return known
-    # Another change could leave a fresh time as it is, and FAT, with its coarse ones, keeps none.
-    settled = abs(time.time_ns() - changed) > _TICK_NS and changed % _COARSE_NS
+    stamp = listing.settled_stamp(status)
     folders: list[str] = []
     names: list[str] = []
     with os.scandir(folder) as entries:
@@ -92,10 +105,11 @@ def _listing(folder: str, known: _Listing | None) -> _Listing:
             if (name := entry.name)[0] != ".":
                 (folders if entry.is_dir(follow_symlinks=False) else names).append(name)
     written = "\0".join(["", *names, ""])
-    return stamp if settled else "", folders, written, file_key(written)
+    return _Listing(stamp, folders, written, file_key(written))
 
 
 def _entries_with(names: str, part: str) -> Iterator[int]:
+    """Yield the position, among the NUL-separated names, of each that contains `part`."""
     number = counted = 0
     at = names.find(part)
     while at >= 0:
