@@ -5,8 +5,14 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
+
+from wikiagent import Refused, listing
+from wikiagent.catalog import parse
+from wikiagent.catalog.database import Again
+from wikiagent.catalog.retry import retry
 
 NAMES = ["kiln", "Kiln", "glaze", "clay body", "slip", "Żar", "wheel"]
 FOLDERS = ["wiki", "wiki/concepts", "wiki/entities", "wiki/entities/old", "raw"]
@@ -167,3 +173,45 @@ def test_after_many_edits_at_once_links_lead_where_fresh_ones_do(wiki, monkeypat
         with monkeypatch.context() as patch:
             patch.setenv("WIKI_CACHE_DIR", str(tmp_path / f"cache {step}"))
             assert cached == wiki.json("graph")
+
+
+def test_a_warm_command_parses_no_file(wiki, monkeypatch):
+    """It fails if the listing and the catalog stamp a file differently, which no answer shows."""
+    for name in NAMES[2:]:
+        wiki.write(f"wiki/concepts/{name}.md", f"# {name}\n")
+    loaded, load = [], parse.load
+
+    def counted(root, settings, path, known_sha):
+        loaded.append(path)
+        return load(root, settings, path, known_sha)
+
+    def loaded_by_status():
+        # A file written in the last clock tick is rightly read again.
+        files = [file for file in wiki.root.rglob("*") if file.is_file()]
+        while any(listing.settled_stamp(file.stat()) == listing.UNSETTLED for file in files):
+            time.sleep(0.01)
+        loaded.clear()
+        wiki.api.status()
+        return list(loaded)
+
+    monkeypatch.setattr(parse, "load", counted)
+    assert "wiki/concepts/glaze.md" in loaded_by_status()
+    assert loaded_by_status() == []
+    wiki.write("wiki/concepts/glaze.md", "# glaze\n\nIt melts.\n")
+    assert loaded_by_status() == ["wiki/concepts/glaze.md"]
+    assert loaded_by_status() == []
+
+
+def test_a_busy_cache_is_tried_again_and_at_last_refused():
+    busy = [Again("busy"), Again("busy")]
+
+    def attempt():
+        if busy:
+            raise busy.pop()
+        return "done"
+
+    assert retry(attempt) == "done"
+    busy.append(Again("database is locked"))
+    with pytest.raises(Refused, match="database is locked") as refusal:
+        retry(attempt, code="locked", seconds=-1)
+    assert refusal.value.code == "locked"

@@ -382,3 +382,12 @@ def test_a_dry_run_leaves_no_trace_in_later_answers(wiki):
     wiki.api.claim("k", "one")
     assert wiki.api.claim("k", "two", dry_run=True).outcome == "conflict"
     assert (wiki.api.status().conflicts, answer(wiki, "k")) == (0, ("current", "one"))
+
+
+def test_an_interval_includes_its_start_and_excludes_its_end(wiki):
+    wiki.api.claim("office", "Leeds", valid_from="2020-03-01", valid_until="2020-03-04")
+    held, unknown = ("current", "Leeds"), ("unknown", None)
+    assert answer(wiki, "office", as_of="2020-02-29T23:59:59.999Z") == unknown
+    assert answer(wiki, "office", as_of="2020-03-01T00:00Z") == held
+    assert answer(wiki, "office", as_of="2020-03-03T23:59:59.999Z") == held
+    assert answer(wiki, "office", as_of="2020-03-04T00:00Z") == unknown
