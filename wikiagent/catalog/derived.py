@@ -2,13 +2,15 @@
 
 import marshal
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from wikiagent.catalog import database
 from wikiagent.vault import Vault
+
+T = TypeVar("T")
 
 _SCHEMA = (
     "CREATE TABLE derived(name TEXT, item TEXT, basis TEXT, value BLOB, PRIMARY KEY(name, item))"
@@ -27,6 +29,19 @@ class Derived:
     def __exit__(self, *_: object) -> None:
         if db := self.__dict__.pop("_db", None):
             database.close(db, self._file)
+
+    def memo(
+        self, name: str, bases: Mapping[str, str], compute: Callable[[list[str]], Iterable[T]]
+    ) -> dict[str, T]:
+        """Return a value for each item in `bases`, computing only those whose basis has changed.
+
+        `compute(items)` gives their values, in order. A basis must cover what is hidden.
+        """
+        values: dict[str, T] = self.get(name, bases)
+        missing = [item for item in bases if item not in values]
+        fresh = dict(zip(missing, compute(missing), strict=True)) if missing else {}
+        self.put(name, [(item, bases[item], value) for item, value in fresh.items()])
+        return values | fresh
 
     def get(self, name: str, bases: Mapping[str, str]) -> dict[str, Any]:
         """The stored value of each item whose basis is still the same."""

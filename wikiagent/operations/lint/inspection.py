@@ -92,13 +92,10 @@ class Inspection:
     @cached_property
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
         """For each broken link's target, the pages that it means, or else those that it might."""
-        targets = {edge.target for edge in self.broken}
-        basis = self.names_digest
-        known: dict[str, Any] = self.view.derived.get("lint near", {"": basis}).get("", {})
-        if not targets <= known.keys():
-            known = {target: known.get(target) or self.names.near(target) for target in targets}
-            self.view.derived.put("lint near", [("", basis, known)])
-        return known
+        bases = dict.fromkeys((edge.target for edge in self.broken), self.names_digest)
+        return self.view.derived.memo(
+            "lint near names", bases, lambda targets: map(self.names.near, targets)
+        )
 
     @cached_property
     def sources(self) -> list[Source]:

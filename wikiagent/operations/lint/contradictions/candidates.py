@@ -86,9 +86,8 @@ def _located(
 ) -> dict[str, list[tuple[int, int, str, str]]]:
     from wikiagent.operations.lint.contradictions.statements import locate
 
-    located = run.view.derived.get("lint sentences", bases)
-    fresh = [page for page in wanted if page not in located]
-    for page, text in zip(fresh, run.view.texts(files[page] for page in fresh), strict=True):
-        located[page] = list(locate(text, wanted[page]))
-    run.view.derived.put("lint sentences", [(page, bases[page], located[page]) for page in fresh])
-    return located
+    def locate_in(pages: list[str]) -> list[list[tuple[int, int, str, str]]]:
+        texts = run.view.texts(files[page] for page in pages)
+        return [list(locate(text, wanted[page])) for page, text in zip(pages, texts, strict=True)]
+
+    return run.view.derived.memo("lint sentences", bases, locate_in)
