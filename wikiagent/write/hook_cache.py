@@ -84,7 +84,7 @@ def _scopes(view: View) -> dict[str, Any]:
     summary = KeySummary(ledger)
     slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     overriding: dict[str, set[str]] = defaultdict(set)
-    canonical = ledger.register.canonical
+    canonical = ledger.record_index.canonical
     for row in (KeySummary(ledger.whole) if view.hidden else summary).rows():
         scope = identity(row.scope)
         if scope and row.state != "scheduled":
@@ -93,9 +93,9 @@ def _scopes(view: View) -> dict[str, Any]:
     for row in summary.rows():
         slots[identity(row.scope)][row.key].append(row)
     for key in summary.flagged("broken"):
-        for slot in (slot for slot in ledger.whole.slots(key) if slot.problems):
+        for slot in (slot for slot in ledger.whole.slots_of_key(key) if slot.problems):
             overriding[slot.address.scope].add(key)
-        for slot in (slot for slot in ledger.slots(key) if slot.problems):
+        for slot in (slot for slot in ledger.slots_of_key(key) if slot.problems):
             path, scope = slot.problems[0].path, slot.address.scope
             slots[scope][key].append(Row(FOREVER, path, "", key, scope, "", "broken", "", ""))
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from wikiagent.claims import keys
 from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.state import LIVE
+from wikiagent.claims.state_types import ClaimState
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Plan, PlanFault, parse_plan, refusal
@@ -24,7 +25,7 @@ class AppliedClaim:
     key: str
     value: str
     outcome: str
-    state: str
+    state: ClaimState
     supersedes: list[str]
     """What it would replace, which may be more than the plan named."""
     similar: list[str]

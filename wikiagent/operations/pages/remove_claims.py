@@ -8,6 +8,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.claims import page, report
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Claim, Verdict
+from wikiagent.claims.state_types import SlotState
 from wikiagent.claims.writer import record_link, stated
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import blockquote
@@ -19,7 +20,7 @@ class KeyOutcome:
 
     key: str
     scope: str
-    state: str
+    state: SlotState
     value: str | None
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
+from wikiagent.claims import state_types
 from wikiagent.errors import WikiError
 from wikiagent.operations.query.states import PassageState
 from wikiagent.search.snippet import Snippet, snippet
@@ -19,7 +20,7 @@ class Hit:
     line: int
     text: str
     score: float
-    state: str
+    state: state_types.PassageState
     page: str
     """The wiki page that this belongs to. For a source's own words, its source page."""
     raw: str | None

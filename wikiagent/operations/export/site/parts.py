@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
+from wikiagent.claims.state_types import PassageState
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import STATE_WORDS, PublishedPage
 
@@ -11,7 +12,7 @@ def link(url: str, words: str) -> str:
     return f'<a href="{escape(url)}">{escape(words)}</a>'
 
 
-def badge(state: str) -> str:
+def badge(state: PassageState) -> str:
     words = STATE_WORDS.get(state, state.capitalize())
     return f'<span class="badge {escape(state)}">{escape(words)}</span>'
 

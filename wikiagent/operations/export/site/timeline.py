@@ -5,6 +5,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from wikiagent.claims.report import ClaimInfo
+from wikiagent.claims.state_types import ClaimState
 from wikiagent.markdown.escape import unescape
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import Publication
@@ -18,7 +19,7 @@ def url(claim: ClaimInfo) -> str:
     return f"{PAGE}#{quote(_anchor(claim))}"
 
 
-def state_of(history: list[ClaimInfo]) -> str:
+def state_of(history: list[ClaimInfo]) -> ClaimState:
     states = {claim.state for claim in history}
     return next((state for state in LIVE if state in states), history[-1].state)
 
