@@ -6,6 +6,7 @@ from pathlib import Path
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import link_key
+from wikiagent.text.typos import close_matches
 from wikiagent.vault.names import folded, loose, stem
 
 
@@ -59,11 +60,9 @@ def with_scope(view: View, path: str) -> str:
 
 def similar(view: View, name: str, limit: int = 3) -> list[str]:
     """Pages whose name, title or alias is close to `name`, best first."""
-    from difflib import get_close_matches
-
     wanted = loose(stem(name))
     names = view.distinct("name")
-    close = get_close_matches(wanted, names, limit, 0.75)
+    close = close_matches(wanted, names, limit)
     close += sorted((n for n in names if len(wanted) > 2 and wanted in n), key=len)[:limit]
     return list(dict.fromkeys(path for n in close for path in view.named(n)))[:limit]
 

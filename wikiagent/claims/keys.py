@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from wikiagent.errors import WikiError
+from wikiagent.text.plurals import is_plural
+from wikiagent.text.typos import close_matches, one_slip_apart
 
 MAX_KEY = 200
 
@@ -14,7 +16,10 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 def fold(text: str) -> str:
-    """Text without its case, spacing and Unicode form."""
+    """Return a value without its case, spacing and Unicode form.
+
+    Stored seals are hashes of this, so it must never change, nor share code with other foldings.
+    """
     if not text.isascii():
         # Not NFKC: 10² and 102 are different values.
         text = unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
@@ -110,12 +115,10 @@ def similar(key: str, known: Iterable[str]) -> list[str]:
 
 def suggestions(wanted: str, known: Iterable[str], limit: int = 5) -> list[str]:
     """The keys that someone who typed `wanted` may have meant, best first."""
-    from difflib import get_close_matches
-
     keys, parts = sorted(known), set(words(wanted))
     found = similar(wanted, keys)
     found += [key for key in keys if parts and parts <= set(words(key))]
-    found += get_close_matches(wanted, keys, limit, 0.8) if not found else []
+    found += close_matches(wanted, keys, limit, 0.8) if not found else []
     return list(dict.fromkeys(found))[:limit]
 
 
@@ -131,7 +134,7 @@ def _plain(key: str) -> str:
 def _one_word(short: str, long: str) -> bool:
     if short[0] != long[0] or short.isdigit() or len(short) < 2:
         return False
-    if long in (short + "s", short + "es", short[:-1] + "ies"):
+    if is_plural(long, of=short):
         return True
     if len(short) <= 4 and len(long) >= len(short) + 3:
         # An abbreviation is the word's start (env) or some of its consonants (db, cfg).
@@ -140,10 +143,4 @@ def _one_word(short: str, long: str) -> bool:
         return consonants or long.startswith(short)
     if len(short) >= 5 and len(long) >= len(short) + 6:
         return long.startswith(short)
-    return len(short) >= 6 and _one_slip(short, long)
-
-
-def _one_slip(short: str, long: str) -> bool:
-    at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
-    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
-    return short == swapped or long[at + 1 :] in (short[at:], short[at + 1 :])
+    return len(short) >= 6 and one_slip_apart(short, long)

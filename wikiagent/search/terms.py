@@ -8,7 +8,9 @@ from typing import NamedTuple
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.text.irregular import other_forms
-from wikiagent.text.words import Analyser, guess_languages, is_unspaced, split, unaccented
+from wikiagent.text.languages import guess_languages
+from wikiagent.text.typos import slips_of
+from wikiagent.text.words import Analyser, is_unspaced, split, unaccented
 
 # How much a word of the vault counts for, by how it is related to the word that was asked for.
 EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4
@@ -148,11 +150,7 @@ def _correction(word: str, reader: Reader) -> str | None:
     plain = unaccented(word)
     block = ord(plain[0]) & ~0x7F
     letters = [c for c in map(chr, range(block, block + 0x80)) if c.isalpha() and c == c.lower()]
-    slips = set()
-    for cut in range(len(plain) + 1):
-        head, tail = plain[:cut], plain[cut:]
-        slips |= {head + tail[1:], head + tail[1::-1] + tail[2:]}
-        slips |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
+    slips = slips_of(plain, letters)
     counts: dict[str, int] = {}
     for field in ("words", "names"):
         near = {slip for slip in slips if reader.may_have(field, slip)}

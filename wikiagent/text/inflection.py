@@ -1,10 +1,11 @@
-"""Tells when two words are forms of one name: Kraków and Krakowie, backup and backups."""
+"""Tells when two words are forms of one name: Kraków and Krakowie, Иван and Ивана."""
 
 import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from wikiagent.text.words import Analyser, fold, guess_languages, unaccented
+from wikiagent.text.plurals import singular
+from wikiagent.text.words import Analyser, fold, unaccented
 
 # A stemmer is made for common nouns, and often gives the cases of a name different stems.
 _ENDINGS = (
@@ -24,25 +25,8 @@ _PLAIN = re.compile(
 
 
 @lru_cache(maxsize=200_000)
-def singular(word: str) -> str:
-    """Of a folded English word. It need only be the same for both numbers."""
-    if len(word) < 4 or word.endswith(("ss", "us", "is")):
-        return word
-    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "y", word))
-
-
-def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
-    """The Latin-script languages, other than English, that a text may be in."""
-    guessed = guess_languages(text[:3000])
-    if "en" in guessed and len(guessed) == 1:
-        return ()
-    known = [code for code in vault if code != "en"]
-    return tuple(known or (guessed if "en" not in guessed else ()))
-
-
-@lru_cache(maxsize=200_000)
 def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
-    """Two words are forms of each other if they share one of these."""
+    """Return a word's possible roots. Two words are forms of each other if they share one."""
     folded = fold(word)
     bare = unaccented(folded)
     if len(bare) < 3 or not bare.isalpha() or (bare.isascii() and not languages):
@@ -54,7 +38,7 @@ def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
 
 
 def plain_case(forms: Collection[str]) -> str | None:
-    """Of several cases of a Russian or Polish person's name, the nominative, if it is there."""
+    """Return the nominative among several cases of a Russian or Polish name, if it is there."""
     woman = any(map(_WOMAN_DECLINED.fullmatch, forms))
     plain = [f for f in forms if _PLAIN.fullmatch(f) or (woman and _WOMAN.fullmatch(f))]
     return plain[0] if len(plain) == 1 and len(forms) > 1 and plain[0].istitle() else None

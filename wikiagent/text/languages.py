@@ -1,10 +1,11 @@
-"""Guesses a vault's languages from a sample of its pages."""
+"""Guesses the language of a question, a source or a whole vault from its stop words."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
 from wikiagent.text.stopwords import BY_LANGUAGE
+from wikiagent.text.words import LATIN_LANGUAGES, TELLING_LETTERS, split
 
 # Japanese before Chinese, whose characters it shares.
 _SCRIPTS = {
@@ -17,9 +18,28 @@ _LEAST_STOP_WORDS = 3
 _ONE_PAGE_IN = 20
 
 
-def languages(texts: Iterable[str]) -> list[str]:
-    """Most used first. English where nothing else shows."""
-    votes = Counter(code for text in texts if (code := _language(text)))
+def guess_languages(text: str) -> list[str]:
+    """Return the Latin-script languages that best fit a text, however short. Several may tie."""
+    votes = _stop_word_counts(set(split(text)), LATIN_LANGUAGES)
+    letters = set(text.lower())
+    for code, own in TELLING_LETTERS.items():
+        votes[code] += not letters.isdisjoint(own)
+    most = max(votes.values())
+    return [code for code, count in votes.items() if count == most > 0]
+
+
+def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the languages, other than English, that a source may be in. The vault's come first."""
+    guessed = guess_languages(text[:3000])
+    if guessed == ["en"]:
+        return ()
+    known = [code for code in vault if code != "en"]
+    return tuple(known or (guessed if "en" not in guessed else ()))
+
+
+def vault_languages(texts: Iterable[str]) -> list[str]:
+    """Return the languages of a sample of pages, most used first. English if none shows."""
+    votes = Counter(code for text in texts if (code := _page_language(text)))
     found = [code for code, count in votes.most_common(4) if count * _ONE_PAGE_IN >= votes.total()]
     # Pages in another script still name things in English, which search should stem.
     if all(code in _SCRIPTS for code in found):
@@ -27,11 +47,16 @@ def languages(texts: Iterable[str]) -> list[str]:
     return found
 
 
-def _language(text: str) -> str | None:
+def _page_language(text: str) -> str | None:
+    """Return a page's language, in any script. It goes into the settings, so it must be clear."""
     for code, signs in _SCRIPTS.items():
         if len(re.findall(signs, text)) >= max(_LEAST_SIGNS, len(text) // 50):
             return code
     words = set(re.findall(r"[^\W\d_]{2,}", text.lower()))
-    scores = {code: len(words.intersection(stop)) for code, stop in BY_LANGUAGE.items()}
+    scores = _stop_word_counts(words, BY_LANGUAGE)
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= _LEAST_STOP_WORDS else None
+
+
+def _stop_word_counts(words: set[str], codes: Iterable[str]) -> dict[str, int]:
+    return {code: len(words.intersection(BY_LANGUAGE.get(code, ()))) for code in codes}

@@ -24,8 +24,9 @@ _STEMMERS = {
     "ARMENIAN": {"hy": "armenian"},
     "TAMIL": {"ta": "tamil"},
 }  # fmt: skip
+LATIN_LANGUAGES = tuple(_STEMMERS["LATIN"])
 # Letters that give a language away when the vault does not name it.
-_LETTERS = {
+TELLING_LETTERS = {
     "pl": "ąćęłńśźż", "de": "äöüß", "es": "ñ¿", "fr": "èêœç", "pt": "ãõ", "cs": "ěřů",
     "tr": "ğış", "ro": "ășț", "hu": "őű", "sv": "å",
 }  # fmt: skip
@@ -53,7 +54,10 @@ class Word(NamedTuple):
 
 
 def fold(word: str) -> str:
-    """A word without the differences of letter case and Unicode form."""
+    """Return a word without the differences of letter case and Unicode form, for matching.
+
+    This is the widest folding: `ﬁ` is `fi` and `²` is `2`. `vault/names.py` lists the others.
+    """
     if word.isascii():
         return word.lower()
     return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
@@ -118,16 +122,6 @@ def _split(text: str) -> list[str]:
 _split_again = lru_cache(30_000)(_split)
 
 
-def guess_languages(text: str) -> list[str]:
-    """The Latin-script languages that a text's small words and letters point to."""
-    words, letters = set(split(text)), set(text.lower())
-    votes = {code: len(words & BY_LANGUAGE.get(code, set())) for code in _STEMMERS["LATIN"]}
-    for code, own in _LETTERS.items():
-        votes[code] += not letters.isdisjoint(own)
-    most = max(votes.values())
-    return [code for code, count in votes.items() if count == most > 0]
-
-
 class Analyser:
     """Stems words by their script and by the vault's languages (codes such as `en` or `pt-BR`)."""
 
@@ -148,7 +142,7 @@ class Analyser:
         known = self._stems[cut].get(word)
         if known is None:
             names = _stemmer_names(word[0], self.languages) if len(word) > 2 else ()
-            if not word.isascii() and not set(word).isdisjoint(_LETTERS["pl"]):
+            if not word.isascii() and not set(word).isdisjoint(TELLING_LETTERS["pl"]):
                 names = (*names, "polish")
             stems = []
             for name in names:

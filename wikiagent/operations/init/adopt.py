@@ -19,7 +19,7 @@ from wikiagent.operations.init import conventions
 from wikiagent.operations.init.layout import find_layout
 from wikiagent.templates import template
 from wikiagent.text.encoding import decode
-from wikiagent.text.languages import languages
+from wikiagent.text.languages import vault_languages
 from wikiagent.vault import Vault, disk
 from wikiagent.vault.settings import FORMAT, Settings, parse_settings
 from wikiagent.vault.table import Table
@@ -55,7 +55,9 @@ def settings_text(root: Path, chosen: Mapping[str, str], codes: Sequence[str]) -
     import tomlkit
 
     sample = pages[:: len(pages) // _PAGES_SAMPLED + 1]
-    values["languages"] = list(codes) or languages(_prose(_text(root, path)) for path in sample)
+    values["languages"] = list(codes) or vault_languages(
+        _prose(_text(root, path)) for path in sample
+    )
     values["naming"] = conventions.naming(pages)
     values |= {name: table for name, table in tables.items() if table}
     return template("start/wiki.toml", settings=tomlkit.dumps(values).strip())

@@ -11,6 +11,7 @@ from wikiagent.operations.query.session import Session, asking
 from wikiagent.search.filters import Filters, conditions
 from wikiagent.search.store import levels
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.text.typos import close_matches
 from wikiagent.vault import Vault
 
 MAX_LIMIT = 10_000
@@ -51,10 +52,8 @@ def scope_notices(view: View, scope: str | None, *, inherits: bool = False) -> l
     known = {level for each in view.distinct("scope") for level in levels(each)} if asked else set()
     if not asked or asked[-1] in known:
         return []
-    from difflib import get_close_matches
-
     above = [level for level in asked if level in known]
-    near = get_close_matches(asked[-1], sorted(known.difference(above)), 1, 0.75)
+    near = close_matches(asked[-1], known.difference(above), 1)
     hint = "".join(f" Did you mean {each}?" for each in near)
     if inherits and above:
         return [f"'{scope}' has nothing of its own, so {above[-1]} applies.{hint}"]

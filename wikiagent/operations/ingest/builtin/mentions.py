@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from wikiagent.sources.statements import FIGURE, Statement
 from wikiagent.sources.summary import is_aside, is_telling
-from wikiagent.text.inflection import languages_of, roots
+from wikiagent.text.inflection import roots
+from wikiagent.text.languages import languages_of
 from wikiagent.text.words import fold, spans, unaccented
 
 T = TypeVar("T")

@@ -13,10 +13,11 @@ from wikiagent.operations.ingest.builtin.name_evidence import (
     runs,
     strength_of,
 )
-from wikiagent.operations.ingest.plan.page_index import name_key
 from wikiagent.sources.statements import Statement
 from wikiagent.sources.summary import is_aside
-from wikiagent.text.inflection import languages_of, plain_case, roots
+from wikiagent.text.inflection import plain_case, roots
+from wikiagent.text.languages import languages_of
+from wikiagent.text.names import name_key
 from wikiagent.text.stopwords import STOP_WORDS
 
 _CODE = re.compile(r"`+([^`\n]+)`+")

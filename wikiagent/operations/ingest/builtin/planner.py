@@ -13,11 +13,11 @@ from wikiagent.operations.ingest.builtin.names import Name, pooled
 from wikiagent.operations.ingest.builtin.terms import Terms
 from wikiagent.operations.ingest.plan.checker import SHORTEST_QUOTE, Checker
 from wikiagent.operations.ingest.plan.edits import SourceEdit
-from wikiagent.operations.ingest.plan.page_index import name_key
 from wikiagent.operations.ingest.plan.related_pages import concerned
 from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, Point, Section
 from wikiagent.operations.ingest.plan.writer import citing, write
 from wikiagent.sources.text import SourceText
+from wikiagent.text.names import name_key
 
 HEADING = "Mentions"
 _UNDEFINED = ", as discussed in "

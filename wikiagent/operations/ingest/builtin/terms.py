@@ -10,7 +10,7 @@ from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.builtin.names import Name, names_in
 from wikiagent.sources.text import SourceText
-from wikiagent.text.inflection import singular
+from wikiagent.text.plurals import singular
 from wikiagent.text.stopwords import STOP_WORDS
 from wikiagent.text.words import is_unspaced, split
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import View
-from wikiagent.text.inflection import roots, singular
-from wikiagent.text.words import fold, spans, unaccented
-from wikiagent.vault.names import loose
+from wikiagent.text.inflection import roots
+from wikiagent.text.names import name_key, name_words
+from wikiagent.text.typos import close_matches, one_slip_apart
 
-_COMPANY = ("inc", "corp", "corporation", "ltd", "llc", "gmbh", "plc")
 _WITH_ACRONYM = re.compile(r"(.+) \(([A-Z][A-Za-z]?[A-Z0-9]+s?)\)")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS page_names(
@@ -44,7 +43,7 @@ class PageIndex:
         self._keep(())
 
     def add(self, name: str, path: str) -> None:
-        words = _words(name)
+        words = name_words(name)
         if (key := "".join(words)) and (key, path, words) not in self._added[key]:
             self._added[key].append(_Name(key, path, words))
 
@@ -54,17 +53,15 @@ class PageIndex:
         return self._paths(map(name_key, (name, *(both.groups() if both else ()))))
 
     def misspelt(self, name: str) -> list[str]:
-        words, key = _words(name), name_key(name)
+        words, key = name_words(name), name_key(name)
         alike = "key BETWEEN ?2 AND ?2 || char(1114111) AND abs(length(key) - ?3) <= 3"
         near = self._stored(alike, key[:1], len(key))
         near += [n for k, added in self._added.items() if k[0] == key[:1] for n in added]
-        return list(dict.fromkeys(each.path for each in near if _one_slip(words, each.words)))
+        return list(dict.fromkeys(each.path for each in near if _is_misspelling(words, each.words)))
 
     def similar(self, name: str) -> list[str]:
-        from difflib import get_close_matches
-
         keys = {each.key for each in self._stored("1")}.union(self._added)
-        return self._paths(get_close_matches(name_key(name), keys, 3, 0.7))
+        return self._paths(close_matches(name_key(name), keys, 3, 0.7))
 
     def starting_with(self, found: Iterable[str], languages: tuple[str, ...]) -> list[str]:
         """The pages with a name whose every word has one of these roots."""
@@ -89,7 +86,7 @@ class PageIndex:
         if languages not in self._kept:
             self._kept.add(languages)
             view, update = self._view, partial(_update, languages)
-            name = f"page-names {languages}"
+            name = f"page-names-2 {languages}"
             extend(view, name, _SCHEMA, lambda path: view.layout.kind(path) == "page", update)
 
 
@@ -107,33 +104,14 @@ def _update(languages: tuple[str, ...], view: View, changed: set[str] | None) ->
         (
             (code, root, "".join(words), name, path, "\n".join(words))
             for name, path in names
-            if any(words := _words(name))
+            if any(words := name_words(name))
             for root in roots(max(words, key=len), languages)
         ),
     )
 
 
-def name_key(name: str) -> str:
-    """Equal for names that only a pedant would tell apart."""
-    return "".join(_words(name))
-
-
-def _words(name: str) -> list[str]:
-    name = loose(name)
-    words = [unaccented(fold(name[start:end])) for start, end in spans(name)] or name.split()
-    if len(words) > 1 and words[0] == "the":
-        del words[0]
-    if len(words) > 1 and words[-1] in _COMPANY:
-        del words[-1]
-    # A number keeps its bounds, so that 1.11 is not 11.1.
-    return [
-        f"{word}." if word.isdigit() and after.isdigit() else singular(word)
-        for word, after in zip(words, [*words[1:], ""], strict=False)
-    ]
-
-
-def _one_slip(first: list[str], second: list[str]) -> bool:
-    """One long word is misspelt. A different last letter is as often another person or thing."""
+def _is_misspelling(first: list[str], second: list[str]) -> bool:
+    """Tell whether two names differ by a slip in one long word, of a kind that keeps the name."""
     pairs = [(a, b) for a, b in zip(first, second, strict=False) if a != b]
     if len(first) != len(second) or len(pairs) != 1:
         return False
@@ -144,8 +122,10 @@ def _one_slip(first: list[str], second: list[str]) -> bool:
     if at in (0, len(short)):
         # Postgres and PostgreSQL, but not Daniel and Daniela.
         return at >= 7 and len(long) - at in (2, 3) and not set(long[at:]) & set("aeiouy")
-    if len(short) != len(long):
-        return short[at:] == long[at + 1 :]
-    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :] == short
+    if not one_slip_apart(short, long):
+        return False
+    if len(short) != len(long) or sorted(short) == sorted(long):
+        return True
+    # A replaced letter counts only inside the word, and only if the two sound alike.
     alike = any({short[at], long[at]} <= set(sounds) for sounds in ("aeiouy", "sz", "ck"))
-    return swapped or (alike and at < len(short) - 1 and short[at + 1 :] == long[at + 1 :])
+    return alike and at < len(short) - 1

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
-from wikiagent.vault.names import loose, stem
+from wikiagent.text.names import name_key
+from wikiagent.vault.names import stem
 
 # Every folder may have one of these.
 _COMMON = {"index", "readme", "overview", "note", "todo", "log", "introduction", "untitled", "home"}
 _SYNC_COPY = re.compile(r"(?: \([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+)\.md$", re.IGNORECASE)
-_PLURAL = re.compile(r"s\b(?<=[a-z]{2}[a-rtv-z]s)")
 
 
 def check(run: Inspection) -> Iterator[Problem]:
@@ -24,7 +24,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         if original != page.path and run.view.exists(original):
             twins[page.path] = original, "is a sync conflict's copy of"
 
-    for name, paths in run.view.memo("lint twins", run.names_digest, lambda: _alike(run)):
+    for name, paths in run.view.memo("lint same names", run.names_digest, lambda: _alike(run)):
         # A source may share its title with the concept that it explains, and each audience may
         # have its own page on a subject.
         groups = defaultdict(list)
@@ -32,7 +32,7 @@ def check(run: Inspection) -> Iterator[Problem]:
             groups["source" in page.type, page.scope, page.private].append(page)
         for group in groups.values():
             # An alias that several pages share is no sign, unless it is one page's own name.
-            owners = [p for p in group if name in (_key(loose(stem(p.path))), _key(loose(p.title)))]
+            owners = [p for p in group if name in (name_key(stem(p.path)), name_key(p.title))]
             for page in group if owners else ():
                 first = owners[0].path
                 if page.path != first and twins.get(first, ("",))[0] != page.path:
@@ -47,9 +47,6 @@ def check(run: Inspection) -> Iterator[Problem]:
 def _alike(run: Inspection) -> list[tuple[str, list[str]]]:
     named = defaultdict(set)
     for name, path in run.names.rows:
-        named[_key(name)].add(path)
+        if key := name_key(name):
+            named[key].add(path)
     return [(n, sorted(paths)) for n, paths in named.items() if len(paths) > 1 and n not in _COMMON]
-
-
-def _key(name: str) -> str:
-    return _PLURAL.sub("", name.removeprefix("the "))
