@@ -130,6 +130,7 @@ class Wiki:
         replaces: str | None = None,
         new: bool = False,
         text: str | None = None,
+        encoding: str | None = None,
         model: str | None = None,
         brief: bool = False,
         part: int = 1,
@@ -145,6 +146,7 @@ class Wiki:
 
         With `brief`, one source is filed and no planner runs: the result's `brief` is for
         whoever will write the plan. `text` is a transcript, for a scan or an image.
+        `encoding` is that of text which is not UTF-8, in place of a guess.
         """
         from wikiagent.operations.ingest.outcome import Options
         from wikiagent.operations.ingest.plan.brief import BRIEF_CHARS
@@ -154,6 +156,7 @@ class Wiki:
         options = Options(
             Filing(title, scope, tags, private, replaces, new),
             transcript=text,
+            encoding=encoding,
             model=model,
             brief=(part, size or BRIEF_CHARS) if brief else None,
             redo=redo,

@@ -1,5 +1,7 @@
 """Markdown, text, reST and web pages."""
 
+from dataclasses import replace
+
 import pytest
 
 from wikiagent.errors import WikiError
@@ -40,7 +42,9 @@ def test_a_web_clipping_keeps_its_properties():
 def test_however_a_note_was_saved_it_reads_the_same(codec, newline):
     text = CLIPPING + "Żubry wróciły do puszczy, gdzie żyją spokojnie i mają się świetnie.\n"
     saved = text.replace("\n", newline).encode(codec)
-    assert extract(saved, "CLIP.MD") == extract(text.encode(), "clip.md")
+    document = extract(saved, "CLIP.MD")
+    assert replace(document, warnings=()) == extract(text.encode(), "clip.md")
+    assert (f"guessed as {codec}" in str(document.warnings)) == (codec in ("utf-16-be", "cp1250"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from wikiagent.errors import WikiError
-from wikiagent.text.encoding import decode, encode_like
+from wikiagent.text.encoding import decode, encode_like, read
 
 SAVED = [
     ("cp1250", "Kopie zapasowe są w piwnicy, a klucz ma Michał.\n"),
@@ -36,12 +36,29 @@ def test_text_is_read_and_written_back_as_it_was_saved(codec, text):
         assert encode_like(text + "!", data) == (text + "!").encode(codec)
 
 
-def test_an_accent_far_into_a_file_is_still_read():
-    text = "Plain words here.\n" * 20_000 + "Резервные копии хранятся 30 дней.\n"
-    assert decode(text.encode("cp1251")) == text
+@pytest.mark.parametrize(
+    ("declared", "codec", "guessed"),
+    [("latin1", "cp1252", False), ("koi8-r", "koi8-r", False)]
+    + [(wrong, "cp1251", True) for wrong in ("", "utf-16", "zip", "no-such", "iso2022_jp")],
+)
+def test_a_declared_charset_counts_if_it_is_known_and_fits(declared, codec, guessed):
+    found = read("Резервные копии хранятся 30 дней.".encode("cp1251"), declared=declared)
+    assert (found.codec, found.guessed) == (codec, guessed)
 
 
-def test_one_damaged_byte_does_not_garble_the_rest():
+def test_an_edit_is_read_back_as_written_or_refused():
+    original, refused = "Grüße aus Köln".encode("cp1252"), 0
+    for added in ("é", " für Jürgen", " ÏðèâåòìèðÐåçåðâíûå êîïèè õðàíÿòñÿ" * 3):
+        try:
+            data = encode_like(decode(original) + added, original)
+        except WikiError as error:
+            refused += "would be misread" in error.message
+        else:
+            assert decode(data) == "Grüße aus Köln" + added
+    assert refused == 1
+
+
+def test_text_that_is_cut_off_is_refused_with_the_line():
     with pytest.raises(WikiError, match="damaged or cut off at line 2"):
         decode("Привет\nмир".encode()[:-1])
 

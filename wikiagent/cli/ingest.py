@@ -70,6 +70,9 @@ def ingest(
     text: Annotated[
         str | None, Option(metavar="FILE", help="A transcript, for a scan or an image.")
     ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The encoding of text that is not UTF-8: cp1250.")
+    ] = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -100,6 +103,7 @@ def ingest(
             replaces=replaces,
             new=new,
             text=read_text(text) if text else None,
+            encoding=encoding,
             allow_secret=allow_secret,
             dry_run=dry_run,
             progress=tell,

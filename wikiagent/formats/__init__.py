@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from wikiagent.errors import WikiError
+from wikiagent.formats.decoder import Decoder
 from wikiagent.formats.detect import detect
 from wikiagent.formats.document import Declared, Document, Reference
 from wikiagent.formats.limits import MAX_BYTES, MAX_TEXT, check_size
@@ -13,7 +14,7 @@ from wikiagent.text.dates import parse_date
 
 __all__ = ["EXTENSIONS", "MAX_BYTES", "Declared", "Document", "Reference", "extract"]
 
-# Each module has `read(data, name) -> Document`.
+# Each module has `read(data, name) -> Document`. A text format is given UTF-8.
 FORMATS = {
     "markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
     "text": ".txt .text",
@@ -32,16 +33,21 @@ FORMATS = {
     "audio": ".mp3 .m4a .wav .ogg .oga .opus .flac .aac .3gp .webm .mp4",
 }
 EXTENSIONS = {extension: name for name, line in FORMATS.items() for extension in line.split()}
+_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio")
 
 
-def extract(data: bytes, name: str) -> Document:
-    """Read a file called `name`. A `WikiError`'s message is worded to follow "FILE: "."""
+def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") -> Document:
+    """Read a file called `name`. A `WikiError`'s message is worded to follow "FILE: ".
+
+    `encoding` is the one that the user chose; `charset` is the one that a server declared.
+    """
     check_size(len(data))
     if not data:
         raise WikiError("empty", "it is empty")
     path = PurePosixPath(name.replace("\\", "/"))
     kind = detect(data, EXTENSIONS.get(path.suffix.lower(), ""))
-    document: Document = import_module(f"{__name__}.{kind}").read(data, name.replace("\\", "/"))
+    decoder = Decoder(encoding, charset)
+    document = _read(kind, data, name.replace("\\", "/"), decoder)
     check_size(len(document.text), MAX_TEXT)
     if not document.text.strip():
         raise WikiError("empty", "it holds no text")
@@ -65,7 +71,24 @@ def extract(data: bytes, name: str) -> Document:
             if value
         },
         body=range(start, stop if stop > start else lines + 1),
+        warnings=(*dict.fromkeys(decoder.warnings), *document.warnings),
     )
+
+
+def _read(kind: str, data: bytes, name: str, decoder: Decoder) -> Document:
+    reader = import_module(f"{__name__}.{kind}")
+    document: Document
+    if kind in _BINARY:
+        document = reader.read(data, name)
+    elif kind == "email":
+        # Each part of a message has an encoding of its own.
+        document = reader.read(data, name, decoder)
+    else:
+        # Most of a notebook is pictures, which are not kept.
+        check_size(len(data), MAX_BYTES if kind == "notebook" else MAX_TEXT)
+        declared = reader.declared_charset(data) if kind == "html" else ""
+        document = reader.read(decoder.to_utf8(data, declared), name)
+    return document
 
 
 def _dated(name: str) -> str:

@@ -9,6 +9,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import html, markup
+from wikiagent.formats.decoder import Decoder
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import too_deep
 from wikiagent.formats.plain import read_text, tidy
@@ -17,12 +18,14 @@ _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _MBOX = re.compile(rb"(?m)^From \S+ +\w{3},? .*\d\d:\d\d.*\n")
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, name: str, decoder: Decoder) -> Document:
     if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):  # saved again by an editor
         data = read_text(data).encode()
     pieces = _MBOX.split(data)[1:] if _MBOX.match(data) else [data.lstrip()]
     try:
-        messages = [_message(message_from_bytes(piece, policy=policy.default)) for piece in pieces]
+        messages = [
+            _message(message_from_bytes(piece, policy=policy.default), decoder) for piece in pieces
+        ]
     except RecursionError:
         raise too_deep() from None
     except (AttributeError, LookupError, TypeError, ValueError):  # the parser's, on broken headers
@@ -36,7 +39,7 @@ def read(data: bytes, name: str) -> Document:
     )
 
 
-def _message(message: EmailMessage) -> Document:
+def _message(message: EmailMessage, decoder: Decoder) -> Document:
     if not message.keys():
         raise WikiError("corrupt", "it has no e-mail headers; name it .txt to keep it as text")
     kind = message.get_content_type()
@@ -44,19 +47,19 @@ def _message(message: EmailMessage) -> Document:
         raise WikiError("encrypted", "it is an encrypted e-mail; save a decrypted copy")
     part = message.get_body(("plain", "html"))
     if part is not None and kind == "multipart/related" and not message["To"]:
-        page = html.read(_content(part).encode(), "")
+        page = html.read(_content(part, decoder).encode(), "")
         title = page.title or str(message["Subject"] or "")
         return replace(page, title=title, url=page.url or str(part["Content-Location"] or ""))
     headers = {key: " ".join(_readable(message[key]).split()) for key in _HEADERS if message[key]}
-    body = _body(part)
+    body = _body(part, decoder)
     if not body.strip():
-        body = _body(message.get_body(("html",)))
+        body = _body(message.get_body(("html",)), decoder)
     attached = []
     for attachment in message.iter_attachments():
         if attachment.get_content_type() == "message/rfc822":
-            body += f"\n\nForwarded message:\n\n{_message(attachment.get_content()).text}"
+            body += f"\n\nForwarded message:\n\n{_message(attachment.get_content(), decoder).text}"
         elif attachment.get_content_type() == "text/plain" and not attachment.get_filename():
-            body += f"\n\n{_content(attachment)}"  # the rest of a body that a picture split
+            body += f"\n\n{_content(attachment, decoder)}"  # a body that a picture split
         else:
             attached.append(attachment.get_filename() or attachment.get_content_type())
     date = ""
@@ -81,10 +84,10 @@ def _readable(header: str) -> str:
     return str(header).encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _body(part: MIMEPart | None) -> str:
+def _body(part: MIMEPart | None, decoder: Decoder) -> str:
     if part is None:
         return ""
-    text = _content(part)
+    text = _content(part, decoder)
     if part.get_content_subtype() == "html":
         return markup.to_markdown(markup.parse(text))
     if str(part.get_param("format")).lower() == "flowed":
@@ -93,6 +96,8 @@ def _body(part: MIMEPart | None) -> str:
     return text
 
 
-def _content(part: MIMEPart) -> str:
+def _content(part: MIMEPart, decoder: Decoder) -> str:
     payload = part.get_payload(decode=True)
-    return read_text(payload, part.get_content_charset("")) if isinstance(payload, bytes) else ""
+    if not isinstance(payload, bytes):
+        return ""
+    return read_text(decoder.to_utf8(payload, part.get_content_charset("")))

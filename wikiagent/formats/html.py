@@ -36,9 +36,14 @@ _CHROME = re.compile(
 )
 
 
+def declared_charset(data: bytes) -> str:
+    """Return the charset that a page says it is in, or ""."""
+    found = _CHARSET.search(data[:4096])
+    return found[1].decode() if found else ""
+
+
 def read(data: bytes, name: str) -> Document:
-    charset = _CHARSET.search(data[:4096])
-    root = markup.parse(read_text(data, charset[1].decode() if charset else ""))
+    root = markup.parse(read_text(data))
     fields = _fields(root)
     scripted = bool(root.xpath("//script"))
     tab = meant(" ".join(root.xpath("string(//head/title)").split()))

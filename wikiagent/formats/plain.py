@@ -11,10 +11,10 @@ SIDE_BY_SIDE = re.compile(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
-def read_text(data: bytes, charset: str = "", limit: int = MAX_TEXT) -> str:
+def read_text(data: bytes, limit: int = MAX_TEXT) -> str:
     """The decoded text with LF line ends, and without a terminal's colour codes."""
     check_size(len(data), limit)
-    text = _COLOUR.sub("", decode(data, charset)).replace("\0", "")
+    text = _COLOUR.sub("", decode(data)).replace("\0", "")
     if "\n" not in text:
         return text.replace("\r", "\n")
     # A stray CR among LFs starts no line, so that line numbers stay those of the raw file.

@@ -27,6 +27,8 @@ class Original:
     name: str
     origin: str
     sha256: str
+    charset: str = ""
+    """What the server said that the bytes are in."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ def load(given: Input) -> Original:
     return _original(data, "/".join(PurePosixPath(given.origin).parts[-2:]), given.origin)
 
 
-def read(original: Original, *, allow_secret: bool, transcript: str | None = None) -> Incoming:
+def read(
+    original: Original, *, allow_secret: bool, transcript: str | None = None, encoding: str = ""
+) -> Incoming:
     """With a `transcript`, that is the text, and the bytes are kept without being read."""
     if transcript is not None:
         if not original.data:
@@ -90,9 +94,11 @@ def read(original: Original, *, allow_secret: bool, transcript: str | None = Non
         named = PurePosixPath(original.name).stem + ".md"
         document = replace(formats.extract(transcript.encode(), named), format=TRANSCRIPT)
     elif original.name == STANDARD_INPUT:
-        original, document = _unnamed(original)
+        original, document = _unnamed(original, encoding)
     else:
-        document = formats.extract(original.data, original.name)
+        document = formats.extract(
+            original.data, original.name, encoding=encoding, charset=original.charset
+        )
     if not allow_secret:
         _refuse_secrets(original, document)
     return Incoming(original, document)
@@ -102,14 +108,14 @@ def _original(data: bytes, name: str, origin: str) -> Original:
     return Original(data, name, origin, sha256(data).hexdigest())
 
 
-def _unnamed(original: Original) -> tuple[Original, Document]:
+def _unnamed(original: Original, encoding: str) -> tuple[Original, Document]:
     """Standard input has no name: its content says what it is, and plain text is Markdown."""
     from wikiagent.formats.detect import detect
 
     kind = detect(original.data, "") if original.data else "text"
     suffix = next(s for s, format in formats.EXTENSIONS.items() if format == kind)
     name = _UNNAMED if kind == "text" else PurePosixPath(_UNNAMED).stem + suffix
-    document = formats.extract(original.data, name)
+    document = formats.extract(original.data, name, encoding=encoding)
     if document.title == PurePosixPath(name).stem:
         document = replace(document, title="")
     return replace(original, name=name), document

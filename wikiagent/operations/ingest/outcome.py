@@ -16,6 +16,7 @@ Progress = Callable[[int, int, str], None]
 class Options(NamedTuple):
     filing: Filing
     transcript: str | None = None
+    encoding: str | None = None
     model: str | None = None
     brief: tuple[int, int] | None = None
     """Which part, and its size in characters."""

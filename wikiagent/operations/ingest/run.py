@@ -15,6 +15,7 @@ from wikiagent.sources.add import Filed, is_whole, known
 from wikiagent.sources.incoming import load, read
 from wikiagent.sources.inputs import Input, find_inputs
 from wikiagent.sources.source_page import tags
+from wikiagent.text.encoding import codec_named
 from wikiagent.vault import Vault
 from wikiagent.write import access_check, writing
 
@@ -29,6 +30,8 @@ def ingest(
 ) -> Ingested:
     scope = keys.checked(options.filing.scope or "", "scope")
     options = options._replace(filing=options.filing._replace(scope=scope or None))
+    if options.encoding is not None:
+        options = options._replace(encoding=codec_named(options.encoding))
     if not vault.initialised:
         # Its refusal should come before any slow work.
         with writing(vault, dry_run=options.dry_run):
@@ -122,7 +125,10 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
         again = options.redo or options.brief is not None
         if not found or not (is_whole(view, found) if found.version.text else not again):
             incoming = read(
-                original, allow_secret=options.allow_secret, transcript=options.transcript
+                original,
+                allow_secret=options.allow_secret,
+                transcript=options.transcript,
+                encoding=options.encoding or "",
             )
             outcome.warnings += incoming.document.warnings
             if incoming.asks_privacy and not options.filing.private:
@@ -149,6 +155,8 @@ def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
         yield "it was ingested before, and keeps its title; `wiki mv` renames its page"
     if set(tags(filing.tags)) - set(strings(view.meta(page.path).get("tags"))):
         yield "it was ingested before, and keeps its tags; edit them on its page"
+    if options.encoding:
+        yield "it was ingested before, and keeps its text; `wiki remove` it to read it anew"
     if source and "://" in source.origin and not (options.refresh or options.redo or options.brief):
         yield "it was ingested before; --refresh fetches it again"
     if options.model and not options.redo:
