@@ -13,7 +13,9 @@ from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import PassageState
+from wikiagent.markdown.citations import without_closing_link
 from wikiagent.markdown.escape import unescape
+from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.vault.names import stem
 
 # The first of these that any claim in a passage has is the passage's state.
@@ -88,7 +90,7 @@ def mentions(text: str, value: str) -> bool:
     """Whether the text has the value as whole words, whatever its case and spacing."""
     pattern = r"\s*".join(map(re.escape, value.split()))
     # Chinese and Japanese put no space around a word.
-    edge = r"[^\W\u2e80-\U0010ffff]"
+    edge = rf"[^\W{UNSPACED_OR_HANGUL}]"
     return bool(re.search(rf"(?<!{edge}){pattern}(?!{edge}|[.:]\d)", text, re.IGNORECASE))
 
 
@@ -161,4 +163,4 @@ def _retells(line: str, meta: dict[str, Any]) -> bool:
 
 
 def _says(line: str, value: str) -> bool:
-    return mentions(re.sub(r"\[\[[^\]]*\]\]\)?\.?\s*$", "", line), value)
+    return mentions(without_closing_link(line), value)

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from wikiagent.text.words import is_unspaced
+
 _WORD = re.compile(r"\w+")
 
 
@@ -88,7 +90,7 @@ def _features(text: str) -> set[str]:
     return {
         word[at : at + size]
         for word in _WORD.findall(unicodedata.normalize("NFC", text).lower())
-        for size in [2 if word >= "\u2e80" else 4]
+        for size in [2 if is_unspaced(word) else 4]
         for at in range(max(1, len(word) - size + 1))
     }
 

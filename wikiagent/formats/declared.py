@@ -11,6 +11,7 @@ from wikiagent.formats.metadata import iso_date
 from wikiagent.formats.outline import Part
 from wikiagent.formats.plain import first_paragraph, strip_markup
 from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.passages import sentences
 
 _STANDINGS: dict[Standing, str] = {
     "accepted": "accepted final active approved adopted decided implemented provisional amended",
@@ -174,5 +175,4 @@ def _sentence(section: str) -> str:
     paragraphs = re.split(r"\n[ \t]*\n", re.sub(r"(?s)<!--.*?-->", "", section[:5000]).strip())
     lead_in = paragraphs[0].rstrip().endswith(":")
     text = " ".join(" ".join(paragraphs[: 2 if lead_in else 1]).split()).lstrip("-> ")
-    end = re.search(r"(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\s\d)[.!?][*\"”]*(?= [^a-z]|$)|。", text)
-    return text[: end.end()] if end and not lead_in else text
+    return sentences(text)[0].text if text and not lead_in else text

@@ -7,13 +7,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent.formats.columns import TextLine, arrange
+from wikiagent.markdown.passages import ends_sentence
+from wikiagent.text.scripts import FULL_WIDTH, KANA_AND_HAN
 
 # PDFium's mark for a hyphen at the end of a line.
 HYPHEN = "\ufffe"
 
 _ITEM = re.compile(r"[•◦▪●■‣\uf0b7]|(?:[-–*]|\(?\d{1,2}[.)]|\([a-z]\)|\[\d+\]) ")
-_CLOSED = re.compile(r"[.!?:。！？][\"”’)]?$")
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_UNSPACED = re.compile(f"[{KANA_AND_HAN}{FULL_WIDTH}]")
 
 
 class Paragraph(NamedTuple):
@@ -34,7 +35,7 @@ def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
         round((above.baseline - below.baseline) / size, 1)
         for page in pages
         for above, below in pairwise(page)
-        if above.size == below.size == size > 0 and not _CLOSED.search(above.text)
+        if above.size == below.size == size > 0 and not _is_closed(above.text)
     )
     leading = max((s for s in steps if 0.8 < s < 2.6), key=lambda s: steps[s], default=1.2)
     joined = [_across_columns(_page(arrange(page), size, leading)) for page in pages]
@@ -115,7 +116,7 @@ def _wraps(above: TextLine, below: TextLine, margin: float) -> bool:
         return True
     if _ITEM.match(below.text):
         return False
-    closed = _CLOSED.search(above.text)
+    closed = _is_closed(above.text)
     if closed and below.left > above.left + above.size * 0.8 and not _ITEM.match(above.text):
         return False
     unspaced = _UNSPACED.match(below.text)
@@ -124,6 +125,10 @@ def _wraps(above: TextLine, below: TextLine, margin: float) -> bool:
     # A table's rows fill their width too, but with few words.
     prose = len(re.findall(r"\b[^\W\dA-ZА-Я_]{2,}", above.text)) >= 4 or below.text[0].islower()
     return full and (prose or bool(unspaced and len(above.text) > 15))
+
+
+def _is_closed(line: str) -> bool:
+    return ends_sentence(line) or line.endswith(":")
 
 
 def _join(text: str, more: str) -> str:

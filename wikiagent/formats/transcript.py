@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikiagent.formats.document import Document
+from wikiagent.markdown.passages import ends_sentence
 
 _PARAGRAPH = 500
 _PAUSE = 10.0
@@ -22,7 +23,7 @@ def transcript(cues: Iterable[Cue]) -> Document:
         last = turns[-1] if turns else None
         if last and last.speaker == cue.speaker and cue.start - last.end < _PAUSE:
             # Automatic captions have no full stops to wait for.
-            room = _PARAGRAPH if last.text.endswith((".", "?", "!", "。")) else 2 * _PARAGRAPH
+            room = _PARAGRAPH if ends_sentence(last.text) else 2 * _PARAGRAPH
             if len(last.text) < room:
                 turns[-1] = last._replace(end=cue.end, text=f"{last.text} {cue.text}")
                 continue

@@ -12,16 +12,20 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from wikiagent.markdown.escape import unescape
+from wikiagent.markdown.links import WIKILINK
 
 OVERVIEW, LINKS = "overview", "links"
 """The generated blocks of a source's page."""
 SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
+# A source and a place in it. In a PDF the page is a link too.
+_CITATION = rf"{WIKILINK.pattern}, (?:{WIKILINK.pattern}, |page \d+, )?(?:line|page) \d+"
 _LINE = re.compile(
     r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 )
-_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
+# Not `WIKILINK`: marks are stored in vaults, so what they hash can never change.
+_UNHASHED_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
 _EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
 
 
@@ -44,7 +48,7 @@ class Cited(NamedTuple):
 
 def mark(source_sha256: str, text: str) -> str:
     # Links are left out, since a rename rewrites them.
-    words = "".join(unescape(_LINK.sub("", text)).split())
+    words = "".join(unescape(_UNHASHED_LINK.sub("", text)).split())
     return f"{source_sha256[:8]}.{sha256(words.encode()).hexdigest()[:4]}"
 
 
@@ -58,6 +62,31 @@ def cited_lines(text: str) -> Iterator[Cited]:
         source = line["mark"][:8]
         edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
         yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
+
+
+def without_citations(text: str) -> str:
+    """Remove each citation that is in parentheses, with them. Marks stay."""
+    return re.sub(rf" \({_CITATION}\)", "", text) if "]], " in text else text
+
+
+def without_marked_citations(text: str) -> str:
+    """Remove the citations that ingest wrote, with their marks. Those that a person wrote stay."""
+    return re.sub(rf" \({_CITATION}\) <!-- from:\S+ -->", "", text)
+
+
+def without_cited_places(text: str) -> str:
+    """Remove the source and place of each citation, in parentheses or not, and nothing else."""
+    return re.sub(_CITATION, "", text) if "]], " in text else text
+
+
+def before_citation(line: str) -> str:
+    """Return a line up to the first thing that could begin a citation, even a reworded one."""
+    return re.sub(r"\s*\(?\[\[.*|\s*\((?:page|line) \d.*", "", line)
+
+
+def without_closing_link(line: str) -> str:
+    """Remove the wikilink that ends a line, which names where the line comes from."""
+    return re.sub(rf"{WIKILINK.pattern}\)?\.?\s*$", "", line)
 
 
 def rests_on(text: str, source_sha256: str) -> bool:

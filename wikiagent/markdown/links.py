@@ -33,6 +33,8 @@ DESTINATION = re.compile(
     rf"(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
 )
 _LABEL = re.compile(r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])")
+# Any Markdown link, also one that leaves the vault. Group 1 is the label.
+_MARKDOWN_LINK = r"!?(?<!\\)\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\((?:[^()]++|\([^()]*+\))*+\)"
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 
 
@@ -76,6 +78,36 @@ def parse_link(value: str) -> Link | None:
     if (label := _LABEL.match(text)) and (tail := DESTINATION.fullmatch(text, label.end())):
         return markdown_link(tail[1], label[1], 1, start, end, embed)
     return None
+
+
+def wikilink_targets(text: str) -> list[str]:
+    """Return the target of each wikilink, in a text that has no code, such as a log entry."""
+    return [link.target for match in WIKILINK.finditer(text) if (link := parse_link(match[0]))]
+
+
+def links_to_words(text: str) -> str:
+    """Replace each link or embed, of either kind, by its label, or else by the name in it."""
+    return markdown_links_to_words(wikilinks_to_words(text))
+
+
+def wikilinks_to_words(text: str) -> str:
+    """Replace each wikilink or embed by its label, or else by the name in it."""
+    return re.sub(f"(!?){WIKILINK.pattern}", _wikilink_words, text) if "[[" in text else text
+
+
+def markdown_links_to_words(text: str) -> str:
+    """Replace each Markdown link or image by its label."""
+    if "](" not in text:
+        return text
+    # Twice, since a label may hold an image.
+    return re.sub(_MARKDOWN_LINK, r"\1", re.sub(_MARKDOWN_LINK, r"\1", text))
+
+
+def _wikilink_words(match: re.Match[str]) -> str:
+    embed, inner = match.groups()
+    name, _, label = inner.partition("|")
+    is_size = embed and re.fullmatch(r"\d+(x\d+)?", label)
+    return label if label and not is_size else name.removesuffix("\\")
 
 
 def _split(name: str) -> tuple[str, str]:

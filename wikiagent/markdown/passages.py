@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wikiagent.markdown.fences import fence_after
+
 PASSAGE_SIZE = 700
 
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _PROPERTY_OR_NONE = re.compile(r"(?m)^[^\s:][^:\n]{0,80}:(?:\s|$)|\A---\s*---")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
-_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
 _UNDERLINE = re.compile(r"([=~^*+\"'-])\1{2,}")
 _ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
-_BREAK = re.compile(
-    rf"[.!?…।؟][\"'”’»)\]*_]{{0,3}}(?=\s)|[。！？]+[”’」』）]?|\n(?=[ \t\r]*\n|\f|{_ITEM})"
-)
+# A full stop or its like, and the quotes, brackets and emphasis that close after it.
+_STOP = r"[.!?…।؟][\"'”’»)\]*_]{0,3}"
+_WIDE_STOP = r"[。！？]+[”’」』）]?"  # No space follows these.
+_BREAK = re.compile(rf"{_STOP}(?=\s)|{_WIDE_STOP}|\n(?=[ \t\r]*\n|\f|{_ITEM})")
+_FINAL_STOP = re.compile(rf"(?:{_STOP}|{_WIDE_STOP})\Z")
 _ABBREVIATION = re.compile(
     r"(?<![^\s(\[.])(?:[^\W\d]|Mrs?|Ms|[Dd]r|[Pp]rof|St|vs|cf|al|Fig|Eq|No|approx|np|tzw|ul)\.\Z"
 )
@@ -83,6 +86,11 @@ def sentences(text: str) -> list[Sentence]:
     return found
 
 
+def ends_sentence(text: str) -> bool:
+    """Return whether the text ends with the punctuation that ends a sentence."""
+    return _FINAL_STOP.search(text.rstrip()[-4:]) is not None
+
+
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
     """Paragraphs and headings as (start, end, heading text), long ones cut into sentences."""
     for start, end, title in _paragraphs(text):
@@ -116,8 +124,7 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
         first = offset + line.index(bare[0])
         title = None
         if fence:
-            if bare.startswith(fence) and not bare.strip(fence[0]):
-                fence = ""
+            fence = fence_after(bare, fence)
         elif bare[0] in "#`~=-^*+\"'":
             one_line = start >= 0 and end - start == len(previous) < 200
             underline = one_line and _UNDERLINE.fullmatch(bare)
@@ -126,8 +133,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
             elif match := _HEADING.match(line.lstrip("\f")):
                 title = match[1].rstrip().rstrip("#").rstrip()
                 first = offset + line.index("#")
-            elif match := _FENCE.match(bare):
-                fence = match[0]
+            else:
+                fence = fence_after(bare)
         if title is not None and start >= 0:
             yield start, end, None
         end, previous = offset + len(line.rstrip()), bare

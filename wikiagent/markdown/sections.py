@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from wikiagent.markdown.escape import unescape
+from wikiagent.markdown.fences import fence_after
 from wikiagent.markdown.frontmatter import newline_of
 from wikiagent.markdown.resolve import heading_key
 from wikiagent.markdown.scan import code_spans, scan
@@ -22,7 +23,6 @@ class PageSection(NamedTuple):
 
 
 _ATX = re.compile(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
 def sections(text: str) -> list[PageSection]:
@@ -120,5 +120,5 @@ def _unclosed_fence(text: str) -> str:
         return ""
     probe = f"{text}\n\nx"
     start, end = (code_spans(probe) or [(0, 0)])[-1]
-    fence = _FENCE.match(probe, start) if end == len(probe) else None
-    return f"{fence[1]}\n" if fence else ""
+    fence = fence_after(probe[start:].partition("\n")[0]) if end == len(probe) else ""
+    return f"{fence}\n" if fence else ""

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from wikiagent.markdown.fences import fence_after
+
 Block = list[str]
 """A paragraph, a list item, a table's head or one of its rows, code, math or a comment."""
 
 _HEADING = re.compile(r"(#{1,6}) ")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) |\|")
 _TABLE_RULE = re.compile(r"\|[-:| ]*-[-:| ]*")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _CODE = re.compile(r"`[^`]*`")
 
 
@@ -90,7 +91,7 @@ def _outline(lines: list[str]) -> _Section:
         blocks = around[-1].blocks
         if closing:
             blocks[-1].append(line)
-            closed = line.lstrip().startswith(closing) if closing[0] in "`~" else closing in line
+            closed = not fence_after(line, closing) if closing[0] in "`~" else closing in line
             closing = "" if closed else closing
         elif not line.strip():
             apart = True
@@ -111,8 +112,8 @@ def _outline(lines: list[str]) -> _Section:
 
 def _awaited(line: str) -> str:
     """What ends the code, math or comment that this line leaves open."""
-    if fence := _FENCE.match(line):
-        return fence[1]
+    if fence := fence_after(line):
+        return fence
     line = _CODE.sub("", line)
     if line.rfind("<!--") > line.rfind("-->"):
         return "-->"

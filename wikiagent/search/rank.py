@@ -24,6 +24,8 @@ _ASKED_HEADING = 1.4  # The query has every word of the heading, even one such a
 _ASKED_SECTION = 2.5  # It also names the page, so its other words cannot choose the passage.
 _LINK_LIST = 0.3  # A list of links names a subject, and says nothing of it.
 QUOTATION = 0.3  # The file that is quoted is the one to find.
+# Rougher than `markdown.passages.sentences` and `markdown.links`, for speed: these two run on
+# every passage that a search gathers.
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*[\n|*+-]")
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()\s]*\)|https?://\S+")
 

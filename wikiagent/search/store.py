@@ -12,13 +12,15 @@ from typing import NamedTuple
 
 import tantivy
 
+from wikiagent.markdown.citations import without_cited_places
+from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.passages import ends_sentence
 from wikiagent.text.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
 REPEATS = "repeats"
-_CITATION = re.compile(r"\[\[[^\[\]]*\]\], (?:line|page) \d+")
-_SCAFFOLDING = re.compile(r"(?m)^#{1,6} .*|^- \[\[[^\[\]]*\]\]\r?$")
+_SCAFFOLDING = re.compile(rf"(?m)^#{{1,6}} .*|^- {WIKILINK.pattern}\r?$")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
 _NUMBERS = ("page", "content", "number", "day")
@@ -46,7 +48,7 @@ class IndexedPassage(NamedTuple):
         first, _, rest = text.partition("\n")
         if first.startswith("# ") and first[2:].strip() == self.title:
             text = rest
-        return _CITATION.sub("", text) if "]], " in text else text
+        return without_cited_places(text)
 
     @property
     def embedded(self) -> str:
@@ -64,7 +66,7 @@ class IndexedPassage(NamedTuple):
     def is_thin(self) -> bool:
         """Such as "Status: Accepted", or a title and a date."""
         body = self.body
-        return len(body) < 25 and not body.endswith((".", "。", "!", "?"))
+        return len(body) < 25 and not ends_sentence(body)
 
     @property
     def appeal(self) -> float:

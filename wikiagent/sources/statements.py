@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
-from wikiagent.markdown.passages import sentences
+from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.passages import ends_sentence, sentences
+from wikiagent.text.scripts import UNSPACED
 from wikiagent.text.secrets import find_secrets
 
 BODY_LINES = "body_lines"
@@ -15,7 +17,7 @@ FIGURE = re.compile(
 )
 """An amount that was measured or set, rather than a date or a label."""
 
-_FENCE = re.compile(r"`{3,}|~{3,}(?=\w|$)|\$\$$")
+_BANNER = re.compile(r"~+[^~]+~+")  # In plain text, "~~~ News ~~~" opens no code.
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
 _NOT_PROSE = re.compile(
@@ -35,8 +37,7 @@ _CREDITS = re.compile(
     r"|(?:written|prepared|posted|reviewed) by\b"
 )
 _MARKED = re.compile(r"[\[`*]")
-_ENDED = re.compile(r"[.!?。！？…][\"'”’»)）]*$")
-_UNSPACED = re.compile("[\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _LEANS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
     r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
@@ -108,7 +109,7 @@ def _clarity(text: str) -> float:
     # A character of a script without spaces says as much as three letters.
     length = len(text) + (0 if text.isascii() else 2 * len(_UNSPACED.findall(text)))
     score = min(1.0, length / 45, (260 / length) ** 2)
-    score *= 1 if _ENDED.search(text[-5:]) else 0.15 if text.endswith(":") else 0.4
+    score *= 1 if ends_sentence(text) else 0.15 if text.endswith(":") else 0.4
     score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
     score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
     score *= 0.4 if "://" in text or text.count("(") != text.count(")") else 1
@@ -130,6 +131,13 @@ def _stands_apart(row: str, following: str) -> bool:
     return short and following[0].isupper() and _LABEL.fullmatch(row) is not None
 
 
+def _opening(row: str) -> str:
+    """Return the fence of the code or math that this row opens, or ""."""
+    if row == "$$":
+        return row
+    return "" if _BANNER.fullmatch(row) else fence_after(row)
+
+
 def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
     """Each paragraph or list item, with its first line, its page and its heading."""
     rows: list[str] = []
@@ -144,7 +152,7 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
         marker = _MARKER.match(bare)
         words = bare[marker.end() :] if marker else bare
         title = _HEADING.match(bare.lstrip("> ")) if format != "rst" else None
-        opening = _FENCE.match(bare) if format != "rst" else None
+        opening = _opening(bare) if format != "rst" else ""
         if len(rows) == 1 and not opening and _RULE.match(bare) and len(rows[0]) < 200:
             heading, rows = plain(rows[0]), []
         title = title or _BIBLIOGRAPHY.fullmatch(bare)
@@ -160,10 +168,12 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
             yield first, page, heading, "\n".join(rows)
             rows = []
         page += new_page
-        if fence:
+        if fence == "$$":
             fence = "" if bare.startswith(fence) else fence
+        elif fence:
+            fence = fence_after(bare, fence)
         elif opening:
-            fence = opening[0]
+            fence = opening
         elif title:
             heading = plain(title[1])
         elif not skipped and (rows or marker or indent < 4 or format != "markdown"):

@@ -1,6 +1,5 @@
 """Generates the index. It is a pure function of the pages, so that every clone writes the same."""
 
-import re
 from collections.abc import Iterable, Set
 from itertools import compress, count, pairwise
 from zlib import crc32
@@ -9,6 +8,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.extension import extend
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.resolve import path_key
 from wikiagent.markdown.sections import generated, generated_span, with_generated
 from wikiagent.templates import template
@@ -31,7 +31,6 @@ _NOT_IN_FORCE = frozenset(
         "review",
     )
 )
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _SCHEMA = """
 CREATE TABLE index_rows(
     type TEXT, name TEXT, path TEXT UNIQUE, line TEXT, starts_part INTEGER,
@@ -158,16 +157,14 @@ def _line(view: View, page: Page, *, bare: bool) -> str:
     # A claim's name is an id, and its summary is what it says.
     if page.type in ("decision", "fact") and page.summary and "key" in view.meta(page.path):
         page = page._replace(title=one_line(page.summary, 300), summary="")
-    link = wikilink(stem(page.path) if bare else page.path.removesuffix(".md"), _plain(page.title))
+    link = wikilink(
+        stem(page.path) if bare else page.path.removesuffix(".md"), wikilinks_to_words(page.title)
+    )
     if page.status in _NOT_IN_FORCE:
         link += f" ({page.status})"
     if not page.summary or page.summary == page.title:
         return f"- {link}"
-    return f"- {link}: {inline(one_line(_plain(page.summary), 300))}"
-
-
-def _plain(text: str) -> str:
-    return _WIKILINK.sub(r"\1", text) if "[[" in text else text
+    return f"- {link}: {inline(one_line(wikilinks_to_words(page.summary), 300))}"
 
 
 def _heading(view: View, type: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from wikiagent.catalog.redact import WITHHELD
 from wikiagent.claims.relations import page_of
 from wikiagent.markdown.escape import inline
-from wikiagent.markdown.links import Link
+from wikiagent.markdown.links import Link, markdown_links_to_words
 from wikiagent.markdown.scan import scan
 from wikiagent.operations.export.publication import Publication
 from wikiagent.vault.names import legal_name
@@ -66,8 +66,8 @@ class Linker:
         view, entries = self._publication.view, self._publication.entries
         sized = link.embed and re.fullmatch(r"\d+(x\d+)?", link.label)
         label = "" if sized else inline(link.label) if link.kind == "wiki" else link.label
-        if link.kind == "markdown" and "](" in label:
-            label = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", label)
+        if link.kind == "markdown":
+            label = markdown_links_to_words(label)
         if dest and dest not in self.places and view.layout.kind(dest) == "raw":
             dest = page_of(view, dest)
             if dest == source or dest not in entries:

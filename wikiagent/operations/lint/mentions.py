@@ -8,10 +8,11 @@ from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK
 from wikiagent.markdown.scan import code_spans
 from wikiagent.operations.lint.inspection import Inspection
+from wikiagent.text.scripts import UNSPACED
 
 _MOST = 3
 _FEWEST_BYTES = 6  # A shorter name is too often an ordinary word.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2,}")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{2,}}")
 _WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 
 

@@ -14,7 +14,9 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import bare
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.citations import before_citation
 from wikiagent.markdown.escape import inline, unescape
+from wikiagent.markdown.links import wikilink_targets
 from wikiagent.markdown.rewrite_link import spliced
 from wikiagent.markdown.sections import generated_span, with_generated
 from wikiagent.operations.pages.move import BECAME, move_file
@@ -35,7 +37,7 @@ _HISTORY = (
 # A word of letters and digits that no language has: perhaps a password.
 _ODD_WORD = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{10,}")
 _QUOTED = re.compile(r"(?m)^[ \t]*(?:>|[-*] ).*\n?")
-_CITATION = re.compile(r"\s*\(?\[\[.*|\s*\((?:page|line) \d.*")
+# Not `WIKILINK`: this also finds a link whose end was cut off.
 _LINKED = re.compile(r"\[\[([^\[\]|#]+)")
 _ONLY_ANSWER = re.compile(
     rf"\s*# .*\s*<!-- wiki:{_ANSWER} -->\s*{re.escape(PURGED)}\s*<!-- /wiki:{_ANSWER} -->\s*"
@@ -181,7 +183,7 @@ def forget(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
 
 
 def _quotes(line: str, traces: Traces) -> bool:
-    words = bare(unescape(_CITATION.sub("", line))).strip("…")
+    words = bare(unescape(before_citation(line))).strip("…")
     return len(words) >= _SHORTEST_QUOTATION and words in traces.words
 
 
@@ -220,7 +222,7 @@ def _telling(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) 
     for entry in reversed(entries):
         title = entry.title.partition(" ")[2] if entry.verb == "undo" else entry.title
         sides = [loose(stem(side)) for side in title.split(BECAME)]
-        linked = {loose(stem(target)) for target in _LINKED.findall(entry.detail)}
+        linked = {loose(stem(target)) for target in wikilink_targets(entry.detail)}
         told = f"{entry.title} {unescape(entry.detail)}"
         if sides[-1] in known:
             known.add(sides[0])

@@ -7,7 +7,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
-from wikiagent.markdown.passages import sentences
+from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.states import PassageState
 from wikiagent.search.store import IndexedPassage, levels
@@ -60,7 +60,7 @@ def _rest_of_sentence(quote: str, following: list[str]) -> str:
     """In wrapped text, a line stops in the middle of a sentence."""
     found = sentences("\n".join([quote, *following]))
     cut = next((s for s in found if s.start < len(quote) < s.start + len(s.text)), None)
-    return cut.text[len(quote) - cut.start :] if cut and cut.text[-1] in ".!?。" else ""
+    return cut.text[len(quote) - cut.start :] if cut and ends_sentence(cut.text) else ""
 
 
 def where(hit: Hit, *, raw_named: bool = False) -> str:

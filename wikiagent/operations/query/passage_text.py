@@ -3,11 +3,11 @@
 import re
 from textwrap import dedent
 
+from wikiagent.markdown.citations import without_citations
 from wikiagent.markdown.escape import printable
 from wikiagent.operations.query.hits import Hit
 from wikiagent.sources.statements import plain
 
-_CITATION = r" \(\[\[[^\[\]]*\]\], (?:line|page) \d+\)"
 _ITEM = r"(?:[-*+]|\d+\.) "
 _WRAPPED_AT = 50  # A shorter line was ended on purpose.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"  # Unicode keeps these out of texts, for uses such as this.
@@ -18,7 +18,7 @@ def as_prose(hit: Hit) -> str:
     text = printable(hit.text.replace("\r", ""))
     if "```" in text:
         return text
-    text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", re.sub(_CITATION, "", text))
+    text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", without_citations(text))
     blocks = (_block(block) for block in re.split(r"\n\s*\n", text.strip()))
     text = "\n\n".join(block for block in blocks if block and block != hit.title) or hit.title
     return text if "\n" in text else text.removeprefix("- ")
@@ -44,6 +44,6 @@ def snippet_as_prose(hit: Hit) -> list[str]:
     text = re.sub(f"[{_OPEN}{_CLOSE}]", " ", hit.snippet.text)
     for start, end in reversed(hit.snippet.highlights):
         text = f"{text[:start]}{_OPEN}{text[start:end]}{_CLOSE}{text[end:]}"
-    text = re.sub(r"(?m)^#{1,6} (.*\S)(?=\s*\n)", r"\1:", re.sub(_CITATION, "", text))
+    text = re.sub(r"(?m)^#{1,6} (.*\S)(?=\s*\n)", r"\1:", without_citations(text))
     text = re.sub(r"(?m)\A- |^(?:> ?)+|^#{1,6} |^([=~^-])\1{2,}$", "", text)
     return re.split(f"[{_OPEN}{_CLOSE}]", plain(text))

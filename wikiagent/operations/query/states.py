@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from wikiagent.catalog.view import View
+from wikiagent.markdown.passages import ends_sentence
 from wikiagent.search.snippet import matches
 from wikiagent.search.store import IndexedPassage
 from wikiagent.search.terms import ParsedQuery
@@ -116,11 +117,8 @@ def _beside(
 
     blocks: list[tuple[int, list[str]]] = []
     for number, line in enumerate(piece.text.split("\n"), piece.line):
-        if (
-            not blocks
-            or blocks[-1][1][-1].rstrip()[-1:] in ".!?。"
-            or line.startswith(("- ", "* ", "|", "#"))
-        ):
+        above = blocks[-1][1][-1].strip() if blocks else ""
+        if not above or ends_sentence(above) or line.startswith(("- ", "* ", "|", "#")):
             blocks.append((number, []))
         blocks[-1][1].append(line)
     best, most = None, 0.0

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from wikiagent.operations.ingest.builtin.mentions import Mention
 from wikiagent.sources.statements import Statement
 from wikiagent.templates import template
+from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.text.stopwords import STOP_WORDS
 
-_LETTER = r"[^\W_\u0e00-\U0010ffff]"
+_LETTER = rf"[^\W_{UNSPACED_OR_HANGUL}]"
 TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
 _OPENER = re.compile(
     r"\w+(?:ing|ly|ed)|Ask|Use|Replace|Move|Keep|Call|Tell|Meet|Met|Install|Run|Open|Select|Thanks"

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.relevance import relevant_slots
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import OVERVIEW, rests_on
+from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.checker import Checker, section_hash
@@ -35,7 +34,6 @@ SMALLEST_BRIEF = 8_000
 _WIKI_SHARE = 0.3
 _MOST_FOR_PAGES = 24_000
 _MOST_SHOWN = 20
-_CITATION = re.compile(r" \(\[\[[^()]*(?:\([^()]*\)[^()]*)*\) <!-- from:\S+ -->")
 _MOST_LISTED = 400
 
 
@@ -196,7 +194,9 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     for section in found:
         body = own_text(text, section)
         rows = [
-            f"    {_CITATION.sub('', row)}" for row in printable(body).split("\n") if row.strip()
+            f"    {without_marked_citations(row)}"
+            for row in printable(body).split("\n")
+            if row.strip()
         ]
         kept = _fitting(rows, left)
         left -= len(kept) + 1

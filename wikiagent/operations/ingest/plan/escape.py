@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable
 
 from wikiagent.markdown.escape import inline, printable, unescape
+from wikiagent.markdown.links import WIKILINK, wikilinks_to_words
 
-_LIVE = re.compile(
-    r"(?<!\\)`(?P<code>[^`\\\n]+)`|(?<!\\)!?\[\[(?P<target>[^\[\]|]+)(?:\|(?P<label>[^\[\]]*))?\]\]"
-)
+_LIVE = re.compile(rf"(?<!\\)`(?P<code>[^`\\\n]+)`|(?<!\\)!?(?P<link>{WIKILINK.pattern})")
 # Dataview and Templater run inside code spans too.
 _ACTIVE_CODE = re.compile(r"^\s*\$?=.*\w|<[%!]|%[%>]|\[\[|::")
 _BOLD = re.compile(r"(?<![\\\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])")
@@ -21,9 +20,9 @@ def line(text: str, link: Linker) -> str:
     pieces, at = [], 0
     for live in _LIVE.finditer(text):
         pieces.append(_inert(text[at : live.start()]))
-        if live["target"]:
-            target = live["target"].partition("#")[0].strip()
-            pieces.append(link(target, (live["label"] or "").strip()))
+        if live["link"]:
+            name, _, label = live["link"][2:-2].partition("|")
+            pieces.append(link(name.partition("#")[0].strip(), label.strip()))
         else:
             pieces.append(inline(live["code"]) if _ACTIVE_CODE.search(live["code"]) else live[0])
         at = live.end()
@@ -41,7 +40,7 @@ def paragraphs(text: str, link: Linker) -> str:
 
 def bare(text: str) -> str:
     """For a property, which shows no Markdown."""
-    return _LIVE.sub(lambda live: live["code"] or live["label"] or live["target"], text)
+    return _LIVE.sub(lambda live: live["code"] or wikilinks_to_words(live[0]), text)
 
 
 def _inert(piece: str) -> str:

@@ -211,6 +211,8 @@ def _cut(text: str) -> str:
     """The text at the same length, a sentence to a line, with all but prose struck out."""
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
     body = "|" * start + "\n" + text[start:]
+    # This reads whole vaults, so for speed it finds fences and sentence ends with string methods,
+    # more roughly than `markdown.fences` and `markdown.passages` do.
     # One character is found many times as fast as two, so each step first looks for one.
     if "\r" in body:
         body = body.replace("\r\n", "\n ")

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from wikiagent.text.scripts import KANA_AND_HAN
+
 FILLER, TOPIC, NUMBER, CALENDAR, UNIT, NAME, NEGATION = range(7)
 
 
@@ -68,8 +70,8 @@ LISTED = _FILLERS.union(
     (f"{u}s" for u in SCALES),
 )
 
-UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_WIDE = re.compile(rb"[\xe3-\xe9]")  # how those start in UTF-8; it is far quicker to compile
+UNSPACED = re.compile(f"[{KANA_AND_HAN}]")
+_WIDE = re.compile(rb"[\xe3-\xe9]")  # how the usual ones start in UTF-8, for a quick first look
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
 _ASIDES = (

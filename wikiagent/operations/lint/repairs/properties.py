@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.links import WIKILINK
 from wikiagent.markdown.scan import scan
 from wikiagent.markdown.sections import generated_span
 from wikiagent.operations.lint.finding import Repair
@@ -87,7 +88,7 @@ def _descriptions(run: Inspection) -> dict[str, str]:
             words = "" if re.match(r"\s+[^-*+\s]", following) else after[1]
         else:
             continue
-        if re.search(r"[^\W\d]{2}", re.sub(r"\[\[.*?\]\]", "", words)):
+        if re.search(r"[^\W\d]{2}", WIKILINK.sub("", words)):
             said[run.view.resolve(link.target, index)].add(" ".join(words.split()))
     return {path: texts.pop() for path, texts in said.items() if path and len(texts) == 1}
 
