@@ -21,7 +21,7 @@ _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
 class Encoder:
-    """A model in a folder, as `sentence-transformers` saves it."""
+    """Runs a model that is stored in a folder, as `sentence-transformers` saves it."""
 
     def __init__(self, folder: Path) -> None:
         try:
@@ -59,7 +59,10 @@ class Encoder:
                 self._weights[name] = stored if "word_embeddings" in name else _floats(stored)
 
     def encode(self, text: str) -> Array:
-        """A unit vector. Texts go one at a time, so none depends on its neighbours in a batch."""
+        """Returns the unit vector of a text.
+
+        Texts go one at a time, so that none depends on its neighbours in a batch.
+        """
         ids = self._tokenizer.encode(text).ids
         count, heads = len(ids), self._config["num_attention_heads"]
         x = _floats(self._weights["embeddings.word_embeddings.weight"][ids])

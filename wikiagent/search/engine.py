@@ -1,4 +1,7 @@
-"""From a query to ranked pages. It knows nothing of claims: `answer/` applies their states."""
+"""Finds and ranks the pages that match a query.
+
+It knows nothing of claims: `operations/query/` applies their states.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -20,6 +23,8 @@ POOL_PAGES = 30
 
 
 class Engine:
+    """Searches one index by keywords and, if it is given embeddings, by meaning too."""
+
     def __init__(
         self,
         reader: Reader,
@@ -31,6 +36,7 @@ class Engine:
         self._semantic = semantic
 
     def read(self, text: str) -> ParsedQuery:
+        """Parses the text of a query, and refuses one that is too long."""
         if len(text) > MAX_QUERY_CHARS:
             raise WikiError(
                 "too-large", f"A query can have {MAX_QUERY_CHARS:,} characters. Shorten it."
@@ -40,7 +46,7 @@ class Engine:
     def find(
         self, request: ParsedQuery, conditions: Sequence[Condition], pages: int
     ) -> list[Ranked]:
-        """At least `pages` pages, if so many match, best first."""
+        """Returns the matching pages, best first: at least `pages` of them, if so many match."""
         if not request.terms:
             return []
         wanted = _with_phrases(request, conditions)
@@ -51,7 +57,10 @@ class Engine:
     def page(
         self, request: ParsedQuery, conditions: Sequence[Condition], path: str
     ) -> Ranked | None:
-        """A page that meets the conditions, by its opening if none of its words match."""
+        """Ranks one page, if it meets the conditions.
+
+        A page with none of the query's words is shown by its first passage.
+        """
         wanted = [*_with_phrases(request, conditions), among([path])]
         if ranked := rank(request, pool.gather(self._reader, request, wanted, 1)):
             return ranked[0]

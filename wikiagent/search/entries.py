@@ -1,4 +1,4 @@
-"""What is searched of a page: its names, its properties, its body and, for a source, its text."""
+"""Chooses what is searched of a page: its names, properties, body and, for a source, its text."""
 
 import re
 from bisect import bisect_right
@@ -29,8 +29,8 @@ _MARK = re.compile(r"<!-- (?:/?wiki:[\w-]+|from:[0-9a-f.]+) -->")
 _LONGEST_NAMES, _LONGEST_HEADING = 1000, 200
 
 
-class Material(NamedTuple):
-    """Everything that `entry` needs, so that it can run without the catalog."""
+class PageContent(NamedTuple):
+    """All that `index_entry` needs of a page, so that it can run without the catalog."""
 
     page: Page
     meta: dict[str, Any]
@@ -39,8 +39,11 @@ class Material(NamedTuple):
     source_text: str
 
 
-def material(view: View, path: str) -> Material | None:
-    """None for what is never an answer: generated pages, the log, and records about records."""
+def read_content(view: View, path: str) -> PageContent | None:
+    """Reads a page for indexing.
+
+    Returns None for what is never an answer: generated pages, the log, and records about records.
+    """
     page = view.page(path)
     if not page or page.kind != "page" or page.unreadable:
         return None
@@ -55,13 +58,14 @@ def material(view: View, path: str) -> Material | None:
         full = source and view.text(source.latest.text)
     except (WikiError, OSError):
         full = None
-    return Material(
+    return PageContent(
         page, meta, view.text(path) or "", source.latest.text if source else "", full or ""
     )
 
 
-def entry(settings: Settings, made_of: Material) -> IndexEntry:
-    page, meta, text = made_of.page, made_of.meta, made_of.text
+def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
+    """Splits a page into passages, and works out the labels and the date that filters use."""
+    page, meta, text = content.page, content.meta, content.text
 
     def own(name: str) -> list[str]:
         return list(_strings(meta.get(settings.property_in(meta, name))))
@@ -75,7 +79,7 @@ def entry(settings: Settings, made_of: Material) -> IndexEntry:
 
     saved = page.type == "analysis" and "question" in meta and "answered_by" not in meta
     end_of_answer = text.count("\n", 0, text.find("<!-- /wiki:answer -->")) if saved else 0
-    quoting = ("Key passages", "Related sources") if made_of.source_text else ()
+    quoting = ("Key passages", "Related sources") if content.source_text else ()
 
     def add(path: str, passage: Passage, repeats: bool, sheet: int = 0, values: str = "") -> None:
         place = (page.path, path, passage.line, len(pieces), sheet)
@@ -101,13 +105,13 @@ def entry(settings: Settings, made_of: Material) -> IndexEntry:
     if not pieces:
         add(page.path, Passage(1, "", ""), False)
 
-    feeds = [match.start() for match in re.finditer("\f", made_of.source_text)]
+    feeds = [match.start() for match in re.finditer("\f", content.source_text)]
     offset = 0
-    for passage in passages(made_of.source_text) if made_of.source_text else ():
-        offset = made_of.source_text.index(passage.text, offset)
+    for passage in passages(content.source_text) if content.source_text else ():
+        offset = content.source_text.index(passage.text, offset)
         sheet = bisect_right(feeds, offset) + 1 if feeds else 0
         offset += len(passage.text)
-        add(made_of.source_path, passage, False, sheet)
+        add(content.source_path, passage, False, sheet)
 
     tags = [tag for value in own("tags") for tag in re.split(r"[,\s]+", value)]
     labels = [label("type", page.type), label("in", "".join(levels(page.scope)[-1:]))]
@@ -121,7 +125,10 @@ def entry(settings: Settings, made_of: Material) -> IndexEntry:
 
 
 def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
-    """Passages without our marks, and whether each quotes a source. A cited line stands alone."""
+    """Yields a page's passages without our marks, and whether each quotes a source.
+
+    A line that cites a source is a passage of its own.
+    """
     start, lines_before, heading = 0, 0, ""
     for mark in [*_MARK.finditer(text), None]:
         end = mark.start() if mark else len(text)
@@ -140,6 +147,7 @@ def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
 
 
 def _day(text: str) -> str:
+    """Returns a date in ISO form, or "". A year or a month stands for its first day."""
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
         return f"{text}-01-01"[:10]
     date = parse_date(text) if text else None

@@ -19,7 +19,10 @@ Condition = tuple[Occur, Query]
 
 
 class Filters(NamedTuple):
-    """A page must have one of `types` and all of `tags`. `since` and `until` are inclusive."""
+    """The limits that a caller puts on a search.
+
+    A page must have one of `types` and all of `tags`. `since` and `until` are inclusive.
+    """
 
     types: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -30,7 +33,10 @@ class Filters(NamedTuple):
 
 
 def conditions(filters: Filters, settings: Settings) -> list[Condition]:
-    """What the index can check. A state depends on other pages and on the time, so it cannot."""
+    """Checks the filters, and turns them into conditions for the index.
+
+    States are left to the caller, since they depend on other pages and on the time.
+    """
     for state in filters.states:
         if state not in STATES:
             raise WikiError("usage", f"'{state}' is not a state. Use one of {', '.join(STATES)}.")
@@ -53,7 +59,7 @@ def conditions(filters: Filters, settings: Settings) -> list[Condition]:
 
 
 def applying_in(scope: str) -> Condition:
-    """Pages with no scope, and those above or within this one."""
+    """Returns the condition that a page has no scope, or one above or within `scope`."""
     levels = store.levels(scope)
     labels = [store.label("in", level) for level in ("", *levels)]
     return Occur.Must, store.any_of(
@@ -62,10 +68,12 @@ def applying_in(scope: str) -> Condition:
 
 
 def among(pages: Sequence[str]) -> Condition:
+    """Returns the condition that a passage belongs to one of these pages."""
     return Occur.Must, store.any_of("page", list(map(store.digest, pages)))
 
 
 def _period(text: str | None) -> str:
+    """Returns a year, a month or a day as digits, such as `202603`."""
     from wikiagent.text.dates import parse_date
 
     if not text or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import tantivy
 
@@ -36,15 +37,28 @@ _TABLES = (
 )
 
 
-def reader(view: View, *, afresh: bool = False) -> Reader:
-    """The passages of this view. If the cache cannot hold them, they are indexed in memory."""
+class _IndexState(NamedTuple):
+    """What the index was last built from: the one row of the `state` table."""
+
+    shape: str  # The versions of the code and of the catalog.
+    folder: str
+    files: str  # The folder's stamp.
+    mark: str  # The catalog's mark, from which changes are counted.
+    hidden: str  # A digest of the paths that the view hid.
+
+
+def open_reader(view: View, *, afresh: bool = False) -> Reader:
+    """Updates the index for a view, and returns a reader of its passages.
+
+    If the cache cannot hold them, they are indexed in memory.
+    """
     whose = f"{store.digest(view.vault.actor):x}" if view.hidden else "all"
     home = view.vault.cache / f"search-{whose}"
     for rebuild in (afresh, True):
         try:
             home.mkdir(exist_ok=True)
-            with closing(_locked(home / "indexed.db")) as db:
-                found = _refreshed(view, home, db, rebuild)
+            with closing(_lock(home / "indexed.db")) as db:
+                found = _refresh_index(view, home, db, rebuild)
                 db.execute("COMMIT")
                 return found
         except BaseException as error:
@@ -55,17 +69,20 @@ def reader(view: View, *, afresh: bool = False) -> Reader:
                     database.discard(home / "indexed.db")
                 elif home.is_file():
                     home.unlink()
-    return Reader(_written(None, _prepared(view, [page.path for page in view.pages()])))
+    return Reader(_write_index(None, _prepare_pages(view, [page.path for page in view.pages()])))
 
 
 def is_damage(error: BaseException) -> bool:
-    """tantivy reports a bad file as a ValueError, or as a panic, which is no `Exception`."""
+    """Tells whether an error means that the index's files are damaged.
+
+    tantivy reports a bad file as a ValueError, or as a panic, which is no `Exception`.
+    """
     if isinstance(error, sqlite3.Error):
         return getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY"
     return isinstance(error, ValueError | EOFError) or type(error).__name__ == "PanicException"
 
 
-def _locked(file: Path) -> sqlite3.Connection:
+def _lock(file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(file, isolation_level=None, timeout=0.2)
 
     def lock() -> sqlite3.Connection:
@@ -84,17 +101,24 @@ def _locked(file: Path) -> sqlite3.Connection:
     return retry(lock, seconds=math.inf)
 
 
-def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> Reader:
+def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) -> Reader:
+    """Indexes the pages that changed, or all of them if the index cannot be trusted."""
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
     versions = (vars(tantivy)["__version__"], sys.version_info[:2])
     # The catalog's name covers our version, the cache revision and the settings.
     shape = repr((versions, database.file_for(view.vault, "catalog").name))
     hidden = str(store.digest("\0".join(sorted(view.hidden))))
-    before = db.execute("SELECT * FROM state").fetchone()
-    if not rebuild and before and before[0] == shape and before[2] == _files(home / before[1]):
-        folder = home / before[1]
-        changed = view.changed_since(before[3]) if before[4] == hidden else None
+    row = db.execute("SELECT * FROM state").fetchone()
+    before = _IndexState(*row) if row else None
+    if (
+        not rebuild
+        and before
+        and before.shape == shape
+        and before.files == _folder_stamp(home / before.folder)
+    ):
+        folder = home / before.folder
+        changed = view.changed_since(before.mark) if before.hidden == hidden else None
     else:
         import shutil
 
@@ -109,68 +133,74 @@ def _refreshed(view: View, home: Path, db: sqlite3.Connection, rebuild: bool) ->
 
     # How a page is veiled depends on the hidden files and on where its links lead.
     changed = None if changed and view.hidden else changed
-    rewritten = {page for sha in _changed_texts(view, db) for page in view.having("sha256", sha)}
+    rewritten = {
+        page for sha in _record_changed_texts(view, db) for page in view.having("sha256", sha)
+    }
     if changed is None:
         was = dict(db.execute("SELECT path, sha FROM pages"))
-        now = {page.path: _basis(view, page) for page in view.pages()}
+        now = {page.path: _fingerprint(view, page) for page in view.pages()}
     else:
         select = "SELECT path, sha FROM pages WHERE path = ?"
         was = dict(row for path in changed | rewritten for row in db.execute(select, (path,)))
         pages = filter(None, map(view.page, changed | rewritten))
-        now = {page.path: _basis(view, page) for page in pages if page.kind == "page"}
+        now = {page.path: _fingerprint(view, page) for page in pages if page.kind == "page"}
     stale = [path for path in was if was[path] != now.get(path) or path in rewritten]
     fresh = sorted(path for path in now if was.get(path) != now[path] or path in rewritten)
-    found = _updated(view, db, folder, fresh, stale)
+    found = _apply_changes(view, db, folder, fresh, stale)
     db.executemany("DELETE FROM pages WHERE path = ?", [(path,) for path in stale])
     db.executemany("INSERT INTO pages VALUES (?, ?)", [(path, now[path]) for path in fresh])
-    if (after := (shape, folder.name, _files(folder), view.mark, hidden)) != before:
+    after = _IndexState(shape, folder.name, _folder_stamp(folder), view.mark, hidden)
+    if after != before:
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", after)
     return found
 
 
-def _basis(view: View, page: Page) -> str:
+def _fingerprint(view: View, page: Page) -> str:
+    """Returns a hash of the page as this view shows it."""
     if page.path not in view.veiled:
         return page.sha or ""
     return str(store.digest(repr((page, view.meta(page.path), view.text(page.path)))))
 
 
-def _updated(
+def _apply_changes(
     view: View, db: sqlite3.Connection, folder: Path, fresh: list[str], stale: list[str]
 ) -> Reader:
+    """Removes the `stale` pages and adds the `fresh` ones: in memory if few, else on disk."""
     stored = dict(db.execute("SELECT path, passages FROM recent"))
     recent = stored | dict.fromkeys(stale, marshal.dumps([]))
     few = len(recent.keys() | fresh) <= _RECENT_PAGES
     if few and fresh:
-        recent |= {path: marshal.dumps(passages) for path, passages in _prepared(view, fresh)}
+        recent |= {path: marshal.dumps(passages) for path, passages in _prepare_pages(view, fresh)}
     pages = [(path, marshal.loads(packed)) for path, packed in recent.items()]
     if few and sum(map(len, recent.values())) <= _RECENT_BYTES:
         db.executemany(
             "INSERT OR REPLACE INTO recent VALUES (?, ?)", recent.items() - stored.items()
         )
-        in_memory = _written(None, pages, heap=_SMALL_HEAP) if pages else None
-        return Reader(_opened(folder).searcher(), in_memory, list(recent))
+        in_memory = _write_index(None, pages, heap=_SMALL_HEAP) if pages else None
+        return Reader(_open_index(folder).searcher(), in_memory, list(recent))
     db.execute("DELETE FROM recent")
-    rest = () if few else _prepared(view, fresh)
-    return Reader(_written(folder, chain(rest, pages), list(recent)))
+    rest = () if few else _prepare_pages(view, fresh)
+    return Reader(_write_index(folder, chain(rest, pages), list(recent)))
 
 
-def _opened(folder: Path | None) -> tantivy.Index:
+def _open_index(folder: Path | None) -> tantivy.Index:
     index = tantivy.Index(store.schema(), str(folder) if folder else None)
     index.config_reader("manual")
     return index
 
 
-def _written(
+def _write_index(
     folder: Path | None,
     pages: Iterable[tuple[str, list[store.Prepared]]],
     outdated: Sequence[str] = (),
     heap: int = _HEAP,
 ) -> tantivy.Searcher:
+    """Adds pages to the index in `folder`, or to one in memory, in place of `outdated`."""
     # Workers are forked for the second page, which must be before tantivy starts its threads.
     pages = iter(pages)
     first = list(islice(pages, 2))
-    index = _opened(folder)
+    index = _open_index(folder)
     writer = index.writer(heap, 1)
     try:
         if outdated:
@@ -185,18 +215,21 @@ def _written(
     return index.searcher()
 
 
-def _prepared(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
+def _prepare_pages(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
     from wikiagent.catalog.parallel import spread
-    from wikiagent.search.entries import Material, entry, material
+    from wikiagent.search.entries import PageContent, index_entry, read_content
 
-    def prepare(made_of: Material) -> tuple[str, list[store.Prepared]]:
-        return made_of.page.path, store.prepare(entry(view.settings, made_of))
+    def prepare(content: PageContent) -> tuple[str, list[store.Prepared]]:
+        return content.page.path, store.prepare(index_entry(view.settings, content))
 
-    return spread(prepare, filter(None, (material(view, path) for path in paths)), len(paths))
+    return spread(prepare, filter(None, (read_content(view, path) for path in paths)), len(paths))
 
 
-def _changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:
-    """The sources whose text came, went or was edited. The catalog does not watch that folder."""
+def _record_changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:
+    """Yields the hashes of sources whose text came, went or changed, and records it.
+
+    The catalog does not watch that folder.
+    """
     known = {name: (stamp, sha) for name, stamp, sha in db.execute("SELECT * FROM texts")}
     folder = view.layout.text_path("").removesuffix(".txt")
     stamps = {}
@@ -219,8 +252,11 @@ def _changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:
                 yield name.removesuffix(".txt")
 
 
-def _files(folder: Path) -> str:
-    """Differs if anything but this module touched the index. tantivy checks no sums as it reads."""
+def _folder_stamp(folder: Path) -> str:
+    """Returns the names, sizes and times of the index's files.
+
+    They show whether anything else touched the index, as tantivy checks no sums when it reads.
+    """
     try:
         stats = {file.name: file.stat() for file in folder.iterdir() if file.suffix != ".lock"}
     except OSError:

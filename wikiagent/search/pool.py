@@ -25,7 +25,7 @@ _ANY_FORM, _PAIR, _MOST_PAIRS = 6, 6, 8
 def gather(
     reader: Reader, request: ParsedQuery, conditions: list[tuple[Occur, Query]], pages: int
 ) -> list[store.IndexedPassage]:
-    """The likeliest passages of up to `pages` pages that meet the conditions."""
+    """Returns the likeliest passages of up to `pages` pages that meet the conditions."""
     clauses = [(Occur.Must, _rough_score(request)), *_unscored(conditions)]
     kept: list[Match] = []
     taken: Counter[int] = Counter()
@@ -55,7 +55,7 @@ def _unscored(conditions: list[tuple[Occur, Query]]) -> list[tuple[Occur, Query]
 
 
 def phrase(words: list[str]) -> Query:
-    """Matches a passage that has these words in a row, or whose page is named so."""
+    """Builds a query for passages that have these words in a row, in their text or page name."""
     tokens = list(map(store.token, words))
     return Query.boolean_query(
         [
@@ -71,6 +71,7 @@ def phrase(words: list[str]) -> Query:
 
 
 def _rough_score(request: ParsedQuery) -> Query:
+    """Builds the query whose quick score chooses the passages that `rank` then scores."""
     scored = []
     for term in request.terms:
         every = list(map(store.token, term.forms))

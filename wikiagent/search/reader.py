@@ -11,6 +11,8 @@ from wikiagent.search import store
 
 
 class Match(NamedTuple):
+    """A passage that a query matched. Its text is loaded only by `read`."""
+
     score: float
     page: int
     number: int
@@ -24,7 +26,10 @@ class Match(NamedTuple):
 
 
 class Reader:
-    """`outdated` are the pages of `stored` that have since been edited or removed."""
+    """Searches the stored index and the index of recent edits together.
+
+    `outdated` are the pages of `stored` that have since been edited or removed.
+    """
 
     def __init__(
         self,
@@ -41,23 +46,24 @@ class Reader:
         return self.count(Query.all_query())
 
     def count(self, query: Query) -> int:
-        """How many passages match. Unlike tantivy's `doc_freq`, this leaves out deleted ones."""
-        results = (searcher.search(live, 1) for searcher, live in self._asking(query))
+        """Counts the passages that match, leaving out deleted ones, unlike tantivy's `doc_freq`."""
+        results = (searcher.search(live, 1) for searcher, live in self._per_searcher(query))
         return sum(result.count for result in results)  # type: ignore[attr-defined]
 
     def starting(self, field: str, prefix: str) -> list[str]:
-        """The tokens with a prefix. Some may occur only in deleted passages."""
+        """Returns the tokens that start with a prefix. Some may be only in deleted passages."""
         return [
             t for searcher, _ in self._parts for t, _ in searcher.terms_with_prefix(field, prefix)
         ]
 
     def may_have(self, field: str, token: str) -> bool:
+        """Tells quickly whether a token is indexed, though perhaps only in a deleted passage."""
         return any(searcher.doc_freq(field, token) for searcher, _ in self._parts)
 
     def best(self, query: Query, depth: int) -> list[Match]:
-        """The first matches by the query's score, which each passage's prior multiplies."""
+        """Returns the `depth` best matches, by the query's score times each passage's prior."""
         found = []
-        for searcher, live in self._asking(query):
+        for searcher, live in self._per_searcher(query):
             limit = depth + 200
             # Whatever ties with the last one wanted must be seen too.
             while True:
@@ -69,17 +75,18 @@ class Reader:
         return sorted(found, key=lambda match: (-match.score, match.page, match.number))[:depth]
 
     def every(self, conditions: Sequence[tuple[Occur, Query]] = ()) -> list[Match]:
-        """All passages that meet the conditions, in no order."""
+        """Returns all passages that meet the conditions, in no order."""
         query = Query.boolean_query([(Occur.Must, Query.all_query()), *conditions])
         return [
             match
-            for searcher, live in self._asking(query)
+            for searcher, live in self._per_searcher(query)
             for match in _matches(
                 searcher, searcher.search(live, searcher.num_docs + 1, False).hits
             )
         ]
 
-    def _asking(self, query: Query) -> list[tuple[tantivy.Searcher, Query]]:
+    def _per_searcher(self, query: Query) -> list[tuple[tantivy.Searcher, Query]]:
+        """Pairs each searcher with the query, narrowed to leave out its outdated pages."""
         return [
             (searcher, Query.boolean_query([(Occur.Must, query), *but]) if but else query)
             for searcher, but in self._parts

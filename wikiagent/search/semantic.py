@@ -29,7 +29,10 @@ _SAVED_TOGETHER = 16
 
 
 def model_folder(model: str, *, download: bool) -> Path:
-    """A folder of the user's, or a Hugging Face model. Only `embed` may use the network."""
+    """Returns the folder of a model: the user's own, or one from Hugging Face.
+
+    The network is used only with `download`.
+    """
     folder = Path(model).expanduser()
     if folder.is_dir():
         return folder
@@ -55,6 +58,8 @@ def model_folder(model: str, *, download: bool) -> Path:
 
 
 class Semantic:
+    """Embeds the passages of an index, and ranks them by meaning."""
+
     def __init__(self, reader: Reader, folder: Path, cache: Path) -> None:
         self._reader = reader
         self._encoder = Encoder(folder)
@@ -66,10 +71,11 @@ class Semantic:
 
     @property
     def waiting(self) -> list[int]:
+        """The content hashes of the passages that have no vector yet."""
         return sorted(self._passages.keys() - self._vectors.known.keys())
 
     def embed(self, progress: Callable[[int, int, str], None] | None = None) -> int:
-        """Embeds what waits, saving as it goes, and returns how many passages that was."""
+        """Embeds the waiting passages, saving as it goes, and returns how many there were."""
         waiting = self.waiting
         for start in range(0, len(waiting), _SAVED_TOGETHER):
             batch = waiting[start : start + _SAVED_TOGETHER]
@@ -80,12 +86,13 @@ class Semantic:
         return len(waiting)
 
     def forget_others(self) -> None:
+        """Deletes the vectors of passages that are no longer in the index."""
         self._vectors.keep_only(self._passages)
 
     def fuse(
         self, request: ParsedQuery, ranked: list[Ranked], conditions: Sequence[Condition]
     ) -> list[Ranked]:
-        """Adds likeness to the keyword scores, scaled so that their best is 1."""
+        """Ranks pages by keyword score, scaled so that the best is 1, plus likeness in meaning."""
         query = self._encoder.encode(request.text)
         likeness = self._likeness(query)
         nearest = self._nearest(likeness, conditions, max(_DEPTH, len(ranked)))
@@ -118,7 +125,10 @@ class Semantic:
         return ordered(self._with_feedback(ordered(fused), len(query)))
 
     def _with_feedback(self, ranked: list[Ranked], size: int) -> list[Ranked]:
-        """The leading pages say more of the subject than a short query can."""
+        """Raises the score of pages that are close in meaning to the leading ones.
+
+        The leading pages say more of the subject than a short query can.
+        """
         directions = {}
         for page in ranked:
             contents = {store.digest(piece.embedded) for _, piece in page.passages}
@@ -141,7 +151,10 @@ class Semantic:
         return sorted(self._passages.keys() & self._vectors.known.keys())
 
     def _likeness(self, query: Array) -> dict[int, float]:
-        """In standard deviations above the vault's mean, which means the same for any model."""
+        """Returns how like the query each embedded passage is.
+
+        The unit is standard deviations above the vault's mean, which means the same for any model.
+        """
         if not self._embedded:
             return {}
         cosines = self._vectors.cosines(self._embedded, query)
@@ -149,7 +162,7 @@ class Semantic:
         return dict(zip(self._embedded, scaled.tolist(), strict=True))
 
     def _encode(self, piece: store.IndexedPassage) -> Array:
-        """A vector for each paragraph: one vector for several subjects is like none of them."""
+        """Returns a vector for each paragraph, since one for several subjects fits none of them."""
         parts = [""]
         for paragraph in re.split(r"\n\s*\n", piece.searched):
             if len(parts[-1]) >= _SHORTEST_PART:

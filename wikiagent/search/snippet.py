@@ -1,4 +1,4 @@
-"""The part of a passage that shows why it was found."""
+"""Chooses the part of a passage that shows why it was found."""
 
 from dataclasses import dataclass
 
@@ -18,13 +18,13 @@ class Snippet:
 
 
 def matches(request: ParsedQuery, text: str) -> float:
-    """How much of the query a text has."""
+    """Returns the total weight of the query's terms that occur in a text."""
     words = set(split(text))
     return sum(term.weight for term in request.terms if not words.isdisjoint(term.forms))
 
 
 def snippet(request: ParsedQuery, text: str, line: int, size: int = SIZE) -> Snippet:
-    """The window of at most `size` characters that holds the most of what was asked for."""
+    """Returns the window of at most `size` characters that has the most of the query."""
     worth = {
         form: (index, term.weight * share)
         for index, term in enumerate(request.terms)

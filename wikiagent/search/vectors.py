@@ -1,4 +1,4 @@
-"""The embeddings that were computed for a vault, by the hash of each passage's content."""
+"""Stores a vault's embeddings, by the hash of each passage's content."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
@@ -14,7 +14,11 @@ _AT_ONCE = 4096
 
 
 class Vectors:
-    """Kept as 8-bit numbers, a quarter of the size. A failure of the file only costs time."""
+    """The stored embeddings of one model.
+
+    They are kept as 8-bit numbers, a quarter of the size. If the file fails, they are only computed
+    again.
+    """
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -39,7 +43,7 @@ class Vectors:
             db.executemany("DELETE FROM vectors WHERE content = ?", gone)
 
     def cosines(self, contents: list[int], query: Array) -> Array:
-        """For each passage, how like the query the nearest of its vectors is."""
+        """Returns, for each passage, the cosine between the query and its nearest vector."""
         found = []
         for start in range(0, len(contents), _AT_ONCE):
             packed = [self.known[content] for content in contents[start : start + _AT_ONCE]]
@@ -50,7 +54,7 @@ class Vectors:
         return np.concatenate(found)
 
     def direction(self, contents: list[int], size: int) -> Array:
-        """One unit vector for several passages."""
+        """Returns the mean direction of several passages, as a unit vector."""
         return unit(unit(_rows([self.known[content] for content in contents], size)).sum(0))
 
     @contextmanager

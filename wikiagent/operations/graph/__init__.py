@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LinkGraph:
+    """The result of `graph`: pages or claims, and the links between them."""
+
     nodes: list[Node]
     edges: list[Arrow]
     shape: Shape | None = None
@@ -36,6 +38,7 @@ class LinkGraph:
 
 
 def graph(vault: Vault, page: str | None, to: str | None, key: str | None, depth: int) -> LinkGraph:
+    """Returns the whole graph, a page's surroundings, a path to another, or a key's history."""
     if (key and page) or (to and not page) or depth < 1:
         raise WikiError("usage", "Ask for one of: PAGE [--depth N], PAGE --to OTHER, --claim KEY.")
     with reading(vault) as view:
@@ -44,7 +47,7 @@ def graph(vault: Vault, page: str | None, to: str | None, key: str | None, depth
 
             return LinkGraph(*history_of(view, key))
         nodes, edges = links_of(view)
-        ends = [_end(view, name, nodes) for name in (page, to) if name]
+        ends = [_find_node(view, name, nodes) for name in (page, to) if name]
         ordinary = set(view.files("page"))
 
     from wikiagent.operations.graph import shape
@@ -54,8 +57,8 @@ def graph(vault: Vault, page: str | None, to: str | None, key: str | None, depth
     # The index and the log link everything, so they would be in every answer.
     content = {*ordinary, *ends}
     edges = [edge for edge in edges if edge.from_ in content]
-    way = shape.way(edges, content, *ends) if to else None
-    kept = shape.around(edges, content, ends[0], depth) if way is None else {*way, *ends}
+    way = shape.shortest_path(edges, content, *ends) if to else None
+    kept = shape.neighbourhood(edges, content, ends[0], depth) if way is None else {*way, *ends}
     return LinkGraph(
         [node for node in nodes if node.path in kept],
         [edge for edge in edges if edge.from_ in kept and edge.to in kept],
@@ -63,7 +66,7 @@ def graph(vault: Vault, page: str | None, to: str | None, key: str | None, depth
     )
 
 
-def _end(view: View, name: str, nodes: list[Node]) -> str:
+def _find_node(view: View, name: str, nodes: list[Node]) -> str:
     path = view.find(name)
     if all(node.path != path for node in nodes):
         raise WikiError("not-a-page", f"{path} is not a page, and no page links it.")

@@ -1,4 +1,4 @@
-"""A graph in other tools' formats."""
+"""Writes a graph as GraphML or Mermaid."""
 
 import re
 from collections.abc import Sequence
@@ -49,6 +49,6 @@ def mermaid(nodes: Sequence[Node], edges: Sequence[Arrow]) -> str:
 
 
 def _label(title: str) -> str:
-    """Mermaid reads HTML, Markdown and its own directives in a label; entities stay text."""
+    """Escapes a title, since Mermaid reads HTML, Markdown and its own directives in a label."""
     text = one_line(title, 100) or " "
     return re.sub(r"""["#&<>`%$*\\\[\]{}]|:(?=fa-)""", lambda sign: f"#{ord(sign[0])};", text)

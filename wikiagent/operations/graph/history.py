@@ -1,4 +1,4 @@
-"""One key's claims as a graph: what replaced what, and what disagrees."""
+"""Builds the graph of one key's claims: what replaced what, and what disagrees."""
 
 from wikiagent.catalog.view import View
 from wikiagent.claims import report

@@ -1,4 +1,4 @@
-"""The pages, the files that they link, and each distinct link."""
+"""Builds the graph of the pages, the files that they link, and each distinct link."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -35,7 +35,7 @@ def links_of(view: View) -> tuple[list[Node], list[Arrow]]:
     pages = {page.path: page for page in everything if layout.in_pages(page.path)}
     pairs = {(edge.source, edge.dest) for edge in view.links() if edge.source in pages}
     if (log := pages.get(layout.log)) and not log.error:
-        pairs |= {(log.path, dest) for dest in _logged(view)}
+        pairs |= {(log.path, dest) for dest in _linked_from_log(view)}
     edges = [Arrow(*pair) for pair in sorted((a, b) for a, b in pairs if b and a != b)]
 
     def node(path: str) -> Node:
@@ -47,8 +47,11 @@ def links_of(view: View) -> tuple[list[Node], list[Arrow]]:
     return [node(path) for path in sorted({*pages, *(edge.to for edge in edges)})], edges
 
 
-def _logged(view: View) -> set[str | None]:
-    """The catalog keeps no links for the log, which every write makes longer."""
+def _linked_from_log(view: View) -> set[str | None]:
+    """Returns the paths that the log links.
+
+    The catalog keeps no links for the log, which every write makes longer.
+    """
     from wikiagent.markdown.scan import scan
 
     log, follow = view.layout.log, cache(view.resolve)

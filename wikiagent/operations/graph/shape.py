@@ -1,4 +1,4 @@
-"""Hubs, clusters, isolated groups, bridges and paths. A link counts in either direction."""
+"""Finds hubs, clusters, isolated groups, bridges and paths. A link counts in either direction."""
 
 from __future__ import annotations
 
@@ -33,7 +33,10 @@ class Bridge:
 
 @dataclass(frozen=True)
 class Shape:
-    """Of the ordinary pages alone. Groups come largest first, each led by its most linked page."""
+    """The structure of the links between ordinary pages.
+
+    Groups come largest first, each led by its most linked page.
+    """
 
     hubs: list[Hub]
     clusters: list[list[str]]
@@ -69,20 +72,25 @@ def shape_of(pages: Collection[str], edges: Sequence[Arrow]) -> Shape:
     )
 
 
-def around(edges: Sequence[Arrow], through: Collection[str], page: str, depth: int) -> set[str]:
-    """What lies within `depth` links of a page, with the attachments of the page itself."""
-    near = nx.single_source_shortest_path_length(_among(edges, through), page, depth)
+def neighbourhood(
+    edges: Sequence[Arrow], through: Collection[str], page: str, depth: int
+) -> set[str]:
+    """Returns the pages within `depth` links of a page, and that page's attachments."""
+    near = nx.single_source_shortest_path_length(_subgraph(edges, through), page, depth)
     return {*near, *(edge.to for edge in edges if edge.from_ == page)}
 
 
-def way(edges: Sequence[Arrow], through: Collection[str], start: str, end: str) -> list[str]:
+def shortest_path(
+    edges: Sequence[Arrow], through: Collection[str], start: str, end: str
+) -> list[str]:
+    """Returns a shortest path that stays within `through`, or [] if there is none."""
     try:
-        return list(nx.shortest_path(_among(edges, through), start, end))
+        return list(nx.shortest_path(_subgraph(edges, through), start, end))
     except nx.NetworkXNoPath:
         return []
 
 
-def _among(edges: Sequence[Arrow], paths: Collection[str]) -> nx.Graph[str]:
+def _subgraph(edges: Sequence[Arrow], paths: Collection[str]) -> nx.Graph[str]:
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(paths)
     graph.add_edges_from((edge.from_, edge.to) for edge in edges if edge.to in paths)
@@ -96,7 +104,7 @@ def _clusters(graph: nx.Graph[int]) -> Iterable[Collection[int]]:
 
 
 def _cuts(graph: nx.Graph[int]) -> dict[int, int]:
-    """For each articulation point, how many pages lie outside the largest part that it leaves."""
+    """Counts, for each articulation point, the pages outside the largest part that it leaves."""
     tree: nx.Graph[int] = nx.Graph()
     # Pages and the blocks that they are in make a tree. Blocks get the negative numbers.
     for block, edges in enumerate(nx.biconnected_component_edges(graph), 1):

@@ -35,7 +35,7 @@ def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) ->
     with catalog.reading(vault) as view:
 
         def attempt(afresh: bool) -> T:
-            reader = index.reader(view, afresh=afresh)
+            reader = index.open_reader(view, afresh=afresh)
             vectors, notices = _ready(vault, reader) if wanted else (None, [])
             engine = Engine(reader, view.settings.languages, vectors)
             return work(Session(view, States(view), engine, notices))
