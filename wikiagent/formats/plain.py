@@ -3,6 +3,7 @@
 import re
 
 from wikiagent.formats.limits import MAX_TEXT, check_size
+from wikiagent.markdown.links import links_to_words
 from wikiagent.text.encoding import decode
 
 SIDE_BY_SIDE = re.compile(r"(?<!\S)\S++ \S++ \S++ \S++ {4,}+(?:\S++ ){3}\S")
@@ -36,8 +37,7 @@ def first_paragraph(text: str) -> str:
 def strip_markup(text: str) -> str:
     """One line of Markdown or reST as it reads: for titles and names."""
     text = re.sub(r"!\[[^\[\]]*\]\([^()]*\)|\{#[\w-]+\}$", "", text[:5000])
-    text = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
-    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
+    text = links_to_words(text)
     text = re.sub(r":(pep|rfc):`(\d+)`", lambda m: f"{m[1].upper()} {m[2]}", text)
     text = re.sub(r"(?::\w+:)?`([^`<]+?) <[^`>]+>`_{0,2}", r"\1", text)
     return re.sub(r"(?<![\w*])(\*{1,3}|`{1,2})(?=\S)(.+?)(?<=\S)\1(?![\w*])", r"\2", text).strip()

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.text.stopwords import BY_LANGUAGE
 
 # Snowball stemmers by language code, with the script that each one reads.
@@ -31,13 +32,10 @@ TELLING_LETTERS = {
     "tr": "ğış", "ro": "ășț", "hu": "őű", "sv": "å",
 }  # fmt: skip
 
-# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no space marks where a word (or its ending) ends.
-_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff"
-_UNSPACED += "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 # `\w` leaves out combining marks, which would cut Hindi or decomposed French words apart.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670"
 _MARKS += "\u0900-\u0963\u0966-\u0df3"
-_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+"
+_SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{UNSPACED_OR_HANGUL}]+|[{_MARKS}]+)+"
 _ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|[A-Za-z0-9]+")
 _LANGUAGE_NAME = re.compile(r"[+#](?<=[A-Za-z].)(?<![A-Za-z0-9]..)(?:(?<=#)|\+)")  # C++, F#
 _ASCII_FOLD = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
@@ -188,18 +186,18 @@ def _stemmer_names(letter: str, languages: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _all_spaced(words: list[str]) -> bool:
-    return max("".join(words), default="") < _UNSPACED[0]
+    return max("".join(words), default="") < UNSPACED_OR_HANGUL[0]
 
 
 # Wide character classes take milliseconds to compile, so each waits for a text that needs it.
 @cache
 def _unspaced() -> re.Pattern[str]:
-    return re.compile(f"[{_UNSPACED}]")
+    return re.compile(f"[{UNSPACED_OR_HANGUL}]")
 
 
 @cache
 def _spaced_word() -> re.Pattern[str]:
-    return re.compile(_SPACED.replace(_UNSPACED, ""))
+    return re.compile(_SPACED.replace(UNSPACED_OR_HANGUL, ""))
 
 
 @cache
@@ -209,4 +207,4 @@ def _word() -> re.Pattern[str]:
 
 @cache
 def _word_or_run() -> re.Pattern[str]:
-    return re.compile(f"({_SPACED})|([{_UNSPACED}]+)")
+    return re.compile(f"({_SPACED})|([{UNSPACED_OR_HANGUL}]+)")

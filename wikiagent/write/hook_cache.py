@@ -5,7 +5,6 @@ alone would change it. `agents/hooks/digest.py` checks those before it shows any
 """
 
 import os
-import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
@@ -21,6 +20,7 @@ from wikiagent.claims.keys import identity
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.links import wikilink_targets
 from wikiagent.vault import Vault, access, log
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import SETTINGS_FILE
@@ -177,7 +177,7 @@ def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
     page_named = cache(lambda target: view.page(view.resolve(target) or ""))
     found = []
     for entry in reversed(log.entries(tail)):
-        linked = [page_named(target) for target in re.findall(r"\[\[([^|\]#]+)", entry.detail)]
+        linked = [page_named(target) for target in wikilink_targets(entry.detail)]
         pages, title = [page for page in linked if page], entry.title
         if claims := [page for page in pages if page.path.startswith(_claim_folders(view.vault))]:
             # Only the keys: the entry's own title holds a value that may since have changed.
