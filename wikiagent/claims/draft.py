@@ -65,20 +65,21 @@ class Drafter:
         self.change = change
         self.ledger = Ledger(change.view)
         self._slots: dict[Address, OpenSlot] = {}
-        self._homes: dict[str, OpenSlot] = {}
+        self._slot_by_id: dict[str, OpenSlot] = {}
         self._sources: dict[str, Source | None] = {}
         self._writer = Writer(change, self.ledger)
 
     def add(self, draft: ClaimDraft) -> Drafted:
+        """Check a draft and record it, unless an earlier claim already says the same."""
         claim = self.checked(draft)
         slot = self.open(claim.key, claim.scope)
         guards.check_token(slot, draft.expect)
         proposed = draft.proposed or (draft.extracted and bool(claim.supersedes))
         claim = replace(claim, proposed=proposed or not self.may_write(claim))
-        if twin := self._twin(slot, claim, draft):
-            if not self._outdated_by(twin, slot, claim):
-                return self._drafted(slot, twin, "unchanged")
-            outdated = (twin.id, *(other.id for other in slot.alongside(claim)))
+        if duplicate := self._duplicate(slot, claim, draft):
+            if not self._outdated_by(duplicate, slot, claim):
+                return self._drafted(slot, duplicate, "unchanged")
+            outdated = (duplicate.id, *(other.id for other in slot.alongside(claim)))
             if not any(clash(claim, slot.claims[id]) for id in outdated):
                 return replace(
                     self.put(replace(claim, supersedes=outdated)), outcome="corroborated"
@@ -86,7 +87,7 @@ class Drafter:
         return self.put(claim)
 
     def checked(self, draft: ClaimDraft) -> Claim:
-        """The claim that a draft would be, if its parts are sound."""
+        """Return the claim that a draft would be, or raise if a part of it is unsound."""
         key, scope = keys.checked(draft.key, "key"), keys.checked(draft.scope, "scope")
         value, quote = draft.value.strip(), " ".join(draft.quote.split())
         if not value or len(value) > MAX_VALUE or printable(value) != value.replace("\r\n", "\n"):
@@ -165,7 +166,7 @@ class Drafter:
         )
         claim = replace(claim, seal=claim.meaning)
         slot.add(claim)
-        self._homes[claim.id] = slot
+        self._slot_by_id[claim.id] = slot
         self._writer.add(claim)
         if claim.proposed:
             return self._drafted(slot, claim, "added")
@@ -199,6 +200,7 @@ class Drafter:
         self._writer.write(file_note)
 
     def open(self, key: str, scope: str) -> OpenSlot:
+        """Return the slot for adding to, or refuse one that is broken or partly hidden."""
         address = self.ledger.address(key, scope)
         if address not in self._slots:
             slot = self.ledger.exact_slot(*address)
@@ -211,8 +213,8 @@ class Drafter:
         return self._slots[address]
 
     def find(self, id: str) -> tuple[OpenSlot, Claim]:
-        """A claim of the vault or of this change."""
-        if not (slot := self._homes.get(id)):
+        """Return a claim of the vault or of this change, with its slot."""
+        if not (slot := self._slot_by_id.get(id)):
             if not (found := self.ledger.claim_by_id(id)):
                 raise guards.unknown_id(id)
             slot = self.open(*found[0].address)
@@ -238,8 +240,8 @@ class Drafter:
                 f"Look again with `wiki current {premise.key}`.",
             )
 
-    def _twin(self, slot: OpenSlot, claim: Claim, draft: ClaimDraft) -> Claim | None:
-        """An earlier claim that already says this, on the same evidence."""
+    def _duplicate(self, slot: OpenSlot, claim: Claim, draft: ClaimDraft) -> Claim | None:
+        """Return an earlier claim that already says this, on the same evidence."""
         source = self._source(draft.source) if draft.source else None
         shas = {version.sha256 for version in source.versions} if source else set()
         dates = claim.valid_from, claim.valid_until
@@ -264,12 +266,12 @@ class Drafter:
                 return other
         return None
 
-    def _outdated_by(self, twin: Claim, slot: OpenSlot, claim: Claim) -> bool:
-        """Whether the claim gives fresh evidence for a twin whose source has changed."""
-        judged = slot.before.by_id.get(twin.id)
+    def _outdated_by(self, duplicate: Claim, slot: OpenSlot, claim: Claim) -> bool:
+        """Whether the claim gives fresh evidence for a duplicate whose source has changed."""
+        judged = slot.before.by_id.get(duplicate.id)
         causes = {doubt.cause for doubt in judged.doubts} if judged else set()
-        fresh = claim.source_sha256 != twin.source_sha256
-        return causes == {"source"} and fresh and slot.states[twin.id] == "review"
+        fresh = claim.source_sha256 != duplicate.source_sha256
+        return causes == {"source"} and fresh and slot.states[duplicate.id] == "review"
 
     def _drafted(self, slot: OpenSlot, claim: Claim, outcome: str) -> Drafted:
         state = slot.states[claim.id]

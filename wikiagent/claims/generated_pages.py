@@ -1,4 +1,4 @@
-"""The text of current.md and review.md: a pure function of the files and the day."""
+"""Renders current.md and review.md. Their text depends only on the files and the day."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -18,6 +18,8 @@ Link = Callable[..., str]
 
 
 def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
+    """Return the generated text of current.md and of review.md."""
+
     def slots(flag: str) -> Iterator[Slot]:
         return (slot for key in summary.flagged(flag)[:LISTED] for slot in ledger.slots_of_key(key))
 
@@ -27,7 +29,7 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
     def entry(judged: JudgedClaim, note: str = "") -> str:
         claim = judged.claim
         sources = ", ".join(map(link, ledger.sources(claim)))
-        text = f"{_said(link, claim.path, claim.value)} ({inline(claim.id)})"
+        text = f"{_linked_value(link, claim.path, claim.value)} ({inline(claim.id)})"
         return text + (f", from {sources}" if sources else "") + note
 
     def named(judged: JudgedClaim, note: str = "") -> str:
@@ -41,7 +43,7 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
     ]
     for a, b in ledger.relations.disputes():
         why = inline(one_line(ledger.relations.reason(a, b), 200))
-        disputes.append(f"- {link(a)} contradicts {link(b)}" + f": {why}" * bool(why))
+        disputes.append(f"- {link(a)} contradicts {link(b)}" + (f": {why}" if why else ""))
     conflicts = listed("Open conflicts", "conflict", disputes, "wiki conflicts")
     proposals = [named(*each) for slot in slots("proposed") for each in _proposed(ledger, slot)]
     proposals += [
@@ -79,7 +81,7 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
 
 
 def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[JudgedClaim, str]]:
-    """Each proposal, with what a person needs to know to rule on it."""
+    """Yield each proposal, with what a person needs to know to rule on it."""
     opened = OpenSlot(ledger.unrestricted_slot(slot.address), ledger.clock.now)
     for judged in (s for s in slot.history if s.state == "proposed"):
         claim = judged.claim
@@ -93,6 +95,7 @@ def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[JudgedClaim, str]]:
 
 
 def _in_force(summary: KeySummary, link: Link, contested: set[str]) -> Iterator[str]:
+    """Yield the sections that list decisions, facts and scheduled claims."""
     room = LISTED
     for name, (newest, total) in summary.newest(LISTED).items():
         # Every write renders and scans this page, so the headings share one allowance.
@@ -110,14 +113,14 @@ def _row(rows: Sequence[Row], link: Link, contested: set[str]) -> str:
     first = rows[0]
     word = "starting" if first.state == "scheduled" else "since"
     sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
-    text = f"- {_subject(first.key, first.scope)}: {_said(link, first.path, first.value)}"
+    text = f"- {_subject(first.key, first.scope)}: {_linked_value(link, first.path, first.value)}"
     text += f", {word} {first.start}" + (f", from {sources}" if sources else "")
     text += " (a proposal waits)" if first.path in contested else ""
     return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
 
 
-def _said(link: Link, path: str, value: str) -> str:
-    """The value as a link, unless a link's label would change it."""
+def _linked_value(link: Link, path: str, value: str) -> str:
+    """Return the value as a link to its claim, or beside one if a label would change it."""
     value = one_line(value, 120)
     if (text := inline(value)) == value and ">" not in value and "%" not in value:
         return link(path, value)

@@ -19,6 +19,7 @@ _NAMED = 5
 
 
 def named(claims: Sequence[Claim]) -> str:
+    """List claims by id and value, for a message."""
     shown = [f'{claim.id} ("{one_line(claim.value, 60)}")' for claim in claims[:_NAMED]]
     return ", ".join(shown) + (f" and {len(claims) - _NAMED} more" if claims[_NAMED:] else "")
 
@@ -36,6 +37,7 @@ def unknown_id(id: str) -> WikiError:
 
 
 def not_evidence(ledger: Ledger, path: str) -> WikiError:
+    """Return the error for citing a wiki page, naming the sources that it draws on."""
     view = ledger.view
     linked = dict.fromkeys(page_of(view, edge.dest) for edge in view.links_from(path) if edge.dest)
     cited = [each for each in linked if each not in view.hidden and source_at(view, each)]
@@ -48,12 +50,13 @@ def not_evidence(ledger: Ledger, path: str) -> WikiError:
 
 
 def may_write(vault: Vault, subject: Subject) -> bool:
-    """False for an actor who may only propose."""
+    """Whether the actor may write this, and not merely propose it."""
     granted = rights(vault.settings, vault.actor)
     return granted is None or granted.level(subject) == Level.WRITE
 
 
 def check_sound(slot: Slot) -> None:
+    """Refuse a slot that is broken."""
     if slot.problems:
         problem = slot.problems[0]
         raise WikiError(
@@ -64,6 +67,7 @@ def check_sound(slot: Slot) -> None:
 
 
 def check_token(slot: OpenSlot, expected: str | None) -> None:
+    """Refuse a write if the slot has changed since the caller read it."""
     if expected is not None and expected != slot.token:
         raise Refused(
             "stale-token",
@@ -74,6 +78,7 @@ def check_token(slot: OpenSlot, expected: str | None) -> None:
 
 
 def check_basis(slot: OpenSlot, proposal: Claim) -> None:
+    """Refuse to accept a proposal if the slot has changed since it was made."""
     if first := [slot.claims[i] for i in proposal.supersedes if slot.states[i] == "proposed"]:
         raise Refused(
             "stale-proposal",
@@ -94,6 +99,7 @@ def check_basis(slot: OpenSlot, proposal: Claim) -> None:
 
 
 def check_replaceable(ledger: Ledger, slot: OpenSlot, id: str, *, proposed: bool) -> None:
+    """Refuse to supersede a claim that is unknown, in another slot, or never held."""
     if id not in slot.claims:
         if not (found := ledger.claim_by_id(id)):
             raise unknown_id(id)
@@ -114,6 +120,7 @@ def check_replaceable(ledger: Ledger, slot: OpenSlot, id: str, *, proposed: bool
 
 
 def check_all_named(claim: Claim, alongside: Sequence[Claim]) -> None:
+    """Refuse a successor that leaves other claims live, or a slot that is full."""
     if claim.supersedes and alongside:
         raise Refused(
             "unnamed-claims",
@@ -129,6 +136,7 @@ def check_all_named(claim: Claim, alongside: Sequence[Claim]) -> None:
 
 
 def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Lines:
+    """Return the quote's lines in the source, or refuse it with the nearest passage."""
     if not (text := ledger.unrestricted_text(text_path)):
         raise WikiError(
             "no-text", f"The text of {source} is missing. Restore {text_path}, or ingest it again."
@@ -145,7 +153,7 @@ def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Line
 
 
 def _changes(slot: Slot, token: str) -> str:
-    """What happened after the slot had this token, or else what it holds now."""
+    """Say what happened after the slot had this token, or else what it holds now."""
     events = []
     for judged in slot.history:
         claim, verdicts = judged.claim, judged.verdicts

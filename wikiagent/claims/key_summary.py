@@ -1,4 +1,4 @@
-"""All keys at a glance, judged again only where something changed."""
+"""Summarises every key in the cache, and judges a key again only when it may have changed."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -30,6 +30,8 @@ class Row(NamedTuple):
 
 
 class _Entry(NamedTuple):
+    """What is cached for one key. It is stored as a plain tuple."""
+
     changes_at: str
     watched: tuple[str, ...]
     """The files that it was judged from."""
@@ -41,17 +43,30 @@ class _Entry(NamedTuple):
     """The value and path of claims that have no row, each value once."""
 
 
+# Every write goes through all the cached tuples, so they are read in place, not made into objects.
+_RECORDED, _PATH, _TYPE, _VALUE, _STATE, _SOURCE = map(
+    Row._fields.index, ("recorded", "path", "type", "value", "state", "source")
+)
+_CHANGES_AT, _WATCHED, _NEEDS, _FLAGS, _ROWS, _PAST = map(
+    _Entry._fields.index, ("changes_at", "watched", "needs", "flags", "rows", "past")
+)
+
+
 class KeySummary:
-    """For a ledger of the present. Keys that it lists may have nothing that the actor can see."""
+    """The state of all keys, for a ledger of the present.
+
+    A key that it lists may have nothing that the actor can see.
+    """
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._hidden = ledger.whole, ledger.view.hidden
         self._entries = cached_table(ledger.view.whole, "claim-survey", self._updates)
 
     def flagged(self, *flags: str) -> list[str]:
-        """Keys with a `conflict`, `review`, `proposed`, `broken` or `ended` claim or slot.
+        """Return the keys that have any of these flags.
 
-        `stale` ones have a page whose mirrors are out of date.
+        `conflict`, `review`, `proposed`, `broken` and `ended` describe a claim or slot of the key.
+        `stale` means that the mirror properties on one of its pages are out of date.
         """
         return sorted({key for flag in flags for key in self._by_flag.get(flag, ())})
 
@@ -59,21 +74,21 @@ class KeySummary:
         return list(map(Row._make, self._rows()))
 
     def newest(self, limit: int) -> dict[str, tuple[list[Row], int]]:
-        """For `decision`, `fact` and `scheduled`: the latest undisputed rows, and their total."""
+        """Return the latest undisputed rows, and their total, by `decision`, `fact`, `scheduled`."""
         groups: dict[str, list[Any]] = {"decision": [], "fact": [], "scheduled": []}
         for row in self._rows():
-            if (state := row[6]) != "conflict":
-                groups["scheduled" if state == "scheduled" else row[2]].append(row)
+            if (state := row[_STATE]) != "conflict":
+                groups["scheduled" if state == "scheduled" else row[_TYPE]].append(row)
         found = {}
         for name, rows in groups.items():
             # Sorting bare times is many times quicker than sorting rows.
-            oldest = min(sorted([row[0] for row in rows])[-limit:], default="")
-            latest = sorted([row for row in rows if row[0] >= oldest])[-limit:]
+            oldest = min(sorted([row[_RECORDED] for row in rows])[-limit:], default="")
+            latest = sorted([row for row in rows if row[_RECORDED] >= oldest])[-limit:]
             found[name] = list(map(Row._make, latest)), len(rows)
         return found
 
     def basis(self, key: str) -> tuple[str, set[str]]:
-        """When time alone next changes a key's answer, and the files that it was judged from."""
+        """Return when time alone next changes a key's answer, and the files it was judged from."""
         changes_at, files = FOREVER, set[str]()
         pending = [self._ledger.record_index.canonical(key)]
         for entry in (_Entry._make(self._entries[k]) for k in pending if k in self._entries):
@@ -83,9 +98,9 @@ class KeySummary:
         return changes_at, files
 
     def values(self) -> Iterator[tuple[str, list[str]]]:
-        """Each key, with the values that it has or had."""
+        """Yield each key, with the values that it has or had."""
         for key, entry in self._entries.items():
-            said = [*((row[5], row[1]) for row in entry[4]), *entry[5]]
+            said = [*((row[_VALUE], row[_PATH]) for row in entry[_ROWS]), *entry[_PAST]]
             if values := [value for value, path in said if path not in self._hidden]:
                 yield key, values
 
@@ -93,18 +108,19 @@ class KeySummary:
     def _by_flag(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}
         for key, entry in self._entries.items():
-            for flag in entry[3]:
+            for flag in entry[_FLAGS]:
                 keys.setdefault(flag, []).append(key)
         return keys
 
     def _rows(self) -> list[tuple[str, ...]]:
-        rows = [row for entry in self._entries.values() for row in entry[4]]
+        rows = [row for entry in self._entries.values() for row in entry[_ROWS]]
         if not (hidden := self._hidden):
             return rows
-        shown = (row for row in rows if row[1] not in hidden)
-        return [(*row[:-1], "") if row[-1] in hidden else row for row in shown]
+        shown = (row for row in rows if row[_PATH] not in hidden)
+        return [(*row[:_SOURCE], "") if row[_SOURCE] in hidden else row for row in shown]
 
     def _updates(self, earlier: Table | None, changed: set[str]) -> Table:
+        """Return new entries for the keys that the changed files, or the time, may affect."""
         ledger, record_index = self._ledger, self._ledger.record_index
         if earlier is None:
             return {key: self._entry(key) for key in record_index.all_keys()}
@@ -115,12 +131,14 @@ class KeySummary:
         due |= {
             key
             for key, entry in earlier.items()
-            if entry[0] <= now or "lacking" in entry[3] or not changed.isdisjoint(entry[1])
+            if entry[_CHANGES_AT] <= now
+            or "lacking" in entry[_FLAGS]
+            or not changed.isdisjoint(entry[_WATCHED])
         }
         fresh = {key: self._entry(key) for key in _with_dependants(due, earlier)}
         # A record whose key was edited also breaks the slot that it left, or still disputes it.
-        troubled = (e for e in fresh.values() if e and {"broken", "conflict"} & {*e[3]})
-        left = {key for entry in troubled for key in entry[2]}
+        troubled = (e for e in fresh.values() if e and {"broken", "conflict"} & {*e[_FLAGS]})
+        left = {key for entry in troubled for key in entry[_NEEDS]}
         return fresh | {key: self._entry(key) for key in _with_dependants(left - due, earlier)}
 
     def _entry(self, key: str) -> tuple[Any, ...] | None:
@@ -152,7 +170,7 @@ class KeySummary:
                     rows.append((claim.recorded, claim.path, *said, start, cited))
                 else:
                     past[claim.value] = claim.path
-        if "broken" in flags or not all(row[-1] for row in rows):
+        if "broken" in flags or not all(row[_SOURCE] for row in rows):
             # What is missing may come back under any name, so these are always looked at again.
             flags.add("lacking")
         parts = (sorted(watched), sorted(needs), sorted(flags), rows, past.items())
@@ -162,7 +180,7 @@ class KeySummary:
 def stale_mirrors(
     ledger: Ledger, slot: Slot, judged: JudgedClaim, link: Callable[[str], str]
 ) -> dict[str, Any]:
-    """The mirror properties that a claim's page has wrong, as they should be."""
+    """Return the right value of each mirror property that a claim's page has wrong."""
     claim = judged.claim
     if not claim.seal:
         return {}
@@ -171,9 +189,9 @@ def stale_mirrors(
     for name in ("superseded_by", "contradicted_by"):
         ids = []
         for id in getattr(judged, name):
-            other = slot.by_id.get(id) or next(
-                iter((ledger.unrestricted_claim(id) or ())[1:]), None
-            )
+            other = slot.by_id.get(id)
+            if not other and (elsewhere := ledger.unrestricted_claim(id)):
+                _, other = elsewhere
             # A page that everyone can read must not name one that they cannot.
             if other and (claim.path in shared.hidden or other.claim.path not in shared.hidden):
                 ids.append(id)
@@ -199,7 +217,7 @@ def _with_dependants(keys: set[str], entries: Table) -> set[str]:
         return keys
     dependants: dict[str, list[str]] = {}
     for key, entry in entries.items():
-        for needed in entry[2]:
+        for needed in entry[_NEEDS]:
             dependants.setdefault(needed, []).append(key)
     pending = list(keys)
     while pending:

@@ -1,4 +1,7 @@
-"""Keeps what people see in Obsidian in step with the rules. Nothing is ever decided by it."""
+"""Copies each claim's state into its page, current.md and review.md, for people to read.
+
+These copies are called mirrors. No state is ever decided from them.
+"""
 
 from contextlib import suppress
 from functools import cache, partial

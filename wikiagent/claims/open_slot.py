@@ -13,12 +13,14 @@ from wikiagent.claims.times import FOREVER
 
 
 class OpenSlot:
+    """A slot that takes new records one by one, without being judged again for each."""
+
     def __init__(self, slot: Slot, now: str) -> None:
         self.before = slot
         self.token = slot.token
         self.claims: dict[str, Claim] = {}
         self.states: dict[str, ClaimState] = {}
-        """As of opening or of being added, but for `superseded` and verdicts, which are kept up."""
+        """Each claim's state on entering the slot, changed only by a successor or a verdict."""
         self.by_value: dict[str, list[Claim]] = defaultdict(list)
         self._now = now
         self._latest = ""
@@ -28,11 +30,11 @@ class OpenSlot:
         self._ends: list[tuple[str, str]] = []
         for judged in slot.history:
             self.add(judged.claim, judged.state)
-            self._span(judged.claim.id, judged.start, judged.end)
+            self._set_span(judged.claim.id, judged.start, judged.end)
             self._latest = max([self._latest, *(v.recorded for v in judged.verdicts)])
 
     def tick(self) -> str:
-        """The time for the next record, which rises within a slot whatever the clock says."""
+        """Return the time for the next record. It rises within a slot whatever the clock says."""
         self._latest = max(self._now, times.after(self._latest)) if self._latest else self._now
         return self._latest
 
@@ -49,7 +51,7 @@ class OpenSlot:
         return sorted((self.claims[i] for i in ids), key=lambda other: other.recorded)
 
     def add(self, claim: Claim, state: ClaimState = "proposed") -> None:
-        """Until `enact`, a claim is a proposal."""
+        """Add a claim to the slot. It counts as a proposal until `enact` is called."""
         self.claims[claim.id], self.states[claim.id] = claim, state
         self.by_value[claim.folded].append(claim)
         self._parents[claim.id] = claim.supersedes
@@ -57,16 +59,17 @@ class OpenSlot:
             self._latest = max(self._latest, claim.recorded)
 
     def enact(self, claim: Claim) -> None:
+        """Put a claim in force, and end the claims that it supersedes."""
         start, end = self.start_of(claim), claim.valid_until or FOREVER
         cuts: ChainMap[str, str] = ChainMap({}, self._cuts)
         cut_short(claim.supersedes, start, self._parents, cuts)
         for id in cuts.maps[0]:
             self._cuts[id] = start
             if span := self._spans.get(id):
-                self._span(id, span[0], min(span[1], start))
+                self._set_span(id, span[0], min(span[1], start))
                 if start <= max(span[0], self._now):
                     self.states[id] = "superseded"
-        self._span(claim.id, start, end)
+        self._set_span(claim.id, start, end)
         now = self._now
         self.states[claim.id] = (
             "expired" if end <= now else "scheduled" if now < start else "current"
@@ -74,13 +77,14 @@ class OpenSlot:
         self.token = token_with(self.token, [claim.meaning])
 
     def rule(self, verdict: Verdict) -> None:
+        """Apply a verdict to the claim that it is about."""
         if verdict.action == "accepts":
             self.enact(self.claims[verdict.target])
         elif verdict.action == "rejects":
             self.states[verdict.target] = "rejected"
         else:
             self.states[verdict.target] = "retracted"
-            self._span(verdict.target, FOREVER, FOREVER)
+            self._set_span(verdict.target, FOREVER, FOREVER)
             self.token = token_with(self.token, [verdict.meaning])
 
     def basis(self, supersedes: Iterable[str]) -> str:
@@ -93,7 +97,7 @@ class OpenSlot:
         return token_with(self.token, (self.claims[id].meaning for id in chain))
 
     def is_stale(self, proposal: Claim) -> bool:
-        """Whether the slot has changed since. A hand-written page is taken as it comes."""
+        """Whether the slot has changed since the proposal. A hand-written one is never stale."""
         return bool(proposal.seal) and proposal.basis != self.basis(proposal.supersedes)
 
     def competitors(self, proposal: Claim) -> list[Claim]:
@@ -104,7 +108,8 @@ class OpenSlot:
             c for c in waiting if (c.basis or self.token) == basis and c.folded != proposal.folded
         ]
 
-    def _span(self, id: str, start: str, end: str) -> None:
+    def _set_span(self, id: str, start: str, end: str) -> None:
+        """Record when a claim is live."""
         if old := self._spans.pop(id, None):
             del self._ends[bisect_left(self._ends, (old[1], id))]
         if start < end:

@@ -30,7 +30,7 @@ _ID_IN_NAME = re.compile(r"(?:^|[-/ ])([a-z][a-z0-9]{7})(?:\.md)?$")
 
 
 def text(meta: Properties, name: str) -> str:
-    """A property that should be one piece of text; empty if it is anything else."""
+    """Return a property that should be one piece of text, or "" if it is anything else."""
     if isinstance(value := meta.get(name), str):
         return value
     values = strings(value)
@@ -38,7 +38,7 @@ def text(meta: Properties, name: str) -> str:
 
 
 def id_of(path: str, meta: Properties) -> str:
-    """A hand-written page has no id until someone rules on it, so its path stands in."""
+    """Return a record's id. A hand-written page may have none, so one is made from its path."""
     return text(meta, "id").strip() or "h" + sha256(path.encode()).hexdigest()[:7]
 
 
@@ -67,12 +67,12 @@ def read(path: str, meta: Properties, identify: Callable[[str], str]) -> Record:
 
 
 def name_of(key: str, id: str) -> str:
-    """A record's file name. The id makes it unique, so it captures no link."""
+    """Return a record's file name. The id makes it unique, so no other link leads to it."""
     return f"{legal_name(key[:60].replace('/', ' '), 'slug')}-{id}"
 
 
 def unmerged(page: str) -> str | None:
-    """A page whose mirrors a plain `git merge` left in conflict, with one side of each kept."""
+    """Resolve git's conflict markers in a page if only its mirrors differ, else return None."""
     ours, theirs = (_MERGE.sub(rf"\g<{side}>", page) for side in ("ours", "theirs"))
     first, second = frontmatter.read(ours), frontmatter.read(theirs)
     blank = dict.fromkeys(MIRRORS)
@@ -126,12 +126,12 @@ def verdict_properties(verdict: Verdict, link: str) -> dict[str, Any]:
 
 
 def literal(value: str) -> str:
-    """Obsidian takes a property that is wholly a link for one, so a backslash keeps it text."""
+    """Escape a value that is wholly a link, which Obsidian would otherwise take for one."""
     return "\\" + value if _is_link(value) else value
 
 
 def typed(meta: Properties, name: str) -> str:
-    """A property that was written by `literal`."""
+    """Return a property that `literal` wrote, as it was typed."""
     value = text(meta, name)
     return value[1:] if value.startswith("\\") and _is_link(value) else value
 

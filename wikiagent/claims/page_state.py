@@ -1,4 +1,4 @@
-"""What someone who opens a page should know before trusting it."""
+"""Reports a page's state, and which of its passages are outdated or disputed."""
 
 from dataclasses import dataclass
 
@@ -31,6 +31,7 @@ class PageState:
 
 
 def page_state(ledger: Ledger, path: str) -> PageState:
+    """Return the state of a page, with its relations and its passages that are not current."""
     found = marks(ledger, path)
     passages = {
         (mark.lines.first, mark.judged.claim.id): MarkedPassage(

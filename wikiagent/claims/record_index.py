@@ -1,4 +1,4 @@
-"""Which pages are records, and of which key, found without reading them all."""
+"""Knows which pages are records, and of which key, without reading them all."""
 
 import re
 from collections import defaultdict
@@ -17,13 +17,16 @@ from wikiagent.vault.names import stem
 PAGE_RELATIONS = ("supersedes", "superseded_by", "contradicts")
 
 # What a page is to us when it is not a record with a key. No key starts with a slash.
-_MANGLED, _RELATED, _PROPOSED = "/mangled", "/related", "/proposed"
+_DAMAGED, _RELATED, _PROPOSED = "/mangled", "/related", "/proposed"
 
 _RECORD_NAME = re.compile(r".+-[a-hjkmnp-tv-z][0-9a-hjkmnp-tv-z]{7}")
 
 
 class RecordIndex:
-    """Nothing is hidden here: a slot is judged on all its records, and filtered afterwards."""
+    """Finds records by key, path or id, hidden ones too.
+
+    A slot is judged on all its records, and filtered afterwards.
+    """
 
     def __init__(self, view: View) -> None:
         self._view = view = view.whole
@@ -34,7 +37,7 @@ class RecordIndex:
         self._roles: dict[str, str] = cached_table(view, "claim-register", self._updates)
 
     def canonical(self, key: str) -> str:
-        """The identity of a key, or of the key that it is an alias of."""
+        """Return the identity of a key, or of the key that it is an alias of."""
         seen = [identity(key)]
         while (target := self._aliases.get(seen[-1])) and target not in seen:
             seen.append(target)
@@ -42,17 +45,17 @@ class RecordIndex:
         return min(seen[seen.index(target) :]) if target else seen[-1]
 
     def all_keys(self) -> list[str]:
-        known = {*self._roles.values()} - {_MANGLED, _RELATED, _PROPOSED}
-        return sorted(known | {self.canonical(r.key) for r in self._mangled.values() if r.key})
+        known = {*self._roles.values()} - {_DAMAGED, _RELATED, _PROPOSED}
+        return sorted(known | {self.canonical(r.key) for r in self._damaged.values() if r.key})
 
     def unplaced(self) -> list[Unreadable]:
-        """Mangled records of which not even the key is known."""
-        return [r for r in self._mangled.values() if isinstance(r, Unreadable) and not r.key]
+        """Return the damaged records of which not even the key is known."""
+        return [r for r in self._damaged.values() if isinstance(r, Unreadable) and not r.key]
 
     def key_at(self, path: str) -> str | None:
         """The key of the record at this path, if it is one."""
         role = self._roles.get(path, _RELATED)
-        if role == _MANGLED and (record := self._mangled.get(path)):
+        if role == _DAMAGED and (record := self._damaged.get(path)):
             return self.canonical(record.key) or None
         return None if role[0] == "/" else role
 
@@ -87,11 +90,11 @@ class RecordIndex:
 
     def meta(self, path: str) -> dict[str, Any]:
         """The frontmatter, with the properties that a vault may rename under our names."""
-        return self._ours(self._view.meta(path))
+        return self._with_standard_names(self._view.meta(path))
 
     def key_of_id(self, id: str) -> str | None:
         keys = [key for path in self._view.having("id", id) if (key := self.key_at(path))]
-        keys += [self.canonical(r.key) for r in self._mangled.values() if r.id == id and r.key]
+        keys += [self.canonical(r.key) for r in self._damaged.values() if r.id == id and r.key]
         if not keys and id.startswith("h"):
             keys = [k for p in self._roles if page.id_of(p, {}) == id and (k := self.key_at(p))]
         return keys[0] if keys else None
@@ -100,14 +103,15 @@ class RecordIndex:
         metas = {path: self.meta(path) for path in self.paths(key)}
         ids = {page.id_of(path, meta) for path, meta in metas.items()}
         found = [self._read(path, meta, ids) for path, meta in metas.items()]
-        for path, record in self._mangled.items():
+        for path, record in self._damaged.items():
             # Where nothing else tells, a record's file name still starts with its key.
             named = not record.key and stem(path)[:-8] == page.name_of(key, "")
             if named or self.canonical(record.key) == key:
                 found.append(record)
         return found
 
-    def _ours(self, meta: dict[str, Any]) -> dict[str, Any]:
+    def _with_standard_names(self, meta: dict[str, Any]) -> dict[str, Any]:
+        """Return the properties with `type` and `sources` under our names, not the vault's."""
         settings = self._view.settings
         word = page.text(meta, settings.property_in(meta, "type")).lower()
         type = next((t for t, name in settings.type_names.items() if name.lower() == word), word)
@@ -135,22 +139,23 @@ class RecordIndex:
         return paths
 
     @cached_property
-    def _mangled(self) -> dict[str, Record]:
-        """Records whose key cannot be read in the ordinary way, each placed as well as may be."""
-        return {path: self._salvage(path) for path in sorted(self.paths(_MANGLED))}
+    def _damaged(self) -> dict[str, Record]:
+        """The records whose key cannot be read normally, each with the best guess at its slot."""
+        return {path: self._salvage(path) for path in sorted(self.paths(_DAMAGED))}
 
     def _salvage(self, path: str) -> Record:
+        """Work out what can still be known of a damaged record: its id, key and scope."""
         view = self._view
         about = view.page(path)
         assert about
         text = "" if about.unreadable else view.text(path) or ""
         if mended := page.unmerged(text):
-            return self._read(path, self._ours(frontmatter.read(mended).data), set())
+            return self._read(path, self._with_standard_names(frontmatter.read(mended).data), set())
         # The damage may be in the key or the scope itself, so sound records of its slot come first.
         edges = [*view.links_to(path), *view.links_from(path)]
         own = ("supersedes", "superseded_by", *page.ACTIONS)
-        kin = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
-        meta = next((m for p in kin if (m := view.meta(p or "")).get("key")), {})
+        linked = [e.source if e.dest == path else e.dest for e in edges if e.prop in own]
+        meta = next((m for p in linked if (m := view.meta(p or "")).get("key")), {})
         legible = {n: page.text(meta, n) if meta else _legible(text, n) for n in ("key", "scope")}
         if self.canonical(legible["key"]) not in self._paths:
             named = (key for key in self._paths if page.name_of(key, "") == stem(path)[:-8])
@@ -170,6 +175,7 @@ class RecordIndex:
         return paths | {path for path in view.files("page") if path.startswith(self._folders)}
 
     def _role(self, path: str) -> str | None:
+        """Return a record's key, a mark for another page of interest, or None for the rest."""
         about = self._view.page(path)
         if not about or about.kind != "page":
             return None
@@ -181,12 +187,13 @@ class RecordIndex:
         if inside and about.type in ("relation", "verdict"):
             return _PROPOSED
         if inside and (sealed or (_RECORD_NAME.fullmatch(stem(path)) and (key or not meta))):
-            return _MANGLED
+            return _DAMAGED
         if inside and about.error_line and _legible(self._view.text(path) or "", "key"):
-            return _MANGLED
+            return _DAMAGED
         return _RELATED if any(meta.get(name) for name in PAGE_RELATIONS) else None
 
 
 def _legible(text: str, name: str) -> str:
+    """Read one property from frontmatter that is not valid YAML."""
     found = re.search(rf"^{name}:(.*)", text, re.MULTILINE)
     return found[1].strip(" \t\r\"'[]{}") if found else ""

@@ -57,12 +57,12 @@ def relate(
             if (earlier.page, earlier.relation, earlier.other) == (path, relation, other):
                 return DraftedRelation("unchanged", earlier.id)
         return DraftedRelation(
-            "proposed", _record(change, path, relation, other, reason, proposed=True)
+            "proposed", _write_record(change, path, relation, other, reason, proposed=True)
         )
     # A property has no room for a reason, and two pages rarely disagree on everything.
     filed = Subject(_path(change, "relation", new_id()), "relation")
     if reason and relation == "contradicts" and guards.may_write(change.vault, filed):
-        _record(change, path, relation, other, reason, proposed=False)
+        _write_record(change, path, relation, other, reason, proposed=False)
     _append(change, path, relation, other)
     _append(change, other, "superseded_by" if relation == "supersedes" else relation, path)
     if relation == "supersedes" and not change.view.meta(other).get("status"):
@@ -85,6 +85,7 @@ def rule(change: Change, proposal: ProposedRelation, action: Action, reason: str
 
 
 def _relatable(ledger: Ledger, path: str) -> str:
+    """Return the page that a path stands for, or raise if it cannot be related."""
     path = page_of(ledger.view, path)
     if ledger.record_index.is_record(path):
         raise WikiError(
@@ -106,6 +107,7 @@ def _may_write(change: Change, path: str) -> bool:
 
 
 def _append(change: Change, path: str, name: str, other: str) -> None:
+    """Add a link to `other` to the property `name` of a page."""
     # The other page says it too, and a page that all can read must not name one that they cannot.
     unshared = change.view.shared.hidden
     if other not in unshared or path in unshared:
@@ -113,9 +115,10 @@ def _append(change: Change, path: str, name: str, other: str) -> None:
         change.revise(path, properties={name: links})
 
 
-def _record(
+def _write_record(
     change: Change, path: str, relation: str, other: str, reason: str, *, proposed: bool
 ) -> str:
+    """Write the page that proposes a relation or gives its reason, and return its id."""
     id = new_id()
     links = change.link(path), change.link(other)
     properties = {

@@ -48,7 +48,10 @@ def page_of(view: View, path: str) -> str:
 
 
 class Relations:
-    """A relation counts on either page. Hidden pages have their effect and are never named."""
+    """Which pages supersede or contradict which.
+
+    A relation counts if either page states it. Hidden pages have their effect, but are never named.
+    """
 
     def __init__(self, view: View, record_index: RecordIndex) -> None:
         self._view, self._record_index = view, record_index
@@ -67,7 +70,7 @@ class Relations:
         return page_of(self._view.whole, path) if path else None
 
     def state(self, path: str) -> WholePageState:
-        """`current`, `superseded`, `conflict`, `rejected` or `proposed`."""
+        """Return a page's state, from its `status` and its relations."""
         state = self._own_state(path)
         return "conflict" if state == "current" and self._open_rivals(path) else state
 
@@ -157,7 +160,7 @@ class Relations:
 
 
 def _reach(start: str, edges: Mapping[str, set[str]]) -> Iterator[str]:
-    """Breadth first, and safe from a cycle that someone typed."""
+    """Yield what can be reached from `start`, breadth first. A cycle does no harm."""
     order, seen = [start], {start}
     for path in order:
         for other in sorted(edges.get(path, set()) - seen):

@@ -1,4 +1,4 @@
-"""Finds the slots that bear on a question or on what a search found."""
+"""Finds the slots that are relevant to a question, or to what a search found."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,9 @@ def relevant_slots(
     """
     backed = [mark.slot for hit in hits for mark in marks(ledger, *hit)]
     found = {slot.address.key for slot in backed}
-    scores = {key: score + (key in found) / 2 for key, score in _named(ledger, question).items()}
+    scores = {
+        key: score + (key in found) / 2 for key, score in _key_scores(ledger, question).items()
+    }
     best = max(scores.values(), default=0)
     named = sorted((k for k in scores if scores[k] > best - 1), key=lambda k: (-scores[k], k))
     asked = set(keys.words(question))
@@ -40,10 +42,8 @@ def relevant_slots(
     return list({slot.address: slot for slot in (*slots, *backed)}.values())[:limit]
 
 
-bearing = relevant_slots  # OLD NAME
-
-
-def _named(ledger: Ledger, question: str) -> dict[str, float]:
+def _key_scores(ledger: Ledger, question: str) -> dict[str, float]:
+    """Score each key by how well the question names it, or one of its values."""
     analyser = Analyser(ledger.view.settings.languages)
     asked, folded = set(analyser.query_terms(question)), keys.fold(question)
     starts = {word[:3] for word in keys.words(question)}
@@ -59,8 +59,10 @@ def _named(ledger: Ledger, question: str) -> dict[str, float]:
             # `app/database` is named by "database", but not by "app" alone.
             if hit and (sum(hit) * 2 > len(hit) or (sum(hit) * 2 == len(hit) and hit[-1])):
                 score = sum(hit) + sum(hit) / len(hit)
-        telling = (v for v in values if (len(v) > 2 or not v.isascii()) and keys.fold(v) in folded)
-        said = (mentions(question, v) and asked.intersection(analyser.terms(v)) for v in telling)
+        candidates = (
+            v for v in values if (len(v) > 2 or not v.isascii()) and keys.fold(v) in folded
+        )
+        said = (mentions(question, v) and asked.intersection(analyser.terms(v)) for v in candidates)
         if any(said) or not names.isdisjoint(values):
             score += 1.5
         if score:

@@ -17,6 +17,8 @@ from wikiagent.claims.times import FOREVER
 
 
 class Clock(NamedTuple):
+    """The present time, and the times that a question asks about."""
+
     now: str
     as_of: str | None = None
     known_at: str | None = None
@@ -62,6 +64,8 @@ class JudgedClaim:
 
 @dataclass(frozen=True)
 class Slot:
+    """The claims of one key in one scope, each with its state."""
+
     address: Address
     history: tuple[JudgedClaim, ...]
     """Oldest first."""
@@ -105,14 +109,14 @@ class Slot:
 
 
 def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
-    """The slot that these records make, in whatever order they come."""
-    claims, verdicts, problems = _sorted_out(records, clock)
+    """Return the slot that these records make, in whatever order they come."""
+    claims, verdicts, problems = _split_records(records, clock)
     problems += _faults(claims, verdicts)
     about: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         about[verdict.target].append(verdict)
 
-    begun = {i: at for i, claim in claims.items() if (at := _begun(claim, about[i]))}
+    begun = {i: at for i, claim in claims.items() if (at := _effective_at(claim, about[i]))}
     # An undated claim is never scheduled, even if its writer's clock ran ahead of ours.
     starts = {i: claims[i].valid_from or min(at, clock.now) for i, at in begun.items()}
     parents = {i: claims[i].supersedes for i in starts}
@@ -131,7 +135,7 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
         )
         for i, claim in claims.items()
     ]
-    history = list(_with_held_back(history))
+    history = list(_with_edited_successors(history))
     retracting = [v.meaning for v in verdicts if v.action == "retracts"]
     token = token_of(address, [*(claims[i].meaning for i in starts), *retracting])
     bounds = [t for s in history for t in (s.start, s.end) if t > clock.now]
@@ -185,9 +189,10 @@ def clash(a: Claim, b: Claim) -> bool:
     return a.folded != b.folded or a.id in b.contradicts or b.id in a.contradicts
 
 
-def _sorted_out(
+def _split_records(
     records: Iterable[Record], clock: Clock
 ) -> tuple[dict[str, Claim], list[Verdict], list[Breakage]]:
+    """Split the records known at the clock's time into claims, verdicts and breakages."""
     readable: dict[str, Claim | Verdict] = {}
     problems = []
     for record in sorted(records, key=lambda record: (len(record.path), record.path)):
@@ -205,6 +210,7 @@ def _sorted_out(
 
 
 def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterator[Breakage]:
+    """Yield the broken relations: a missing target, a link to itself, or a cycle."""
     # A hand-written page is only a proposal, so its links cannot break what is in force.
     sealed = {i: claim for i, claim in claims.items() if claim.seal}
     named = [(c.path, "supersedes", i) for c in sealed.values() for i in c.supersedes]
@@ -232,6 +238,7 @@ def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterato
 
 
 def missing(path: str, relation: str, target: str) -> Breakage:
+    """Describe a relation whose target is not there."""
     verb = relation.replace("_", " ")
     where = "this slot" if relation not in ("depends_on", "contradicts") else "the vault"
     return Breakage(
@@ -239,7 +246,7 @@ def missing(path: str, relation: str, target: str) -> Breakage:
     )
 
 
-def _begun(claim: Claim, verdicts: Sequence[Verdict]) -> str | None:
+def _effective_at(claim: Claim, verdicts: Sequence[Verdict]) -> str | None:
     """When the claim took effect, or None for a proposal that has not."""
     # Every sealed proposal has a basis. Without one, someone ticked the box on a claim in force.
     if claim.seal and not (claim.proposed and claim.basis):
@@ -284,8 +291,11 @@ def _judge_claim(
     )
 
 
-def _with_held_back(history: Sequence[JudgedClaim]) -> Iterator[JudgedClaim]:
-    """Moving a successor's start by hand must not quietly bring the old value back."""
+def _with_edited_successors(history: Sequence[JudgedClaim]) -> Iterator[JudgedClaim]:
+    """Put a claim under review if only a hand-edited successor's later start keeps it live.
+
+    Moving a successor's start by hand must not quietly bring the old value back.
+    """
     edited = {s.claim.id for s in history if s.doubts and s.state == "scheduled"}
     for judged in history:
         if edited and judged.live and (ids := sorted(edited & {*judged.superseded_by})):

@@ -53,19 +53,19 @@ def interval(valid_from: str | None, valid_until: str | None) -> tuple[str | Non
 
 
 def periods(*dates: str | None) -> tuple[str, ...]:
-    """Those that name only a year or a month."""
+    """Return those of the dates that name only a year or a month."""
     found = (_YEAR_OR_MONTH.fullmatch(date.strip()) for date in dates if date)
     return tuple(f"{match[1]}-{match[2]:0>2}" if match[2] else match[1] for match in found if match)
 
 
 def written(moment: str, given: Iterable[str] = ()) -> str:
-    """The period among `given` that starts at this moment, else its shortest spelling."""
+    """Spell a moment as the period among `given` that starts then, else in its shortest form."""
     starting = (period for period in given if start_of(period) == moment)
     return next(starting, moment.removesuffix("T00:00:00.000Z"))
 
 
 def day(moment: str, given: Iterable[str] = ()) -> str:
-    """For a reader, who must not be told of a first of the month that nobody stated."""
+    """Spell a moment for a reader: its day, or its year or month if only that was given."""
     return written(moment, given)[:10]
 
 

@@ -24,15 +24,16 @@ class Case:
 
 @dataclass(frozen=True)
 class Proof:
-    """It holds no path outside the vault, id, time or token, so every run gives the same."""
+    """The result of all cases. It is the same in every run: no id, time, token or outside path."""
 
     passed: bool
     cases: list[Case]
 
 
 def prove() -> Proof:
+    """Run every case in a temporary vault."""
     cases = []
-    with _apart() as folder:
+    with _isolated_folder() as folder:
         Wiki.init(folder / "vault", actor="prover")
         for case in CASES:
             bench = Bench(folder / "vault")
@@ -48,8 +49,8 @@ def prove() -> Proof:
 
 
 @contextmanager
-def _apart() -> Iterator[Path]:
-    """A folder that also holds the cache and the undo history, and none of the user's settings."""
+def _isolated_folder() -> Iterator[Path]:
+    """Make a temporary folder, and point the cache, state and settings folders into it."""
     names = {f"WIKI_{kind.upper()}_DIR": kind for kind in ("cache", "state", "config")}
     before = {name: os.environ.get(name) for name in names}
     with tempfile.TemporaryDirectory(prefix="wiki-prove-", ignore_cleanup_errors=True) as made:

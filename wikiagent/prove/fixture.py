@@ -19,6 +19,8 @@ class Check:
 
 
 class Bench:
+    """One case's access to the vault, and the checks that it has made."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.wiki = Wiki.open(root, actor="prover")
@@ -44,16 +46,17 @@ class Bench:
         return ""
 
     def record(self, *rows: dict[str, Any]) -> list[str]:
-        """Several claims in one write. Returns their ids."""
+        """Record several claims in one write, and return their ids."""
         return [line.id for line in self.wiki.claim_batch(rows).claims]
 
     def source(self, title: str, text: str) -> Path:
+        """Write a file to cite, outside the vault."""
         file = self.root.parent / f"{title}.md"
         file.write_bytes(f"# {title}\n\n{text}\n".encode())
         return file
 
     def edit(self, path: str, old: str, new: str) -> None:
-        """As a person would, in an editor."""
+        """Replace text in a file directly, as a person would in an editor."""
         file = self.root / path
         file.write_bytes(file.read_bytes().replace(old.encode(), new.encode(), 1))
 

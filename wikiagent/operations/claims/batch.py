@@ -1,4 +1,4 @@
-"""`claim --batch`: many claims in one transaction, or none and every fault."""
+"""`claim --batch`: records many claims in one transaction, or none and reports every fault."""
 
 import json
 import re
@@ -47,7 +47,7 @@ def batch(
         if len(drafts) + len(faults) == MAX_LINES:
             raise WikiError("too-large", f"A batch has at most {MAX_LINES:,} claims. Split it.")
         try:
-            draft = _draft(_parsed(row) if isinstance(row, str) else row)
+            draft = _draft(_parse_json(row) if isinstance(row, str) else row)
             if not allow_secret:
                 refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
             drafts[number] = draft
@@ -67,17 +67,18 @@ def batch(
             except WikiError as error:
                 faults[number] = error
         if faults:
-            raise _together(faults)
+            raise _combined_error(faults)
         slots = {number: drafter.open(*each.address) for number, each in done.items()}
         tokens = {n: slot.before.token if dry_run else slot.token for n, slot in slots.items()}
         drafter.write(notes(change))
         new = sum(each.outcome != "unchanged" for each in done.values())
-        written = land(change, "claim", f"{new:,} claim{'s' * (new != 1)}")
+        written = land(change, "claim", "1 claim" if new == 1 else f"{new:,} claims")
     lines = [BatchLine(n, each.id, each.path, each.outcome, tokens[n]) for n, each in done.items()]
     return ClaimBatch(**vars(written), claims=lines)
 
 
 def _numbered(rows: str | Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, object]]:
+    """Yield each row of a batch with its line number, or its place in an array."""
     if not isinstance(rows, str):
         yield from enumerate(rows, 1)
         return
@@ -86,25 +87,27 @@ def _numbered(rows: str | Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, ob
     first = rows.lstrip().partition("\n")[0].strip()
     # People also save a whole JSON array, or one indented object.
     if first.startswith("[") or first == "{":
-        whole = _parsed(rows)
+        whole = _parse_json(rows)
         yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
     else:
         yield from ((n, line) for n, line in enumerate(rows.split("\n"), 1) if line.strip())
 
 
-def _parsed(text: str) -> object:
+def _parse_json(text: str) -> object:
     try:
         # A number stays as it was typed: 3.10 is not 3.1.
-        return json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_once_each)
+        return json.loads(
+            text, parse_float=str, parse_int=str, object_pairs_hook=_refuse_repeated_fields
+        )
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
-        cause = f"{error.msg.removesuffix(' at')} at {where}"
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        cause = f"{error.msg.removesuffix(' at')} at {line}column {error.colno}"
     except RecursionError:
         cause = "it is nested too deeply"
     raise WikiError("bad-batch", f"This is not JSON: {cause}. Give one object on each line.")
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(row := dict(pairs)) < len(pairs):
         raise WikiError("bad-batch", "A field is given twice. Keep the one that you mean.")
     return row
@@ -143,7 +146,7 @@ def _text(name: str, value: object) -> str:
 
 
 def _with_ids(draft: ClaimDraft, done: Mapping[int, Drafted]) -> ClaimDraft:
-    """`#3` stands for the claim of line 3, whose id the writer cannot know."""
+    """Replace each `#3` in a draft's relations with the id of the claim on line 3."""
 
     def id_of(name: str) -> str:
         if not name.startswith("#"):
@@ -156,7 +159,8 @@ def _with_ids(draft: ClaimDraft, done: Mapping[int, Drafted]) -> ClaimDraft:
     return replace(draft, supersedes=supersedes, depends_on=depends_on)
 
 
-def _together(faults: Mapping[int, WikiError]) -> WikiError:
+def _combined_error(faults: Mapping[int, WikiError]) -> WikiError:
+    """Combine the faults of all lines into one error."""
     lines = [f"Line {number}: {faults[number]}" for number in sorted(faults)[:_FAULTS_SHOWN]]
     if len(faults) > _FAULTS_SHOWN:
         lines.append(f"And {len(faults) - _FAULTS_SHOWN:,} more.")

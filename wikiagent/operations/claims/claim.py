@@ -42,24 +42,27 @@ class Claimed(Written):
 
 
 def claim(vault: Vault, draft: ClaimDraft, *, allow_secret: bool, dry_run: bool) -> Claimed:
-    """Here a draft's source and pages are names as the user gave them."""
+    """Record one claim. The draft names its source and pages as the user gave them."""
     if not allow_secret:
         refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
     sources = Sources(vault, [draft], allow_secret=allow_secret)
     with writing(vault, dry_run=dry_run) as change:
         sources.add_to(change)
         drafter = Drafter(change)
-        return landed(drafter, drafter.add(with_paths(draft, sources, drafter.ledger)), "claim")
+        return land_claim(drafter, drafter.add(with_paths(draft, sources, drafter.ledger)), "claim")
 
 
 def with_paths(draft: ClaimDraft, sources: Sources, ledger: Ledger) -> ClaimDraft:
-    """A claim is in its source's scope unless it has one, and cites no page of another."""
+    """Return the draft with paths for names, and its source's scope if it has none.
+
+    A page from an unrelated scope is refused.
+    """
     view = ledger.view
     source = None if draft.source is None else sources.page(draft)
     scope = draft.scope or (_scope_of(view, source) if source else "")
     about = [find(view, name, scope_with(view, name, scope)) for name in draft.about]
     for path in filter(None, (source, *about)):
-        if not _in_line(scope, theirs := _scope_of(view, path)):
+        if not _on_one_branch(scope, theirs := _scope_of(view, path)):
             raise WikiError(
                 "other-scope",
                 f"{path} belongs to {theirs}, and this claim to {scope}. "
@@ -73,14 +76,14 @@ def _scope_of(view: View, path: str) -> str:
     return page.scope if page else ""
 
 
-def _in_line(a: str, b: str) -> bool:
+def _on_one_branch(a: str, b: str) -> bool:
     """Whether one scope is the other, or above it."""
     a, b = keys.identity(a), keys.identity(b)
     return a in keys.levels(b) or b in keys.levels(a)
 
 
-def landed(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
-    """Lands a change whose point is one claim, and says what it did."""
+def land_claim(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
+    """Write a change that is about one claim, and report what it did."""
     change, key = drafter.change, drafted.address.key
     new_key = not drafter.ledger.record_index.records(key)
     similar = keys.similar(key, drafter.ledger.all_keys()) if new_key else []

@@ -97,6 +97,7 @@ def proposals(vault: Vault) -> Waiting:
 
 
 def waiting(ledger: Ledger) -> Waiting:
+    """Return what waits for a person: proposals, claims to review and broken records."""
     found = Waiting([], [p for p in ledger.relations.proposals if p.state == "proposed"], [], [])
     for slot in report.flagged(ledger, "proposed", "review", "broken"):
         found.problems.extend(report.problems(slot))

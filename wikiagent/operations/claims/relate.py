@@ -1,4 +1,4 @@
-"""`supersede` and `contradict`: two whole pages or sources, or two claims."""
+"""`supersede` and `contradict`: relate two whole pages or sources, or two claims."""
 
 import os
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ def relate(
         if a and b and proposed:
             raise WikiError("usage", "To propose a value, use `wiki claim KEY VALUE --proposed`.")
         if a and b and path != other:
-            done = _claims(change, a[1], relation, b[1], reason)
+            done = _relate_claims(change, a[1], relation, b[1], reason)
         else:
             done = pages.relate(change, path, relation, other, proposed=proposed, reason=reason)
         title = f"{stem(path)} {relation} {stem(other)}" + (f": {reason}" if reason else "")
@@ -62,7 +62,7 @@ def relate(
 
 
 def _path(ledger: Ledger, name: str) -> str:
-    """A claim's id, a page's name, or the file that a source was ingested from."""
+    """Return the page meant by a claim's id, a page's name, or an ingested file's path."""
     view = ledger.view
     if found := ledger.claim_by_id(name):
         return found[1].claim.path
@@ -74,10 +74,10 @@ def _path(ledger: Ledger, name: str) -> str:
     return page_of(view, view.find(name))
 
 
-def _claims(
+def _relate_claims(
     change: Change, a: JudgedClaim, relation: str, b: JudgedClaim, reason: str
 ) -> pages.DraftedRelation:
-    """A record is never edited, so the relation goes on a restatement."""
+    """Relate two claims. A record is never edited, so the relation goes on a restatement."""
     drafter = Drafter(change)
     if b.claim.id in (a.claim.supersedes if relation == "supersedes" else a.contradicted_by):
         return pages.DraftedRelation("unchanged")

@@ -1,4 +1,4 @@
-"""`resolve`: settles a conflict by restating the winner over the whole cluster."""
+"""`resolve`: settles a conflict by restating the winner as the successor of all its rivals."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from wikiagent.claims.draft import Drafter
 from wikiagent.claims.times import FOREVER
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
-from wikiagent.operations.claims.claim import Claimed, landed
+from wikiagent.operations.claims.claim import Claimed, land_claim
 from wikiagent.operations.claims.restate import restated
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
@@ -64,4 +64,4 @@ def resolve(
         for id in winner.contradicted_by:
             if id not in history:
                 drafter.rule("retracts", id, reason=reason)
-        return landed(drafter, drafted, "resolve")
+        return land_claim(drafter, drafted, "resolve")

@@ -1,4 +1,4 @@
-"""Says again what a claim says, as a new claim: how a meaning is confirmed without an edit."""
+"""Copies a claim into a new one that supersedes it, since a record is never edited."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,10 @@ from wikiagent.errors import Refused
 
 
 def restated(drafter: Drafter, judged: JudgedClaim, **changes: Any) -> Claim:
-    """Its value, interval and sources. Where those no longer back it, the actor's word does."""
+    """Return a successor with the claim's value, interval and sources, but for `changes`.
+
+    If the sources no longer back the claim, the successor rests on the actor's own statement.
+    """
     ledger, claim = drafter.ledger, judged.claim
     check_permitted(drafter, claim)
     accepted = [verdict.recorded for verdict in judged.verdicts if verdict.action == "accepts"]

@@ -43,7 +43,7 @@ class Ruled(Written):
 def rule_on(
     vault: Vault, action: Action, ids: Sequence[str] | None, *, reason: str, dry_run: bool
 ) -> Ruled:
-    """Accepts or rejects these, or with None every proposal that can be."""
+    """Accept or reject the proposals with these ids or, given None, all that can be."""
     refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
@@ -59,20 +59,20 @@ def rule_on(
         subjects: list[Claim | ProposedRelation] = [*claims]
         subjects += [relations[id] for id in dict.fromkeys(ids) if id in relations]
         for subject in subjects:
-            said = _said(subject)
+            said = _subject_text(subject)
             try:
                 if isinstance(subject, Claim):
                     if everything and action == "accepts":
                         _check_uncontested(drafter, subject)
-                    outcome = _on_claim(drafter, action, subject, reason, ids)
+                    outcome = _rule_on_claim(drafter, action, subject, reason, ids)
                 else:
-                    outcome = _on_relation(drafter, action, subject, reason)
+                    outcome = _rule_on_relation(drafter, action, subject, reason)
                 rulings.append(Ruling(subject.id, outcome, said))
             except WikiError as error:
                 if not everything:
                     raise
                 rulings.append(Ruling(subject.id, "skipped", said, error.message))
-        return _landed(drafter, action, rulings, claims)
+        return _land_rulings(drafter, action, rulings, claims)
 
 
 def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run: bool) -> Ruled:
@@ -85,7 +85,9 @@ def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run
         if state in ("proposed", "rejected"):
             raise WikiError("not-live", f"{id} is {state}, and never held. Use `wiki reject {id}`.")
         if state == "retracted":
-            return _landed(drafter, "retracts", [Ruling(id, "unchanged", _said(claim))], [claim])
+            return _land_rulings(
+                drafter, "retracts", [Ruling(id, "unchanged", _subject_text(claim))], [claim]
+            )
         if restore is None and claim.supersedes and state != "superseded":
             older = guards.named([slot.claims[i] for i in claim.supersedes])
             raise WikiError(
@@ -96,19 +98,19 @@ def retract(vault: Vault, id: str, *, restore: bool | None, reason: str, dry_run
         drafter.rule("retracts", id, reason=reason, restore=bool(restore and claim.supersedes))
         same = [s.claim for s in slot.before.upholders(claim) if s.claim.id != id]
         note = f"The value still holds by {guards.named(same)}. If it is untrue, retract that too."
-        ruling = Ruling(id, "retracted", _said(claim), note if same else "")
-        return _landed(drafter, "retracts", [ruling], [claim])
+        ruling = Ruling(id, "retracted", _subject_text(claim), note if same else "")
+        return _land_rulings(drafter, "retracts", [ruling], [claim])
 
 
 def _check_uncontested(drafter: Drafter, proposal: Claim) -> None:
-    """Accepting in bulk must not let the order of proposals pick a winner."""
+    """Refuse a proposal that has competitors, so that their order picks no winner."""
     slot, _ = drafter.find(proposal.id)
     if not slot.is_stale(proposal) and (others := slot.competitors(proposal)):
         message = f"It competes with {guards.named(others)}. Accept the right one by its id."
         raise Refused("contested", message)
 
 
-def _on_claim(
+def _rule_on_claim(
     drafter: Drafter, action: Action, claim: Claim, reason: str, named: Collection[str]
 ) -> str:
     slot, _ = drafter.find(claim.id)
@@ -116,7 +118,7 @@ def _on_claim(
     check_permitted(drafter, claim)
     if state == "proposed":
         if action == "accepts" and (claim.edited or not claim.seal):
-            drafter.put(_adopted(drafter, claim))
+            drafter.put(_as_proposal(drafter, claim))
         return drafter.rule(action, claim.id, reason=reason).done
     if action == "rejects":
         if state == "rejected":
@@ -124,15 +126,15 @@ def _on_claim(
         message = f"{claim.id} is {state}, not a proposal. If it is untrue, `wiki retract` it."
         raise WikiError("not-a-proposal", message)
     if judged.doubts and state != "superseded":
-        return _confirmed(drafter, judged, reason, named)
+        return _confirm(drafter, judged, reason, named)
     if state in ("rejected", "retracted") or not claim.proposed:
         message = f"{claim.id} is {state}, not a proposal or under review. See `wiki proposals`."
         raise WikiError("not-a-proposal", message)
     return "unchanged"
 
 
-def _adopted(drafter: Drafter, page: Claim) -> Claim:
-    """A page that a person wrote or edited, as a sealed proposal on that same page."""
+def _as_proposal(drafter: Drafter, page: Claim) -> Claim:
+    """Return a page that a person wrote or edited as a sealed proposal on that same page."""
     ledger = drafter.ledger
     cited = [] if page.edited else ledger.sources(page)
     source = next((path for path in cited if ledger.view.meta(path).get("sha256")), None)
@@ -155,25 +157,29 @@ def _adopted(drafter: Drafter, page: Claim) -> Claim:
     return replace(claim, valid_from=page.valid_from, valid_until=page.valid_until)
 
 
-def _confirmed(drafter: Drafter, judged: JudgedClaim, reason: str, named: Collection[str]) -> str:
-    """Records a claim under review anew, resting on what holds now."""
+def _confirm(drafter: Drafter, judged: JudgedClaim, reason: str, named: Collection[str]) -> str:
+    """Restate a claim that is under review, on the premises that hold now."""
     claim, premises = judged.claim, []
     for slot, premise in filter(None, map(drafter.ledger.claim_by_id, claim.depends_on)):
-        heirs = slot.upholders(premise.claim) or slot.live
-        open_ = [s.claim for s in heirs if s.state != "current" and s.claim.id not in named]
-        if open_:
+        successors = slot.upholders(premise.claim) or slot.live
+        unsettled = [
+            s.claim for s in successors if s.state != "current" and s.claim.id not in named
+        ]
+        if unsettled:
             raise Refused(
                 "not-live",
-                f"{claim.id} rests on {guards.named(open_)}, which is not settled. "
+                f"{claim.id} rests on {guards.named(unsettled)}, which is not settled. "
                 f"Start there: `wiki current {premise.claim.key}`.",
             )
-        premises += [heirs[-1].claim.id] if heirs else []
+        premises += [successors[-1].claim.id] if successors else []
     new = restated(drafter, judged, depends_on=tuple(premises), reason=reason or claim.reason)
     drafter.put(new, replaces_all=False)
     return "confirmed"
 
 
-def _on_relation(drafter: Drafter, action: Action, proposal: ProposedRelation, reason: str) -> str:
+def _rule_on_relation(
+    drafter: Drafter, action: Action, proposal: ProposedRelation, reason: str
+) -> str:
     done = action.removesuffix("s") + "ed"
     if proposal.state == done:
         return "unchanged"
@@ -187,13 +193,16 @@ def _on_relation(drafter: Drafter, action: Action, proposal: ProposedRelation, r
     return done
 
 
-def _said(subject: Claim | ProposedRelation) -> str:
+def _subject_text(subject: Claim | ProposedRelation) -> str:
     if isinstance(subject, Claim):
         return statement(subject.key, subject.scope, subject.value)
     return f"{stem(subject.page)} {subject.relation} {stem(subject.other)}"
 
 
-def _landed(drafter: Drafter, action: Action, rulings: list[Ruling], claims: list[Claim]) -> Ruled:
+def _land_rulings(
+    drafter: Drafter, action: Action, rulings: list[Ruling], claims: list[Claim]
+) -> Ruled:
+    """Write the verdicts, and report what holds now in each slot."""
     change = drafter.change
     drafter.write(notes(change))
     ledger = Ledger(change.view)

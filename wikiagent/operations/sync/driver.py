@@ -15,7 +15,7 @@ class Driven:
 
 
 def drive(base: Path, ours: Path, theirs: Path) -> Driven:
-    """The result replaces `ours`, as git expects."""
+    """Merge the three files, and write the result over `ours`, as git expects."""
     try:
         data, clean = merge_bytes(*(file.read_bytes() for file in (base, ours, theirs)))
     except WikiError as error:
@@ -25,7 +25,10 @@ def drive(base: Path, ours: Path, theirs: Path) -> Driven:
 
 
 def merge_bytes(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    """Keeps the encoding of `ours`, unless that cannot hold what the other side wrote."""
+    """Return the merged page, and whether the merge was clean.
+
+    It keeps the encoding of `ours`, unless that cannot hold what the other side wrote.
+    """
     text, clean = merge(*map(decode, (base, ours, theirs)))
     try:
         return encode_like(text, ours), clean

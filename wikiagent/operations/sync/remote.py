@@ -16,7 +16,7 @@ class Remote(NamedTuple):
         return f"{self.name}/{self.branch}"
 
     def fetch(self) -> str | None:
-        """The remote branch's commit, or None while there is no such branch."""
+        """Fetch the remote branch and return its commit, or None while there is no such branch."""
         copy = f"refs/remotes/{self}"
         done = self.git.attempt("fetch", "-q", "--", self.name, f"+refs/heads/{self.branch}:{copy}")
         if done.ok:
@@ -30,7 +30,7 @@ class Remote(NamedTuple):
         )
 
     def push(self) -> str | None:
-        """None, or why the remote would not have it."""
+        """Push this branch. Return None, or why the remote refused it."""
         track = () if self.tracked else ("--set-upstream",)
         done = self.git.attempt(
             "push", "-q", *track, "--", self.name, f"HEAD:refs/heads/{self.branch}"

@@ -14,7 +14,7 @@ from wikiagent.write import land, writing
 
 DRIVER = "wiki"
 # Plugins keep their keys in data.json.
-_OBSIDIANS = (".obsidian/workspace*.json", ".obsidian/plugins/*/data.json", ".trash/")
+_OBSIDIAN_IGNORES = (".obsidian/workspace*.json", ".obsidian/plugins/*/data.json", ".trash/")
 
 
 def require_git() -> None:
@@ -22,7 +22,7 @@ def require_git() -> None:
 
 
 def set_up_git(vault: Vault, *, dry_run: bool) -> list[str]:
-    """Makes a repository if the vault is in none, and commits the vault. Gives what it wrote."""
+    """Commit the vault, making a repository if it is in none. Return the files written."""
     with writing(vault, dry_run=dry_run) as change:
         changed = write_rules(change)
     if not dry_run:
@@ -36,7 +36,10 @@ def set_up_git(vault: Vault, *, dry_run: bool) -> list[str]:
 
 
 def write_rules(change: Change) -> list[str]:
-    """Once only: an ignore that a person has taken out since, to share handoffs, stays out."""
+    """Add our lines to .gitattributes and .gitignore, and return the files changed.
+
+    It does so only once: an ignore that a person has since removed, to share handoffs, stays out.
+    """
     layout = change.layout
     if f"merge={DRIVER}" in (change.view.text(".gitattributes") or ""):
         return []
@@ -51,13 +54,13 @@ def write_rules(change: Change) -> list[str]:
     ]
     ignores = [".wiki/", f"{HANDOFFS}/", f"{pattern(memory_folder(layout))}/"]
     _add_lines(change, ".gitattributes", attributes)
-    _add_lines(change, ".gitignore", [*ignores, *_OBSIDIANS])
+    _add_lines(change, ".gitignore", [*ignores, *_OBSIDIAN_IGNORES])
     written = land(change, "sync", "set up git", generate=False, undoable=False, permitted=True)
     return written.changed
 
 
 def register_driver(git: Git) -> None:
-    """A clone does not inherit this, as git never takes a command from a repository."""
+    """Set the merge driver in this clone's git settings, which no clone inherits."""
     # -P keeps a folder called wikiagent in the vault from being imported.
     python = shlex.quote(Path(sys.executable).as_posix())
     command = f"{python} -P -m wikiagent merge-driver %O %A %B"

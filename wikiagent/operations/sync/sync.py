@@ -22,7 +22,7 @@ from wikiagent.vault.git import Git, unfinished
 from wikiagent.vault.settings import FORMAT, SETTINGS_FILE
 from wikiagent.write import holding, land
 
-_RACES = 8
+_PUSH_ATTEMPTS = 8
 _NOTE = "wiki-sync.json"
 """In the `.git` folder during a merge that sync began: its commit, and the clashes shown."""
 
@@ -55,6 +55,7 @@ class Synced:
 
 
 def sync(vault: Vault, *, dry_run: bool) -> Synced:
+    """Exchange changes with the remote or, in a dry run, report what would be exchanged."""
     git = Git(vault.root)
     folder = git.folder()
     # The repository around a vault may be a project, or a home folder, that never meant to hold it.
@@ -99,6 +100,8 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
 
 @dataclass
 class _Run:
+    """One run of `sync`, and the files that it has dealt with so far."""
+
     vault: Vault
     git: Git
     folder: Path
@@ -108,7 +111,10 @@ class _Run:
     clashes: list[str] = field(default_factory=list)
 
     def shown_clashes(self) -> list[str] | None:
-        """None unless a merge of ours is open. Anyone else's unfinished work is left to them."""
+        """Return the clashes shown earlier if a merge of ours is open, or None if none is.
+
+        Anyone else's unfinished merge or rebase is refused, and left to them.
+        """
         if not (begun := unfinished(self.folder)):
             return None
         with suppress(OSError, ValueError, TypeError):
@@ -122,6 +128,7 @@ class _Run:
         )
 
     def preview(self, remote: Remote) -> bool:
+        """Note what would be committed and pulled. Return False, since nothing is pushed."""
         self.committed = {*self.git.run("ls-files", "-z", "-mo", "--exclude-standard").names}
         self.clashes = self.shown_clashes() or []
         if theirs := remote.fetch():
@@ -129,17 +136,20 @@ class _Run:
         return False
 
     def exchange(self, remote: Remote) -> bool:
-        """The network is used outside the lock, so that it holds up no writer."""
+        """Fetch, merge and push, again if someone pushed first. Return whether it pushed.
+
+        The network is used outside the lock, so that it holds up no writer.
+        """
         setup.register_driver(self.git)
         theirs = remote.fetch()
-        for race in range(_RACES):
+        for attempt in range(_PUSH_ATTEMPTS):
             with holding(self.vault):
-                self._take_in(theirs, remote)
+                self._commit_and_merge(theirs, remote)
             if self.clashes or self.git.run("rev-parse", "HEAD").text == theirs:
                 return False
             if not (complaint := remote.push()):
                 return True
-            time.sleep(random.uniform(0, 0.1 * race))
+            time.sleep(random.uniform(0, 0.1 * attempt))
             known, theirs = theirs, remote.fetch()
             if theirs == known and "lock" not in complaint:
                 break
@@ -149,14 +159,14 @@ class _Run:
             "Run `wiki sync` again once the remote will take it.",
         )
 
-    def _take_in(self, theirs: str | None, remote: Remote) -> None:
+    def _commit_and_merge(self, theirs: str | None, remote: Remote) -> None:
         if (shown := self.shown_clashes()) is not None:
-            self._conclude(shown, remote)
+            self._finish_merge(shown, remote)
             if self.clashes:
                 return
         self._commit()
         if theirs and not self.git.attempt("merge-base", "--is-ancestor", theirs, "HEAD").ok:
-            self._check(theirs, remote)
+            self._check_remote(theirs, remote)
             self.pulled |= self._incoming(theirs)
             self._merge(theirs, remote)
         if not self.clashes and self._tidy({}):
@@ -169,15 +179,15 @@ class _Run:
         self.committed.update(setup.commit_everything(self.git, self.vault.actor, message))
 
     def _merge(self, theirs: str, remote: Remote) -> None:
-        if namesakes := twins.namesakes(self.vault, self.git, theirs):
+        if name_collisions := twins.name_collisions(self.vault, self.git, theirs):
             with drafting(self.vault, dry_run=False) as change:
-                twins.make_way(change, namesakes)
+                twins.rename_ours(change, name_collisions)
                 land(change, "sync", "rename sources", undoable=False, permitted=True)
             self._commit()
         (self.folder / _NOTE).write_text(json.dumps([theirs, []]), encoding="ascii")
         done = self.git.attempt(*self.git.identity(self.vault.actor), *_MERGE, theirs)
         if unfinished(self.folder):
-            self._conclude([], remote)
+            self._finish_merge([], remote)
         elif not done.ok:
             raise WikiError(
                 "git",
@@ -185,13 +195,14 @@ class _Run:
                 "Commit or move those files, and run `wiki sync` again.",
             )
 
-    def _conclude(self, shown: list[str], remote: Remote) -> None:
+    def _finish_merge(self, shown: list[str], remote: Remote) -> None:
+        """Settle the open merge, and commit it unless a clash is left for a person."""
         self.clashes, kept = settle(self.vault, self.git, shown)
         self.kept.update(kept)
         theirs = self.git.run("rev-parse", "MERGE_HEAD").text
         (self.folder / _NOTE).write_text(json.dumps([theirs, self.clashes]), encoding="ascii")
         if not self.clashes:
-            self._tidy(renames.departures(self.git))
+            self._tidy(renames.removed_files(self.git))
             self.git.run("add", "--all", ".")
             self.git.run(
                 *self.git.identity(self.vault.actor), "commit", "-qm", f"sync: merge {remote}"
@@ -199,11 +210,11 @@ class _Run:
             (self.folder / _NOTE).unlink()
 
     def _tidy(self, gone: dict[str, str]) -> bool:
-        """Does what follows from both sides' files together. True if that changed anything."""
+        """Repair links, join duplicate sources and regenerate. Return whether a file changed."""
         self.vault = Vault(self.vault.root, self.vault.actor)
         with drafting(self.vault, dry_run=False) as change:
-            renames.follow(change, gone)
-            twins.unite(change, self.pulled)
+            renames.repair_links(change, gone)
+            twins.join_duplicates(change, self.pulled)
             text = change.view.whole.text(change.layout.log) or ""
             if '"purges":' in text:
                 # A union brings back the other side's copy of an entry that was purged.
@@ -215,11 +226,13 @@ class _Run:
         return written.op is not None
 
     def _incoming(self, theirs: str) -> set[str]:
+        """Return the files that the commit `theirs` would change here."""
         listing = ("--name-only", "-z")
         done = self.git.attempt("diff", *listing, "--relative", "--no-renames", f"HEAD...{theirs}")
         return {*(done if done.ok else self.git.run("ls-tree", "-r", *listing, theirs)).names}
 
-    def _check(self, theirs: str, remote: Remote) -> None:
+    def _check_remote(self, theirs: str, remote: Remote) -> None:
+        """Refuse a remote that holds no wiki, or a vault of a newer format."""
         settings = self.git.blob(theirs, SETTINGS_FILE)
         if settings is None and not self.git.attempt("merge-base", "HEAD", theirs).ok:
             raise WikiError(

@@ -1,4 +1,4 @@
-"""Sources that two people ingested apart: the same bytes twice, or one name for different ones."""
+"""Handles sources that two people ingested apart: the same bytes twice, or one name for two."""
 
 import re
 from collections import defaultdict
@@ -28,8 +28,8 @@ _RULE = "duplicate-page"
 _TITLE = re.compile(r"(?m)^# .*\n")
 
 
-def namesakes(vault: Vault, git: Git, theirs: str) -> list[str]:
-    """Our new source pages whose path the other side has given to another source."""
+def name_collisions(vault: Vault, git: Git, theirs: str) -> list[str]:
+    """Return our new source pages whose path the other side has given to another source."""
     listing = ("diff", "--name-only", "--relative", "--no-renames", "--diff-filter=A", "-z")
     added = [git.attempt(*listing, span) for span in (f"HEAD...{theirs}", f"{theirs}...HEAD")]
     both = set(added[0].names).intersection(added[1].names)
@@ -44,22 +44,22 @@ def namesakes(vault: Vault, git: Git, theirs: str) -> list[str]:
     return sorted(p for p in both if vault.layout.kind(p) == "page" and differs(p))
 
 
-def make_way(change: Change, paths: Collection[str]) -> None:
-    """Before the merge, while it is still known which links mean our source."""
+def rename_ours(change: Change, paths: Collection[str]) -> None:
+    """Rename our source pages before the merge, while it is known which links mean them."""
     for path in paths:
         if source := source_at(change.view.whole, path):
             name = f"{stem(path)[:100]} {source.latest.sha256[:8]}"
             move_file(change, path, change.new_path(path.rpartition("/")[0], name))
 
 
-def unite(change: Change, published: Collection[str]) -> None:
-    """Leaves one page and one file for each source: the `published` ones, which others link."""
+def join_duplicates(change: Change, published: Collection[str]) -> None:
+    """Leave one page and one file for each source, preferring the `published` ones."""
     view = change.view.whole
     copies = defaultdict(list)
     for raw in view.files("raw"):
         for mark in re.findall(r"\.([0-9a-f]{8})(?=\.|$)", raw):
             copies[mark].append(raw)
-    for kept, *others in _alike(view, published):
+    for kept, *others in _duplicate_groups(view, published):
         sha = kept.latest.sha256
         for other in others:
             _join_pages(change, kept.page, other.page)
@@ -68,11 +68,14 @@ def unite(change: Change, published: Collection[str]) -> None:
 
 
 def repair(draft: RepairDraft) -> None:
-    """For `lint --fix` after a plain merge. It joins only what ingest wrote, and leaves `raw/`."""
+    """Join duplicate source pages, for `lint --fix` after a plain merge.
+
+    It joins only what ingest wrote, and leaves `raw/` alone.
+    """
     change, run = draft.change, draft.run
     if _RULE not in run.rules or change.hidden:
         return
-    for group in _alike(run.view, ()):
+    for group in _duplicate_groups(run.view, ()):
         pages = [source.page for source in group] if group[1:] else []
         pages = [p for p in pages if not run.ignored(p) and _is_ingested(change.view, p)]
         for other in pages[1:]:
@@ -84,8 +87,8 @@ def repair(draft: RepairDraft) -> None:
                 draft.repairs.append(Repair(_RULE, other, 1, message))
 
 
-def _alike(view: View, published: Collection[str]) -> list[list[Source]]:
-    """The sources by bytes and scope, with the one to keep first."""
+def _duplicate_groups(view: View, published: Collection[str]) -> list[list[Source]]:
+    """Group the sources by bytes and scope, with the one to keep first in each group."""
     groups = defaultdict(list)
     for source in sorted(sources(view), key=lambda s: (s.page not in published, s.page)):
         if (page := view.page(source.page)) and page.kind == "page":
@@ -98,6 +101,7 @@ def _is_ingested(view: View, path: str) -> bool:
 
 
 def _join_pages(change: Change, kept: str, other: str) -> bool:
+    """Merge the page `other` into `kept`. Return False, changing nothing, if they clash."""
     view = change.view.whole
     ours, theirs = (view.text(path) or "" for path in (kept, other))
     if not merge("", ours, theirs).clean:
@@ -105,7 +109,7 @@ def _join_pages(change: Change, kept: str, other: str) -> bool:
     repoint(change, other, kept, merging=False)
     view = change.view.whole
     ours, theirs = (view.text(path) or "" for path in (kept, other))
-    change.write(kept, merge("", ours, _retold(theirs, ours)).text)
+    change.write(kept, merge("", ours, _with_our_summary(theirs, ours)).text)
     change.delete(other)
     for path in {edge.source for edge in change.view.whole.links_to(kept)}:
         if change.layout.kind(path) == "page":
@@ -113,8 +117,8 @@ def _join_pages(change: Change, kept: str, other: str) -> bool:
     return True
 
 
-def _retold(theirs: str, ours: str) -> str:
-    """With our title and our account of the source, so that only what a person added differs."""
+def _with_our_summary(theirs: str, ours: str) -> str:
+    """Give their page our title and generated summary, so only what a person added differs."""
     if title := _TITLE.search(ours):
         theirs = _TITLE.sub(lambda _: title[0], theirs, count=1)
     block = generated(ours, BLOCK)
@@ -122,7 +126,7 @@ def _retold(theirs: str, ours: str) -> str:
 
 
 def _cite_once(change: Change, path: str) -> None:
-    """What was taken from the two copies now reads the same."""
+    """Remove a page's repeated cited lines and `sources`, left by joining two copies."""
     view = change.view.whole
     text, meta = view.text(path) or "", view.meta(path)
     lines = list(citations.cited_lines(text))
@@ -137,7 +141,10 @@ def _cite_once(change: Change, path: str) -> None:
 
 
 def _join_files(change: Change, source: Source, copies: list[str]) -> None:
-    """`copies` were named by wiki after this source's hash. A file that a person named stays."""
+    """Remove the copies of a source's raw file that wiki named after its hash.
+
+    A file that a person named stays.
+    """
     view, sha, raw = change.view.whole, source.latest.sha256, source.latest.raw
     if view.sha(raw) != sha:
         # The other side's file took the name, and ours was kept beside it.

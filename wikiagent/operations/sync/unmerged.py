@@ -23,12 +23,15 @@ class Settled(NamedTuple):
 
 
 def settle(vault: Vault, git: Git, shown: Collection[str]) -> Settled:
-    """`shown` are clashes of an earlier run, which a person may have edited since."""
+    """Merge and stage what can be, and report the rest.
+
+    `shown` are the clashes of an earlier run, which a person may have edited since.
+    """
     settled = Settled([], [])
     done: list[str] = []
     for path, stages in _unmerged(git).items():
         if path in shown or path.startswith("../"):
-            ready = path in shown and not _is_marked(vault, path)
+            ready = path in shown and not _has_markers(vault, path)
         elif not {"2", "3"} <= stages:
             # git has left the side that exists in place.
             if stages != {"1"} and vault.layout.kind(path) != "index":
@@ -41,7 +44,7 @@ def settle(vault: Vault, git: Git, shown: Collection[str]) -> Settled:
         listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
         git.run("add", "--all", "--force", *listed, stdin=b"\0".join(map(os.fsencode, done)))
     # Staging a file is no proof that its clash was looked at.
-    settled.clashes.extend(p for p in shown if p not in settled.clashes and _is_marked(vault, p))
+    settled.clashes.extend(p for p in shown if p not in settled.clashes and _has_markers(vault, p))
     return settled
 
 
@@ -56,6 +59,7 @@ def _unmerged(git: Git) -> dict[str, set[str]]:
 
 
 def _merge(vault: Vault, git: Git, path: str, kept: list[str]) -> bool:
+    """Merge one file that both sides changed. Return False if a person must finish it."""
     disk.check_target(vault.root, path)
     base, ours, theirs = (git.blob(f":{stage}", path) or b"" for stage in "123")
     file = vault.root / path
@@ -69,7 +73,7 @@ def _merge(vault: Vault, git: Git, path: str, kept: list[str]) -> bool:
                 data, clean = merge_bytes(base, ours, theirs)
                 file.write_bytes(data)
                 return clean
-        elif _is_marked(vault, path):
+        elif _has_markers(vault, path):
             return False
     # What was published first keeps the name. A source's text is the same source's, either way.
     if "/.text/" not in path:
@@ -80,7 +84,8 @@ def _merge(vault: Vault, git: Git, path: str, kept: list[str]) -> bool:
     return True
 
 
-def _is_marked(vault: Vault, path: str) -> bool:
+def _has_markers(vault: Vault, path: str) -> bool:
+    """Whether the file holds git's conflict markers."""
     with suppress(OSError, WikiError):
         return has_conflict(decode((vault.root / path).read_bytes()))
     return False
