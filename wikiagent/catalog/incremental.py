@@ -1,12 +1,15 @@
-"""Keeps a table about the whole vault in the cache, and updates it from what changed.
+"""Keeps tables about the whole vault in the cache, and updates them from the files that changed.
 
-It lives beside the catalog, not in it, so that a reader never waits for a writer.
+`cached_table` keeps a dict beside the catalog, so a reader never waits for a writer. `extend` keeps
+SQL tables inside it, to be joined with its own and rolled back with a draft. Both, like the search
+index, learn what changed from `View.changed_since`.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from wikiagent.catalog.database import Again
 from wikiagent.catalog.derived import Derived
 from wikiagent.catalog.view import View
 
@@ -52,6 +55,41 @@ def cached_table(view: View, name: str, update: Callable[[Table | None, set[str]
     states = [tuple(each) for each in (new, state) if each]
     view.derived.put(name, [*rows, ("", shape, states)])
     return table
+
+
+def extend(
+    view: View,
+    name: str,
+    schema: str,
+    concerns: Callable[[str], bool],
+    update: Callable[[View, set[str] | None], None],
+) -> None:
+    """Makes the tables in `schema` current, after which `view.db` may be queried for them.
+
+    `update` gets the whole view and the changed paths that `concerns` it, or None to start
+    afresh. The tables are rolled back with a draft. Give a new `name` to a new `schema`.
+    """
+    db, mark = view.db, view.mark
+    row = db.execute("SELECT mark FROM extensions WHERE name = ?", (name,)).fetchone()
+    if row and row[0] == mark:
+        return
+    changed = view.changed_since(row[0]) if row else None
+    if changed is not None:
+        changed = set(filter(concerns, changed))
+        if not changed and not view.draft:
+            return
+    if not row:
+        for statement in schema.split(";"):
+            db.execute(statement)
+    db.execute("INSERT OR REPLACE INTO extensions VALUES (?, ?)", (name, mark))
+    if changed is None or changed:
+        update(view.whole, changed)
+    if not view.draft:
+        # A reader must not keep the write lock, and must go on with the state that it began with.
+        db.execute("COMMIT")
+        db.execute("BEGIN")
+        if view.mark != mark:
+            raise Again("the vault changed")
 
 
 def _latest(view: View, name: str, shape: str) -> tuple[_State, Table, set[str]] | None:

@@ -5,7 +5,7 @@ from itertools import compress, count, pairwise
 from zlib import crc32
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.extension import extend
+from wikiagent.catalog.incremental import extend
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import wikilinks_to_words

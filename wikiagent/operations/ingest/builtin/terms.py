@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from wikiagent.catalog.extension import extend
+from wikiagent.catalog.incremental import extend
 from wikiagent.catalog.sources import Source, source_at, sources
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError

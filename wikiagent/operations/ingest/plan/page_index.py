@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from wikiagent.catalog.extension import extend
+from wikiagent.catalog.incremental import extend
 from wikiagent.catalog.view import View
 from wikiagent.text.inflection import roots
 from wikiagent.text.names import name_key, name_words
