@@ -74,7 +74,7 @@ class KeySummary:
         return list(map(Row._make, self._rows()))
 
     def newest(self, limit: int) -> dict[str, tuple[list[Row], int]]:
-        """Return the latest undisputed rows, and their total, by `decision`, `fact`, `scheduled`."""
+        """Return the latest undisputed rows and a total: `decision`, `fact`, `scheduled`."""
         groups: dict[str, list[Any]] = {"decision": [], "fact": [], "scheduled": []}
         for row in self._rows():
             if (state := row[_STATE]) != "conflict":
