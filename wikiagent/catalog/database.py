@@ -9,14 +9,14 @@ from wikiagent import __version__
 from wikiagent.vault import Vault
 
 # Raise this when what is stored for an unchanged file changes.
-REVISION = 7
+REVISION = 8
 
 _LONGEST_LOG = 2_000_000
 
 INDEXES = {
     "files_key": "files(key)",
     "files_type": "files(kind, type)",
-    "files_private": "files(id) WHERE private",
+    "files_private": "files(id) WHERE privacy != ''",
     "properties_file": "properties(file)",
     "links_dest": "links(dest, prop)",
     "links_broken": "links(key) WHERE dest IS NULL",
@@ -27,7 +27,7 @@ CATALOG = """
 CREATE TABLE files(
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, key TEXT NOT NULL, kind TEXT NOT NULL,
     sha TEXT, type TEXT, title TEXT, summary TEXT, updated TEXT, scope TEXT, status TEXT,
-    private INTEGER, frontmatter INTEGER, error TEXT, error_line INTEGER);
+    privacy TEXT, personal INTEGER, frontmatter INTEGER, error TEXT, error_line INTEGER);
 CREATE TABLE listing(id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE stamps(path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
 CREATE TABLE details(file INTEGER PRIMARY KEY, meta BLOB, outline BLOB);

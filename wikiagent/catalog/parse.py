@@ -4,6 +4,7 @@ import marshal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wikiagent.catalog.privacy import Privacy, is_personal, page_privacy
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.frontmatter import strings
@@ -36,7 +37,8 @@ class Fields(NamedTuple):
     updated: str = ""
     scope: str = ""
     status: str = ""
-    private: int = 0
+    privacy: Privacy = ""
+    personal: int = 0
     frontmatter: int = 0
     error: str = ""
     error_line: int = 0
@@ -121,12 +123,8 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
         updated=one("updated"),
         scope=one("scope").strip("/"),
         status=one("status").lower(),
-        # Invalid YAML must not publish a page that asks to be private.
-        private=int(
-            _says_private(text[: front.body_start or 4096])
-            if front.error
-            else one("private").lower() not in ("", "false", "no", "off", "0", "null")
-        ),
+        privacy=page_privacy(settings, text, front),
+        personal=int(is_personal(settings, path, type)),
         frontmatter=int(front.present),
         error=front.error or "",
         error_line=front.error_line if front.error else 0,
@@ -172,10 +170,8 @@ def _heading_title(headings: list[tuple[int, str, int]]) -> str:
     return unescape(headings[0][1])
 
 
-def _says_private(block: str) -> bool:
-    return any(line.lower().startswith("private:") for line in block.split("\n"))
-
-
 def _unreadable(settings: Settings, path: str, stamp: int, sha: str, cause: str) -> Parsed:
-    fields = Fields(type=settings.type_at(path), title=stem(path), error=cause)
+    type = settings.type_at(path)
+    personal = int(is_personal(settings, path, type))
+    fields = Fields(type=type, title=stem(path), personal=personal, error=cause)
     return Parsed(path, stamp, sha, fields, properties=(("name", loose(stem(path))),))

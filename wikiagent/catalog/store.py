@@ -19,7 +19,7 @@ _FILES_AT_ONCE = 64
 # sqlite3 binds None and bools several times as slowly as text and numbers, hence `nullif` and ints.
 _INSERTS = (
     "INSERT OR REPLACE INTO files VALUES "
-    "(?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
+    "(?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
     "INSERT INTO details VALUES (?, ?, ?)",
     "INSERT INTO texts VALUES (?, CAST(? AS TEXT))",
     "INSERT INTO properties VALUES (?, ?, ?)",

@@ -21,6 +21,7 @@ from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import loose
 
 if TYPE_CHECKING:
+    from wikiagent.catalog.privacy import Privacy
     from wikiagent.catalog.refresh import Overlay
 
 T = TypeVar("T")
@@ -40,11 +41,24 @@ class Page(NamedTuple):
     scope: str
     status: str
     """As written. A claim's is only a mirror."""
-    private: bool
+    privacy: Privacy
+    """What its header asks for. See `catalog.privacy`."""
+    personal: bool
+    """Whether it has that type, or is in that folder."""
     frontmatter: bool
     error: str | None
     """Why the YAML is invalid or, if `error_line` is 0, why the file cannot be read."""
     error_line: int
+
+    @property
+    def private(self) -> bool:
+        """Whether its header keeps it out of the index, the log and exports."""
+        return bool(self.privacy)
+
+    @property
+    def confidential(self) -> bool:
+        """Whether it is private or personal, so that its words may go only to such pages."""
+        return bool(self.privacy or self.personal)
 
     @property
     def unreadable(self) -> bool:
@@ -127,7 +141,7 @@ class View:
     @cached_property
     def shared(self) -> View:
         """Without restricted and private files: for generated files that everyone can read."""
-        private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE private")]
+        private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE privacy != ''")]
         if not private and not self.settings.access.values:
             return self.whole
         from wikiagent.catalog.redact import VeiledView

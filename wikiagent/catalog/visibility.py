@@ -1,13 +1,12 @@
 """Which files a view leaves out: those that a rule hides, and those that would give them away."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from wikiagent.catalog.sources import source_at, source_with, sources
 from wikiagent.catalog.view import Page, View
-from wikiagent.markdown.frontmatter import bounds, strings
+from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault import access
 from wikiagent.vault.access import GENERATED, Rights, Subject
 from wikiagent.vault.layout import HANDOFFS, Kind
@@ -15,11 +14,6 @@ from wikiagent.vault.layout import HANDOFFS, Kind
 RECORD_TYPES = ("decision", "fact", "verdict", "relation")
 GENERATED_KINDS: tuple[Kind, ...] = ("index", "log", "mirror")
 _PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
-_NO = ("", "false", "no", "off", "0", "null")
-# Also in a block that is not quite frontmatter: TOML, a second one, or one after a blank line.
-_KEPT_IN = re.compile(
-    r"""(?i)(?:\A|[\r\n])(?:private *[:=] *["']?(?:true|yes)|publish *[:=] *["']?(?:false|no))\b"""
-)
 
 
 def subject_of(page: Page) -> Subject:
@@ -51,21 +45,6 @@ def unshared(whole: View, private: Iterable[str]) -> frozenset[str]:
 def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
     """What a rule keeps from any of these actors. One who may read nothing is no reader."""
     return {path for rights in rows if rights.reads for path in _denied(whole, rights)}
-
-
-def asks_privacy(whole: View, page: Page) -> bool:
-    """By `private: true` or `publish: false`, however it was typed."""
-    if page.private or page.unreadable:
-        return bool(page.private)
-    for key, value in whole.meta(page.path).items():
-        denies = "".join(strings(value)).lower() in _NO
-        if (key.lower(), denies) in (("private", False), ("publish", True)) and value:
-            return True
-    text = whole.text(page.path) or ""
-    if page.frontmatter and not page.error:
-        text = text[(bounds(text) or (0, 0, 0))[2] :].lstrip()
-        text = text[: (bounds(text) or (0, 0, 0))[2]]
-    return bool(_KEPT_IN.search(text[:2000]))
 
 
 def symbolic_links(whole: View) -> dict[str, str]:

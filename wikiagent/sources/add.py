@@ -17,7 +17,6 @@ from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
 from wikiagent.sources import source_page
 from wikiagent.sources import summary as digest
-from wikiagent.sources.audience import is_private
 from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.sources.statements import BODY_LINES, statements
 from wikiagent.text.secrets import redact
@@ -139,7 +138,7 @@ def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
 
 def _is_private_page(view: View, origin: str) -> bool:
     page = view.whole.page(origin)
-    return page is not None and is_private(page)
+    return page is not None and page.confidential
 
 
 def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wikiagent.catalog.view import Page, View
+from wikiagent.catalog.view import View
 from wikiagent.catalog.visibility import RECORD_TYPES, subject_of
 from wikiagent.claims.keys import identity, levels
 from wikiagent.vault import access
@@ -52,7 +52,7 @@ class Audiences:
                 raws = (e.dest for e in self._view.whole.links_from(path) if e.prop == "raw")
                 subjects += [Subject(raw) for raw in raws if raw]
             readers = self._readers(*subjects)
-            self._known[path] = Audience(identity(page.scope), is_private(page), readers)
+            self._known[path] = Audience(identity(page.scope), page.confidential, readers)
         return self._known[path]
 
     def obstacle(self, source: str, path: str) -> str | None:
@@ -87,7 +87,3 @@ class Audiences:
         return frozenset(
             row.actor for row in self._matrix if row.level(page) and all(map(row.ceiling, files))
         )
-
-
-def is_private(page: Page) -> bool:
-    return page.private or page.type == "personal"

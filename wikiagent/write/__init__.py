@@ -176,6 +176,6 @@ def _head(change: Change, own: list[str]) -> bytes:
     for path in own:
         # Personal pages may be outside git, and so outlive a checkout of an older log.
         page = change.view.shared.page(path)
-        if page and page.kind == "page" and page.type != "personal":
+        if page and page.kind == "page" and not page.personal:
             return json.dumps([change.op, path, disk.digest(change.edits[path].after)]).encode()
     return change.op.encode()

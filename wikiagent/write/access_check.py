@@ -112,7 +112,7 @@ def _parsed(change: Change, path: str, data: bytes) -> tuple[Subject, bool]:
 
     fields = parse(change.settings, path, data, disk.UNSETTLED, None).fields
     assert fields
-    return Subject(path, fields.type, fields.scope, bool(fields.error)), bool(fields.private)
+    return Subject(path, fields.type, fields.scope, bool(fields.error)), bool(fields.privacy)
 
 
 def _is_proposal(change: Change, path: str) -> bool:

@@ -11,7 +11,6 @@ from wikiagent.catalog.redact import VeiledView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import (
     RECORD_TYPES,
-    asks_privacy,
     restricted,
     symbolic_links,
     with_dependants,
@@ -190,17 +189,11 @@ class Publication:
 
 
 def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:
-    personal = whole.settings.folder("personal").casefold() + "/"
-
     def classes(page: Page) -> set[str]:
         if page.path.startswith(HANDOFFS + "/"):
             return {"handoffs"}
-        mine = page.type == "personal" or page.path.casefold().startswith(personal)
-        return {
-            name
-            for name, applies in (("personal", mine), ("private", asks_privacy(whole, page)))
-            if applies
-        }
+        applies = {"personal": page.personal, "private": page.private}
+        return {name for name in applies if applies[name]}
 
     pages = whole.pages(kinds=("page", "note"))
     paths = {page.path for page in pages if classes(page).difference(include)}

@@ -9,7 +9,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import scope_of, with_scope
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
-from wikiagent.catalog.visibility import asks_privacy, subject_of
+from wikiagent.catalog.visibility import subject_of
 from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
@@ -90,7 +90,7 @@ def _check(view: View, old: Page, host: Page) -> None:
             f"{old.path} stands for a source, which needs a page of its own. Merge the other way, "
             "or use `wiki supersede` or `wiki remove`.",
         )
-    if _is_private(view, old) and not _is_private(view, host):
+    if old.confidential and not host.confidential:
         raise WikiError(
             "other-scope",
             f"{old.path} is private and {host.path} is not. Merge the other way, "
@@ -109,11 +109,6 @@ def _check(view: View, old: Page, host: Page) -> None:
             f"{with_scope(view, old.path)} and {with_scope(view, host.path)} are kept apart. "
             "If they are for the same readers, give both the same `scope` property first.",
         )
-
-
-def _is_private(view: View, page: Page) -> bool:
-    personal = page.path.casefold().startswith(view.settings.folder("personal").casefold() + "/")
-    return personal or page.type == "personal" or asks_privacy(view.whole, page)
 
 
 def _differs(view: View, old: Page, host: Page) -> bool:

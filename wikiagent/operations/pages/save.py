@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import lookup, scope_of, similar, with_scope
+from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.catalog.view import View
 from wikiagent.claims.keys import checked, levels
 from wikiagent.errors import WikiError
@@ -132,7 +133,7 @@ def _extend(change: Change, path: str, note: Note) -> None:
         properties["summary"] = one_line(note.summary, 300)
     if new_tags := [tag for tag in note.tags if tag not in old_tags]:
         properties["tags"] = [*old_tags, *new_tags]
-    if note.private and not page.private:
+    if note.private and page.privacy != "private":
         properties["private"] = True
     heading = inline(note.section) if note.section else None
     body, given = _own_frontmatter(note.text)
@@ -153,7 +154,7 @@ def _create(change: Change, note: Note) -> str:
         **given,
         "tags": [*frontmatter.strings(given.get("tags")), *note.tags],
         "scope": note.scope or None,
-        "private": True if note.private or given.get("private") == "true" else None,
+        "private": True if note.private or requested_privacy(note.text) else None,
     }
     properties.pop("type", None)
     summary = properties.pop("summary", "")

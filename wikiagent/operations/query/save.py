@@ -80,7 +80,7 @@ def _is_private(change: Change, paths: list[str]) -> bool:
                 f"The answer quotes {found}, which not everyone may read, so it was not saved. "
                 "Ask without --save, and put it where it belongs with `wiki save`.",
             )
-    return any(page.path in view.shared.hidden or page.type == "personal" for page in pages)
+    return any(page.path in view.shared.hidden or page.confidential for page in pages)
 
 
 def _body(change: Change, draft: AnswerDraft, model: str | None) -> str:
