@@ -152,7 +152,7 @@ def test_it_fits_the_clients_limit_whatever_there_is(installed, hook):
 
 def test_an_actor_is_told_only_what_it_may_read(installed, told):
     wiki = installed
-    wiki.json("claim", "app/budget", "1000")
+    wiki.json("claim", "app/budget", "walrus")
     wiki.json("claim", "app/budget", "okapi", *APP)
     wiki.json("save", "Text.", "--to", "Okapi deal", *APP)
     wiki.json("claim", "app/language", "Rust")
@@ -162,7 +162,7 @@ def test_an_actor_is_told_only_what_it_may_read(installed, told):
     said = told("--actor", "bot")
     assert "Rust" in said
     assert "okapi" not in said.lower()
-    assert "1000" not in said
+    assert "walrus" not in said
 
 
 def test_a_vault_that_was_not_installed_is_never_read(installed, hook, at, tmp_path):

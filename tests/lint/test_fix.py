@@ -6,7 +6,7 @@ import pytest
 
 from wikiagent import catalog
 from wikiagent.markdown import frontmatter
-from wikiagent.operations.lint.repairs.yaml_lines import mended
+from wikiagent.operations.lint.repairs.yaml_lines import mend_frontmatter
 from wikiagent.vault import Vault
 
 HEAD = "---\nsummary: A note.\nupdated: 2020-01-01\n---\n"
@@ -97,7 +97,7 @@ def test_a_captured_link_goes_back_to_its_page(wiki):
 )
 def test_invalid_yaml(source, value, newline):
     start, end = (s.replace("\n", newline) for s in ("---\nx: 'y' # z\n", "\nlast: 1\n---\nBody"))
-    result = mended(start + source.replace("\n", newline) + end)
+    result = mend_frontmatter(start + source.replace("\n", newline) + end)
     if value is None:
         assert result is None
     else:

@@ -1,1 +1,1 @@
-"""Life inside an agent: installing, checking the installation, hooks, and the MCP server."""
+"""Connects the wiki to agents: `install`, `doctor`, Claude Code's hooks, and the MCP server."""

@@ -1,4 +1,4 @@
-"""`doctor`: where the vault's schema, the installed files and this version have drifted apart."""
+"""Runs `wiki doctor`: finds where the schema, the installed files and this version disagree."""
 
 import filecmp
 import os
@@ -13,7 +13,8 @@ from typing import Any, Literal
 from wikiagent import __version__, hook_state
 from wikiagent.agents import file_edits, pieces, settings
 from wikiagent.agents.hooks import faults_file
-from wikiagent.agents.install import planned
+from wikiagent.agents.install import plan_edits
+from wikiagent.agents.pieces import PieceKind
 from wikiagent.agents.record import install_record, program
 from wikiagent.errors import WikiError
 from wikiagent.operations.memory.project import scope_here
@@ -33,6 +34,8 @@ Misuses = Callable[[str], list[str]]
 
 @dataclass(frozen=True)
 class Diagnostic:
+    """The outcome of one check, with the step that mends a problem."""
+
     subject: str
     state: Literal["ok", "note", "problem"]
     message: str
@@ -41,13 +44,15 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """The result of `doctor`."""
+
     version: str
     checks: list[Diagnostic]
     problems: int
 
 
 def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
-    """Checks the installs that apply in this folder, and their vaults and the `named` one."""
+    """Check the installs that apply in this folder, their vaults, and the `named` vault."""
     installs = hook_state.load(installs_file())
     places = [p for p in (*hook_state.upwards(os.getcwd()), hook_state.USER) if p in installs]
     vaults = [installs[place]["vault"] for place in places] + ([str(named)] if named else [])
@@ -57,23 +62,24 @@ def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
     elif named and str(named) != installs[places[0]]["vault"]:
         message = f"Commands here use {named}, and the install here is for {vaults[0]}."
         checks.append(
-            Diagnostic("install", "note", message, _command("--project", "--vault", named))
+            Diagnostic("install", "note", message, _install_command("--project", "--vault", named))
         )
     for root in dict.fromkeys(vaults):
-        checks += _guarded("vault", _vault(Path(root), misuses))
+        checks += _collect("vault", _check_vault(Path(root), misuses))
     for place in places:
         if os.path.isfile(os.path.join(installs[place]["vault"], "wiki.toml")):
-            checks += _guarded("install", _install(place, installs[place], misuses))
+            checks += _collect("install", _check_install(place, installs[place], misuses))
     if vaults and (scope := scope_here(vaults[0], state_folder(vaults[0]))):
         message = f"What is about this project takes --scope {shlex.quote(scope)}"
         checks.append(Diagnostic("scope", "ok", message))
-    checks += _guarded("program", _program(installs[places[0]]["agents"] if places else []))
-    checks += _guarded("hooks", _faults())
+    checks += _collect("program", _check_program(installs[places[0]]["agents"] if places else []))
+    checks += _collect("hooks", _check_hooks())
     checks = list(dict.fromkeys(checks))
     return Diagnosis(__version__, checks, sum(check.state == "problem" for check in checks))
 
 
-def _guarded(subject: str, checks: Iterator[Diagnostic]) -> list[Diagnostic]:
+def _collect(subject: str, checks: Iterator[Diagnostic]) -> list[Diagnostic]:
+    """Run the checks, and report an error that stops them as one more problem."""
     found: list[Diagnostic] = []
     try:
         found.extend(checks)
@@ -82,11 +88,11 @@ def _guarded(subject: str, checks: Iterator[Diagnostic]) -> list[Diagnostic]:
     return found
 
 
-def _command(*arguments: object) -> str:
+def _install_command(*arguments: object) -> str:
     return shlex.join(["wiki", "install", *map(str, arguments)])
 
 
-def _vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
+def _check_vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
     if not (root / "wiki.toml").is_file():
         mend = "wiki install --vault DIR, with the place where it is now"
         yield Diagnostic("vault", "problem", f"There is no vault at {root}.", mend)
@@ -94,19 +100,22 @@ def _vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
     vault = Vault(root)
     matrix(vault.settings)
     yield Diagnostic("vault", "ok", str(root))
-    yield from list(_schema(vault, misuses)) or [
+    yield from list(_check_schema(vault, misuses)) or [
         Diagnostic("schema", "ok", "It fits this version.")
     ]
 
 
-def _schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:
-    """A schema is the user's to tailor, so it is held to facts and not to our template."""
+def _check_schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:
+    """Check the schema against this version's commands and `wiki.toml`.
+
+    It is the user's to tailor, so it is not compared with our template.
+    """
     texts = {}
     for name in SCHEMA_FILES:
         if (data := file_edits.read(str(vault.root / name))) is not None:
-            texts[name] = pieces.taken_out("block", decode(data)).replace("\r\n", "\n").strip()
+            texts[name] = pieces.remove("block", decode(data)).replace("\r\n", "\n").strip()
     # One that only points to another has nothing of its own to drift.
-    whole = {n: t for n, t in texts.items() if t and not _points(t, texts.keys() - {n})}
+    whole = {n: t for n, t in texts.items() if t and not _only_refers_to(t, texts.keys() - {n})}
     for name in ("CLAUDE.md", "AGENTS.md"):
         if name not in texts:
             mend = shlex.join(["wiki", "init", str(vault.root)])
@@ -125,33 +134,37 @@ def _schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:
             yield Diagnostic("schema", "note", message, "Describe each there.")
 
 
-def _points(text: str, others: set[str]) -> bool:
+def _only_refers_to(text: str, others: set[str]) -> bool:
     return len(text) < 300 and any(name in text for name in others)
 
 
-def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[Diagnostic]:
-    again = _command(*["--project"] * bool(place), "--vault", record["vault"])
-    again = f"cd {shlex.quote(place)} && {again}" if place else again
+def _check_install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[Diagnostic]:
+    """Report what installing again would change."""
+    if place:
+        command = _install_command("--project", "--vault", record["vault"])
+        again = f"cd {shlex.quote(place)} && {command}"
+    else:
+        again = _install_command("--vault", record["vault"])
     vault = Vault(Path(record["vault"]), record["actor"] if record["fixed_actor"] else None)
     now = record | install_record(vault) | {"version": __version__}
     # Hooks obey WIKI_ACTOR too, so with it set the recorded actor does not matter.
-    moot = ("owner", "actor") if os.environ.get("WIKI_ACTOR") else ("owner",)
+    ignored = ("owner", "actor") if os.environ.get("WIKI_ACTOR") else ("owner",)
     checks = [
         Diagnostic(
             "install", "problem", f"It was made with the {name} {record[name]}, not {v}.", again
         )
         for name, v in now.items()
-        if v != record[name] and name not in moot
+        if v != record[name] and name not in ignored
     ]
-    for step in planned(place, now, force=False):
+    for step in plan_edits(place, now, force=False):
         text = decode(step.before or b"")
-        kind = step.noted["kind"] if step.noted else "file"
+        kind: PieceKind = step.manifest_entry["kind"] if step.manifest_entry else "file"
         if step.action == "kept":
             message = f"{step.file} differs from this version's, by your own hand."
             checks.append(Diagnostic("install", "note", message, f"{again} --force"))
             checks += [
                 Diagnostic("install", "problem", f"{step.file} uses {misuse}.", "Edit that line.")
-                for misuse in misuses(pieces.held(kind, text) or "")
+                for misuse in misuses(pieces.extract(kind, text) or "")
             ]
         elif step.action != "unchanged":
             state = "is missing" if step.action == "added" else "is out of date"
@@ -167,7 +180,8 @@ def _install(place: str, record: dict[str, Any], misuses: Misuses) -> Iterator[D
     yield from checks
 
 
-def _program(agents: list[str]) -> Iterator[Diagnostic]:
+def _check_program(agents: list[str]) -> Iterator[Diagnostic]:
+    """Check that `wiki` on the PATH is this one."""
     own, found = program(), shutil.which("wiki")
     mend = f"Link {own} into a folder that is early in your PATH, such as ~/.local/bin."
     if found and filecmp.cmp(found, own, shallow=False):
@@ -183,13 +197,15 @@ def _program(agents: list[str]) -> Iterator[Diagnostic]:
         yield Diagnostic("program", "note", message, mend)
 
 
-def _faults() -> Iterator[Diagnostic]:
+def _check_hooks() -> Iterator[Diagnostic]:
+    """Report the features that are switched off, and the hooks that failed in the last week."""
     switches = user_settings().table("hooks").only("fallback", "reminder")
     for name in switches:
         if not switches.get(name, True):
             yield Diagnostic("hooks", "note", f"The {name} is switched off.")
     faults = hook_state.load(faults_file(installs_file()))
-    recent = {event: f for event, f in faults.items() if time.time() - f[0] < _FAULT_SECONDS}
+    since = time.time() - _FAULT_SECONDS
+    recent = {event: (when, cause) for event, (when, cause) in faults.items() if when > since}
     for event, (when, cause) in recent.items():
         at = time.strftime("%Y-%m-%d %H:%M", time.gmtime(when))
         mend = "Mend the cause; `wiki install` then clears this."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.agents import pieces, settings
-from wikiagent.agents.pieces import FilePiece
+from wikiagent.agents.pieces import FilePiece, PieceKind
 from wikiagent.errors import WikiError
 from wikiagent.text.encoding import decode, encode_like
 
@@ -14,90 +14,109 @@ Action = Literal["added", "updated", "removed", "unchanged", "kept"]
 
 
 class FileEdit(NamedTuple):
+    """One file's bytes before and after. None means that there is no file."""
+
     file: str
     action: Action
     before: bytes | None
     after: bytes | None
-    noted: dict[str, Any] | None
+    manifest_entry: dict[str, Any] | None
     """For the manifest: the piece's `kind`, what is `ours`, and the file's `original` bytes."""
 
 
-def steps(wanted: dict[str, FilePiece], manifest: dict[str, Any], *, force: bool) -> list[FileEdit]:
-    """Reads the files and writes nothing. `force` gives up what the user changed in a piece."""
-    found = []
+def plan(wanted: dict[str, FilePiece], manifest: dict[str, Any], *, force: bool) -> list[FileEdit]:
+    """Return an edit for each file that is wanted, or that an earlier install changed.
+
+    It writes nothing. `force` gives up what the user changed in a piece.
+    """
+    edits = []
     for file in {**wanted, **manifest}:
         try:
-            found.append(_step(file, wanted.get(file), manifest.get(file), force))
+            edits.append(_plan_file(file, wanted.get(file), manifest.get(file), force))
         except WikiError as error:
             if error.code == "bad-settings":
                 raise
             raise WikiError(error.code, f"{file} cannot be changed: {error}.") from None
-    return found
+    return edits
 
 
 def read(file: str) -> bytes | None:
+    """Return a file's bytes, or None if it is missing."""
     path = Path(file)
     if path.exists() and not path.is_file():
         raise WikiError("unreadable", "it is not an ordinary file")
     return path.read_bytes() if path.exists() else None
 
 
-def _step(
-    file: str, piece: FilePiece | None, noted: dict[str, Any] | None, force: bool
+def _plan_file(
+    file: str, piece: FilePiece | None, manifest_entry: dict[str, Any] | None, force: bool
 ) -> FileEdit:
     before = read(file)
     text = None if before is None else decode(before)
-    kind = piece.kind if piece else (noted or {})["kind"]
-    if noted:
-        original = None if noted["original"] is None else b64decode(noted["original"])
+    kind = piece.kind if piece else (manifest_entry or {})["kind"]
+    if manifest_entry:
+        original = (
+            None if manifest_entry["original"] is None else b64decode(manifest_entry["original"])
+        )
     else:
         original = before
-    earlier = None if original is None else decode(original)
-    ours = noted["ours"] if noted else None
+    original_text = None if original is None else decode(original)
+    ours = manifest_entry["ours"] if manifest_entry else None
 
     if kind == "settings":
-        new, ours = _settings(file, text, earlier, piece, ours or {})
+        new, ours = _new_settings(file, text, original_text, piece, ours or {})
     else:
-        held = pieces.held(kind, text)
-        if not force and held not in (None, ours, piece and piece.text):
-            return FileEdit(file, "kept", before, before, noted)
-        if not noted and piece and held == piece.text and earlier:
+        present = pieces.extract(kind, text)
+        if not force and present not in (None, ours, piece and piece.text):
+            return FileEdit(file, "kept", before, before, manifest_entry)
+        if not manifest_entry and piece and present == piece.text and original_text:
             # Ours, from an install whose record is lost.
-            original = pieces.taken_out(kind, earlier).encode() or None
-        new, ours = _prose(kind, text, earlier, piece), piece and piece.text
+            original = pieces.remove(kind, original_text).encode() or None
+        new, ours = _new_prose(kind, text, original_text, piece), piece and piece.text
 
-    after = original if new == earlier and not piece else _encoded(new, text, before)
-    kept = None if original is None else b64encode(original).decode()
+    after = original if new == original_text and not piece else _encode(new, text, before)
+    stored = None if original is None else b64encode(original).decode()
     action: Action = "removed" if not piece else "updated" if before is not None else "added"
-    noted = {"kind": kind, "ours": ours, "original": kept} if piece else None
-    return FileEdit(file, "unchanged" if after == before else action, before, after, noted)
+    manifest_entry = {"kind": kind, "ours": ours, "original": stored} if piece else None
+    return FileEdit(file, "unchanged" if after == before else action, before, after, manifest_entry)
 
 
-def _prose(kind: str, text: str | None, earlier: str | None, piece: FilePiece | None) -> str | None:
+def _new_prose(
+    kind: PieceKind, text: str | None, original_text: str | None, piece: FilePiece | None
+) -> str | None:
+    """Return a Markdown file's text with the piece or, if there is no piece, without ours."""
     if piece:
-        return text if pieces.held(kind, text) == piece.text else pieces.put(piece, text)
+        return text if pieces.extract(kind, text) == piece.text else pieces.insert(piece, text)
     if text is None:
         return None
-    rest = pieces.taken_out(kind, text)
-    return earlier if kind == "file" or rest.strip() == (earlier or "").strip() else rest
+    rest = pieces.remove(kind, text)
+    return (
+        original_text if kind == "file" or rest.strip() == (original_text or "").strip() else rest
+    )
 
 
-def _settings(
-    file: str, text: str | None, earlier: str | None, piece: FilePiece | None, added: dict[str, Any]
+def _new_settings(
+    file: str,
+    text: str | None,
+    original_text: str | None,
+    piece: FilePiece | None,
+    added: dict[str, Any],
 ) -> tuple[str | None, dict[str, Any]]:
-    now, original = settings.parse(file, text), settings.parse(file, earlier)
+    """Return the settings' new text, and the part of it that we added."""
+    now, original = settings.parse(file, text), settings.parse(file, original_text)
     rest = settings.without(now, added, original)
     if piece:
         ours = json.loads(piece.text)
-        result = settings.merged(rest, ours)
+        result = settings.merge(rest, ours)
         new = text if settings.same(result, now) else settings.render(result, text)
         return new, settings.additions(rest, ours)
     if text is None or rest == now:
         return text, {}
-    return earlier if rest == original else settings.render(rest, text), {}
+    return original_text if rest == original else settings.render(rest, text), {}
 
 
-def _encoded(new: str | None, text: str | None, before: bytes | None) -> bytes | None:
+def _encode(new: str | None, text: str | None, before: bytes | None) -> bytes | None:
+    """Return the new text's bytes, in the encoding that the file had."""
     if new == text or new is None:
         return before if new == text else None
     return encode_like(new, before) if before else new.encode()

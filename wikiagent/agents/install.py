@@ -1,4 +1,4 @@
-"""`install` and `uninstall`."""
+"""Runs `wiki install` and `wiki uninstall`."""
 
 import os
 import shutil
@@ -25,6 +25,8 @@ from wikiagent.write import hook_cache
 
 @dataclass(frozen=True)
 class FileChange:
+    """What was done to one file."""
+
     path: str
     action: Action
     """`kept` is a file that the user wrote or edited, and that was left as it is."""
@@ -32,6 +34,8 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Installed:
+    """The result of `install` or `uninstall`."""
+
     vault: str
     project: str | None
     agents: list[str]
@@ -51,7 +55,10 @@ def install(
     force: bool = False,
     dry_run: bool = False,
 ) -> Installed:
-    """Adds to what an earlier install did, whose agents, actor and scope stay unless given."""
+    """Set agents up to use a vault.
+
+    The agents, actor and scope of an earlier install stay, unless they are given.
+    """
     place = _place(project)
     earlier = hook_state.load(installs_file()).get(place, {})
     actor = actor or (earlier["actor"] if earlier.get("fixed_actor") else None)
@@ -62,81 +69,84 @@ def install(
         raise WikiError("usage", "--scope names one project's scope, so it needs --project.")
     scope = earlier.get("scope", "") if scope is None else keys.checked(scope, "scope").lower()
     record: dict[str, Any] = install_record(vault) | {
-        "agents": _ordered([*earlier.get("agents", ()), *agents] or ["claude"]),
+        "agents": _known_agents([*earlier.get("agents", ()), *agents] or ["claude"]),
         "fixed_actor": bool(actor),
         "scope": scope,
         "version": __version__,
     }
-    steps = planned(place, record, force=force)
+    edits = plan_edits(place, record, force=force)
     if not dry_run:
-        _land(place, record, steps)
+        _apply(place, record, edits)
         os.makedirs(targets.drafts_folder(record), mode=0o700, exist_ok=True)
         Path(faults_file(installs_file())).unlink(missing_ok=True)
         operation(hook_cache.rebuild)(record["vault"], record["actor"], record["state"])
-    return _result(place, record["vault"], record["agents"], steps, dry_run)
+    return _result(place, record["vault"], record["agents"], edits, dry_run)
 
 
 def uninstall(
     *, project: bool = False, agents: Sequence[str] = (), force: bool = False, dry_run: bool = False
 ) -> Installed:
-    """Takes out these agents, or all. The vault is not touched, and need not exist."""
+    """Take out these agents' files, or all. The vault is not touched, and need not exist."""
     place = _place(project)
     earlier = hook_state.load(installs_file()).get(place)
     if not earlier and not hook_state.load(manifest_file(place)):
         where = f"in {place}" if place else "for this user; a project's install needs --project"
         raise WikiError("not-installed", f"Nothing is installed {where}.")
     earlier = earlier or {"vault": "", "agents": []}
-    going = _ordered(agents or earlier["agents"])
-    staying = [agent for agent in earlier["agents"] if agent not in going]
+    removed = _known_agents(agents or earlier["agents"])
+    staying = [agent for agent in earlier["agents"] if agent not in removed]
     record = earlier | {"agents": staying} if staying else None
-    steps = planned(place, record, force=force)
+    edits = plan_edits(place, record, force=force)
     if not dry_run:
-        _land(place, record, steps)
+        _apply(place, record, edits)
         serving = (each["vault"] for each in hook_state.load(installs_file()).values())
         if earlier["vault"] and earlier["vault"] not in serving:
             shutil.rmtree(hook_state.hook_file(earlier["state"]), ignore_errors=True)
-    return _result(place, earlier["vault"], going, steps, dry_run)
+    return _result(place, earlier["vault"], removed, edits, dry_run)
 
 
-def planned(place: str, record: dict[str, Any] | None, *, force: bool) -> list[FileEdit]:
+def plan_edits(place: str, record: dict[str, Any] | None, *, force: bool) -> list[FileEdit]:
+    """Return the edits that make the files fit this record. None means that nothing stays."""
     wanted = targets.wanted(place, record, Vault(Path(record["vault"])).layout) if record else {}
     manifest = hook_state.load(manifest_file(place)).get("files", {})
-    return file_edits.steps(wanted, manifest, force=force)
+    return file_edits.plan(wanted, manifest, force=force)
 
 
 def _place(project: bool) -> str:
+    """Return the install's key in `installs.json`: the project's folder, or `USER`."""
     here = os.path.realpath(os.getcwd())
     if project and here == os.path.realpath(Path.home()):
         raise WikiError("usage", "The home folder is not a project. Drop --project.")
     return here if project else hook_state.USER
 
 
-def _ordered(agents: Sequence[str]) -> list[str]:
+def _known_agents(agents: Sequence[str]) -> list[str]:
+    """Return the agents once each, in the usual order. Refuse an unknown one."""
     for unknown in set(agents) - set(targets.AGENTS):
         raise WikiError("usage", f"{unknown!r} is not an agent. Use {', '.join(targets.AGENTS)}.")
     return [agent for agent in targets.AGENTS if agent in agents]
 
 
-def _land(place: str, record: dict[str, Any] | None, steps: list[FileEdit]) -> None:
-    """All of the steps or, after a failure, none."""
-    changes = [step for step in steps if step.before != step.after]
+def _apply(place: str, record: dict[str, Any] | None, edits: list[FileEdit]) -> None:
+    """Make all the edits and store the record. After a failure, put the files back."""
+    changes = [edit for edit in edits if edit.before != edit.after]
     manifest = hook_state.load(manifest_file(place))
-    parents = {str(p) for step in changes for p in Path(step.file).parents if not p.exists()}
+    parents = {str(p) for edit in changes for p in Path(edit.file).parents if not p.exists()}
     folders = sorted(parents.union(manifest.get("folders", ())), reverse=True)
-    files = {step.file: step.noted for step in steps if step.noted}
+    files = {edit.file: edit.manifest_entry for edit in edits if edit.manifest_entry}
     done: list[FileEdit] = []
     try:
-        for step in changes:
-            if file_edits.read(step.file) != step.before:
-                raise Refused("changed", f"{step.file} was edited meanwhile. Try again.")
-            _write(Path(step.file), step.after)
-            done.append(step)
+        for edit in changes:
+            if file_edits.read(edit.file) != edit.before:
+                raise Refused("changed", f"{edit.file} was edited meanwhile. Try again.")
+            _write(Path(edit.file), edit.after)
+            done.append(edit)
         hook_state.store(manifest_file(place), {"files": files, "folders": folders})
         installs = {k: v for k, v in hook_state.load(installs_file()).items() if k != place}
         hook_state.store(installs_file(), installs | ({place: record} if record else {}))
     except BaseException:
-        for step in done:
-            _write(Path(step.file), step.before)
+        for edit in done:
+            _write(Path(edit.file), edit.before)
         raise
     finally:
         for folder in folders:
@@ -147,6 +157,7 @@ def _land(place: str, record: dict[str, Any] | None, steps: list[FileEdit]) -> N
 
 
 def _write(file: Path, data: bytes | None) -> None:
+    """Replace a file in one step, keeping its mode, or delete it if `data` is None."""
     if data is None:
         file.unlink()
         return
@@ -165,14 +176,14 @@ def _write(file: Path, data: bytes | None) -> None:
 
 
 def _result(
-    place: str, vault: str, agents: list[str], steps: list[FileEdit], dry: bool
+    place: str, vault: str, agents: list[str], edits: list[FileEdit], dry: bool
 ) -> Installed:
-    files = [FileChange(step.file, step.action) for step in steps]
-    diff = "\n".join(line for step in steps for line in _diff(step)) if dry else None
+    files = [FileChange(edit.file, edit.action) for edit in edits]
+    diff = "\n".join(line for edit in edits for line in _diff(edit)) if dry else None
     return Installed(vault, place or None, agents, files, dry, diff)
 
 
-def _diff(step: FileEdit) -> list[str]:
-    old, new = (decode(side).splitlines() if side else [] for side in (step.before, step.after))
+def _diff(edit: FileEdit) -> list[str]:
+    old, new = (decode(side).splitlines() if side else [] for side in (edit.before, edit.after))
     # No context: the lines around ours may hold the user's keys.
-    return list(unified_diff(old, new, step.file, step.file, n=0, lineterm=""))
+    return list(unified_diff(old, new, edit.file, edit.file, n=0, lineterm=""))

@@ -61,8 +61,9 @@ class QueryReply:
 
 
 def server(root: Path, actor: str | None) -> MCPServer:
+    """Return the MCP server for a vault and an actor."""
     tools = _Tools(Wiki(root, Vault(root, actor).actor))
-    made = MCPServer(
+    mcp = MCPServer(
         "wiki", instructions=template("agents/mcp.md"), version=__version__, log_level="WARNING"
     )
     for name in (*READING, *WRITING):
@@ -70,12 +71,12 @@ def server(root: Path, actor: str | None) -> MCPServer:
         hints = ToolAnnotations(
             read_only_hint=name in READING, destructive_hint=False, open_world_hint=False
         )
-        made.add_tool(_explained(tool), description=inspect.getdoc(tool), annotations=hints)
-    return made
+        mcp.add_tool(_with_tool_errors(tool), description=inspect.getdoc(tool), annotations=hints)
+    return mcp
 
 
-def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """The SDK hides the message of any other kind of error."""
+def _with_tool_errors(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a tool so that it raises `ToolError`, the only error whose message the SDK shows."""
 
     @wraps(tool)
     def call(**arguments: Any) -> Any:
@@ -88,7 +89,7 @@ def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Tools:
-    """Each docstring is what the client's model reads."""
+    """The tools. Each method's docstring is the description that the client's model reads."""
 
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki

@@ -1,34 +1,38 @@
-"""Our piece of a file that is the user's: all of a command, or a block among their instructions."""
+"""Reads and edits our piece of a user's file: a whole command, or a block of instructions."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wikiagent.markdown import sections
 
 BLOCK = "instructions"
 
+PieceKind = Literal["file", "block", "settings"]
+
 
 class FilePiece(NamedTuple):
-    kind: str
-    """`file`, `block` or `settings`."""
+    """What an install puts into one file."""
+
+    kind: PieceKind
     text: str
     """For settings, the JSON that is merged in."""
 
 
-def held(kind: str, text: str | None) -> str | None:
-    """The piece as this text has it."""
+def extract(kind: PieceKind, text: str | None) -> str | None:
+    """Return the piece as this text has it, or None if it has none."""
     if text is None:
         return None
     return sections.generated(text, BLOCK) if kind == "block" else _plain(text)
 
 
-def put(piece: FilePiece, text: str | None) -> str:
+def insert(piece: FilePiece, text: str | None) -> str:
+    """Return the text with the piece added, or brought up to date."""
     if piece.kind == "block":
         return sections.with_generated(text or "", BLOCK, piece.text)
     return piece.text + "\n"
 
 
-def taken_out(kind: str, text: str) -> str:
-    """What is left of the text without the piece."""
+def remove(kind: PieceKind, text: str) -> str:
+    """Return what is left of the text without the piece."""
     if kind != "block":
         return ""
     if not (span := sections.generated_span(text, BLOCK)):

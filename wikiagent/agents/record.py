@@ -1,4 +1,4 @@
-"""What `wiki install` records: which vault serves which folders, and what it wrote where."""
+"""Builds the record of an install, and says where the list of the files that it changed is."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ from wikiagent.vault.user import installs_file
 
 
 def install_record(vault: Vault) -> dict[str, Any]:
-    """All that a hook would be slow to work out for itself."""
+    """Return what a hook needs to know of a vault, and would be slow to work out itself."""
     return {
         "vault": str(vault.root),
         "state": os.path.abspath(vault.state),
@@ -24,14 +24,14 @@ def install_record(vault: Vault) -> dict[str, Any]:
 
 
 def manifest_file(place: str) -> str:
-    """Lists the files that an install changed, and what they held before."""
+    """Return the file that lists what an install changed, and what those files held before."""
     return os.path.join(
         os.path.dirname(installs_file()), "installs", f"{hook_state.slug(place)}.json"
     )
 
 
 def program() -> str:
-    """The `wiki` program of this Python."""
+    """Return the path of this Python's `wiki` program."""
     name = "wiki.exe" if os.name == "nt" else "wiki"
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
     folders = [

@@ -1,4 +1,4 @@
-"""Claude Code's `settings.json`: what we add to it, and merging that with what is there."""
+"""Adds our hooks and permissions to Claude Code's `settings.json`, and takes them out again."""
 
 import copy
 import json
@@ -36,6 +36,7 @@ _LISTS = ("allow", "ask", "deny", "additionalDirectories")
 
 
 def wanted(record: dict[str, Any], layout: Layout, drafts: str, installs: str) -> dict[str, Any]:
+    """Return the permissions, hooks and environment that an install adds."""
     vault = Path(record["vault"])
     hooks = {}
     for event, matcher, ours, seconds in HOOKS:
@@ -62,9 +63,10 @@ def wanted(record: dict[str, Any], layout: Layout, drafts: str, installs: str) -
 
 
 def parse(file: str, text: str | None) -> dict[str, Any]:
+    """Return the settings in a file's text. Refuse those that Claude Code would ignore."""
     try:
         settings = json.loads(text) if text and text.strip() else {}
-        problem = _misshapen(settings)
+        problem = _shape_problem(settings)
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON (line {error.lineno}: {error.msg})"
     except RecursionError:
@@ -79,7 +81,7 @@ def parse(file: str, text: str | None) -> dict[str, Any]:
 
 
 def additions(settings: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
-    """The part of `ours` that the settings lack. What the user had is not ours to take away."""
+    """Return the part of `ours` that the settings lack, which is all that we may later remove."""
     rules, env = settings.get("permissions", {}), settings.get("env", {})
     lists = ours["permissions"].items()
     return {
@@ -88,7 +90,8 @@ def additions(settings: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def merged(settings: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+def merge(settings: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings with ours added."""
     result, new = copy.deepcopy(settings), additions(settings, ours)
     for name, rules in new["permissions"].items():
         result.setdefault("permissions", {}).setdefault(name, []).extend(rules)
@@ -102,7 +105,7 @@ def merged(settings: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
 def without(
     settings: dict[str, Any], added: dict[str, Any], original: dict[str, Any]
 ) -> dict[str, Any]:
-    """The settings less our hooks and what was `added`, and less what that leaves empty."""
+    """Return the settings without our hooks, what was `added`, and what that leaves empty."""
     result = copy.deepcopy(settings)
     rules, hooks, env = (result.get(name, {}) for name in ("permissions", "hooks", "env"))
     for name, ours in added.get("permissions", {}).items():
@@ -126,7 +129,7 @@ def without(
 
 
 def same(a: Any, b: Any) -> bool:
-    """Whether two settings differ at most in the order of their lists."""
+    """Return whether two settings differ at most in the order of their lists."""
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
     if isinstance(a, list) and isinstance(b, list):
@@ -135,6 +138,7 @@ def same(a: Any, b: Any) -> bool:
 
 
 def render(settings: dict[str, Any], like: str | None) -> str:
+    """Return the settings as JSON, with the indentation and line ends of `like`."""
     indent = re.search(r"(?m)^[ \t]+", like or "")
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n") if "\r\n" in (like or "") else text
@@ -145,7 +149,8 @@ def _is_ours(hook: Any) -> bool:
     return isinstance(arguments, list) and arguments[:1] == ["hook"] and "--installs" in arguments
 
 
-def _misshapen(settings: Any) -> str:
+def _shape_problem(settings: Any) -> str:
+    """Describe the first value that has the wrong type, if there is one."""
     if not isinstance(settings, dict):
         return "does not hold a JSON object"
     for name in ("permissions", "hooks", "env"):
@@ -163,6 +168,9 @@ def _misshapen(settings: Any) -> str:
 
 
 def _pattern(folder: PurePath) -> str:
-    """A gitignore pattern from the root. With one leading slash a rule silently matches nothing."""
+    """Return a permission rule's pattern for an absolute path.
+
+    It starts with two slashes, since with one the rule silently matches nothing.
+    """
     path = re.sub(r"^([A-Za-z]):", lambda drive: "/" + drive[1].lower(), folder.as_posix())
     return "/" + re.sub(r"[][*?\\]", r"\\\g<0>", path)

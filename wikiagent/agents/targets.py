@@ -1,4 +1,4 @@
-"""Each agent's files, and what belongs in them."""
+"""Says which files each agent reads, and what belongs in them."""
 
 import json
 import os
@@ -18,16 +18,24 @@ AGENTS = ("claude", "codex", "gemini", "cursor", "opencode")
 
 
 def drafts_folder(record: dict[str, Any]) -> str:
-    """Where an agent may write a plan or a note without asking."""
+    """Return the folder where an agent may write a plan or a note without asking."""
     return hook_state.hook_file(record["state"], "drafts")
 
 
 def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, FilePiece]:
-    """By real path: people link one instruction file to another, or into their dotfiles."""
+    """Return the piece that each file should hold. `place` is a project's folder, or `USER`.
+
+    Files go by their real paths, since people link one instruction file to another, or into their
+    dotfiles.
+    """
     pieces: dict[Path, FilePiece] = {}
     # Claude's come last, as its instructions lack what a file that is shared should have.
     for agent in sorted(record["agents"], key=lambda agent: agent == "claude"):
-        own = _claude(place, record, layout) if agent == "claude" else _other(agent, place, record)
+        own = (
+            _claude_files(place, record, layout)
+            if agent == "claude"
+            else _other_files(agent, place, record)
+        )
         for file, piece in own.items():
             real = Path(os.path.realpath(file))
             if place and not real.is_relative_to(place):
@@ -40,13 +48,13 @@ def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, File
     return {str(file): piece for file, piece in pieces.items()}
 
 
-def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, FilePiece]:
+def _claude_files(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, FilePiece]:
     if place:
         # The local files, since these name paths on this machine.
         folder = Path(place, ".claude")
         instructions, own = Path(place, "CLAUDE.local.md"), folder / "settings.local.json"
     else:
-        folder = _home("CLAUDE_CONFIG_DIR", ".claude")
+        folder = _config_folder("CLAUDE_CONFIG_DIR", ".claude")
         instructions, own = folder / "CLAUDE.md", folder / "settings.json"
     merged = settings.wanted(record, layout, drafts_folder(record), installs_file())
     return {
@@ -59,7 +67,8 @@ def _claude(place: str, record: dict[str, Any], layout: Layout) -> dict[Path, Fi
     }
 
 
-def _other(agent: str, place: str, record: dict[str, Any]) -> dict[Path, FilePiece]:
+def _other_files(agent: str, place: str, record: dict[str, Any]) -> dict[Path, FilePiece]:
+    """Return the instructions and skills of an agent that has no hooks."""
     skills = {name: _skill(name, text) for name, text in _commands().items()}
     instructions, pieces = _instructions("unhooked", record), {}
     if file := _instructions_file(agent, place):
@@ -71,21 +80,22 @@ def _other(agent: str, place: str, record: dict[str, Any]) -> dict[Path, FilePie
 
 
 def _instructions_file(agent: str, place: str) -> Path | None:
-    """Cursor keeps a user's rules in no file."""
+    """Return the agent's file of instructions. Cursor has none outside a project."""
     if place:
         return Path(place, "GEMINI.md" if agent == "gemini" else "AGENTS.md")
     return {
-        "codex": _home("CODEX_HOME", ".codex") / "AGENTS.md",
+        "codex": _config_folder("CODEX_HOME", ".codex") / "AGENTS.md",
         "gemini": Path.home() / ".gemini" / "GEMINI.md",
-        "opencode": _home("XDG_CONFIG_HOME", ".config") / "opencode" / "AGENTS.md",
+        "opencode": _config_folder("XDG_CONFIG_HOME", ".config") / "opencode" / "AGENTS.md",
     }.get(agent)
 
 
-def _home(variable: str, default: str) -> Path:
+def _config_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
 def _commands() -> dict[str, str]:
+    """Return the text of each slash command, by name."""
     names = (
         name for name in hook_state.listed(template_path("agents/commands")) if name[-3:] == ".md"
     )
@@ -93,7 +103,7 @@ def _commands() -> dict[str, str]:
 
 
 def _skill(name: str, command: str) -> str:
-    """A skill takes no arguments; the request is in the conversation."""
+    """Turn a slash command into a skill, which has no arguments since it sees the conversation."""
     front = frontmatter.read(command)
     head = frontmatter.render({"name": name, "description": front.data["description"]})
     lines = command[front.body_start :].split("\n")

@@ -20,7 +20,8 @@ BASELINE = ".wiki-lint/baseline.txt"
 DISMISSED = ".wiki-lint/dismissed"
 
 
-def undismissed(view: View, findings: list[Finding]) -> list[Finding]:
+def without_dismissed(view: View, findings: list[Finding]) -> list[Finding]:
+    """Return the findings, less the warnings that were dismissed."""
     try:
         dismissed = set(os.listdir(view.vault.root / DISMISSED))
     except (FileNotFoundError, NotADirectoryError):
@@ -33,7 +34,7 @@ def dismiss(change: Change, finding: Finding) -> None:
 
 
 def beyond_baseline(view: View, findings: list[Finding]) -> list[Finding]:
-    """One line of the baseline covers one occurrence, so a second of the same is new."""
+    """Return the findings that the baseline does not cover. One line covers one occurrence."""
     known = Counter((view.text(BASELINE) or "").split())
     if not known:
         return findings

@@ -1,4 +1,4 @@
-"""Runs the rules."""
+"""Runs the lint rules and gathers their findings."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from wikiagent.vault.settings import SETTINGS_FILE
 
 @dataclass(frozen=True, kw_only=True)
 class LintReport:
+    """The result of `lint`."""
+
     pages: int
     findings: list[Finding]
     errors: int
@@ -27,9 +29,9 @@ class LintReport:
 def check(
     view: View, *, rules: Collection[str] = (), baseline: bool = True, suggest: bool = False
 ) -> LintReport:
-    """What is wrong in the vault, by all the rules that are on, or by those named."""
-    run = inspection(view, rules, suggest=suggest)
-    found = accepted.undismissed(view, findings(run))
+    """Report what is wrong in the vault, by all the rules that are on, or by those named."""
+    run = start_inspection(view, rules, suggest=suggest)
+    found = accepted.without_dismissed(view, findings(run))
     new = accepted.beyond_baseline(view, found) if baseline else found
     errors = sum(finding.severity == "error" for finding in new)
     return LintReport(
@@ -41,7 +43,10 @@ def check(
     )
 
 
-def inspection(view: View, rules: Collection[str] = (), *, suggest: bool = False) -> Inspection:
+def start_inspection(
+    view: View, rules: Collection[str] = (), *, suggest: bool = False
+) -> Inspection:
+    """Return a run of the named rules, or of all that are on. Refuse an unknown rule."""
     disabled = view.settings.lint_disable
     for rule in (*rules, *disabled):
         if rule not in RULES:
@@ -54,6 +59,7 @@ def inspection(view: View, rules: Collection[str] = (), *, suggest: bool = False
 
 
 def findings(run: Inspection) -> list[Finding]:
+    """Run the rules, and return their findings outside ignored and hidden files."""
     found = []
     for name, rule in RULES.items():
         # The rules of claims take long to import, and many vaults have no use for them.

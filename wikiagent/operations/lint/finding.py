@@ -1,4 +1,4 @@
-"""What a rule reports, and what a person is shown."""
+"""Defines the findings and repairs that lint shows to a person."""
 
 import shlex
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ Severity = Literal["error", "warning"]
 
 @dataclass(frozen=True)
 class Finding:
+    """One occurrence of what a rule looks for."""
+
     rule: str
     severity: Severity
     path: str
@@ -21,6 +23,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Repair:
+    """One change that `--fix` made, under the rule that called for it."""
+
     rule: str
     path: str
     line: int
@@ -28,9 +32,10 @@ class Repair:
 
 
 def finding_id(*parts: str) -> str:
+    """Return a short hash of the parts. Vaults store these, so it must not change."""
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def command(*arguments: str) -> str:
-    """A `wiki` command that is safe to paste, whatever the pages are called."""
+    """Return a `wiki` command that is safe to paste, whatever the pages are called."""
     return shlex.join(["wiki", *arguments])

@@ -1,4 +1,4 @@
-"""The operations of lint that write: repairing, keeping a baseline, and dismissing."""
+"""Runs the operations of lint that write: repairing, keeping a baseline, and dismissing."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from wikiagent import catalog, write
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.lint import accepted
-from wikiagent.operations.lint.check import LintReport, check, findings, inspection
+from wikiagent.operations.lint.check import LintReport, check, findings, start_inspection
 from wikiagent.operations.lint.finding import Finding, Repair
 from wikiagent.operations.lint.repairs import links, merges, properties
 from wikiagent.operations.lint.repairs.draft import RepairDraft
@@ -16,11 +16,11 @@ from wikiagent.write.result import Written
 
 # In this order, since each can bring to life the links or the names that the next one needs.
 _REPAIRS = (
-    merges.finish,
+    merges.finish_merges,
     properties.mend_yaml,
-    links.join_split,
+    links.join_split_links,
     links.retarget,
-    properties.fill_in,
+    properties.add_missing,
 )
 
 
@@ -33,6 +33,8 @@ class Fixed(Written, LintReport):
 
 @dataclass(frozen=True, kw_only=True)
 class Accepted(Written):
+    """The findings that went into the baseline, or were dismissed."""
+
     findings: list[Finding]
 
 
@@ -44,7 +46,10 @@ def fix(
     dry_run: bool,
     more: Sequence[Callable[[RepairDraft], None]] = (),
 ) -> Fixed:
-    """`more` are repairs from the layers above."""
+    """Make every repair in one operation, and report what remains.
+
+    `more` are further repairs, from the layers above this one.
+    """
     with write.writing(vault, dry_run=dry_run) as change:
         draft = RepairDraft(change, rules)
         for repair in (*_REPAIRS, *more):
@@ -70,6 +75,7 @@ def fix(
 
 
 def keep_baseline(vault: Vault, *, dry_run: bool) -> Accepted:
+    """Store all present findings as the baseline."""
     with write.writing(vault, dry_run=dry_run) as change:
         if change.hidden:
             raise Refused(
@@ -84,8 +90,9 @@ def keep_baseline(vault: Vault, *, dry_run: bool) -> Accepted:
 
 
 def dismiss(vault: Vault, ids: Collection[str], *, dry_run: bool) -> Accepted:
+    """Silence these warnings for good. An error cannot be dismissed."""
     with write.writing(vault, dry_run=dry_run) as change:
-        known = {finding.id: finding for finding in findings(inspection(change.view))}
+        known = {finding.id: finding for finding in findings(start_inspection(change.view))}
         for id in ids:
             if id not in known:
                 raise WikiError(

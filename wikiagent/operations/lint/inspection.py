@@ -1,4 +1,4 @@
-"""One run of lint: the view, the day, and what several rules need, worked out once."""
+"""Holds one run of lint, and works out once what several rules need."""
 
 import marshal
 from collections.abc import Callable
@@ -19,6 +19,8 @@ _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
 class Inspection:
+    """One run of lint: the view, the day and the chosen rules."""
+
     def __init__(
         self, view: View, today: date, rules: frozenset[str], *, suggest: bool = False
     ) -> None:
@@ -74,10 +76,12 @@ class Inspection:
 
     @cached_property
     def broken(self) -> list[Edge]:
+        """The links that lead to no file."""
         return [edge for edge in self.view.links("broken") if edge.source in self.files]
 
     @cached_property
     def anchored(self) -> list[Edge]:
+        """The links that name a heading or a block."""
         return [edge for edge in self.view.links("anchored") if edge.source in self.files]
 
     @cached_property
@@ -117,6 +121,6 @@ class Inspection:
 
 
 def digest(*parts: Any) -> str:
-    """A hash of built-in values, as the basis of something cached."""
+    """Return a hash of built-in values, as the basis of something cached."""
     # Version 2 writes equal values alike, whether or not they are one object.
     return sha256(marshal.dumps(parts, 2)).hexdigest()

@@ -17,7 +17,7 @@ _WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in ran
 
 
 def mentions_of(run: Inspection, paths: Collection[str]) -> dict[str, list[tuple[str, int]]]:
-    """For each page the first few places, as path and line, where its name is plain text."""
+    """Return, for each page, the first few paths and lines where its name is plain text."""
     targets = set(paths)
     # A text is searched for a name only if it has the name's clue: its two longest words.
     waiting: dict[bytes, dict[bytes, list[tuple[str, str]]]] = defaultdict(
@@ -51,11 +51,12 @@ def mentions_of(run: Inspection, paths: Collection[str]) -> dict[str, list[tuple
 
 
 def _flat(text: str) -> bytes:
+    """Return the text's words with one space between them, for a quick search."""
     return b" ".join(text.encode(errors="replace").translate(_WORDS).split())
 
 
 def _clues(text: str) -> list[bytes]:
-    """Words, and where a script has no spaces, pairs of characters."""
+    """Return the text's words and, where a script has no spaces, its pairs of characters."""
     if not text.isascii():
         pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)]
         text = re.sub(r"[^\x00-\x7f\w]", " ", " ".join([_UNSPACED.sub(" ", text), *pairs]))
@@ -68,7 +69,7 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 def _prose(text: str) -> str:
-    """The text, line for line, without frontmatter, code, math and links."""
+    """Return the text, line for line, without frontmatter, code, math and links."""
     pieces: list[str] = []
     done = 0
     for start, end in [(0, (frontmatter.bounds(text) or (0, 0, 0))[2]), *code_spans(text)]:

@@ -31,12 +31,12 @@ class PageNames:
         """Each `loose` name and its page, sorted."""
 
     def near(self, target: str) -> tuple[list[str], list[str]]:
-        """The pages that a target means, or if there are none, those that it might."""
+        """Return the pages that a target means and, if there are none, those that it might."""
         meant = self.meant(target)
         return meant, [] if meant else self.likely(target)
 
     def meant(self, target: str) -> list[str]:
-        """The pages that have this name, spelt one way or another."""
+        """Return the pages that have this name, spelt one way or another."""
         if is_attachment(target):
             return []
         target = target.removesuffix(".md")
@@ -53,7 +53,7 @@ class PageNames:
         ]
 
     def likely(self, target: str) -> list[str]:
-        """Up to three pages whose names are near this one, the nearest first."""
+        """Return up to three pages whose names are near this one, the nearest first."""
         if is_attachment(target):
             return []
         name = target.removesuffix(".md").rpartition("/")[2]

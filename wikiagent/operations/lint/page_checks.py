@@ -1,4 +1,4 @@
-"""The six errors that show in one page and the files that it links, and `lint.ignore`.
+"""Checks for the six errors that show in one page and the files that it links.
 
 The rules of the same names call these with what the catalog holds. The `edited` hook calls them
 with one page that it has just read, so this module must not import the catalog.

@@ -31,7 +31,7 @@ def repairable(run: Inspection, edge: Edge, page: str) -> bool:
     )
 
 
-def captured(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
+def captured_links(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
     """Yield the bare links that land on a raw or schema file, each with the pages of that name."""
     view = run.view
     for key in sorted(view.shared_keys()):

@@ -1,5 +1,8 @@
-"""Every rule. A rule is a module in `rules/`, named after its id, with
-`check(run: Inspection) -> Iterator[Problem]`."""
+"""Lists every rule.
+
+A rule is a module in `rules/`, named after its id, with `check(run: Inspection) ->
+Iterator[Problem]`.
+"""
 
 from typing import NamedTuple
 
@@ -7,6 +10,8 @@ from wikiagent.operations.lint.finding import Severity
 
 
 class Rule(NamedTuple):
+    """A rule's severity, and whether it is skipped in a vault with no claims or relations."""
+
     severity: Severity
     about_claims: bool = False
 

@@ -1,4 +1,4 @@
-"""Judge whether two nearly equal statements disagree. When in doubt, they do not."""
+"""Judges whether two nearly equal statements disagree. When in doubt, they do not."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from wikiagent.operations.lint.contradictions.statements import (
     COPY_TOPICS,
     all_words,
     as_written,
-    is_anchored,
+    names_its_subject,
     statement,
 )
 from wikiagent.operations.lint.contradictions.words import (
@@ -30,6 +30,8 @@ from wikiagent.text.dates import parse_date
 
 
 class Difference(NamedTuple):
+    """The one value in which two sentences differ, as each writes it."""
+
     kind: str  # "number", "time", "date", "name", "negation" or "figure"
     first: str
     second: str
@@ -92,18 +94,22 @@ class _Parsed(NamedTuple):
 
 
 def difference(first: str, second: str) -> Difference | None:
-    """The one thing in which two sentences about the same subject differ, if there is one."""
+    """Return the one thing in which two sentences about one subject differ, if there is one."""
     if _OF_ITSELF.search(first):
         return None
     return (
-        _in_a_copy(first, second) or _in_a_rewording(first, second) or _in_a_figure(first, second)
+        _copy_difference(first, second)
+        or _rewording_difference(first, second)
+        or _figure_difference(first, second)
     )
 
 
-def _in_a_copy(first: str, second: str) -> Difference | None:
-    """Long sentences that match word for word, but for one number or one negation."""
-    a, b = _read(first, all_words), _read(second, all_words)
-    if len(a.topics) < COPY_TOPICS * _width(first) or _CITING & {word.stem for word in a.words}:
+def _copy_difference(first: str, second: str) -> Difference | None:
+    """Compare long sentences that match word for word, but for one number or one negation."""
+    a, b = _parse(first, all_words), _parse(second, all_words)
+    if len(a.topics) < COPY_TOPICS * _words_per_topic(first) or _CITING & {
+        word.stem for word in a.words
+    }:
         return None
     if abs(a.negations - b.negations) == 1:
         plain = [[w for w in side.words if w.role not in (NEGATION, FILLER)] for side in (a, b)]
@@ -126,10 +132,14 @@ def _in_a_copy(first: str, second: str) -> Difference | None:
     return Difference(_kind(x.stems), x.written, y.written, False)
 
 
-def _in_a_rewording(first: str, second: str) -> Difference | None:
-    """Shorter or looser matches, which must each name their subject and assert one value."""
-    a, b = _read(first, statement), _read(second, statement)
-    if _is_cut_short(a) or _is_cut_short(b) or not all(map(is_anchored, (a.written, b.written))):
+def _rewording_difference(first: str, second: str) -> Difference | None:
+    """Compare shorter or looser matches. Each must name its subject and assert one value."""
+    a, b = _parse(first, statement), _parse(second, statement)
+    if (
+        _is_cut_short(a)
+        or _is_cut_short(b)
+        or not all(map(names_its_subject, (a.written, b.written)))
+    ):
         return None
     shared, extra = a.topics & b.topics, a.topics ^ b.topics
     if (a.topics | b.topics) & _RELATIVE or extra & _QUALIFIERS or len(extra) > 1:
@@ -137,7 +147,7 @@ def _in_a_rewording(first: str, second: str) -> Difference | None:
     only_a = [value for value in a.values if not any(_same(value, v) for v in b.values)]
     only_b = [value for value in b.values if not any(_same(value, v) for v in a.values)]
     anchors = len(shared) + sum(value.is_name for value in a.values if value not in only_a)
-    anchors //= _width(first)
+    anchors //= _words_per_topic(first)
     periods = _periods(a), _periods(b)
     if not anchors or (periods[0] ^ periods[1]) - {"day"}:
         return None
@@ -149,7 +159,7 @@ def _in_a_rewording(first: str, second: str) -> Difference | None:
         return None
     x, y = only_a[0], only_b[0]
     if x.is_name or y.is_name:
-        rivals = x.is_name and y.is_name and _names_the_one(a, x) and _names_the_one(b, y)
+        rivals = x.is_name and y.is_name and _is_exclusive_name(a, x) and _is_exclusive_name(b, y)
         sure = rivals and not extra and anchors >= 2
         return Difference("name", x.written, y.written, False) if sure else None
     zones = [words.ZONES.intersection(value.stems) for value in (x, y)]
@@ -162,8 +172,8 @@ def _in_a_rewording(first: str, second: str) -> Difference | None:
     return None if vague and extra else Difference(kind, x.written, y.written, vague)
 
 
-def _in_a_figure(first: str, second: str) -> Difference | None:
-    """One gives another figure, and says nothing else that the other does not also say."""
+def _figure_difference(first: str, second: str) -> Difference | None:
+    """Find two figures for one thing, where one sentence says nothing that the other does not."""
     a, b = as_written(first), as_written(second)
     for x, y in product(figures(a), figures(b)):
         if x.about != y.about or x.admits(y) or y.admits(x):
@@ -176,19 +186,19 @@ def _in_a_figure(first: str, second: str) -> Difference | None:
 
 
 def _context(written: list[str], figure: Figure) -> set[str]:
-    """The stems up to the end of the figure's clause."""
+    """Return the stems up to the end of the figure's clause."""
     end = next((n for n in range(figure.at, len(written)) if written[n][-1] == ","), len(written))
     rest = map(words.classify, written[: figure.at] + written[figure.at + 1 : end + 1])
     return {word.stem for word in rest if word.role != FILLER} - _REPORTING
 
 
-def _width(sentence: str) -> int:
-    """How many topic words count as one: in unspaced scripts each is a single character."""
+def _words_per_topic(sentence: str) -> int:
+    """Return how many topic words count as one. In an unspaced script each is one character."""
     return 3 if not sentence.isascii() and words.UNSPACED.search(sentence) else 1
 
 
 @lru_cache(1024)
-def _read(sentence: str, select: Callable[[str], list[str]]) -> _Parsed:
+def _parse(sentence: str, select: Callable[[str], list[str]]) -> _Parsed:
     written = select(sentence)
     parsed = [words.classify(word) for word in written]
     values, at = [], 0
@@ -210,13 +220,13 @@ def _is_cut_short(parsed: _Parsed) -> bool:
 
 
 def _periods(parsed: _Parsed) -> set[str]:
-    """Units that stand apart from any number, as in `weekly` or `per minute`."""
+    """Return the units that stand apart from any number, as in `weekly` or `per minute`."""
     inside = {value.start + n for value in parsed.values for n in range(len(value.stems))}
     return {w.stem for at, w in enumerate(parsed.words) if w.role == UNIT and at not in inside}
 
 
 def _same_order(a: _Parsed, b: _Parsed) -> bool:
-    """`A needs B` and `B does not need A` agree, so the subject must come first in both."""
+    """Return whether both start with one subject. `A needs B` and `B does not need A` agree."""
     heads = [next(w.stem for w in p.words if w.role in (TOPIC, NAME)) for p in (a, b)]
     return heads[0] == heads[1]
 
@@ -233,7 +243,8 @@ def _is_asserted(parsed: _Parsed, value: _Value) -> bool:
     return len(before) > 1 and not labelled and not early
 
 
-def _names_the_one(parsed: _Parsed, value: _Value) -> bool:
+def _is_exclusive_name(parsed: _Parsed, value: _Value) -> bool:
+    """Return whether the sentence leaves room for only this name, as `is owned by` does."""
     before = parsed.words[: value.start]
     if not before or any(word.stem in ("can", "and", "or") for word in parsed.words):
         return False
@@ -243,7 +254,7 @@ def _names_the_one(parsed: _Parsed, value: _Value) -> bool:
 
 
 def _same(x: _Value, y: _Value) -> bool:
-    """Equal, or one only says more: `June 1964` and `1964`, `Ola Nowak` and `Ola`."""
+    """Return whether the values are equal, or one only says more, as `June 1964` and `1964`."""
     if x.is_name or y.is_name:
         return set(x.stems) <= set(y.stems) or set(y.stems) <= set(x.stems)
     first, second = _meaning(x.stems), _meaning(y.stems)
@@ -252,6 +263,7 @@ def _same(x: _Value, y: _Value) -> bool:
 
 @lru_cache(4096)
 def _meaning(stems_and_zones: tuple[str, ...]) -> set[object]:
+    """Return a value's parts in one form, so that `2 pm` equals `14:00`."""
     stems = [stem for stem in stems_and_zones if stem not in words.ZONES]
     if day := parse_date(" ".join(stems)):
         return {float(day.year), words.MONTHS[day.month - 1], float(day.day)}

@@ -1,4 +1,4 @@
-"""Whether two sentences that differ are about the same thing, going by the pages around them."""
+"""Decides whether two sentences that differ are about one thing, by the pages around them."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"\d+")
 def disagreements(
     groups: Iterable[list[tuple[int, Occurrence]]], pages: Mapping[str, Page]
 ) -> list[Pair]:
-    """Each group holds the entries and sentences of one key. A pair of sentences counts once."""
+    """Return each pair that disagrees, once. A group has the entries and sentences of one key."""
     found: dict[frozenset[str], Pair] = {}
     for group in groups:
         # A sentence that its own page repeats with another value is one of a list of cases.

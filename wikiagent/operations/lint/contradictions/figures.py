@@ -1,4 +1,4 @@
-"""The figures that a sentence reports of something it names: `Orbit needs 40 servers`."""
+"""Finds the figures that a sentence reports of something it names: `Orbit needs 40 servers`."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ _FLOORS = ("more than", "at least", "above", "over")
 
 
 class Figure(NamedTuple):
+    """An amount, and what it measures."""
+
     about: str
     """The nearest name before it, and its unit."""
     amount: float
@@ -20,18 +22,22 @@ class Figure(NamedTuple):
     at: int
 
     def admits(self, other: "Figure") -> bool:
-        """Whether both can be true. 15% may be 14.8%, rounded."""
+        """Return whether both can be true. 15% may be 14.8%, rounded."""
         if self.bound:
             return self.bound == other.bound or self.bound * (other.amount - self.amount) >= 0
         return self.amount in (other.amount, round(other.amount), round(other.amount, 1))
 
 
-def is_telling(word: str) -> bool:
-    """A percentage or a coined name. Only a sentence with one is searched for figures."""
+def suggests_figure(word: str) -> bool:
+    """Return whether a word is a percentage or a coined name.
+
+    Only a sentence with one is searched for figures.
+    """
     return "%" in word or (not word[1:].islower() and word.lower() != word != word.upper())
 
 
 def figures(written: list[str]) -> Iterator[Figure]:
+    """Yield each amount that follows a name and has a unit."""
     subject, roles = "", [classify(word) for word in (*written, "")]
     for at, word in enumerate(written):
         if roles[at].role == NAME and not word.isupper():
@@ -41,7 +47,7 @@ def figures(written: list[str]) -> Iterator[Figure]:
             if not (found := _AMOUNT.fullmatch(word)):
                 continue
             counted = not found[3] and roles[at + 1].role in (TOPIC, UNIT, NAME)
-            if unit := found[2] + roles[at + 1].stem * counted:
+            if unit := found[2] + (roles[at + 1].stem if counted else ""):
                 before = " ".join(written[max(at - 2, 0) : at])
                 bound = before.endswith(_FLOORS) - before.endswith(_CEILINGS)
                 yield Figure(f"{subject} {unit}", float(found[1].replace(",", "")), bound, at)

@@ -1,4 +1,4 @@
-"""Cut a text into plain statements, and give each the keys that its rivals would share."""
+"""Cuts a text into statements, and gives each the keys that a contradicting one would share."""
 
 import re
 from array import array
@@ -8,7 +8,7 @@ from zlib import crc32
 
 from wikiagent.markdown import frontmatter
 from wikiagent.operations.lint.contradictions import VALUE_BITS, words
-from wikiagent.operations.lint.contradictions.figures import figures, is_telling
+from wikiagent.operations.lint.contradictions.figures import figures, suggests_figure
 from wikiagent.operations.lint.contradictions.words import (
     CALENDAR,
     FILLER,
@@ -42,7 +42,7 @@ _SENTENCE_ENDS = (
 _CLUES = word_set("that which not so but as since because instead rather per according however —")
 _SPECIAL = _CLUES | words.LISTED
 # What these begin is a condition, an order, or about something named elsewhere.
-_UNANCHORED = word_set("""
+_VAGUE_OPENINGS = word_set("""
     it its this these that those they their them he she his her i my you your there here both such
     if when whenever unless while where then otherwise let suppose assume consider for see and or
     select click open choose press tap enter go use add install create learn read try to
@@ -55,12 +55,14 @@ _MOST_WORDS_TO_REWORD = 30
 _MOST_WORDS_TO_VARY = 8
 
 # A word's code has fields that add up over a sentence without overflowing. From the bottom: counts
-# of clues to a lead-in or trailer, of numbers and dates, of topic words, of unanchored
+# of clues to a lead-in or trailer, of numbers and dates, of topic words, of vague
 # openings, and of signs of a figure; a hash of the values; a hash of the topic.
-_CLUE, _AMOUNT, _TOPIC, _LOOSE, _TELLING, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 64
+_CLUE, _AMOUNT, _TOPIC, _LOOSE, _FIGURE, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 64
 
 
 class _Codes(dict[bytes, int]):
+    """Each word's code, worked out when it is first asked for."""
+
     def __missing__(self, written: bytes) -> int:
         if len(self) > 200_000:
             self.clear()
@@ -83,7 +85,7 @@ def _any_code(word: str) -> int:
         code = (crc32(stem.encode()) & _VALUE_MASK) << _VALUES
         code |= (role in (NUMBER, CALENDAR)) << _AMOUNT
     is_clue = word.rstrip(",") in _CLUES or word[-1] == ":"
-    return code | is_telling(word) << _TELLING | is_clue << _CLUE
+    return code | suggests_figure(word) << _FIGURE | is_clue << _CLUE
 
 
 def _topic_code(stem: str) -> int:
@@ -92,14 +94,14 @@ def _topic_code(stem: str) -> int:
 
 
 class _OpeningCodes(dict[bytes, int]):
-    """A sentence's first word has a capital whether or not it is a name."""
+    """The codes of first words, which have a capital whether or not they are names."""
 
     def __missing__(self, written: bytes) -> int:
         word = written.decode(errors="replace").lower()
         if len(self) > 50_000:
             self.clear()
-        code = _code(word.encode()) | _code(written) & 1 << _TELLING
-        self[written] = code = code | (word in _UNANCHORED) << _LOOSE
+        code = _code(word.encode()) | _code(written) & 1 << _FIGURE
+        self[written] = code = code | (word in _VAGUE_OPENINGS) << _LOOSE
         return code
 
 
@@ -107,7 +109,7 @@ _code, _opening_code = _Codes().__getitem__, _OpeningCodes().__getitem__
 
 
 def entries(text: str) -> bytes:
-    """As 64-bit integers: each entry of a text, then the number of the first piece with it."""
+    """Return each entry of a text and the number of its first piece, as 64-bit integers."""
     first: dict[int, int] = {}
     for number, entry in _numbered_entries(_cut(text)):
         first.setdefault(entry, number)
@@ -115,7 +117,7 @@ def entries(text: str) -> bytes:
 
 
 def locate(text: str, wanted: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str, str]]:
-    """The entry, line, sentence and heading of each numbered piece. They must come in order."""
+    """Yield the entry, line, sentence and heading of each wanted piece. Give them in order."""
     pieces = _cut(text).split("\n")
     offsets = [0, *accumulate(len(piece) + 1 for piece in pieces)]
     line, counted = 1, 0
@@ -133,8 +135,8 @@ def locate(text: str, wanted: Iterable[tuple[int, int]]) -> Iterator[tuple[int, 
 
 
 def statement(sentence: str) -> list[str]:
-    """The words of what a sentence asserts, without `we found that` or `, which is why`."""
-    return all_words(_asserted(sentence))
+    """Return the words that a sentence asserts, without `we found that` or `, which is why`."""
+    return all_words(_main_clause(sentence))
 
 
 def as_written(sentence: str) -> list[str]:
@@ -142,16 +144,17 @@ def as_written(sentence: str) -> list[str]:
 
 
 def all_words(sentence: str) -> list[str]:
+    """Return a sentence's words, the first in lower case."""
     written = as_written(sentence)
     return [word.lower() for word in written[:1]] + written[1:]
 
 
-def is_anchored(written: list[str]) -> bool:
-    return written[0] not in _UNANCHORED
+def names_its_subject(written: list[str]) -> bool:
+    return written[0] not in _VAGUE_OPENINGS
 
 
 def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
-    """Each entry and the number of its piece. This loop sees every sentence of a vault."""
+    """Yield each entry and the number of its piece. This loop sees every sentence of a vault."""
     pieces: list[str] = []
     for number, line in enumerate(words.spaced(cut).split(b"\n")):
         if not line or NOT_PROSE in line or len(line) < 8:
@@ -160,7 +163,7 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
         if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
             continue
         total = sum(map(_code, written[1:]), _opening_code(written[0]))
-        if total & 0x7F << _TELLING and total & 0xFF << _AMOUNT:
+        if total & 0x7F << _FIGURE and total & 0xFF << _AMOUNT:
             for figure in figures([word.decode(errors="replace") for word in written]):
                 amount = crc32(str(figure.amount).encode()) & _VALUE_MASK
                 yield number, crc32(figure.about.encode()) << VALUE_BITS | amount
@@ -172,7 +175,7 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
                 continue
         if total & 0xFF << _CLUE:
             pieces = pieces or cut.split("\n")
-            if (asserted := _asserted(pieces[number])) != pieces[number]:
+            if (asserted := _main_clause(pieces[number])) != pieces[number]:
                 if len(written := words.split(words.spaced(asserted))) < 3:
                     continue
                 total = sum(map(_code, written[1:]), _opening_code(written[0]))
@@ -190,7 +193,7 @@ def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
                 yield number, (less + 2 & _KEY_MASK) << VALUE_BITS | values
 
 
-def _asserted(sentence: str) -> str:
+def _main_clause(sentence: str) -> str:
     start = _marker_length(sentence)
     reported = "that " in sentence.lower() and _REPORTED.match(sentence, start)
     if lead_in := reported or _LEAD_IN.match(sentence, start):
@@ -208,7 +211,7 @@ def _marker_length(piece: str) -> int:
 
 
 def _cut(text: str) -> str:
-    """The text at the same length, a sentence to a line, with all but prose struck out."""
+    """Return the text at the same length, a sentence to a line, with all but prose struck out."""
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
     body = "|" * start + "\n" + text[start:]
     # This reads whole vaults, so for speed it finds fences and sentence ends with string methods,

@@ -1,4 +1,4 @@
-"""What part each word plays in a statement: its subject, one of its values, or none."""
+"""Tags each word with the part that it plays in a statement: subject, value or filler."""
 
 import re
 from typing import NamedTuple
@@ -86,7 +86,7 @@ _UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
 
 
 def spaced(text: str) -> bytes:
-    """The text, line for line, with spaces for markup. Bytes are much the faster to work on."""
+    """Return the text, line for line, with spaces for markup. Bytes are faster to work on."""
     if not text.isascii():
         text = text.replace("’", "'").replace("？", "?").replace("≈", "=").replace("→", "=")
         text = text.replace("\xa0", " ")
@@ -99,13 +99,14 @@ def spaced(text: str) -> bytes:
 
 
 def split(line: bytes) -> list[bytes]:
-    """The words of a `spaced` line, some with a comma or a full stop still attached."""
+    """Return the words of a `spaced` line, some with a comma or a full stop still attached."""
     if not line.isascii() and _WIDE.search(line) and UNSPACED.search(text := line.decode()):
         return " ".join(_UNSPACED_WORD.findall(text)).encode().split()
     return line.lstrip(b" -+").split()
 
 
 def classify(written: str) -> TaggedWord:
+    """Return a word's role and its stem."""
     bare = written.strip(".,:-—–“”«»„（）$€£%+")
     word = bare.lower()
     if word.isalpha() and word not in LISTED:
@@ -131,7 +132,7 @@ def classify(written: str) -> TaggedWord:
 
 
 def stem(word: str) -> str:
-    """Crude, and enough: the sentences that it must match are nearly the same already."""
+    """Return a crude stem, which is enough since the sentences are nearly the same already."""
     if not word.isascii():
         return word[:5]
     if len(word) > 3 and word.isalpha():

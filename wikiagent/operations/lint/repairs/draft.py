@@ -1,11 +1,11 @@
-"""What every repair needs of the change that it adds to."""
+"""Collects repairs in one change, leaving out the pages that may not be repaired."""
 
 from collections.abc import Collection
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.redact import Veil
 from wikiagent.errors import WikiError
-from wikiagent.operations.lint.check import inspection
+from wikiagent.operations.lint.check import start_inspection
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.vault.access import Level
@@ -13,6 +13,8 @@ from wikiagent.write import access_check
 
 
 class RepairDraft:
+    """A change, with the repairs that have been drafted into it."""
+
     def __init__(self, change: Change, rules: Collection[str]) -> None:
         self.change = change
         self.repairs: list[Repair] = []
@@ -25,11 +27,11 @@ class RepairDraft:
     def run(self) -> Inspection:
         """The vault with the repairs so far. A repair takes it once, before it writes."""
         if self._run is None or self._run.view is not self.change.view:
-            self._run = inspection(self.change.view, self._rules)
+            self._run = start_inspection(self.change.view, self._rules)
         return self._run
 
     def write(self, path: str, text: str, repairs: list[Repair]) -> None:
-        """A page that cannot take its repair is left as it is, and stays in the findings."""
+        """Draft a page's repaired text. A page that cannot take it stays in the findings."""
         run = self._run or self.run
         if not repairs or run.ignored(path) or access_check.level(run.view, path) < Level.WRITE:
             return

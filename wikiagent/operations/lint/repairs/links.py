@@ -1,4 +1,4 @@
-"""Repairs to links. What a reader sees of a link stays as it was."""
+"""Repairs links. What a reader sees of a link stays as it was."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
-from wikiagent.operations.lint.repairable import captured, repairable
+from wikiagent.operations.lint.repairable import captured_links, repairable
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.vault.names import stem
 
@@ -19,8 +19,8 @@ _BARE_BAR = re.compile(r"(?<!\\)\|")
 _Key = tuple[int, str, str, bool]
 
 
-def join_split(draft: RepairDraft) -> None:
-    """Escapes the bars on a table's row, if every link that this brings to life has a page."""
+def join_split_links(draft: RepairDraft) -> None:
+    """Escape the bars on a table's row, if every link that this restores leads to a page."""
     run = draft.run
     for path, numbers in run.split_links.items() if "split-link" in run.rules else ():
         old = (run.view.text(path) or "").split("\n")
@@ -43,27 +43,28 @@ def join_split(draft: RepairDraft) -> None:
 
 
 def retarget(draft: RepairDraft) -> None:
-    """Points broken and captured links at the one page that they mean."""
+    """Point broken and captured links at the one page that they mean."""
     run = draft.run
     plans: dict[str, dict[_Key, tuple[str, str]]] = defaultdict(dict)
     for edge in run.broken if "broken-link" in run.rules else ():
-        meant = run.near_names[edge.target][0]
+        meant, _ = run.near_names[edge.target]
         if len(meant) == 1 and repairable(run, edge, meant[0]):
             plans[edge.source][_key(edge)] = "broken-link", meant[0]
-    for edge, pages in captured(run) if "ambiguous-link" in run.rules else ():
+    for edge, pages in captured_links(run) if "ambiguous-link" in run.rules else ():
         if len(pages) == 1:
             plans[edge.source][_key(edge)] = "ambiguous-link", pages[0]
     for path, plan in plans.items():
-        draft.write(path, *_retargeted(run, path, plan))
+        draft.write(path, *_retarget_page(run, path, plan))
 
 
 def _key(link: Edge | Link) -> _Key:
     return link.line, link.target, link.anchor, bool(link.embed)
 
 
-def _retargeted(
+def _retarget_page(
     run: Inspection, path: str, plan: dict[_Key, tuple[str, str]]
 ) -> tuple[str, list[Repair]]:
+    """Return a page's new text and its repairs. `plan` gives each link's rule and new page."""
     view = run.view
     text = view.text(path) or ""
     before = scan(text)
@@ -76,7 +77,7 @@ def _retargeted(
             expected.append(link.target)
             continue
         written = text[link.start : link.end]
-        target = (_shortest if link.kind == "wiki" else _relative)(view, page, path)
+        target = (_shortest_target if link.kind == "wiki" else _relative_target)(view, page, path)
         # Obsidian shows `[[a#b]]` as `a > b`.
         inner = rewrite_link.unquoted(path, text, link)[0][2:-2]
         shown = " > ".join(part.strip() for part in inner.split("#"))
@@ -94,26 +95,31 @@ def _retargeted(
 
 
 def _linked_heading_lines(view: View, path: str, page: Scan) -> set[int]:
-    """A heading's text is its anchor, so a link inside one that is linked to must stay."""
+    """Return the lines of headings that are linked to and hold a link.
+
+    A heading's text is its anchor, so those lines must stay as they are.
+    """
     headings = [heading for heading in page.headings if "[" in heading.text]
     edges = view.whole.links_to(path) if headings else []
     anchors = {heading_key(part) for edge in edges for part in edge.anchor.split("#")}
     return {heading.line for heading in headings if heading_key(heading.text) in anchors}
 
 
-def _shortest(view: View, page: str, source: str) -> str:
+def _shortest_target(view: View, page: str, source: str) -> str:
+    """Return the page's bare name if no other file has it, and else its path."""
     if view.whole.candidates(path_key(page)) == [page]:
         return stem(page)
     short = page[:-3]
     return short if view.resolve(short, source) == page else page
 
 
-def _relative(view: View, page: str, source: str) -> str:
+def _relative_target(view: View, page: str, source: str) -> str:
     relative = posixpath.relpath(f"/{page}", posixpath.dirname(f"/{source}"))
     return relative if view.resolve(relative, source) == page else f"./{relative}"
 
 
 def _escape_bars(row: str) -> str:
+    """Return a row with the bars in its links escaped, except in code."""
     code = code_spans(row.lstrip())
     indent = len(row) - len(row.lstrip())
 

@@ -5,7 +5,8 @@ from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 
 
-def finish(draft: RepairDraft) -> None:
+def finish_merges(draft: RepairDraft) -> None:
+    """Join both sides of each conflict that has one right result."""
     run = draft.run
     if "merge-markers" not in run.rules:
         return

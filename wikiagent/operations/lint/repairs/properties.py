@@ -1,4 +1,4 @@
-"""Repairs to frontmatter: invalid YAML, a missing block, and a summary that the index holds."""
+"""Repairs frontmatter: invalid YAML, a missing block, and a summary that the index holds."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from wikiagent.markdown.sections import generated_span
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.repairs.draft import RepairDraft
-from wikiagent.operations.lint.repairs.yaml_lines import mended
+from wikiagent.operations.lint.repairs.yaml_lines import mend_frontmatter
 
 # What another block of properties starts with: ours must not become a second one.
 _BLOCK_LIKE = re.compile(r"\s*(?:---|\+\+\+|[a-z_]+: .*\n\s*(?:[a-z_]+:|---))")
@@ -21,16 +21,21 @@ _DESCRIBES = re.compile(r"(?i)summary|description|about|摘要|描述|简介|说
 
 
 def mend_yaml(draft: RepairDraft) -> None:
+    """Mend each page's invalid YAML, where it is clear what was meant."""
     run = draft.run
     for page in run.files.values() if "bad-frontmatter" in run.rules else ():
-        if page.error and page.error_line and (result := mended(run.view.text(page.path) or "")):
+        if (
+            page.error
+            and page.error_line
+            and (result := mend_frontmatter(run.view.text(page.path) or ""))
+        ):
             text, notes = result
             repairs = [Repair("bad-frontmatter", page.path, line, f"{why}.") for line, why in notes]
             draft.write(page.path, text, repairs)
 
 
-def fill_in(draft: RepairDraft) -> None:
-    """Only what the vault already says: the type of the page's folder, and the index's words."""
+def add_missing(draft: RepairDraft) -> None:
+    """Add missing frontmatter and summaries, from the page's folder and the index's words alone."""
     run = draft.run
     settings = run.view.settings
     lacking = [page for page in run.pages if not page.error and not page.summary]
@@ -62,7 +67,7 @@ def fill_in(draft: RepairDraft) -> None:
 
 
 def _descriptions(run: Inspection) -> dict[str, str]:
-    """What a person's index says of each page that it describes in just one way."""
+    """Return what a person's index says of each page that it describes in just one way."""
     index = run.view.layout.index_page
     if index not in run.files or run.files[index].unreadable:
         return {}
@@ -94,7 +99,7 @@ def _descriptions(run: Inspection) -> dict[str, str]:
 
 
 def _description_columns(lines: list[str]) -> dict[int, int]:
-    """For each line of a table that has a column of descriptions, that column."""
+    """Map each line of a table that has a column of descriptions to that column."""
     columns, column = {}, None
     for number, line in enumerate(lines, 1):
         if not line.startswith("|"):

@@ -12,8 +12,8 @@ _LINK_LIST = re.compile(r"\[?(?:\[\[[^\[\]]+\]\],? *)+\]?")
 _MOST_FAULTS = 200
 
 
-def mended(text: str) -> tuple[str, list[tuple[int, str]]] | None:
-    """The page with valid frontmatter, and each line changed with why. None if unsure."""
+def mend_frontmatter(text: str) -> tuple[str, list[tuple[int, str]]] | None:
+    """Return the page with valid frontmatter, and each changed line with why. None if unsure."""
     start, end, _ = frontmatter.bounds(text) or (0, 0, 0)
     lines, notes = text[start:end].split("\n")[:-1], []
     if end - start > 100_000:
@@ -26,7 +26,11 @@ def mended(text: str) -> tuple[str, list[tuple[int, str]]] | None:
             at = min(source.count("\n", 0, error.offset), len(lines) - 1)
             twice = error.problem.endswith("appears twice")
             # The parser may notice a fault only on the line after it.
-            note = _join_twins(lines, at) if twice else _mend(lines, at) or _mend(lines, at - 1)
+            note = (
+                _join_repeated_key(lines, at)
+                if twice
+                else _mend_line(lines, at) or _mend_line(lines, at - 1)
+            )
             if not note:
                 return None
             notes.append(note)
@@ -35,7 +39,8 @@ def mended(text: str) -> tuple[str, list[tuple[int, str]]] | None:
     return None
 
 
-def _mend(lines: list[str], at: int) -> tuple[int, str] | None:
+def _mend_line(lines: list[str], at: int) -> tuple[int, str] | None:
+    """Mend one of the lines in place. Return its number in the page and what was done, or None."""
     if at < 0:
         return None
     line = lines[at].rstrip()
@@ -45,7 +50,7 @@ def _mend(lines: list[str], at: int) -> tuple[int, str] | None:
         return at + 2, "Indented with spaces, not tabs"
     if (item := _TIGHT_ITEM.match(line)) and at and lines[at - 1].startswith(f"{item[1]}- "):
         new, why = f"{item[0]} {line[item.end() :]}", "Put a space after a list item's dash"
-    elif (entry := _ENTRY.fullmatch(line)) and not _parses(line) and (value := _quoted(entry[2])):
+    elif (entry := _ENTRY.fullmatch(line)) and not _parses(line) and (value := _quote(entry[2])):
         new, why = entry[1] + value, "Quoted a value"
     else:
         return None
@@ -53,7 +58,8 @@ def _mend(lines: list[str], at: int) -> tuple[int, str] | None:
     return at + 2, why
 
 
-def _quoted(value: str) -> str | None:
+def _quote(value: str) -> str | None:
+    """Return a value as valid YAML, or None if it is not clearly a text or a list of links."""
     if _LINK_LIST.fullmatch(value):
         links = [frontmatter.scalar(link[0]) for link in WIKILINK.finditer(value)]
         return f"[{', '.join(links)}]"
@@ -70,8 +76,8 @@ def _quoted(value: str) -> str | None:
     return frontmatter.scalar(value)
 
 
-def _join_twins(lines: list[str], at: int) -> tuple[int, str] | None:
-    """Drops a repeated key that adds nothing, or joins two lists. Two values need a person."""
+def _join_repeated_key(lines: list[str], at: int) -> tuple[int, str] | None:
+    """Drop a repeated key that adds nothing, or join two lists. Two values need a person."""
     key = _KEY.match(lines[at].rstrip())
     first = next((n for n in range(at) if key and lines[n].startswith(f"{key[1]}:")), None)
     if key is None or first is None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from wikiagent.markdown.resolve import link_key
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
-from wikiagent.operations.lint.repairable import captured
+from wikiagent.operations.lint.repairable import captured_links
 
 
 def check(run: Inspection) -> Iterator[Problem]:
     taken = set()
-    for edge, pages in captured(run):
+    for edge, pages in captured_links(run):
         taken.add(edge)
         step = "Run `wiki lint --fix`" if len(pages) == 1 else "Add the folder to the link"
         message = f"'{edge.target}' leads to {edge.dest}, not to {' or '.join(pages[:3])}. {step}."

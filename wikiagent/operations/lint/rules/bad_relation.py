@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from wikiagent.claims.guards import where
 from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.operations.lint.claim_checks import flagged, ledger_of
+from wikiagent.operations.lint.claim_checks import flagged_slots, ledger_of
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
 
 
 def check(run: Inspection) -> Iterator[Problem]:
     view, ledger = run.view, ledger_of(run)
-    for slot in flagged(run, "broken"):
+    for slot in flagged_slots(run, "broken"):
         for path, problem in slot.problems:
             message = f"It {problem}. Until then, {where(*slot.address)} has no answer."
             name = "supersedes" if "supersedes" in problem else "key"

@@ -6,7 +6,7 @@ from wikiagent.claims.evidence import marks, mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import one_line
-from wikiagent.operations.lint.claim_checks import flagged, ledger_of, said
+from wikiagent.operations.lint.claim_checks import flagged_slots, ledger_of, quote_claim
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
 
@@ -17,7 +17,7 @@ def check(run: Inspection) -> Iterator[Problem]:
     ledger, view = ledger_of(run), run.view
     outdated = {
         standing.claim.path: (slot, standing)
-        for slot in flagged(run, "ended")
+        for slot in flagged_slots(run, "ended")
         for standing in slot.history
         if standing.state in _OUTDATED and not (slot.problems or slot.upholders(standing.claim))
     }
@@ -28,7 +28,9 @@ def check(run: Inspection) -> Iterator[Problem]:
         if edge.prop == "depends_on" and (dependant := ledger.claim_at(edge.source)):
             if dependant[1].live and edge.dest in outdated:
                 slot, premise = outdated[edge.dest]
-                message = f"It rests on {_change(slot, premise)} Confirm it, or replace it."
+                message = (
+                    f"It rests on {_describe_change(slot, premise)} Confirm it, or replace it."
+                )
                 yield Problem(edge.source, edge.line, message, premise.claim.id)
         elif view.layout.kind(edge.source) == "page" and not ledger.record_index.is_record(
             edge.source
@@ -41,6 +43,7 @@ def check(run: Inspection) -> Iterator[Problem]:
 
 
 def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
+    """Report a page's lines that cite an outdated claim and do not tell of the change."""
     lines = (ledger.view.text(path) or "").split("\n")
     found = {(mark.lines.first, mark.judged.claim.id): mark for mark in marks(ledger, path)}
     for (line, id), mark in found.items():
@@ -48,11 +51,14 @@ def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
         # A fact with its own dates is still true of its time.
         dated = mark.state == "expired" and mark.judged.end <= mark.judged.claim.recorded
         if mark.state in _OUTDATED and not (tells_of_change or dated):
-            message = f"It cites {_change(mark.slot, mark.judged)} Bring the line up to date."
+            message = (
+                f"It cites {_describe_change(mark.slot, mark.judged)} Bring the line up to date."
+            )
             yield Problem(path, line, message, id)
 
 
-def _change(slot: Slot, old: JudgedClaim) -> str:
+def _describe_change(slot: Slot, old: JudgedClaim) -> str:
+    """Say what the claim was, and what holds now."""
     values = dict.fromkeys(f'"{one_line(s.claim.value, 80)}"' for s in slot.live)
     now = f"it is now {' or '.join(values)}" if values else "nothing holds now"
-    return f"{said(old.claim)}, which is {old.state}: {now}."
+    return f"{quote_claim(old.claim)}, which is {old.state}: {now}."

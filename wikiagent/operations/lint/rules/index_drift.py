@@ -27,6 +27,7 @@ def check(run: Inspection) -> Iterator[Problem]:
 
 
 def _drift(view: View) -> tuple[list[str], list[str]]:
+    """Return the pages that the index lacks, and the index files that are out of date."""
     from wikiagent.write.index import is_listed, outdated
 
     if not (files := list(outdated(view))):

@@ -8,7 +8,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Claim
 from wikiagent.claims.state import Slot
 from wikiagent.markdown.escape import one_line
-from wikiagent.operations.lint.claim_checks import flagged, ledger_of
+from wikiagent.operations.lint.claim_checks import flagged_slots, ledger_of
 from wikiagent.operations.lint.finding import command
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
@@ -17,7 +17,7 @@ from wikiagent.vault.names import stem
 
 def check(run: Inspection) -> Iterator[Problem]:
     ledger = ledger_of(run)
-    for slot in flagged(run, "conflict"):
+    for slot in flagged_slots(run, "conflict"):
         if not (conflict := report.conflict(ledger, slot)):
             continue
         sides = " or ".join(
@@ -26,7 +26,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         )
         how = command("resolve", conflict.key, "--keep", "ID", "--reason", "TEXT")
         message = f"{where(conflict.key, conflict.scope)} is disputed: {sides}. Settle it:\n{how}"
-        for proposal in _settling(ledger, slot):
+        for proposal in _proposals_that_settle(ledger, slot):
             value = one_line(proposal.value, 80)
             message += f'\nOr accept the proposal of "{value}":\n{command("accept", proposal.id)}'
         path = conflict.claims[0].path
@@ -43,8 +43,8 @@ def check(run: Inspection) -> Iterator[Problem]:
         yield Problem(a, run.view.property_line(a, "contradicts"), message, b)
 
 
-def _settling(ledger: Ledger, slot: Slot) -> list[Claim]:
-    """The proposals that can still be accepted, and would replace every side."""
+def _proposals_that_settle(ledger: Ledger, slot: Slot) -> list[Claim]:
+    """Return the proposals that can still be accepted, and would replace every side."""
     sides = {standing.claim.id for standing in slot.disputed}
     waiting = (standing.claim for standing in slot.history if standing.state == "proposed")
     return [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.lint.contradictions import Occurrence, Pair
-from wikiagent.operations.lint.contradictions.candidates import pairs
+from wikiagent.operations.lint.contradictions.candidates import disagreeing_pairs
 from wikiagent.operations.lint.finding import command, finding_id
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
@@ -18,31 +18,32 @@ def check(run: Inspection) -> Iterator[Problem]:
     raw = {source.page: source.latest.raw for source in run.sources}
     texts = {source.page: source.latest.text for source in run.sources}
 
-    def place(said: Occurrence) -> tuple[str, int]:
-        if said.page not in raw:
-            return said.page, said.line
-        is_text = raw[said.page].lower().endswith(_LINE_FOR_LINE)
-        return (raw[said.page], said.line) if is_text else (said.page, 1)
+    def place(side: Occurrence) -> tuple[str, int]:
+        """Return the file and line to show: for a source in plain text, those of its raw file."""
+        if side.page not in raw:
+            return side.page, side.line
+        is_text = raw[side.page].lower().endswith(_LINE_FOR_LINE)
+        return (raw[side.page], side.line) if is_text else (side.page, 1)
 
-    def sheet(said: Occurrence) -> str:
-        """In a PDF or a deck, a reader looks for a page, not a line."""
-        if not raw.get(said.page, "").lower().endswith((".pdf", ".pptx")):
+    def page_note(side: Occurrence) -> str:
+        """Name the sentence's page in a PDF or a deck, where a line number is of no use."""
+        if not raw.get(side.page, "").lower().endswith((".pdf", ".pptx")):
             return ""
-        text = run.view.text(texts[said.page]) or ""
-        feeds = sum(line.count("\f") for line in text.split("\n", said.line)[: said.line])
-        return f" ({raw[said.page]}, page {feeds + 1})"
+        text = run.view.text(texts[side.page]) or ""
+        feeds = sum(line.count("\f") for line in text.split("\n", side.line)[: side.line])
+        return f" ({raw[side.page]}, page {feeds + 1})"
 
-    found = pairs(run)
+    found = disagreeing_pairs(run)
     series = _proposed_series(run) if found else []
     for pair in found:
-        if _recorded(run, pair) or any({said.page for said in pair} <= each for each in series):
+        if _is_recorded(run, pair) or any({side.page for side in pair} <= each for each in series):
             continue
         first, second = pair.first, pair.second
-        id = finding_id("possible-contradiction", *sorted(loose(said.sentence) for said in pair))
+        id = finding_id("possible-contradiction", *sorted(loose(side.sentence) for side in pair))
         path, line = place(second)
         message = (
-            f"“{one_line(first.sentence)}”{sheet(first)} but {path}:{line}{sheet(second)} says "
-            f"“{one_line(second.sentence)}” "
+            f"“{one_line(first.sentence)}”{page_note(first)} but "
+            f"{path}:{line}{page_note(second)} says “{one_line(second.sentence)}” "
             f"Record the disagreement, or dismiss it:\n"
             f"{command('contradict', first.page, second.page)}\n{command('lint', '--dismiss', id)}"
         )
@@ -50,7 +51,7 @@ def check(run: Inspection) -> Iterator[Problem]:
 
 
 def _proposed_series(run: Inspection) -> list[set[str]]:
-    """Groups of pages that are proposed to replace each other, which `review.md` already lists."""
+    """Return the groups of pages proposed to replace each other, which `review.md` lists."""
     if not run.view.values("proposed"):
         return []
     from wikiagent.operations.lint.claim_checks import ledger_of
@@ -64,8 +65,8 @@ def _proposed_series(run: Inspection) -> list[set[str]]:
     return series
 
 
-def _recorded(run: Inspection, pair: Pair) -> bool:
-    """Whether a relation between the pages, or claims that quote them, already tell the story."""
+def _is_recorded(run: Inspection, pair: Pair) -> bool:
+    """Return whether a relation, or claims that quote the pages, record the disagreement."""
     pages = {pair.first.page, pair.second.page}
     for page in pages:
         for edge in run.view.links_from(page):
@@ -75,11 +76,11 @@ def _recorded(run: Inspection, pair: Pair) -> bool:
     return all(claims) or any(path in run.superseded for paths in claims for path in paths)
 
 
-def _claims_on(run: Inspection, said: Occurrence) -> set[str]:
-    """The claims that rest on this sentence: by their quote or, with none, by their value."""
+def _claims_on(run: Inspection, side: Occurrence) -> set[str]:
+    """Return the claims that rest on this sentence, by their quote or else by their value."""
     found = set()
-    sentence = said.sentence.casefold().rstrip(".")
-    for edge in run.view.links_to(said.page):
+    sentence = side.sentence.casefold().rstrip(".")
+    for edge in run.view.links_to(side.page):
         if edge.source in run.records:
             meta = run.view.meta(edge.source)
             for words in strings(meta.get("quote")) or strings(meta.get("value")):

@@ -16,7 +16,8 @@ FEWEST_PAGES = 2
 def check(run: Inspection) -> Iterator[Problem]:
     wanted: dict[str, dict[str, Edge]] = defaultdict(dict)
     for edge in run.broken:
-        if run.near_names[edge.target][0] or is_attachment(edge.target):
+        meant, _ = run.near_names[edge.target]
+        if meant or is_attachment(edge.target):
             continue
         if run.files[edge.source].kind == "page" and not run.ignored(edge.source):
             wanted[loose(stem(edge.target))].setdefault(edge.source, edge)
