@@ -86,6 +86,7 @@ def heading_key(text: str) -> str:
 
 
 def _fold(text: str) -> str:
+    """Lower a name as Obsidian does. `casefold` would resolve links that Obsidian leaves broken."""
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).lower()
 
 

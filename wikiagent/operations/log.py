@@ -29,6 +29,7 @@ class Activity:
 
 
 def activity(vault: Vault, *, limit: int, verb: str | None, by: str | None) -> Activity:
+    """Return the newest log entries, of one verb or one actor if given."""
     with reading(vault) as view:
         entries = recent(view, 0 if verb or by else limit)
     wanted = [e for e in entries if verb in (None, e.verb) and by in (None, e.actor)]
@@ -36,7 +37,7 @@ def activity(vault: Vault, *, limit: int, verb: str | None, by: str | None) -> A
 
 
 def recent(view: View, limit: int) -> list[Logged]:
-    """The newest entries first; all of them if `limit` is 0."""
+    """Return the newest entries that the actor may read, newest first. A `limit` of 0 means all."""
     text = view.whole.text(view.layout.log) or ""
     tail = text[-limit * _CHARS_PER_ENTRY :]
     entries = log.entries(tail.partition("\n")[2] if tail != text else text)
@@ -48,7 +49,10 @@ def recent(view: View, limit: int) -> list[Logged]:
 
 
 def _readable(view: View, entries: list[log.LogEntry]) -> Iterator[log.LogEntry]:
-    """An entry may be older than the rule that hides its subject, or than its subject's name."""
+    """Yield the entries that give away no page hidden from the actor.
+
+    Each is judged now, as it may be older than the access rule or than the page's name.
+    """
     if view.layout.log not in view.hidden:
         yield from entries
         return

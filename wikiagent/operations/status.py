@@ -1,4 +1,4 @@
-"""`status`: how the vault stands."""
+"""`status`: page counts, what waits for a decision or an ingest, and the latest log entries."""
 
 from dataclasses import dataclass
 

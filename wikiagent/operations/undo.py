@@ -23,21 +23,22 @@ class Undone(Written):
 
 
 def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
+    """Reverse `op`, or the actor's latest operation. Refuse if a later edit would be lost."""
     with writing(vault, dry_run=dry_run) as change:
         entries = [e for e in log.entries(change.view.whole.text(vault.layout.log) or "") if e.op]
-        standing = _standing(entries)
-        entry = _named(op, entries, standing) if op else _last(vault.actor, standing)
+        in_effect = _ops_in_effect(entries)
+        entry = _entry_of(op, entries, in_effect) if op else _latest_by(vault.actor, in_effect)
         assert entry.op
         replaced = undo_store.recall(vault, entry.op)
         if replaced is None:
-            raise WikiError("no-history", _why_not(entry))
+            raise WikiError("no-history", _no_history_message(entry))
         if not change.hidden.isdisjoint(replaced):
             raise Refused(
                 "denied", f"{vault.actor} may not undo {entry.op}. See [access] in wiki.toml."
             )
         _check_dependants(change.view, entry.op, replaced)
         exact = _restore(change, entry.op, replaced)
-        later = any(e.verb != "undo" for e in standing[standing.index(entry) + 1 :])
+        later = any(e.verb != "undo" for e in in_effect[in_effect.index(entry) + 1 :])
         written = land(
             change,
             "undo",
@@ -49,18 +50,18 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
     return Undone(**vars(written), undone=entry.op, verb=entry.verb, title=entry.title)
 
 
-def _standing(entries: list[log.LogEntry]) -> list[log.LogEntry]:
-    """The operations still in effect. An undo that was undone brings its operation back."""
-    undone, standing = set[object](), []
+def _ops_in_effect(entries: list[log.LogEntry]) -> list[log.LogEntry]:
+    """Return the operations not undone. Undoing an undo brings its operation back."""
+    undone, in_effect = set[object](), []
     for entry in reversed(entries):
         if entry.op not in undone:
-            standing.append(entry)
+            in_effect.append(entry)
             undone.add(str(entry.facts.get("undoes")))
-    return standing[::-1]
+    return in_effect[::-1]
 
 
-def _last(actor: str, standing: list[log.LogEntry]) -> log.LogEntry:
-    for entry in reversed(standing):
+def _latest_by(actor: str, in_effect: list[log.LogEntry]) -> log.LogEntry:
+    for entry in reversed(in_effect):
         if entry.actor == actor and entry.verb not in ("undo", "init", "sync"):
             return entry
     raise WikiError(
@@ -69,16 +70,16 @@ def _last(actor: str, standing: list[log.LogEntry]) -> log.LogEntry:
     )
 
 
-def _named(op: str, entries: list[log.LogEntry], standing: list[log.LogEntry]) -> log.LogEntry:
+def _entry_of(op: str, entries: list[log.LogEntry], in_effect: list[log.LogEntry]) -> log.LogEntry:
     op = op.strip().lower()
-    if found := next((entry for entry in standing if entry.op == op), None):
+    if found := next((entry for entry in in_effect if entry.op == op), None):
         return found
     if any(entry.op == op for entry in entries):
         raise WikiError("nothing-to-undo", f"{op} has been undone already. See `wiki log`.")
     raise WikiError("not-found", f"The log has no operation '{op}'. `wiki log` lists their ids.")
 
 
-def _why_not(entry: log.LogEntry) -> str:
+def _no_history_message(entry: log.LogEntry) -> str:
     start = f"{entry.op} ({entry.verb}) cannot be undone:"
     if entry.verb == "init":
         return f"{start} it only added files. Delete those that you do not want."
@@ -112,7 +113,7 @@ def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> 
 
 
 def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
-    """False if some generated text has moved on since, and must be generated afresh."""
+    """Draft the old bytes. Return False if generated text changed since, and must be redone."""
     view, exact = change.view.whole, True
     restorable = {}
     for path, (before, after, own, _) in replaced.items():
@@ -120,13 +121,13 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
         # Where case does not count, the old name of a renamed page reads as the new one.
         if disk.is_visible(path) and not view.exists(path):
             now = None
-        if before is None and _guards_others(view, path, replaced):
+        if before is None and _ignores_later_files(view, path, replaced):
             continue
         if disk.digest(now) == after:
             restorable[path] = before
         elif now == before:
             continue
-        elif not own or (change.layout.kind(path) == "index" and _same_by_hand(now, before)):
+        elif not own or (change.layout.kind(path) == "index" and _same_own_text(now, before)):
             exact = False
         else:
             raise Refused(
@@ -142,15 +143,15 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
     return exact
 
 
-def _guards_others(view: View, path: str, replaced: Mapping[str, Replaced]) -> bool:
-    """Whether the file is a `.gitignore` that also keeps later files out of git."""
+def _ignores_later_files(view: View, path: str, replaced: Mapping[str, Replaced]) -> bool:
+    """Tell whether the file is a `.gitignore` that also keeps later files out of git."""
     if not path.endswith("/.gitignore"):
         return False
     folder = path.removesuffix(".gitignore")
     return any(file.startswith(folder) and file not in replaced for file in view.files())
 
 
-def _same_by_hand(now: bytes | None, before: bytes | None) -> bool:
-    """Whether two states of an index differ only between its markers."""
+def _same_own_text(now: bytes | None, before: bytes | None) -> bool:
+    """Tell whether two versions of an index differ only in the generated part."""
     first, second = (with_generated(decode(d or b""), index.MARKER, "") for d in (now, before))
     return first == second

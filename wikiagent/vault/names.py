@@ -1,4 +1,13 @@
-"""File names that keep their script and are legal on Windows and in a wikilink."""
+"""File names that keep their script and are legal on Windows and in a wikilink.
+
+Letter case is folded in several ways, because each must agree with something else:
+
+- `folded`, here: with file systems. Use it for paths, and wherever only case should not count.
+- `loose`, here: with how people type a page's name. The catalog stores it.
+- `text.words.fold`: with the search index. `text.names.name_key` builds on it.
+- `markdown.resolve`: with Obsidian, which only lowers, so `ß` is not `ss` in a link.
+- `claims.keys`: with the seals and tokens that vaults have stored.
+"""
 
 import re
 import unicodedata
@@ -38,12 +47,12 @@ def stem(path: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Equal for names that some file system takes for the same file."""
+    """Return a form that is equal for names that some file system takes for the same file."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def loose(name: str) -> str:
-    """Equal for names that differ only in case, spacing and punctuation. `C++` is not `C`."""
+    """Return a name without its case, spacing and punctuation. `C++` is still not `C`."""
     if name.isascii():
         return b" ".join(name.encode().translate(_LOOSE_ASCII).split()).decode()
     return _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()

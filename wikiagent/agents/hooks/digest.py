@@ -237,7 +237,7 @@ def _personal(call: Call, memory: str) -> list[TitledList]:
     listed: dict[str, list[str]] = {kind: [] for kind in titles}
     for line in reversed(lines):
         text = f"{line.key}: {line.text}".removeprefix(": ")[:600]
-        if entries.folded(line.key) in disputed:
+        if entries.comparable(line.key) in disputed:
             listed[""].append(f"{text} ({line.kind})")
         else:
             listed[line.kind].append(text)

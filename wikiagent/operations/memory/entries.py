@@ -14,12 +14,15 @@ _ITEM = re.compile(r"[-*+] +(?:([^:]{1,100}): +)?(.+?)(?: <!-- seen once: (\S*) 
 
 
 def page(memory: str, owner: str, kind: str) -> str:
-    """`memory` and `owner` are `access.memory_folder` and `access.actor_folder`."""
+    """Return the path of one owner's page for one kind of memory.
+
+    `memory` and `owner` come from `access.memory_folder` and `access.actor_folder`.
+    """
     return f"{memory}/{owner}/{KINDS[kind]} ({owner}).md"
 
 
 def read(kind: str, text: str) -> list[Line]:
-    """Every list item below the frontmatter. One that a person typed may have no key."""
+    """Return every list item below the frontmatter. One that a person typed may have no key."""
     lines = text.split("\n")
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     first = rules[1] if rules[:1] == [0] and rules[1:] else 0
@@ -30,14 +33,16 @@ def read(kind: str, text: str) -> list[Line]:
     ]
 
 
-def folded(text: str) -> str:
+def comparable(text: str) -> str:
+    """Return a key or an entry without the differences of case, spacing and a final full stop."""
+    # Not `vault.names.folded`: a hook has no time to import that package.
     return " ".join(text.casefold().split()).rstrip(".")
 
 
 def disputed(lines: list[Line]) -> list[str]:
-    """The keys on which entries that count say different things."""
+    """Return the keys on which confirmed entries say different things."""
     said: dict[str, set[str]] = {}
     for line in lines:
         if line.key and line.seen is None:
-            said.setdefault(folded(line.key), set()).add(folded(line.text))
+            said.setdefault(comparable(line.key), set()).add(comparable(line.text))
     return [key for key, texts in said.items() if len(texts) > 1]

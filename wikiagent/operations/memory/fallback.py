@@ -35,7 +35,7 @@ _NAMED_SECRET = re.compile(
 
 
 def save(handoffs: Handoffs, project: Project, transcript: str) -> str | None:
-    """Returns the handoff's name, or None if nothing was said."""
+    """Write a handoff from the transcript, and return its name. None if the user said nothing."""
     turns = list(_turns(transcript))
     if not any(who == "User" for who, _ in turns):
         return None
@@ -72,6 +72,7 @@ def _clean(text: str) -> str:
 
 
 def _turns(transcript: str) -> Iterator[tuple[str, str]]:
+    """Yield who spoke and what they said, without tool results or text that the client added."""
     for line in _lines(transcript):
         # Tool results are nearly all of a transcript.
         if b'"tool_use_id"' in line:
@@ -95,7 +96,7 @@ def _texts(content: Any) -> list[str]:
 
 
 def _lines(transcript: str) -> list[bytes]:
-    """The start and the end of a file of any size. A line that is cut will not parse."""
+    """Return the first and last lines of a file of any size. A line that is cut will not parse."""
     if not os.path.isfile(transcript):
         return []
     with open(transcript, "rb") as file:

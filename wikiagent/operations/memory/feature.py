@@ -29,7 +29,7 @@ class Feature(NamedTuple):
 
 
 def prepare(project: Project, name: str, note: str) -> Feature:
-    """The file with a dated section added. What it already says stays."""
+    """Return the feature's file before and after a dated section is added. Nothing is written."""
     if not project.repository:
         raise WikiError(
             "no-repository", f"{project.folder} is not in a git repository. Drop --feature."
@@ -40,7 +40,7 @@ def prepare(project: Project, name: str, note: str) -> Feature:
     disk.check_target(root, path)
     before = disk.read(root, path) or b""
     old = decode(before) or f"# {inline(name)}\n"
-    account = _account(note)
+    account = _what_and_why(note)
     parts = [] if account in old.replace("\r\n", "\n") else [account]
     if new := [c for c in repository.commits(project.repository) if c.split()[0] not in old]:
         parts.append("### Commits\n\n" + "\n".join(f"- {inline(commit)}" for commit in new))
@@ -50,7 +50,7 @@ def prepare(project: Project, name: str, note: str) -> Feature:
 
 
 def record(vault: Vault, project: Project, feature: Feature, wrapped: Written) -> Written:
-    """Writes the file, and a line in the log. The handoff's own entry is private, so names none."""
+    """Write the feature's file, with a log entry of its own, since the handoff's is private."""
     if feature.before == feature.after:
         return wrapped
     if wrapped.dry_run:
@@ -66,8 +66,8 @@ def record(vault: Vault, project: Project, feature: Feature, wrapped: Written) -
     return wrapped if wrapped.op else logged
 
 
-def _account(note: str) -> str:
-    """The note's What and Why if it has them, else all of it, with headings below the date's."""
+def _what_and_why(note: str) -> str:
+    """Return the note's What and Why sections, or else all of it, with headings from level 3."""
     found = sections.sections(note)
     lines = note.split("\n")
     shift = 3 - min((section.level for section in found), default=3)

@@ -1,4 +1,4 @@
-"""One actor's handoffs for one project, and which of them the next conversation is owed."""
+"""One actor's handoffs for one project, and which of them no conversation has received yet."""
 
 import os
 import time
@@ -10,7 +10,7 @@ _AUTOMATIC = "-automatic.md"
 
 
 class Handoffs:
-    """A handoff's name is its time, so names sort oldest first.
+    """Lists and reads handoffs. Each is named by its time, so names sort oldest first.
 
     Automatic ones quote a transcript, so they stay on this machine, in the state folder.
     """
@@ -33,6 +33,7 @@ class Handoffs:
         return [name for name in self.names() if name not in delivered]
 
     def count_delivered(self, names: list[str]) -> None:
+        """Record that a conversation has received these handoffs."""
         waiting = set(self.undelivered()) - set(names)
         delivered = [name for name in self.names() if name not in waiting]
         hook_state.store(self._marker, {"names": delivered, "last": best(names)})
@@ -45,13 +46,13 @@ class Handoffs:
         return os.path.join(self._automatic if is_automatic(name) else self._written, name)
 
     def text(self, name: str) -> str:
-        """Without its frontmatter."""
+        """Return a handoff's text without its frontmatter."""
         text = own_text(self.file(name))
         return (text.partition("\n---\n")[2] if text.startswith("---\n") else text).strip()
 
 
 def best(names: list[str]) -> str | None:
-    """The newest that was written on purpose, or failing that the newest."""
+    """Return the newest handoff that `wrap` wrote, or failing that the newest automatic one."""
     return max(names, key=lambda name: (not is_automatic(name), name), default=None)
 
 
@@ -69,7 +70,7 @@ def time_of(name: str) -> str:
 
 
 def own_text(file: str) -> str:
-    """Empty for a link or a pipe, which a cloned vault could hold in a file's place."""
+    """Return a regular file's text. A link or a pipe, which a cloned vault could hold, is empty."""
     if os.path.islink(file) or not os.path.isfile(file):
         return ""
     with open(file, "rb") as opened:

@@ -1,4 +1,4 @@
-"""Keeps the hooks' idea of the default actor in step with the commands'."""
+"""Keeps the actor that installed hooks use equal to the commands' default actor."""
 
 import os
 from contextlib import suppress
@@ -10,8 +10,11 @@ from wikiagent.vault.user import installs_file
 
 
 def tell_hooks(vault: Vault) -> None:
-    """For a vault opened with no actor named. Hooks have no time to ask git who the user is, and
-    under an old name they would miss what is about to be written."""
+    """Store the vault's default actor in the installs that do not fix one.
+
+    Call it only for a vault opened with no actor named. Hooks have no time to ask git who the
+    user is, and under an old name they would miss what is about to be written.
+    """
     if os.environ.get("WIKI_ACTOR"):
         return
     installs = hook_state.load(installs_file())

@@ -63,6 +63,7 @@ class Remembered(Written):
 
 
 def memories(vault: Vault, kind: str | None) -> Memories:
+    """List the actor's entries, of one kind or of all."""
     wanted = _kinds(kind)
     with reading(vault) as view:
         lines = _lines(view)
@@ -71,30 +72,34 @@ def memories(vault: Vault, kind: str | None) -> Memories:
 
 
 def remember(vault: Vault, key: str, text: str, *, kind: str, dry_run: bool) -> Remembered:
-    key, text = _checked(key, text, *_kinds(kind))
+    """Add or replace an entry. A `profile` habit counts once a second conversation has seen it."""
+    key, text = _check_entry(key, text, *_kinds(kind))
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     here = hook_state.checksum(session) if session else ""
     with writing(vault, dry_run=dry_run) as change:
         known = _with_key(_lines(change.view), key)
         own = [line for line in known if line.kind == kind]
-        counted = any(line.seen is None for line in own)
+        confirmed = any(line.seen is None for line in own)
         # Outside a conversation, each call is an observation of its own.
-        waits = kind == "profile" and not counted and (not own or own[0].seen == here != "")
-        item = f"- {inline(key)}: {inline(text)}" + (f" <!-- seen once: {here} -->" * waits)
+        waits = kind == "profile" and not confirmed and (not own or own[0].seen == here != "")
+        item = f"- {inline(key)}: {inline(text)}"
+        if waits:
+            item += f" <!-- seen once: {here} -->"
         _rewrite(change, kind, own, item)
-        outcome: Outcome = "updated" if counted else "observed" if waits else "added"
-        outcome = "unchanged" if counted and not change.edits else outcome
+        outcome: Outcome = "updated" if confirmed else "observed" if waits else "added"
+        outcome = "unchanged" if confirmed and not change.edits else outcome
         written = land(change, "remember", "personal memory")
     rivals = [
         _entry(vault, line)
         for line in known
         if not waits and line.kind != kind and line.seen is None
-        if entries.folded(line.text) != entries.folded(text)
+        if entries.comparable(line.text) != entries.comparable(text)
     ]
     return Remembered(**vars(written), key=key, outcome=outcome, disagrees=rivals)
 
 
 def forget(vault: Vault, key: str, *, kind: str | None, dry_run: bool) -> Remembered:
+    """Delete the entries with this key, of one kind or of all."""
     wanted = _kinds(kind)
     with writing(vault, dry_run=dry_run) as change:
         found = [line for line in _with_key(_lines(change.view), key) if line.kind in wanted]
@@ -114,7 +119,8 @@ def _kinds(kind: str | None) -> list[str]:
     return [kind] if kind else list(KINDS)
 
 
-def _checked(key: str, text: str, kind: str) -> tuple[str, str]:
+def _check_entry(key: str, text: str, kind: str) -> tuple[str, str]:
+    """Return the key and text tidied. Refuse a secret, a guess at character or a bad length."""
     key, text = (" ".join(printable(unicodedata.normalize("NFC", t)).split()) for t in (key, text))
     if not key.strip("* ") or len(key) > MAX_KEY or ":" in key or key.strip("*") != key:
         raise WikiError(
@@ -144,8 +150,9 @@ def _lines(view: View) -> list[Line]:
 
 
 def _with_key(lines: list[Line], key: str) -> list[Line]:
-    """An entry that has no key goes by its text."""
-    return [line for line in lines if entries.folded(line.key or line.text) == entries.folded(key)]
+    """Return the entries with this key. One that has no key is matched by its text."""
+    wanted = entries.comparable(key)
+    return [line for line in lines if entries.comparable(line.key or line.text) == wanted]
 
 
 def _entry(vault: Vault, line: Line) -> Memory:
@@ -160,7 +167,7 @@ def _rewrite(change: Change, kind: str, old: list[Line], item: str | None) -> No
     text = change.view.whole.text(path) or ""
     lines = text.split("\n")
     for line in reversed(old):
-        end = "\r" * lines[line.number].endswith("\r")
+        end = "\r" if lines[line.number].endswith("\r") else ""
         lines[line.number : line.number + 1] = [item + end] if item and line == old[0] else []
     change.revise(path, "\n".join(lines) if old else sections.append(text, None, item or ""))
 

@@ -51,8 +51,9 @@ class Handoff:
 def wrap(
     vault: Vault, note: str, *, feature: str | None, allow_secret: bool, dry_run: bool
 ) -> Wrapped:
-    note = _checked(note, allow_secret)
-    project, handoffs = _here(vault)
+    """Write a handoff from the note and git's state, unless the same one is still undelivered."""
+    note = _check_note(note, allow_secret)
+    project, handoffs = _project_and_handoffs(vault)
     page = None if feature is None else features.prepare(project, feature, note)
     body = f"{note}\n\n{repository.state(project.repository)}".strip()
     with writing(vault, dry_run=dry_run) as change:
@@ -73,7 +74,8 @@ def wrap(
 
 
 def handoff(vault: Vault, number: int | None) -> Handoff:
-    project, handoffs = _here(vault)
+    """Return this project's handoffs, with the text of one: by default the one a session gets."""
+    project, handoffs = _project_and_handoffs(vault)
     names, waiting = handoffs.names()[::-1], handoffs.undelivered()
     if number is None and names:
         number = names.index(best(waiting) or handoffs.last_delivered() or names[0]) + 1
@@ -96,13 +98,13 @@ def handoff(vault: Vault, number: int | None) -> Handoff:
     return Handoff(project.name, number, texts[number - 1] if number else None, listed)
 
 
-def _here(vault: Vault) -> tuple[Project, Handoffs]:
+def _project_and_handoffs(vault: Vault) -> tuple[Project, Handoffs]:
     root, state = str(vault.root), str(vault.state)
     project = of_session(state, root)
     return project, Handoffs(root, state, actor_folder(vault.actor), project.name)
 
 
-def _checked(note: str, allow_secret: bool) -> str:
+def _check_note(note: str, allow_secret: bool) -> str:
     if len(note) > MAX_NOTE_CHARS:
         raise WikiError(
             "too-large",

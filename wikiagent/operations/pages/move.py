@@ -36,6 +36,7 @@ class Moved(Written):
 
 
 def move(vault: Vault, old: str, new: str, *, dry_run: bool) -> Moved:
+    """Rename or move a file. A title that was the file's name follows it."""
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
         old = own_file(view, old)
@@ -53,7 +54,7 @@ def move(vault: Vault, old: str, new: str, *, dry_run: bool) -> Moved:
 
 
 def move_file(change: Change, old: str, new: str) -> int:
-    """Drafts the move to a free path. Returns the number of links rewritten."""
+    """Draft the move to a free path, and return the number of links rewritten."""
     links = repoint(change, old, new, merging=False)
     content = change.view.whole.bytes(old)
     assert content is not None
@@ -63,7 +64,7 @@ def move_file(change: Change, old: str, new: str) -> int:
 
 
 def own_file(view: View, name: str) -> str:
-    """The file that a name means, unless it is one that wiki itself depends on."""
+    """Return the file that a name means, or refuse one that wiki itself depends on."""
     try:
         path = view.find(name)
     except WikiError:
@@ -78,8 +79,9 @@ def own_file(view: View, name: str) -> str:
 
 
 def _destination(view: View, old: str, new: str) -> str:
+    """Return the path that `new` asks for, or refuse one that is illegal, reserved or taken."""
     layout, kind = view.layout, view.layout.kind(old)
-    folder, name = _split(view, old, unicodedata.normalize("NFC", new.strip()))
+    folder, name = _folder_and_name(view, old, unicodedata.normalize("NFC", new.strip()))
     extension = posixpath.splitext(old)[1]
     if not name:
         name = posixpath.basename(old)
@@ -89,7 +91,7 @@ def _destination(view: View, old: str, new: str) -> str:
             if extension and name.lower().endswith(extension.lower())
             else name
         )
-        name = _legal(name) + extension
+        name = _check_legal(name) + extension
     path = posixpath.join(_as_on_disk(view.vault.root, folder), name)
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise WikiError("bad-name", f"The path is over {_MAX_PATH_BYTES} bytes. Shorten it.")
@@ -108,8 +110,8 @@ def _destination(view: View, old: str, new: str) -> str:
     return path
 
 
-def _split(view: View, old: str, new: str) -> tuple[str, str]:
-    """The folder and the name that were asked for. Either may be left as it is."""
+def _folder_and_name(view: View, old: str, new: str) -> tuple[str, str]:
+    """Return the folder and the name that `new` asks for. An empty name keeps the old one."""
     root, pages = view.vault.root, view.layout.pages
     new = new.replace(os.sep, "/")
     if not new or "\0" in new:
@@ -130,19 +132,19 @@ def _split(view: View, old: str, new: str) -> tuple[str, str]:
 
 
 def _as_on_disk(root: Path, folder: str) -> str:
-    """A folder that differs from an existing one only by case is that one."""
+    """Return a folder's path, spelt like any existing folder that differs from it only by case."""
     known = ""
     for part in filter(None, folder.split("/")):
         here = os.listdir(root / known) if (root / known).is_dir() else []
         alike = [name for name in here if folded(name) == folded(part) and name[0] != "."]
-        part = part if part in alike else alike[0] if alike else _legal(part)
+        part = part if part in alike else alike[0] if alike else _check_legal(part)
         known = posixpath.join(known, part)
         if (root / known).is_file():
             raise WikiError("name-taken", f"{known} is a file, not a folder. Choose another path.")
     return known
 
 
-def _legal(name: str) -> str:
+def _check_legal(name: str) -> str:
     if (legal := legal_name(name)) != name:
         raise WikiError(
             "bad-name",

@@ -1,4 +1,4 @@
-"""Makes one page's text fit at the end of another. Everything here is pure."""
+"""Turns one page's text into a section of another page, for `merge`. It touches no file."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -17,11 +17,12 @@ _HASHES = re.compile(r"[^#\w\n]*(?:\d+[.)]\s+)?(#{1,6})[ \t]")
 
 
 def body_of(text: str) -> str:
+    """Return a page's text without its frontmatter."""
     return text[scan(text).frontmatter.body_start :]
 
 
 def nested(text: str, title: str, host: str) -> str:
-    """The body as one `##` section, with no block id, footnote or link label that `host` has."""
+    """Return the body as one `##` section, renaming the ids and labels that `host` also uses."""
     body = "\n" + body_of(text).replace("\r\n", "\n").strip("\n").rstrip() + "\n"
     found, code = scan(body), code_spans(body)
     starts = [0, *accumulate(len(line) + 1 for line in body.split("\n"))]
@@ -33,7 +34,7 @@ def nested(text: str, title: str, host: str) -> str:
             splices.append((*hashes.span(1), signs))
         elif underlined := _UNDERLINED.match(body, start):
             splices.append((*underlined.span(), f"{signs} {underlined[1]}"))
-    splices += (s for s in _relabelled(body, host) if not any(a <= s[0] < b for a, b in code))
+    splices += (s for s in _label_splices(body, host) if not any(a <= s[0] < b for a, b in code))
     blocks = _new_names(found.blocks, scan(host).blocks)
     notes = _new_names(_FOOTNOTE.findall(body), _FOOTNOTE.findall(host))
     for pattern, names in (
@@ -49,7 +50,7 @@ def nested(text: str, title: str, host: str) -> str:
 
 
 def anchors(text: str, title: str, host: str) -> Callable[[str], str]:
-    """What each anchor into `text` must become once it is nested in `host`."""
+    """Return a function from an anchor into `text` to that anchor once nested in `host`."""
     ours, theirs = scan(text), scan(host)
     blocks = _new_names(ours.blocks, theirs.blocks)
     hosts = [(h.level, h.text) for h in theirs.headings]
@@ -70,8 +71,8 @@ def anchors(text: str, title: str, host: str) -> Callable[[str], str]:
     return moved
 
 
-def _relabelled(body: str, host: str) -> Iterator[Splice]:
-    """Of two definitions of one label the first counts, which would be the host's."""
+def _label_splices(body: str, host: str) -> Iterator[Splice]:
+    """Yield edits that rename link labels which `host` defines too, since its own would win."""
     ours, theirs = (
         {label.lower(): address for label, address in reversed(_DEFINITION.findall(text))}
         for text in (body, host)
@@ -85,7 +86,7 @@ def _relabelled(body: str, host: str) -> Iterator[Splice]:
 
 
 def _new_names(names: Iterable[str], taken: Collection[str]) -> dict[str, str]:
-    """A fresh name for each that is taken. Case does not count."""
+    """Return a fresh name for each of `names` that is taken, whatever its case."""
     ours, theirs = {name.lower() for name in names}, {name.lower() for name in taken}
     used = ours | theirs
     return {

@@ -1,4 +1,4 @@
-"""What `remove --purge` adds: no copy of the removed words stays where wiki could have put one."""
+"""`remove --purge`: clears the removed words from every place where wiki could have copied them."""
 
 import os
 import re
@@ -60,6 +60,7 @@ class Traces(NamedTuple):
 
 
 def traces_of(view: View, subject: str, files: Collection[str], records: Collection[str]) -> Traces:
+    """Collect the names, words and likely secrets of the files that are about to go."""
     names = {stem(path) for path in files}
     texts = [stem(subject)]
     for path in files:
@@ -105,30 +106,32 @@ def drop_quotations(change: Change, traces: Traces, files: Collection[str]) -> l
             continue
         # A saved answer may put the words in other words, and can be asked for again.
         answer = generated_span(text, _ANSWER)
-        if answer and (path in direct or _echoes(text[slice(*answer)], traces)):
+        if answer and (path in direct or _shares_words(text[slice(*answer)], traces)):
             lines.append(affected(path, text, answer[0]))
             text = _without_summary(view, path, with_generated(text, _ANSWER, PURGED))
         elif path in direct:
             quoted = _QUOTED.finditer(text, frontmatter.read(text).body_start)
-            found = [match for match in quoted if _quotes(match[0].strip()[1:], traces)]
+            found = [match for match in quoted if _is_quotation(match[0].strip()[1:], traces)]
             lines += [affected(path, text, match.start()) for match in found]
             text = spliced(text, [(*match.span(), "") for match in found])
-            text = _without_summary(view, path, text) if _quotes(page.summary, traces) else text
+            text = (
+                _without_summary(view, path, text) if _is_quotation(page.summary, traces) else text
+            )
         texts[path] = text
     for path, text in texts.items():
         change.write(path, text)
     return lines
 
 
-def spent_answers(change: Change) -> set[str]:
-    """The blanked answers that hold nothing else. They go, since a question may give it away."""
+def emptied_answers(change: Change) -> set[str]:
+    """Return the saved answers left blank. They go too, as a question can reveal much."""
     view = change.view.whole
     texts = {path: view.text(path) or "" for path in change.edits if view.page(path)}
     return {p for p, text in texts.items() if _ONLY_ANSWER.fullmatch(body_of(text))}
 
 
 def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]:
-    """Blanks credentials in pages and names, and the log's entries. Returns those entries' ops."""
+    """Blank credentials in pages and names, and the log's entries. Return those entries' ids."""
     names = traces.names | {loose(stem(path)) for path in emptied}
     if traces.credentials:
         names |= _rename(change, traces)
@@ -137,19 +140,19 @@ def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]
         texts = {page.path: _text(view, page.path) for page in pages}
         rights = access.rights(change.settings, change.vault.actor)
         if not rights or rights.unrestricted:
-            texts |= {path: _text(view, path) for path in _trashed(change.vault.root)}
+            texts |= {path: _text(view, path) for path in _trashed_notes(change.vault.root)}
         for path, text in texts.items():
-            if (clean := _blanked(text, traces)) != text:
+            if (clean := _without_credentials(text, traces)) != text:
                 change.write(path, clean)
     text = change.view.whole.text(change.layout.log) or ""
-    ops = _telling(log.entries(text), names, traces)
-    if (clean := _blanked(log.redact(text, ops), traces)) != text:
+    ops = _ops_to_redact(log.entries(text), names, traces)
+    if (clean := _without_credentials(log.redact(text, ops), traces)) != text:
         change.write(change.layout.log, clean)
     return ops
 
 
 def remaining(change: Change, traces: Traces) -> list[Affected]:
-    """Where a word that looks like a secret still is: in another source, or in a person's text."""
+    """Return the lines that still hold a likely secret: in another source, or a person's text."""
     found, view = [], change.view
     for path in _every_file(change.vault.root) if traces.odd_words or traces.credentials else ():
         if path in change.hidden or view.layout.kind(path) in ("index", "mirror"):
@@ -165,16 +168,16 @@ def remaining(change: Change, traces: Traces) -> list[Affected]:
     return found
 
 
-def forget(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
-    """Deletes the cache and state folders whole, since free pages and old segments keep words.
+def delete_local_copies(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
+    """Delete the cache and state folders, and return notes on what a purge cannot reach.
 
-    Returns what the user must still know.
+    They go whole, since SQLite's free pages and old index segments keep words.
     """
     notes = [f"A purge also clears this vault's undo history and automatic handoffs. {_HISTORY}"]
     if dry_run:
         return notes
     unapplied = (vault.root / journal.FOLDER).glob("unapplied-*")
-    folders = [vault.cache, vault.state, *(f for f in unapplied if _holds(f, traces))]
+    folders = [vault.cache, vault.state, *(f for f in unapplied if _has_traces(f, traces))]
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)
         if any(file.is_file() for file in folder.rglob("*")):
@@ -182,13 +185,14 @@ def forget(vault: Vault, traces: Traces, *, dry_run: bool) -> list[str]:
     return notes
 
 
-def _quotes(line: str, traces: Traces) -> bool:
+def _is_quotation(line: str, traces: Traces) -> bool:
+    """Tell whether a whole line is taken from the removed text."""
     words = bare(unescape(before_citation(line))).strip("…")
     return len(words) >= _SHORTEST_QUOTATION and words in traces.words
 
 
-def _echoes(text: str, traces: Traces) -> bool:
-    """Whether a text shares a run of words with what goes, wherever it was cut."""
+def _shares_words(text: str, traces: Traces) -> bool:
+    """Tell whether a text shares a run of words with the removed text, wherever it was cut."""
     words = bare(unescape(_LINKED.sub("", text)))
     runs = (words[at : at + _RUN] for at in range(0, len(words) - _RUN, _RUN // 4))
     return any(run in traces.words for run in runs)
@@ -200,7 +204,7 @@ def _without_summary(view: View, path: str, text: str) -> str:
     return frontmatter.patch(text, {key: PURGED}) if key in meta else text
 
 
-def _blanked(text: str, traces: Traces) -> str:
+def _without_credentials(text: str, traces: Traces) -> str:
     for secret in traces.credentials:
         text = text.replace(secret, PURGED).replace(inline(secret), PURGED)
     return text
@@ -216,8 +220,8 @@ def _rename(change: Change, traces: Traces) -> set[str]:
     return {loose(stem(path)) for path in paths}
 
 
-def _telling(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) -> list[str]:
-    """The operations whose entries name a removed file, by any name that it has had."""
+def _ops_to_redact(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) -> list[str]:
+    """Return the operations whose log entries give away a removed file, by any name it has had."""
     known, ops = set(names), []
     for entry in reversed(entries):
         title = entry.title.partition(" ")[2] if entry.verb == "undo" else entry.title
@@ -230,29 +234,29 @@ def _telling(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) 
             not known.isdisjoint({loose(title), *sides, *linked})
             or not traces.odd_words.isdisjoint(_ODD_WORD.findall(told))
             or any(secret in told for secret in traces.credentials)
-            or _quotes(title, traces)
+            or _is_quotation(title, traces)
         ):
             ops.append(entry.op)
     return ops[::-1]
 
 
-def _holds(folder: Path, traces: Traces) -> bool:
-    """Whether what a crash left unapplied includes a removed file or quotes one."""
+def _has_traces(folder: Path, traces: Traces) -> bool:
+    """Tell whether a folder that a crash left includes a removed file or quotes one."""
     for path in _every_file(folder):
         lines = (folder / path).read_bytes().decode(errors="replace").split("\n")
-        if path in traces.paths or any(_quotes(line.lstrip(">- "), traces) for line in lines):
+        if path in traces.paths or any(_is_quotation(line.lstrip(">- "), traces) for line in lines):
             return True
     return False
 
 
-def _trashed(root: Path) -> list[str]:
-    """The notes that were deleted in Obsidian."""
+def _trashed_notes(root: Path) -> list[str]:
+    """Return the notes that were deleted in Obsidian."""
     paths = (f".trash/{path}" for path in _every_file(root / ".trash") if path.endswith(".md"))
     return [path for path in paths if (root / path).resolve() == root / path]
 
 
 def _every_file(root: Path) -> Iterator[str]:
-    """Hidden folders too, such as Obsidian's trash."""
+    """Yield every file under `root`, those in hidden folders such as Obsidian's trash included."""
     for folder, inner, names in os.walk(root):
         inner[:] = sorted(name for name in inner if name not in (".git", journal.FOLDER))
         for name in sorted(names):
@@ -260,7 +264,7 @@ def _every_file(root: Path) -> Iterator[str]:
 
 
 def _text(view: View, path: str) -> str:
-    """Empty for a file that is not text, or cannot be read."""
+    """Return a file's text, or nothing if it is not text or cannot be read."""
     with suppress(OSError, WikiError):
         if view.page(path):
             return view.text(path) or ""

@@ -37,68 +37,74 @@ def repoint(
 
 
 def generated_part(view: View, path: str, text: str) -> range:
-    """The offsets in an index or overview that `commit` writes afresh anyway."""
+    """Return the offsets of the part of an index or overview that each write generates anew."""
     names = {view.layout.current: "current", view.layout.review: "review"}
     name = "index" if view.layout.kind(path) == "index" else names.get(path)
     return range(*(name and generated_span(text, name)) or (0, 0))
 
 
 class _Relinker:
+    """Works out each file's links as they must be once `new` has taken the place of `old`."""
+
     def __init__(
         self, view: View, old: str, new: str, anchors: Callable[[str], str], merging: bool
     ) -> None:
         self._view, self._old, self._new = view, old, new
         self._anchors, self._merging = anchors, merging
-        self._before = cache(view.candidates)
+        self._files_before = cache(view.candidates)
 
     def text(self, path: str) -> tuple[str, int]:
+        """Return a file's text with its links rewritten, and how many were."""
         text = self._view.text(path) or ""
-        home = self._moved(path)
+        home = self._path_after(path)
         skipped = generated_part(self._view, path, text)
         links = rewrite_link.links_in(path, text)
         splices, expected = [], []
         for link in links:
             target = link.target
-            was = resolve(target, path, self._before)
+            was = resolve(target, path, self._files_before)
             if was.path and link.start not in skipped:
                 anchor = self._anchors(link.anchor) if was.path == self._old else link.anchor
                 target = self._target(link, path, was)
                 if (target, anchor) != (link.target, link.anchor):
                     label = self._label(link, path, target)
                     splices.append(rewrite_link.retargeted(path, text, link, target, anchor, label))
-                if resolve(target, home, self._after).path != self._moved(was.path):
-                    raise self._stuck(path, link.line)
+                if resolve(target, home, self._files_after).path != self._path_after(was.path):
+                    raise self._link_error(path, link.line)
             expected.append(path_key(target))
         if not splices:
             return text, 0
         text = rewrite_link.spliced(text, filter(None, splices))
         # Read it back: a name may hold something that ends a link, a string or a table cell.
         if [path_key(link.target) for link in rewrite_link.links_in(path, text)] != expected:
-            raise self._stuck(path, 1)
+            raise self._link_error(path, 1)
         return text, len(splices)
 
     def _target(self, link: Link, path: str, was: Resolution) -> str:
+        """Return a target that reaches the same file: the link's own, if that still does."""
         assert was.path
-        home, dest = self._moved(path), self._moved(was.path)
+        home, dest = self._path_after(path), self._path_after(was.path)
         if rewrite_link.is_canvas(path) and link.prop == "file":
             return (
-                dest if dest != was.path or not self._leads(link.target, home, was) else link.target
+                dest
+                if dest != was.path or not self._reaches(link.target, home, was)
+                else link.target
             )
         relative = rewrite_link.is_relative(link, path, was.path)
         respelt = dest != was.path and stem(dest) != stem(was.path) and link.target
-        holds = self._leads(link.target, home, was) and not respelt
+        holds = self._reaches(link.target, home, was) and not respelt
         if holds and (not relative or rewrite_link.is_relative(link, home, dest)):
             return link.target
         options = rewrite_link.targets(link, home, dest, relative=relative)
-        return next((t for t in options if self._leads(t, home, was._replace(tied=False))), dest)
+        return next((t for t in options if self._reaches(t, home, was._replace(tied=False))), dest)
 
-    def _leads(self, target: str, home: str, was: Resolution) -> bool:
-        """To the same file, and no less surely than before."""
-        now = resolve(target, home, self._after)
-        return now.path == self._moved(was.path or "") and now.tied <= was.tied
+    def _reaches(self, target: str, home: str, was: Resolution) -> bool:
+        """Tell whether `target` reaches the same file as before, and no more ambiguously."""
+        now = resolve(target, home, self._files_after)
+        return now.path == self._path_after(was.path or "") and now.tied <= was.tied
 
     def _label(self, link: Link, path: str, target: str) -> str:
-        """A bare name that has to become a path is still shown as a name."""
+        """Return the label that keeps a rewritten link's visible words, if it needs one."""
         if rewrite_link.is_canvas(path):
             return ""
         if self._merging:
@@ -109,14 +115,15 @@ class _Relinker:
             " > ".join([name, *link.anchor.split("#")] if link.anchor else [name]) if name else ""
         )
 
-    def _after(self, key: str) -> list[str]:
-        paths = {path for path in self._before(key) if path != self._old}
+    def _files_after(self, key: str) -> list[str]:
+        """Return the files that will have this name after the move."""
+        paths = {path for path in self._files_before(key) if path != self._old}
         return sorted(paths | {self._new} if key == path_key(self._new) else paths)
 
-    def _moved(self, path: str) -> str:
+    def _path_after(self, path: str) -> str:
         return self._new if path == self._old else path
 
-    def _stuck(self, path: str, line: int) -> WikiError:
+    def _link_error(self, path: str, line: int) -> WikiError:
         where = "another page" if path in self._view.for_actor().hidden else f"{path}:{line}"
         return WikiError(
             "bad-name",

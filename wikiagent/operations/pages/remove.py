@@ -45,11 +45,12 @@ class Removed(Written):
 
 
 def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) -> Removed:
+    """Remove pages or sources, with the claims and lines that rest only on them."""
     if not names or (purge and len(names) > 1):
         raise WikiError("usage", "Purge one page at a time." if names else "Name a page.")
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
-        paths = list(dict.fromkeys(_subject(view, name, purge) for name in names))
+        paths = list(dict.fromkeys(_removable_path(view, name, purge) for name in names))
         path, parts = paths[0], [_files(view.whole, each, purge) for each in paths]
         files = {file for own, _ in parts for file in own}
         shas = {sha for _, own in parts for sha in own}
@@ -63,8 +64,8 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         lines, thinned = _drop_cited(change, files, shas, edited_too=purge)
         if traces:
             lines += purging.drop_quotations(change, traces, files)
-        emptied = {page for page in thinned if _is_spent(change.view.whole, page, files)}
-        emptied |= purging.spent_answers(change) if traces else set()
+        emptied = {page for page in thinned if _is_left_empty(change.view.whole, page, files)}
+        emptied |= purging.emptied_answers(change) if traces else set()
         files |= emptied
         unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
         for file in sorted(files):
@@ -88,11 +89,12 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         unlinked=[each for each in unlinked if each.path not in change.hidden],
         remaining=remaining,
         answers=answers,
-        notes=purging.forget(vault, traces, dry_run=dry_run) if traces else [],
+        notes=purging.delete_local_copies(vault, traces, dry_run=dry_run) if traces else [],
     )
 
 
-def _subject(view: View, name: str, purge: bool) -> str:
+def _removable_path(view: View, name: str, purge: bool) -> str:
+    """Return the page that a name means. A claim is refused, except in a purge."""
     try:
         path = page_of(view, own_file(view, name))
     except WikiError as error:
@@ -110,7 +112,7 @@ def _subject(view: View, name: str, purge: bool) -> str:
 
 
 def _files(view: View, path: str, purge: bool) -> tuple[set[str], set[str]]:
-    """The files that make up the subject, and the hashes of the versions among them."""
+    """Return the files that go with a page, and the hashes of the source versions among them."""
     page = remove_claims.own_note(Ledger(view), path) or path
     if not (source := source_at(view, page)):
         # Another tool's summary page names its raw file only by a link.
@@ -140,7 +142,7 @@ def _files(view: View, path: str, purge: bool) -> tuple[set[str], set[str]]:
 def _drop_cited(
     change: Change, files: set[str], shas: set[str], *, edited_too: bool
 ) -> tuple[list[Affected], set[str]]:
-    """Takes out the lines that rest on these versions. Also returns the pages that had some."""
+    """Take out the lines that cite these versions. Return them, and the pages that had some."""
     view, marks = change.view.whole, {sha[:8] for sha in shas}
     linkers = {edge.source for file in files for edge in view.links_to(file)}
     # A purge cannot rely on each line still having its link.
@@ -166,8 +168,8 @@ def _drop_cited(
     return lines, set(texts)
 
 
-def _is_spent(view: View, path: str, files: set[str]) -> bool:
-    """Whether ingest made the page, and no person or other source has added to it or linked it."""
+def _is_left_empty(view: View, path: str, files: set[str]) -> bool:
+    """Tell whether a page that ingest made now has no text, source or backlink of its own."""
     text, meta = view.text(path) or "", view.meta(path)
     made = {view.settings.property_in(meta, name) for name in _MADE_WITH}
     sources = {edge.dest for edge in view.links_from(path)}

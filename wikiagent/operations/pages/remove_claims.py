@@ -1,4 +1,4 @@
-"""Takes claims out so that their slots stand as if those had never been recorded."""
+"""Takes claims out, leaving their slots as if those claims had never been recorded."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -25,6 +25,7 @@ class KeyOutcome:
 
 
 def outcomes(ledger: Ledger, keys: Collection[str]) -> list[KeyOutcome]:
+    """Return what `current` says of each slot of these keys."""
     answers = (
         report.answer(ledger, slot) for key in sorted(keys) for slot in ledger.slots_of_key(key)
     )
@@ -32,7 +33,7 @@ def outcomes(ledger: Ledger, keys: Collection[str]) -> list[KeyOutcome]:
 
 
 def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) -> set[str]:
-    """The records among these files or with no other source, and the verdicts on those."""
+    """Return the records among these files or with no other source, and the verdicts on those."""
     view, register = ledger.view, ledger.record_index
     near = {path for sha in shas for path in view.having("source_sha256", sha)}
     near |= {edge.source for file in files for edge in view.links_to(file)}
@@ -46,7 +47,7 @@ def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) ->
             if sources and all(source in files for source in sources):
                 going.add(path)
     ids = {register.read(path).id for path in going}
-    for path in _namers(ledger, going):
+    for path in _possible_referrers(ledger, going):
         record = register.read(path)
         if isinstance(record, Verdict) and record.target in ids:
             going.add(path)
@@ -54,7 +55,7 @@ def resting_on(ledger: Ledger, files: Collection[str], shas: Collection[str]) ->
 
 
 def own_note(ledger: Ledger, path: str) -> str | None:
-    """The note that was filed only to be this claim's source, and so repeats its words."""
+    """Return the note that was filed only as this claim's source, and so repeats its words."""
     claim = ledger.record_index.read(path) if ledger.record_index.is_record(path) else None
     if not isinstance(claim, Claim) or claim.quote != stated(claim):
         return None
@@ -69,7 +70,7 @@ def detach(change: Change, going: Collection[str], shas: Collection[str]) -> Non
     gone = {c.id: c for path in going if isinstance(c := register.read(path), Claim)}
     quoting = {path for sha in shas for path in view.having("source_sha256", sha)}
     texts = {}
-    for path in sorted((_namers(ledger, going) | quoting) - set(going)):
+    for path in sorted((_possible_referrers(ledger, going) | quoting) - set(going)):
         if not isinstance(old := register.read(path), Claim):
             continue
         new = replace(
@@ -96,8 +97,8 @@ def detach(change: Change, going: Collection[str], shas: Collection[str]) -> Non
         change.write(path, text)
 
 
-def _namers(ledger: Ledger, paths: Collection[str]) -> set[str]:
-    """Records that may name these: those that link them, and all others of the same key."""
+def _possible_referrers(ledger: Ledger, paths: Collection[str]) -> set[str]:
+    """Return the records that may name these: those that link them or share their key."""
     register = ledger.record_index
     keys = {key for path in paths if (key := register.key_at(path))}
     linkers = {edge.source for path in paths for edge in ledger.view.links_to(path)}
@@ -105,7 +106,7 @@ def _namers(ledger: Ledger, paths: Collection[str]) -> set[str]:
 
 
 def _inherited(ids: tuple[str, ...], gone: dict[str, Claim]) -> Iterator[str]:
-    """A claim that replaced one that goes now replaces what that one had replaced."""
+    """Yield these ids, with each removed claim's id replaced by the ids that it had superseded."""
     queue, seen = list(ids), set(ids)
     for id in queue:
         if id not in gone:

@@ -12,7 +12,7 @@ from wikiagent.vault.names import folded, stem
 
 
 def retitle(change: Change, path: str, name: str) -> str | None:
-    """Returns the new title, or None if the page keeps the one that it has."""
+    """Draft the title `name` for a page titled like its file. Return it, or None if unchanged."""
     view = change.view.whole
     page = view.page(path)
     if not page or page.kind != "page" or page.error or name in (stem(path), page.title):

@@ -32,6 +32,7 @@ class Shown(PageState):
 
 
 def show(vault: Vault, name: str) -> Shown:
+    """Return the page that a name means, with its state and its backlinks."""
     with reading(vault) as view:
         path = view.find(name)
         page = view.page(path)

@@ -23,12 +23,15 @@ _COMMENT = re.compile(r" ?<!--.*?-->")
 
 @dataclass(frozen=True)
 class Affected:
+    """A line that a removal touches, shortened and with credentials hidden."""
+
     path: str
     line: int
     text: str
 
 
 def affected(path: str, text: str, at: int) -> Affected:
+    """Describe the line of `text` that holds the offset `at`."""
     start, end = _line_around(text, at)
     line = one_line(_COMMENT.sub("", redact(text[start : min(end, start + 2000)])), 120)
     return Affected(path, text.count("\n", 0, at) + 1, line)
@@ -37,7 +40,7 @@ def affected(path: str, text: str, at: int) -> Affected:
 def unlink(
     change: Change, files: Collection[str], instead: str | None
 ) -> tuple[list[Affected], list[Affected]]:
-    """Returns the lines that stay, and those that go: entries in an index or a source's list.
+    """Take out the links to `files`. Return the lines that stay, and the list entries that go.
 
     A link becomes the words that it showed, or `instead` where those must not stay.
     """
@@ -80,7 +83,7 @@ def _words(link: Link) -> str:
 
 
 def _without_properties(view: View, path: str, text: str, files: Collection[str]) -> str:
-    """A property that is such a link goes, as does such an item of a list."""
+    """Return `text` without the properties and list items that are links to these files."""
     patches: dict[str, Any] = {}
     for key, value in view.meta(path).items():
         values = value if isinstance(value, list) else [value]
@@ -94,7 +97,7 @@ def _without_properties(view: View, path: str, text: str, files: Collection[str]
 
 
 def _without_cards(text: str, targets: Collection[str], instead: str | None) -> str:
-    """A canvas's card of a removed file becomes a text card, so that its arrows stay."""
+    """Return a canvas with each removed file's card made a text card, so that its arrows stay."""
 
     def text_card(match: re.Match[str]) -> str:
         try:
@@ -111,5 +114,5 @@ def _without_cards(text: str, targets: Collection[str], instead: str | None) -> 
 
 
 def _line_around(text: str, at: int) -> tuple[int, int]:
-    """With its line end."""
+    """Return the start and end of the line that holds the offset `at`, line end included."""
     return text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
