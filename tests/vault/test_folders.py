@@ -1,18 +1,21 @@
-from pathlib import Path
+import os
+import subprocess
+import sys
 
-import platformdirs
 import pytest
 
+ASK = """
 from wikiagent.vault import folders
+print(folders.config_folder(), folders.state_folder("vault"), folders.cache_folder("vault"))
+"""
 
 
-@pytest.mark.parametrize("xdg", [False, True])
-def test_the_folders_are_the_platforms_own(monkeypatch, home, xdg):
+@pytest.mark.parametrize("xdg", [None, "", "relative", "{home}/{kind}"])
+def test_the_folders_are_where_the_release_has_them(monkeypatch, home, release_code, xdg):
     for kind in ("CACHE", "CONFIG", "STATE"):
         monkeypatch.delenv(f"WIKI_{kind}_DIR")
-        if xdg:
-            monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind))
-    expected = platformdirs.PlatformDirs("wikiagent", False)
-    assert folders.config_folder() == expected.user_config_dir
-    assert Path(folders.state_folder("vault")).parent == expected.user_state_path
-    assert Path(folders.cache_folder("vault")).parent == expected.user_cache_path
+        if xdg is not None:
+            monkeypatch.setenv(f"XDG_{kind}_HOME", xdg.format(home=home, kind=kind))
+    line = [sys.executable, "-P", "-c", ASK]
+    old = subprocess.check_output(line, env=os.environ | {"PYTHONPATH": str(release_code)})
+    assert subprocess.check_output(line) == old

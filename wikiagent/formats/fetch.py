@@ -1,15 +1,17 @@
 """Downloads an address that the user gave. A source or a plan never leads here."""
 
-import http.client
 import re
 import ssl
 import time
-import urllib.error
-import urllib.request
 import zlib
+from email.message import Message
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import certifi
+import httpx
 
 from wikiagent import __version__
 from wikiagent.errors import WikiError
@@ -19,6 +21,10 @@ from wikiagent.markdown.escape import one_line, printable
 
 TIMEOUT = 30.0
 MAX_DOWNLOAD = 200 * MEGABYTE
+_MOST_REDIRECTS = 10
+_HEADERS = {"User-Agent": f"wikiagent/{__version__}", "Accept-Encoding": "identity"}
+_PACKED = ("gzip", "x-gzip", "deflate")
+_BROKE_OFF = "the download broke off; try again"
 _SUFFIXES = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -40,47 +46,58 @@ class Fetched(NamedTuple):
 
 
 def fetch(url: str, *, timeout: float = TIMEOUT, limit: int = MAX_DOWNLOAD) -> Fetched:
-    """The server may be silent for `timeout` seconds, and take ten times that in all.
+    """Download `url`, following redirects.
 
+    The server may be silent for `timeout` seconds, and take ten times that in all.
     A `WikiError`'s message is worded to follow "URL: ".
     """
-    # Only these handlers, so that no redirect can reach a file or another protocol.
-    opener = urllib.request.OpenerDirector()
-    for handler in (
-        urllib.request.ProxyHandler(),
-        urllib.request.HTTPHandler(),
-        urllib.request.HTTPSHandler(context=_tls()),
-        urllib.request.HTTPDefaultErrorHandler(),
-        urllib.request.HTTPErrorProcessor(),
-        _Redirects(),
-    ):
-        opener.add_handler(handler)
-    deadline = time.monotonic() + timeout * 10
     try:
-        request = urllib.request.Request(
-            _checked(url), headers={"User-Agent": f"wikiagent/{__version__}", "Accept": "*/*"}
-        )
-        with opener.open(request, timeout=timeout) as response:
-            return Fetched(_body(response, limit, deadline), _name(response), response.url)
-    except urllib.error.HTTPError as error:
-        error.close()
-        raise WikiError("fetch", _refusal(error.code)) from None
-    except (OSError, http.client.HTTPException, zlib.error) as error:
-        raise WikiError("fetch", _failure(getattr(error, "reason", None), error, timeout)) from None
-    except ValueError:
-        raise WikiError("fetch", "it is not a valid address; check it") from None
+        return _download(_checked(url), timeout, limit)
+    except httpx.TimeoutException:
+        problem = f"the server did not answer in {timeout:g} s; try again later"
+    except (httpx.HTTPError, OSError) as error:
+        problem = _failure(error)
+    except (httpx.InvalidURL, ValueError):
+        problem = "it is not a valid address; check it"
+    raise WikiError("fetch", problem)
 
 
-def _tls() -> ssl.SSLContext:
-    import certifi
+def _download(url: str, timeout: float, limit: int) -> Fetched:
+    deadline = time.monotonic() + timeout * 10
+    # The system's certificates may hold a company's own. Python from python.org on macOS has none.
+    tls = ssl.create_default_context()
+    tls.load_verify_locations(certifi.where())
+    # Following redirects itself, httpx would read their bodies, of any size.
+    for _ in range(_MOST_REDIRECTS + 1):
+        with httpx.stream(
+            "GET",
+            url,
+            headers=_HEADERS,
+            timeout=timeout,
+            verify=tls,
+            proxy=_proxy(url),
+            trust_env=False,
+        ) as response:
+            if response.is_success:
+                return Fetched(_read_body(response, limit, deadline), _name(url, response), url)
+            target = response.next_request
+            if target is None or target.url.scheme not in ("http", "https"):
+                break
+            url = _checked(urljoin(url, response.headers["Location"]))
+    raise WikiError("fetch", _refusal(response.status_code))
 
-    # Python from python.org on macOS starts with no certificates of its own.
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    return context
+
+def _proxy(url: str) -> str | None:
+    """Return the system's proxy for `url`. httpx's own look-up fails if `ALL_PROXY` is SOCKS."""
+    parts = urlsplit(url)
+    proxy = getproxies().get(parts.scheme)
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    return "http://" + proxy if "://" not in proxy else proxy
 
 
 def _checked(url: str) -> str:
+    """Return a web address in ASCII and without its fragment. Refuse any other address."""
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise WikiError("fetch", "it is not, or does not lead to, an http or https address")
@@ -95,38 +112,36 @@ def _checked(url: str) -> str:
     ).geturl()
 
 
-class _Redirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(
-        self, req: Any, fp: Any, code: int, msg: str, headers: Any, newurl: str
-    ) -> urllib.request.Request | None:
-        fp.close()  # or its body, of any size, would be read
-        return super().redirect_request(req, fp, code, msg, headers, _checked(newurl))
-
-
-def _body(response: Any, limit: int, deadline: float) -> bytes:
-    check_size(response.length or 0, limit)
+def _read_body(response: httpx.Response, limit: int, deadline: float) -> bytes:
+    check_size(int(response.headers.get("Content-Length", 0)), limit)
     data = bytearray()
-    while chunk := response.read1(MEGABYTE):
-        data += chunk
-        check_size(len(data), limit)
-        if time.monotonic() > deadline:
-            raise WikiError("fetch", "the download is too slow; save the file and ingest that")
-    if response.length:
-        raise http.client.IncompleteRead(b"")
-    # Some servers compress although they were not asked to.
-    if response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip", "deflate"):
+    try:
+        # Raw, since httpx unpacks with no limit.
+        for chunk in response.iter_raw():
+            data += chunk
+            check_size(len(data), limit)
+            if time.monotonic() > deadline:
+                raise WikiError("fetch", "the download is too slow; save the file and ingest that")
+        # Some servers compress although they were not asked to.
+        if response.headers.get("Content-Encoding", "").lower() not in _PACKED:
+            return bytes(data)
         unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
         unpacked = unpacker.decompress(data, limit + 1)
-        check_size(len(unpacked), limit)
-        if not unpacker.eof:
-            raise http.client.IncompleteRead(b"")
-        return unpacked
-    return bytes(data)
+    except (httpx.RemoteProtocolError, httpx.ReadError, zlib.error):
+        raise WikiError("fetch", _BROKE_OFF) from None
+    check_size(len(unpacked), limit)
+    if not unpacker.eof:
+        raise WikiError("fetch", _BROKE_OFF)
+    return unpacked
 
 
-def _name(response: Any) -> str:
-    parts = urlsplit(response.url)
-    name = response.headers.get_filename() or unquote(parts.path)
+def _name(url: str, response: httpx.Response) -> str:
+    """Return a file name for the download, with an extension that tells its format."""
+    parts = urlsplit(url)
+    headers = Message()
+    headers["Content-Type"] = response.headers.get("Content-Type", "")
+    headers["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+    name = headers.get_filename() or unquote(parts.path)
     name = re.split(r"[/\\]", name.rstrip("/"))[-1] or parts.hostname or "download"
     named = EXTENSIONS.get(PurePosixPath(name).suffix.lower())
     served = _SUFFIXES.get(response.headers.get("Content-Type", "").split(";")[0].strip().lower())
@@ -145,12 +160,11 @@ def _refusal(status: int) -> str:
     return f"the server refused (HTTP {status}); save the page from a browser and ingest that"
 
 
-def _failure(reason: object, error: Exception, timeout: float) -> str:
-    cause = reason if isinstance(reason, Exception) else error
-    if isinstance(cause, TimeoutError):
-        return f"the server did not answer in {timeout:g} s; try again later"
-    if isinstance(cause, http.client.IncompleteRead | zlib.error):
-        return "the download broke off; try again"
+def _failure(error: BaseException) -> str:
+    """Return why no connection was made, in the words of the system's error under httpx's."""
+    cause = error
+    while not isinstance(cause, OSError) and (inner := cause.__cause__ or cause.__context__):
+        cause = inner
     if isinstance(cause, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({cause.verify_message}); check the address"
     detail = one_line(printable(str(getattr(cause, "strerror", None) or cause)), 100)

@@ -1,26 +1,26 @@
 """The user's folders. They are outside the vault, which a sync service may be copying."""
 
 import os
-import sys
 from functools import cache
 from hashlib import sha256
 
-APP = "wikiagent"
+from wikiagent.errors import WikiError
 
-_LINUX = {"cache": "~/.cache", "config": "~/.config", "state": "~/.local/state"}
-_SUPPORT = "~/Library/Application Support"
-_MACOS = {"cache": "~/Library/Caches", "config": _SUPPORT, "state": _SUPPORT}
+APP = "wikiagent"
 
 
 def config_folder() -> str:
+    """Return the folder of the user's own settings."""
     return _base("config")
 
 
 def state_folder(root: str) -> str:
+    """Return the folder, perhaps not made yet, for a vault's undo history and hook files."""
     return os.path.join(_base("state"), _vault_key(root))
 
 
 def cache_folder(root: str) -> str:
+    """Make a writable folder for a vault's caches, and return it."""
     folder = os.path.join(_base("cache"), _vault_key(root))
     try:
         os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -28,7 +28,7 @@ def cache_folder(root: str) -> str:
     except OSError:
         usable = False
     if not usable:
-        folder = _scratch(root)
+        folder = _make_temporary_cache(root)
         os.makedirs(folder, mode=0o700, exist_ok=True)
     return folder
 
@@ -36,15 +36,14 @@ def cache_folder(root: str) -> str:
 def _base(kind: str) -> str:
     if chosen := os.environ.get(f"WIKI_{kind.upper()}_DIR"):
         return os.path.abspath(os.path.expanduser(chosen))
-    if sys.platform not in ("linux", "darwin"):
-        import platformdirs
+    from platformdirs import PlatformDirs
 
-        return str(getattr(platformdirs, f"user_{kind}_dir")(APP, False))
-    # The same answer as platformdirs gives, without the tenth of a search that importing it takes.
-    parent = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
-    if not os.path.isabs(parent):
-        parent = os.path.expanduser((_LINUX if sys.platform == "linux" else _MACOS)[kind])
-    return os.path.join(parent, APP)
+    try:
+        return str(getattr(PlatformDirs(APP, appauthor=False), f"user_{kind}_dir"))
+    except RuntimeError:
+        raise WikiError(
+            "no-home", f"The home folder is unknown. Set HOME, or WIKI_{kind.upper()}_DIR."
+        ) from None
 
 
 def _vault_key(root: str) -> str:
@@ -52,8 +51,8 @@ def _vault_key(root: str) -> str:
 
 
 @cache
-def _scratch(root: str) -> str:
-    """A cache for this process alone: an unwritable cache folder only costs time."""
+def _make_temporary_cache(root: str) -> str:
+    """Make a cache for this process alone, so that an unwritable cache folder only costs time."""
     import atexit
     import shutil
     import tempfile

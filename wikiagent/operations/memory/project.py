@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 
-from wikiagent import hook_state
+from wikiagent import hook_state, listing
 
 
 class Project:
-    def __init__(self, folder: str, vault: str) -> None:
+    def __init__(self, folder: str, vault: str, state: str | None = None) -> None:
         self.began = folder
         above = hook_state.upwards(folder)
         top = next((f for f in above if os.path.exists(os.path.join(f, ".git"))), None)
@@ -15,7 +16,7 @@ class Project:
         # Those who keep their dotfiles in git do not mean every folder to be one project.
         self.repository = top if top != home or above[0] == home else None
         self.folder = self.repository or above[0]
-        remote = _remote(self.repository) if self.repository else ""
+        remote = _remote(self.repository, state) if self.repository else ""
         self.name = remote or self.folder
         if self.folder in (home, vault):
             self.scope = ""
@@ -33,7 +34,7 @@ def of_session(state: str, vault: str) -> Project:
     began = (
         hook_state.load(hook_state.session_file(state, session)).get("folder") if session else None
     )
-    return Project(began or os.getcwd(), vault)
+    return Project(began or os.getcwd(), vault, state)
 
 
 def scope_here(vault: str, state: str) -> str:
@@ -45,31 +46,35 @@ def scope_here(vault: str, state: str) -> str:
     return str((install.get("vault") == vault and install.get("scope")) or project.scope)
 
 
-def _remote(repository: str) -> str:
-    """`host/owner/name`, the same for SSH and HTTPS, and with no password. Running git is slow."""
-    git = os.path.join(repository, ".git")
-    if os.path.isfile(git):
-        git = os.path.join(repository, _text(git).removeprefix("gitdir:").strip())
-        git = os.path.join(git, _text(os.path.join(git, "commondir")).strip())
-    urls: dict[str, str] = {}
-    section = ""
-    for line in _text(os.path.join(git, "config")).split("\n"):
-        key, _, value = (part.strip() for part in line.partition("="))
-        if key.startswith("["):
-            section = key
-        elif key.lower() == "url" and section.lower().startswith("[remote "):
-            urls.setdefault(section, value.strip('"'))
-    url = urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+def _remote(repository: str, state: str | None) -> str:
+    """Return the remote as `host/owner/name`: the same for SSH and HTTPS, and with no password.
+
+    Running git would double a hook's time, so the answer is kept in the state folder for as long
+    as the repository's settings stay the same.
+    """
+    store = state and os.path.join(state, "remotes", f"{hook_state.slug(repository)}.json")
+    known = hook_state.load(store) if store else {}
+    if known and all(listing.path_stamp(file) == stamp for file, stamp in known["stamps"].items()):
+        return str(known["remote"])
+
+    from pathlib import Path
+
+    from wikiagent.vault.git import Git
+
+    url, config = Git(Path(repository)).origin()
+    remote = _remote_name(repository, url)
+    if store and config:
+        # In a linked work tree `.git` is a file, which says where the settings are.
+        files = filter(os.path.isfile, (config, os.path.join(repository, ".git")))
+        with suppress(OSError):
+            if stamps := {file: listing.settled_stamp(os.stat(file)) for file in files}:
+                hook_state.store(store, {"remote": remote, "stamps": stamps})
+    return remote
+
+
+def _remote_name(repository: str, url: str) -> str:
     url = url.removeprefix("file://").rstrip("/").removesuffix(".git")
     hosted = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,}?)(?::\d+/|:/?|/)([^?#]+).*", url)
     if hosted and ":" in url:
         return f"{hosted[1]}/{hosted[2]}".lower()
     return os.path.realpath(os.path.join(repository, url)) if url else ""
-
-
-def _text(file: str) -> str:
-    try:
-        with open(file, encoding="utf-8-sig", errors="replace") as opened:
-            return opened.read(1_000_000)
-    except OSError:
-        return ""
