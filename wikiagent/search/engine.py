@@ -13,7 +13,7 @@ from wikiagent.search import pool
 from wikiagent.search.filters import Condition, among
 from wikiagent.search.rank import Ranked, rank
 from wikiagent.search.reader import Reader
-from wikiagent.search.terms import ParsedQuery, understand
+from wikiagent.search.terms import ParsedQuery, parse_query
 
 if TYPE_CHECKING:
     from wikiagent.search.semantic import Semantic
@@ -35,13 +35,13 @@ class Engine:
         self._languages = languages
         self._semantic = semantic
 
-    def read(self, text: str) -> ParsedQuery:
+    def parse(self, text: str) -> ParsedQuery:
         """Parses the text of a query, and refuses one that is too long."""
         if len(text) > MAX_QUERY_CHARS:
             raise WikiError(
                 "too-large", f"A query can have {MAX_QUERY_CHARS:,} characters. Shorten it."
             )
-        return understand(text, self._reader, self._languages)
+        return parse_query(text, self._reader, self._languages)
 
     def find(
         self, request: ParsedQuery, conditions: Sequence[Condition], pages: int

@@ -50,7 +50,7 @@ class _Passage(NamedTuple):
 
 
 def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
-    """The pages of these passages, best first. Ties go by path."""
+    """Scores the pages of these passages and returns them, best first. Ties go by path."""
     if not pieces:
         return []
     meanings: _Meanings = {}
@@ -110,7 +110,7 @@ def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
         if any(list(map(unaccented, name.words)) == asked for name in names):
             score *= _NAMED
         for_heading = _ASKED_SECTION if 3 * sum(named) > 2 * len(named) else _ASKED_HEADING
-        shown = [(_to_show(request, s, p, has_text, for_heading), p.piece) for s, p in scored]
+        shown = [(_display_score(request, s, p, has_text, for_heading), p.piece) for s, p in scored]
         matched = frozenset(t.word for t, count in zip(request.terms, counts, strict=True) if count)
         ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
 
@@ -135,7 +135,10 @@ def _bm25(request: ParsedQuery, counts: list[float], relative_length: float) -> 
 
 
 def _closeness(request: ParsedQuery, places: list[list[int]]) -> float:
-    """Unspaced text is left out: its pairs of characters already reward closeness."""
+    """Scores the query's terms that stand near each other in a passage.
+
+    Unspaced text is left out: its pairs of characters already reward closeness.
+    """
     terms = request.terms
     present = [i for i, found in enumerate(places) if found and not is_unspaced(terms[i].word)]
     score = 0.0
@@ -150,7 +153,10 @@ def _closeness(request: ParsedQuery, places: list[list[int]]) -> float:
 def _best_sentence(
     request: ParsedQuery, meanings: _Meanings, named: list[float], passage: _Passage
 ) -> float:
-    """The most of the query that one sentence has. The page's names count in every sentence."""
+    """Returns the most of the query's weight that one sentence has.
+
+    The page's names count in every sentence.
+    """
     sentences = [[passage.words[place] for places in passage.places for place in places]]
     # With one term, it does not matter where the sentences end.
     if sum(map(bool, passage.places)) > 1:
@@ -165,10 +171,13 @@ def _best_sentence(
     return best
 
 
-def _to_show(
+def _display_score(
     request: ParsedQuery, score: float, passage: _Passage, has_text: bool, for_heading: float
 ) -> float:
-    """A passage's score among those of its page, where one that holds the words itself leads."""
+    """Scores a passage against the others of its page, to choose the one to show.
+
+    One that has the query's words in its own text leads.
+    """
     piece = passage.piece
     score = score + _bm25(request, passage.counts, 1)
     # The more a query says, the less a passage's kind matters.
@@ -184,7 +193,10 @@ def _to_show(
 def _with_likeness(
     ranked: list[Ranked], pages: dict[str, dict[int, _Passage]], left_out: frozenset[str]
 ) -> list[Ranked]:
-    """Pages on one subject share words that the query lacks, so they vouch for each other."""
+    """Raises the score of pages whose vocabulary resembles that of the leading ones.
+
+    Pages on one subject share words that the query lacks.
+    """
     bags = [
         Counter([w[:6] for p in pages[r.page].values() for w in p.words if w not in left_out])
         for r in ranked

@@ -43,7 +43,7 @@ class IndexedPassage(NamedTuple):
 
     @property
     def searched(self) -> str:
-        """Without the page's title again, or the names of the sources that it cites."""
+        """The text to search: without the page's title, or the names of sources that it cites."""
         text = self.values or self.text
         first, _, rest = text.partition("\n")
         if first.startswith("# ") and first[2:].strip() == self.title:
@@ -52,25 +52,25 @@ class IndexedPassage(NamedTuple):
 
     @property
     def embedded(self) -> str:
-        """What an embedding model reads."""
+        """The text that an embedding model reads."""
         return f"{self.title}\n{self.searched}"
 
     @property
     def body(self) -> str:
-        """What it says beside headings and links. Only a short passage can be nothing else."""
+        """The text without headings and bare links. Only a short passage is stripped of them."""
         return (
             _SCAFFOLDING.sub("", self.text).strip(" \r\n-") if len(self.text) < 300 else self.text
         )
 
     @property
     def is_thin(self) -> bool:
-        """Such as "Status: Accepted", or a title and a date."""
+        """Whether the passage says next to nothing, like "Status: Accepted" or a date."""
         body = self.body
         return len(body) < 25 and not ends_sentence(body)
 
     @property
     def appeal(self) -> float:
-        """Where many passages match alike, a reader wants prose from near the start, not code."""
+        """A factor up to 1 that prefers prose near the top of a file to code and thin passages."""
         if self.is_thin:
             return 0.5 if self.body else 0.3
         has_code = "```" in self.text or "\n    " in self.text
@@ -102,31 +102,31 @@ def schema() -> tantivy.Schema:
 
 
 def digest(text: str) -> int:
-    """A number that stands for a path or a passage."""
+    """Hashes a path or a passage to a number that fits the index's integer fields."""
     hashed = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8)
     return int.from_bytes(hashed.digest(), "big") >> 1
 
 
 def label(kind: str, value: str) -> str:
-    """A value that a page can be filtered by, as one token."""
+    """Returns the token for a value that pages can be filtered by."""
     return f"{kind}:{digest(value):x}"
 
 
 def levels(path: str) -> list[str]:
-    """`a/b` is within `a` and `a/b`, for tags as for scopes."""
+    """Returns a tag or scope with those above it: `a` and `a/b` for `a/b`."""
     parts = [part.strip() for part in fold(path).lstrip("#").split("/") if part.strip()]
     return ["/".join(parts[: end + 1]) for end in range(min(len(parts), 20))]
 
 
 @lru_cache(50_000)
 def token(word: str) -> str:
-    """How a folded word is spelt in the index."""
+    """Returns a folded word as the index spells it."""
     plain = unaccented(word)
     return word if plain == word else f"{plain}{ACCENT}{word}"
 
 
 def name_label(name: str) -> str:
-    """The label of a title or alias, by which a query for just that name finds it."""
+    """Returns the label by which a query for exactly a title or alias finds its page."""
     return label("name", " ".join(map(unaccented, split(name))))
 
 
@@ -141,7 +141,7 @@ Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
 
 
 def prepare(entry: IndexEntry) -> list[Prepared]:
-    """The slow part of indexing."""
+    """Tokenizes a page's passages for `add`. This is the slow part of indexing."""
     key = digest(entry.page)
     names = entry.pieces[0].names.split("\n")
     labels = " ".join([*entry.labels, *map(name_label, names)])
@@ -191,7 +191,7 @@ def unpack(packed: bytes) -> IndexedPassage:
 
 
 def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:
-    """Matches a passage with any of these values in a field."""
+    """Builds a query for passages that have any of these values in a field."""
     # A set query is slow to set up, which only pays for many values.
     if len(values) > _FEW:
         return tantivy.Query.term_set_query(schema(), field, values)

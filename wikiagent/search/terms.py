@@ -1,4 +1,4 @@
-"""Read a query: which words of the vault stand for each of its words, and how much each tells."""
+"""Parses a query: which words of the vault stand for each of its words, and with what weight."""
 
 import math
 import re
@@ -49,8 +49,11 @@ class ParsedQuery(NamedTuple):
     """Words that it has side by side, a stop word among them or not, each pair with a weight."""
 
 
-def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> ParsedQuery:
-    """Nothing in a query is syntax but a pair of double quotes around whole words."""
+def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> ParsedQuery:
+    """Turns a query into weighted terms, and corrects typing slips.
+
+    Nothing in a query is syntax but a pair of double quotes around whole words.
+    """
     words = split(text if text.isascii() else _QUESTION_WORDS.sub(" ", text)) or split(text)
     own = Analyser(languages)
     # One foreign-looking word ("die", "son") is too little to overrule the vault's languages.
@@ -91,6 +94,7 @@ def understand(text: str, reader: Reader, languages: tuple[str, ...]) -> ParsedQ
 
 
 def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
+    """Returns the vault's words that stand for `word`, each with what it counts for."""
     if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
         return {word: EXACT}
     forms = _related(word, reader, analyser)
@@ -103,6 +107,7 @@ def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
 
 
 def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
+    """Returns the indexed words that share a stem or a long start with `word`."""
     forms = {word: EXACT}
     plain = unaccented(word)
     stems = {unaccented(stem) for stem in analyser.stems(word, cut=False)}
@@ -128,7 +133,7 @@ def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
 
 
 def _shared(one: str, other: str) -> int:
-    """How many letters two words start with alike."""
+    """Counts the letters that two words have in common at their start."""
     for count, (a, b) in enumerate(zip(one, other, strict=False)):
         if a != b:
             return count
@@ -144,7 +149,7 @@ def _in_a_name(forms: dict[str, float], reader: Reader) -> bool:
 
 
 def _correction(word: str, reader: Reader) -> str | None:
-    """The commonest word of the vault that is one slip of the finger away."""
+    """Returns the commonest word of the vault that is one typing slip away, if any."""
     if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO or not word.isalpha():
         return None
     plain = unaccented(word)

@@ -1,4 +1,4 @@
-"""The evidence of an answer, and how it is written out."""
+"""Finds the evidence for a claim, and writes citations out as text."""
 
 from dataclasses import dataclass
 from textwrap import dedent
@@ -9,7 +9,7 @@ from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
-from wikiagent.operations.query.states import PassageState
+from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.store import IndexedPassage, levels
 from wikiagent.search.terms import ParsedQuery
 
@@ -23,7 +23,7 @@ class Citation(Hit):
 
 
 def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: str | None) -> Hit:
-    """The lines that a claim quotes or, where there are none to show, its own record."""
+    """Returns the lines that a claim quotes or, if there are none to show, its own record."""
     view = ledger.view
     source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
     origin = view.page(source.page) if source else None
@@ -52,19 +52,19 @@ def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: 
     def paths(ids: list[str]) -> list[str]:
         return [found[1].claim.path for found in map(ledger.claim_by_id, ids) if found]
 
-    standing = PassageState(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
-    return hit(view, request, piece, 0, standing)
+    status = PassageStatus(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
+    return hit(view, request, piece, 0, status)
 
 
 def _rest_of_sentence(quote: str, following: list[str]) -> str:
-    """In wrapped text, a line stops in the middle of a sentence."""
+    """Returns the rest of a sentence that a quote cuts off, as lines of wrapped text do."""
     found = sentences("\n".join([quote, *following]))
     cut = next((s for s in found if s.start < len(quote) < s.start + len(s.text)), None)
     return cut.text[len(quote) - cut.start :] if cut and ends_sentence(cut.text) else ""
 
 
 def where(hit: Hit, *, raw_named: bool = False) -> str:
-    """The PDF's page and the state, if there is anything to say."""
+    """Returns a note in brackets of the PDF's page and the state, or "" if there is none."""
     of = "" if raw_named else f" of {hit.raw}"
     notes = [f"page {hit.pdf_page}{of}"] if hit.pdf_page else []
     if hit.state != "current":
@@ -79,8 +79,11 @@ def excerpt(hit: Hit) -> str:
     return f"{first}\n{dedent(rest)}".strip()
 
 
-def written(citation: Citation) -> str:
-    """Each line of the passage is marked, so that none can pass for the answer's own words."""
+def format_citation(citation: Citation) -> str:
+    """Writes a citation as a heading and its quoted passage.
+
+    Each line of the passage is marked, so that none can pass for the answer's own words.
+    """
     head = f"[{citation.number}] {citation.title}, {citation.path}:{citation.line}{where(citation)}"
     return "\n".join(
         [printable(head), *(f"> {line}".rstrip() for line in excerpt(citation).split("\n"))]

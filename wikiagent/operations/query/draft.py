@@ -5,56 +5,64 @@ from dataclasses import dataclass, field, replace
 
 from wikiagent.claims.ledger import Ledger
 from wikiagent.markdown.escape import printable
-from wikiagent.operations.query.citations import Citation, evidence_for, written
+from wikiagent.operations.query.citations import Citation, evidence_for, format_citation
 from wikiagent.operations.query.hits import Hit
-from wikiagent.operations.query.lead import Holding, LeadLine
+from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
 
 
 @dataclass(frozen=True)
 class AnswerDraft:
-    """`lines` come before the passages. Each has the numbers of the citations that back it."""
+    """An answer that is being put together.
+
+    `lines` come before the passages. Each has the numbers of the citations that back it.
+    """
 
     lines: list[tuple[LeadLine, list[int]]] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
-    holdings: list[Holding] = field(default_factory=list)
+    sections: list[LeadSection] = field(default_factory=list)
 
     @property
     def lead(self) -> str:
-        return "\n".join(_spelt(line, numbers) for line, numbers in self.lines)
+        return "\n".join(_format_line(line, numbers) for line, numbers in self.lines)
 
     @property
     def asides(self) -> list[LeadLine]:
-        """What the wiki's records say of matters that the lesser passages touch."""
-        return [line for holding in self.holdings if holding.aside for line in holding.lines]
+        """The lines on matters that only the lesser passages touch."""
+        return [line for section in self.sections if section.aside for line in section.lines]
 
     @property
     def also(self) -> str:
-        lines = [_spelt(line, []) for line in self.asides]
+        lines = [_format_line(line, []) for line in self.asides]
         return "\n".join(["Also:", *lines]) if lines else ""
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, [self.lead, *map(written, self.citations), self.also]))
+        return "\n\n".join(
+            filter(None, [self.lead, *map(format_citation, self.citations), self.also])
+        )
 
-    def saying(self, text: str) -> "AnswerDraft":
+    def with_line(self, text: str) -> "AnswerDraft":
         return replace(self, lines=[*self.lines, (LeadLine(text), [])])
 
-    def citing(self, hit: Hit) -> "AnswerDraft":
+    def with_citation(self, hit: Hit) -> "AnswerDraft":
         citation = Citation(**vars(hit), number=len(self.citations) + 1)
         return replace(self, citations=[*self.citations, citation])
 
 
-def _spelt(line: LeadLine, numbers: list[int]) -> str:
-    """A claim with no citation is still traced, to its own record."""
+def _format_line(line: LeadLine, numbers: list[int]) -> str:
+    """Writes a line of the lead with its citation numbers and pages.
+
+    A claim with no citation is still traced, to its own record.
+    """
     pages = [line.claim.path] if line.claim and not numbers else line.pages
     marks = [*(f"[{number}]" for number in numbers), *(f"({path})" for path in pages)]
     return "- " * line.indent + printable(" ".join([line.text, *marks]))
 
 
 def tokens(text: str) -> int:
-    """A cautious estimate that needs no model's tokenizer."""
+    """Estimates the tokens of a text, on the high side, without any model's tokenizer."""
     letters = sum(map(str.isalpha, text))
     ascii_letters = sum(map(str.isalpha, text.encode("ascii", "ignore").decode()))
     wide = sum(char >= "\u0900" for char in text)
@@ -66,29 +74,29 @@ def tokens(text: str) -> int:
 def compose(
     ledger: Ledger,
     request: ParsedQuery,
-    holdings: list[Holding],
+    sections: list[LeadSection],
     caveat: str,
     hits: list[Hit],
     budget: float,
     scope: str | None,
 ) -> AnswerDraft:
-    """What holds comes first; then its evidence; then passages, cut short if need be."""
+    """Fills the budget with what holds, then its evidence, then passages, cut if need be."""
     draft = AnswerDraft()
-    for holding in holdings:
-        lines = draft.lines + [(line, []) for line in holding.lines if not holding.aside]
-        longer = AnswerDraft(lines, [], [*draft.holdings, holding])
+    for section in sections:
+        lines = draft.lines + [(line, []) for line in section.lines if not section.aside]
+        longer = AnswerDraft(lines, [], [*draft.sections, section])
         if tokens(longer.text) > budget:
-            if holding.aside:
+            if section.aside:
                 break
             # Passages with no word on which of them holds would mislead.
-            return draft.saying("More is known than fits in this budget.")
+            return draft.with_line("More is known than fits in this budget.")
         draft = longer
-    if caveat and tokens(draft.saying(caveat).text) <= budget:
-        draft = draft.saying(caveat)
+    if caveat and tokens(draft.with_line(caveat).text) <= budget:
+        draft = draft.with_line(caveat)
 
     for at, (line, _) in enumerate(draft.lines):
         if line.claim:
-            longer = draft.citing(evidence_for(ledger, request, line.claim, scope))
+            longer = draft.with_citation(evidence_for(ledger, request, line.claim, scope))
             lines = [*draft.lines]
             lines[at] = line, [len(longer.citations)]
             if tokens((longer := replace(longer, lines=lines)).text) <= budget:
@@ -107,15 +115,15 @@ def compose(
         ):
             continue
         for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
-            longer = draft.citing(form)
-            if (cost := tokens(written(longer.citations[-1])) + 2) <= room:
+            longer = draft.with_citation(form)
+            if (cost := tokens(format_citation(longer.citations[-1])) + 2) <= room:
                 draft, room = longer, room - cost
                 break
     return draft
 
 
 def _repeats(request: ParsedQuery, hit: Hit, citation: Citation) -> bool:
-    """Whether the passage adds next to nothing to one that is already cited."""
+    """Tells whether a passage adds next to nothing to one that is already cited."""
     words, known = hit.text.split(), set(citation.text.split())
     if hit.page != citation.page:
         return (

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
-from wikiagent.claims import state_types
+from wikiagent.claims.state_types import PassageState
 from wikiagent.errors import WikiError
-from wikiagent.operations.query.states import PassageState
+from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.snippet import Snippet, snippet
 from wikiagent.search.store import IndexedPassage
 from wikiagent.search.terms import ParsedQuery
@@ -20,7 +20,7 @@ class Hit:
     line: int
     text: str
     score: float
-    state: state_types.PassageState
+    state: PassageState
     page: str
     """The wiki page that this belongs to. For a source's own words, its source page."""
     raw: str | None
@@ -34,31 +34,32 @@ class Hit:
 
 
 def hit(
-    view: View, request: ParsedQuery, piece: IndexedPassage, score: float, standing: PassageState
+    view: View, request: ParsedQuery, piece: IndexedPassage, score: float, status: PassageStatus
 ) -> Hit:
+    """Turns an indexed passage into a `Hit`, which points at the raw file where it can."""
     source = source_at(view, piece.page)
     raw = source.latest.raw if source and view.exists(source.latest.raw) else None
     quoted = raw and piece.path != piece.page
     paged = quoted and raw and raw.lower().endswith((".pdf", ".pptx"))
     return Hit(
-        path=raw if raw and quoted and not paged and _holds(view, raw, piece) else piece.path,
+        path=raw if raw and quoted and not paged and _is_in_raw(view, raw, piece) else piece.path,
         title=piece.title,
         line=piece.line,
         text=piece.text,
         score=round(score, 4),
-        state=standing.state,
+        state=status.state,
         page=piece.page,
         raw=raw,
         pdf_page=(piece.sheet or 1) if paged else None,
         heading=piece.heading,
         snippet=snippet(request, piece.text, piece.line),
-        superseded_by=standing.successors,
-        contradicted_by=standing.rivals,
+        superseded_by=status.successors,
+        contradicted_by=status.rivals,
     )
 
 
-def _holds(view: View, raw: str, piece: IndexedPassage) -> bool:
-    """Whether the raw file has the passage on the same lines, as a note or a reST file does."""
+def _is_in_raw(view: View, raw: str, piece: IndexedPassage) -> bool:
+    """Tells whether the raw file has the passage on the same lines, as a note does."""
     try:
         size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, piece.path))
         # No encoding makes the same text more than four times as large.

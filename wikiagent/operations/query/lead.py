@@ -1,4 +1,4 @@
-"""What holds now, in words: the part of an answer that comes before any passage."""
+"""Writes the lead: the sentences on what holds now, which come before an answer's passages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -37,7 +37,7 @@ class LeadLine:
 
 
 @dataclass(frozen=True)
-class Holding:
+class LeadSection:
     """All that is said of one key or one chain of pages. It is shown whole or not at all."""
 
     lines: list[LeadLine]
@@ -46,9 +46,10 @@ class Holding:
     """Neither the question nor the best passage is about it, so it follows the passages."""
 
 
-def holdings(
+def lead_sections(
     ledger: Ledger, request: ParsedQuery, hits: Sequence[Hit], scope: str | None
-) -> list[Holding]:
+) -> list[LeadSection]:
+    """Returns a section for each slot and chain of pages that the question or hits touch."""
     question = request.text
 
     def places(hit: Hit) -> list[tuple[str, int, int]]:
@@ -77,18 +78,22 @@ def holdings(
     # A passage that was found by its title or heading was not asked about for its dispute.
     main = slots([h for h in hits[:1] if h.state != "conflict" or matches(request, h.text)])
     claimed = [
-        replace(_slot(ledger, slot, question), aside=address not in main and not named(address.key))
+        replace(
+            _slot_section(ledger, slot, question),
+            aside=address not in main and not named(address.key),
+        )
         for address, slot in (main | slots(hits)).items()
     ]
     pages = list(dict.fromkeys(hit.page for hit in hits))
     chains = [
         replace(each, aside=not any(pages[0] in line.pages for line in each.lines))
-        for each in _pages(ledger, pages)
+        for each in _page_sections(ledger, pages)
     ]
-    return sorted(claimed + chains, key=lambda holding: holding.aside)
+    return sorted(claimed + chains, key=lambda section: section.aside)
 
 
-def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
+def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
+    """Says what a slot's value is, what it replaced, and what is disputed or to come."""
     now = report.answer(ledger, slot)
     name = now.key + (f" in {now.scope}" if now.scope else "")
     lines = []
@@ -102,7 +107,9 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         for side in now.claims:
             value = side.value if side.key == now.key else f"{side.key} is {side.value}"
             lines.append(
-                LeadLine(f"{_value(value)}, according to {_witness(ledger, side)}.", side, indent=1)
+                LeadLine(
+                    f"{_value(value)}, according to {_source_names(ledger, side)}.", side, indent=1
+                )
             )
     elif now.state == "unknown":
         lines.append(LeadLine(f"{name} has no value in force."))
@@ -111,7 +118,8 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
         since = f", since {first.start_date}" if first.start_date else ""
         lines.append(LeadLine(f"{name} is {_value(first.value)}{since}.", first))
         lines += [
-            LeadLine(f"{_witness(ledger, c)} agrees.", c, indent=1) for c in others[:_OLDER_SHOWN]
+            LeadLine(f"{_source_names(ledger, c)} agrees.", c, indent=1)
+            for c in others[:_OLDER_SHOWN]
         ]
         doubts = [doubt.message for standing in slot.live for doubt in standing.doubts]
         lines += [
@@ -123,10 +131,10 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     asked = {s.claim.value: s for s in slot.history if s.claim.value not in told and not s.live}
     named = [s for value, s in asked.items() if mentions(question, value)]
     for old in now.previous[-_OLDER_SHOWN:]:
-        lines.append(_ended(ledger, old, direct=now.state != "conflict"))
+        lines.append(_ended_line(ledger, old, direct=now.state != "conflict"))
     for standing in [] if slot.problems else named[-_OLDER_SHOWN:]:
         old = report.claim(ledger, standing)
-        lines.append(_ended(ledger, old, direct=False))
+        lines.append(_ended_line(ledger, old, direct=False))
     for later in now.upcoming[:_OLDER_SHOWN]:
         when = f"is scheduled from {later.start_date}" if later.state == "scheduled" else ""
         lines.append(
@@ -138,10 +146,11 @@ def _slot(ledger: Ledger, slot: Slot, question: str) -> Holding:
     if conflict and now.state != "conflict":
         values = " or ".join(dict.fromkeys(_value(claim.value) for claim in conflict.claims))
         lines.append(LeadLine(f"For another period it is disputed: {values}.", indent=1))
-    return Holding(lines, [conflict] if conflict else [])
+    return LeadSection(lines, [conflict] if conflict else [])
 
 
-def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
+def _ended_line(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
+    """Says how and when an old claim ended. With `direct`, the present value replaced it."""
     value, day = _value(old.value), old.end_date
     if old.state != "superseded":
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
@@ -156,8 +165,8 @@ def _ended(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
     return LeadLine(text, old, indent=1)
 
 
-def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
-    """The chains and disputes that the cited pages are part of."""
+def _page_sections(ledger: Ledger, paths: list[str]) -> list[LeadSection]:
+    """Describes the chains and disputes that the cited pages are part of."""
     relations, told, found = ledger.relations, set[str](), []
 
     def title(path: str) -> str:
@@ -177,7 +186,7 @@ def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
                 LeadLine(f"Reason: {_short(reason)}", indent=1) for reason in reasons if reason
             ]
             told.update(rivals)
-            found.append(Holding(lines))
+            found.append(LeadSection(lines))
         later = [path, *relations.successors(path)]
         for head in [p for p in later if relations.state(p) in ("current", "conflict")]:
             if head not in told and (older := relations.predecessors(head)):
@@ -192,15 +201,15 @@ def _pages(ledger: Ledger, paths: list[str]) -> list[Holding]:
                 if rest := older[2 * _OLDER_SHOWN :]:
                     lines.append(LeadLine(f"{len(rest)} more came before.", indent=1))
                 told.update([head, *older])
-                found.append(Holding(lines))
+                found.append(LeadSection(lines))
         if path not in told and (verdict := _VERDICTS.get(relations.state(path))):
             found.append(
-                Holding([LeadLine(f"Not in force: {title(path)} {verdict}.", pages=[path])])
+                LeadSection([LeadLine(f"Not in force: {title(path)} {verdict}.", pages=[path])])
             )
     return found
 
 
-def _witness(ledger: Ledger, claim: ClaimInfo) -> str:
+def _source_names(ledger: Ledger, claim: ClaimInfo) -> str:
     pages = filter(None, map(ledger.view.page, claim.sources))
     return " and ".join(_short(page.title) for page in pages) or claim.by or "an unnamed source"
 
@@ -210,7 +219,7 @@ def _short(text: str) -> str:
 
 
 def _value(text: str) -> str:
-    """A value that is a sentence of its own is quoted, so that ours still reads."""
+    """Shortens a value, and quotes it if it is a sentence of its own, so that ours still reads."""
     return (
         f"“{_short(text)}”"
         if text.count(" ") > 3 and text.endswith((".", "!", "?"))

@@ -12,9 +12,9 @@ from wikiagent.claims.quotes import bare
 from wikiagent.claims.state import LIVE
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.models import Model, Usage
-from wikiagent.operations.query.citations import Citation, written
+from wikiagent.operations.query.citations import Citation, format_citation
 from wikiagent.operations.query.draft import AnswerDraft
-from wikiagent.operations.query.lead import Holding, LeadLine
+from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.templates import template
 from wikiagent.text.secrets import redact
 
@@ -38,15 +38,18 @@ class Prose(BaseModel):
     statements: Annotated[list[CitedSentence], Field(max_length=8)]
 
 
-def write(model: Model, question: str, draft: AnswerDraft) -> tuple[AnswerDraft, Usage]:
-    """What holds stays as the wiki's records put it, and leads. The model's sentences follow."""
+def write_prose(model: Model, question: str, draft: AnswerDraft) -> tuple[AnswerDraft, Usage]:
+    """Asks the model for sentences that answer the question, and adds them to the draft.
+
+    What holds stays as the wiki's records put it, and comes first.
+    """
     system = template("answer/system.md")
     held = replace(
-        draft, lines=draft.lines[: sum(len(h.lines) for h in draft.holdings if not h.aside)]
+        draft, lines=draft.lines[: sum(len(h.lines) for h in draft.sections if not h.aside)]
     )
 
     def prompt(citations: list[Citation]) -> str:
-        evidence = "\n\n".join(map(written, citations))
+        evidence = "\n\n".join(map(format_citation, citations))
         values = {
             "question": question,
             "holding": f"{held.lead}\n{held.also}".strip() or "-",
@@ -57,9 +60,9 @@ def write(model: Model, question: str, draft: AnswerDraft) -> tuple[AnswerDraft,
     sent = list(draft.citations)
     while len(sent) > 1 and len(system) + len(prompt(sent)) > model.room:
         sent.pop()
-    reply = model.ask(system, prompt(sent), Prose, check=lambda p: faults(p, sent, draft.holdings))
+    reply = model.ask(system, prompt(sent), Prose, check=lambda p: faults(p, sent, draft.sections))
     if not reply.value.statements:
-        return held.saying(_NO_ANSWER), reply.usage
+        return held.with_line(_NO_ANSWER), reply.usage
 
     lines = held.lines + [
         (LeadLine(_PREFIXES[s.kind] + _plain(s.text)), sorted({c.number for c in s.citations}))
@@ -69,14 +72,15 @@ def write(model: Model, question: str, draft: AnswerDraft) -> tuple[AnswerDraft,
     new = {old: at for at, old in enumerate(used, 1)}
     citations = [replace(draft.citations[old - 1], number=new[old]) for old in used]
     lines = [(line, [new[number] for number in numbers]) for line, numbers in lines]
-    return AnswerDraft(lines, citations, draft.holdings), reply.usage
+    return AnswerDraft(lines, citations, draft.sections), reply.usage
 
 
-def faults(prose: Prose, evidence: list[Citation], holdings: list[Holding]) -> list[str]:
+def faults(prose: Prose, evidence: list[Citation], sections: list[LeadSection]) -> list[str]:
+    """Lists what is wrong with the model's sentences, in words that it can act on."""
     return [
         f"Statement {at} {fault}."
         for at, statement in enumerate(prose.statements, 1)
-        for fault in (*_unsupported(statement, evidence), *_against_records(statement, holdings))
+        for fault in (*_unsupported(statement, evidence), *_against_records(statement, sections))
     ]
 
 
@@ -100,9 +104,9 @@ def _unsupported(statement: CitedSentence, evidence: list[Citation]) -> Iterator
         yield f"rests only on evidence that is {' or '.join(sorted(states))}, so its kind is {kind}"
 
 
-def _against_records(statement: CitedSentence, holdings: list[Holding]) -> Iterator[str]:
-    for holding in holdings:
-        claims = [line.claim for line in holding.lines if line.claim]
+def _against_records(statement: CitedSentence, sections: list[LeadSection]) -> Iterator[str]:
+    for section in sections:
+        claims = [line.claim for line in section.lines if line.claim]
         live = {claim.value for claim in claims if claim.state in LIVE}
         said = {claim.value for claim in claims if mentions(statement.text, claim.value)}
         sides = {claim.value for claim in claims if claim.state == "conflict"}
@@ -118,5 +122,5 @@ def _comparable(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Only the marks that were checked may look like citations."""
+    """Removes the model's own `[1]` marks, so that only checked ones look like citations."""
     return one_line(re.sub(r" ?\[\d+(?:, ?\d+)*\]", "", text), 600)

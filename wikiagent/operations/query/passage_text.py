@@ -1,4 +1,4 @@
-"""A passage for a person to read. Agents get the exact text, since they must quote it."""
+"""Turns a passage into prose for a person. Agents get the exact text, since they must quote it."""
 
 import re
 from textwrap import dedent
@@ -14,7 +14,7 @@ _OPEN, _CLOSE = "\ufdd0", "\ufdd1"  # Unicode keeps these out of texts, for uses
 
 
 def as_prose(hit: Hit) -> str:
-    """The words as they read, a paragraph or list item to a line. Code and tables stay as is."""
+    """Returns a passage's words, a paragraph or list item to a line. Code and tables stay."""
     text = printable(hit.text.replace("\r", ""))
     if "```" in text:
         return text
@@ -40,7 +40,7 @@ def _block(text: str) -> str:
 
 
 def snippet_as_prose(hit: Hit) -> list[str]:
-    """The snippet on one line, in pieces of which every second one is highlighted."""
+    """Returns the snippet on one line, in pieces of which every second is highlighted."""
     text = re.sub(f"[{_OPEN}{_CLOSE}]", " ", hit.snippet.text)
     for start, end in reversed(hit.snippet.highlights):
         text = f"{text[:start]}{_OPEN}{text[start:end]}{_CLOSE}{text[end:]}"

@@ -12,9 +12,9 @@ from wikiagent.operations.query import order
 from wikiagent.operations.query.citations import Citation
 from wikiagent.operations.query.draft import AnswerDraft, compose
 from wikiagent.operations.query.hits import Hit, hit
-from wikiagent.operations.query.lead import holdings
+from wikiagent.operations.query.lead import lead_sections
 from wikiagent.operations.query.search import check_limit, corrections, scope_notices
-from wikiagent.operations.query.session import Session, asking
+from wikiagent.operations.query.session import Session, with_session
 from wikiagent.search import store
 from wikiagent.search.filters import among, applying_in
 from wikiagent.search.snippet import matches
@@ -30,7 +30,7 @@ NOTHING = "The wiki holds nothing on this."
 PASSAGES, MIN_BUDGET = 5, 50
 _FOR_A_MODEL = 12
 _TOKENS_A_PASSAGE = 100
-_WORTH_CITING = 0.35  # Beside the best passage.
+_WORTH_CITING = 0.35  # The share of the best score that a passage needs to be cited.
 _LONGEST_PREAMBLE = 250
 _EACH_FURTHER = 0.92  # Another passage of the same page counts for a little less.
 
@@ -66,6 +66,7 @@ class Question:
 def query(
     vault: Vault, question: Question, *, model: str | None, save: bool, dry_run: bool
 ) -> Answered:
+    """Answers a question, in a model's prose if one is named, and saves the answer if asked."""
     _check(question)
     writer = None
     if model:
@@ -76,17 +77,19 @@ def query(
     limit = question.limit or (_FOR_A_MODEL if writer else PASSAGES)
     if question.budget and not question.limit:
         limit = min(200, max(PASSAGES, question.budget // _TOKENS_A_PASSAGE))
-    draft, corrected, notices = asking(
-        vault, question.semantic, lambda session: _drafted(session, question, limit, budget, save)
+    draft, corrected, notices = with_session(
+        vault,
+        question.semantic,
+        lambda session: _draft_answer(session, question, limit, budget, save),
     )
 
     author, usage = None, None
     if writer and draft.citations:
         from wikiagent.models import ModelError
-        from wikiagent.operations.query.model import write
+        from wikiagent.operations.query.model import write_prose
 
         try:
-            draft, usage = write(writer, question.text, draft)
+            draft, usage = write_prose(writer, question.text, draft)
             author = writer.name
         except ModelError as error:
             notices, usage = [*notices, f"The model wrote no answer. {error.message}"], error.usage
@@ -98,8 +101,8 @@ def query(
         written, saved = file_answer(vault, question.text, draft, author, dry_run)
     elif save:
         notices = [*notices, "There is no answer to save."]
-    said = [line.claim for holding in draft.holdings for line in holding.lines if line.claim]
-    disputes = [conflict for holding in draft.holdings for conflict in holding.conflicts]
+    said = [line.claim for section in draft.sections for line in section.lines if line.claim]
+    disputes = [conflict for section in draft.sections for conflict in section.conflicts]
     return Answered(
         **vars(written),
         question=question.text,
@@ -126,10 +129,11 @@ def _check(question: Question) -> None:
         check_limit(question.limit)
 
 
-def _drafted(
+def _draft_answer(
     session: Session, question: Question, limit: int, budget: float, save: bool
 ) -> tuple[AnswerDraft, dict[str, str], list[str]]:
-    request = session.engine.read(question.text)
+    """Returns the answer without a model's prose, the corrected words, and the notices."""
+    request = session.engine.parse(question.text)
     wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
     wanted += [applying_in(question.scope)] if question.scope else []
     if save:
@@ -142,7 +146,7 @@ def _drafted(
     if summary := _summary(session, request, placed):
         hits = [summary, *(h for h in hits if (h.path, h.line) != (summary.path, summary.line))]
         hits = hits[:limit] if len(hits) == limit + 1 else hits
-    held = holdings(session.states.ledger, request, hits, question.scope)
+    held = lead_sections(session.states.ledger, request, hits, question.scope)
     caveat = (
         ""
         if not hits or any(not each.aside for each in held)
@@ -150,7 +154,7 @@ def _drafted(
     )
     draft = compose(session.states.ledger, request, held, caveat, hits, budget, question.scope)
     if not draft.text:
-        draft = draft.saying(
+        draft = draft.with_line(
             "No passage fits in this budget." if hits and question.budget else NOTHING
         )
     return (
@@ -161,10 +165,13 @@ def _drafted(
 
 
 def _passages(
-    session: Session, request: ParsedQuery, placed: list[order.Placed], limit: int
+    session: Session, request: ParsedQuery, placed: list[order.PlacedPage], limit: int
 ) -> list[Hit]:
-    """Several passages of one page may be cited, since a long source can hold all the answer."""
-    ranked = [(page.score, page.piece, page.standing) for page in placed]
+    """Chooses the passages to cite, best first.
+
+    Several passages of one page may be cited, since a long source can hold all the answer.
+    """
+    ranked = [(page.score, page.piece, page.status) for page in placed]
     floor = _WORTH_CITING * placed[0].score if placed else 0
     for page in placed:
         # A source page only repeats what its source says.
@@ -176,35 +183,35 @@ def _passages(
         for count, (worth, piece) in enumerate(others[: limit - 1], 1):
             score = page.score * min(worth, 1) * _EACH_FURTHER**count
             if score >= floor:
-                piece, standing = session.states.judged(request, piece)
-                score *= min(1, standing.weight / page.standing.weight)
-                ranked.append((score, piece, standing))
+                piece, status = session.states.judge(request, piece)
+                score *= min(1, status.weight / page.status.weight)
+                ranked.append((score, piece, status))
     ranked.sort(key=lambda each: -each[0])
     kept = [
-        (score, piece, standing)
-        for score, piece, standing in ranked
+        (score, piece, status)
+        for score, piece, status in ranked
         if score >= floor and (not piece.is_thin or matches(request, piece.body))
     ]
     # Where only titles match, they are all that there is to cite.
     hits, room = [], limit
-    for score, piece, standing in kept or ranked[:1]:
+    for score, piece, status in kept or ranked[:1]:
         if not room:
             break
-        hits.append(hit(session.view, request, piece, score, standing))
+        hits.append(hit(session.view, request, piece, score, status))
         # A claim is told in the answer's own words, and takes no passage's place.
         room -= not session.states.is_claim(piece.path)
     return hits
 
 
 def _is_preamble(request: ParsedQuery, piece: store.IndexedPassage) -> bool:
-    """A few words under the title, such as a byline, that owe their rank to the title."""
+    """Tells whether a passage is a few words, such as a byline, ranked only for the title."""
     half = sum(term.weight for term in request.terms) / 2
     opens = piece.text.startswith("# ") and len(piece.text) < _LONGEST_PREAMBLE
     return opens and matches(request, piece.searched) < half <= matches(request, piece.title)
 
 
-def _summary(session: Session, request: ParsedQuery, placed: list[order.Placed]) -> Hit | None:
-    """A question that only names a page ("What is a storm surge?") is answered by its summary."""
+def _summary(session: Session, request: ParsedQuery, placed: list[order.PlacedPage]) -> Hit | None:
+    """Returns a page's summary if the question only names it: "What is a storm surge?"."""
     page = session.view.page(placed[0].piece.page) if placed and not request.phrases else None
     if not page or page.type not in ("concept", "entity", "topic", "project"):
         return None
@@ -219,14 +226,14 @@ def _summary(session: Session, request: ParsedQuery, placed: list[order.Placed])
     piece = placed[0].piece._replace(
         path=page.path, line=line, heading="", values="", text=page.summary
     )
-    piece, standing = session.states.judged(request, piece)
-    if standing.state != "current":
+    piece, status = session.states.judge(request, piece)
+    if status.state != "current":
         return None
-    return hit(session.view, request, piece, placed[0].score, standing)
+    return hit(session.view, request, piece, placed[0].score, status)
 
 
 def _caveat(request: ParsedQuery, matched: frozenset[str]) -> str:
-    """Warns when the best page lacks a name that was asked about, or most of the question."""
+    """Returns a warning if the best page lacks a name in the question, or most of its words."""
     missing = [term for term in request.terms if term.word not in matched]
     absent = [term.word for term in missing if not term.found and not is_unspaced(term.word)]
     names = set(split(" ".join(w for w in request.text.split()[1:] if w[:1].isupper())))

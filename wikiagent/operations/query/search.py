@@ -7,7 +7,7 @@ from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.query import order
 from wikiagent.operations.query.hits import Hit, hit
-from wikiagent.operations.query.session import Session, asking
+from wikiagent.operations.query.session import Session, with_session
 from wikiagent.search.filters import Filters, conditions
 from wikiagent.search.store import levels
 from wikiagent.search.terms import ParsedQuery
@@ -29,25 +29,28 @@ class SearchResults:
 def search(
     vault: Vault, texts: Sequence[str], filters: Filters, limit: int, semantic: bool | None
 ) -> list[SearchResults]:
-    """One result for each text, all from the same state of the vault."""
+    """Returns one result for each text, all from the same state of the vault."""
     check_limit(limit)
     wanted = conditions(filters, vault.settings)
 
     def one(session: Session, text: str, notices: list[str]) -> SearchResults:
-        request = session.engine.read(text)
+        request = session.engine.parse(text)
         placed = order.best(session, request, wanted, limit, filters.states)
-        hits = [hit(session.view, request, p.piece, p.score, p.standing) for p in placed]
+        hits = [hit(session.view, request, p.piece, p.score, p.status) for p in placed]
         return SearchResults(text, hits, corrections(request), notices)
 
     def every(session: Session) -> list[SearchResults]:
         notices = session.notices + scope_notices(session.view, filters.scope)
         return [one(session, text, notices) for text in texts]
 
-    return asking(vault, semantic, every)
+    return with_session(vault, semantic, every)
 
 
 def scope_notices(view: View, scope: str | None, *, inherits: bool = False) -> list[str]:
-    """A misspelt scope would otherwise answer from the global values without a word."""
+    """Returns a warning if no page has the scope.
+
+    A misspelt scope would otherwise answer from the global values without a word.
+    """
     asked = levels(scope or "")
     known = {level for each in view.distinct("scope") for level in levels(each)} if asked else set()
     if not asked or asked[-1] in known:

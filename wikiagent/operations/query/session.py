@@ -1,4 +1,4 @@
-"""Opens a vault for asking: its view, its index and, if wanted, its embeddings."""
+"""Opens a vault for with_session: its view, its index and, if wanted, its embeddings."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -23,20 +23,25 @@ DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
 
 class Session(NamedTuple):
+    """What one search or question reads, all from the same state of the vault."""
+
     view: View
     states: States
     engine: Engine
     notices: list[str]
 
 
-def asking(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
-    """`work` is run a second time, on a new index, if the index proves to be damaged."""
+def with_session(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
+    """Opens a session, runs `work` on it, and returns the result.
+
+    `work` is run a second time, on a new index, if the index proves to be damaged.
+    """
     wanted = _settings().get("semantic", False) if semantic is None else semantic
     with catalog.reading(vault) as view:
 
         def attempt(afresh: bool) -> T:
             reader = index.open_reader(view, afresh=afresh)
-            vectors, notices = _ready(vault, reader) if wanted else (None, [])
+            vectors, notices = _prepare_semantic(vault, reader) if wanted else (None, [])
             engine = Engine(reader, view.settings.languages, vectors)
             return work(Session(view, States(view), engine, notices))
 
@@ -68,7 +73,11 @@ def open_semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic"
     return Semantic(reader, folder, vault.cache)
 
 
-def _ready(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:
+def _prepare_semantic(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:
+    """Loads the embeddings and adds a few missing ones.
+
+    Returns them, if they can be used, with notices of what is searched by keywords only.
+    """
     try:
         semantic = open_semantic(vault, reader, download=False)
     except WikiError as error:

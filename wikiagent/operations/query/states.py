@@ -1,4 +1,4 @@
-"""Whether a passage still holds, by the claims and the pages behind it."""
+"""Works out whether a passage still holds, from the claims and the pages behind it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from wikiagent.catalog.view import View
+from wikiagent.claims.state_types import PassageState
 from wikiagent.markdown.passages import ends_sentence
 from wikiagent.search.snippet import matches
 from wikiagent.search.store import IndexedPassage
@@ -21,10 +22,10 @@ _EVERYDAY = ("", "active", "completed", "done", "draft", "in-progress", "publish
 _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
-class PassageState(NamedTuple):
+class PassageStatus(NamedTuple):
     """A passage's state, with the pages that hold in its place or dispute it."""
 
-    state: str
+    state: PassageState
     successors: list[str]
     rivals: list[str]
 
@@ -34,6 +35,8 @@ class PassageState(NamedTuple):
 
 
 class States:
+    """Gives the state of passages in one view. It loads the ledger only when it must."""
+
     def __init__(self, view: View) -> None:
         self._view = view
 
@@ -43,25 +46,25 @@ class States:
 
         return Ledger(self._view)
 
-    def judged(
+    def judge(
         self, request: ParsedQuery, piece: IndexedPassage
-    ) -> tuple[IndexedPassage, PassageState]:
-        """The part of a passage that is to be shown, and its standing."""
+    ) -> tuple[IndexedPassage, PassageStatus]:
+        """Returns the part of a passage that is to be shown, and its status."""
         if piece.values:
             piece = _best_property(request, piece)
         if self._has_no_history(piece.page):
-            return piece, PassageState("current", [], [])
+            return piece, PassageStatus("current", [], [])
         from wikiagent.claims import evidence
 
         ledger = self.ledger
         state = evidence.state_of(ledger, *_span(piece))
         if state == "current":
-            return piece, PassageState(state, [], [])
+            return piece, PassageStatus(state, [], [])
         marks = [m for m in evidence.marks(ledger, *_span(piece)) if m.state != "current"]
         if marks and not self.is_claim(piece.path):
-            part = _beside(request, piece, marks)
+            part = _unaffected_part(request, piece, marks)
             if part and evidence.state_of(ledger, *_span(part)) == "current":
-                return part, PassageState("current", [], [])
+                return part, PassageStatus("current", [], [])
         successors, rivals = (
             ledger.relations.successors(piece.page),
             ledger.relations.rivals(piece.page),
@@ -72,15 +75,15 @@ class States:
                 rivals += [rival.claim.path for _, rival in found]
             elif mark.state not in _WEIGHTS:
                 successors += [live.claim.path for live in mark.slot.live]
-        return piece, PassageState(
+        return piece, PassageStatus(
             state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals))
         )
 
     def is_claim(self, path: str) -> bool:
         return self.ledger.record_index.is_record(path)
 
-    def touched(self) -> list[str]:
-        """Every page that may have a passage which is not current."""
+    def pages_with_history(self) -> list[str]:
+        """Returns every page that may have a passage which is not current."""
         view = self._view
         pages = {path for _, path in view.values("status")}
         for path in self.ledger.record_index.related_pages():
@@ -94,7 +97,10 @@ class States:
         return sorted(pages | cited | {e.source for path in cited for e in view.links_to(path)})
 
     def _has_no_history(self, path: str) -> bool:
-        """Loading the rules of claims takes as long as a search, and many vaults have none."""
+        """Tells, without the ledger, that nothing can have replaced or disputed a page.
+
+        Loading the rules of claims takes as long as a search, and many vaults have none.
+        """
         page = self._view.page(path)
         plain = page and page.status in _EVERYDAY and page.type not in ("decision", "fact")
         return bool(plain) and not self._has_records
@@ -109,10 +115,10 @@ def _span(piece: IndexedPassage) -> tuple[str, int, int]:
     return piece.path, piece.line, piece.line + piece.text.count("\n")
 
 
-def _beside(
+def _unaffected_part(
     request: ParsedQuery, piece: IndexedPassage, marks: list[Mark]
 ) -> IndexedPassage | None:
-    """The sentences or the list item that matched, if it has nothing to do with these claims."""
+    """Returns the sentences or list item that matched, if these claims do not touch it."""
     from wikiagent.claims.evidence import mentions
 
     blocks: list[tuple[int, list[str]]] = []
@@ -137,7 +143,7 @@ def _beside(
 
 
 def _best_property(request: ParsedQuery, piece: IndexedPassage) -> IndexedPassage:
-    """Of frontmatter, only the line that matched best is worth reading."""
+    """Narrows a passage of frontmatter to the line that matched best."""
 
     def worth(numbered: tuple[int, str]) -> tuple[float, bool, bool]:
         line = numbered[1]
