@@ -64,7 +64,7 @@ def test_no_way_out_takes_a_private_page_and_each_takes_a_public_one(wiki, tmp_p
     (answer,) = (wiki.root / "wiki/analyses").glob("*.md")
     assert "91234" in answer.read_text(encoding="utf-8")
     (tmp_path / "okapi.md").write_bytes(text.replace("91234", "55667").encode())
-    wiki.json("ingest", tmp_path / "okapi.md")
+    wiki.json("ingest", tmp_path / "okapi.md", "--title", "Okapi")
     wiki.json("claim", "pay/narwhal", "55667", "--source", tmp_path / "okapi.md")
     wiki.json("export", "markdown", "--out", tmp_path / "out")
     exported = {

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wikiagent.catalog.derived import Derived
+from wikiagent.catalog.readers import actor_view
 from wikiagent.catalog.refresh import snapshot
 from wikiagent.catalog.view import View
 from wikiagent.vault import Vault
@@ -13,4 +14,4 @@ from wikiagent.vault import Vault
 def reading(vault: Vault) -> Iterator[View]:
     """The vault as it is now, as far as its actor may read it. Writes nothing into the vault."""
     with snapshot(vault, drafting=False) as (db, overlay), Derived(vault) as derived:
-        yield View(vault, db, derived, overlay).for_actor()
+        yield actor_view(View(vault, db, derived, overlay))

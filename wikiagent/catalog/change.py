@@ -11,6 +11,7 @@ from os import urandom
 from typing import Any
 
 from wikiagent.catalog.derived import Derived
+from wikiagent.catalog.readers import actor_view
 from wikiagent.catalog.refresh import Overlay, snapshot, update
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
@@ -62,8 +63,14 @@ class Change:
         self._derived = derived
         self._overlay = overlay
         self._unseen: set[str] = set()
-        self._view = View(vault, db, derived, overlay, draft=True).for_actor()
-        self.hidden = self._view.hidden
+        self._view = actor_view(View(vault, db, derived, overlay, draft=True))
+        self.restricted = self._view.restricted
+        """Whether any file is hidden from the actor."""
+        self.hidden = self._view.paths_to_withhold()  # OLD NAME
+
+    def hides(self, path: str) -> bool:
+        """Return whether the file was hidden from the actor when the change began."""
+        return self._view.hides(path)
 
     @property
     def view(self) -> View:
@@ -75,9 +82,8 @@ class Change:
             update(
                 self._db, self.vault, stamps, [p for p in seen if p not in stamps], self._overlay
             )
-            self._view = View(
-                self.vault, self._db, self._derived, self._overlay, self.hidden, draft=True
-            )
+            # A new view, because a view remembers what it has worked out.
+            self._view = View.hiding(self._view, ())
         return self._view
 
     def write(self, path: str, content: str | bytes) -> None:

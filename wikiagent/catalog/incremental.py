@@ -5,6 +5,7 @@ SQL tables inside it, to be joined with its own and rolled back with a draft. Bo
 index, learn what changed from `View.changed_since`.
 """
 
+import sqlite3
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -64,12 +65,12 @@ def extend(
     concerns: Callable[[str], bool],
     update: Callable[[View, set[str] | None], None],
 ) -> None:
-    """Makes the tables in `schema` current, after which `view.db` may be queried for them.
+    """Bring the tables in `schema` up to date, after which `view.select` can read them.
 
     `update` gets the whole view and the changed paths that `concerns` it, or None to start
     afresh. The tables are rolled back with a draft. Give a new `name` to a new `schema`.
     """
-    db, mark = view.db, view.mark
+    db, mark = view._db, view.mark
     row = db.execute("SELECT mark FROM extensions WHERE name = ?", (name,)).fetchone()
     if row and row[0] == mark:
         return
@@ -90,6 +91,13 @@ def extend(
         db.execute("BEGIN")
         if view.mark != mark:
             raise Again("the vault changed")
+
+
+def writable_tables(whole: View) -> sqlite3.Connection:
+    """Return the database, for the `update` of `extend`. A restricted view is refused."""
+    if whole.restricted:
+        raise ValueError("these tables serve every actor, so only the whole view may fill them")
+    return whole._db
 
 
 def _latest(view: View, name: str, shape: str) -> tuple[_State, Table, set[str]] | None:

@@ -23,10 +23,8 @@ def pending(view: View) -> list[str]:
     """Raw files that no source page names, and whose bytes no source has."""
     unclaimed = [
         path
-        for path in view.whole.unlinked_raw()
-        if path not in view.hidden
-        and not path.lower().endswith(ATTACHMENTS)
-        and path.rpartition("/")[2].lower() not in LITTER
+        for path in view.unlinked_raw()
+        if not path.lower().endswith(ATTACHMENTS) and path.rpartition("/")[2].lower() not in LITTER
     ]
     if unclaimed and (named := _named(view.whole)):
         unclaimed = [p for p in unclaimed if named.keys().isdisjoint(_names(view, p, named))]
@@ -53,13 +51,13 @@ def summary_page(view: View, raw: str) -> str | None:
 
 def _named(view: View) -> dict[str, str]:
     """Each file name, path, URL and arXiv number that such a page gives, and the page."""
-    rows = view.db.execute(
+    rows = view.select(
         "SELECT path FROM files WHERE kind = 'page' AND (type LIKE '%source%' OR type LIKE "
         "'summar%') AND id NOT IN (SELECT file FROM properties WHERE name = 'sha256') ORDER BY path"
     )
     raw_path = re.compile(rf"(?<![\w-]){re.escape(view.layout.raw)}/[^\n`\"'\]|)]+?\.[a-zA-Z]\w*")
     named: dict[str, str] = {}
-    for (page,) in rows.fetchall():
+    for (page,) in rows:
         text = view.text(page) or ""
         values = [
             item

@@ -4,7 +4,7 @@ import builtins
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from wikiagent.catalog.view import Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
@@ -24,11 +24,12 @@ _ITEM = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])\s")
 _LEAD = re.compile(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
 
 
-class Veil:
+class Redactor:
     """A link to a hidden page loses its words. A passage that cites a hidden source goes whole."""
 
-    def __init__(self, whole: View, hidden: frozenset[str]) -> None:
-        self._whole = whole
+    def __init__(self, view: View) -> None:
+        self._whole = whole = view.whole
+        hidden = view.paths_to_withhold()
         self._hidden = {path for path in hidden if whole.layout.kind(path) not in GENERATED_KINDS}
 
     @cached_property
@@ -152,20 +153,20 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
     return range(first, last + 1)
 
 
-class VeiledView(View):
+class RedactedView(View):
     """What a restricted actor, or the public, reads. Its text must never be written back."""
 
-    @classmethod
-    def of(cls, view: View, hidden: frozenset[str]) -> Self:
-        return cls(view.vault, view.db, view.derived, view._overlay, hidden, draft=view.draft)
+    of = View.__dict__["hiding"]  # OLD NAME
+
+    veil = property(lambda self: self.redactor)  # OLD NAME
 
     @cached_property
-    def veil(self) -> Veil:
-        return Veil(self.whole, self.hidden)
+    def redactor(self) -> Redactor:
+        return Redactor(self)
 
     @property
-    def veiled(self) -> frozenset[str]:
-        return self.veil.paths
+    def redacted_paths(self) -> frozenset[str]:
+        return self.redactor.paths
 
     def page(self, path: str) -> Page | None:
         page = super().page(path)
@@ -176,30 +177,36 @@ class VeiledView(View):
 
     def text(self, path: str) -> str | None:
         text = super().text(path)
-        return self.veil.text(path, text) if text and path in self.veiled else text
+        return self.redactor.text(path, text) if text and path in self.redacted_paths else text
 
     def bytes(self, path: str) -> builtins.bytes | None:
-        if path in self.veiled and (text := self.text(path)):
+        if path in self.redacted_paths and (text := self.text(path)):
             return text.encode()
         return super().bytes(path)
 
     def meta(self, path: str) -> dict[str, Any]:
         meta = super().meta(path)
-        return self.veil.value(path, meta) if path in self.veiled else meta
+        return self.redactor.value(path, meta) if path in self.redacted_paths else meta
 
     def outline(self, path: str) -> Outline:
-        return Outline(*self._scan(path)) if path in self.veiled else super().outline(path)
+        return Outline(*self._scan(path)) if path in self.redacted_paths else super().outline(path)
 
     def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
-        """The cache is shared by all actors, so what is veiled bypasses it."""
+        """The cache is shared by all actors, so what is redacted bypasses it."""
         paths = list(paths)
-        values = super().derive(name, function, [p for p in paths if p not in self.veiled])
-        veiled = [path for path in paths if path in self.veiled and path not in self.hidden]
-        values.update(zip(veiled, map(function, self.texts(veiled)), strict=True))
+        values = super().derive(name, function, [p for p in paths if p not in self.redacted_paths])
+        redacted = [
+            path for path in paths if path in self.redacted_paths and path not in self._hidden
+        ]
+        values.update(zip(redacted, map(function, self.texts(redacted)), strict=True))
         return {path: values[path] for path in paths if path in values}
 
     def _shown(self, page: Page) -> Page:
-        if page.path not in self.veiled:
+        if page.path not in self.redacted_paths:
             return page
-        title = self.veil.value(page.path, page.title)
-        return page._replace(title=title, summary=self.veil.summary(page.path, page.summary))
+        title = self.redactor.value(page.path, page.title)
+        return page._replace(title=title, summary=self.redactor.summary(page.path, page.summary))
+
+
+VeiledView = RedactedView  # OLD NAME
+Veil = lambda whole, hidden: Redactor(View.hiding(whole, hidden))  # noqa: E731  # OLD NAME

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
 
 from wikiagent.catalog.derived import Derived
 from wikiagent.errors import WikiError
@@ -113,44 +113,66 @@ class View:
         self.settings = vault.settings
         self.layout = vault.layout
         self.derived = derived
-        self.hidden = hidden
-        self.db = db
+        self._hidden = hidden
+        self._db = db
         self._overlay = overlay
 
-    def for_actor(self) -> View:
-        from wikiagent.catalog.visibility import hidden_from
-
-        if not (hidden := hidden_from(self.whole)):
-            return self
-        if self.draft:
-            return self._hiding(hidden)
-        from wikiagent.catalog.redact import VeiledView
-
-        return VeiledView(self.vault, self.db, self.derived, self._overlay, hidden)
-
-    @property
-    def veiled(self) -> frozenset[str]:
-        """Visible files whose text is shown with the traces of hidden ones taken out."""
-        return frozenset()
+    @classmethod
+    def hiding(cls, view: View, paths: Iterable[str]) -> Self:
+        """Return the same state of the vault, with `paths` hidden as well as what `view` hides."""
+        hidden = view._hidden.union(paths)
+        return cls(view.vault, view._db, view.derived, view._overlay, hidden, draft=view.draft)
 
     @cached_property
     def whole(self) -> View:
-        """With nothing hidden: for keeping the vault sound, never for an answer."""
-        return self._hiding(frozenset())
+        """The vault with nothing hidden. Use it to keep the vault sound, never for an answer."""
+        return View(self.vault, self._db, self.derived, self._overlay, draft=self.draft)
 
-    @cached_property
-    def shared(self) -> View:
-        """Without restricted and private files: for generated files that everyone can read."""
-        private = [p for (p,) in self.db.execute("SELECT path FROM files WHERE privacy != ''")]
-        if not private and not self.settings.access.values:
-            return self.whole
-        from wikiagent.catalog.redact import VeiledView
-        from wikiagent.catalog.visibility import unshared
+    # What is hidden. The look-ups further down need none of these.
 
-        return VeiledView.of(self, unshared(self.whole, private))
+    @property
+    def restricted(self) -> bool:
+        """Whether any file is hidden."""
+        return bool(self._hidden)
 
-    def _hiding(self, hidden: frozenset[str]) -> View:
-        return View(self.vault, self.db, self.derived, self._overlay, hidden, draft=self.draft)
+    def hides(self, path: str | None) -> bool:
+        """Return whether the file is withheld, as opposed to visible or missing."""
+        return path in self._hidden
+
+    def hides_any(self, paths: Iterable[str]) -> bool:
+        return not self._hidden.isdisjoint(paths)
+
+    def visible(self, paths: Iterable[str]) -> list[str]:
+        """Drop the hidden ones from paths that came from elsewhere, such as a shared cache."""
+        return [path for path in paths if path not in self._hidden]
+
+    @property
+    def restriction_key(self) -> str:
+        """A cache key that differs whenever the set of hidden files does."""
+        return disk.digest(json.dumps(sorted(self._hidden)).encode()) or ""
+
+    def paths_to_withhold(self) -> frozenset[str]:
+        """Return every hidden path, for code that keeps those names out of other text."""
+        return self._hidden
+
+    @property
+    def redacted_paths(self) -> frozenset[str]:
+        """Visible files whose text is shown with the traces of hidden ones taken out."""
+        return frozenset()
+
+    def select(self, sql: str, *values: object) -> list[Any]:
+        """Run a query whose first column is a path, and return the rows of visible files."""
+        return [row for row in self._db.execute(sql, values) if row[0] not in self._hidden]
+
+    # OLD NAME
+    hidden = property(lambda self: self._hidden)
+    db = property(lambda self: self._db)
+    veiled = property(lambda self: self.redacted_paths)
+    shared = property(
+        lambda s: __import__("wikiagent.catalog.readers").catalog.readers.shared_view(s)
+    )
+    for_actor = lambda s: __import__("wikiagent.catalog.readers").catalog.readers.actor_view(s)  # noqa: E731
+    # END OLD NAME
 
     # Files
 
@@ -162,22 +184,22 @@ class View:
         return bool(self._paths("SELECT path FROM files WHERE path = ?", path))
 
     def page(self, path: str) -> Page | None:
-        row = self.db.execute(f"{_PAGES} AND path = ?", (path,)).fetchone()
-        return Page._make(row) if row and path not in self.hidden else None
+        row = self._db.execute(f"{_PAGES} AND path = ?", (path,)).fetchone()
+        return Page._make(row) if row and path not in self._hidden else None
 
     def pages(self, type: str | None = None, *, kinds: Sequence[Kind] = ("page",)) -> list[Page]:
         """Ordinary pages, unless `kinds` also asks for the index, the log and the like."""
         sql = f"{_PAGES} AND kind IN ({', '.join('?' * len(kinds))})"
-        rows = self.db.execute(
+        rows = self._db.execute(
             *((sql, [*kinds]) if type is None else (f"{sql} AND type = ?", [*kinds, type]))
         )
-        return _made(Page, [row for row in sorted(rows) if row[0] not in self.hidden])
+        return _made(Page, [row for row in sorted(rows) if row[0] not in self._hidden])
 
     def counts(self) -> dict[str, int]:
         """The number of ordinary pages of each type."""
         sql = "SELECT type, count(*) FROM files WHERE kind = 'page' GROUP BY type"
-        counts = dict(self.db.execute(sql))
-        for path in self.hidden:
+        counts = dict(self._db.execute(sql))
+        for path in self._hidden:
             if (page := self.whole.page(path)) and page.kind == "page":
                 counts[page.type] -= 1
         return {type: count for type, count in counts.items() if count}
@@ -197,9 +219,9 @@ class View:
 
     def text(self, path: str) -> str | None:
         """Any file's text, `raw/.text/` included. None if there is no such file."""
-        if path in self.hidden:
+        if path in self._hidden:
             return None
-        row = self.db.execute(f"SELECT text FROM texts WHERE file = {_ID}", (path,)).fetchone()
+        row = self._db.execute(f"SELECT text FROM texts WHERE file = {_ID}", (path,)).fetchone()
         if row:
             return row[0]  # type: ignore[no-any-return]
         data = self.bytes(path)
@@ -209,7 +231,7 @@ class View:
             raise WikiError(error.code, f"{path} cannot be read: {error}.") from None
 
     def bytes(self, path: str) -> builtins.bytes | None:
-        if path in self.hidden:
+        if path in self._hidden:
             return None
         return self._overlay[path] if path in self._overlay else disk.read(self.vault.root, path)
 
@@ -221,7 +243,7 @@ class View:
         """Like `sha` for many files, each hashed again only after it changes."""
         found, stamps = {}, {}
         for path in paths:
-            if path in self.hidden:
+            if path in self._hidden:
                 continue
             if path in self._overlay:
                 found[path] = disk.digest(self._overlay[path])
@@ -248,14 +270,14 @@ class View:
     def values(self, name: str) -> list[tuple[str, str]]:
         """Every `(value, path)` of an indexed property."""
         sql = "SELECT value, path FROM properties JOIN files ON id = file WHERE name = ?"
-        return sorted(row for row in self.db.execute(sql, (name,)) if row[1] not in self.hidden)
+        return sorted(row for row in self._db.execute(sql, (name,)) if row[1] not in self._hidden)
 
     def distinct(self, name: str) -> list[str]:
         """The values that an indexed property takes."""
-        if self.hidden:
+        if self._hidden:
             return sorted({value for value, _ in self.values(name)})
         sql = "SELECT DISTINCT value FROM properties WHERE name = ? ORDER BY value"
-        return [value for (value,) in self.db.execute(sql, (name,))]
+        return [value for (value,) in self._db.execute(sql, (name,))]
 
     def named(self, name: str) -> list[str]:
         """Ordinary pages with this file name, title or alias, whatever its case and punctuation."""
@@ -276,12 +298,12 @@ class View:
     def shared_keys(self) -> set[str]:
         """The `path_key`s that several files have, so that a bare name is not safe to link."""
         sql = "SELECT key FROM files GROUP BY key HAVING count(*) > 1"
-        return {key for (key,) in self.db.execute(sql)}
+        return {key for (key,) in self._db.execute(sql)}
 
     def resolve(self, target: str, source: str = "") -> str | None:
         """Where a link's target leads from `source`, as in Obsidian."""
         path = resolve(target, source, self.whole.candidates).path if target else source
-        return path if path and path not in self.hidden else None
+        return path if path and path not in self._hidden else None
 
     def follow(self, value: str, source: str) -> str | None:
         """Where a property value leads, if it is a link."""
@@ -310,7 +332,7 @@ class View:
             "CROSS JOIN files s ON s.id = source WHERE dest = f.id AND source != f.id "
             "AND s.kind IN ('page', 'canvas') AND s.path NOT IN (SELECT value FROM json_each(?)))"
         )
-        return self._paths(sql, json.dumps(list(self.hidden)))
+        return self._paths(sql, json.dumps(list(self._hidden)))
 
     def unlinked_raw(self) -> list[str]:
         """Raw files that no source page links."""
@@ -325,15 +347,15 @@ class View:
     @property
     def mark(self) -> str:
         """Names this state of the files. It differs after any change."""
-        row = self.db.execute("SELECT mark FROM changes ORDER BY id DESC LIMIT 1").fetchone()
+        row = self._db.execute("SELECT mark FROM changes ORDER BY id DESC LIMIT 1").fetchone()
         return row[0] if row else ""
 
     def changed_since(self, mark: str) -> set[str] | None:
         """Paths added, edited or removed since `mark`, hidden ones too. None if unknown."""
-        last = self.db.execute("SELECT max(id) FROM changes WHERE mark = ?", (mark,)).fetchone()[0]
+        last = self._db.execute("SELECT max(id) FROM changes WHERE mark = ?", (mark,)).fetchone()[0]
         if last is None:
             return set() if mark == self.mark else None
-        paths = {p for (p,) in self.db.execute("SELECT path FROM changes WHERE id > ?", (last,))}
+        paths = {p for (p,) in self._db.execute("SELECT path FROM changes WHERE id > ?", (last,))}
         return None if None in paths else paths
 
     def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
@@ -343,8 +365,8 @@ class View:
         paths = list(paths)
         known = {}
         if len(paths) > 200:
-            known = dict(self.db.execute("SELECT path, sha FROM files WHERE sha IS NOT NULL"))
-        bases = {path: known[path] for path in paths if path in known and path not in self.hidden}
+            known = dict(self._db.execute("SELECT path, sha FROM files WHERE sha IS NOT NULL"))
+        bases = {path: known[path] for path in paths if path in known and path not in self._hidden}
         bases |= self.shas(path for path in paths if path not in known)
         values: dict[str, T] = self.derived.get(name, bases)
         missing = [path for path in bases if path not in values]
@@ -381,17 +403,17 @@ class View:
         return [(h.level, h.text, h.line) for h in scanned.headings], list(scanned.blocks), []
 
     def _detail(self, column: str, path: str, default: Any) -> Any:
-        row = self.db.execute(
+        row = self._db.execute(
             f"SELECT {column} FROM details WHERE file = {_ID}", (path,)
         ).fetchone()
-        return marshal.loads(row[0]) if row and path not in self.hidden else default
+        return marshal.loads(row[0]) if row and path not in self._hidden else default
 
     def _paths(self, sql: str, *values: str) -> list[str]:
-        return sorted(path for (path,) in self.db.execute(sql, values) if path not in self.hidden)
+        return sorted(path for (path,) in self._db.execute(sql, values) if path not in self._hidden)
 
     def _edges(self, where: str, *values: str) -> list[Edge]:
-        rows = self.db.execute(f"{_EDGES} WHERE {where} ORDER BY s.path, l.number", values)
-        hidden = self.hidden
+        rows = self._db.execute(f"{_EDGES} WHERE {where} ORDER BY s.path, l.number", values)
+        hidden = self._hidden
         return _made(Edge, [row for row in rows if row[0] not in hidden and row[1] not in hidden])
 
 

@@ -80,7 +80,7 @@ def _owners(whole: View) -> dict[str, str]:
     # `0` follows `/`, so this reads two folders off the index.
     sql = "SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'"
     folders = (HANDOFFS, access.memory_folder(whole.layout))
-    paths = [path for folder in folders for (path,) in whole.db.execute(sql, (folder,))]
+    paths = [path for folder in folders for (path,) in whole.select(sql, folder)]
     return {path: owner for path in paths if (owner := access.owner(whole.layout, path))}
 
 

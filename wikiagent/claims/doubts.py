@@ -59,7 +59,7 @@ class Doubts:
             return []
         if not (source := ledger.unrestricted_source(claim)):
             return [Doubt("source", "its source is no longer in the vault")]
-        name = "" if source.page in ledger.view.hidden else f" {stem(source.page)}"
+        name = "" if ledger.view.hides(source.page) else f" {stem(source.page)}"
         if (state := ledger.relations.state(source.page)) in ("superseded", "rejected"):
             return [Doubt("source", f"its source{name} is {state}")]
         if source.latest.sha256 == claim.source_sha256:
@@ -96,7 +96,7 @@ class Doubts:
                 self._rests_on_change(s.claim) for s in _live_forms(slot, premise)
             ):
                 change = "needs review"
-            if change and not self._ledger.view.hidden.isdisjoint(
+            if change and self._ledger.view.hides_any(
                 judged.claim.path for judged in (premise, *slot.live)
             ):
                 doubts.append(Doubt("premise", "one of its premises has changed"))

@@ -205,7 +205,7 @@ class Drafter:
         if address not in self._slots:
             slot = self.ledger.exact_slot(*address)
             records = self.ledger.record_index.records(address.key).get(address.scope, [])
-            if any(record.path in self.change.hidden for record in records):
+            if any(self.change.hides(record.path) for record in records):
                 actor = self.change.vault.actor
                 raise Refused("denied", f"{actor} may not change this. See [access] in wiki.toml.")
             guards.check_sound(slot)

@@ -40,7 +40,7 @@ def not_evidence(ledger: Ledger, path: str) -> WikiError:
     """Return the error for citing a wiki page, naming the sources that it draws on."""
     view = ledger.view
     linked = dict.fromkeys(page_of(view, edge.dest) for edge in view.links_from(path) if edge.dest)
-    cited = [each for each in linked if each not in view.hidden and source_at(view, each)]
+    cited = [each for each in linked if not view.hides(each) and source_at(view, each)]
     listed = f" ({', '.join(cited[:_NAMED])})" if cited else ""
     return WikiError(
         "not-a-source",

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wikiagent.catalog.incremental import Table, cached_table
+from wikiagent.catalog.readers import shared_view
 from wikiagent.claims import page, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
@@ -59,7 +60,7 @@ class KeySummary:
     """
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._hidden = ledger.whole, ledger.view.hidden
+        self._ledger, self._view = ledger.whole, ledger.view
         self._entries = cached_table(ledger.view.whole, "claim-survey", self._updates)
 
     def flagged(self, *flags: str) -> list[str]:
@@ -101,7 +102,7 @@ class KeySummary:
         """Yield each key, with the values that it has or had."""
         for key, entry in self._entries.items():
             said = [*((row[_VALUE], row[_PATH]) for row in entry[_ROWS]), *entry[_PAST]]
-            if values := [value for value, path in said if path not in self._hidden]:
+            if values := [value for value, path in said if not self._view.hides(path)]:
                 yield key, values
 
     @cached_property
@@ -114,10 +115,11 @@ class KeySummary:
 
     def _rows(self) -> list[tuple[str, ...]]:
         rows = [row for entry in self._entries.values() for row in entry[_ROWS]]
-        if not (hidden := self._hidden):
+        view = self._view
+        if not view.restricted:
             return rows
-        shown = (row for row in rows if row[_PATH] not in hidden)
-        return [(*row[:_SOURCE], "") if row[_SOURCE] in hidden else row for row in shown]
+        shown = (row for row in rows if not view.hides(row[_PATH]))
+        return [(*row[:_SOURCE], "") if view.hides(row[_SOURCE]) else row for row in shown]
 
     def _updates(self, earlier: Table | None, changed: set[str]) -> Table:
         """Return new entries for the keys that the changed files, or the time, may affect."""
@@ -184,7 +186,7 @@ def stale_mirrors(
     claim = judged.claim
     if not claim.seal:
         return {}
-    meta, shared = ledger.view.meta(claim.path), ledger.view.shared
+    meta, shared = ledger.view.meta(claim.path), shared_view(ledger.view)
     stale: dict[str, Any] = {} if meta.get("status") == judged.state else {"status": judged.state}
     for name in ("superseded_by", "contradicted_by"):
         ids = []
@@ -193,7 +195,7 @@ def stale_mirrors(
             if not other and (elsewhere := ledger.unrestricted_claim(id)):
                 _, other = elsewhere
             # A page that everyone can read must not name one that they cannot.
-            if other and (claim.path in shared.hidden or other.claim.path not in shared.hidden):
+            if other and (shared.hides(claim.path) or not shared.hides(other.claim.path)):
                 ids.append(id)
         written = strings(meta.get(name))
         if len(written) != len(ids) or not all(map(_names, written, ids)):

@@ -31,12 +31,16 @@ class Ledger(UnrestrictedLedger):
     @cached_property
     def whole(self) -> "Ledger":
         """This ledger with nothing hidden. Use it to keep the vault sound, never for an answer."""
-        return Ledger(self.view.whole, self.clock, self.record_index) if self.view.hidden else self
+        return (
+            Ledger(self.view.whole, self.clock, self.record_index) if self.view.restricted else self
+        )
 
     def all_keys(self) -> list[str]:
         """The identity of every key."""
-        keys, hidden = self.record_index.all_keys(), self.view.hidden
-        return [k for k in keys if not hidden or not hidden.issuperset(self.record_index.paths(k))]
+        keys = self.record_index.all_keys()
+        if not self.view.restricted:
+            return list(keys)
+        return [key for key in keys if self.view.visible(self.record_index.paths(key))]
 
     def address(self, key: str, scope: str = "") -> Address:
         return Address(self.record_index.canonical(key), identity(scope))
@@ -77,7 +81,7 @@ class Ledger(UnrestrictedLedger):
     def claim_at(self, path: str) -> tuple[Slot, JudgedClaim] | None:
         """The claim on this page, or the one that the verdict on it is about."""
         key = self.record_index.key_at(path)
-        if not key or path in self.view.hidden:
+        if not key or self.view.hides(path):
             return None
         record = self._by_path(key).get(path)
         return self.claim_by_id(getattr(record, "target", record.id)) if record else None
@@ -89,7 +93,7 @@ class Ledger(UnrestrictedLedger):
         for target in claim.sources if len(claim.sources) > len(paths) else ():
             if path := self.view.resolve(target, claim.path):
                 paths.append(page_of(self.view, path))
-        return [path for path in dict.fromkeys(paths) if path not in self.view.hidden]
+        return self.view.visible(dict.fromkeys(paths))
 
     def backers(self, source: str) -> dict[str, dict[str, Any]]:
         """The path and properties of each claim that rests on a source page."""
@@ -126,21 +130,21 @@ class Ledger(UnrestrictedLedger):
         return self._paths[key]
 
     def _visible(self, slot: Slot) -> Slot:
-        hidden = self.view.hidden
-        if not hidden:
+        view = self.view
+        if not view.restricted:
             return slot
-        kept = {s.claim.id: s for s in slot.history if s.claim.path not in hidden}
+        kept = {s.claim.id: s for s in slot.history if not view.hides(s.claim.path)}
         gone = slot.by_id.keys() - kept.keys()
         history = tuple(
             replace(
                 s,
                 superseded_by=tuple(i for i in s.superseded_by if i not in gone),
                 contradicted_by=tuple(i for i in s.contradicted_by if i not in gone),
-                verdicts=tuple(v for v in s.verdicts if v.path not in hidden),
+                verdicts=tuple(v for v in s.verdicts if not view.hides(v.path)),
             )
             for s in kept.values()
         )
-        problems = [problem for problem in slot.problems if problem.path not in hidden]
+        problems = [problem for problem in slot.problems if not view.hides(problem.path)]
         if history and slot.problems and not problems:
             problems = [Breakage(history[0].claim.path, "is in a slot that its owner must mend")]
         return replace(slot, history=history, problems=tuple(problems))

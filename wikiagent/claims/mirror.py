@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.readers import shared_view
 from wikiagent.claims import generated_pages, page
 from wikiagent.claims.key_summary import KeySummary, stale_mirrors
 from wikiagent.claims.ledger import Ledger
@@ -22,7 +23,9 @@ def refresh(change: Change) -> None:
     view = change.view.whole
     ledger = Ledger(view)
     shared = (
-        Ledger(view.shared, ledger.clock, ledger.record_index) if view.shared.hidden else ledger
+        Ledger(shared_view(view), ledger.clock, ledger.record_index)
+        if shared_view(view).restricted
+        else ledger
     )
     summary = KeySummary(shared)
     fixes = {}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wikiagent.catalog.change import Change, new_id
+from wikiagent.catalog.readers import shared_view
 from wikiagent.claims import guards, page, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Action, Verdict
@@ -109,8 +110,8 @@ def _may_write(change: Change, path: str) -> bool:
 def _append(change: Change, path: str, name: str, other: str) -> None:
     """Add a link to `other` to the property `name` of a page."""
     # The other page says it too, and a page that all can read must not name one that they cannot.
-    unshared = change.view.shared.hidden
-    if other not in unshared or path in unshared:
+    shared = shared_view(change.view)
+    if not shared.hides(other) or shared.hides(path):
         links = [*strings(change.view.meta(path).get(name)), change.link(other)]
         change.revise(path, properties={name: links})
 
@@ -131,7 +132,7 @@ def _write_record(
         "recorded": times.now(),
         "by": page.literal(change.vault.actor),
         "reason": page.literal(one_line(reason, 2000)) or None,
-        "private": not change.view.shared.hidden.isdisjoint((path, other)) or None,
+        "private": shared_view(change.view).hides_any((path, other)) or None,
     }
     word = "Proposed" if proposed else "Recorded"
     body = f"{word}: {links[0]} {relation} {links[1]}."
@@ -143,7 +144,7 @@ def _write_record(
 
 
 def _private(change: Change, path: str) -> bool:
-    return path in change.view.shared.hidden
+    return shared_view(change.view).hides(path)
 
 
 def _path(change: Change, words: str, id: str) -> str:

@@ -156,7 +156,7 @@ class Relations:
         return sorted(p for p in self._rivals.get(path, ()) if self._own_state(p) == "current")
 
     def _shown(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if path not in self._view.hidden]
+        return self._view.visible(paths)
 
 
 def _reach(start: str, edges: Mapping[str, set[str]]) -> Iterator[str]:

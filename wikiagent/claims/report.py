@@ -79,7 +79,7 @@ class Counts:
 
 def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
     said, source = judged.claim, ledger.unrestricted_source(judged.claim)
-    withheld = source is not None and source.page in ledger.view.hidden
+    withheld = source is not None and ledger.view.hides(source.page)
     text = (
         ledger.unrestricted_text(source.latest.text)
         if source and said.quote and not withheld

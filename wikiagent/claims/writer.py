@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims import page
 from wikiagent.claims.ledger import Ledger
@@ -50,7 +51,7 @@ class Writer:
 
     def write(self, file_note: FileNote | None) -> None:
         change = self._change
-        self._unshared = bool(change.view.shared.hidden)
+        self._unshared = shared_view(change.view).restricted
         noted = self._file_notes(file_note)
         # Asking for the view parses what was written, so every link is made before any page.
         to_page, to_record = cache(change.link), cache(self._link)

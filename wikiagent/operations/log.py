@@ -42,7 +42,7 @@ def recent(view: View, limit: int) -> list[Logged]:
     tail = text[-limit * _CHARS_PER_ENTRY :]
     entries = log.entries(tail.partition("\n")[2] if tail != text else text)
     # A hand-kept log may have its newest entries anywhere.
-    if tail != text and (view.hidden or len(entries) < limit or not entries[-1].op):
+    if tail != text and (view.restricted or len(entries) < limit or not entries[-1].op):
         entries = log.entries(text)
     found = (Logged(e.time, e.verb, e.title, e.op, e.actor) for e in _readable(view, entries[::-1]))
     return list(islice(found, limit or None))
@@ -53,7 +53,7 @@ def _readable(view: View, entries: list[log.LogEntry]) -> Iterator[log.LogEntry]
 
     Each is judged now, as it may be older than the access rule or than the page's name.
     """
-    if view.layout.log not in view.hidden:
+    if not view.hides(view.layout.log):
         yield from entries
         return
     secret = _hidden_names(view)
@@ -69,5 +69,5 @@ def _readable(view: View, entries: list[log.LogEntry]) -> Iterator[log.LogEntry]
 
 
 def _hidden_names(view: View) -> set[str]:
-    pages = (page for path in view.hidden if (page := view.whole.page(path)))
+    pages = (page for path in view.paths_to_withhold() if (page := view.whole.page(path)))
     return {folded(n) for p in pages if p.kind == "page" for n in (p.title, stem(p.path))}

@@ -32,7 +32,7 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
         replaced = undo_store.recall(vault, entry.op)
         if replaced is None:
             raise WikiError("no-history", _no_history_message(entry))
-        if not change.hidden.isdisjoint(replaced):
+        if change.view.hides_any(replaced):
             raise Refused(
                 "denied", f"{vault.actor} may not undo {entry.op}. See [access] in wiki.toml."
             )
@@ -104,7 +104,7 @@ def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> 
         for user in users:
             written_by_hand = view.layout.kind(user) in ("page", "canvas")
             if written_by_hand and user not in replaced and user not in awaited_by:
-                name = "A restricted page" if user in view.hidden else user
+                name = "A restricted page" if view.hides(user) else user
                 raise Refused(
                     "changed",
                     f"{name} was written after {op} and relies on {path}, which the undo would "

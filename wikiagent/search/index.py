@@ -52,7 +52,7 @@ def open_reader(view: View, *, afresh: bool = False) -> Reader:
 
     If the cache cannot hold them, they are indexed in memory.
     """
-    whose = f"{store.digest(view.vault.actor):x}" if view.hidden else "all"
+    whose = f"{store.digest(view.vault.actor):x}" if view.restricted else "all"
     home = view.vault.cache / f"search-{whose}"
     for rebuild in (afresh, True):
         try:
@@ -108,7 +108,7 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
     versions = (vars(tantivy)["__version__"], sys.version_info[:2])
     # The catalog's name covers our version, the cache revision and the settings.
     shape = repr((versions, database.file_for(view.vault, "catalog").name))
-    hidden = str(store.digest("\0".join(sorted(view.hidden))))
+    hidden = view.restriction_key
     row = db.execute("SELECT * FROM state").fetchone()
     before = _IndexState(*row) if row else None
     if (
@@ -131,8 +131,8 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
             db.execute(f"DELETE FROM {table}")
         changed = None
 
-    # How a page is veiled depends on the hidden files and on where its links lead.
-    changed = None if changed and view.hidden else changed
+    # How a page is redacted depends on the hidden files and on where its links lead.
+    changed = None if changed and view.restricted else changed
     rewritten = {
         page for sha in _record_changed_texts(view, db) for page in view.having("sha256", sha)
     }
@@ -158,7 +158,7 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
 
 def _fingerprint(view: View, page: Page) -> str:
     """Returns a hash of the page as this view shows it."""
-    if page.path not in view.veiled:
+    if page.path not in view.redacted_paths:
         return page.sha or ""
     return str(store.digest(repr((page, view.meta(page.path), view.text(page.path)))))
 

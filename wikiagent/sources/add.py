@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import find
 from wikiagent.catalog.pending import summary_page
 from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, source_with
 from wikiagent.catalog.view import View
@@ -108,7 +109,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
 def known(view: View, original: Original) -> Filed | None:
     """The source that has these bytes, or the page that another tool wrote for this raw file."""
     if source := source_with(view.whole, original.sha256):
-        if source.page in view.hidden:
+        if view.hides(source.page):
             raise Refused("denied", f"{view.vault.actor} may not add it; see [access] in wiki.toml")
         version = next(v for v in source.versions if v.sha256 == original.sha256)
         return Filed("unchanged", source.page, version)
@@ -143,7 +144,7 @@ def _is_private_page(view: View, origin: str) -> bool:
 
 def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
     if filing.replaces:
-        source = source_at(view, view.find(filing.replaces))
+        source = source_at(view, find(view, filing.replaces))
         if not source:
             raise WikiError("not-a-source", f"'{filing.replaces}' is not an ingested source")
         return source

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from wikiagent.catalog.change import Change, drafting
+from wikiagent.catalog.readers import shared_view
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.templates import template
@@ -108,7 +109,7 @@ def land(
 
 def _is_unshared(change: Change, own: list[str]) -> bool:
     """Whether the log, which everyone reads, must not say what the operation was about."""
-    if not change.view.shared.hidden.isdisjoint(own):
+    if shared_view(change.view).hides_any(own):
         return True
     # A deleted page is in no view any more.
     gone = [p for p in own if change.edits.get(p) and change.edits[p].after is None]
@@ -117,21 +118,21 @@ def _is_unshared(change: Change, own: list[str]) -> bool:
 
 def _as_shown(change: Change) -> dict[str, Edit]:
     """The edits, as far as the actor may see them."""
-    if not change.hidden:
+    if not change.restricted:
         return change.edits
-    from wikiagent.catalog.redact import Veil
+    from wikiagent.catalog.redact import Redactor
 
-    veil = Veil(change.view.whole, change.hidden)
+    redactor = Redactor(change.view)
 
     def shown(path: str, data: bytes | None) -> bytes | None:
         if data and change.dry_run and change.layout.kind(path) == "page":
-            return veil.text(path, decode(data)).encode()
+            return redactor.text(path, decode(data)).encode()
         return data
 
     return {
         path: Edit(shown(path, before), shown(path, after))
         for path, (before, after) in change.edits.items()
-        if path not in change.hidden
+        if not change.hides(path)
     }
 
 
@@ -145,13 +146,13 @@ def _commit(change: Change, subject: str) -> None:
             git.commit_only(change.edits, message, actor)
     except WikiError as error:
         # The operation has landed, so this must not read as its failure.
-        why = "" if change.hidden else f" {error}"
+        why = "" if change.restricted else f" {error}"
         print(f"Written, but not committed; `wiki sync` will commit it.{why}", file=sys.stderr)
 
 
 def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[str, Any]) -> None:
     view = change.view
-    pages = [p for p in own if change.layout.kind(p) == "page" and view.shared.exists(p)]
+    pages = [p for p in own if change.layout.kind(p) == "page" and shared_view(view).exists(p)]
     detail = f"By {inline(change.vault.actor)}"
     if pages:
         detail += ": " + ", ".join(change.link(path) for path in pages[:_LINKS_LOGGED])
@@ -175,7 +176,7 @@ def _head(change: Change, own: list[str]) -> bytes:
     """The operation and one page that it wrote, for `log.lost_last_entry`."""
     for path in own:
         # Personal pages may be outside git, and so outlive a checkout of an older log.
-        page = change.view.shared.page(path)
+        page = shared_view(change.view).page(path)
         if page and page.kind == "page" and not page.personal:
             return json.dumps([change.op, path, disk.digest(change.edits[path].after)]).encode()
     return change.op.encode()

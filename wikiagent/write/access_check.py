@@ -20,7 +20,7 @@ _ASK = f"Ask whoever keeps [access] in {SETTINGS_FILE}."
 def level(view: View, path: str, type: str = "", scope: str = "") -> Level:
     """What the actor may do to a file. `type` and `scope` describe one that is not there yet."""
     rights = access.rights(view.settings, view.vault.actor)
-    if path in view.hidden:
+    if view.hides(path):
         return Level.NONE
     if rights is None:
         return Level.WRITE
@@ -37,7 +37,7 @@ def level(view: View, path: str, type: str = "", scope: str = "") -> Level:
 def require_readable(view: View, file: Path) -> None:
     """For a file named as input, such as a source: it may be one of the vault's hidden ones."""
     real, root = Path(os.path.realpath(file)), view.vault.root
-    if not view.hidden or not real.is_relative_to(root):
+    if not view.restricted or not real.is_relative_to(root):
         return
     path = real.relative_to(root).as_posix()
     # What the catalog does not list, such as git's objects, may hold anything.
@@ -60,7 +60,7 @@ def check(change: Change) -> None:
     }
     carried = _carried(change, rights, levels)
     for path, granted in levels.items():
-        if path in change.hidden or _loses_withheld(change, path):
+        if change.hides(path) or _loses_withheld(change, path):
             raise _denied(change.vault)
         if path in carried or granted == Level.WRITE:
             continue
@@ -149,15 +149,15 @@ def _carried(change: Change, rights: Rights, levels: dict[str, Level]) -> set[st
 def _loses_withheld(change: Change, path: str) -> bool:
     """Whether the edit drops or alters a line that the actor was not shown."""
     before, after = change.edits[path]
-    if not (change.hidden and before) or change.layout.kind(path) != "page":
+    if not (change.restricted and before) or change.layout.kind(path) != "page":
         return False
     return bool(_withheld_lines(change, path, before) - _withheld_lines(change, path, after))
 
 
 def _withheld_lines(change: Change, path: str, data: bytes | None) -> Counter[str]:
-    from wikiagent.catalog.redact import Veil
+    from wikiagent.catalog.redact import Redactor
 
     text = decode(data) if data else ""
-    shown = Veil(change.view.whole, change.hidden).text(path, text)
+    shown = Redactor(change.view).text(path, text)
     pairs = zip(text.split("\n"), shown.split("\n"), strict=True)
     return Counter(line.strip() for line, seen in pairs if line.strip() and line != seen)

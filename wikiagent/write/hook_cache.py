@@ -85,7 +85,7 @@ def _scopes(view: View) -> dict[str, Any]:
     slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     overriding: dict[str, set[str]] = defaultdict(set)
     canonical = ledger.record_index.canonical
-    for row in (KeySummary(ledger.whole) if view.hidden else summary).rows():
+    for row in (KeySummary(ledger.whole) if view.restricted else summary).rows():
         scope = identity(row.scope)
         if scope and row.state != "scheduled":
             # Hidden or not, it overrides the scopes above.
@@ -158,14 +158,14 @@ def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
 def _pages(view: View) -> dict[str, list[str]]:
     """Return the names of each scope's latest pages. A summary could hold an outdated value."""
     # Asking the view would load every page of the vault after every write.
-    rows = view.db.execute(
-        "SELECT scope, path FROM files WHERE scope != '' AND kind = 'page' "
+    rows = view.select(
+        "SELECT path, scope FROM files WHERE scope != '' AND kind = 'page' "
         "AND type NOT IN ('source', 'decision', 'fact', 'verdict', 'relation') "
         "AND status != 'superseded' ORDER BY updated DESC, id DESC"
     )
     names: dict[str, list[str]] = defaultdict(list)
-    for scope, path in rows:
-        if path not in view.hidden and len(own := names[identity(scope)]) < PAGES_PER_SCOPE:
+    for path, scope in rows:
+        if len(own := names[identity(scope)]) < PAGES_PER_SCOPE:
             own.append(one_line(stem(path), 120))
     return names
 

@@ -5,7 +5,8 @@ from itertools import compress, count, pairwise
 from zlib import crc32
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.incremental import extend
+from wikiagent.catalog.incremental import extend, writable_tables
+from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import wikilinks_to_words
@@ -54,7 +55,7 @@ def refresh(change: Change) -> None:
 def outdated(view: View) -> dict[str, str | None]:
     """The index files that are not as they should be, each with its right text."""
     whole, layout = view.whole, view.layout
-    bodies = _bodies(view.shared)
+    bodies = _bodies(shared_view(view))
     fixes: dict[str, str | None] = {}
     for path in sorted({*bodies, *whole.files("index")}):
         if (page := whole.page(path)) and page.unreadable:
@@ -83,10 +84,10 @@ def is_listed(view: View, page: Page) -> bool:
 def _bodies(view: View) -> dict[str, str]:
     layout = view.layout
     extend(view, "index", _SCHEMA, lambda path: layout.kind(path) != "log", _update_rows)
-    left_out = view.hidden | _listed_by_hand(view)
+    left_out = _listed_by_hand(view) | view.paths_to_withhold()
     groups = {type: _rows(view, type, left_out) for type in (*view.settings.types, "")}
     split = sum(len(paths) for paths, _ in groups.values()) > ONE_PAGE_LIMIT
-    starts = {path for (path,) in view.db.execute("SELECT path FROM index_rows WHERE starts_part")}
+    starts = {path for (path,) in view.select("SELECT path FROM index_rows WHERE starts_part")}
     bodies, sections = {}, []
     for type, (paths, lines) in groups.items():
         if not paths:
@@ -107,14 +108,15 @@ def _bodies(view: View) -> dict[str, str]:
 
 def _rows(view: View, type: str, left_out: Set[str | None]) -> tuple[list[str], list[str]]:
     """The paths and lines of a type's pages. They come joined, which is five times as fast."""
-    joined: tuple[str | None, str | None] = view.db.execute(_ROWS, (type,)).fetchone()
+    joined: tuple[str | None, str | None] = view.whole.select(_ROWS, type)[0]
     paths, lines = (column.split("\n") if column else [] for column in joined)
     if left_out:
         kept = [path not in left_out for path in paths]
         paths, lines = list(compress(paths, kept)), list(compress(lines, kept))
     # A stored line may repeat the name of a page that not everyone may read.
-    for number, path in enumerate(paths) if (veiled := view.veiled) else ():
-        if path in veiled and (page := view.page(path)):
+    redacted = view.redacted_paths
+    for number, path in enumerate(paths if redacted else ()):
+        if path in redacted and (page := view.page(path)):
             lines[number] = _line(view, page, bare=len(view.whole.candidates(path_key(path))) == 1)
     return paths, lines
 
@@ -128,16 +130,18 @@ def _parts(paths: list[str], starts: set[str]) -> Iterable[tuple[int, int]]:
 def _update_rows(view: View, changed: set[str] | None) -> None:
     """Keeps each page's line in the catalog, so that a write does not render them all."""
     if changed is None:
-        view.db.execute("DELETE FROM index_rows")
+        writable_tables(view).execute("DELETE FROM index_rows")
         pages, shared_keys = view.pages(), view.shared_keys()
     else:
         # A file of any kind can make a page's bare name unsafe, or safe again.
         namesakes = {key: view.candidates(key) for key in set(map(path_key, changed))}
         paths = changed.union(*namesakes.values())
-        view.db.executemany("DELETE FROM index_rows WHERE path = ?", [(path,) for path in paths])
+        writable_tables(view).executemany(
+            "DELETE FROM index_rows WHERE path = ?", [(path,) for path in paths]
+        )
         pages = [page for page in map(view.page, paths) if page and page.kind == "page"]
         shared_keys = {key for key, files in namesakes.items() if len(files) > 1}
-    view.db.executemany(
+    writable_tables(view).executemany(
         "INSERT INTO index_rows VALUES (?, ?, ?, ?, ?)",
         (
             (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import find
 from wikiagent.claims import guards
 from wikiagent.claims import relation_draft as pages
 from wikiagent.claims.draft import Drafter
@@ -71,7 +72,7 @@ def _path(ledger: Ledger, name: str) -> str:
 
         if ingested := view.having("origin", file_input(view.vault, Path(file), name).origin):
             return ingested[-1]
-    return page_of(view, view.find(name))
+    return page_of(view, find(view, name))
 
 
 def _relate_claims(

@@ -60,7 +60,7 @@ class Sources:
             require_readable(view, file)
             real = Path(os.path.realpath(file))
             inside = real.is_relative_to(root) and real.relative_to(root).as_posix()
-            path = view.find(inside) if inside and view.whole.exists(inside) else None
+            path = find(view, inside) if inside and view.whole.exists(inside) else None
         else:
             path = _source_called(view, name, scope) or _looked_up(view, name, scope)
         if path and view.layout.kind(path) not in ("raw", "other"):

@@ -94,7 +94,7 @@ def export(vault: Vault, request: ExportRequest) -> Exported:
         difference = publish(out, request.format, manifest, files, write=write)
         pages = len(publication.entries)
         withheld = sum(page.path not in publication.entries for page in view.pages())
-        if view.layout.log in view.hidden:
+        if view.hides(view.layout.log):
             # An earlier export by someone else may have held pages that this actor may not read.
             removed, left = (["(withheld)"] * len(paths) for paths in difference[3:])
             difference = difference._replace(removed=removed, left=left)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from wikiagent.catalog.redact import WITHHELD, VeiledView
+from wikiagent.catalog.redact import WITHHELD, RedactedView
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
@@ -16,11 +16,11 @@ _BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
 _EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
 
-def cleaned(view: VeiledView, path: str) -> str:
+def cleaned(view: RedactedView, path: str) -> str:
     text = printable(view.whole.text(path) or "")
     if split := view.whole.outline(path).split_links:
         text = _with_bars_escaped(text, split)
-    shown = view.veil.text(path, text) if split or path in view.veiled else text
+    shown = view.redactor.text(path, text) if split or path in view.redacted_paths else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
     body = _without_comments(body)
     body = without_names(view, path, body)
@@ -31,19 +31,19 @@ def cleaned(view: VeiledView, path: str) -> str:
     return body.strip("\n").rstrip() + "\n"
 
 
-def without_names(view: VeiledView, path: str, text: str) -> str:
+def without_names(view: RedactedView, path: str, text: str) -> str:
     """Withholds what names a hidden page without being a live link to it.
 
     That is a link in code, by title or alias, by reference, or in HTML.
     """
-    if not view.hidden:
+    if not view.restricted:
         return text
 
     def is_hidden(written: str) -> bool:
         link = parse_link(written)
-        return link is not None and view.veil.means_hidden(link, path)
+        return link is not None and view.redactor.means_hidden(link, path)
 
-    text = view.veil.value(path, text)
+    text = view.redactor.value(path, text)
     text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
     text = _TAG.sub(lambda m: WITHHELD if is_hidden(f"[x](<{m[1]}>)") else m[0], text)
     for definition in list(_DEFINITION.finditer(text)):

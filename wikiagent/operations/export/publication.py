@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from wikiagent.catalog.redact import VeiledView
+from wikiagent.catalog.redact import RedactedView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import (
     RECORD_TYPES,
@@ -59,7 +59,7 @@ class Publication:
     def __init__(self, view: View, title: str, scope: str, include: Collection[str]) -> None:
         self.title = title
         self._include, self._scope = include, scope
-        self.view = VeiledView.of(view, view.hidden | _left_out(view.whole, scope, include))
+        self.view = RedactedView.hiding(view, _left_out(view.whole, scope, include))
         self.ledger = Ledger(self.view)
         self._meta = lru_cache(1)(self._shown_meta)
 
@@ -119,7 +119,7 @@ class Publication:
         return cleaned(self.view, path)
 
     def _shown_meta(self, path: str) -> dict[str, Any]:
-        meta: dict[str, Any] = self.view.veil.value(path, self.view.whole.meta(path))
+        meta: dict[str, Any] = self.view.redactor.value(path, self.view.whole.meta(path))
         return meta
 
     def words(self, path: str, name: str) -> list[str]:
@@ -159,7 +159,7 @@ class Publication:
         for path in self.entries:
             edges = view.links_from(path)
             dests = [edge.dest for edge in edges]
-            if path in view.veiled or "%%" in (view.whole.text(path) or ""):
+            if path in view.redacted_paths or "%%" in (view.whole.text(path) or ""):
                 dests = [edge.dest for edge in edges if edge.prop]
                 dests += [view.resolve(k.target, path) for k in scan(self.body(path)).links]
             linked[path] = list(dict.fromkeys(filter(None, dests)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from wikiagent.catalog import reading
+from wikiagent.catalog.find import find
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.graph.links import Arrow, Node, links_of
@@ -67,7 +68,7 @@ def graph(vault: Vault, page: str | None, to: str | None, key: str | None, depth
 
 
 def _find_node(view: View, name: str, nodes: list[Node]) -> str:
-    path = view.find(name)
+    path = find(view, name)
     if all(node.path != path for node in nodes):
         raise WikiError("not-a-page", f"{path} is not a page, and no page links it.")
     return path

@@ -68,7 +68,7 @@ def findings(run: Inspection) -> list[Finding]:
         module = import_module(f"wikiagent.operations.lint.rules.{name.replace('-', '_')}")
         for problem in sorted(module.check(run)):
             path, line, message = problem.path, problem.line, problem.message
-            if not run.ignored(path) and path not in run.view.hidden:
+            if not run.ignored(path) and not run.view.hides(path):
                 id = problem.id or finding_id(name, path, problem.identity)
                 found.append(Finding(name, rule.severity, path, line, message, id))
     return found

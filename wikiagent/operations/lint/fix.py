@@ -65,7 +65,7 @@ def fix(
             if path != layout.log and own.get(path) != change.edits.get(path)
         ]
         # A draft shows whole pages, so an actor from whom lines are withheld gets today's findings.
-        if previewed := dry_run and not change.hidden:
+        if previewed := dry_run and not change.restricted:
             report = check(change.view, rules=rules, baseline=baseline, suggest=True)
     if not previewed:
         # Suggestions read every page, which other writers need not wait for.
@@ -77,7 +77,7 @@ def fix(
 def keep_baseline(vault: Vault, *, dry_run: bool) -> Accepted:
     """Store all present findings as the baseline."""
     with write.writing(vault, dry_run=dry_run) as change:
-        if change.hidden:
+        if change.restricted:
             raise Refused(
                 "forbidden",
                 "The baseline covers the whole vault. Ask someone who may read all of it.",

@@ -61,7 +61,7 @@ class Inspection:
         whole = self.view.whole
         folders = tuple(whole.settings.folder(type) + "/" for type in ("decision", "fact"))
         return any(map(whole.distinct, _RECORDING)) or any(
-            path.startswith(folders) for path in (*self.files, *self.view.hidden)
+            path.startswith(folders) for path in (*self.files, *self.view.paths_to_withhold())
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.find import find
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.pages.relink import repoint
@@ -66,7 +67,7 @@ def move_file(change: Change, old: str, new: str) -> int:
 def own_file(view: View, name: str) -> str:
     """Return the file that a name means, or refuse one that wiki itself depends on."""
     try:
-        path = view.find(name)
+        path = find(view, name)
     except WikiError:
         if name.strip(" /") and os.path.isdir(view.vault.root / name.strip("/")):
             raise WikiError("not-a-page", f"{name} is a folder. Name one page in it.") from None

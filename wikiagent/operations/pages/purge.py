@@ -155,10 +155,10 @@ def remaining(change: Change, traces: Traces) -> list[Affected]:
     """Return the lines that still hold a likely secret: in another source, or a person's text."""
     found, view = [], change.view
     for path in _every_file(change.vault.root) if traces.odd_words or traces.credentials else ():
-        if path in change.hidden or view.layout.kind(path) in ("index", "mirror"):
+        if change.hides(path) or view.layout.kind(path) in ("index", "mirror"):
             continue
         # What the catalog does not list has no access rules to say who may know of it.
-        if change.hidden and not view.exists(path):
+        if change.restricted and not view.exists(path):
             continue
         text = _text(view, path)
         odd = (m.start() for m in _ODD_WORD.finditer(text) if m[0] in traces.odd_words)

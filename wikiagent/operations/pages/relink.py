@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.readers import actor_view
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown import rewrite_link
@@ -124,7 +125,7 @@ class _Relinker:
         return self._new if path == self._old else path
 
     def _link_error(self, path: str, line: int) -> WikiError:
-        where = "another page" if path in self._view.for_actor().hidden else f"{path}:{line}"
+        where = "another page" if actor_view(self._view).hides(path) else f"{path}:{line}"
         return WikiError(
             "bad-name",
             f"A link in {where} cannot be made to reach {self._new}. Choose a plainer name.",

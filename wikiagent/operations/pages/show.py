@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from wikiagent.catalog import reading
+from wikiagent.catalog.find import find
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page_state import PageState, page_state
 from wikiagent.errors import WikiError
@@ -34,7 +35,7 @@ class Shown(PageState):
 def show(vault: Vault, name: str) -> Shown:
     """Return the page that a name means, with its state and its backlinks."""
     with reading(vault) as view:
-        path = view.find(name)
+        path = find(view, name)
         page = view.page(path)
         if page and page.unreadable:
             raise WikiError("unreadable", f"{path} cannot be read: {page.error}.")

@@ -20,7 +20,7 @@ class Embedded:
 def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Embedded:
     """Downloads the model if need be, and embeds every passage that has no vector yet."""
     with catalog.reading(vault) as view:
-        reader, sees_everything = index.open_reader(view), not view.hidden
+        reader, sees_everything = index.open_reader(view), not view.restricted
     semantic = open_semantic(vault, reader, download=True)
     count = semantic.embed(progress)
     if sees_everything:

@@ -3,6 +3,7 @@
 import re
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.view import View
 from wikiagent.claims.state import LIVE
 from wikiagent.errors import Refused
@@ -80,7 +81,7 @@ def _is_private(change: Change, paths: list[str]) -> bool:
                 f"The answer quotes {found}, which not everyone may read, so it was not saved. "
                 "Ask without --save, and put it where it belongs with `wiki save`.",
             )
-    return any(page.path in view.shared.hidden or page.confidential for page in pages)
+    return any(shared_view(view).hides(page.path) or page.confidential for page in pages)
 
 
 def _body(change: Change, draft: AnswerDraft, model: str | None) -> str:

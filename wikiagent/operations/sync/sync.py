@@ -80,7 +80,7 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
 
     with reading(run.vault) as view:
         # A file that is gone can no longer be judged, so only a reader of everything hears of it.
-        restricted = view.layout.log in view.hidden
+        restricted = view.hides(view.layout.log)
         committed, pulled, kept = (
             sorted(p for p in paths if view.exists(p) or not restricted)
             for paths in (run.committed, run.pulled, run.kept)
@@ -92,7 +92,7 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
             pulled=pulled,
             pushed=pushed,
             kept=kept,
-            clashes=["(withheld)" if path in view.hidden else path for path in run.clashes],
+            clashes=["(withheld)" if view.hides(path) else path for path in run.clashes],
             conflicts=report.counts(Ledger(view)).conflicts,
             dry_run=dry_run,
         )

@@ -73,7 +73,7 @@ def repair(draft: RepairDraft) -> None:
     It joins only what ingest wrote, and leaves `raw/` alone.
     """
     change, run = draft.change, draft.run
-    if _RULE not in run.rules or change.hidden:
+    if _RULE not in run.rules or change.restricted:
         return
     for group in _duplicate_groups(run.view, ()):
         pages = [source.page for source in group] if group[1:] else []

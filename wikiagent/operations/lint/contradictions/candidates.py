@@ -45,7 +45,7 @@ def disagreeing_pairs(run: Inspection) -> list[Pair]:
         for page in sorted(set[str]().union(*pages_with.values()))
     }
     # Only a page whose text or rivals changed is cut into sentences again.
-    hidden = digest(sorted(view.hidden)) if view.veiled else ""
+    hidden = view.restriction_key if view.redacted_paths else ""
     bases = {page: digest(run.files[page].sha, found, hidden) for page, found in wanted.items()}
 
     def judge() -> list[tuple[tuple[Any, ...], ...]]:

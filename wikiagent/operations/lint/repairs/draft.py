@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.redact import Veil
+from wikiagent.catalog.redact import Redactor
 from wikiagent.errors import WikiError
 from wikiagent.operations.lint.check import start_inspection
 from wikiagent.operations.lint.finding import Repair
@@ -21,7 +21,7 @@ class RepairDraft:
         self._rules = rules
         self._run: Inspection | None = None
         # Pages with lines that are withheld from this actor, which a repair could show or alter.
-        self._veiled = Veil(change.view.whole, change.hidden).paths
+        self._redacted = Redactor(change.view).paths
 
     @property
     def run(self) -> Inspection:
@@ -35,7 +35,7 @@ class RepairDraft:
         run = self._run or self.run
         if not repairs or run.ignored(path) or access_check.level(run.view, path) < Level.WRITE:
             return
-        if path in self._veiled:
+        if path in self._redacted:
             return
         try:
             self.change.write(path, text)

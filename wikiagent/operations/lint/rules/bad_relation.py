@@ -23,7 +23,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         for name in PAGE_RELATIONS:
             for link in strings(view.meta(path).get(name)):
                 other = ledger.relations.reached(link, path)
-                if not other or other in view.hidden:
+                if not other or view.hides(other):
                     continue
                 old, new = (other, path) if name == "supersedes" else (path, other)
                 if other == path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.view import View
 from wikiagent.operations.lint.inspection import Inspection, digest
 from wikiagent.operations.lint.problem import Problem
@@ -14,8 +15,8 @@ def check(run: Inspection) -> Iterator[Problem]:
         if view.vault.initialised:
             yield Problem(index, 1, f"The index is missing. {step}")
         return
-    shared = view.shared
-    pages = shared.pages() if shared.hidden or view.hidden else run.pages
+    shared = shared_view(view)
+    pages = shared.pages() if shared.restricted or view.restricted else run.pages
     listed = [(p.path, p.type, p.title, p.summary, p.status) for p in pages]
     indexes = [(p.path, p.sha) for p in run.files.values() if p.kind == "index"]
     basis = digest(listed, indexes, sorted(shared.shared_keys()))
@@ -34,5 +35,5 @@ def _drift(view: View) -> tuple[list[str], list[str]]:
         return [], []
     whole = view.whole
     linked = {edge.dest for path in whole.files("index") for edge in whole.links_from(path)}
-    unlinked = [page for page in view.shared.pages() if page.path not in linked]
+    unlinked = [page for page in shared_view(view).pages() if page.path not in linked]
     return [page.path for page in unlinked if is_listed(view, page)], files

@@ -14,7 +14,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         # An earlier version has no raw file if its owner edited that file in place.
         if version.raw and not view.whole.exists(version.raw):
             missing = f"Its source file {version.raw} is missing"
-        elif version.text not in texts and version.text not in view.hidden:
+        elif version.text not in texts and not view.hides(version.text):
             missing = f"{version.text}, which quotes are checked against, is missing"
         else:
             continue
