@@ -13,6 +13,8 @@ from wikiagent.claims.keys import checked, levels
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.escape import inline, one_line, printable
+from wikiagent.markdown.fences import without_fenced_code
+from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import sentences
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
@@ -209,9 +211,8 @@ def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
 
 
 def _first_sentence(body: str) -> str:
-    prose = re.sub(r"(?m)^[ \t]*(#+ |```|~~~|---|\|).*", "", body)
+    prose = re.sub(r"(?m)^[ \t]*(#+ |---|\|).*", "", without_fenced_code(body))
     lines = prose.strip().split("\n", 5)
     text = re.sub(r"(?m)^\s*(?:[-*+>]|\d+\.) +", "", "\n".join(lines[:5]))
-    text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]|\[([^\[\]]*)\]\([^()]*\)", r"\1\2", text)
-    found = sentences(text[:2000].replace("**", ""))
+    found = sentences(links_to_words(text)[:2000].replace("**", ""))
     return one_line(found[0].text, 160) if found else ""
