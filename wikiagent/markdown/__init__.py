@@ -1,1 +1,1 @@
-"""Text in, values out: frontmatter, links, sections and passages."""
+"""Reads and edits Markdown text: frontmatter, links, sections, passages and citations."""

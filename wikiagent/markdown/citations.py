@@ -1,4 +1,4 @@
-"""The lines that ingest adds to other pages. Each is whole in itself, so git merges them freely.
+"""Writes and reads the cited lines that ingest adds to pages. Each stands alone, so git can merge.
 
     - Restores take 40 minutes. ([[Runbook]], line 12) <!-- from:73e66234.a1f0 -->
 
@@ -30,7 +30,7 @@ _EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
 
 
 class Cited(NamedTuple):
-    """`text[start:end]` is the whole line, with its line end."""
+    """A cited line of a page. `text[start:end]` is all of it, with its line end."""
 
     source: str
     """The first eight digits of the hash of the source's version."""
@@ -42,22 +42,25 @@ class Cited(NamedTuple):
 
     @property
     def words(self) -> tuple[str, str]:
-        """Equal for lines that say the same on the same evidence."""
+        """Return a key that is equal for lines that say the same and cite the same source."""
         return self.source, self.text
 
 
 def mark(source_sha256: str, text: str) -> str:
+    """Return the mark for a text: the start of its source's hash, and a hash of its words."""
     # Links are left out, since a rename rewrites them.
     words = "".join(unescape(_UNHASHED_LINK.sub("", text)).split())
     return f"{source_sha256[:8]}.{sha256(words.encode()).hexdigest()[:4]}"
 
 
 def cited_line(source_sha256: str, statement: str, citation: str) -> str:
+    """Return the list item for a statement, with its citation and its mark."""
     text = f"- {statement} ({citation})"
     return f"{text} <!-- from:{mark(source_sha256, text)} -->"
 
 
 def cited_lines(text: str) -> Iterator[Cited]:
+    """Yield a page's cited lines, in order."""
     for line in _LINE.finditer(text) if "<!-- from:" in text else ():
         source = line["mark"][:8]
         edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
@@ -90,19 +93,12 @@ def without_closing_link(line: str) -> str:
 
 
 def rests_on(text: str, source_sha256: str) -> bool:
-    """Whether a page has a line from this version of a source."""
+    """Return whether a page has a line from this version of a source."""
     return f"<!-- from:{source_sha256[:8]}." in text
 
 
-def without(text: str, source_sha256s: Collection[str], *, edited_too: bool = False) -> str:
-    """The page without the lines that rest on these versions, or a section that only held them."""
-    sources = {sha[:8] for sha in source_sha256s}
-    going = [c for c in cited_lines(text) if c.source in sources and (edited_too or not c.edited)]
-    return cut(text, going)
-
-
 def cut(text: str, lines: Collection[Cited]) -> str:
-    """The page without these lines, or a section that only held them."""
+    """Return the page without these lines, and without any section that they leave empty."""
     for line in sorted(lines, key=lambda line: -line.start):
         above = text.rfind("\n## ", 0, line.start) + 1
         text = text[: line.start] + text[line.end :]
@@ -114,6 +110,6 @@ def cut(text: str, lines: Collection[Cited]) -> str:
 
 
 def summary_source(meta: Mapping[str, Any], summary: str) -> str | None:
-    """The version that a page's summary rests on, unless a person wrote or changed it."""
+    """Return the hash prefix of the summary's source, or None if a person wrote or changed it."""
     marked = meta.get(SUMMARY_FROM)
     return marked[:8] if isinstance(marked, str) and marked == mark(marked, summary) else None

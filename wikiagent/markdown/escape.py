@@ -1,4 +1,4 @@
-"""Make text from a source or a model inert: it reads the same, and does nothing."""
+"""Escapes text from a source or a model, so that it reads the same and has no effect."""
 
 import re
 
@@ -31,31 +31,31 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def printable(text: str) -> str:
-    """The text without control codes. Tabs stay, and every kind of line break becomes `\\n`."""
+    """Remove control codes. Tabs stay, and every kind of line break becomes `\\n`."""
     if text.replace("\n", "").isprintable():
         return text
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 
 def inline(text: str) -> str:
-    """One line of Markdown that shows the text and holds no link, tag, HTML or expression."""
+    """Escape a text as one line of Markdown with no link, tag, HTML or expression in it."""
     line = _ACTIVE.sub(r"\\\g<0>", " ".join(printable(text).split()))
     return _NUMBERED.sub(r"\1\\\2", line)
 
 
 def blockquote(text: str) -> str:
-    """The text as an inert quotation, line for line, with no line end after the last."""
+    """Escape a text as a quotation, line for line, with no line end after the last."""
     lines = printable(text).strip().split("\n")
     return "\n".join(f"> {inline(line)}".rstrip() for line in lines)
 
 
 def unescape(text: str) -> str:
-    """What escaped Markdown shows: the reverse of `inline`."""
+    """Remove the backslashes of escaped Markdown. This is the reverse of `inline`."""
     return _ESCAPED.sub(r"\1", text) if "\\" in text else text
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """Plain text on one line of at most `limit` characters, cut at a word. It is not escaped."""
+    """Shorten a text to one line of at most `limit` characters, at a word. It is not escaped."""
     line = " ".join(printable(text).split())
     if len(line) <= limit:
         return line

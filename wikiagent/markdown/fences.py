@@ -1,4 +1,4 @@
-"""Track fenced code blocks, for code that reads a text line by line.
+"""Tracks fenced code blocks, for code that reads a text line by line.
 
 Any indentation is allowed, since a fence may be in a list. `scan.code_spans` is exact, but slower.
 """

@@ -1,4 +1,4 @@
-"""Read a page's properties, and change some of them while every other byte stays."""
+"""Reads a page's properties, and changes some of them while every other byte stays."""
 
 import re
 from collections.abc import Mapping
@@ -36,14 +36,14 @@ _FIRST_ITEM = re.compile(r"^( *- +)", re.MULTILINE)
 
 
 def bounds(text: str) -> tuple[int, int, int] | None:
-    """Where the YAML starts and ends and the body starts, if the page has a block."""
+    """Return the offsets of the YAML's start, its end and the body, or None without a block."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     return (opening.end(), closing.start() + 1, closing.end()) if opening and closing else None
 
 
 def read(text: str) -> Frontmatter:
-    """The frontmatter of a page. Invalid YAML is reported in the result, never raised."""
+    """Read the frontmatter of a page. Invalid YAML is reported in the result, never raised."""
     found = bounds(text)
     if found is None:
         return Frontmatter({}, False, None, 0, 0, {})
@@ -64,12 +64,12 @@ def read(text: str) -> Frontmatter:
         if link := parse_link(value):
             line += source.count("\n", at, first)
             at = first
-            links.append(Link(*link[:3], line, start + first, start + last, *link[6:8], prop))
+            links.append(link._replace(line=line, start=start + first, end=start + last, prop=prop))
     return Frontmatter(block.data, True, None, 0, body_start, lines, tuple(links))
 
 
 def strings(value: object) -> list[str]:
-    """A property as a list of texts, whether it was written as one value, a list or not at all."""
+    """Return a property as a list of texts, whether it is one value, a list or absent."""
     if isinstance(value, str):
         return [value] if value.strip() and value not in ("null", "~") else []
     if isinstance(value, list | tuple):
@@ -78,11 +78,11 @@ def strings(value: object) -> list[str]:
 
 
 def render(mapping: Mapping[str, object]) -> str:
-    """A whole `---` block. None, and empty lists other than `tags`, are left out."""
+    """Return a whole `---` block. None, and empty lists other than `tags`, are left out."""
     lines = [
         f"{scalar(key)}:{_value(value)}\n"
         for key, value in mapping.items()
-        if not _left_out(key, value)
+        if not _is_left_out(key, value)
     ]
     return f"---\n{''.join(lines)}---\n"
 
@@ -103,13 +103,13 @@ def patch(text: str, changes: Mapping[str, object]) -> str:
     start, end, _ = bounds(text) or (0, 0, 0)
     source, expected = text[start:end], dict(before.data)
     for key, value in changes.items():
-        if _left_out(key, value):
+        if _is_left_out(key, value):
             value = None
             expected.pop(key, None)
         else:
             expected[key] = _as_read(value)
         try:
-            source = _patched(source, key, value, newline)
+            source = _patch_property(source, key, value, newline)
             intact = yaml_block.parse(source).data == expected
         except yaml_block.InvalidYaml:
             intact = False
@@ -123,7 +123,7 @@ def patch(text: str, changes: Mapping[str, object]) -> str:
 
 
 def scalar(value: object) -> str:
-    """One value as YAML, quoted unless every reader would take it as meant."""
+    """Return one value as YAML, quoted unless every YAML reader would take it as meant."""
     if isinstance(value, bool):
         return "true" if value else "false"
     text = str(value)
@@ -136,7 +136,7 @@ def scalar(value: object) -> str:
 
 
 def newline_of(text: str) -> str:
-    """The line end that the text starts out with."""
+    """Return the line end of the text's first line."""
     end = text.find("\n")
     return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
 
@@ -146,24 +146,26 @@ def _escape(match: re.Match[str]) -> str:
     return _ESCAPES.get(match[0]) or f"\\u{0xFFFD if 0xD800 <= code <= 0xDFFF else code:04x}"
 
 
-def _left_out(key: str, value: object) -> bool:
+def _is_left_out(key: str, value: object) -> bool:
     return value is None or (isinstance(value, list | tuple) and not value and key != "tags")
 
 
 def _as_read(value: object) -> object:
+    """Return the value as `read` would give it back once it is written."""
     if isinstance(value, list | tuple):
         return [_as_read(item) for item in value]
     return scalar(value) if isinstance(value, bool) else str(value)
 
 
 def _value(value: object, bullet: str = "  - ") -> str:
-    """What follows a key's colon."""
+    """Return the YAML that follows a key's colon."""
     if not isinstance(value, list | tuple):
         return f" {scalar(value)}"
     return "".join(f"\n{bullet}{scalar(item)}" for item in value) or " []"
 
 
-def _patched(source: str, key: str, value: object, newline: str) -> str:
+def _patch_property(source: str, key: str, value: object, newline: str) -> str:
+    """Return the YAML with one property set, or removed if `value` is None."""
     block = yaml_block.parse(source)
     if key not in block.places:
         if value is None:

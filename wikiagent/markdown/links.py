@@ -1,4 +1,4 @@
-"""What a link is, and how its text becomes a target, an anchor and a label."""
+"""Defines the syntax of links, and turns one into its target, anchor and label, or its words."""
 
 import re
 import unicodedata
@@ -41,7 +41,7 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 def wikilink(
     inner: str, line: int, start: int, end: int, embed: bool, prop: str = ""
 ) -> Link | None:
-    """The link whose text between the brackets is `inner`, unless it names nothing."""
+    """Parse the text between the brackets of a wikilink. Return None if it names nothing."""
     name, _, label = inner.partition("|")
     target, anchor = _split(name.strip().removesuffix("\\"))
     if not target and not anchor:
@@ -52,10 +52,10 @@ def wikilink(
 def markdown_link(
     destination: str, label: str, line: int, start: int, end: int, embed: bool, prop: str = ""
 ) -> Link | None:
-    """The link to `destination` as written, unless it names nothing."""
+    """Parse the destination of a Markdown link. Return None if it names nothing."""
     if destination.startswith("<"):
         destination = destination[1:-1]
-    destination = _ESCAPED.sub(_unescaped, destination)
+    destination = _ESCAPED.sub(_unescape, destination)
     if "%" in destination:
         from urllib.parse import unquote
 
@@ -67,7 +67,7 @@ def markdown_link(
 
 
 def parse_link(value: str) -> Link | None:
-    """The link that `value` wholly is, as a property's value must be to count."""
+    """Parse a text that is one link and nothing else, as a link in a property must be."""
     text = value.strip()
     if not text.startswith(("[", "![")):
         return None
@@ -117,7 +117,7 @@ def _split(name: str) -> tuple[str, str]:
     return target.strip(), anchor.strip()
 
 
-def _unescaped(match: re.Match[str]) -> str:
+def _unescape(match: re.Match[str]) -> str:
     if match[1]:
         return match[1]
     from html import unescape

@@ -1,4 +1,4 @@
-"""Cut a text into passages and sentences. Every piece is an exact slice of the text."""
+"""Cuts a text into passages and sentences. Every piece is an exact slice of the text."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ class Sentence(NamedTuple):
 
 
 def passages(text: str) -> list[Passage]:
-    """The body of a text in pieces of about `PASSAGE_SIZE` characters.
+    """Cut the body of a text into pieces of about `PASSAGE_SIZE` characters.
 
     Frontmatter is left out. A heading or a form feed starts a new passage, and a passage
     includes the heading line that it starts with.
@@ -76,7 +76,7 @@ def passages(text: str) -> list[Passage]:
 
 
 def sentences(text: str) -> list[Sentence]:
-    """The sentences of a text. A blank line, a heading or a list item also ends one."""
+    """Cut a text into sentences. A blank line, a heading or a list item also ends one."""
     found = []
     line, counted = 1, 0
     for start, end in _sentence_spans(text, 0, len(text)):
@@ -92,7 +92,7 @@ def ends_sentence(text: str) -> bool:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
-    """Paragraphs and headings as (start, end, heading text), long ones cut into sentences."""
+    """Yield what `_paragraphs` does, with long paragraphs cut into sentences."""
     for start, end, title in _paragraphs(text):
         if end - start <= PASSAGE_SIZE:
             yield start, end, title
@@ -102,12 +102,13 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
                 low, high = first + PASSAGE_SIZE // 2, first + PASSAGE_SIZE
                 gaps = (text.rfind("\n", low, high), text.rfind(" ", low, high), high)
                 cut = next(gap for gap in gaps if gap > 0)
-                yield from ((a, b, None) for a, b in _trimmed(text, first, cut))
+                yield from ((a, b, None) for a, b in _trim(text, first, cut))
                 first = cut
-            yield from ((a, b, None) for a, b in _trimmed(text, first, last))
+            yield from ((a, b, None) for a, b in _trim(text, first, last))
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
+    """Yield each paragraph and heading as (start, end, the heading's text or None)."""
     header = _FRONTMATTER.match(text)
     # Prose between two rules is not frontmatter.
     following = header.end() if header and _PROPERTY_OR_NONE.search(header[0]) else 0
@@ -158,12 +159,13 @@ def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]
                 continue
             if stop - start < 8 and text[start : stop - 1].strip().isdigit():
                 continue
-        yield from _trimmed(text, start, stop)
+        yield from _trim(text, start, stop)
         start = stop
-    yield from _trimmed(text, start, end)
+    yield from _trim(text, start, end)
 
 
-def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _trim(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield the span without the white space at its ends, unless nothing is left."""
     piece = text[start:end]
     if bare := piece.strip():
         first = start + piece.index(bare[0])

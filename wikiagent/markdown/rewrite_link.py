@@ -1,4 +1,4 @@
-"""Writes a link anew in the manner of the old one. Everything here is pure."""
+"""Points a link at a new target, keeping the style in which it was written."""
 
 import json
 import posixpath
@@ -22,11 +22,12 @@ def is_canvas(path: str) -> bool:
 
 
 def links_in(path: str, text: str) -> list[Link]:
+    """Return the links of a page or a canvas."""
     return scan_canvas(text) if is_canvas(path) else scan(text).links
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """Of two that overlap, the one that starts first counts."""
+    """Return the text with the splices made. Of two that overlap, the earlier one counts."""
     pieces, done = list[str](), 0
     for start, end, new in sorted(splices, key=lambda splice: (splice[0], -splice[1])):
         if start >= done:
@@ -36,7 +37,7 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 
 def is_relative(link: Link, source: str, dest: str) -> bool:
-    """Whether the link spells the way from its own folder, as GitHub and editors need."""
+    """Return whether the link is a path from its own folder, as GitHub and editors need."""
     if link.target.startswith(("./", "../")):
         return True
     way = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
@@ -44,7 +45,7 @@ def is_relative(link: Link, source: str, dest: str) -> bool:
 
 
 def targets(link: Link, source: str, dest: str, *, relative: bool) -> Iterator[str]:
-    """Ways to name `dest` from `source`, the one most like the link's own first."""
+    """Yield the ways to name `dest` from `source`, the one most like the link's own first."""
     bare = dest.endswith(".md") and not link.target.lower().endswith(".md")
     path = dest[:-3] if bare else dest
     if relative:
@@ -63,7 +64,10 @@ def targets(link: Link, source: str, dest: str, *, relative: bool) -> Iterator[s
 def retargeted(
     path: str, text: str, link: Link, target: str, anchor: str, label: str
 ) -> Splice | None:
-    """`label` is what a wikilink without one should go on showing; it may be empty."""
+    """Return the splice that points a link at `target` and `anchor`, or None if it needs none.
+
+    `label` is what a wikilink without one should go on showing; it may be empty.
+    """
     if is_canvas(path) and link.prop == "file":
         return link.start, link.end, _json(target)
     written, requote = unquoted(path, text, link)
@@ -80,7 +84,7 @@ def retargeted(
 
 
 def unquoted(path: str, text: str, link: Link) -> tuple[str, Callable[[str], str]]:
-    """The link without the escapes of the JSON or YAML around it, and the way to put them back."""
+    """Return the link without its JSON or YAML escapes, and a function that puts them back."""
     written, before = text[link.start : link.end], text[link.start - 1 : link.start]
     if is_canvas(path):
         return json.loads(f'"{written}"'), _json
@@ -117,7 +121,7 @@ def _markdown_link(written: str, link: Link, target: str, anchor: str) -> str:
 
 
 def _in_table(text: str, at: int) -> bool:
-    """Whether the paragraph around `at` has the rule that makes it a table."""
+    """Return whether the paragraph around `at` has the rule that makes it a table."""
     start = max(text.rfind("\n\n", 0, at), text.rfind("\n\r\n", 0, at), 0)
     end = blank.start() if (blank := _BLANK_LINE.search(text, at)) else len(text)
     return bool(_TABLE_RULE.search(text, start, end))

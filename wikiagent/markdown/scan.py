@@ -1,4 +1,4 @@
-"""Find a page's links, headings and block ids as Obsidian does.
+"""Finds a page's links, headings and block ids as Obsidian does.
 
 Regular expressions find candidates, and a real CommonMark parser says which of them are live.
 Reading the parser's events from Python is slow, so each candidate is swapped for a numbered
@@ -24,6 +24,8 @@ class Heading(NamedTuple):
 
 
 class Scan(NamedTuple):
+    """What `scan` found in a page."""
+
     frontmatter: Frontmatter
     links: list[Link]
     headings: list[Heading]
@@ -62,15 +64,15 @@ _Candidate = tuple[int, int, int, re.Match[str]]
 
 
 def scan(text: str) -> Scan:
-    """Everything in a page that links need, in the order of the page."""
+    """Find a page's frontmatter, links, headings and block ids, each in the order of the page."""
     properties = frontmatter.read(text)
     result = Scan(properties, list(properties.links), [], [], [])
-    body = _prepared(text, properties.body_start)
+    body = _mask_display_math(text, properties.body_start)
     candidates = _candidates(body, properties.body_start)
     if not candidates:
         return result
-    html = _render(_marked(body, properties.body_start, candidates))
-    live = _live(html)
+    html = _render(_insert_marks(body, properties.body_start, candidates))
+    live = _live_marks(html)
 
     line, at = 1, 0
     for number, (start, end, kind, match) in enumerate(candidates):
@@ -84,7 +86,7 @@ def scan(text: str) -> Scan:
             if "|" in inner and not after.startswith("|") and _BAR.search(inner):
                 result.split_links.append(line)
                 continue
-            embed = start > 0 and text[start - 1] == "!" and not _escaped(text, start - 1)
+            embed = start > 0 and text[start - 1] == "!" and not _is_escaped(text, start - 1)
             if link := wikilink(inner, line, start - embed, end, embed):
                 result.links.append(link)
         elif kind == _MARKDOWN:
@@ -105,7 +107,7 @@ def scan(text: str) -> Scan:
 
 
 def scan_canvas(text: str) -> list[Link]:
-    """The links of a `.canvas` file: its file cards, and the links in its text cards.
+    """Find the links of a `.canvas` file: its file cards, and the links in its text cards.
 
     A file card has the `prop` "file" and spans the path inside its JSON string. A link in a text
     card has the `prop` "text" and spans the link as JSON spells it.
@@ -135,9 +137,9 @@ def scan_canvas(text: str) -> list[Link]:
 
 
 def code_spans(text: str) -> list[tuple[int, int]]:
-    """Where the body has code or math, inline or as a block, in order."""
+    """Return the spans of code and math in the body, inline or as a block, in order."""
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
-    body = _SURROGATE.sub("?", _prepared(text, start)[start:])
+    body = _SURROGATE.sub("?", _mask_display_math(text, start)[start:])
     if not any(sign in body for sign in ("`", "~~~", "$", "    ", "\t")):
         return []
     encoded = body.encode()
@@ -155,8 +157,8 @@ def code_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _prepared(text: str, start: int) -> str:
-    """The text at the same length, with each `$$` block made one line of filler.
+def _mask_display_math(text: str, start: int) -> str:
+    """Return the text at the same length, with each `$$` block made one line of filler.
 
     In Obsidian such a block runs to its closing `$$`, through blank lines and lines that look like
     list items or underlines. The parser would end it there.
@@ -179,6 +181,7 @@ def _prepared(text: str, start: int) -> str:
 
 
 def _candidates(text: str, start: int) -> list[_Candidate]:
+    """Find all that looks like a link, a heading or a block id, even inside code."""
     found: list[_Candidate] = []
     # `find` reaches one character many times as fast as a pattern does.
     if (at := text.find("[", start)) >= 0:
@@ -202,7 +205,8 @@ def _candidates(text: str, start: int) -> list[_Candidate]:
     return sorted(found)
 
 
-def _marked(text: str, done: int, candidates: list[_Candidate]) -> str:
+def _insert_marks(text: str, done: int, candidates: list[_Candidate]) -> str:
+    """Return the body with a numbered character reference in place of each candidate."""
     pieces: list[str] = []
     for number, (start, end, kind, match) in enumerate(candidates):
         if start < done:
@@ -234,8 +238,8 @@ def _render(text: str) -> str:
         return _PARSER.html(_SURROGATE.sub("?", text))
 
 
-def _live(html: str) -> dict[str, tuple[str, str]]:
-    """The number of each mark that came out decoded, with the HTML before and after it."""
+def _live_marks(html: str) -> dict[str, tuple[str, str]]:
+    """Map the number of each mark that came out decoded to the HTML before and after it."""
     live = dict.fromkeys(_LIVE_DESTINATION.findall(html) if "%" in html else (), ("", ""))
     for before, piece in pairwise(html.split(_MARK)):
         number, _, after = piece.partition(";")
@@ -249,20 +253,20 @@ def _markdown_link(text: str, tail: re.Match[str], line: int) -> Link | None:
     opening = text.rfind("[", max(close - _LONGEST_LABEL, 0), close)
     if opening < 0:
         return None
-    if "]" in text[opening:close] or "`" in text[opening:close] or _escaped(text, opening):
+    if "]" in text[opening:close] or "`" in text[opening:close] or _is_escaped(text, opening):
         brackets = _BRACKET.finditer(text, max(close - _LONGEST_LABEL, 0), close)
         for bracket in reversed(list(brackets)):
             depth += {"]": 1, "[": -1}.get(bracket[0], 0)
             if depth < 0:
                 opening = bracket.start()
                 break
-    embed = opening > 0 and text[opening - 1] == "!" and not _escaped(text, opening - 1)
+    embed = opening > 0 and text[opening - 1] == "!" and not _is_escaped(text, opening - 1)
     line -= text.count("\n", opening, close)
     label = text[opening + 1 : close]
     return markdown_link(tail[1], label, line, opening - embed, tail.end(), embed)
 
 
-def _escaped(text: str, at: int) -> bool:
+def _is_escaped(text: str, at: int) -> bool:
     first = at
     while first and text[first - 1] == "\\":
         first -= 1
@@ -270,7 +274,7 @@ def _escaped(text: str, at: int) -> bool:
 
 
 def _starts_line(text: str, at: int) -> bool:
-    """Whether only indentation and the marks of quotes and lists come before `at` on its line."""
+    """Return whether only indentation and quote or list markers precede `at` on its line."""
     if at == 0 or text[at - 1] == "\n":
         return True
     first = text.rfind("\n", max(at - _LONGEST_PREFIX, 0), at) + 1

@@ -1,4 +1,4 @@
-"""A page's sections and generated blocks, and edits that leave the rest of it alone."""
+"""Finds a page's sections and generated blocks, and edits them without touching the rest."""
 
 import re
 from itertools import accumulate
@@ -26,7 +26,7 @@ _ATX = re.compile(r"[^#\w]*(?:\d+[.)]\s+)?#{1,6}\s")
 
 
 def sections(text: str) -> list[PageSection]:
-    """Every section, in the order of the page."""
+    """Return every section, in the order of the page."""
     headings = scan(text).headings
     if not headings:
         return []
@@ -44,9 +44,10 @@ def sections(text: str) -> list[PageSection]:
 
 
 def append(text: str, heading: str | None, addition: str) -> str:
-    """Add to the end of a section, made at level two if need be, or with None of the page.
+    """Add to the end of a section, or of the page if `heading` is None.
 
-    The addition comes before any subsection. A list item continues the list that ends there.
+    A missing section is made, at level two. The addition comes before any subsection. A list item
+    continues the list that ends there.
     """
     newline, end = newline_of(text), len(text)
     addition = addition.replace("\r\n", "\n").strip("\n")
@@ -74,13 +75,13 @@ def append(text: str, heading: str | None, addition: str) -> str:
 
 
 def generated(text: str, name: str) -> str | None:
-    """What is between the markers of this name, with `\\n` line ends and none at either end."""
+    """Return the text of the generated block of this name, trimmed and with `\\n` line ends."""
     span = generated_span(text, name)
     return text[span[0] : span[1]].replace("\r\n", "\n").strip("\n") if span else None
 
 
 def with_generated(text: str, name: str, body: str) -> str:
-    """The text with `body` between the markers of this name, which are appended if absent."""
+    """Return the text with `body` as the generated block of this name, appended if absent."""
     body = (body.replace("\r\n", "\n") if "\r" in body else body).strip("\n")
     if span := generated_span(text, name):
         inside = f"\n{body}\n\n" if body else ""
@@ -92,7 +93,7 @@ def with_generated(text: str, name: str, body: str) -> str:
 
 
 def generated_span(text: str, name: str) -> tuple[int, int] | None:
-    """From the line after the opening marker to the start of the closing one."""
+    """Return the span of a generated block, without the lines of its two markers."""
     pattern = re.compile(rf"<!-- (/?)wiki:{re.escape(name)} -->[ \t]*(?:\r?\n|\Z)")
     markers = [
         marker
@@ -115,7 +116,7 @@ def generated_span(text: str, name: str) -> tuple[int, int] | None:
 
 
 def _unclosed_fence(text: str) -> str:
-    """The line that closes a code block left open at the end, which would swallow an addition."""
+    """Return the line that closes a code block left open at the end of the text, or ""."""
     if "```" not in text and "~~~" not in text:
         return ""
     probe = f"{text}\n\nx"

@@ -1,4 +1,4 @@
-"""Parse the YAML of a frontmatter block, keeping scalars as text and noting where things are."""
+"""Parses the YAML of a frontmatter block, keeping scalars as text and noting their places."""
 
 import re
 from typing import Any, NamedTuple
@@ -25,6 +25,8 @@ class Bracketed(NamedTuple):
 
 
 class Block(NamedTuple):
+    """Parsed YAML: the values, the place of each property, and the scalars that may be links."""
+
     data: dict[str, Any]
     places: dict[str, Property]
     bracketed: list[Bracketed]
@@ -38,7 +40,7 @@ class InvalidYaml(Exception):
 
 
 def parse(source: str) -> Block:
-    """The block's properties. Raises `InvalidYaml`."""
+    """Parse a block into its properties, or raise `InvalidYaml`."""
     if len(source) > MAX_CHARACTERS:
         raise InvalidYaml(f"it is longer than {MAX_CHARACTERS:,} characters", 0)
     return parse_flat(source) or parse_fully(source)
@@ -58,7 +60,7 @@ _FLOW_ITEM = re.compile(rf" *+({_FLOW_SCALAR}) *+(?:,|\Z)")
 
 
 def parse_flat(source: str) -> Block | None:
-    """The usual block of one-line values and lists, or None for anything else.
+    """Parse the usual block of one-line values and lists. Return None for anything else.
 
     It gives what `parse_fully` gives, several times faster and without importing PyYAML.
     """
@@ -112,7 +114,7 @@ def parse_flat(source: str) -> Block | None:
 
 
 def parse_fully(source: str) -> Block:
-    """Any YAML mapping, through PyYAML."""
+    """Parse any YAML mapping, with PyYAML."""
     import yaml
 
     if bad := yaml.reader.Reader.NON_PRINTABLE.search(source):
@@ -129,7 +131,7 @@ def parse_fully(source: str) -> Block:
     return builder.block
 
 
-class _Open:
+class _OpenCollection:
     """A list or mapping whose end has not been read yet."""
 
     def __init__(self, value: Any, event: Any, values_before: int) -> None:
@@ -141,10 +143,12 @@ class _Open:
 
 
 class _Builder:
+    """Builds a `Block` from PyYAML's events, within the limits on depth and size."""
+
     def __init__(self, source: str) -> None:
         self.source = source
         self.block = Block({}, {}, [])
-        self.stack: list[_Open] = []
+        self.stack: list[_OpenCollection] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
         self.prop, self.prop_start, self.end = "", 0, 0
@@ -157,7 +161,7 @@ class _Builder:
             value: Any = {} if kind == "MappingStartEvent" else []
             if not self.stack and value == {}:
                 value = self.block.data
-            self.stack.append(_Open(value, event, self.values))
+            self.stack.append(_OpenCollection(value, event, self.values))
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             closed = self.stack.pop()
             self.end = end if closed.flow else self.end

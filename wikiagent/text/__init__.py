@@ -1,1 +1,1 @@
-"""Plain text in, values out: encodings, dates, words, names and credentials."""
+"""Reads plain text: encodings, dates, words, names and credentials."""

@@ -1,4 +1,4 @@
-"""Dates as people write them, where only one reading is possible."""
+"""Parses dates as people write them, where only one reading is possible."""
 
 import re
 from datetime import date
@@ -35,7 +35,7 @@ _SPELLINGS = (
 
 
 def parse_date(text: str) -> date | None:
-    """The day that the text names, ignoring any time. `03/04/2026` could be two, so it is None."""
+    """Return the day that a text names, ignoring any time. An ambiguous `03/04/2026` is None."""
     if len(text) > 100:
         return None
     text = " ".join(text.lower().split()).removeprefix("[[").removesuffix("]]")

@@ -20,5 +20,5 @@ _GROUPS = {word: group.split() for group in _FORMS.split(";") for word in group.
 
 
 def other_forms(word: str) -> list[str]:
-    """All the irregular forms of a word, the plain one first; none for a regular word."""
+    """Return all the forms of an irregular word, the plain one first; none for a regular word."""
     return _GROUPS.get(word, [])

@@ -1,4 +1,4 @@
-"""Finds evident credentials: those whose issuer gave them a shape that prose never has."""
+"""Finds credentials that have a recognisable shape, such as API keys and private keys."""
 
 import re
 from collections.abc import Iterator
@@ -58,6 +58,7 @@ _LONG_WORD = b"\1" * 20
 
 
 def find_secrets(text: str) -> list[Secret]:
+    """Return the credentials in a text, in order, leaving out placeholders."""
     found: list[Secret] = []
     line, position = 1, 0
     for start, end, kind in sorted(_candidates(text)):
@@ -71,7 +72,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def refuse_secrets(*texts: str, optional: bool = True) -> None:
-    """For what a user types. `optional` is whether the command has --allow-secret."""
+    """Raise if a text holds a credential. `optional` is whether --allow-secret is on offer."""
     if found := find_secrets("\n".join(texts)):
         line = f", line {found[0].line}" if "\n" in texts[0] else ""
         advice = "Take it out, or pass --allow-secret." if optional else "Take it out."
@@ -79,7 +80,7 @@ def refuse_secrets(*texts: str, optional: bool = True) -> None:
 
 
 def redact(text: str) -> str:
-    """`text` with each credential replaced by the name of its kind."""
+    """Replace each credential by the name of its kind."""
     pieces = []
     position = 0
     for secret in find_secrets(text):

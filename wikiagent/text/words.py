@@ -1,4 +1,4 @@
-"""Words and their stems, in any script, so that an inflected word is found by its plain form."""
+"""Splits text in any script into words, and stems them so that inflected forms match."""
 
 import re
 import unicodedata
@@ -44,7 +44,7 @@ _STEM_LENGTH = 6
 
 
 class Word(NamedTuple):
-    """Where a word is. Two words are forms of each other when they share a stem."""
+    """A word's place and stems. Two words are forms of each other when they share a stem."""
 
     start: int
     end: int
@@ -52,7 +52,7 @@ class Word(NamedTuple):
 
 
 def fold(word: str) -> str:
-    """Return a word without the differences of letter case and Unicode form, for matching.
+    """Return a word without the differences of letter case and Unicode form.
 
     This is the widest folding: `ﬁ` is `fi` and `²` is `2`. `vault/names.py` lists the others.
     """
@@ -62,7 +62,7 @@ def fold(word: str) -> str:
 
 
 def unaccented(word: str) -> str:
-    """A folded word as someone without its keyboard would type it."""
+    """Return a folded word without its accents, as it is typed on an English keyboard."""
     if word.isascii() or word[0] > "\u1fff" or "\u0900" <= word[0] < "\u1e00":
         return word
     letters = unicodedata.normalize("NFD", word)
@@ -70,12 +70,12 @@ def unaccented(word: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether a word is in a script, such as Chinese, that is matched character by character."""
+    """Return whether a word is matched character by character, as Chinese and Korean are."""
     return word[0] >= "\u0e01" and _unspaced().match(word) is not None
 
 
 def spans(text: str) -> list[tuple[int, int]]:
-    """Where the words are. In an unspaced script each character counts as one."""
+    """Return the span of each word. In an unspaced script each character counts as one."""
     pattern = _ASCII_WORD
     if not text.isascii():
         pattern = _spaced_word() if _all_spaced(_spaced_word().findall(text)) else _word()
@@ -83,7 +83,7 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def split(text: str) -> list[str]:
-    """The folded words of a text. Unspaced text gives each character and each adjacent pair."""
+    """Split a text into folded words. Unspaced text gives each character and adjacent pair."""
     signs = ("+" in text and "++" in text) or ("#" in text and "#" in text.lstrip("#"))
     if signs and _LANGUAGE_NAME.search(text):
         return _split(text)
@@ -96,7 +96,7 @@ def split(text: str) -> list[str]:
         if chunk.isascii():
             found.append(chunk)
         else:
-            found += _split_again(chunk) if len(chunk) < 30 else _split(chunk)
+            found += _split_cached(chunk) if len(chunk) < 30 else _split(chunk)
     return found
 
 
@@ -117,7 +117,7 @@ def _split(text: str) -> list[str]:
     return found
 
 
-_split_again = lru_cache(30_000)(_split)
+_split_cached = lru_cache(30_000)(_split)
 
 
 class Analyser:
@@ -133,9 +133,9 @@ class Analyser:
         self._stems: dict[bool, dict[str, tuple[str, ...]]] = {True: {}, False: {}}
 
     def stems(self, word: str, *, cut: bool = True) -> tuple[str, ...]:
-        """The stems of one folded word: one for each language that it could be in.
+        """Return the stems of one folded word: one for each language that it could be in.
 
-        Cutting hides the changes inside a word that Snowball leaves in richer languages.
+        With `cut`, stems other than English are shortened, since Snowball leaves some endings on.
         """
         known = self._stems[cut].get(word)
         if known is None:
@@ -151,17 +151,17 @@ class Analyser:
         return known
 
     def terms(self, text: str) -> list[str]:
-        """Every stem of every word, in order."""
+        """Return every stem of every word, in order."""
         return [stem for word in split(text) for stem in self.stems(word)]
 
     def query_terms(self, text: str) -> list[str]:
-        """The distinct stems of a text without its stop words, unless it has nothing else."""
+        """Return the distinct stems of a text, without stop words unless it has nothing else."""
         words = split(text)
         telling = [word for word in words if word not in self.stop_words] or words
         return list(dict.fromkeys(stem for word in telling for stem in self.stems(word)))
 
     def words(self, text: str) -> list[Word]:
-        """Each word with its place. In an unspaced script each character counts as one."""
+        """Return each word with its place. In an unspaced script each character counts as one."""
         return [Word(start, end, self.stems(fold(text[start:end]))) for start, end in spans(text)]
 
 
