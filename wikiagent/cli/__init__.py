@@ -43,6 +43,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    """Parse the arguments, run the command that they name, and return its exit code."""
     if not arguments and "_WIKI_COMPLETE" not in os.environ:
         from wikiagent.cli.welcome import welcome
 
@@ -57,7 +58,10 @@ def _dispatch(arguments: list[str]) -> int:
     run = Run(values.pop("vault"), values.pop("actor"), values.pop("as_json"))
     if values.get("scope") == "." and name != "install":
         values["scope"] = _project_scope(str(run.wiki.root))
-    for option in ("file", "batch", "plan", *["text"] * (name == "ingest")):
+    file_options = ["file", "batch", "plan"]
+    if name == "ingest":
+        file_options.append("text")
+    for option in file_options:
         if values.get(option) not in (None, "-"):
             run.require_readable(values[option])
     load(name)(run, **values)
@@ -65,6 +69,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _project_scope(root: str) -> str:
+    """Return the scope that `--scope .` stands for."""
     from wikiagent.operations.memory.project import scope_here
     from wikiagent.vault.folders import state_folder
 

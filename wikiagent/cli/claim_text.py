@@ -1,4 +1,4 @@
-"""Claims and what holds now, for a person."""
+"""Prints the results of `current`, `history`, `conflicts` and `proposals`, and single claims."""
 
 from __future__ import annotations
 
@@ -20,18 +20,22 @@ _COLOURS |= dict.fromkeys(("review", "proposed", "scheduled"), "yellow")
 
 
 def state(word: str) -> Styled:
+    """Return a state's name in its colour."""
     return Styled(word, _COLOURS.get(word, "dim"))
 
 
 def subject(about: Current | ClaimInfo) -> str:
+    """Return the key, with its scope if it has one."""
     return f"{about.key} in {about.scope}" if about.scope else about.key
 
 
-def command(out: Terminal, *words: str, then: str = "", indent: int = 2) -> None:
+def print_command(out: Terminal, *words: str, then: str = "", indent: int = 2) -> None:
+    """Print a `wiki` command that can be copied into a shell."""
     out.line(f"{shlex.join(['wiki', *words])} {then}".rstrip(), indent=indent, wrap=False)
 
 
 def period(claim: ClaimInfo) -> str:
+    """Return in words when a claim holds, such as `since 2026-03-04`."""
     start, end = claim.start_date, claim.end_date
     if claim.state in ("proposed", "rejected", "retracted") and not start:
         return ""
@@ -42,8 +46,8 @@ def period(claim: ClaimInfo) -> str:
     return f"from {start}" if claim.state in ("scheduled", "proposed") else f"since {start}"
 
 
-def evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> None:
-    """Who said it and when, in what words, where, and why."""
+def print_evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> None:
+    """Print who said it and when, in what words, where, and why."""
     who = f"{claim.type} by {claim.by}" if claim.by else f"{claim.type} written by hand"
     out.line(dim(", ".join(filter(None, [claim.id, who, period(claim)]))), indent=indent)
     if claim.quote:
@@ -57,30 +61,31 @@ def evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> None:
         out.line(yellow(note[0].upper() + note[1:]), indent=indent)
 
 
-def sides(out: Terminal, root: Path, claims: Sequence[ClaimInfo]) -> None:
+def print_sides(out: Terminal, root: Path, claims: Sequence[ClaimInfo]) -> None:
+    """Print the claims of a conflict, each with its evidence."""
     mixed = len({subject(claim) for claim in claims}) > 1
     for claim in claims:
         out.line(f"{subject(claim)} is " if mixed else "", bold(claim.value), indent=2)
-        evidence(out, root, claim, 4)
+        print_evidence(out, root, claim, 4)
 
 
-def ways_to_resolve(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
+def print_ways_to_resolve(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
     out.line("No side wins until someone says which:")
     for claim in claims:
-        command(out, "resolve", claim.key, "--keep", claim.id, then="--reason TEXT")
+        print_command(out, "resolve", claim.key, "--keep", claim.id, then="--reason TEXT")
 
 
-def _ways_to_settle(out: Terminal, a: str, b: str) -> None:
+def _print_ways_to_settle(out: Terminal, a: str, b: str) -> None:
     out.line("If one replaces the other, name the old one first:")
-    command(out, "supersede", a, b)
+    print_command(out, "supersede", a, b)
     out.line(
         "If they differ on one point, record each side with `wiki claim` under one key. "
         "Then, or if they no longer disagree, remove `contradicts` from both pages."
     )
 
 
-def answer(out: Terminal, root: Path, found: Current) -> None:
-    """What holds, then what it replaced, then what is to come."""
+def print_answer(out: Terminal, root: Path, found: Current) -> None:
+    """Print what holds, then what it replaced, then what is to come."""
     name = bold(subject(found))
     if found.state == "broken":
         out.line(name, " has no answer: its records are ", state("broken"))
@@ -88,14 +93,15 @@ def answer(out: Terminal, root: Path, found: Current) -> None:
             out.line(problem, indent=2)
     elif found.state == "conflict":
         out.line(name, " is in ", state("conflict"))
-        sides(out, root, found.claims)
+        print_sides(out, root, found.claims)
     elif found.claims:
         flag = [yellow(" (needs review)")] if found.state == "review" else []
         out.line(name, " is ", Styled(found.value or "", "bold green"), *flag)
         for claim in found.claims:
-            evidence(out, root, claim, 2)
+            print_evidence(out, root, claim, 2)
     else:
-        out.line(name, " is ", state("unknown"), " outside the scopes below" * bool(found.scoped))
+        where = " outside the scopes below" if found.scoped else ""
+        out.line(name, " is ", state("unknown"), where)
     for claim in found.previous:
         word = "Replaced " if found.claims else "Last value: "
         facts = filter(None, [claim.id, "" if found.claims else claim.state, period(claim)])
@@ -106,21 +112,21 @@ def answer(out: Terminal, root: Path, found: Current) -> None:
         out.line(label, claim.value, dim(f" ({', '.join(facts)})"), indent=2)
 
 
-def current(root: Path, out: Terminal, found: Current) -> None:
-    answer(out, root, found)
+def print_current(root: Path, out: Terminal, found: Current) -> None:
+    print_answer(out, root, found)
     for narrower in found.scoped:
         out.line(f"In {narrower.scope}: ", *_brief(narrower), indent=2)
-    _meant(out, found.similar)
+    _print_suggestions(out, found.similar)
     if found.state == "conflict":
-        ways_to_resolve(out, found.claims)
+        print_ways_to_resolve(out, found.claims)
     elif doubted := [claim.id for claim in found.claims if claim.state == "review"]:
         out.line("If it still holds, confirm it. If not, supersede or retract it.")
-        command(out, "accept", *doubted)
+        print_command(out, "accept", *doubted)
     if found.claims:
         out.line(dim(f"To write only if this has not changed meanwhile: --expect {found.token}"))
 
 
-def listing(out: Terminal, found: InForce) -> None:
+def print_listing(out: Terminal, found: InForce) -> None:
     if not found.answers:
         out.line("Nothing is in force. Record a decision with: wiki claim KEY VALUE --decision")
     scope = ""
@@ -129,64 +135,69 @@ def listing(out: Terminal, found: InForce) -> None:
             scope = each.scope.lower()
             out.line(dim(f"In {each.scope}:"))
         waiting = sum(claim.state == "proposed" for claim in each.upcoming)
-        hint = yellow(f" ({plural(waiting, 'proposal waits', 'proposals wait')})" * bool(waiting))
-        out.line(bold(each.key), ": ", *_brief(each), hint, indent=2 * bool(scope))
+        hint = f" ({plural(waiting, 'proposal waits', 'proposals wait')})" if waiting else ""
+        out.line(bold(each.key), ": ", *_brief(each), yellow(hint), indent=2 if scope else 0)
 
 
-def history(root: Path, out: Terminal, found: History) -> None:
+def print_history(root: Path, out: Terminal, found: History) -> None:
     if not (found.claims or found.problems):
         out.line(f"Nothing is recorded about {found.key}.")
-        _meant(out, found.similar)
+        _print_suggestions(out, found.similar)
         return
     out.line(bold(found.key), dim(f", {plural(len(found.claims), 'claim')}, oldest first"))
     for claim in found.claims:
         scope = f" in {claim.scope}" if claim.scope else ""
         out.line()
         out.line(state(claim.state), scope, ": ", bold(claim.value), indent=2)
-        evidence(out, root, claim, 4)
+        print_evidence(out, root, claim, 4)
         if claim.superseded_by:
             out.line(dim(f"Superseded by {', '.join(claim.superseded_by)}"), indent=4)
     for problem in found.problems:
         out.line(red("Broken: "), problem)
 
 
-def conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
+def print_conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
     if not (found.conflicts or found.pages):
         out.line("No conflict is recorded. `wiki lint` looks for sources that disagree.")
     for number, conflict in enumerate(found.conflicts):
-        out.line(*["\n"] * bool(number), bold(subject(conflict.claims[0])))
-        sides(out, root, conflict.claims)
-        ways_to_resolve(out, conflict.claims)
+        if number:
+            out.line()
+        out.line(bold(subject(conflict.claims[0])))
+        print_sides(out, root, conflict.claims)
+        print_ways_to_resolve(out, conflict.claims)
     for dispute in found.pages:
         a, b = dispute.page, dispute.other
-        out.line(*["\n"] * bool(found.conflicts), place(root, a), " contradicts ", place(root, b))
+        if found.conflicts:
+            out.line()
+        out.line(place(root, a), " contradicts ", place(root, b))
         if dispute.reason:
             out.line(f"Reason: {dispute.reason}", indent=2)
-        _ways_to_settle(out, a, b)
+        _print_ways_to_settle(out, a, b)
 
 
-def waiting(root: Path, out: Terminal, found: Waiting) -> None:
+def print_waiting(root: Path, out: Terminal, found: Waiting) -> None:
     if not (found.proposals or found.relations or found.reviews or found.problems):
         out.line("Nothing waits.")
         return
     for proposal in found.proposals:
         claim = proposal.claim
         out.line(yellow("Proposed: "), subject(claim), " is ", bold(claim.value))
-        evidence(out, root, claim, 2)
+        print_evidence(out, root, claim, 2)
         for older in proposal.replaces:
             out.line("Would replace ", older.value, dim(f" ({older.id})"), indent=2)
         if proposal.stale:
             stale = "the key has changed since. Reject it and, if it is right, propose it again:"
             out.line(red("Stale: "), stale, indent=2)
-            command(out, "reject", claim.id, indent=4)
-            command(out, *_proposing(claim), indent=4)
+            print_command(out, "reject", claim.id, indent=4)
+            print_command(out, *_proposal_command(claim), indent=4)
     for each in found.relations:
         related = (place(root, each.page), f" {each.relation} ", place(root, each.other))
         out.line(yellow("Proposed: "), *related)
-        out.line(dim(f"{each.id}, by {each.by}"), f". {each.reason}" * bool(each.reason), indent=2)
+        reason = f". {each.reason}" if each.reason else ""
+        out.line(dim(f"{each.id}, by {each.by}"), reason, indent=2)
     for claim in found.reviews:
         out.line(yellow("To review: "), subject(claim), " is ", bold(claim.value))
-        evidence(out, root, claim, 2)
+        print_evidence(out, root, claim, 2)
     for problem in found.problems:
         out.line(red("Broken: "), problem)
     if found.proposals or found.relations or found.reviews:
@@ -194,8 +205,8 @@ def waiting(root: Path, out: Terminal, found: Waiting) -> None:
         out.line("Decide with `wiki accept ID...` or `wiki reject ID...`; either takes --all.")
 
 
-def page_state(out: Terminal, root: Path, found: PageState) -> None:
-    """Prints nothing for a page that is simply current."""
+def print_page_state(out: Terminal, root: Path, found: PageState) -> None:
+    """Print a page's state and relations, or nothing if it is simply current."""
     if found.state != "current":
         out.line("State: ", state(found.state))
     relations = {
@@ -210,11 +221,13 @@ def page_state(out: Terminal, root: Path, found: PageState) -> None:
         others = " or ".join(dict.fromkeys(one_line(claim.value, 80) for claim in passage.now))
         word = "; another source says " if passage.state == "conflict" else "; it is now "
         said = f": {subject(passage.claim)} is {one_line(passage.claim.value, 80)}"
-        out.line(f"Line {passage.line}, ", state(passage.state), said, word * bool(others), others)
+        out.line(
+            f"Line {passage.line}, ", state(passage.state), said, word + others if others else ""
+        )
 
 
-def _proposing(claim: ClaimInfo) -> list[str]:
-    """The command that makes a proposal again."""
+def _proposal_command(claim: ClaimInfo) -> list[str]:
+    """Return the arguments of the command that makes a proposal again."""
     options = {
         "--scope": claim.scope,
         "--from": claim.start,
@@ -224,7 +237,7 @@ def _proposing(claim: ClaimInfo) -> list[str]:
         "--reason": claim.reason,
     }
     given = [*options.items(), *(("--depends-on", id) for id in claim.depends_on)]
-    flags = ["--proposed", *["--decision"] * (claim.type == "decision")]
+    flags = ["--proposed", "--decision"] if claim.type == "decision" else ["--proposed"]
     return [
         "claim",
         claim.key,
@@ -244,6 +257,6 @@ def _values(found: Current) -> str:
     return found.value or " against ".join(dict.fromkeys(f"“{c.value}”" for c in found.claims))
 
 
-def _meant(out: Terminal, keys: Sequence[str]) -> None:
+def _print_suggestions(out: Terminal, keys: Sequence[str]) -> None:
     if keys:
         out.line(f"Did you mean {' or '.join(keys)}?")

@@ -1,11 +1,11 @@
-"""The commands for decisions and facts."""
+"""The commands that record, read and settle decisions and facts."""
 
 from __future__ import annotations
 
 from functools import partial
 from typing import Annotated
 
-from wikiagent.cli import claim_text, ruling_text
+from wikiagent.cli import claim_text, claim_write_text
 from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_text
 from wikiagent.errors import WikiError
@@ -66,7 +66,7 @@ def claim(
         if any((*texts, decision, proposed, about, depends_on, supersedes)):
             raise WikiError("usage", "With --batch, each line has its own key, value and options.")
         many = run.wiki.claim_batch(read_text(batch), allow_secret=allow_secret, dry_run=dry_run)
-        run.finish(many, ruling_text.batch)
+        run.finish(many, claim_write_text.print_batch)
         return
     if key is None or value is None:
         raise WikiError("usage", "Give a KEY and a VALUE, or --batch FILE.")
@@ -88,7 +88,7 @@ def claim(
         allow_secret=allow_secret,
         dry_run=dry_run,
     )
-    run.finish(claimed, ruling_text.claimed)
+    run.finish(claimed, claim_write_text.print_claimed)
 
 
 def current(
@@ -108,11 +108,11 @@ def current(
     """
     if key is None:
         run.finish(
-            run.wiki.in_force(scope=scope, as_of=as_of, known_at=known_at), claim_text.listing
+            run.wiki.in_force(scope=scope, as_of=as_of, known_at=known_at), claim_text.print_listing
         )
         return
     answer = run.wiki.current(key, scope=scope or "", as_of=as_of, known_at=known_at)
-    run.finish(answer, partial(claim_text.current, run.wiki.root), answer.state != "current")
+    run.finish(answer, partial(claim_text.print_current, run.wiki.root), answer.state != "current")
 
 
 def history(run: Run, key: Key, scope: Scope = None) -> None:
@@ -123,7 +123,7 @@ def history(run: Run, key: Key, scope: Scope = None) -> None:
     """
     found = run.wiki.history(key, scope=scope)
     attention = bool(found.problems) or not found.claims
-    run.finish(found, partial(claim_text.history, run.wiki.root), attention)
+    run.finish(found, partial(claim_text.print_history, run.wiki.root), attention)
 
 
 def conflicts(run: Run) -> None:
@@ -132,7 +132,7 @@ def conflicts(run: Run) -> None:
     Example:
       wiki conflicts
     """
-    run.finish(run.wiki.conflicts(), partial(claim_text.conflicts, run.wiki.root))
+    run.finish(run.wiki.conflicts(), partial(claim_text.print_conflicts, run.wiki.root))
 
 
 def resolve(
@@ -152,7 +152,7 @@ def resolve(
     done = run.wiki.resolve(
         key, keep=keep, reason=reason, scope=scope, expect=expect, dry_run=dry_run
     )
-    run.finish(done, ruling_text.claimed)
+    run.finish(done, claim_write_text.print_claimed)
 
 
 def supersede(
@@ -169,7 +169,7 @@ def supersede(
       wiki supersede "Runbook 2025" "Runbook 2026"
     """
     done = run.wiki.supersede(old, new, proposed=proposed, reason=reason, dry_run=dry_run)
-    run.finish(done, ruling_text.related)
+    run.finish(done, claim_write_text.print_related)
 
 
 def contradict(
@@ -186,7 +186,7 @@ def contradict(
       wiki contradict Runbook "Incident review"
     """
     done = run.wiki.contradict(a, b, proposed=proposed, reason=reason, dry_run=dry_run)
-    run.finish(done, ruling_text.related)
+    run.finish(done, claim_write_text.print_related)
 
 
 def proposals(run: Run) -> None:
@@ -195,7 +195,7 @@ def proposals(run: Run) -> None:
     Example:
       wiki proposals
     """
-    run.finish(run.wiki.proposals(), partial(claim_text.waiting, run.wiki.root))
+    run.finish(run.wiki.proposals(), partial(claim_text.print_waiting, run.wiki.root))
 
 
 def accept(
@@ -211,7 +211,9 @@ def accept(
       wiki accept k7m2q9xw c4t8r1zd
     """
     done = run.wiki.accept(_chosen(ids, everything), reason=reason, dry_run=dry_run)
-    run.finish(done, ruling_text.ruled, any(r.outcome == "skipped" for r in done.rulings))
+    run.finish(
+        done, claim_write_text.print_ruled, any(r.outcome == "skipped" for r in done.rulings)
+    )
 
 
 def reject(
@@ -227,7 +229,9 @@ def reject(
       wiki reject k7m2q9xw --reason "Too costly."
     """
     done = run.wiki.reject(_chosen(ids, everything), reason=reason, dry_run=dry_run)
-    run.finish(done, ruling_text.ruled, any(r.outcome == "skipped" for r in done.rulings))
+    run.finish(
+        done, claim_write_text.print_ruled, any(r.outcome == "skipped" for r in done.rulings)
+    )
 
 
 def retract(
@@ -247,20 +251,9 @@ def retract(
         raise WikiError("usage", "Choose --restore or --unknown, not both.")
     choice = restore if restore or unknown else None
     run.finish(
-        run.wiki.retract(id, restore=choice, reason=reason, dry_run=dry_run), ruling_text.ruled
+        run.wiki.retract(id, restore=choice, reason=reason, dry_run=dry_run),
+        claim_write_text.print_ruled,
     )
-
-
-def prove(run: Run) -> None:
-    """Check the promise about decisions and conflicts, in a throw-away vault.
-
-    Example:
-      wiki prove --json
-    """
-    from wikiagent.prove import prove
-
-    proof = prove()
-    run.finish(proof, ruling_text.proof, not proof.passed)
 
 
 def _chosen(ids: list[str] | None, everything: bool) -> list[str] | None:

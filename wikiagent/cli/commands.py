@@ -1,17 +1,17 @@
-"""The table of commands: each job's commands, and the module in `cli/` that defines each."""
+"""The table of commands, by job, with the module in `cli/` that defines each."""
 
 from collections.abc import Callable
 from importlib import import_module
 
 JOBS = {
-    "Start": {"init": "init", "install": "agents", "uninstall": "agents", "doctor": "agents"},
-    "Add": {"ingest": "ingest", "apply": "ingest", "gather": "ingest", "save": "pages"},
+    "Start": {"init": "init", "install": "install", "uninstall": "install", "doctor": "doctor"},
+    "Add": {"ingest": "ingest", "apply": "apply", "gather": "gather", "save": "save"},
     "Ask": {
         "query": "query",
-        "search": "query",
-        "show": "pages",
-        "status": "pages",
-        "log": "pages",
+        "search": "search",
+        "show": "show",
+        "status": "status",
+        "log": "log",
     },
     "Decide": {
         "claim": "claims",
@@ -25,22 +25,22 @@ JOBS = {
         "accept": "claims",
         "reject": "claims",
         "retract": "claims",
-        "prove": "claims",
+        "prove": "prove",
     },
     "Maintain": {
         "lint": "lint",
-        "mv": "reorganise",
-        "merge": "reorganise",
-        "remove": "reorganise",
-        "undo": "reorganise",
-        "embed": "query",
+        "mv": "mv",
+        "merge": "merge",
+        "remove": "remove",
+        "undo": "undo",
+        "embed": "embed",
     },
     "Carry on": {
-        "wrap": "memory",
-        "handoff": "memory",
-        "remember": "memory",
-        "hook": "agents",
-        "mcp": "agents",
+        "wrap": "wrap",
+        "handoff": "handoff",
+        "remember": "remember",
+        "hook": "hook",
+        "mcp": "mcp",
     },
     "Share": {"sync": "sync", "merge-driver": "sync"},
     "See": {"graph": "graph", "export": "export"},
@@ -50,5 +50,6 @@ COMMANDS = {name: module for job in JOBS.values() for name, module in job.items(
 
 
 def load(name: str) -> Callable[..., None]:
+    """Import a command's module, and return its function."""
     module = import_module(f"wikiagent.cli.{COMMANDS[name]}")
     return getattr(module, name.replace("-", "_"))  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""What the shell offers for a key, an id, a scope or a page."""
+"""Shell completion of keys, ids, scopes and page names."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ _PAGES = ("PAGE", "OLD", "FROM", "INTO", "A", "B")
 
 
 def completer(name: str, metavar: str) -> Callable[[typer.Context, str], list[str]] | None:
-    """By a parameter's name and placeholder. None leaves it to the shell, which offers files."""
+    """Return the function that completes a parameter, or None to let the shell offer files."""
     kind = "scope" if name == "scope" else metavar.strip("[].")
     if kind not in ("scope", "KEY", "ID", *_PAGES):
         return None

@@ -53,18 +53,18 @@ def export(
         allow_secret=allow_secret,
         dry_run=dry_run,
     )
-    show = _compared if check or dry_run else _written
+    show = _print_comparison if check or dry_run else _print_written
     run.finish(exported, show, attention=exported.drifted and not dry_run)
 
 
-def _written(out: Terminal, exported: Exported) -> None:
+def _print_written(out: Terminal, exported: Exported) -> None:
     out.line(f"Exported {plural(exported.pages, 'page')} to {Path(exported.out, exported.start)}")
     counts = f"{len(exported.added) + len(exported.changed):,} of {plural(exported.files, 'file')}"
     out.line(dim(f"Wrote {counts}, and removed {len(exported.removed):,}."))
     if exported.withheld:
-        why = (
-            f"outside {exported.scope}, " * bool(exported.scope) + "personal, private or restricted"
-        )
+        why = "personal, private or restricted"
+        if exported.scope:
+            why = f"outside {exported.scope}, {why}"
         out.line(dim(f"Left out {plural(exported.withheld, 'page')}: {why}."))
     if exported.scopes[1:] and not exported.scope:
         out.line(yellow("It holds several scopes: "), ", ".join(exported.scopes), ". See --scope.")
@@ -72,7 +72,7 @@ def _written(out: Terminal, exported: Exported) -> None:
         out.line(yellow("Delete by hand: "), f"{path} is no longer exported, but was edited there.")
 
 
-def _compared(out: Terminal, exported: Exported) -> None:
+def _print_comparison(out: Terminal, exported: Exported) -> None:
     if not exported.drifted:
         out.line(f"{exported.out} matches the vault.")
         return

@@ -40,23 +40,23 @@ def graph(
     """
     run.as_json |= format == "json"
     found = run.wiki.graph(page, depth=depth, to=to, claim=claim)
-    run.finish(found, partial(_show, run.wiki.root, format), attention=found.path == [])
+    run.finish(found, partial(_print_graph, run.wiki.root, format), attention=found.path == [])
 
 
-def _show(root: Path, format: str, out: Terminal, found: LinkGraph) -> None:
+def _print_graph(root: Path, format: str, out: Terminal, found: LinkGraph) -> None:
     if format != "text":
         out.line(found.graphml() if format == "graphml" else found.mermaid(), wrap=False)
     elif found.shape:
         out.line(bold(plural(len(found.nodes), "file")), f", {plural(len(found.edges), 'link')}")
-        _shape(root, out, found.shape, {node.path: node.title for node in found.nodes})
+        _print_shape(root, out, found.shape, {node.path: node.title for node in found.nodes})
     elif found.path is not None:
-        _way(root, out, found, found.path)
+        _print_path(root, out, found, found.path)
     else:
         out.table([(place(root, node.path), node.title) for node in found.nodes])
         out.line(dim(f"{plural(len(found.edges), 'link')} among them; --format mermaid draws it."))
 
 
-def _way(root: Path, out: Terminal, found: LinkGraph, way: list[str]) -> None:
+def _print_path(root: Path, out: Terminal, found: LinkGraph, way: list[str]) -> None:
     if not way:
         out.line("No links join these pages.")
         return
@@ -70,7 +70,7 @@ def _way(root: Path, out: Terminal, found: LinkGraph, way: list[str]) -> None:
         )
 
 
-def _shape(root: Path, out: Terminal, shape: Shape, titles: dict[str, str]) -> None:
+def _print_shape(root: Path, out: Terminal, shape: Shape, titles: dict[str, str]) -> None:
     def group(paths: list[str]) -> tuple[str, str]:
         names = "; ".join(titles[path] for path in paths[:_NAMED])
         return plural(len(paths), "page"), names + ("; …" if paths[_NAMED:] else "")

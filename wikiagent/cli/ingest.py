@@ -1,15 +1,12 @@
-"""`ingest`, `apply` and `gather`."""
+"""The `ingest` command."""
 
 from __future__ import annotations
 
-import json
-import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from wikiagent.api import Wiki
 from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_bytes, read_text
 from wikiagent.cli.terminal import Terminal, dim, green, place, plural, progress, red, yellow
@@ -17,15 +14,9 @@ from wikiagent.errors import WikiError
 from wikiagent.vault.names import stem
 
 if TYPE_CHECKING:
-    from wikiagent.operations.ingest.apply import Applied
-    from wikiagent.operations.ingest.gather import Gathered
     from wikiagent.operations.ingest.outcome import Ingested
 
 _LISTED = 30
-_NEXT = {
-    "conflict": "Another source gives another value. Both stay; see `wiki current {key}`.",
-    "proposed": "It has no effect until a person accepts it; see `wiki proposals`.",
-}
 
 
 def ingest(
@@ -111,59 +102,10 @@ def ingest(
     if done.brief and not run.as_json:
         # The brief goes to a model as it is printed, so it gets no footer.
         done = replace(done, op=None)
-    run.finish(done, _ingested, any(source.error for source in done.sources))
+    run.finish(done, _print_ingested, any(source.error for source in done.sources))
 
 
-def apply(
-    run: Run,
-    plan: Annotated[
-        str | None, Argument(metavar="PLAN", help="A JSON file, or - for standard input.")
-    ] = None,
-    schema: Annotated[bool, Option("--schema", help="Print a plan's JSON Schema.")] = False,
-    allow_secret: AllowSecret = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Check a plan that was written from `ingest --brief`, and land it.
-
-    Example:
-      wiki apply plan.json
-    """
-    if schema:
-        sys.stdout.write(json.dumps(Wiki.plan_schema(), indent=2) + "\n")
-    elif plan is None:
-        raise WikiError("usage", "Name the plan's file, or - for standard input.")
-    else:
-        applied = run.wiki.apply(read_text(plan), allow_secret=allow_secret, dry_run=dry_run)
-        run.finish(applied, _applied)
-
-
-def gather(
-    run: Run,
-    name: Annotated[str, Argument(metavar="NAME", help="A page, or what to make one about.")],
-    type: Annotated[
-        str | None, Option("--type", metavar="T", help="A new page's type: entity, concept, ...")
-    ] = None,
-    alias: Annotated[
-        list[str] | None, Option("--alias", metavar="NAME", help="Another name; repeatable.")
-    ] = None,
-    scope: Annotated[str | None, Option(metavar="PATH", help="Gather in this scope.")] = None,
-    private: Annotated[
-        bool, Option("--private", help="Gather from private sources, into a private page.")
-    ] = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Make or extend a page from everything already ingested.
-
-    Example:
-      wiki gather PostgreSQL --alias Postgres
-    """
-    gathered = run.wiki.gather(
-        name, type=type, aliases=alias or (), scope=scope, private=private, dry_run=dry_run
-    )
-    run.finish(gathered, _gathered)
-
-
-def _ingested(out: Terminal, done: Ingested) -> None:
+def _print_ingested(out: Terminal, done: Ingested) -> None:
     if done.brief:
         out.line(done.brief.text, wrap=False)
     elif not done.sources:
@@ -182,14 +124,16 @@ def _ingested(out: Terminal, done: Ingested) -> None:
         for warning in source.warnings:
             notes.setdefault(warning, []).append(source.input)
     for warning, inputs in notes.items():
-        out.line(yellow("note      "), f"{_some(inputs, 1 if len(inputs) > 3 else 3)}: {warning}")
+        out.line(
+            yellow("note      "), f"{_first_few(inputs, 1 if len(inputs) > 3 else 3)}: {warning}"
+        )
     if len(done.sources) > 1:
         counts = Counter(source.outcome for source in done.sources)
         out.line(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
     if done.created:
-        out.line("New pages: ", _some([stem(path) for path in done.created], _LISTED))
+        out.line("New pages: ", _first_few([stem(path) for path in done.created], _LISTED))
     if done.skipped:
-        out.line(dim(f"Skipped, though you can name them to try: {_some(done.skipped, 3)}"))
+        out.line(dim(f"Skipped, though you can name them to try: {_first_few(done.skipped, 3)}"))
     if done.proposals:
         out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
         out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
@@ -199,35 +143,6 @@ def _ingested(out: Terminal, done: Ingested) -> None:
         out.line(dim(f"Tokens: {done.tokens.input:,} in, {done.tokens.output:,} out"))
 
 
-def _applied(out: Terminal, done: Applied) -> None:
-    root = Path(done.vault)
-    if not done.changed:
-        out.line("The wiki already says all of that.")
-    for word, paths in (("made", done.created), ("updated", done.updated)):
-        for path in paths:
-            out.line(green(f"{word:10}"), place(root, path))
-    for name, path in done.redirected.items():
-        out.line(yellow("note      "), f"'{name}' was taken to mean {path}")
-    for claim in done.claims:
-        word = "proposed" if claim.state == "proposed" else claim.outcome
-        style = yellow if word in ("proposed", "conflict") else green
-        replaces = f", to replace {' and '.join(claim.supersedes)}" * bool(claim.supersedes)
-        said = f"{claim.key} = {claim.value} "
-        out.line(style(f"{word:9} "), said, dim(f"({claim.id}{replaces})"))
-        if word in _NEXT:
-            out.line(dim(_NEXT[word].format(key=claim.key)), indent=10)
-        if claim.similar:
-            out.line(yellow("note      "), f"{claim.key} is like {', '.join(claim.similar)}")
-    for warning in done.warnings:
-        out.line(yellow("note      "), warning)
-
-
-def _gathered(out: Terminal, done: Gathered) -> None:
-    words = {"added": "Made ", "updated": "Added to ", "unchanged": "Nothing new for "}
-    sources = plural(len(done.sources), "source")
-    out.line(words[done.outcome], place(Path(done.vault), done.path), f", from {sources}")
-
-
-def _some(names: list[str], count: int) -> str:
+def _first_few(names: list[str], count: int) -> str:
     more = f" and {len(names) - count:,} more" if len(names) > count else ""
     return ", ".join(names[:count]) + more

@@ -49,12 +49,12 @@ def init(
         actor=run.actor,
         dry_run=dry_run,
     )
-    run.finish(started, _started)
+    run.finish(started, _print_started)
 
 
-def _started(out: Terminal, started: Started) -> None:
+def _print_started(out: Terminal, started: Started) -> None:
     if started.found:
-        _adopted(out, started.found)
+        _print_adopted(out, started.found)
     elif started.created:
         out.line("Made a vault. Next, in its folder:")
         steps = [
@@ -74,14 +74,14 @@ def _started(out: Terminal, started: Started) -> None:
         out.line("Next: ", bold("wiki lint"), ", then ", bold("wiki lint --fix --dry-run"), ".")
 
 
-def _adopted(out: Terminal, found: Adopted) -> None:
+def _print_adopted(out: Terminal, found: Adopted) -> None:
     count = plural(sum(found.pages.values()), "page")
     out.line(bold(f"Adopted {count}"), " and changed none. wiki.toml records what was found:")
     rows = [
         (key, (path or "the whole vault") + ("" if key in found.existing else " (new)"))
         for key, path in found.layout.items()
     ]
-    types = [_type(found, type) for type in list(found.pages)[:_TYPES_LISTED]]
+    types = [_describe_type(found, type) for type in list(found.pages)[:_TYPES_LISTED]]
     renamed = [f"{theirs} for {ours}" for ours, theirs in found.properties.items()]
     rows += [
         ("types", ", ".join(types)),
@@ -92,7 +92,7 @@ def _adopted(out: Terminal, found: Adopted) -> None:
     out.table([(dim(key), value) for key, value in rows], 2)
 
 
-def _type(found: Adopted, type: str) -> str:
+def _describe_type(found: Adopted, type: str) -> str:
     folder = found.types.get(type)
     word = found.type_names.get(type, type) or "untyped"
     return f"{found.pages[type]:,} {word}" + (f" in {folder}/" if folder else "")

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def to_json(result: object) -> str:
-    """A result is a dataclass. A trailing `_` is dropped from a field's name, as in `from_`."""
+    """Return a result dataclass as JSON. A field's trailing `_`, as in `from_`, is dropped."""
     return json.dumps(result, default=_plain, ensure_ascii=False)
 
 

@@ -88,14 +88,14 @@ def lint(
         if format == "github":
             _annotate(out, root, report.findings)
         else:
-            _groups(out, root, repairs, limit, "would repair" if dry_run else "repaired")
-            _groups(out, root, report.findings, limit)
-        _summary(out, report)
+            _print_groups(out, root, repairs, limit, "would repair" if dry_run else "repaired")
+            _print_groups(out, root, report.findings, limit)
+        _print_summary(out, report)
 
     return run.finish(report, show, bool(report.errors or (strict and report.warnings)))
 
 
-def _groups(
+def _print_groups(
     out: Terminal, root: Path, items: Sequence[Finding | Repair], limit: int | None, done: str = ""
 ) -> None:
     groups = defaultdict(list)
@@ -124,7 +124,7 @@ def _groups(
         out.line()
 
 
-def _summary(out: Terminal, report: LintReport) -> None:
+def _print_summary(out: Terminal, report: LintReport) -> None:
     counts = f"{plural(report.errors, 'error')}, {plural(report.warnings, 'warning')}"
     verdict = (
         (red if report.errors else yellow)(counts) if report.findings else green("no findings")
@@ -134,14 +134,14 @@ def _summary(out: Terminal, report: LintReport) -> None:
 
 
 def _annotate(out: Terminal, root: Path, findings: list[Finding]) -> None:
-    """GitHub wants paths from the repository's top, which may be above the vault."""
+    """Print findings as GitHub annotations, with paths from the top of the repository."""
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
     for finding in findings:
         file = Path(os.path.relpath(root / finding.path, top)).as_posix()
-        file = _encoded(file).replace(":", "%3A").replace(",", "%2C")
+        file = _escape_for_github(file).replace(":", "%3A").replace(",", "%2C")
         where = f"file={file},line={finding.line},title={finding.rule}"
-        out.line(f"::{finding.severity} {where}::{_encoded(finding.message)}", wrap=False)
+        out.line(f"::{finding.severity} {where}::{_escape_for_github(finding.message)}", wrap=False)
 
 
-def _encoded(text: str) -> str:
+def _escape_for_github(text: str) -> str:
     return printable(text).replace("%", "%25").replace("\n", "%0A")

@@ -1,4 +1,4 @@
-"""How a command declares its parameters. They mean what typer's do, but cost no import."""
+"""Declares commands' parameters as typer's `Argument` and `Option` do, without its import."""
 
 import inspect
 from collections.abc import Callable
@@ -19,10 +19,11 @@ def _common(
     vault: Annotated[str | None, Option(metavar="DIR", help="The vault to use.")] = None,
     actor: Annotated[str | None, Option(metavar="NAME", help="Who is acting.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON document.")] = False,
-) -> None: ...
+) -> None:
+    """Declare the options that every command takes. Only the signature is used."""
 
 
 def parameters(command: Callable[..., None]) -> list[inspect.Parameter]:
-    """A command's own parameters, after its `Run`, and then those that all commands take."""
+    """Return a command's own parameters, after its `Run`, then those that all commands take."""
     _, *own = inspect.signature(command, eval_str=True).parameters.values()
     return [*own, *inspect.signature(_common).parameters.values()]

@@ -1,4 +1,4 @@
-"""The whole command line, on typer: help, completion, and what is wrong with a mistyped one."""
+"""Parses the command line with typer, for help, completion and the reporting of mistakes."""
 
 import inspect
 import re
@@ -18,7 +18,7 @@ _SHIELD = "\0"  # No real argument can hold it.
 
 
 def parse(arguments: list[str]) -> tuple[str, dict[str, Any]] | None:
-    """The command and its values. None if there was only help to print."""
+    """Return the command's name and its values, or None if there was only help to print."""
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
     first = "".join(arguments[:1])
@@ -40,6 +40,7 @@ def parse(arguments: list[str]) -> tuple[str, dict[str, Any]] | None:
 
 
 def application(names: Iterable[str]) -> Any:
+    """Build the typer program that has these commands."""
     names = list(names)
     app = typer.Typer(
         cls=_Overview,
@@ -63,7 +64,7 @@ def _top(
 
 
 def _collector(name: str, command: Callable[..., None]) -> Callable[..., Any]:
-    """A function with the command's parameters, declared for typer, that returns their values."""
+    """Return a function that declares the command's parameters to typer, and returns the values."""
 
     def collect(**values: Any) -> tuple[str, dict[str, Any]]:
         return name, {key: _unshielded(value) for key, value in values.items()}

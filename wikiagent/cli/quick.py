@@ -14,7 +14,7 @@ _NUMBER = (int, int | None)
 
 
 def read(command: Callable[..., None], words: list[str]) -> dict[str, Any] | None:
-    """The value of each parameter, or None if typer has to decide."""
+    """Return the value of each parameter, or None if typer has to decide."""
     declared = parameters(command)
     values = {p.name: p.default for p in declared if p.default is not p.empty}
     flags, positions = {}, []
@@ -44,14 +44,14 @@ def read(command: Callable[..., None], words: list[str]) -> dict[str, Any] | Non
             values[name] = given
         elif kind in _TEXTS:
             values[name] = [*(values.get(name) or ()), given]
-        elif kind in _NUMBER and _within(given, marker):
+        elif kind in _NUMBER and _is_allowed_number(given, marker):
             values[name] = int(given)
         else:
             return None
     return values if len(values) == len(declared) else None
 
 
-def _within(digits: str, marker: Argument) -> bool:
+def _is_allowed_number(digits: str, marker: Argument) -> bool:
     if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
         return False
     return "max" not in marker.settings and int(digits) >= int(marker.settings.get("min", 0))

@@ -25,6 +25,8 @@ AllowSecret = Annotated[
 
 
 class Run:
+    """What every command is given: the common options, the open wiki and the exit code."""
+
     def __init__(self, vault: str | None, actor: str | None, as_json: bool) -> None:
         self.vault = vault
         self.actor = actor
@@ -36,7 +38,7 @@ class Run:
         return Wiki.open(self.vault, actor=self.actor)
 
     def require_readable(self, name: str) -> None:
-        """An input file may be a page that the access matrix keeps from this actor."""
+        """Refuse an input file that is a page which the access matrix keeps from this actor."""
         vault = Vault(self.wiki.root, self.actor)
         if vault.settings.access.values:
             from wikiagent.catalog import reading
@@ -67,7 +69,7 @@ class Run:
 
 
 def read_bytes(name: str) -> bytes:
-    """A file named on the command line, or standard input for `-`."""
+    """Read a file named on the command line, or standard input for `-`."""
     try:
         if name == "-":
             data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)

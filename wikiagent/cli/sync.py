@@ -25,7 +25,7 @@ def sync(
       wiki sync
     """
     synced = run.wiki.sync(dry_run=dry_run)
-    run.finish(synced, _synced, attention=bool(synced.clashes))
+    run.finish(synced, _print_synced, attention=bool(synced.clashes))
 
 
 def merge_driver(
@@ -45,7 +45,7 @@ def merge_driver(
     run.finish(driven, lambda out, result: None, attention=not driven.clean)
 
 
-def _synced(out: Terminal, synced: Synced) -> None:
+def _print_synced(out: Terminal, synced: Synced) -> None:
     root = Path(synced.vault)
     verbs = ("Would commit", "Would pull") if synced.dry_run else ("Committed", "Pulled")
     for verb, paths in zip(verbs, (synced.committed, synced.pulled), strict=True):

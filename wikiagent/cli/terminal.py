@@ -1,4 +1,4 @@
-"""Text for a person. Whatever it is given stays text: no markup, and no control codes."""
+"""Prints for a person. What it is given stays text: no markup, and no control codes."""
 
 import re
 import sys
@@ -33,7 +33,7 @@ yellow = partial(Styled, style="yellow")
 
 
 def place(root: Path, path: str, line: int | None = None) -> Styled:
-    """`path:line`, which opens in Obsidian on a click in terminals that have links."""
+    """Return `path:line`, as a link that opens Obsidian in terminals that have links."""
     text = f"{path}:{line}" if line else path
     if "/." in path:
         return Styled(text, "cyan")
@@ -41,6 +41,7 @@ def place(root: Path, path: str, line: int | None = None) -> Styled:
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
+    """Return a count with its noun, such as `1 page` or `2,000 pages`."""
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
@@ -57,7 +58,7 @@ class Terminal:
             self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
 
     def line(self, *parts: Part, indent: int = 0, wrap: bool = True) -> None:
-        """Pass `wrap=False` for a command that may be copied."""
+        """Print one line. Pass `wrap=False` for a command that may be copied."""
         margin = " " * indent
         if self._console is None:
             text = "".join(map(_plain, parts))
@@ -67,10 +68,10 @@ class Terminal:
             # What runs over stays under its bullet, or inside its quotation.
             lead = re.match(_LIST_OR_QUOTE, row.plain[:20])
             start = lead.end() if lead and wrap else 0
-            self._hang(_styled([margin]) + row[:start], row[start:], wrap)
+            self._print_hanging(_styled([margin]) + row[:start], row[start:], wrap)
 
     def table(self, rows: Sequence[Sequence[Part]], indent: int = 0) -> None:
-        """Aligned columns. The last wraps under itself, or goes below if it has little room."""
+        """Print aligned columns. The last wraps under itself, or goes below if room is short."""
         measure: Callable[[str], int] = len
         if self._console:
             from rich.cells import cell_len as measure
@@ -83,14 +84,16 @@ class Terminal:
             if self._console is None:
                 self.line("".join(map(_plain, [*padded, last])).rstrip(), indent=indent)
             elif self._console.width - before >= min(widths[-1], _NARROWEST):
-                self._hang(_styled([" " * indent, *padded]), _styled([last]), quoted=False)
+                self._print_hanging(_styled([" " * indent, *padded]), _styled([last]), quoted=False)
             else:
                 self.line(*(part for cell in cells for part in (cell, "  ")), indent=indent)
                 if _plain(last):
                     self.line(last, indent=indent + 2)
 
-    def _hang(self, lead: "Text", text: "Text", wrap: bool = True, quoted: bool = True) -> None:
-        """Prints `text` after `lead`, and its further rows as far in."""
+    def _print_hanging(
+        self, lead: "Text", text: "Text", wrap: bool = True, quoted: bool = True
+    ) -> None:
+        """Print `text` after `lead`, with its further rows indented as far."""
         assert self._console
         width = max(self._console.width - lead.cell_len, 1)
         under = re.sub("[^>]", " ", lead.plain) if quoted else " " * lead.cell_len

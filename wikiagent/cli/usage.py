@@ -14,7 +14,7 @@ _CALL = re.compile(r"(?:^|[;&|]|\$ )\s*wiki +([a-z][\w-]*)([^\n;&|#]*)", re.MULT
 
 
 def misuses(text: str) -> list[str]:
-    """Each command or flag, in the text's code, that this version does not have."""
+    """Return each command or flag, in the text's code, that this version does not have."""
     found = []
     for block, span, indented in _CODE.findall(text):
         code = _QUOTED.sub(

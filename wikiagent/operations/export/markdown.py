@@ -9,6 +9,7 @@ import frontmatter
 from wikiagent.markdown.escape import inline
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import Publication, PublishedPage
+from wikiagent.vault.names import folded
 
 _LISTS = ("tags", "aliases")
 _TEXTS = ("created", "updated", "author", "published", "url", "key", "value", "scope")
@@ -17,7 +18,7 @@ _TEXTS = ("created", "updated", "author", "published", "url", "key", "value", "s
 def files(publication: Publication) -> Iterator[tuple[str, bytes]]:
     linker = linker_for(publication)
     yield from pages(publication, linker)
-    taken = {place.casefold() for place in linker.places.values()}
+    taken = {folded(place) for place in linker.places.values()}
     name = "index.md"
     while name in taken:
         name = f"_{name}"

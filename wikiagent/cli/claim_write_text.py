@@ -1,4 +1,4 @@
-"""What recording, settling and proving did, for a person."""
+"""Prints the results of the commands that write claims, verdicts and relations."""
 
 from __future__ import annotations
 
@@ -7,8 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wikiagent.cli.claim_text import command, period, sides, state, subject, ways_to_resolve
-from wikiagent.cli.terminal import Terminal, bold, dim, green, place, plural, red, yellow
+from wikiagent.cli.claim_text import (
+    period,
+    print_command,
+    print_sides,
+    print_ways_to_resolve,
+    state,
+    subject,
+)
+from wikiagent.cli.terminal import Terminal, bold, dim, place, plural, yellow
 from wikiagent.markdown.escape import one_line
 
 if TYPE_CHECKING:
@@ -17,12 +24,11 @@ if TYPE_CHECKING:
     from wikiagent.operations.claims.claim import Claimed
     from wikiagent.operations.claims.relate import Related
     from wikiagent.operations.claims.verdicts import Ruled
-    from wikiagent.prove import Proof
 
 _LISTED = 10
 
 
-def claimed(out: Terminal, done: Claimed) -> None:
+def print_claimed(out: Terminal, done: Claimed) -> None:
     claim = done.claim
     words = {"unchanged": "Already recorded: ", "corroborated": "Corroborated: "}
     word = words.get(done.outcome, "Proposed: " if claim.state == "proposed" else "Recorded: ")
@@ -39,16 +45,16 @@ def claimed(out: Terminal, done: Claimed) -> None:
         out.line(yellow("No value is in force now: "), "what it replaced does not come back.")
     if done.rivals:
         out.line("It is in ", state("conflict"), " with:")
-        sides(out, Path(done.vault), done.rivals)
+        print_sides(out, Path(done.vault), done.rivals)
         if not done.dry_run:
-            ways_to_resolve(out, [*done.rivals, claim])
+            print_ways_to_resolve(out, [*done.rivals, claim])
     elif claim.state == "proposed" and not done.dry_run:
         out.line("It has no effect until it is accepted:")
-        command(out, "accept", claim.id)
+        print_command(out, "accept", claim.id)
     for other in done.overrides[:_LISTED]:
         how = f"To change that, pass --scope {other.scope} --supersedes {other.id}"
         out.line(yellow(f"In {other.scope} it stays {one_line(other.value, 80)}. "), how)
-    _dependants(out, done.dependants)
+    _print_dependants(out, done.dependants)
     if done.similar:
         out.line(yellow("A new key. Similar ones exist: "), ", ".join(done.similar[:_LISTED]))
         out.line("If it is the same thing, use that key, or add [claims.aliases] to wiki.toml.")
@@ -56,7 +62,7 @@ def claimed(out: Terminal, done: Claimed) -> None:
         out.line(f"To record it only if nothing changes meanwhile, add --expect {done.token}")
 
 
-def batch(out: Terminal, done: ClaimBatch) -> None:
+def print_batch(out: Terminal, done: ClaimBatch) -> None:
     counts = Counter(line.outcome for line in done.claims)
     parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
     out.line(bold(plural(len(done.claims), "claim")), f": {parts}")
@@ -64,7 +70,7 @@ def batch(out: Terminal, done: ClaimBatch) -> None:
         out.line("See the conflicts with `wiki conflicts`.")
 
 
-def ruled(out: Terminal, done: Ruled) -> None:
+def print_ruled(out: Terminal, done: Ruled) -> None:
     if not done.rulings:
         out.line("There are no proposals.")
     for ruling in done.rulings:
@@ -76,33 +82,17 @@ def ruled(out: Terminal, done: Ruled) -> None:
     for answer in done.answers[:_LISTED]:
         now = {"conflict": "in conflict", "unknown": "unknown"}.get(answer.state, answer.value)
         out.line(f"Now {subject(answer)} is ", bold(now or ""))
-    _dependants(out, done.dependants)
+    _print_dependants(out, done.dependants)
 
 
-def related(out: Terminal, done: Related) -> None:
+def print_related(out: Terminal, done: Related) -> None:
     root = Path(done.vault)
     word = {"added": "Recorded: ", "proposed": "Proposed: ", "unchanged": "Already recorded: "}
     pages = (place(root, done.page), f" {done.relation} ", place(root, done.other))
     out.line(word[done.outcome], *pages, dim(f" (proposal {done.id})" if done.id else ""))
 
 
-def proof(out: Terminal, done: Proof) -> None:
-    for case in done.cases:
-        out.line(green("ok    ") if case.passed else red("FAIL  "), case.title)
-        for check in case.checks:
-            if not check.passed:
-                seen = f"{check.name}: expected {check.expected!r}, observed {check.observed!r}"
-                out.line(red(seen), indent=6)
-        for line in case.story:
-            out.line(dim(line), indent=6)
-    checks = [check for case in done.cases for check in case.checks]
-    failed = sum(not check.passed for check in checks)
-    total = f"{plural(len(checks), 'check')} in {plural(len(done.cases), 'case')}"
-    out.line()
-    out.line(red(f"{failed} of {total} failed.") if failed else bold(f"All {total} passed."))
-
-
-def _dependants(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
+def _print_dependants(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
     if claims:
         out.line(yellow("What rested on this now needs review:"))
     for claim in claims[:_LISTED]:
