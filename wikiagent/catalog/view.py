@@ -368,22 +368,14 @@ class View:
             known = dict(self._db.execute("SELECT path, sha FROM files WHERE sha IS NOT NULL"))
         bases = {path: known[path] for path in paths if path in known and path not in self._hidden}
         bases |= self.shas(path for path in paths if path not in known)
-        values: dict[str, T] = self.derived.get(name, bases)
-        missing = [path for path in bases if path not in values]
-        fresh = dict(zip(missing, spread(function, self.texts(missing), len(missing)), strict=True))
-        self.derived.put(name, [(path, bases[path], value) for path, value in fresh.items()])
-        return {
-            path: values[path] if path in values else fresh[path] for path in paths if path in bases
-        }
+        values = self.derived.memo(
+            name, bases, lambda missing: spread(function, self.texts(missing), len(missing))
+        )
+        return {path: values[path] for path in paths if path in bases}
 
     def memo(self, name: str, basis: str, compute: Callable[[], T], item: str = "") -> T:
         """`compute()`, remembered while `basis` is the same. `basis` must cover what is hidden."""
-        stored = self.derived.get(name, {item: basis})
-        if item in stored:
-            return stored[item]  # type: ignore[no-any-return]
-        value = compute()
-        self.derived.put(name, [(item, basis, value)])
-        return value
+        return self.derived.memo(name, {item: basis}, lambda _: [compute()])[item]
 
     def texts(self, paths: Iterable[str]) -> Iterator[str]:
         """Like `text`, but empty for a file that is missing or unreadable."""

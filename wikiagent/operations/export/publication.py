@@ -19,6 +19,7 @@ from wikiagent.catalog.visibility import (
 from wikiagent.claims import report
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.state_types import PassageState
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.markdown.frontmatter import strings
@@ -48,7 +49,7 @@ class PublishedPage(NamedTuple):
     title: str
     summary: str
     updated: str
-    state: str
+    state: PassageState
 
     @property
     def is_record(self) -> bool:
@@ -93,7 +94,7 @@ class Publication:
     def histories(self) -> list[list[report.ClaimInfo]]:
         """The claims of each key and scope, oldest first."""
         ledger = self.ledger
-        slots = (slot for key in sorted(ledger.all_keys()) for slot in ledger.slots(key))
+        slots = (slot for key in sorted(ledger.all_keys()) for slot in ledger.slots_of_key(key))
         return [found for slot in slots if (found := report.history(ledger, *slot.address))]
 
     @cached_property
@@ -130,10 +131,10 @@ class Publication:
 
     def standing(self, path: str) -> tuple[str, list[str]]:
         """For a page that is not current: what to tell its reader, and the pages to see instead."""
-        state, relations = self.entries[path].state, self.ledger.pages
+        state, relations = self.entries[path].state, self.ledger.relations
         if claim := self._claims.get(path):
             ids = claim.superseded_by if state == "superseded" else claim.contradicted_by
-            others = [found[1].claim.path for found in map(self.ledger.find, ids) if found]
+            others = [found[1].claim.path for found in map(self.ledger.claim_by_id, ids) if found]
         else:
             others = relations.successors(path) if state == "superseded" else relations.rivals(path)
         others = [other for other in others if other in self.entries]
@@ -184,7 +185,7 @@ class Publication:
             updated=page.updated[:10] if re.match(r"\d{4}-\d\d-\d\d", page.updated) else "",
             state=claim.state
             if (claim := self._claims.get(page.path))
-            else self.ledger.pages.state(page.path),
+            else self.ledger.relations.state(page.path),
         )
 
 
