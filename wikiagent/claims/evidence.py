@@ -1,4 +1,4 @@
-"""Which claims a file's lines back or cite, and so what state a passage is in."""
+"""Finds the claims that a file's lines back or cite, and from them the state of a passage."""
 
 import re
 from dataclasses import dataclass
@@ -34,12 +34,8 @@ class Mark:
     judged: JudgedClaim
 
     @property
-    def standing(self) -> JudgedClaim:  # OLD NAME
-        return self.judged
-
-    @property
     def state(self) -> PassageState:
-        """The claim's state; but words that a live claim restates are not outdated."""
+        """The claim's state or, if it was superseded by a restatement, that of the restatement."""
         judged = self.judged
         if self.slot.problems:
             return "review"
@@ -95,6 +91,7 @@ def mentions(text: str, value: str) -> bool:
 
 
 def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> list[Mark]:
+    """Mark the lines of a source that its claims quote, or that hold an unquoted claim's value."""
     source = source_at(ledger.view, owner)
     backers = ledger.backers(owner)
     versions = [v for v in source.versions if path in (v.raw, v.text)] if source else []
@@ -113,6 +110,7 @@ def _in_source(ledger: Ledger, owner: str, path: str, first: int, last: int) -> 
 
 
 def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
+    """Mark the lines of a page that link a claim, or repeat one from a source it cites."""
     view = ledger.view
     found, cited = [], {path: set[int]()} if source_at(view, path) else {}
     listed = set[str]()
@@ -163,4 +161,5 @@ def _retells(line: str, meta: dict[str, Any]) -> bool:
 
 
 def _says(line: str, value: str) -> bool:
+    """Whether a line has the value, apart from the citation at its end."""
     return mentions(without_closing_link(line), value)

@@ -11,7 +11,7 @@ from wikiagent.claims.doubts import Doubts
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.record import Address, Claim, Record
 from wikiagent.claims.record_index import RecordIndex
-from wikiagent.claims.relations import Relations, page_of
+from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot
 from wikiagent.claims.unrestricted import UnrestrictedLedger
 
@@ -103,23 +103,6 @@ class Ledger(UnrestrictedLedger):
             paths = [path for sha in shas for path in self.view.having("source_sha256", sha)]
             self._backers[source] = {path: self.view.meta(path) for path in paths}
         return self._backers[source]
-
-    slot = exact_slot  # OLD NAME
-    slots = slots_of_key  # OLD NAME
-    answer = nearest_slot  # OLD NAME
-    find = claim_by_id  # OLD NAME
-    at = claim_at  # OLD NAME
-    locate = UnrestrictedLedger.unrestricted_claim  # OLD NAME
-    source = UnrestrictedLedger.unrestricted_source  # OLD NAME
-    quotable = UnrestrictedLedger.unrestricted_text  # OLD NAME
-
-    @property
-    def register(self) -> RecordIndex:  # OLD NAME
-        return self.record_index
-
-    @property
-    def pages(self) -> Relations:  # OLD NAME
-        return self.relations
 
     def _by_path(self, key: str) -> dict[str, Record]:
         if key not in self._paths:

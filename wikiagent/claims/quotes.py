@@ -86,7 +86,7 @@ class Quotable:
 
 
 def _features(text: str) -> set[str]:
-    """Runs of letters, which survive inflection and need no spaces between words."""
+    """Return the text's runs of letters, which survive inflection and need no word breaks."""
     return {
         word[at : at + size]
         for word in _WORD.findall(unicodedata.normalize("NFC", text).lower())
@@ -100,8 +100,10 @@ def _runs_on(line: str, following: str) -> bool:
 
 
 def _densest(text: str, wanted: set[str], width: int) -> str:
+    """Return the `width` characters of the text that have most of the wanted features."""
     if len(text) <= width:
         return text
     starts = range(0, len(text), width // 4)
     at = max(starts, key=lambda start: len(wanted & _features(text[start : start + width])))
-    return "…" * (at > 0) + text[at : at + width] + "…" * (at + width < len(text))
+    before, after = "…" if at > 0 else "", "…" if at + width < len(text) else ""
+    return before + text[at : at + width] + after

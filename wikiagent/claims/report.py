@@ -175,7 +175,7 @@ def in_force(ledger: Ledger, scope: str | None = None) -> list[Current]:
 
 
 def previous(slot: Slot) -> list[JudgedClaim]:
-    """What the live claims replaced, looking through restatements; else what ended last."""
+    """Return what the live claims replaced, skipping restatements; else what ended last."""
     if not slot.live:
         ended = [s for s in slot.history if s.state in ("superseded", "expired", "retracted")]
         return [max(reversed(ended), key=lambda s: s.end)] if ended else []

@@ -99,10 +99,6 @@ class Slot:
         agreed = len({judged.claim.folded for judged in self.live}) == 1
         return self.live[-1].claim.value if agreed and not self.problems else None
 
-    @property
-    def standings(self) -> tuple[JudgedClaim, ...]:  # OLD NAME
-        return self.history
-
     def upholders(self, claim: Claim) -> list[JudgedClaim]:
         """The live claims that say what this one says: itself, or its restatements."""
         return [judged for judged in self.live if judged.claim.folded == claim.folded]

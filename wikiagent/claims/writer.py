@@ -24,16 +24,18 @@ _STATEMENTS_PER_NOTE = 200
 
 
 def stated(claim: Claim) -> str:
-    """The words that a note gives to a claim with no other source."""
+    """Return the sentence that a note gives to a claim with no other source."""
     return inline(page.statement(claim.key, claim.scope, claim.value).removesuffix(".") + ".")
 
 
 def record_link(change: Change, path: str, id: str) -> str:
-    """A link that carries the id in its text, so that it outlives any renaming."""
+    """Return a link to a record that has its id in the text, so that it outlives renaming."""
     return change.link(path, "" if stem(path).endswith(f"-{id}") else id)
 
 
 class Writer:
+    """Collects new claims and verdicts, and writes their pages into a change."""
+
     def __init__(self, change: Change, ledger: Ledger) -> None:
         self._change, self._ledger = change, ledger
         self._claims: dict[str, Claim] = {}
@@ -104,18 +106,18 @@ class Writer:
         return {claim.id for claims in scopes.values() for claim in claims}
 
     def _note(self, claims: list[Claim]) -> tuple[str, str]:
+        """Return the title and the text of the note that states these claims."""
         first, change = claims[0], self._change
         subject = one_line(first.key, 60) + (" and more" if claims[1:] else "")
         lines = [c.quote + (f" Reason: {inline(c.reason)}" if c.reason else "") for c in claims]
         # The id keeps two clones that note the same thing from making the same file.
         head = f"Stated by {inline(first.by)} at {first.recorded}, for claim {first.id}"
         head += f" and {len(claims) - 1} more." if claims[1:] else "."
-        return f"Note on {subject}, {change.today} {first.id[:4]}", "\n\n".join(
-            [*lines, head]
-        ) + "\n"
+        title = f"Note on {subject}, {change.today} {first.id[:4]}"
+        return title, "\n\n".join([*lines, head]) + "\n"
 
     def _judge_new_claims(self) -> dict[str, JudgedClaim]:
-        """The new claims as their own slots have them, so that most mirrors are right at once."""
+        """Judge the new claims within their slots, so that most mirrors are right at once."""
         ledger = self._ledger
         added: dict[Address, list[Claim | Verdict]] = defaultdict(list)
         new: list[Claim | Verdict] = [*self._claims.values(), *(v for v, _ in self._verdicts)]

@@ -164,6 +164,7 @@ def _owned(layout: Layout, path: str) -> tuple[str, str] | None:
 
 def _folded(subject: Subject) -> Subject:
     path, type, scope, doubtful = subject
+    # Wider than `scopes.identity` in case: a rule about Straße must go on covering STRASSE.
     return Subject(folded(path), folded(type), folded(_tidy(scope)), doubtful)
 
 

@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 
 class Sources:
-    """Files are read when this is made, before the lock is taken, and added by `page`."""
+    """The sources that some drafts name.
+
+    Files are read when this is made, before the lock is taken. `add_to` puts them into the change.
+    """
 
     def __init__(self, vault: Vault, drafts: Iterable[ClaimDraft], *, allow_secret: bool) -> None:
         self._found: dict[tuple[str | None, str], str | Incoming | WikiError] = {}
@@ -48,6 +51,7 @@ class Sources:
                 self._found[name] = add_source(change, found).page
 
     def page(self, draft: ClaimDraft) -> str:
+        """Return the page of a draft's source, or raise the error met in looking for it."""
         found = self._found[draft.source, draft.scope]
         if isinstance(found, WikiError):
             raise found
@@ -75,6 +79,7 @@ class Sources:
 
 
 def notes(change: Change) -> FileNote:
+    """Return the function with which a drafter files the actor's statement as a source."""
     return partial(_file_note, change)
 
 
