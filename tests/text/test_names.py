@@ -74,3 +74,10 @@ def test_close_matches_come_best_first():
 )
 def test_a_question_and_a_vault_get_the_same_language(text, code):
     assert guess_languages(text) == vault_languages([text]) == [code]
+
+
+def test_lint_takes_the_same_name_for_a_duplicate(wiki):
+    for name in ("Policy", "Policies", "Kraków", "Krakow", "v1.2", "v12"):
+        wiki.write(f"wiki/topics/{name}.md", "Some text.\n")
+    findings = wiki.json("lint", "--rule", "duplicate-page")["findings"]
+    assert {each["path"] for each in findings} == {"wiki/topics/Kraków.md", "wiki/topics/Policy.md"}

@@ -18,6 +18,7 @@ from wikiagent.errors import Refused, WikiError
 from wikiagent.vault import disk, journal, lock
 from wikiagent.vault.edit import Edit, changed_meanwhile
 from wikiagent.vault.journal import FOLDER, HEAD, JOURNAL, STAGED, Step
+from wikiagent.vault.names import folded
 
 LOCK_SECONDS = 60.0
 
@@ -49,10 +50,10 @@ def transact(
 ) -> None:
     """Lands `edits` under the lock. The file `log` goes last, as an append where it can."""
     # Deletions go first only for a rename by letter case, which some systems see as one file.
-    created = {path.casefold() for path, edit in edits.items() if edit.before is None}
+    created = {folded(path) for path, edit in edits.items() if edit.before is None}
     order = sorted(
         edits,
-        key=lambda p: (p == log, edits[p].after is None and (-1 if p.casefold() in created else 1)),
+        key=lambda p: (p == log, edits[p].after is None and (-1 if folded(p) in created else 1)),
     )
     staged = root / STAGED
     made: list[Path] = []

@@ -89,7 +89,11 @@ class PageNames:
 
 
 def _spelling(name: str) -> str:
-    """Equal for `Itô's lemma` and `itos-lemma`, but not for `1.2` and `12`, or `a n` and `an`."""
+    """Return a form that is equal for `Itô's lemma` and `itos-lemma`, but not `1.2` and `12`.
+
+    It is stricter than `name_key`, because `--fix` rewrites links by it without asking, and a
+    link to `Windows` does not mean the page `Window`.
+    """
     if not name.isascii():
         name = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", name))
     return (
@@ -103,7 +107,10 @@ def _around(keys: list[str], key: str) -> list[str]:
 
 
 def _distance(a: str, b: str) -> int | None:
-    """How much of the longer name is not in a shared start or end, if that is little."""
+    """Return how much of the longer name is not in a shared start or end, if that is little.
+
+    The edit hook runs this, and has no time to import the library behind `close_matches`.
+    """
     shorter, longer = sorted((len(a), len(b)))
     if shorter * 2 < longer:
         return None

@@ -8,6 +8,8 @@ from wikiagent import hook_state, listing
 
 
 class Project:
+    """The project around a folder: its repository if any, its name, and its scope in the wiki."""
+
     def __init__(self, folder: str, vault: str, state: str | None = None) -> None:
         self.began = folder
         above = hook_state.upwards(folder)

@@ -43,21 +43,22 @@ class Merged(Written):
 
 
 def merge(vault: Vault, name: str, into: str, *, dry_run: bool) -> Merged:
+    """Fold the page `name` into the page `into`, and point its links there."""
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
-        old, host = _page(view, name), _page(view, into)
-        _check(view, old, host)
+        old, host = _mergeable_page(view, name), _mergeable_page(view, into)
+        _check_pair(view, old, host)
         text, host_text = (view.whole.text(page.path) or "" for page in (old, host))
         repeats = nest.body_of(text).split() in ([], nest.body_of(host_text).split())
-        repeats = repeats and not _differs(view, old, host)
+        repeats = repeats and not _links_differ(view, old, host)
         anchors = str if repeats else nest.anchors(text, old.title, host_text)
         links = repoint(change, old.path, host.path, anchors, merging=True)
 
         text = change.view.whole.text(old.path) or ""
         change.delete(old.path)
-        before = _reached(change.view.whole, host.path, text)
-        differing = _join(change, old, host, text, repeats)
-        if not before <= _reached(change.view.whole, host.path, ""):
+        before = _linked_files(change.view.whole, host.path, text)
+        differing = _draft_joined_page(change, old, host, text, repeats)
+        if not before <= _linked_files(change.view.whole, host.path, ""):
             raise WikiError(
                 "bad-page",
                 f"{host.path} ends in an open comment or formula, which would swallow the text "
@@ -67,7 +68,8 @@ def merge(vault: Vault, name: str, into: str, *, dry_run: bool) -> Merged:
     return Merged(**vars(written), old=old.path, path=host.path, links=links, differing=differing)
 
 
-def _page(view: View, name: str) -> Page:
+def _mergeable_page(view: View, name: str) -> Page:
+    """Return the page that a name means, or refuse one that cannot be merged."""
     path = own_file(view, name)
     page = view.page(path)
     if not page or page.kind != "page":
@@ -81,7 +83,8 @@ def _page(view: View, name: str) -> Page:
     return page
 
 
-def _check(view: View, old: Page, host: Page) -> None:
+def _check_pair(view: View, old: Page, host: Page) -> None:
+    """Refuse a merge that would lose a source's page, or show text to more readers."""
     if old.path == host.path:
         raise WikiError("usage", f"Both names mean {old.path}. Name two pages.")
     if source_at(view, old.path):
@@ -111,8 +114,8 @@ def _check(view: View, old: Page, host: Page) -> None:
         )
 
 
-def _differs(view: View, old: Page, host: Page) -> bool:
-    """The same words may link different pages from another folder."""
+def _links_differ(view: View, old: Page, host: Page) -> bool:
+    """Tell whether the pages link different files, as the same words can from two folders."""
     first, second = (
         [edge.dest for edge in view.whole.links_from(page.path) if not edge.prop and edge.target]
         for page in (old, host)
@@ -120,13 +123,16 @@ def _differs(view: View, old: Page, host: Page) -> bool:
     return bool(first) and first != second
 
 
-def _reached(view: View, path: str, text: str) -> set[str | None]:
-    """The other files that a page links, together with those that `text` would from there."""
+def _linked_files(view: View, path: str, text: str) -> set[str | None]:
+    """Return the other files that a page links, and those that `text` would link from there."""
     dests = {edge.dest for edge in view.links_from(path)}
     return (dests | {view.resolve(link.target, path) for link in scan(text).links}) - {path, None}
 
 
-def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> list[str]:
+def _draft_joined_page(
+    change: Change, old: Page, host: Page, text: str, repeats: bool
+) -> list[str]:
+    """Add the old page's text and properties to the host. Return the properties that differ."""
     view, settings = change.view.whole, change.settings
     joined = view.text(host.path) or ""
     ours, theirs = view.meta(host.path), frontmatter.read(text).data
@@ -170,7 +176,7 @@ def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> li
     if not repeats:
         joined = sections.append(joined, None, nest.nested(text, old.title, joined))
     if differing:
-        lines = [f"- {inline(k)}: {', '.join(_shown(v))}" for k, v in differing.items()]
+        lines = [f"- {inline(k)}: {', '.join(_as_markdown(v))}" for k, v in differing.items()]
         lead = f"Properties of {inline(old.title)} before it was merged:"
         joined = sections.append(joined, None, "\n".join([lead, "", *lines]))
     joined = _with_comments(_with_copies(joined, text, copied), text)
@@ -179,17 +185,17 @@ def _join(change: Change, old: Page, host: Page, text: str, repeats: bool) -> li
 
 
 def _is_list(name: str, *values: Any) -> bool:
-    flat = all(isinstance(v, str) for value in values for v in _listed(value))
+    flat = all(isinstance(v, str) for value in values for v in _as_list(value))
     listed = any(isinstance(value, list) for value in values)
     return flat and (listed or name in ("sources", "tags", *PAGE_RELATIONS))
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
 def _union(view: View, path: str, name: str, values: list[str]) -> list[str]:
-    """Each value once. A page neither replaces nor contradicts itself."""
+    """Return each value once, leaving out a relation of the page to itself."""
     kept: dict[object, str] = {}
     for value in values:
         dest, link = view.follow(value, path), parse_link(value)
@@ -205,20 +211,20 @@ def _new_aliases(old: Page, host: Page, theirs: Any, ours: Any) -> list[str]:
     return [name for key, name in reversed(names.items()) if key not in known]
 
 
-def _shown(value: Any) -> Iterator[str]:
-    """A property's values as Markdown in which only what was a link is one."""
+def _as_markdown(value: Any) -> Iterator[str]:
+    """Yield a property's values as Markdown, in which only what was a link is one."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield f"{inline(key)}: {', '.join(_shown(inner))}"
+            yield f"{inline(key)}: {', '.join(_as_markdown(inner))}"
     elif isinstance(value, list):
         for inner in value:
-            yield from _shown(inner)
+            yield from _as_markdown(inner)
     else:
         yield value.strip() if parse_link(value) else inline(value)
 
 
 def _with_copies(host: str, text: str, keys: list[str]) -> str:
-    """Copies properties as they were typed, so that a number stays a number."""
+    """Return `host` with these properties of `text`, as typed, so that a number stays a number."""
     if not keys:
         return host
     front = frontmatter.read(text)
@@ -237,7 +243,7 @@ def _with_copies(host: str, text: str, keys: list[str]) -> str:
 
 
 def _with_comments(host: str, text: str) -> str:
-    """A comment among the properties is a person's text too."""
+    """Return `host` with the comments from the frontmatter of `text`, which a person wrote."""
     ours, theirs = (
         _COMMENT.findall(page[: frontmatter.read(page).body_start]) for page in (host, text)
     )
@@ -246,7 +252,7 @@ def _with_comments(host: str, text: str) -> str:
 
 
 def _with_lines(host: str, lines: list[str]) -> str:
-    """Adds them at the end of the frontmatter."""
+    """Return `host` with these lines at the end of its frontmatter."""
     newline = frontmatter.newline_of(host)
     whole = host if frontmatter.bounds(host) else f"---{newline}---{newline}{host}"
     end = (frontmatter.bounds(whole) or (0, 0, 0))[1]
@@ -254,4 +260,4 @@ def _with_lines(host: str, lines: list[str]) -> str:
 
 
 def _flat(value: Any) -> str | list[str]:
-    return value if isinstance(value, str) else list(_shown(value))
+    return value if isinstance(value, str) else list(_as_markdown(value))

@@ -30,6 +30,8 @@ _PLAIN_PROPERTIES = ("title", "summary", "tags", "aliases", "sources", "scope", 
 
 
 class Note(NamedTuple):
+    """The text to save, the page that it goes to, and the options of `save`."""
+
     text: str
     to: str
     type: str | None = None
@@ -54,9 +56,10 @@ class Saved(Written):
 
 
 def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Saved:
-    note = _checked(note, allow_secret)
+    """Add a note to the page that it names, or to a new page."""
+    note = _check_note(note, allow_secret)
     with writing(vault, dry_run=dry_run) as change:
-        known = _chosen(change.view, note)
+        known = _existing_target(change.view, note)
         if known and vault.layout.kind(known) == "page":
             path = known
             _extend(change, path, note)
@@ -71,7 +74,9 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
         unresolved = sorted({e.target for e in links if e.dest is None})
         near = {p for name in unresolved[:_MOST_SUGGESTIONS] for p in similar(view, name, 1)}
         scope = scope_of(view, path)
-        foreign = {e.dest for e in links if e.dest and _apart(scope, scope_of(view, e.dest))}
+        foreign = {
+            e.dest for e in links if e.dest and _scopes_unrelated(scope, scope_of(view, e.dest))
+        }
         written = land(change, "save", stem(path))
     return Saved(
         **vars(written),
@@ -84,8 +89,8 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
     )
 
 
-def _chosen(view: View, note: Note) -> str | None:
-    """The file that `to` means, or None if the note's scope needs a page of its own."""
+def _existing_target(view: View, note: Note) -> str | None:
+    """Return the file that `to` means, or None if the note needs a new page."""
     wanted = folded(note.scope or "")
     named = view.named(note.to) if wanted else []
     if named and all(scope_of(view, path) != wanted for path in named):
@@ -100,11 +105,13 @@ def _chosen(view: View, note: Note) -> str | None:
     return known
 
 
-def _apart(one: str, other: str) -> bool:
+def _scopes_unrelated(one: str, other: str) -> bool:
+    """Tell whether neither scope contains the other."""
     return one not in levels(other) and other not in levels(one)
 
 
-def _checked(note: Note, allow_secret: bool) -> Note:
+def _check_note(note: Note, allow_secret: bool) -> Note:
+    """Refuse a note that cannot be saved. Return it with its text, tags and scope tidied."""
     if len(note.text) > MAX_TEXT_CHARS:
         raise WikiError("too-large", f"The text is over {MAX_TEXT_CHARS:,} characters; ingest it.")
     text = printable(note.text).strip("\n").rstrip()
@@ -126,6 +133,7 @@ def _checked(note: Note, allow_secret: bool) -> Note:
 
 
 def _extend(change: Change, path: str, note: Note) -> None:
+    """Add the note to an existing page, unless the page already has those words."""
     view = change.view
     page, meta, text = view.page(path), view.meta(path), view.text(path) or ""
     assert page
@@ -138,19 +146,20 @@ def _extend(change: Change, path: str, note: Note) -> None:
     if note.private and page.privacy != "private":
         properties["private"] = True
     heading = inline(note.section) if note.section else None
-    body, given = _own_frontmatter(note.text)
+    body, given = _split_frontmatter(note.text)
     # Properties that the page has already, as when one file is saved twice, add nothing.
     known = all(
         frontmatter.strings(meta.get(k)) == frontmatter.strings(v) for k, v in given.items()
     )
-    addition = body if known else _fenced(note.text)
+    addition = body if known else _fence_frontmatter(note.text)
     if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
         text = sections.append(text, heading, addition)
     change.revise(path, text, properties)
 
 
 def _create(change: Change, note: Note) -> str:
-    body, given = _own_frontmatter(note.text)
+    """Draft a new page from the note, and return its path."""
+    body, given = _split_frontmatter(note.text)
     folder, title, type = _place(change, note.to, note.type or given.pop("type", None))
     properties = {
         **given,
@@ -169,8 +178,8 @@ def _create(change: Change, note: Note) -> str:
     return change.create(type, title, summary, body, properties, path=path)
 
 
-def _own_frontmatter(text: str) -> tuple[str, dict[str, Any]]:
-    """A whole page may be saved; its common properties then become the new page's."""
+def _split_frontmatter(text: str) -> tuple[str, dict[str, Any]]:
+    """Return the note's body and the properties that a page may take from its frontmatter."""
     front = frontmatter.read(text + "\n")
     if not front.present or front.error or not front.data:
         return text, {}
@@ -178,12 +187,12 @@ def _own_frontmatter(text: str) -> tuple[str, dict[str, Any]]:
     flat = all(frontmatter.strings(v) == (v if isinstance(v, list) else [v]) for v in kept.values())
     if not flat or kept.keys() - set(_PLAIN_PROPERTIES):
         # Relations and hashes are recorded by their own commands, so these stay text.
-        return _fenced(text), {}
+        return _fence_frontmatter(text), {}
     return text[front.body_start :].strip("\n"), kept
 
 
-def _fenced(text: str) -> str:
-    """Below the top of a page, frontmatter would read as a rule and a heading."""
+def _fence_frontmatter(text: str) -> str:
+    """Put frontmatter in a code fence. Inside a page it would read as a rule and a heading."""
     front = frontmatter.read(text + "\n")
     if front.error or not front.data:
         return text
@@ -191,7 +200,7 @@ def _fenced(text: str) -> str:
 
 
 def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
-    """The folder, title and type of a new page. `to` may start with a type's folder."""
+    """Return the folder, title and type of a new page. `to` may start with a type's folder."""
     settings, layout = change.settings, change.layout
     to = to.removeprefix("[[").removesuffix("]]").removesuffix(".md")
     if re.search(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)", to) or to.startswith(
