@@ -1,126 +1,135 @@
-"""Spreads cold work over the machine's cores.
+"""Spreads work on many files over the machine's cores, with the standard process pool."""
 
-`multiprocessing` would take longer to import than a small vault takes to share out, and its
-threads would contend with the caller for the interpreter.
-"""
+from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import cycle, islice
-from typing import Any, NoReturn, TypeVar
+from contextlib import contextmanager, suppress
+from itertools import islice
+from types import ModuleType
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 A = TypeVar("A")
 B = TypeVar("B")
 
-_WORTH_FORKING = 150
+# The fewest items that repay starting workers. A spawned worker must import everything again.
+_FEWEST_ITEMS = {"fork": 300, "spawn": 1500}
 _MOST_WORKERS = 4
-_BATCH = 32
-_QUEUED = 6
+_BATCH = 48
+_QUEUED_PER_WORKER = 4
+_SPAWNING = threading.Lock()
 
 
 def spread(function: Callable[[A], B], items: Iterable[A], count: int) -> Iterator[B]:
-    """`map`, in order. `function` may be a closure, but must be pure and not use the catalog."""
+    """Yield `function(item)` for about `count` items, in order, as `map` does.
+
+    `function` must be pure, and must not use the catalog. To reach a worker it has to be a
+    module's own function, or a `partial` of one. What no worker could do is done here.
+    """
     remaining = iter(items)
-    if count >= _WORTH_FORKING and (cores := _cores()) > 1:
-        # One item here first, so that the workers inherit whatever it imports.
-        yield from map(function, islice(remaining, 1))
-        with ExitStack() as stack:
-            workers: list[_Worker] = []
-            with suppress(OSError):
-                for _ in range(cores):
-                    workers.append(worker := _Worker(function))
-                    stack.callback(worker.stop)
-            given: deque[_Worker] = deque()
-            for worker in cycle(workers):
-                done = given.popleft().take() if len(given) == _QUEUED * len(workers) else []
-                if batch := list(islice(remaining, _BATCH)):
-                    worker.give(batch)
-                    given.append(worker)
-                yield from done
-                if not batch:
-                    break
-            for worker in given:
-                yield from worker.take()
+    if count >= _FEWEST_ITEMS["fork"]:
+        method, workers = _start_method(), _worker_count()
+        if workers > 1 and count >= _FEWEST_ITEMS[method]:
+            # One item here first, so that forked workers inherit whatever it imports.
+            yield from map(function, islice(remaining, 1))
+            yield from _map_in_pool(function, remaining, method, workers)
     yield from map(function, remaining)
 
 
-def _cores() -> int:
-    """Only Linux forks safely, and with one thread. Spawning would re-run the caller's script."""
-    threading = sys.modules.get("threading")
-    if sys.platform != "linux" or (threading and threading.active_count() > 1):
+def _start_method() -> str:
+    """Return `fork` where that is safe: on Linux, in a process with one thread."""
+    return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+
+
+def _worker_count() -> int:
+    from multiprocessing import current_process
+
+    # A daemon may have no children, and a frozen program would start itself, not Python.
+    if current_process().daemon or getattr(sys, "frozen", False):
         return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS)
 
 
-def _nameless_file() -> int:
-    # Pythons built for an old C library, such as conda's, lack it.
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create("batch")
-    import tempfile
+def _map_in_pool(
+    function: Callable[[A], B], items: Iterator[A], method: str, workers: int
+) -> Iterator[B]:
+    """Yield the results from a pool. Where the system allows none, leave `items` untouched."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    with tempfile.TemporaryFile() as file:
-        return os.dup(file.fileno())
+    try:
+        with _isolate_new_workers(method):
+            pool = ProcessPoolExecutor(workers, get_context(method), _prepare_worker)
+    except (OSError, NotImplementedError):
+        return
+    # `pool.map` would read all the items at once, and they may be a whole vault's text.
+    queued: deque[tuple[list[A], Future[list[B]] | None]] = deque()
+    try:
+        while batch := list(islice(items, _BATCH)):
+            future = None
+            # A pool that has lost a worker refuses more work with a `RuntimeError`.
+            with suppress(OSError, RuntimeError), _isolate_new_workers(method):
+                future = pool.submit(_map_batch, function, batch)
+            queued.append((batch, future))
+            if future is None:
+                break
+            if len(queued) > _QUEUED_PER_WORKER * workers:
+                yield from _collect(function, *queued.popleft())
+        while queued:
+            yield from _collect(function, *queued.popleft())
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-class _Worker:
-    """A forked process. Batches pass through nameless files, so neither side waits to write."""
+def _collect(function: Callable[[A], B], batch: list[A], future: Future[list[B]] | None) -> list[B]:
+    """Return a batch's results. If its worker failed or was killed, run the batch here."""
+    if future is None or future.exception():
+        return _map_batch(function, batch)
+    return future.result()
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        import pickle
 
-        self._function, self._pickle = function, pickle
-        self._given: deque[list[Any]] = deque()
-        self._trays = deque(_nameless_file() for _ in range(_QUEUED))
-        orders, self._orders = os.pipe()
-        self._receipts, receipts = os.pipe()
-        self._pid = os.fork()
-        if not self._pid:
-            self._serve(orders, receipts)
-        os.close(orders)
-        os.close(receipts)
+def _map_batch(function: Callable[[A], B], batch: list[A]) -> list[B]:
+    return list(map(function, batch))
 
-    def give(self, batch: list[Any]) -> None:
-        self._put(self._trays[len(self._given)], batch)
-        self._given.append(batch)
-        with suppress(BrokenPipeError):
-            os.write(self._orders, b".")
 
-    def take(self) -> list[Any]:
-        """The oldest batch's results. If the worker failed it is run here, to raise here."""
-        batch, tray = self._given.popleft(), self._trays[0]
-        self._trays.rotate(-1)
-        return self._get(tray) if os.read(self._receipts, 1) else list(map(self._function, batch))
+@contextmanager
+def _isolate_new_workers(method: str) -> Iterator[None]:
+    """Keep the processes that are spawned meanwhile from running any code but ours.
 
-    def stop(self) -> None:
-        for descriptor in (self._orders, self._receipts, *self._trays):
-            os.close(descriptor)
-        with suppress(ChildProcessError):
-            os.waitpid(self._pid, 0)
-
-    def _serve(self, orders: int, receipts: int) -> NoReturn:
+    They would run the caller's script again, which need not have a `__main__` guard, and import
+    from the working folder, which may be a stranger's clone.
+    """
+    if method == "fork":
+        yield
+        return
+    with _SPAWNING:
+        script, was_safe = sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
+        sys.modules["__main__"] = ModuleType("__main__")
+        os.environ["PYTHONSAFEPATH"] = "1"
         try:
-            # An inherited descriptor would keep the writers' lock, or a sibling's pipe, open.
-            own = {0, 1, 2, orders, receipts, *self._trays}
-            for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - own:
-                with suppress(OSError):
-                    os.close(descriptor)
-            for tray in cycle(self._trays):
-                if not os.read(orders, 1):
-                    break
-                self._put(tray, list(map(self._function, self._get(tray))))
-                os.write(receipts, b".")
+            yield
         finally:
-            os._exit(0)
+            sys.modules["__main__"] = script
+            if not was_safe:
+                del os.environ["PYTHONSAFEPATH"]
 
-    def _put(self, tray: int, values: list[Any]) -> None:
-        with open(tray, "wb", closefd=False) as file:
-            file.seek(0)
-            self._pickle.dump(values, file, self._pickle.HIGHEST_PROTOCOL)
 
-    def _get(self, tray: int) -> list[Any]:
-        with open(tray, "rb", closefd=False) as file:
-            file.seek(0)
-            return self._pickle.load(file)  # type: ignore[no-any-return]
+def _prepare_worker() -> None:
+    """Leave Ctrl-C to the parent, and end when it does: an orphan would wait for work forever."""
+    import signal
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -3,8 +3,10 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wikiagent import listing
 from wikiagent.catalog import database
@@ -12,6 +14,10 @@ from wikiagent.catalog.retry import retry
 from wikiagent.catalog.stamps import known as known_stamps
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault, disk, journal
+from wikiagent.vault.settings import Settings
+
+if TYPE_CHECKING:
+    from wikiagent.catalog.parse import Parsed
 
 Overlay = dict[str, bytes | None]
 """Content that counts instead of the disk's: a draft, or the rest of an unfinished write."""
@@ -44,7 +50,7 @@ def update(
 ) -> None:
     """Stores the files in `stamps`, reading them from `overlay` or else the disk."""
     from wikiagent.catalog.parallel import spread
-    from wikiagent.catalog.parse import load, parse
+    from wikiagent.catalog.parse import parse
     from wikiagent.catalog.store import PARSED_KINDS, store
 
     root, settings = vault.root, vault.settings
@@ -59,7 +65,7 @@ def update(
             for p, s in wanted
             if p in overlay
         ),
-        spread(lambda file: load(root, settings, *file), on_disk, len(on_disk)),
+        spread(partial(_load_file, root, settings), on_disk, len(on_disk)),
     )
     store(db, stamps, kinds, parsed, gone)
 
@@ -155,3 +161,10 @@ def _only_touched(
 def _stored_sha(db: sqlite3.Connection, path: str) -> str | None:
     row = db.execute("SELECT sha FROM files WHERE path = ?", (path,)).fetchone()
     return row[0] if row else None
+
+
+def _load_file(root: Path, settings: Settings, file: tuple[str, str | None]) -> "Parsed":
+    """Read and parse one file, given as its path and its stored hash. Runs in a worker."""
+    from wikiagent.catalog.parse import load
+
+    return load(root, settings, *file)

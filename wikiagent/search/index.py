@@ -13,12 +13,14 @@ import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import tantivy
 
+from wikiagent import listing
 from wikiagent.catalog import database
 from wikiagent.catalog.retry import retry
 from wikiagent.catalog.view import Page, View
@@ -26,6 +28,10 @@ from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
+from wikiagent.vault.settings import Settings
+
+if TYPE_CHECKING:
+    from wikiagent.search.entries import PageContent
 
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
@@ -217,12 +223,17 @@ def _write_index(
 
 def _prepare_pages(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
     from wikiagent.catalog.parallel import spread
-    from wikiagent.search.entries import PageContent, index_entry, read_content
+    from wikiagent.search.entries import read_content
 
-    def prepare(content: PageContent) -> tuple[str, list[store.Prepared]]:
-        return content.page.path, store.prepare(index_entry(view.settings, content))
+    contents = filter(None, (read_content(view, path) for path in paths))
+    return spread(partial(_prepare_page, view.settings), contents, len(paths))
 
-    return spread(prepare, filter(None, (read_content(view, path) for path in paths)), len(paths))
+
+def _prepare_page(settings: Settings, content: "PageContent") -> tuple[str, list[store.Prepared]]:
+    """Return a page's path and its passages, ready for the index. Runs in a worker."""
+    from wikiagent.search.entries import index_entry
+
+    return content.page.path, store.prepare(index_entry(settings, content))
 
 
 def _record_changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:
@@ -261,4 +272,4 @@ def _folder_stamp(folder: Path) -> str:
         stats = {file.name: file.stat() for file in folder.iterdir() if file.suffix != ".lock"}
     except OSError:
         return ""
-    return repr(sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()))
+    return repr(sorted((name, listing.stamp(stat)) for name, stat in stats.items()))

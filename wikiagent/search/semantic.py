@@ -64,6 +64,7 @@ class Semantic:
         self._reader = reader
         self._encoder = Encoder(folder)
         weights = (folder / "model.safetensors").stat()
+        # Not the file's stamp: its change time would discard hours of embedding after a `chmod`.
         which = store.digest(repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)))
         self._vectors = Vectors(cache / f"vectors-{which:x}.db")
         self._passages = {match.content: match for match in reader.every()}

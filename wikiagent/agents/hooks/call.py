@@ -125,7 +125,7 @@ class Call:
     def project(self) -> Project:
         from wikiagent.operations.memory.project import Project
 
-        return Project(self.folder, self.root)
+        return Project(self.folder, self.root, self.state)
 
     def handoffs(self, project: Project) -> Handoffs:
         from wikiagent.operations.memory.handoffs import Handoffs

@@ -25,6 +25,11 @@ def files(publication: Publication) -> Iterator[tuple[str, bytes]]:
     yield from site.linker.files()
 
 
+def _render_page(page: tuple[str, str]) -> Rendered:
+    """Render a page, given as its Markdown and its title. Runs in a worker."""
+    return render(*page)
+
+
 class _Site:
     def __init__(self, publication: Publication) -> None:
         self._publication = publication
@@ -44,7 +49,7 @@ class _Site:
     def texts(self) -> Iterator[tuple[str, str]]:
         entries, searchable = self._entries.values(), []
         bodies = ((self.linker.body(entry.path), entry.title) for entry in entries)
-        rendered = spread(lambda page: render(*page), bodies, len(entries))
+        rendered = spread(_render_page, bodies, len(entries))
         for body, entry in zip(rendered, entries, strict=True):
             yield self._page(entry, body)
             names = (
