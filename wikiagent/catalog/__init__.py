@@ -12,6 +12,6 @@ from wikiagent.vault import Vault
 
 @contextmanager
 def reading(vault: Vault) -> Iterator[View]:
-    """The vault as it is now, as far as its actor may read it. Writes nothing into the vault."""
+    """Open a view of the vault as it is now, limited to what its actor may read."""
     with snapshot(vault, drafting=False) as (db, overlay), Derived(vault) as derived:
         yield actor_view(View(vault, db, derived, overlay))

@@ -27,19 +27,20 @@ _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
 def new_id() -> str:
-    """Random, so that two clones never pick the same; it starts with a letter to stay text."""
+    """Return a random id, so that clones never collide. A first letter keeps it text in YAML."""
     first, *rest = urandom(8)
     return _ID_LETTERS[10 + first % 22] + "".join(_ID_LETTERS[byte % 32] for byte in rest)
 
 
 @contextmanager
 def drafting(vault: Vault, *, dry_run: bool) -> Iterator["Change"]:
+    """Open an empty change on a snapshot of the vault. The caller holds the writers' lock."""
     with snapshot(vault, drafting=True) as (db, overlay), Derived(vault) as derived:
         yield Change(vault, db, derived, overlay, dry_run)
 
 
 class Change:
-    """Nothing here touches the vault; `commit.land` does."""
+    """The edits that an operation drafts. They reach the vault only through `write.land`."""
 
     def __init__(
         self,
@@ -74,7 +75,7 @@ class Change:
 
     @property
     def view(self) -> View:
-        """The vault with this change made. Ask again after writing; do not keep it."""
+        """A view of the vault with this change made. Ask for it again after each edit."""
         if self._unseen:
             seen = [path for path in sorted(self._unseen) if disk.is_visible(path)]
             self._unseen.clear()
@@ -87,7 +88,7 @@ class Change:
         return self._view
 
     def write(self, path: str, content: str | bytes) -> None:
-        """Text keeps the encoding and byte order mark that the file has."""
+        """Draft a file's new content. Text keeps the file's encoding and byte order mark."""
         before = self._before(path)
         if isinstance(content, str):
             page = None if path in self.edits else self._view.whole.page(path)
@@ -105,7 +106,7 @@ class Change:
         self._set(path, self._before(path), None)
 
     def new_path(self, folder: str, title: str, hint: str = "", type: str = "") -> str:
-        """A page's path whose name no other file has, so that it captures no link."""
+        """Return a path for a new page, with a name no other file has, so it captures no link."""
         view, naming = self.view.whole, self.settings.naming
         base = names.legal_name(title, naming)
         prefix = self.settings.prefixes.get(type or self.settings.type_at(f"{folder}/"), "")
@@ -136,7 +137,7 @@ class Change:
         *,
         path: str | None = None,
     ) -> str:
-        """A new page in the vault's conventions. `body` is Markdown; the rest is any text."""
+        """Draft a new page and return its path. `body` is Markdown; the rest is plain text."""
         title = one_line(title, 300)
         path = path or self.new_path(self.settings.folder(type), title, type=type)
         common: dict[str, Any] = {
@@ -155,7 +156,7 @@ class Change:
     def revise(
         self, path: str, text: str | None = None, properties: Mapping[str, Any] | None = None
     ) -> None:
-        """Gives a page new text or properties. If that changes it, its `updated` becomes today."""
+        """Draft a page's new text or properties. If that changes it, `updated` becomes today."""
         view = self.view.whole
         old, meta = view.text(path) or "", view.meta(path)
         keyed = {self.settings.property_in(meta, k): v for k, v in (properties or {}).items()}
@@ -169,7 +170,7 @@ class Change:
         self.write(path, new)
 
     def link(self, dest: str, label: str = "", anchor: str = "") -> str:
-        """A wikilink that reaches `dest` from any page; plain text if no link can name it."""
+        """Return a wikilink that reaches `dest` from any page, or plain text if none can."""
         if not names.linkable(dest):
             return inline(label or dest)
         view, name = self.view.whole, names.stem(dest)
@@ -179,14 +180,15 @@ class Change:
         target = short if view.resolve(short) in (dest, None) else dest
         return names.wikilink(target, label or name, anchor)
 
-    def keep(self) -> None:
-        """After landing: the next command need not parse these files again."""
+    def save_to_catalog(self) -> None:
+        """Store the landed files in the catalog, so the next command need not parse them."""
         with suppress(sqlite3.Error):
             _ = self.view
             self._db.execute("COMMIT")
             self._db.execute("BEGIN")
 
     def _before(self, path: str) -> bytes | None:
+        """Return the file's bytes before this change. Raise if they changed since the snapshot."""
         if path in self.edits:
             return self.edits[path].before
         disk.check_target(self.vault.root, path)
@@ -197,13 +199,13 @@ class Change:
             page = view.page(path)
             if page and page.sha != disk.digest(data):
                 raise changed_meanwhile(path)
-            if view.exists(path) != (data is not None) and not self._case_rename(path):
+            if view.exists(path) != (data is not None) and not self._is_case_rename(path):
                 raise changed_meanwhile(path)
             return data if view.exists(path) else None
         return data
 
-    def _case_rename(self, path: str) -> bool:
-        """Where case does not count, the new name already reads as the file just deleted."""
+    def _is_case_rename(self, path: str) -> bool:
+        """Return whether this change deletes a file whose name differs only in letter case."""
         deleted = (p for p, edit in self.edits.items() if edit.after is None)
         return names.folded(path) in map(names.folded, deleted)
 
@@ -218,5 +220,5 @@ class Change:
 
 
 def _not_a_link(text: str) -> str:
-    """A property that is wholly a link would be a live one."""
+    """Escape a property value that is wholly a link, which would otherwise be a live one."""
     return inline(text) if parse_link(text) else text

@@ -48,14 +48,14 @@ class Again(Exception):
 
 
 def file_for(vault: Vault, name: str) -> Path:
-    """The name changes with whatever shapes the contents, so an outdated file is never opened."""
+    """Return a cache file's path. It changes with the cache's format, so none is ever outdated."""
     s = vault.settings
     shape = (__version__, REVISION, CATALOG, s.layout, s.types, s.type_names, s.properties)
     return vault.cache / f"{name}-{sha256(repr(shape).encode()).hexdigest()[:12]}.db"
 
 
 def connect(file: Path | None, schema: str, wait: float = 0) -> sqlite3.Connection:
-    """Opens the file, or with None a database in memory. It waits `wait` s for a lock."""
+    """Open the file, or with None a database in memory, waiting `wait` seconds for a lock."""
     if file and not file.exists():
         for outdated in file.parent.glob(f"{file.name.partition('-')[0]}-*.db"):
             if outdated != file:
@@ -80,7 +80,7 @@ def connect(file: Path | None, schema: str, wait: float = 0) -> sqlite3.Connecti
 
 
 def close(db: sqlite3.Connection, file: Path) -> None:
-    """Leaves a short write-ahead log for the next command. Folding it in costs four flushes."""
+    """Close the database but leave a short write-ahead log, as merging it costs four flushes."""
     with ExitStack() as stack:
         with suppress(OSError, sqlite3.Error):
             if Path(f"{file}-wal").stat().st_size < _LONGEST_LOG:
@@ -92,6 +92,7 @@ def close(db: sqlite3.Connection, file: Path) -> None:
 
 
 def discard(file: Path) -> None:
+    """Delete a database with its write-ahead log."""
     for suffix in ("-wal", "-shm", ""):
         with suppress(OSError):
             Path(f"{file}{suffix}").unlink()
@@ -102,7 +103,7 @@ def is_busy(error: sqlite3.Error) -> bool:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """Whether the file is at fault, and not the statement."""
+    """Return whether the file is at fault, and not the statement."""
     broken = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR)
     unusable = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
     words = ("no such table", "Could not decode")

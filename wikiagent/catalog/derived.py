@@ -18,7 +18,7 @@ _SCHEMA = (
 
 
 class Derived:
-    """Apart from the catalog, so that a reader can add to it. A failure only costs time."""
+    """A cache file apart from the catalog, so a reader can add to it. A failure only costs time."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -44,7 +44,7 @@ class Derived:
         return values | fresh
 
     def get(self, name: str, bases: Mapping[str, str]) -> dict[str, Any]:
-        """The stored value of each item whose basis is still the same."""
+        """Return the stored value of each item whose basis is still the same."""
         select = "SELECT item, basis, value FROM derived WHERE name = ?"
         try:
             if len(bases) > 200:
@@ -55,11 +55,11 @@ class Derived:
                 ]
             return {item: marshal.loads(v) for item, basis, v in rows if bases.get(item) == basis}
         except (sqlite3.Error, ValueError, EOFError, TypeError) as error:
-            self._failed(error)
+            self._discard_unless_busy(error)
             return {}
 
     def put(self, name: str, rows: Iterable[tuple[str, str, Any]]) -> None:
-        """Stores `(item, basis, value)` rows. A value holds only built-in types."""
+        """Store `(item, basis, value)` rows. A value holds only built-in types."""
         packed = [(name, item, basis, marshal.dumps(value)) for item, basis, value in rows]
         if not packed:
             return
@@ -68,7 +68,7 @@ class Derived:
                 db.execute("BEGIN IMMEDIATE")
                 db.executemany("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)", packed)
         except sqlite3.Error as error:
-            self._failed(error)
+            self._discard_unless_busy(error)
 
     @cached_property
     def _db(self) -> sqlite3.Connection:
@@ -79,7 +79,7 @@ class Derived:
     def _file(self) -> Path:
         return database.file_for(self._vault, "derived")
 
-    def _failed(self, error: Exception) -> None:
+    def _discard_unless_busy(self, error: Exception) -> None:
         if not (isinstance(error, sqlite3.Error) and database.is_busy(error)):
             self.__exit__()
             database.discard(self._file)

@@ -11,6 +11,7 @@ from wikiagent.vault.names import folded, loose, stem
 
 
 def find(view: View, name: str, scope: str = "") -> str:
+    """Return the file that a path, link, title or alias means. If none, raise with suggestions."""
     if path := lookup(view, name, scope) or _ingested_as(view, name, scope):
         return path
     hint = "Look for it with `wiki search`."
@@ -20,7 +21,7 @@ def find(view: View, name: str, scope: str = "") -> str:
 
 
 def lookup(view: View, name: str, scope: str = "") -> str | None:
-    """Like `find`, but None where nothing has the name. Several pages of one name are an error.
+    """Return the file of that name, or None. Several pages of one name are an error.
 
     Each scope may have its own page of a name. That of `scope` comes first, but the caller must
     check the scope of what it gets.
@@ -54,12 +55,13 @@ def scope_of(view: View, path: str) -> str:
 
 
 def with_scope(view: View, path: str) -> str:
+    """Return the path followed by its page's scope, for a message."""
     page = view.page(path)
     return f"{path} (scope {page.scope})" if page and page.scope else path
 
 
 def similar(view: View, name: str, limit: int = 3) -> list[str]:
-    """Pages whose name, title or alias is close to `name`, best first."""
+    """Return the pages whose name, title or alias is close to `name`, best first."""
     wanted = loose(stem(name))
     names = view.distinct("name")
     close = close_matches(wanted, names, limit)
@@ -79,7 +81,7 @@ def _within(view: View, paths: list[str], scope: str) -> list[str]:
 
 
 def _ingested_as(view: View, name: str, scope: str) -> str | None:
-    """A source's page, by the name or the end of the path that its file had."""
+    """Return a source's page, found by the name or the end of the path that its file had."""
     ending = folded("/" + name.replace(os.sep, "/"))
     origins = view.values("origin") if "." in name else []
     paths = [path for origin, path in origins if folded(f"/{origin}").endswith(ending)]
@@ -87,7 +89,7 @@ def _ingested_as(view: View, name: str, scope: str) -> str | None:
 
 
 def _inside(view: View, name: str) -> str | None:
-    """A path typed in the shell, as the vault knows it."""
+    """Turn a path typed in the shell into a vault path, or None if it lies outside."""
     if "\0" in name or (not name.lower().endswith(".md") and "/" not in name):
         return None
     file = Path(os.path.realpath(os.path.expanduser(name)))

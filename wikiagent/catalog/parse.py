@@ -31,6 +31,8 @@ _LOOKED_UP = frozenset((*INDEXED, *RELATIONS))
 
 
 class Fields(NamedTuple):
+    """The columns of `view.Page` that come from a file's content."""
+
     type: str = ""
     title: str = ""
     summary: str = ""
@@ -45,6 +47,8 @@ class Fields(NamedTuple):
 
 
 class Parsed(NamedTuple):
+    """Everything that the catalog stores for one file."""
+
     path: str
     stamp: int
     sha: str
@@ -59,7 +63,7 @@ class Parsed(NamedTuple):
 
 
 def load(root: Path, settings: Settings, path: str, known_sha: str | None) -> Parsed:
-    """Reads and parses a file. One that cannot be read becomes a row that says why."""
+    """Read and parse a file. One that cannot be read becomes a row that says why."""
     stamp = disk.UNSETTLED
     try:
         status = disk.readable(root, path)
@@ -77,6 +81,7 @@ def load(root: Path, settings: Settings, path: str, known_sha: str | None) -> Pa
 
 
 def parse(settings: Settings, path: str, data: bytes, stamp: int, known_sha: str | None) -> Parsed:
+    """Parse a file's bytes, unless their hash is `known_sha`."""
     sha = disk.digest(data) or ""
     if sha == known_sha:
         return Parsed(path, stamp, sha, None)
@@ -153,7 +158,7 @@ def _rows(links: Any) -> tuple[tuple[Any, ...], ...]:
 
 
 def _type(settings: Settings, path: str, written: str) -> str:
-    """Our word for the page's type: a vault may say `Concepts` or `source-summary`."""
+    """Return our word for the page's type, where a vault says `Concepts` or `source-summary`."""
     written = written.lower()
     if not written:
         return settings.type_at(path)

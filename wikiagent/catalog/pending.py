@@ -1,4 +1,4 @@
-"""The files in the raw folder that still wait for a page."""
+"""Finds the files in the raw folder that have no page yet."""
 
 import re
 from collections.abc import Iterator
@@ -20,13 +20,13 @@ _CLIPPED_FROM = re.compile(r"(?m)^(?:source|url): *[\"']?(https?://[^\s\"']+)")
 
 
 def pending(view: View) -> list[str]:
-    """Raw files that no source page names, and whose bytes no source has."""
+    """Return the raw files that no source page names, and whose bytes no source has."""
     unclaimed = [
         path
         for path in view.unlinked_raw()
         if not path.lower().endswith(ATTACHMENTS) and path.rpartition("/")[2].lower() not in LITTER
     ]
-    if unclaimed and (named := _named(view.whole)):
+    if unclaimed and (named := _summaries_by_name(view.whole)):
         unclaimed = [p for p in unclaimed if named.keys().isdisjoint(_names(view, p, named))]
     known = view.whole.having
     shas = view.shas(unclaimed)
@@ -40,17 +40,17 @@ def pending(view: View) -> list[str]:
 
 
 def summary_page(view: View, raw: str) -> str | None:
-    """The page that a person or another tool wrote for a raw file that was never ingested."""
+    """Return the page that a person or another tool wrote for a raw file never ingested."""
     for edge in view.links_to(raw):
         page = view.page(edge.source)
         if page and (page.type == "source" or edge.prop == "raw"):
             return None if "sha256" in view.meta(page.path) else page.path
-    named = _named(view)
+    named = _summaries_by_name(view)
     return next((named[name] for name in _names(view, raw, named) if name in named), None)
 
 
-def _named(view: View) -> dict[str, str]:
-    """Each file name, path, URL and arXiv number that such a page gives, and the page."""
+def _summaries_by_name(view: View) -> dict[str, str]:
+    """Map each file name, path, URL and arXiv number in a hand-written summary to that page."""
     rows = view.select(
         "SELECT path FROM files WHERE kind = 'page' AND (type LIKE '%source%' OR type LIKE "
         "'summar%') AND id NOT IN (SELECT file FROM properties WHERE name = 'sha256') ORDER BY path"
@@ -74,7 +74,7 @@ def _named(view: View) -> dict[str, str]:
 
 
 def _names(view: View, raw: str, named: dict[str, str]) -> Iterator[str]:
-    """What a page might call this raw file."""
+    """Yield the names that a page might give this raw file."""
     name = raw.rpartition("/")[2]
     yield _key(raw)
     yield _key(raw.removeprefix(view.layout.raw + "/"))

@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 from wikiagent.catalog.view import View
-from wikiagent.catalog.visibility import hidden_from, unshared
+from wikiagent.catalog.visibility import hidden_from, unshared_paths
 
 _shared_views: WeakKeyDictionary[View, View] = WeakKeyDictionary()
 
@@ -33,4 +33,4 @@ def _without_unshared(whole: View) -> View:
         return whole
     from wikiagent.catalog.redact import RedactedView
 
-    return RedactedView.hiding(whole, unshared(whole, private))
+    return RedactedView.hiding(whole, unshared_paths(whole, private))

@@ -25,7 +25,10 @@ _LEAD = re.compile(r"[\s>#*_+—–-]*(?:\d+[.)]\s*)?")
 
 
 class Redactor:
-    """A link to a hidden page loses its words. A passage that cites a hidden source goes whole."""
+    """Removes what points to a view's hidden files from the text of its visible ones.
+
+    A link to a hidden page becomes `WITHHELD`. A passage that cites a hidden source is dropped.
+    """
 
     def __init__(self, view: View) -> None:
         self._whole = whole = view.whole
@@ -48,7 +51,7 @@ class Redactor:
         return named | set(map(loose, self._keys))
 
     def means_hidden(self, link: Link, source: str) -> bool:
-        """Whether it leads to a hidden file or, being broken, has only such a page's name."""
+        """Return whether a link reaches a hidden file or, being broken, names only such pages."""
         name = link_key(link.target)
         if not name or loose(name) not in self._names:
             return False
@@ -57,7 +60,7 @@ class Redactor:
         return bool(meant) and self._hidden.issuperset(meant)
 
     def text(self, path: str, text: str) -> str:
-        """Line for line the same, so that line numbers still hold."""
+        """Return the redacted text. It keeps its number of lines, so line numbers still hold."""
         from wikiagent.markdown.scan import scan, scan_canvas
 
         canvas = self._whole.layout.kind(path) == "canvas"
@@ -88,7 +91,7 @@ class Redactor:
         return "\n".join("" if n in dropped else line for n, line in enumerate(lines))
 
     def summary(self, path: str, summary: str) -> str:
-        """One that was made from the page's first sentence has its links as plain words."""
+        """Redact a summary, which may hold the words of the page's links without their brackets."""
         names: set[str] = set()
         for edge in self._whole.links_from(path) if path in self.paths else ():
             if edge.dest in self._hidden:
@@ -99,7 +102,7 @@ class Redactor:
         return str(self.value(path, summary))
 
     def value(self, path: str, value: Any) -> Any:
-        """A property, or all of them, without links to hidden files."""
+        """Return a property, or a mapping of them, without links to hidden files."""
         if isinstance(value, dict):
             shown = {key: self.value(path, inner) for key, inner in value.items()}
             summaries = (k for k in _SUMMARIES if isinstance(shown.get(k), str))
@@ -126,13 +129,13 @@ class Redactor:
 
 
 def _passage(lines: list[str], at: int, leads: bool) -> range:
-    """The list item, row or paragraph around a line, with the quotation that it attributes."""
+    """Return the lines of the item, row or paragraph at a line, with the quotation it credits."""
 
     def stands_alone(line: str) -> bool:
         return line.lstrip(" >").startswith(("|", "#")) or line.rstrip() == "---" or "<!--" in line
 
     def continues(number: int) -> bool:
-        """Whether this line belongs with the one above."""
+        """Return whether this line belongs with the one above."""
         pair = lines[number - 1 : number + 1]
         return all(x.strip() and not stands_alone(x) for x in pair) and not _ITEM.match(pair[1])
 
@@ -154,7 +157,7 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
 
 
 class RedactedView(View):
-    """What a restricted actor, or the public, reads. Its text must never be written back."""
+    """A view that also redacts the visible files. Its text must never be written back."""
 
     of = View.__dict__["hiding"]  # OLD NAME
 
@@ -192,7 +195,7 @@ class RedactedView(View):
         return Outline(*self._scan(path)) if path in self.redacted_paths else super().outline(path)
 
     def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
-        """The cache is shared by all actors, so what is redacted bypasses it."""
+        """Bypass the cache for redacted files, since all actors share it."""
         paths = list(paths)
         values = super().derive(name, function, [p for p in paths if p not in self.redacted_paths])
         redacted = [

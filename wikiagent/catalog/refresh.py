@@ -25,7 +25,7 @@ Overlay = dict[str, bytes | None]
 
 @contextmanager
 def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
-    """An open SQLite transaction. With `drafting` it is writable, and rolled back by default."""
+    """Open a transaction on the updated catalog. With `drafting` it may write, and rolls back."""
     file = database.file_for(vault, "catalog")
     db, overlay = _open_snapshot(vault, file, drafting)
     try:
@@ -48,7 +48,7 @@ def update(
     gone: list[str],
     overlay: Overlay,
 ) -> None:
-    """Stores the files in `stamps`, reading them from `overlay` or else the disk."""
+    """Store the files in `stamps`, read from `overlay` or else the disk, and drop those `gone`."""
     from wikiagent.catalog.parallel import spread
     from wikiagent.catalog.parse import parse
     from wikiagent.catalog.store import PARSED_KINDS, store
@@ -100,7 +100,7 @@ def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Co
 
 
 def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | None:
-    """One try at a snapshot. None if a transaction came in between."""
+    """Try once to begin a snapshot. Return None if a write to the vault came in between."""
     begin = "BEGIN IMMEDIATE" if drafting else "BEGIN"
     db.execute(begin)
     before = journal.marker(vault.root)
@@ -139,7 +139,7 @@ def _only_touched(
     known: Mapping[str, int],
     overlay: Overlay,
 ) -> bool:
-    """While a writer holds the catalog, a reader that has only stamps to store need not wait."""
+    """Return whether the catalog is busy and only stamps changed, so a reader need not wait."""
     try:
         db.execute("DELETE FROM changes WHERE 0")
         return False

@@ -1,4 +1,4 @@
-"""Sources, as their pages describe them."""
+"""Reads a source's versions and files from the properties of its page."""
 
 import re
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
 
 def source_at(view: View, page: str) -> Source | None:
-    """None unless the page is that of an ingested source."""
+    """Return the source that a page describes, or None if it is not an ingested source's page."""
     meta = view.meta(page)
     sha, origin = meta.get("sha256"), meta.get("origin")
     if not isinstance(sha, str) or not _SHA.fullmatch(sha):
@@ -53,7 +53,7 @@ def sources(view: View) -> list[Source]:
 
 
 def source_with(view: View, sha256: str) -> Source | None:
-    """The source that has these bytes as one of its versions."""
+    """Return the source that has these bytes as one of its versions."""
     pages = view.having("sha256", sha256) or view.having("earlier_sha256", sha256)
     return source_at(view, pages[0]) if pages else None
 

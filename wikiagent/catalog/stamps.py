@@ -11,6 +11,7 @@ _MOST_CHANGES = 500
 
 
 def known(db: sqlite3.Connection) -> dict[str, int]:
+    """Return the stored stamp of every file."""
     row = db.execute("SELECT packed FROM listing").fetchone()
     try:
         stamps: dict[str, int] = marshal.loads(row[0]) if row else {}
@@ -20,7 +21,7 @@ def known(db: sqlite3.Connection) -> dict[str, int]:
 
 
 def record(db: sqlite3.Connection, changes: Mapping[str, int | None]) -> None:
-    """None stands for a file that is gone."""
+    """Store new stamps. None stands for a file that is gone."""
     if len(changes) + db.execute("SELECT count(*) FROM stamps").fetchone()[0] <= _MOST_CHANGES:
         db.executemany("INSERT OR REPLACE INTO stamps VALUES (?, ?)", changes.items())
         return

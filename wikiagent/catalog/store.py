@@ -28,7 +28,7 @@ _INSERTS = (
 
 
 class LinkTargets:
-    """Files by the name that a link would use: those stored, and those about to be."""
+    """Looks up files by the name that a link would use: those stored, and those about to be."""
 
     def __init__(self, db: sqlite3.Connection | None, arriving: Mapping[str, int]) -> None:
         self._db = db
@@ -46,7 +46,7 @@ class LinkTargets:
         return files
 
     def destination(self, target: str, key: str, source: str, own: int) -> tuple[int, int]:
-        """The id of the file that a link reaches, or 0, and whether another is tied with it."""
+        """Return the id of the file that a link reaches, or 0, and whether another ties with it."""
         if found := self._anywhere.get(target):
             return found
         if not target:
@@ -69,7 +69,10 @@ def store(
     parsed: Iterable[Parsed],
     gone: Collection[str],
 ) -> None:
-    """`found` has the stamp of each new or changed file; `parsed` yields those that are read."""
+    """Write new and changed files into the catalog, and remove those that are `gone`.
+
+    `found` has the stamp of each new or changed file; `parsed` yields those that are read.
+    """
     last = db.execute("SELECT max(id) FROM files").fetchone()[0] or 0
     stored = {p: id for p in (*found, *gone) if (id := _id(db, p))} if last else {}
     new = dict(zip([path for path in found if path not in stored], count(last + 1)))
@@ -141,7 +144,7 @@ def _clear(db: sqlite3.Connection, id: int) -> None:
 def _relink(
     db: sqlite3.Connection, names: LinkTargets, keys: set[str], gone: Iterable[int]
 ) -> None:
-    """A file that comes or goes can only affect the links that use its name."""
+    """Resolve again the links that use the name of a file that came or went."""
     select = "SELECT source, number, target, l.key, path FROM links l {} JOIN files ON id = source"
     resolved = select.format("") + " WHERE dest = ?"
     broken = select.format("INDEXED BY links_broken") + " WHERE dest IS NULL AND l.key = ?"
@@ -159,6 +162,7 @@ def _relink(
 
 
 def _note_changes(db: sqlite3.Connection, paths: list[str]) -> None:
+    """Record the changed paths under a new mark, for `View.changed_since`."""
     if not paths:
         return
     mark = os.urandom(8).hex()

@@ -1,4 +1,4 @@
-"""One state of a vault, as far as one actor may read it. Every operation reads through this."""
+"""The view: one snapshot of a vault, limited to what one actor may read."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 class Page(NamedTuple):
-    """What is known of a Markdown or canvas file without opening it."""
+    """What the catalog knows of a Markdown or canvas file."""
 
     path: str
     kind: Kind
@@ -81,6 +81,8 @@ class Edge(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """The places in a file that a link can point to, and the lines of links that are split."""
+
     headings: list[tuple[int, str, int]]
     """Level, text and line."""
     blocks: list[str]
@@ -96,7 +98,11 @@ _ID = "(SELECT id FROM files WHERE path = ?)"
 
 
 class View:
-    """Lists are in path order. A hidden file is treated as if it were not there."""
+    """The look-ups through which every operation reads a vault. Lists are in path order.
+
+    Every look-up treats a hidden file as if it were not there, so a caller need not filter. Only
+    `whole`, `changed_since`, `shared_keys` and `paths_to_withhold` can name one.
+    """
 
     def __init__(
         self,
@@ -177,6 +183,7 @@ class View:
     # Files
 
     def files(self, kind: Kind | None = None) -> list[str]:
+        """Return the paths of all files, or of those of one kind."""
         where, values = ("WHERE kind = ?", [kind]) if kind else ("", [])
         return self._paths(f"SELECT path FROM files {where}", *values)
 
@@ -184,19 +191,20 @@ class View:
         return bool(self._paths("SELECT path FROM files WHERE path = ?", path))
 
     def page(self, path: str) -> Page | None:
+        """Return what is known of a Markdown or canvas file, or None for any other path."""
         row = self._db.execute(f"{_PAGES} AND path = ?", (path,)).fetchone()
         return Page._make(row) if row and path not in self._hidden else None
 
     def pages(self, type: str | None = None, *, kinds: Sequence[Kind] = ("page",)) -> list[Page]:
-        """Ordinary pages, unless `kinds` also asks for the index, the log and the like."""
+        """Return ordinary pages, unless `kinds` also asks for the index, the log and the like."""
         sql = f"{_PAGES} AND kind IN ({', '.join('?' * len(kinds))})"
         rows = self._db.execute(
             *((sql, [*kinds]) if type is None else (f"{sql} AND type = ?", [*kinds, type]))
         )
-        return _made(Page, [row for row in sorted(rows) if row[0] not in self._hidden])
+        return _as_tuples(Page, [row for row in sorted(rows) if row[0] not in self._hidden])
 
     def counts(self) -> dict[str, int]:
-        """The number of ordinary pages of each type."""
+        """Return the number of ordinary pages of each type."""
         sql = "SELECT type, count(*) FROM files WHERE kind = 'page' GROUP BY type"
         counts = dict(self._db.execute(sql))
         for path in self._hidden:
@@ -205,10 +213,11 @@ class View:
         return {type: count for type, count in counts.items() if count}
 
     def meta(self, path: str) -> dict[str, Any]:
-        """The frontmatter, with scalars as text. Empty if there is none or it is invalid."""
+        """Return the frontmatter, with scalars as text. It is empty if missing or invalid."""
         return self._detail("meta", path, ({}, {}))[0]  # type: ignore[no-any-return]
 
     def property_line(self, path: str, key: str) -> int:
+        """Return the line on which a property is written, or 1 if there is none."""
         return int(self._detail("meta", path, ({}, {}))[1].get(key, 1))
 
     def outline(self, path: str) -> Outline:
@@ -218,7 +227,7 @@ class View:
         return Outline(*self.memo("outline", self.sha(path) or "", lambda: self._scan(path), path))
 
     def text(self, path: str) -> str | None:
-        """Any file's text, `raw/.text/` included. None if there is no such file."""
+        """Return any file's text, `raw/.text/` included, or None if there is no such file."""
         if path in self._hidden:
             return None
         row = self._db.execute(f"SELECT text FROM texts WHERE file = {_ID}", (path,)).fetchone()
@@ -236,11 +245,11 @@ class View:
         return self._overlay[path] if path in self._overlay else disk.read(self.vault.root, path)
 
     def sha(self, path: str) -> str | None:
-        """Any file's SHA-256, or None if it is missing or unreadable."""
+        """Return any file's SHA-256, or None if it is missing or unreadable."""
         return self.shas([path]).get(path)
 
     def shas(self, paths: Iterable[str]) -> dict[str, str]:
-        """Like `sha` for many files, each hashed again only after it changes."""
+        """Return the SHA-256 of each readable file, hashing only those that have changed."""
         found, stamps = {}, {}
         for path in paths:
             if path in self._hidden:
@@ -263,27 +272,27 @@ class View:
     # Look-ups
 
     def having(self, name: str, value: str) -> list[str]:
-        """Files whose property `name` is or lists `value`. See `parse.INDEXED`."""
+        """Return the files whose property `name` is or lists `value`. See `parse.INDEXED`."""
         sql = "SELECT path FROM properties JOIN files ON id = file WHERE name = ? AND value = ?"
         return self._paths(sql, name, value)
 
     def values(self, name: str) -> list[tuple[str, str]]:
-        """Every `(value, path)` of an indexed property."""
+        """Return every `(value, path)` of an indexed property."""
         sql = "SELECT value, path FROM properties JOIN files ON id = file WHERE name = ?"
         return sorted(row for row in self._db.execute(sql, (name,)) if row[1] not in self._hidden)
 
     def distinct(self, name: str) -> list[str]:
-        """The values that an indexed property takes."""
+        """Return the values that an indexed property takes."""
         if self._hidden:
             return sorted({value for value, _ in self.values(name)})
         sql = "SELECT DISTINCT value FROM properties WHERE name = ? ORDER BY value"
         return [value for (value,) in self._db.execute(sql, (name,))]
 
     def named(self, name: str) -> list[str]:
-        """Ordinary pages with this file name, title or alias, whatever its case and punctuation."""
+        """Return the pages with this file name, title or alias, ignoring case and punctuation."""
         return [p for p in self.having("name", loose(name)) if self.layout.kind(p) == "page"]
 
-    def find(self, name: str) -> str:
+    def find(self, name: str) -> str:  # OLD NAME
         """The file that a person means by a path, a link, a title or an alias."""
         from wikiagent.catalog.find import find
 
@@ -292,21 +301,21 @@ class View:
     # Links
 
     def candidates(self, key: str) -> list[str]:
-        """Files whose `path_key` is `key`."""
+        """Return the files that a link might mean: those whose `path_key` is `key`."""
         return self._paths("SELECT path FROM files WHERE key = ?", key)
 
     def shared_keys(self) -> set[str]:
-        """The `path_key`s that several files have, so that a bare name is not safe to link."""
+        """Return the `path_key`s that several files have, so that a bare name is ambiguous."""
         sql = "SELECT key FROM files GROUP BY key HAVING count(*) > 1"
         return {key for (key,) in self._db.execute(sql)}
 
     def resolve(self, target: str, source: str = "") -> str | None:
-        """Where a link's target leads from `source`, as in Obsidian."""
+        """Return the file that a link's target reaches from `source`, as in Obsidian."""
         path = resolve(target, source, self.whole.candidates).path if target else source
         return path if path and path not in self._hidden else None
 
     def follow(self, value: str, source: str) -> str | None:
-        """Where a property value leads, if it is a link."""
+        """Return the file that a property value reaches, if the value is a link."""
         from wikiagent.markdown.links import parse_link
 
         link = parse_link(value)
@@ -316,17 +325,17 @@ class View:
         return self._edges(f"l.source = {_ID}", path)
 
     def links_to(self, path: str, props: Collection[str] = ()) -> list[Edge]:
-        """With `props`, only the links in those properties."""
+        """Return the links that reach a file; with `props`, only those in these properties."""
         among = f" AND prop IN ({', '.join('?' * len(props))})" if props else ""
         return self._edges(f"l.dest = {_ID}{among}", path, *props)
 
     def links(self, which: Literal["all", "broken", "anchored", "tied"] = "all") -> list[Edge]:
-        """Links from every parsed file but the log."""
+        """Return the links in every parsed file but the log."""
         where = {"all": "1", "broken": "l.dest IS NULL", "anchored": "anchor != ''", "tied": "tied"}
         return self._edges(where[which])
 
     def unlinked(self) -> list[str]:
-        """Ordinary pages that no other page or canvas links. Generated files do not count."""
+        """Return the pages that no other page or canvas links. Generated files do not count."""
         sql = (
             "SELECT path FROM files f WHERE kind = 'page' AND NOT EXISTS (SELECT 1 FROM links "
             "CROSS JOIN files s ON s.id = source WHERE dest = f.id AND source != f.id "
@@ -335,7 +344,7 @@ class View:
         return self._paths(sql, json.dumps(list(self._hidden)))
 
     def unlinked_raw(self) -> list[str]:
-        """Raw files that no source page links."""
+        """Return the raw files that no source page links."""
         return self._paths(
             "SELECT path FROM files f WHERE kind = 'raw' AND NOT EXISTS (SELECT 1 FROM links CROSS "
             "JOIN files s ON s.id = source WHERE dest = f.id "
@@ -346,12 +355,12 @@ class View:
 
     @property
     def mark(self) -> str:
-        """Names this state of the files. It differs after any change."""
+        """An id for this state of the files, which differs after any change."""
         row = self._db.execute("SELECT mark FROM changes ORDER BY id DESC LIMIT 1").fetchone()
         return row[0] if row else ""
 
     def changed_since(self, mark: str) -> set[str] | None:
-        """Paths added, edited or removed since `mark`, hidden ones too. None if unknown."""
+        """Return the paths changed since `mark`, hidden ones too, or None if that is unknown."""
         last = self._db.execute("SELECT max(id) FROM changes WHERE mark = ?", (mark,)).fetchone()[0]
         if last is None:
             return set() if mark == self.mark else None
@@ -359,7 +368,7 @@ class View:
         return None if None in paths else paths
 
     def derive(self, name: str, function: Callable[[str], T], paths: Iterable[str]) -> dict[str, T]:
-        """`function(text)` for each readable file, computed once per content, on all cores."""
+        """Return `function(text)` for each readable file, cached by content and run in parallel."""
         from wikiagent.catalog.parallel import spread
 
         paths = list(paths)
@@ -374,11 +383,11 @@ class View:
         return {path: values[path] for path in paths if path in bases}
 
     def memo(self, name: str, basis: str, compute: Callable[[], T], item: str = "") -> T:
-        """`compute()`, remembered while `basis` is the same. `basis` must cover what is hidden."""
+        """Return `compute()`, cached while `basis` is the same. It must cover what is hidden."""
         return self.derived.memo(name, {item: basis}, lambda _: [compute()])[item]
 
     def texts(self, paths: Iterable[str]) -> Iterator[str]:
-        """Like `text`, but empty for a file that is missing or unreadable."""
+        """Yield each file's text, which is empty for one that is missing or unreadable."""
         for path in paths:
             try:
                 yield self.text(path) or ""
@@ -406,9 +415,11 @@ class View:
     def _edges(self, where: str, *values: str) -> list[Edge]:
         rows = self._db.execute(f"{_EDGES} WHERE {where} ORDER BY s.path, l.number", values)
         hidden = self._hidden
-        return _made(Edge, [row for row in rows if row[0] not in hidden and row[1] not in hidden])
+        return _as_tuples(
+            Edge, [row for row in rows if row[0] not in hidden and row[1] not in hidden]
+        )
 
 
-def _made(kind: type[T], rows: list[tuple[Any, ...]]) -> list[T]:
-    """Named tuples, three times as fast as by `_make`."""
+def _as_tuples(kind: type[T], rows: list[tuple[Any, ...]]) -> list[T]:
+    """Turn rows into named tuples, three times as fast as `_make` does."""
     return list(map(tuple.__new__, repeat(kind), rows))  # type: ignore[arg-type]

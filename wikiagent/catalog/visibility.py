@@ -17,11 +17,12 @@ _PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
 
 
 def subject_of(page: Page) -> Subject:
+    """Return what an access rule can see of a page."""
     return Subject(page.path, page.type, page.scope, bool(page.error))
 
 
 def hidden_from(whole: View) -> frozenset[str]:
-    """What the access matrix keeps from the actor. With none, only what is another's own."""
+    """Return the files that the actor may not read. With no matrix, those are other actors' own."""
     if not whole.settings.access.values:
         owners = _owners(whole)
         own = access.actor_folder(whole.vault.actor) if owners else ""
@@ -36,19 +37,19 @@ def hidden_from(whole: View) -> frozenset[str]:
     return hidden
 
 
-def unshared(whole: View, private: Iterable[str]) -> frozenset[str]:
-    """What generated files leave out: private pages, and what any of their readers may not read."""
+def unshared_paths(whole: View, private: Iterable[str]) -> frozenset[str]:
+    """Return what generated files leave out: private pages, and what any reader may not read."""
     readers = filter(_sees_generated, access.matrix(whole.settings))
     return with_dependants(whole, {*private, *restricted(whole, readers)})
 
 
 def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
-    """What a rule keeps from any of these actors. One who may read nothing is no reader."""
+    """Return what a rule keeps from any of these actors. One who may read nothing is ignored."""
     return {path for rights in rows if rights.reads for path in _denied(whole, rights)}
 
 
 def symbolic_links(whole: View) -> dict[str, str]:
-    """Each that stays in the vault, with the file behind it."""
+    """Map each symbolic link that stays in the vault to the file behind it."""
     root = whole.vault.root
     links = (path for path in whole.files() if os.path.islink(f"{root}/{path}"))
     real = {path: Path(os.path.realpath(root / path)) for path in links}
@@ -56,13 +57,13 @@ def symbolic_links(whole: View) -> dict[str, str]:
 
 
 def with_links(whole: View, hidden: frozenset[str]) -> frozenset[str]:
-    """A symbolic link is a second name for the same text."""
+    """Return `hidden` with the symbolic links to those files, which show the same text."""
     links = {path for path, real in symbolic_links(whole).items() if real in hidden} - hidden
     return with_dependants(whole, hidden | links) if links else hidden
 
 
 def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
-    """`paths`, with every file that holds their words or exists only for their sake."""
+    """Return `paths` with every file that holds their words or exists only for their sake."""
     hidden = set(paths)
     fresh = set(hidden)
     while fresh:
@@ -77,6 +78,7 @@ def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
 
 
 def _owners(whole: View) -> dict[str, str]:
+    """Map each handoff and personal memory to the folder name of the actor who owns it."""
     # `0` follows `/`, so this reads two folders off the index.
     sql = "SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'"
     folders = (HANDOFFS, access.memory_folder(whole.layout))
@@ -89,6 +91,7 @@ def _sees_generated(rights: Rights) -> bool:
 
 
 def _denied(whole: View, rights: Rights) -> set[str]:
+    """Return the files that this row of the matrix does not let its actor read."""
     if rights.everywhere:
         return {path for path in _owners(whole) if not rights.level(Subject(path))}
     pages = whole.pages(kinds=_PAGE_KINDS)
@@ -103,13 +106,13 @@ def _denied(whole: View, rights: Rights) -> set[str]:
     for path in (*whole.files("raw"), *whole.files("other")):
         if path in described or rights.level(Subject(path)):
             continue
-        if not rights.ceiling(Subject(path)) or denied.issuperset(_readers(whole, path)):
+        if not rights.ceiling(Subject(path)) or denied.issuperset(_linking_pages(whole, path)):
             denied.add(path)
     return denied
 
 
 def _own_files(whole: View, path: str) -> set[str]:
-    """A source's raw files, their text and the claims that quote it."""
+    """Return a source's raw files, their text and the claims that quote it."""
     found: set[str] = set()
     if source := source_at(whole, path):
         for version in source.versions:
@@ -123,7 +126,10 @@ def _own_files(whole: View, path: str) -> set[str]:
 
 
 def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
-    """A record about something hidden, or a page with no source, or no summary, but hidden ones."""
+    """Return whether a page is a record about a hidden file, or draws only on hidden sources.
+
+    A summary that was taken from a hidden source is enough.
+    """
     page = whole.page(path)
     if not page or page.kind != "page":
         return False
@@ -142,15 +148,16 @@ def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
 
 
 def _attached_to(whole: View, path: str, hidden: set[str]) -> bool:
-    """An attachment that only hidden pages show, or the filed statement of a hidden claim."""
+    """Return whether this is an attachment of hidden pages only, or a hidden claim's statement."""
     if whole.layout.kind(path) in ("raw", "other"):
-        return hidden.issuperset(_readers(whole, path))
+        return hidden.issuperset(_linking_pages(whole, path))
     source = source_at(whole, path)
     if not source or source.origin != "statement":
         return False
     return not hidden.isdisjoint(whole.having("source_sha256", source.latest.sha256))
 
 
-def _readers(whole: View, path: str) -> set[str]:
+def _linking_pages(whole: View, path: str) -> set[str]:
+    """Return the pages that link a file."""
     linking = {edge.source for edge in whole.links_to(path)}
     return {source for source in linking if whole.layout.kind(source) in _PAGE_KINDS}

@@ -26,16 +26,16 @@ _TITLED_ALIKE = ("wrap", "remember", "forget")
 def writing(
     vault: Vault, *, dry_run: bool = False, wait: float | None = None, creating: bool = False
 ) -> Iterator[Change]:
-    """A draft under the writers' lock. Leaving without `land` writes nothing."""
-    lock = nullcontext() if dry_run else holding(vault, wait=wait, creating=creating)
+    """Take the writers' lock and open a change. Leaving without `land` writes nothing."""
+    lock = nullcontext() if dry_run else lock_vault(vault, wait=wait, creating=creating)
     with lock, drafting(vault, dry_run=dry_run) as change:
         yield change
 
 
-def holding(
+def lock_vault(
     vault: Vault, *, wait: float | None = None, creating: bool = False
 ) -> AbstractContextManager[None]:
-    """The writers' lock alone, for letting git change the files."""
+    """Take the writers' lock without opening a change, so that git can change the files."""
     if not (vault.initialised or creating):
         raise WikiError(
             "no-vault",
@@ -45,7 +45,7 @@ def holding(
 
 
 def regenerate(change: Change) -> None:
-    """Brings every generated file up to date. `land` does this unless told not to."""
+    """Bring every generated file up to date. `land` does this unless told not to."""
     from wikiagent.claims import mirror
 
     mirror.refresh(change)
@@ -64,10 +64,10 @@ def land(
     refresh: bool = False,
     permitted: bool = False,
 ) -> Written:
-    """Lands the change, once. With no edits nothing happens, unless `always` wants an entry.
+    """Write the change as one transaction, with its generated files and log entry. Call it once.
 
-    With `refresh`, outdated generated files are reason enough. `permitted` edits are ones that
-    follow from the files alone, whoever asks, so the access matrix has no say in them.
+    With no edits nothing happens, unless `always` wants a log entry or `refresh` finds outdated
+    generated files. `permitted` skips the access check, for edits that follow from the files alone.
     """
     vault = change.vault
     nothing = Written(vault=str(vault.root), dry_run=change.dry_run)
@@ -82,9 +82,9 @@ def land(
         return nothing
     secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
     title = "(restricted)" if secret else one_line(title, 160)
-    _log(change, verb, title, own, facts or {})
+    _append_log_entry(change, verb, title, own, facts or {})
 
-    visible = _as_shown(change)
+    visible = _visible_edits(change)
     if change.dry_run:
         from wikiagent.write.diff import unified
 
@@ -100,7 +100,7 @@ def land(
         head=_head(change, own),
         folders=change.folders,
     )
-    change.keep()
+    change.save_to_catalog()
     hook_cache.update(change.view)
     if change.settings.git_commit:
         _commit(change, f"{verb}: {title}")
@@ -108,7 +108,7 @@ def land(
 
 
 def _is_unshared(change: Change, own: list[str]) -> bool:
-    """Whether the log, which everyone reads, must not say what the operation was about."""
+    """Return whether the log, which everyone reads, must not say what the operation was about."""
     if shared_view(change.view).hides_any(own):
         return True
     # A deleted page is in no view any more.
@@ -116,8 +116,8 @@ def _is_unshared(change: Change, own: list[str]) -> bool:
     return any(access_check.was_unshared(change, path) for path in gone)
 
 
-def _as_shown(change: Change) -> dict[str, Edit]:
-    """The edits, as far as the actor may see them."""
+def _visible_edits(change: Change) -> dict[str, Edit]:
+    """Return the edits as far as the actor may see them."""
     if not change.restricted:
         return change.edits
     from wikiagent.catalog.redact import Redactor
@@ -137,6 +137,7 @@ def _as_shown(change: Change) -> dict[str, Edit]:
 
 
 def _commit(change: Change, subject: str) -> None:
+    """Commit the change's files to git. A failure is only a warning."""
     from wikiagent.vault.git import Git, unfinished
 
     git, actor = Git(change.vault.root), change.vault.actor
@@ -150,7 +151,10 @@ def _commit(change: Change, subject: str) -> None:
         print(f"Written, but not committed; `wiki sync` will commit it.{why}", file=sys.stderr)
 
 
-def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[str, Any]) -> None:
+def _append_log_entry(
+    change: Change, verb: str, title: str, own: list[str], facts: Mapping[str, Any]
+) -> None:
+    """Append the operation's log entry, which links only pages that everyone may read."""
     view = change.view
     pages = [p for p in own if change.layout.kind(p) == "page" and shared_view(view).exists(p)]
     detail = f"By {inline(change.vault.actor)}"
@@ -173,7 +177,7 @@ def _log(change: Change, verb: str, title: str, own: list[str], facts: Mapping[s
 
 
 def _head(change: Change, own: list[str]) -> bytes:
-    """The operation and one page that it wrote, for `log.lost_last_entry`."""
+    """Return the operation's id and one page that it wrote, for `log.lost_last_entry`."""
     for path in own:
         # Personal pages may be outside git, and so outlive a checkout of an older log.
         page = shared_view(change.view).page(path)

@@ -1,4 +1,4 @@
-"""Holds a change to the access matrix, and tells an operation beforehand what it may do."""
+"""Checks a change against the access matrix, and tells an operation beforehand what it may do."""
 
 import os
 from collections import Counter
@@ -18,7 +18,7 @@ _ASK = f"Ask whoever keeps [access] in {SETTINGS_FILE}."
 
 
 def level(view: View, path: str, type: str = "", scope: str = "") -> Level:
-    """What the actor may do to a file. `type` and `scope` describe one that is not there yet."""
+    """Return what the actor may do to a file. `type` and `scope` describe one not yet created."""
     rights = access.rights(view.settings, view.vault.actor)
     if view.hides(path):
         return Level.NONE
@@ -35,7 +35,7 @@ def level(view: View, path: str, type: str = "", scope: str = "") -> Level:
 
 
 def require_readable(view: View, file: Path) -> None:
-    """For a file named as input, such as a source: it may be one of the vault's hidden ones."""
+    """Refuse an input file, such as a source, that is one of the vault's hidden files."""
     real, root = Path(os.path.realpath(file)), view.vault.root
     if not view.restricted or not real.is_relative_to(root):
         return
@@ -46,7 +46,7 @@ def require_readable(view: View, file: Path) -> None:
 
 
 def check(change: Change) -> None:
-    """Refuses the change unless the actor may make every edit in it."""
+    """Refuse the change unless the actor may make every edit in it."""
     rights = access.rights(change.settings, change.vault.actor)
     if rights is None:
         return
@@ -56,20 +56,20 @@ def check(change: Change) -> None:
         path: _level(change, rights, path)
         for path in change.edits
         if change.layout.kind(path) not in ("index", "log", "mirror")
-        and not _is_fence(change, path)
+        and not _is_new_gitignore(change, path)
     }
-    carried = _carried(change, rights, levels)
+    evidence = _evidence_files(change, rights, levels)
     for path, granted in levels.items():
         if change.hides(path) or _loses_withheld(change, path):
             raise _denied(change.vault)
-        if path in carried or granted == Level.WRITE:
+        if path in evidence or granted == Level.WRITE:
             continue
         if granted < Level.PROPOSE or not _is_proposal(change, path):
             raise _denied(change.vault, path, granted)
 
 
 def was_unshared(change: Change, path: str) -> bool:
-    """Whether a page was private or restricted before this change."""
+    """Return whether a page was private or restricted before this change."""
     before = change.edits[path].before
     if not before or change.layout.kind(path) != "page":
         return False
@@ -86,18 +86,18 @@ def _denied(vault: Vault, path: str = "", granted: Level = Level.NONE) -> Refuse
 
 
 def _is_setup(path: str) -> bool:
-    """The settings, and the files that tell git, Obsidian and other agents what to do."""
+    """Return whether this is the settings, or a file that instructs git, Obsidian or an agent."""
     return path.lower() in _SETUP or path.startswith(".")
 
 
-def _is_fence(change: Change, path: str) -> bool:
-    """A new `.gitignore` that keeps what is an actor's own out of git."""
-    fences = (f"{folder}/.gitignore" for folder in (HANDOFFS, access.memory_folder(change.layout)))
-    return path in fences and change.edits[path].before is None
+def _is_new_gitignore(change: Change, path: str) -> bool:
+    """Return whether this is a new `.gitignore` that keeps handoffs or memory out of git."""
+    paths = (f"{folder}/.gitignore" for folder in (HANDOFFS, access.memory_folder(change.layout)))
+    return path in paths and change.edits[path].before is None
 
 
 def _level(change: Change, rights: Rights, path: str) -> Level:
-    """The lower of the file's levels before and after, so that no page is moved out of reach."""
+    """Return the lower of a file's levels before and after, so no page is moved out of reach."""
     if _is_setup(path):
         return Level.WRITE if rights.unrestricted else Level.READ
     if change.layout.kind(path) != "page":
@@ -107,7 +107,7 @@ def _level(change: Change, rights: Rights, path: str) -> Level:
 
 
 def _parsed(change: Change, path: str, data: bytes) -> tuple[Subject, bool]:
-    """What rules see of a page with this content, and whether it is private."""
+    """Return what rules see of a page with this content, and whether it is private."""
     from wikiagent.catalog.parse import parse
 
     fields = parse(change.settings, path, data, disk.UNSETTLED, None).fields
@@ -120,34 +120,34 @@ def _is_proposal(change: Change, path: str) -> bool:
     return proposed and change.edits[path].before is None
 
 
-def _carried(change: Change, rights: Rights, levels: dict[str, Level]) -> set[str]:
-    """The evidence that comes with a permitted page: a claim's new source, a source's files."""
+def _evidence_files(change: Change, rights: Rights, levels: dict[str, Level]) -> set[str]:
+    """Return the files allowed along with a page: a claim's new source, and a source's files."""
     from wikiagent.catalog.sources import source_at, source_with
 
-    view, carried = change.view.whole, set()
+    view, evidence = change.view.whole, set()
     pages = [path for path in levels if change.layout.kind(path) == "page"]
     for path in (path for path in pages if levels[path] >= Level.PROPOSE):
         sha = view.meta(path).get("source_sha256")
         quoted = source_with(view, sha) if isinstance(sha, str) else None
         if quoted and quoted.page in levels and change.edits[quoted.page].before is None:
-            carried.add(quoted.page)
+            evidence.add(quoted.page)
         if source := quoted or source_at(view, path):
-            carried.update(file for v in source.versions for file in (v.raw, v.text))
+            evidence.update(file for v in source.versions for file in (v.raw, v.text))
         elif isinstance(sha, str):
-            carried.add(change.layout.text_path(sha))
-            carried.update(p for p in levels if disk.digest(change.edits[p].after) == sha)
+            evidence.add(change.layout.text_path(sha))
+            evidence.update(p for p in levels if disk.digest(change.edits[p].after) == sha)
     # Text is named by its hash, so a page that this actor deletes says which text goes with it.
     gone = b"".join(change.edits[p].before or b"" for p in pages if levels[p] == Level.WRITE)
     for path in levels.keys() - pages:
         before, after = change.edits[path]
         sha = Path(path).stem if "/.text/" in path else disk.digest(before)
         if after is None and sha and sha.encode() in gone:
-            carried.add(path)
-    return {path for path in carried if rights.ceiling(Subject(path)) >= Level.PROPOSE}
+            evidence.add(path)
+    return {path for path in evidence if rights.ceiling(Subject(path)) >= Level.PROPOSE}
 
 
 def _loses_withheld(change: Change, path: str) -> bool:
-    """Whether the edit drops or alters a line that the actor was not shown."""
+    """Return whether the edit drops or alters a line that the actor was not shown."""
     before, after = change.edits[path]
     if not (change.restricted and before) or change.layout.kind(path) != "page":
         return False

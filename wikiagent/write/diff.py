@@ -10,7 +10,7 @@ from wikiagent.vault.layout import Layout
 
 
 def unified(edits: Mapping[str, Edit], layout: Layout) -> str:
-    """A unified diff. Sources are only named, and the log entry is left out."""
+    """Return a unified diff of the edits. Sources are only named, and the log is left out."""
     deleted = {edit.before: path for path, edit in edits.items() if edit.after is None}
     moves = {
         deleted[e.after]: p for p, e in edits.items() if e.before is None and e.after in deleted

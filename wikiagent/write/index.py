@@ -45,6 +45,7 @@ FROM (SELECT path, line FROM index_rows WHERE type = ? ORDER BY name, path)
 
 
 def refresh(change: Change) -> None:
+    """Draft the edits that bring the index up to date."""
     for path, text in outdated(change.view).items():
         if text is None:
             change.delete(path)
@@ -53,7 +54,7 @@ def refresh(change: Change) -> None:
 
 
 def outdated(view: View) -> dict[str, str | None]:
-    """The index files that are not as they should be, each with its right text."""
+    """Map each outdated index file to its right text, or to None if it should be deleted."""
     whole, layout = view.whole, view.layout
     bodies = _bodies(shared_view(view))
     fixes: dict[str, str | None] = {}
@@ -76,12 +77,13 @@ def outdated(view: View) -> dict[str, str | None]:
 
 
 def is_listed(view: View, page: Page) -> bool:
-    """Records about records are for `wiki history` and the review page."""
+    """Return whether a page belongs in the index. Verdicts and relations do not."""
     about_records = page.type in ("verdict", "relation") and "recorded" in view.meta(page.path)
     return linkable(page.path) and not about_records
 
 
 def _bodies(view: View) -> dict[str, str]:
+    """Return the generated text of the index and, in a large vault, of each of its parts."""
     layout = view.layout
     extend(view, "index", _SCHEMA, lambda path: layout.kind(path) != "log", _update_rows)
     left_out = _listed_by_hand(view) | view.paths_to_withhold()
@@ -107,7 +109,8 @@ def _bodies(view: View) -> dict[str, str]:
 
 
 def _rows(view: View, type: str, left_out: Set[str | None]) -> tuple[list[str], list[str]]:
-    """The paths and lines of a type's pages. They come joined, which is five times as fast."""
+    """Return the paths and index lines of one type's pages."""
+    # One joined row is five times as fast to fetch as a row for each page.
     joined: tuple[str | None, str | None] = view.whole.select(_ROWS, type)[0]
     paths, lines = (column.split("\n") if column else [] for column in joined)
     if left_out:
@@ -122,26 +125,25 @@ def _rows(view: View, type: str, left_out: Set[str | None]) -> tuple[list[str], 
 
 
 def _parts(paths: list[str], starts: set[str]) -> Iterable[tuple[int, int]]:
-    """Cuts before pages picked by their own path, so that one new page changes one part."""
+    """Cut a list into ranges at pages picked by a hash, so that a new page changes one part."""
     cuts = compress(count(), map(starts.__contains__, paths)) if len(paths) > ONE_PAGE_LIMIT else ()
     return pairwise(sorted({0, *cuts, len(paths)}))
 
 
 def _update_rows(view: View, changed: set[str] | None) -> None:
-    """Keeps each page's line in the catalog, so that a write does not render them all."""
+    """Store each page's line in the catalog, so that a write does not render them all."""
+    db = writable_tables(view)
     if changed is None:
-        writable_tables(view).execute("DELETE FROM index_rows")
+        db.execute("DELETE FROM index_rows")
         pages, shared_keys = view.pages(), view.shared_keys()
     else:
         # A file of any kind can make a page's bare name unsafe, or safe again.
         namesakes = {key: view.candidates(key) for key in set(map(path_key, changed))}
         paths = changed.union(*namesakes.values())
-        writable_tables(view).executemany(
-            "DELETE FROM index_rows WHERE path = ?", [(path,) for path in paths]
-        )
+        db.executemany("DELETE FROM index_rows WHERE path = ?", [(path,) for path in paths])
         pages = [page for page in map(view.page, paths) if page and page.kind == "page"]
         shared_keys = {key for key, files in namesakes.items() if len(files) > 1}
-    writable_tables(view).executemany(
+    db.executemany(
         "INSERT INTO index_rows VALUES (?, ?, ?, ?, ?)",
         (
             (
@@ -178,7 +180,7 @@ def _heading(view: View, type: str) -> str:
 
 
 def _listed_by_hand(view: View) -> set[str | None]:
-    """Pages that a person's own text in the index links. Their descriptions stay theirs."""
+    """Return the pages that a person's own text in the index links, which are not listed again."""
     index = view.layout.index_page
     text = view.whole.text(index) or ""
     first, last = (text.count("\n", 0, at) + 1 for at in generated_span(text, MARKER) or (0, 0))

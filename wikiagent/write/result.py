@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Written:
-    """An operation's own result extends this: `Saved(**vars(written), path=path)`."""
+    """The result of a write. Operations extend it: `Saved(**vars(written), path=path)`."""
 
     vault: str
     op: str | None = None

@@ -1,4 +1,4 @@
-"""What each operation replaced, kept in the user's state folder for `undo`."""
+"""Stores what each operation replaced, in the user's state folder, for `undo`."""
 
 import json
 import os
@@ -18,13 +18,13 @@ class Replaced(NamedTuple):
     after: str | None
     """The hash of what the operation left."""
     own: bool
-    """False for what `commit` generated."""
+    """False for a generated file, such as the index."""
     awaited_by: list[str]
     """For a new file: the pages that linked its name already, and so do not depend on it."""
 
 
 def record(change: Change, own: list[str]) -> None:
-    """Called before landing, so a record counts only if the log has its operation."""
+    """Store what a change replaces. As it has yet to land, the record counts only once logged."""
     edits = {path: edit for path, edit in change.edits.items() if path != change.layout.log}
     asked, view = set(own), change.view.whole
 
@@ -50,7 +50,7 @@ def record(change: Change, own: list[str]) -> None:
 
 
 def recall(vault: Vault, op: str) -> dict[str, Replaced] | None:
-    """None if this machine has no whole record of the operation."""
+    """Return what an operation replaced, or None if this machine has no whole record of it."""
     with suppress(OSError, ValueError, TypeError, StopIteration):
         name = next(n for n in os.listdir(_folder(vault)) if n.partition("-")[2] == op)
         with open(_folder(vault) / name, "rb") as file:

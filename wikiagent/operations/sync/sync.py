@@ -20,7 +20,7 @@ from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, access, log
 from wikiagent.vault.git import Git, unfinished
 from wikiagent.vault.settings import FORMAT, SETTINGS_FILE
-from wikiagent.write import holding, land
+from wikiagent.write import land, lock_vault
 
 _PUSH_ATTEMPTS = 8
 _NOTE = "wiki-sync.json"
@@ -143,7 +143,7 @@ class _Run:
         setup.register_driver(self.git)
         theirs = remote.fetch()
         for attempt in range(_PUSH_ATTEMPTS):
-            with holding(self.vault):
+            with lock_vault(self.vault):
                 self._commit_and_merge(theirs, remote)
             if self.clashes or self.git.run("rev-parse", "HEAD").text == theirs:
                 return False
