@@ -1,4 +1,4 @@
-"""Which file a link means, and whether its anchor is there, by Obsidian's rules."""
+"""Finds the file that a link means, and checks its anchor, by Obsidian's rules."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Resolution(NamedTuple):
-    """Where a link leads. With `tied`, Obsidian might as well pick another file."""
+    """The file that a link leads to. `tied` means that another file fits equally well."""
 
     path: str | None
     tied: bool
@@ -18,12 +18,12 @@ _PUNCTUATION = re.compile(r"""[!"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]""")
 
 
 def file_key(path: str) -> str:
-    """The file's name as links compare it."""
+    """Return the file's name in the form in which links compare it."""
     return _fold(path.rpartition("/")[2])
 
 
 def path_key(path: str) -> str:
-    """The file's name without `.md`. It can affect only links with an equal `link_key`."""
+    """Return the folded file name without `.md`. Only links with this `link_key` can mean it."""
     key = path[path.rfind("/") + 1 :]
     key = key.lower() if key.isascii() else _fold(key)
     # `[[a.md]]` may mean `a.md` or `a.md.md`, so both need the same key.
@@ -34,7 +34,7 @@ def path_key(path: str) -> str:
 
 
 def link_key(target: str) -> str:
-    """The `path_key` of every file that this target could mean."""
+    """Return the `path_key` of every file that this target could mean."""
     return path_key(target)
 
 
@@ -67,7 +67,7 @@ def resolve(target: str, source: str, candidates: Callable[[str], Iterable[str]]
 
 
 def has_anchor(anchor: str, headings: Sequence[tuple[int, str]], blocks: Iterable[str]) -> bool:
-    """Whether a note with these `(level, text)` headings and block ids has the anchor."""
+    """Return whether a note with these `(level, text)` headings and block ids has the anchor."""
     parts = [part for part in anchor.split("#") if part.strip()]
     if len(parts) == 1 and parts[0].startswith("^"):
         return parts[0][1:].lower() in (block.lower() for block in blocks)
@@ -81,7 +81,7 @@ def has_anchor(anchor: str, headings: Sequence[tuple[int, str]], blocks: Iterabl
 
 
 def heading_key(text: str) -> str:
-    """A heading or an anchor as the two are compared."""
+    """Return a heading or an anchor in the form in which the two are compared."""
     return " ".join(_PUNCTUATION.sub(" ", _fold(text)).split())
 
 

@@ -23,7 +23,7 @@ from wikiagent.claims.state_types import PassageState
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.scan import scan
 from wikiagent.operations.export.cleaning import cleaned, without_names
 from wikiagent.text.secrets import find_secrets
@@ -219,7 +219,7 @@ def _heading(folder: str) -> str:
 
 def _plain(text: str) -> str:
     """A title or summary, in which a link is only its words."""
-    words = WIKILINK.sub(lambda link: link[1].rpartition("|")[2], re.sub(r"%%.*?%%", "", text))
+    words = wikilinks_to_words(re.sub(r"%%.*?%%", "", text))
     return one_line(words, 400)
 
 
