@@ -391,3 +391,12 @@ def test_an_interval_includes_its_start_and_excludes_its_end(wiki):
     assert answer(wiki, "office", as_of="2020-03-01T00:00Z") == held
     assert answer(wiki, "office", as_of="2020-03-03T23:59:59.999Z") == held
     assert answer(wiki, "office", as_of="2020-03-04T00:00Z") == unknown
+
+
+def test_pages_and_claims_agree_on_which_scopes_are_the_same(wiki):
+    wiki.api.claim("office", "Leeds", scope="Straße/Nord")
+    page = wiki.json("save", "One.", "--to", "Office", "--scope", "Straße/Nord")["path"]
+    for scope, same in (("straße / NORD/", True), ("STRASSE/Nord", False)):
+        assert (answer(wiki, "office", scope=scope)[1] == "Leeds") == same
+        saved = wiki.json("save", "Two.", "--to", "Office", "--scope", scope, "--dry-run")
+        assert (saved["path"] == page) == same

@@ -8,6 +8,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import link_key
 from wikiagent.text.typos import close_matches
 from wikiagent.vault.names import folded, loose, stem
+from wikiagent.vault.scopes import identity
 
 
 def find(view: View, name: str, scope: str = "") -> str:
@@ -51,7 +52,7 @@ def lookup(view: View, name: str, scope: str = "") -> str | None:
 
 def scope_of(view: View, path: str) -> str:
     page = view.page(path)
-    return folded(page.scope) if page else ""
+    return identity(page.scope) if page else ""
 
 
 def with_scope(view: View, path: str) -> str:
@@ -77,7 +78,7 @@ def _only(view: View, name: str, paths: list[str]) -> str | None:
 
 
 def _within(view: View, paths: list[str], scope: str) -> list[str]:
-    return [path for path in paths if scope_of(view, path) == folded(scope.strip("/"))]
+    return [path for path in paths if scope_of(view, path) == identity(scope)]
 
 
 def _ingested_as(view: View, name: str, scope: str) -> str | None:

@@ -8,6 +8,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import inline, one_line
+from wikiagent.vault.scopes import identity
 
 LISTED = 200
 """The most entries under one heading. The rest are counted."""
@@ -104,7 +105,7 @@ def _in_force(summary: KeySummary, link: Link, contested: set[str]) -> Iterator[
         together: dict[tuple[str, str, str], list[Row]] = {}
         for row in rows:
             when = row.start if row.state == "scheduled" else ""
-            together.setdefault((row.key.lower(), row.scope.lower(), when), []).append(row)
+            together.setdefault((identity(row.key), identity(row.scope), when), []).append(row)
         entries = [_row(together[slot], link, contested) for slot in sorted(together)]
         yield _section(_HEADINGS[name], entries, total - len(rows), "wiki current")
 

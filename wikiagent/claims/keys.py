@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable
 
 from wikiagent.errors import WikiError
 from wikiagent.text.plurals import is_plural
 from wikiagent.text.typos import close_matches, one_slip_apart
+from wikiagent.vault.scopes import identity as identity
+from wikiagent.vault.scopes import levels as levels
+from wikiagent.vault.scopes import tidy as tidy
 
 MAX_KEY = 200
 
@@ -26,18 +28,6 @@ def fold(text: str) -> str:
     return "".join(text.lower().split())
 
 
-@lru_cache(maxsize=4096)
-def tidy(path: str) -> str:
-    """A key or a scope as it is written: one space between words, no empty level."""
-    levels = (" ".join(level.split()) for level in unicodedata.normalize("NFC", path).split("/"))
-    return "/".join(level for level in levels if level)
-
-
-def identity(path: str) -> str:
-    """A key or a scope as it is compared."""
-    return tidy(path).lower()
-
-
 def checked(path: str, what: str) -> str:
     """A key or a scope that someone gave, tidied."""
     path = tidy(path)
@@ -51,14 +41,6 @@ def checked(path: str, what: str) -> str:
         return path
     example = "app/database" if what == "key" else "acme/prod"
     raise WikiError(f"bad-{what}", f"The {what} {path[:60]!r} {problem}. Use one like {example}.")
-
-
-def levels(scope: str) -> Iterator[str]:
-    """The scope, then each scope above it, ending with the global one."""
-    while scope:
-        yield scope
-        scope = scope.rpartition("/")[0]
-    yield ""
 
 
 def words(key: str) -> list[str]:

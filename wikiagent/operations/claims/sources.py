@@ -14,11 +14,11 @@ from wikiagent.catalog.find import find, scope_of
 from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.draft import ClaimDraft
-from wikiagent.claims.keys import levels, tidy
 from wikiagent.claims.writer import FileNote
 from wikiagent.errors import WikiError
 from wikiagent.vault import Vault
-from wikiagent.vault.names import folded, loose
+from wikiagent.vault.names import loose
+from wikiagent.vault.scopes import identity, levels, tidy
 from wikiagent.write.access_check import require_readable
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def notes(change: Change) -> FileNote:
 def scope_with(view: View, name: str, scope: str) -> str:
     """The nearest level of `scope` that has a page of this name."""
     held = {scope_of(view, path) for path in view.named(name)}
-    return next((level for level in levels(tidy(scope)) if folded(level) in held), scope)
+    return next((level for level in levels(tidy(scope)) if identity(level) in held), scope)
 
 
 def _source_called(view: View, name: str, scope: str) -> str | None:
@@ -102,7 +102,9 @@ def _source_called(view: View, name: str, scope: str) -> str | None:
             for page in pages
             if wanted in map(loose, (page.title, page.title.partition(":")[0]))
         }
-    nearest = ({p for p in found if scope_of(view, p) == folded(at)} for at in levels(tidy(scope)))
+    nearest = (
+        {p for p in found if scope_of(view, p) == identity(at)} for at in levels(tidy(scope))
+    )
     found = next(filter(None, nearest), found) if scope else found
     return found.pop() if len(found) == 1 and not view.exists(name) else None
 

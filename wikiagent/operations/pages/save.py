@@ -18,7 +18,8 @@ from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import sentences
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
-from wikiagent.vault.names import folded, legal_name, stem
+from wikiagent.vault.names import legal_name, stem
+from wikiagent.vault.scopes import identity
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
 
@@ -91,7 +92,7 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
 
 def _existing_target(view: View, note: Note) -> str | None:
     """Return the file that `to` means, or None if the note needs a new page."""
-    wanted = folded(note.scope or "")
+    wanted = identity(note.scope or "")
     named = view.named(note.to) if wanted else []
     if named and all(scope_of(view, path) != wanted for path in named):
         return None

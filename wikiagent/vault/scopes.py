@@ -1,0 +1,29 @@
+"""How scopes are written and compared. Claim keys have the same form, and follow the same rules."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+
+@lru_cache(maxsize=4096)
+def tidy(path: str) -> str:
+    """Return a key or a scope as it is written: one space between words, no empty level."""
+    levels = (" ".join(level.split()) for level in unicodedata.normalize("NFC", path).split("/"))
+    return "/".join(level for level in levels if level)
+
+
+def identity(path: str) -> str:
+    """Return the form in which scopes, and keys, are compared: tidied and in lower case.
+
+    Stored seals and tokens hash this form, so it must never change. That rules out `casefold`:
+    Straße and STRASSE are two scopes.
+    """
+    return tidy(path).lower()
+
+
+def levels(scope: str) -> Iterator[str]:
+    """Yield the scope, then each scope above it, ending with the global one."""
+    while scope:
+        yield scope
+        scope = scope.rpartition("/")[0]
+    yield ""
