@@ -3,7 +3,6 @@
 import codecs
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 from wikiagent.errors import WikiError
 
@@ -26,14 +25,16 @@ _SUPERSETS = {
 }
 
 
-class Decoded(NamedTuple):
+# Not a `NamedTuple`: the start hook imports this module, and `typing` is slow to import.
+class Decoded:
     """A file's text, and how it was saved."""
 
-    text: str
-    codec: str
-    mark: bytes = b""
-    """The byte order mark, which is not part of `text`."""
-    guessed: bool = False
+    def __init__(self, text: str, codec: str, mark: bytes = b"", *, guessed: bool = False) -> None:
+        self.text = text
+        self.codec = codec
+        self.mark = mark
+        """The byte order mark, which is not part of `text`."""
+        self.guessed = guessed
 
 
 def decode(data: bytes) -> str:
