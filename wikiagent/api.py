@@ -74,7 +74,7 @@ class Wiki:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None, *, actor: str | None = None) -> Self:
-        """The vault at `path`, or with none the one that the `wiki` command would use here."""
+        """Opens the vault at `path`, or with none the one that the `wiki` command would use."""
         return cls(locate(path), actor)
 
     def __repr__(self) -> str:
@@ -209,7 +209,7 @@ class Wiki:
         )
 
     def search(self, text: str, **options: Unpack[SearchOptions]) -> SearchResults:
-        """The pages and sources that best match, one passage of each. Options: `search_batch`."""
+        """Finds the best pages and sources, one passage of each. Options: `search_batch`."""
         if not text.strip():
             raise WikiError("usage", "There is nothing to search for.")
         return self.search_batch([text], **options)[0]
@@ -228,7 +228,7 @@ class Wiki:
         states: Sequence[str] = (),
         semantic: bool | None = None,
     ) -> list[SearchResults]:
-        """Many searches of one state of the vault. `semantic` overrides the user's settings."""
+        """Runs many searches on one state of the vault. `semantic` overrides the user's settings."""
         from wikiagent.operations.query.search import search
         from wikiagent.search.filters import Filters
 
@@ -248,7 +248,7 @@ class Wiki:
         save: bool = False,
         dry_run: bool = False,
     ) -> Answered:
-        """What holds now, then the best passages, cited, in at most about `budget` tokens."""
+        """Answers with what holds now and the best passages, cited, in about `budget` tokens."""
         from wikiagent.operations.query.query import Question, query
 
         asked = Question(question, scope, limit, budget, semantic)
@@ -284,21 +284,21 @@ class Wiki:
 
     @operation
     def show(self, page: str) -> Shown:
-        """A page by path, name, title or alias, with its state and backlinks."""
+        """Returns a page by path, name, title or alias, with its state and backlinks."""
         from wikiagent.operations.pages.show import show
 
         return show(self._vault(), page)
 
     @operation
     def log(self, *, limit: int = 20, verb: str | None = None, by: str | None = None) -> Activity:
-        """Log entries, newest first. A `limit` of 0 gives them all."""
+        """Lists log entries, newest first. A `limit` of 0 gives them all."""
         from wikiagent.operations.log import activity
 
         return activity(self._vault(), limit=limit, verb=verb, by=by)
 
     @operation
     def status(self) -> Status:
-        """Pages by type, recent activity, and what waits."""
+        """Reports pages by type, recent activity, and what waits."""
         from wikiagent.operations.status import status
 
         return status(self._vault())
@@ -364,7 +364,7 @@ class Wiki:
     def current(
         self, key: str, *, scope: str = "", as_of: str | None = None, known_at: str | None = None
     ) -> Current:
-        """What holds for a key: now, `as_of` a date, or as it was `known_at` one."""
+        """Returns what holds for a key: now, `as_of` a date, or as it was `known_at` one."""
         from wikiagent.operations.claims.current import current
 
         return current(self._vault(), key, scope, as_of, known_at)
@@ -373,21 +373,21 @@ class Wiki:
     def in_force(
         self, *, scope: str | None = None, as_of: str | None = None, known_at: str | None = None
     ) -> InForce:
-        """`current` for every key: in one scope, or in all."""
+        """Returns `current` for every key: in one scope, or in all."""
         from wikiagent.operations.claims.current import in_force
 
         return in_force(self._vault(), scope, as_of, known_at)
 
     @operation
     def history(self, key: str, *, scope: str | None = None) -> History:
-        """Every claim about a key, oldest first: in one scope, or in all."""
+        """Lists every claim about a key, oldest first: in one scope, or in all."""
         from wikiagent.operations.claims.current import history
 
         return history(self._vault(), key, scope)
 
     @operation
     def conflicts(self) -> Conflicts:
-        """The open conflicts, between claims and between whole pages."""
+        """Lists the open conflicts, between claims and between whole pages."""
         from wikiagent.operations.claims.current import conflicts
 
         return conflicts(self._vault())
@@ -413,7 +413,7 @@ class Wiki:
 
     @operation
     def proposals(self) -> Waiting:
-        """What `accept` can settle: proposed claims and relations, and claims under review."""
+        """Lists what `accept` can settle: proposed claims and relations, and claims in review."""
         from wikiagent.operations.claims.current import proposals
 
         return proposals(self._vault())
@@ -560,7 +560,7 @@ class Wiki:
 
     @operation
     def handoff(self, number: int | None = None) -> Handoff:
-        """This project's handoffs, and the text of the latest or of that `number`."""
+        """Lists this project's handoffs, with the text of the latest or of that `number`."""
         from wikiagent.operations.memory.wrap import handoff
 
         return handoff(self._vault(), number)
@@ -576,7 +576,7 @@ class Wiki:
 
     @operation
     def memories(self, *, kind: str | None = None) -> Memories:
-        """This actor's personal memory."""
+        """Lists this actor's personal memory."""
         from wikiagent.operations.memory.remember import memories
 
         return memories(self._vault(), kind)
@@ -589,6 +589,7 @@ class Wiki:
         return forget(self._vault(), key, kind=kind, dry_run=dry_run)
 
     def _own_vault(self, dry_run: bool) -> Vault:
+        """Returns the vault, after telling the hooks whose personal memory to show."""
         from wikiagent.operations.memory.owner import tell_hooks
 
         vault = self._vault()
@@ -612,8 +613,10 @@ class Wiki:
         to: str | None = None,
         claim: str | None = None,
     ) -> LinkGraph:
-        """The whole link graph and its shape; or what lies around `page`, the way from it `to`
-        another, or the history of the key `claim`.
+        """Returns the link graph and its shape.
+
+        Or a part: what lies around `page`, the way from it `to` another, or the history of the
+        key `claim`.
         """
         from wikiagent.operations.graph import graph
 

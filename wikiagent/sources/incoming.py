@@ -46,7 +46,7 @@ class Incoming:
 
 
 def from_file(vault: Vault, file: str | Path, *, allow_secret: bool = False) -> Incoming:
-    """Any file that wiki reads. An error names the file."""
+    """Read a file of any known format. An error names the file."""
     try:
         given = file_input(vault, Path(file).expanduser(), str(file))
         return read(load(given), allow_secret=allow_secret)
@@ -55,7 +55,7 @@ def from_file(vault: Vault, file: str | Path, *, allow_secret: bool = False) -> 
 
 
 def from_bytes(data: bytes, name: str, *, origin: str = "", allow_secret: bool = False) -> Incoming:
-    """Such as a dated note. The extension of `name` tells the format."""
+    """Read bytes, such as a dated note. The extension of `name` tells the format."""
     try:
         return read(_original(data, name, origin), allow_secret=allow_secret)
     except WikiError as error:
@@ -63,7 +63,10 @@ def from_bytes(data: bytes, name: str, *, origin: str = "", allow_secret: bool =
 
 
 def load(given: Input) -> Original:
-    """An error's message is worded to follow the input's name."""
+    """Get an input's bytes from its file, its URL or standard input.
+
+    An error's message is worded to follow the input's name.
+    """
     if given.error:
         raise given.error
     if given.url:
@@ -87,7 +90,10 @@ def load(given: Input) -> Original:
 def read(
     original: Original, *, allow_secret: bool, transcript: str | None = None, encoding: str = ""
 ) -> Incoming:
-    """With a `transcript`, that is the text, and the bytes are kept without being read."""
+    """Extract a source's text, and refuse it if it holds a credential.
+
+    With a `transcript`, that is the text, and the bytes are kept without being read.
+    """
     if transcript is not None:
         if not original.data:
             raise WikiError("empty", "it is empty")
@@ -109,7 +115,7 @@ def _original(data: bytes, name: str, origin: str) -> Original:
 
 
 def _unnamed(original: Original, encoding: str) -> tuple[Original, Document]:
-    """Standard input has no name: its content says what it is, and plain text is Markdown."""
+    """Read standard input, naming it by its content. Plain text is taken for Markdown."""
     from wikiagent.formats.detect import detect
 
     kind = detect(original.data, "") if original.data else "text"

@@ -20,10 +20,10 @@ from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
-_BLANK = re.compile(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
+_ADR_TEMPLATE = re.compile(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
 """The unfilled form that is kept among ADRs."""
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
-_FURNITURE = (*SCHEMA_FILES, "wiki.toml")
+_VAULT_FILES = (*SCHEMA_FILES, "wiki.toml")
 
 
 class Input(NamedTuple):
@@ -47,7 +47,10 @@ class InputList(NamedTuple):
 def find_inputs(
     view: View, names: Sequence[str | bytes], *, redo: bool, refresh: bool
 ) -> InputList:
-    """With no names: what waits in the raw folder, or every source that can be done again."""
+    """List the inputs that the names stand for.
+
+    With no names: what waits in the raw folder, or every source that can be done again.
+    """
     vault, found = view.vault, InputList([], [])
     if not names and (redo or refresh):
         for source in sources(view):
@@ -76,7 +79,10 @@ def find_inputs(
 
 
 def file_input(vault: Vault, file: Path, label: str) -> Input:
-    """A file's origin is its path: from the vault if it is inside, else with `~` for home."""
+    """Make the input for a file.
+
+    A file's origin is its path: from the vault if it is inside, else with `~` for home.
+    """
     real = Path(os.path.realpath(file))
     home = Path(os.path.realpath(os.path.expanduser("~")))
     if real.is_relative_to(vault.root):
@@ -96,7 +102,7 @@ def file_input(vault: Vault, file: Path, label: str) -> Input:
 
 
 def _named(view: View, name: str, refresh: bool) -> Input:
-    """A file, or else a source that the vault has, by its page or its raw file."""
+    """Make the input for a name: a file, or else a source of the vault by its page or raw file."""
     vault, file = view.vault, Path(os.path.expanduser(name))
     given = file_input(vault, file, name) if "\0" not in name else Input(name)
     if given.file and os.path.lexists(file):
@@ -118,7 +124,7 @@ def _named(view: View, name: str, refresh: bool) -> Input:
 
 
 def _url(url: str) -> Input:
-    """The origin is written on a page, so it has no password in it."""
+    """Make the input for a URL. Its origin is written on a page, so it has no password in it."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:
@@ -128,7 +134,10 @@ def _url(url: str) -> Input:
 
 
 def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
-    """Leaves out hidden files, and the vault's own pages where the folder holds the vault."""
+    """Yield the readable files of a folder, at any depth.
+
+    Leaves out hidden files, and the vault's own pages where the folder holds the vault.
+    """
     errors: list[OSError] = []
     named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
@@ -136,7 +145,11 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
         linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
         skipped.extend(_printable(str(path)) for path in linked)
         for name in sorted(names):
-            if name.startswith((".", "~$")) or name.lower() in LITTER or _BLANK.fullmatch(name):
+            if (
+                name.startswith((".", "~$"))
+                or name.lower() in LITTER
+                or _ADR_TEMPLATE.fullmatch(name)
+            ):
                 continue
             file = Path(parent, name)
             given = file_input(vault, file, str(file))
@@ -153,16 +166,19 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
 
 
 def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:
-    """Of the vault's own files: never what wiki keeps, and pages only if their folder is named."""
+    """Tell whether a file inside the vault may be ingested with its folder.
+
+    Of the vault's own files: never what wiki keeps, and pages only if their folder is named.
+    """
     kind = vault.layout.kind(path)
     if kind == "raw":
         return True
-    if kind in GENERATED_KINDS or path in _FURNITURE or path.startswith(HANDOFFS + "/"):
+    if kind in GENERATED_KINDS or path in _VAULT_FILES or path.startswith(HANDOFFS + "/"):
         return False
     ours = vault.settings.type_at(path) in ("source", "decision", "fact")
     return not vault.layout.in_pages(path) or (named_inside and not ours)
 
 
 def _printable(path: str) -> str:
-    """A file's name need not be valid UTF-8. Two such names stay different."""
+    """Escape the bytes of a file name that are not UTF-8, so that such names stay distinct."""
     return path.encode(errors="backslashreplace").decode()

@@ -23,7 +23,10 @@ _TABLE = re.compile(r"(?m)^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|$){1,5}")
 
 
 def properties(document: Document, origin: str) -> dict[str, Any]:
-    """Only keys of our own: a document's other properties are shown as text."""
+    """Return the properties of a source's page.
+
+    Only keys of our own: a document's other properties are shown as text.
+    """
     declared = document.declared
     number = "" if not declared or declared.number is None else f" {declared.number}"
     first, last = document.body.start, document.body.stop - 1
@@ -40,7 +43,7 @@ def properties(document: Document, origin: str) -> dict[str, Any]:
 
 
 def summarised(sha256: str, summary: str) -> dict[str, Any]:
-    """The properties of a summary that rests on a version, and that a later plan may replace."""
+    """Return the properties of a summary that rests on a version, which a plan may replace."""
     summary = as_text(one_line(summary, 300))
     return {"summary": summary, SUMMARY_FROM: mark(sha256, summary)}
 
@@ -48,6 +51,7 @@ def summarised(sha256: str, summary: str) -> dict[str, Any]:
 def body(
     change: Change, document: Document, statements: Sequence[Statement], raw: str, origin: str
 ) -> str:
+    """Return the generated part of a source's page: byline, details and key passages."""
     parts = [_byline(change, document, raw, origin)]
     if document.format == TRANSCRIPT:
         parts.append("The text is a transcript that was supplied with the file, not read from it.")
@@ -84,20 +88,20 @@ def _first_rows(text: str) -> str:
 
 
 def place(change: Change, raw: str, line: int, page: int) -> str:
-    """Where something is in a source. A PDF opens at that page."""
+    """Say where a line is in a source. For a PDF, this is a link that opens at its page."""
     if raw.lower().endswith(".pdf") and page:
         return f"{change.link(raw, f'page {page}', f'page={page}')}, line {line}"
     return f"page {page}, line {line}" if page else f"line {line}"
 
 
 def tags(values: Iterable[str]) -> list[str]:
-    """As Obsidian allows them."""
+    """Clean tags into the form that Obsidian allows."""
     cleaned = (re.sub(r"[^\w/-]+", "-", value).strip("-/")[:60] for value in values)
     return list(dict.fromkeys(tag for tag in cleaned if tag and not tag.isdigit()))[:_MOST_TAGS]
 
 
 def as_text(value: str) -> str:
-    """A property that is wholly a link would be a live one."""
+    """Escape a property's value if Obsidian would take it for a link."""
     return inline(value) if parse_link(value) else value
 
 

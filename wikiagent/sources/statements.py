@@ -38,7 +38,7 @@ _CREDITS = re.compile(
 )
 _MARKED = re.compile(r"[\[`*]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
     r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
     r"|For (?:example|instance)|In (?:addition|other words|this case|that case|particular))\b"
@@ -63,7 +63,10 @@ class Statement(NamedTuple):
 
 
 def statements(text: str, body: range, format: str) -> list[Statement]:
-    """Those that touch a credential are left out, so that it is never copied to a page."""
+    """Return the prose sentences in the `body` lines of a text.
+
+    Those that touch a credential are left out, so that it is never copied to a page.
+    """
     found, rows = [], text.split("\n")
     paged = format == "pdf" or "\f" in text
     secret = {
@@ -106,12 +109,13 @@ def page_at(text: str, line: int) -> int:
 
 
 def _clarity(text: str) -> float:
+    """Score from 0 to 1 how well a sentence reads when it is quoted alone."""
     # A character of a script without spaces says as much as three letters.
     length = len(text) + (0 if text.isascii() else 2 * len(_UNSPACED.findall(text)))
     score = min(1.0, length / 45, (260 / length) ** 2)
     score *= 1 if ends_sentence(text) else 0.15 if text.endswith(":") else 0.4
     score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1
-    score *= 0.4 if _LEANS_BACK.match(text) or text.endswith("?") else 1
+    score *= 0.4 if _REFERS_BACK.match(text) or text.endswith("?") else 1
     score *= 0.4 if "://" in text or text.count("(") != text.count(")") else 1
     score *= 0.2 if _CREDITS.match(text) else 1
     letters = sum(map(str.isalpha, text)) / len(text)
@@ -119,12 +123,12 @@ def _clarity(text: str) -> float:
 
 
 def _has_columns(row: str) -> bool:
-    """Read across, they would make sentences that nobody wrote."""
+    """Tell whether a line holds two columns, which read across would make false sentences."""
     return "    " in row and SIDE_BY_SIDE.search(row) is not None
 
 
 def _stands_apart(row: str, following: str) -> bool:
-    """One of a block of fields, or a heading with no markup, after which the line ends early."""
+    """Tell whether a line ends its paragraph: it is one of several fields, or a bare heading."""
     if _FIELD.match(row) and _FIELD.match(following):
         return True
     short = len(row) < 35 and len(following) > len(row) + 25

@@ -18,7 +18,7 @@ _TELLING_HEADING = re.compile(
     r"(?i)abstract|summary|conclusion|decision|overview|tl;?dr|result|finding|recommend|outcome"
 )
 _OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*")
-_IDLE_HEADING = re.compile(
+_ASIDE_HEADING = re.compile(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
     r"|external links|further reading|table of contents"
 )
@@ -30,7 +30,7 @@ _TELLING_WORDS = re.compile(
 
 
 def summary(document: Document, statements: Sequence[Statement]) -> str:
-    """An ADR's decision, else the document's own abstract, else its first clear sentence."""
+    """Return an ADR's decision, else the document's abstract, else its first clear sentence."""
     decision = document.declared.decision if document.declared else ""
     if own := [plain(s.text) for s in sentences(decision or document.summary)]:
         # A paper's abstract opens with the problem, and says later what the paper does.
@@ -82,10 +82,11 @@ def is_telling(statement: Statement) -> bool:
 
 def is_aside(statement: Statement) -> bool:
     """Whether it is under a heading, such as Acknowledgements, that is not about the subject."""
-    return _IDLE_HEADING.search(statement.heading) is not None
+    return _ASIDE_HEADING.search(statement.heading) is not None
 
 
 def _worth(statement: Statement, position: int) -> float:
+    """Score a sentence as a key passage, by its clarity, place and wording."""
     worth = statement.clarity * (1 + 1 / (1 + position / 5)) * (1.3 if statement.opens else 1)
     worth *= (
         2.5 if is_telling(statement) else 1.3 if _TELLING_HEADING.search(statement.heading) else 1

@@ -13,6 +13,8 @@ from wikiagent.sources.statements import BODY_LINES, Statement, statements
 
 
 class SourceText:
+    """The text of a source's latest version, with its page's title and properties."""
+
     def __init__(self, view: View, source: Source) -> None:
         text, page = view.text(source.latest.text), view.page(source.page)
         if text is None or page is None:
@@ -39,7 +41,8 @@ class SourceText:
         return Quotable(self.text)
 
 
-def stored_at(view: View, page: str) -> SourceText:
+def source_text_at(view: View, page: str) -> SourceText:
+    """Return the text of the source whose page this is."""
     if not (source := source_at(view, page)):
         raise WikiError("not-a-source", f"{page} is not an ingested source. Ingest its file first.")
     return SourceText(view, source)

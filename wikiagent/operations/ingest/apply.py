@@ -43,7 +43,7 @@ class Applied(Written):
     warnings: list[str]
 
 
-class Enacted(NamedTuple):
+class AppliedPlans(NamedTuple):
     pages: list[str]
     claims: list[AppliedClaim]
 
@@ -55,10 +55,10 @@ def apply(
     with writing(vault, dry_run=dry_run) as change:
         checker = Checker(change, allow_secret=allow_secret)
         try:
-            source = checker.stored(plan.source)
+            source = checker.source_text(plan.source)
         except WikiError as error:
             raise refusal([PlanFault("source", error.code, error.message)]) from None
-        claims = enact(checker, source, [plan]).claims
+        claims = apply_plans(checker, source, [plan]).claims
         if checker.faults:
             raise refusal(checker.faults)
         own = {source.path, *checker.created, *(claim.path for claim in claims)}
@@ -75,27 +75,30 @@ def apply(
     )
 
 
-def enact(checker: Checker, source: SourceText, plans: Sequence[Plan]) -> Enacted:
-    """Puts one source's plans into the checker's change, which is of no use if it has faults."""
+def apply_plans(checker: Checker, source: SourceText, plans: Sequence[Plan]) -> AppliedPlans:
+    """Check one source's plans and put them into the change. Drop the change after any fault."""
     edits, drafts = [], []
     for plan in plans:
         edits.append(checker.check(plan, source))
         drafts += _drafts(checker, source, plan)
     claims = _record(checker, source, drafts) if drafts else []
     touched = {} if checker.faults else write(checker, edits)
-    return Enacted(touched.get(source.path, []), claims)
+    return AppliedPlans(touched.get(source.path, []), claims)
 
 
 def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str, ClaimDraft]]:
-    """A claim is always in its source's scope, and can only propose to replace another."""
+    """Check a plan's claims, and return each one's place in the plan with its draft.
+
+    A claim is always in its source's scope, and can only propose to replace another.
+    """
     page = checker.change.view.page(source.path)
     assert page
     drafts = []
     for number, claim in enumerate(plan.claims):
         at = f"claims[{number}]"
-        checker.safe(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
-        about = claim.about and checker.reach(f"{at}.about", claim.about, source)
-        if checker.quoted(f"{at}.quote", claim.quote, source):
+        checker.check_secrets(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
+        about = claim.about and checker.resolve_link(f"{at}.about", claim.about, source)
+        if checker.check_quote(f"{at}.quote", claim.quote, source):
             draft = ClaimDraft(
                 claim.key,
                 claim.value,
@@ -114,8 +117,11 @@ def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str,
     return drafts
 
 
-def _added(drafter: Drafter, draft: ClaimDraft) -> Drafted:
-    """To agree with a waiting proposal neither replaces it nor disputes what it would replace."""
+def _add_claim(drafter: Drafter, draft: ClaimDraft) -> Drafted:
+    """Add a claim, unless a waiting proposal already has its value.
+
+    To agree with a waiting proposal neither replaces it nor disputes what it would replace.
+    """
     claim = drafter.checked(draft)
     slot = drafter.open(claim.key, claim.scope)
     same = slot.by_value.get(claim.folded, [])
@@ -129,20 +135,21 @@ def _added(drafter: Drafter, draft: ClaimDraft) -> Drafted:
 def _record(
     checker: Checker, source: SourceText, drafts: Sequence[tuple[str, ClaimDraft]]
 ) -> list[AppliedClaim]:
+    """Write the drafted claims into the change, unless there are faults."""
     drafter, claims = Drafter(checker.change), []
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
         try:
-            done = _added(drafter, draft)
+            done = _add_claim(drafter, draft)
         except WikiError as error:
-            checker.fault(at, error.code, error.message)
+            checker.add_fault(at, error.code, error.message)
             continue
         key = done.address.key
         similar = [] if key in known else keys.similar(key, known)
         waits = done.state == "proposed"
         ids = list(drafter.find(done.id)[1].supersedes) if waits else []
         if set(ids) != set(draft.supersedes):
-            checker.warn(source, _retargeted(done, ids, draft.supersedes))
+            checker.warn(source, _retarget_warning(done, ids, draft.supersedes))
         claims.append(
             AppliedClaim(
                 done.id, done.path, key, draft.value, done.outcome, done.state, ids, similar
@@ -153,7 +160,8 @@ def _record(
     return claims
 
 
-def _retargeted(done: Drafted, ids: Sequence[str], asked: Sequence[str]) -> str:
+def _retarget_warning(done: Drafted, ids: Sequence[str], asked: Sequence[str]) -> str:
+    """Word the warning for a claim that would replace other claims than its plan named."""
     would, named = (" and ".join(each) or "nothing" for each in (ids, asked))
     why = "was recorded before" if done.outcome == "unchanged" else "must name all that holds"
     return f"{done.id} {why}, and would replace {would}; the plan named {named}"

@@ -11,14 +11,14 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.retry import retry
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
-from wikiagent.operations.ingest.apply import enact
+from wikiagent.operations.ingest.apply import apply_plans
 from wikiagent.operations.ingest.builtin import planner
 from wikiagent.operations.ingest.outcome import Ingested, Job, Options, SourceOutcome, Tokens
 from wikiagent.operations.ingest.plan.brief import Brief, brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Faulty, refusal
 from wikiagent.sources.add import add_source
-from wikiagent.sources.text import SourceText, stored_at
+from wikiagent.sources.text import SourceText, source_text_at
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
     from wikiagent.operations.ingest.plan.model_planner import Planned
 
 
-class Landing:
+class BatchWriter:
+    """Writes each batch as one transaction, and adds up the results of the whole run."""
+
     def __init__(self, vault: Vault, options: Options, tell: Callable[[str], None]) -> None:
         self._vault, self._options, self._tell = vault, options, tell
         self._written = Written(vault=str(vault.root), dry_run=options.dry_run)
@@ -44,6 +46,7 @@ class Landing:
             self._model = open_model(options.model)
 
     def land(self, jobs: list[Job]) -> None:
+        """Write one batch, asking the model first if there is one."""
         planned = {id(job): self._ask(job) for job in jobs} if self._model else {}
         # Trying again here, not from the top, neither asks a model twice nor forgets a batch.
         try:
@@ -96,32 +99,33 @@ class Landing:
     def _plan(
         self, checker: Checker, filed: dict[str, Job], planned: dict[int, Planned | None]
     ) -> None:
+        """Run the chosen planner on the filed sources, or write the brief for one."""
         options = self._options
         due = [p for p, job in filed.items() if job.outcome.outcome != "unchanged" or options.redo]
         if self._model:
             for page in due:
-                self._enact(checker, filed[page].outcome, planned[id(filed[page])])
+                self._apply_plans(checker, filed[page].outcome, planned[id(filed[page])])
         elif options.brief:
             for page in filed:
-                self._brief = brief(checker, checker.stored(page), *options.brief)
+                self._brief = brief(checker, checker.source_text(page), *options.brief)
         elif due:
             touched = planner.plan_all(checker, due)
             for page in due:
                 filed[page].outcome.pages = touched.get(page, [])
 
     def _file(self, change: Change, job: Job) -> bool:
-        """Whether the source is now in the change, with its text."""
+        """Add a job's source to the change, and tell whether it is there with its text."""
         try:
             if job.incoming:
                 job.outcome.file(add_source(change, job.incoming, self._options.filing))
             else:
-                stored_at(change.view, job.outcome.page or "")
+                source_text_at(change.view, job.outcome.page or "")
         except WikiError as error:
             job.outcome.fail(error)
         return job.outcome.error is None
 
     def _ask(self, job: Job) -> Planned | None:
-        """Slow, and so done before the lock is taken."""
+        """Ask the model for a source's plans. This is slow, so it comes before the lock."""
         from wikiagent.operations.ingest.plan.model_planner import ask
 
         @contextmanager
@@ -130,7 +134,7 @@ class Landing:
                 filing = self._options.filing
                 page = add_source(change, job.incoming, filing).page if job.incoming else None
                 checker = Checker(change, allow_secret=self._options.allow_secret)
-                yield checker, checker.stored(page or job.outcome.page or "")
+                yield checker, checker.source_text(page or job.outcome.page or "")
 
         if self._gave_up or not (job.incoming or self._options.redo):
             return self._gave_up
@@ -147,11 +151,14 @@ class Landing:
         self._gave_up = planned._replace(plans=[]) if planned.lasting else None
         return planned
 
-    def _enact(self, checker: Checker, outcome: SourceOutcome, planned: Planned | None) -> None:
+    def _apply_plans(
+        self, checker: Checker, outcome: SourceOutcome, planned: Planned | None
+    ) -> None:
+        """Apply a model's plans to the change, and record its error if it had one."""
         if not planned:
             return
-        source = checker.stored(outcome.page or "")
-        outcome.pages = enact(checker, source, planned.plans).pages if planned.plans else []
+        source = checker.source_text(outcome.page or "")
+        outcome.pages = apply_plans(checker, source, planned.plans).pages if planned.plans else []
         if checker.faults:
             raise refusal(checker.faults)
         if error := planned.error:

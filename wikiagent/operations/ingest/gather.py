@@ -13,7 +13,12 @@ from wikiagent.operations.ingest.builtin.mentions import (
     authority,
     may_mention,
 )
-from wikiagent.operations.ingest.builtin.planner import checked, introducing, mentions_of, quoting
+from wikiagent.operations.ingest.builtin.planner import (
+    check_and_drop_faults,
+    mentions_of,
+    plan_new_page,
+    plan_quotations,
+)
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.related_pages import names_of
 from wikiagent.operations.ingest.plan.schema import Plan
@@ -62,17 +67,19 @@ def gather(
         opener = authority(found)
         edits = []
         if not path:
-            new = introducing(name, type or _type(everything), aliases, opener, found[opener])
+            new = plan_new_page(name, type or _type(everything), aliases, opener, found[opener])
             edits.append(checker.check(Plan(source=opener.path, pages=[new]), opener))
             if not edits[0].pages:
                 raise WikiError(checker.faults[0].code, checker.faults[0].message)
             path = edits[0].pages[0].path
         text = change.view.text(path) or ""
         for source, mentions in found.items():
-            planned = replace(quoting(path, mentions), aliases=aliases)
+            planned = replace(plan_quotations(path, mentions), aliases=aliases)
             if rests_on(text, source.sha256):
                 planned.sections.clear()
-            edits.append(checked(checker, Plan(source=source.path, pages=[planned]), source))
+            edits.append(
+                check_and_drop_faults(checker, Plan(source=source.path, pages=[planned]), source)
+            )
         write(checker, edits)
         if checker.faults:
             raise WikiError(checker.faults[0].code, checker.faults[0].message)
@@ -82,8 +89,9 @@ def gather(
 
 
 def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: bool) -> str | None:
+    """Return the page that already has this name for the wanted scope and privacy, if any."""
     view = checker.change.view
-    paths = [name] if view.page(name) else checker.directory.named(name)
+    paths = [name] if view.page(name) else checker.page_index.named(name)
     paths = [path for path in paths if (page := view.page(path)) and page.type != "source"]
     fitting = [path for path in paths if checker.audiences.of(path).circle == wanted]
     return next(iter(fitting or (paths if anywhere and len(paths) == 1 else [])), None)
@@ -92,6 +100,7 @@ def _existing(checker: Checker, name: str, wanted: tuple[str, bool], anywhere: b
 def _mentions(
     checker: Checker, names: list[str], path: str | None, wanted: tuple[str, bool] | None
 ) -> dict[SourceText, list[Mention]]:
+    """Find the mentions of the names in each source that the page may quote."""
     view, found = checker.change.view, {}
     for source in sources(view):
         audiences = checker.audiences
@@ -113,18 +122,22 @@ def _mentions(
 def _elsewhere(checker: Checker, names: list[str]) -> str:
     """Why nothing was gathered, with the options that would find something."""
     pages = (checker.change.view.page(s.path) for s in _mentions(checker, names, None, None))
-    options = {
-        (f"--scope {page.scope} " * bool(page.scope) + "--private" * page.private).strip()
-        for page in filter(None, pages)
-    }
+    options = {_audience_flags(page.scope, page.private) for page in filter(None, pages)}
     if options:
         choice = " or ".join(sorted(each or "neither --scope nor --private" for each in options))
         return f"Only sources for other readers mention '{names[0]}'. Give {choice}."
     return f"No source mentions '{names[0]}'. Try another spelling with --alias, or `wiki search`."
 
 
+def _audience_flags(scope: str, private: bool) -> str:
+    flags = [f"--scope {scope}"] if scope else []
+    if private:
+        flags.append("--private")
+    return " ".join(flags)
+
+
 def _type(mentions: list[Mention]) -> str:
-    """What the sources write with a capital is a thing; the rest are ideas."""
+    """Choose a page type: `entity` if the sources mostly capitalise the name, else `concept`."""
     inside = [m.statement.text[m.start : m.end] for m in mentions if m.start]
     return (
         "concept" if sum(form.islower() for form in inside) * 2 >= max(len(inside), 1) else "entity"

@@ -9,7 +9,7 @@ from wikiagent.catalog.view import View
 from wikiagent.claims import keys
 from wikiagent.errors import WikiError
 from wikiagent.markdown.frontmatter import strings
-from wikiagent.operations.ingest.batch import Landing
+from wikiagent.operations.ingest.batch import BatchWriter
 from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Progress, SourceOutcome
 from wikiagent.sources.add import Filed, is_whole, known
 from wikiagent.sources.incoming import load, read
@@ -41,15 +41,15 @@ def ingest(
         inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
         _check_usage(view, inputs, options)
         queue = _Queue(inputs, options, progress)
-        landing = Landing(vault, options, queue.tell)
+        batch_writer = BatchWriter(vault, options, queue.tell)
         jobs = queue.batch(view)
     while jobs:
-        landing.land(jobs)
+        batch_writer.land(jobs)
         if queue.is_done:
             break
         with reading(vault) as view:
             jobs = queue.batch(view)
-    return landing.result(queue.outcomes, skipped)
+    return batch_writer.result(queue.outcomes, skipped)
 
 
 class _Queue:
@@ -68,6 +68,7 @@ class _Queue:
             self._progress(len(self.outcomes), len(self._inputs), doing)
 
     def batch(self, view: View) -> list[Job]:
+        """Read inputs until a batch is full, and return their jobs."""
         jobs: list[Job] = []
         started = time.monotonic()
         while not (self.is_done or _is_full(jobs, self._options, time.monotonic() - started)):
@@ -101,7 +102,10 @@ def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
 
 
 def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
-    """A model's work lands at once. A dry run lands nothing, so it must be one batch."""
+    """Tell whether a batch should be written now.
+
+    A model's work lands at once. A dry run lands nothing, so it must be one batch.
+    """
     if options.dry_run or not jobs:
         return False
     ready = [job.incoming for job in jobs if job.incoming]
@@ -114,7 +118,7 @@ def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
 
 
 def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options) -> list[Job]:
-    """The job for an input, unless there is nothing to do."""
+    """Read an input and return its job, or no job if there is nothing to do."""
     if given.page and (source := source_at(view, given.page)):
         filed = Filed("unchanged", source.page, source.latest)
     else:
@@ -136,13 +140,13 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
             return [Job(outcome, incoming)]
         filed = found
     outcome.file(filed)
-    outcome.warnings += _ignored(view, filed, options)
+    outcome.warnings += _ignored_options(view, filed, options)
     again = options.redo or options.trust_status or options.brief is not None
     return [Job(outcome, None)] if again and filed.version.text else []
 
 
-def _ignored(view: View, filed: Filed, options: Options) -> Iterator[str]:
-    """What the user may have expected of known bytes."""
+def _ignored_options(view: View, filed: Filed, options: Options) -> Iterator[str]:
+    """Yield a warning for each option that has no effect because the bytes are known."""
     page, source, filing = view.page(filed.page), source_at(view, filed.page), options.filing
     assert page
     if source and source.latest != filed.version:

@@ -81,7 +81,7 @@ def init(
             folders = [vault.layout.raw, *map(vault.settings.folder, vault.settings.types)]
             change.folders = {f for f in folders if not os.path.lexists(root / f)}
         for path, content in files.items():
-            if _vacant(root, path):
+            if _is_vacant(root, path):
                 change.write(path, content)
         _generate_missing(change)
         if not created and languages and tuple(languages) != vault.settings.languages:
@@ -118,6 +118,7 @@ def _found(view: View) -> Adopted:
 
 
 def _schema_files(view: View, adopted: bool, notes: list[str]) -> dict[str, str]:
+    """Return the schema files for agents, and add a note for each that is left out or moved."""
     places = view.layout._asdict() | {"pages": view.layout.pages or "."}
     schema = template("vault/schema.md", **places)
     schema += template("start/conventions.md") if adopted else ""
@@ -136,7 +137,10 @@ def _schema_files(view: View, adopted: bool, notes: list[str]) -> dict[str, str]
 
 
 def _git_files(view: View) -> dict[str, str]:
-    """Where the user has such a file already, one in a subfolder has the same effect."""
+    """Return the `.gitattributes` and `.gitignore` files that a new vault needs.
+
+    Where the user has such a file already, one in a subfolder has the same effect.
+    """
     root, raw = view.vault.root, view.layout.raw
     files = {}
     if os.path.lexists(root / ".gitattributes") or not raw.replace("_", "").isalnum():
@@ -156,7 +160,7 @@ def _git_files(view: View) -> dict[str, str]:
     return files
 
 
-def _vacant(root: Path, path: str) -> bool:
+def _is_vacant(root: Path, path: str) -> bool:
     """Whether nothing is there, and the way there leads through real folders only."""
     folders = [root / folder for folder in Path(path).parents[:-1]]
     blocked = any(folder.is_symlink() or folder.is_file() for folder in folders)

@@ -30,7 +30,10 @@ _NEW_LAYOUT = {"pages": "wiki", "raw": "raw"}
 
 
 def settings_text(root: Path, chosen: Mapping[str, str], codes: Sequence[str]) -> str:
-    """`chosen` holds the `[layout]` settings that the user gave, and `codes` the languages."""
+    """Return the text of `wiki.toml` for a folder.
+
+    `chosen` holds the `[layout]` settings that the user gave, and `codes` the languages.
+    """
     chosen = {key: _relative(root, path) for key, path in chosen.items()}
     layout = find_layout(root, chosen)
     values: dict[str, Any] = {"format": FORMAT, "languages": list(codes) or ["en"]}
@@ -49,7 +52,7 @@ def settings_text(root: Path, chosen: Mapping[str, str], codes: Sequence[str]) -
         "prefixes": types.prefixes,
     }
     with reading(Vault(root, None, _parsed(values | tables, root))) as view:
-        tables["layout"] = layout | _books(view, layout)
+        tables["layout"] = layout | _generated_file_names(view, layout)
     if not pages and tables["layout"] == _NEW_LAYOUT:
         return template("vault/wiki.toml", languages=json.dumps(values["languages"]))
     import tomlkit
@@ -78,8 +81,8 @@ def is_free(view: View, path: str, *, wanted_too: bool = True) -> bool:
     return not (wanted_too and any(link_key(e.target) == key for e in whole.links("broken")))
 
 
-def _books(view: View, layout: Mapping[str, str]) -> dict[str, str]:
-    """Other names for the generated files whose usual name is the user's."""
+def _generated_file_names(view: View, layout: Mapping[str, str]) -> dict[str, str]:
+    """Choose other names for the generated files whose usual name the user has taken."""
     moved = {}
     for key in ("index", "log", "current", "review"):
         usual = view.layout.under_pages(f"{key}.md")

@@ -1,4 +1,4 @@
-"""Reads a vault's habits off its pages: property names, types and their folders, file names."""
+"""Works out a vault's conventions from its pages: property names, types, folders and file names."""
 
 import re
 from collections import Counter, defaultdict
@@ -56,7 +56,7 @@ def property_names(metas: Metas) -> dict[str, str]:
 
 
 def types(metas: Metas, key: str) -> Types:
-    """`key` is the property that holds a page's type."""
+    """Work out each type's word, folder and prefix. `key` is the property that holds the type."""
     written = {p: w.strip() for p, m in metas.items() if isinstance(w := m.get(key), str)}
     spellings = Counter(word for word in written.values() if re.fullmatch(r"\w[\w -]{0,40}", word))
     words: dict[str, str] = {}
@@ -91,7 +91,10 @@ def types(metas: Metas, key: str) -> Types:
 
 
 def naming(paths: Iterable[str]) -> str:
-    """A name of one lower-case word, or in a script with no case, speaks for neither."""
+    """Tell whether files are named as `slug` or as `title`.
+
+    A name of one lower-case word, or in a script with no case, speaks for neither.
+    """
     names = [stem(path) for path in paths]
     titles = sum(" " in name or (name != name.lower() and "-" not in name) for name in names)
     slugs = sum(" " not in name and bool(re.search(r"[^\W\d]-|-[^\W\d]", name)) for name in names)
@@ -101,7 +104,10 @@ def naming(paths: Iterable[str]) -> str:
 
 
 def _prefix(type: str, starts: Counter[str]) -> str:
-    """Only one that abbreviates the type: pages may share a first word by their subject."""
+    """Return the prefix that nearly all file names of a type have, or "".
+
+    Only one that abbreviates the type: pages may share a first word by their subject.
+    """
     for start, count in starts.most_common(1):
         letters = re.sub(r"[\W_]", "", start.lower())
         abbreviates = letters and re.match(".*".join(letters), type)
@@ -128,13 +134,13 @@ def _folder_for(type: str, sizes: Counter[str]) -> str:
 
 
 def _holds_types(metas: Metas, key: str) -> bool:
-    """A `category` is as often a subject as a type."""
+    """Tell whether a property mostly holds page types. A `category` is as often a subject."""
     values = [value for meta in metas.values() if isinstance(value := meta.get(key), str)]
     return sum(_plain(value) in _OURS for value in values) * 2 >= len(values)
 
 
 def _plain(word: str) -> str:
-    """`01 Sources` and `source_summary` as `sources` and `source-summary`."""
+    """Normalise a folder or type name: `01 Sources` to `sources`, `a_b` to `a-b`."""
     return re.sub(r"[ _]", "-", re.sub(r"^[\d_. -]+", "", word.strip().lower()))
 
 

@@ -50,6 +50,7 @@ def find_layout(root: Path, chosen: Mapping[str, str]) -> dict[str, str]:
 
 
 def _only(key: str, options: Sequence[str]) -> str | None:
+    """Return the single option, or None if there is none. Several are an error."""
     if len(options) > 1:
         options = [option or "." for option in options[:6]]
         raise WikiError(
@@ -61,7 +62,7 @@ def _only(key: str, options: Sequence[str]) -> str | None:
 
 
 def _raw_folders(files: Sequence[str]) -> list[str]:
-    """Those at the top, or else those one level down."""
+    """Return the raw folders at the top, or else those one level down."""
     for depth in (1, 2):
         split = (path.split("/", depth) for path in files)
         folders = {"/".join(parts[:depth]) for parts in split if len(parts) > depth}
@@ -73,6 +74,7 @@ def _raw_folders(files: Sequence[str]) -> list[str]:
 
 
 def _pages(root: Path, notes: Sequence[str]) -> str:
+    """Return the folder that holds the pages, or "" for the vault's top."""
     if not notes:
         return "wiki"
     held = Counter(
@@ -82,21 +84,21 @@ def _pages(root: Path, notes: Sequence[str]) -> str:
     )
     lower = {note.lower() for note in notes}
 
-    def has_books(folder: str) -> bool:
+    def has_index_and_log(folder: str) -> bool:
         return all(posixpath.join(folder.lower(), name) in lower for name in ("index.md", "log.md"))
 
     likely = [
         folder
         for folder in sorted(held)
         if posixpath.basename(folder).lower() == "wiki"
-        or ("/" not in folder and has_books(folder))
+        or ("/" not in folder and has_index_and_log(folder))
         or (root / folder / ".obsidian").is_dir()
     ]
     # A project's own index and log inside the wiki make no second wiki.
     likely = [f for f in likely if not any(f.startswith(f"{other}/") for other in likely)]
     if "wiki" not in likely and sum(held[folder] for folder in likely) < len(notes) * _MOST:
         return ""
-    if "wiki" not in likely and has_books(""):
+    if "wiki" not in likely and has_index_and_log(""):
         likely.append("")
     return _only("pages", likely) or ""
 
@@ -108,7 +110,7 @@ def _is_named(path: str, name: str, pages: str) -> bool:
 
 
 def _lines(root: Path, path: str) -> list[str]:
-    """The body's lines that say something."""
+    """Return the lines of a file's body that are not blank."""
     try:
         text = decode(disk.read(root, path) or b"")
     except WikiError as error:
@@ -119,11 +121,11 @@ def _lines(root: Path, path: str) -> list[str]:
 
 
 def _is_index(lines: Sequence[str]) -> bool:
-    """Not a page about indexes: an index is headings and lists of links."""
+    """Tell an index, which is headings and lists of links, from a page about indexes."""
     prose = [line for line in lines if not re.match(r"\s*([#|<]|([-*+] |\d+\. ).*\[|\[\[)", line)]
     return len(prose) < _STUB_LINES or len(prose) * 2 < len(lines)
 
 
 def _is_log(lines: Sequence[str]) -> bool:
-    """Not a page about logarithms: a log has dated entries."""
+    """Tell a log, which has dated entries, from a page about logarithms."""
     return len(lines) <= _STUB_LINES or any(map(_DATED.match, lines))

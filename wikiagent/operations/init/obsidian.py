@@ -35,7 +35,7 @@ def starter_settings(settings: Settings) -> dict[str, str]:
 
 
 def bases(settings: Settings) -> dict[str, str]:
-    """The views, in the vault's own property names and type words."""
+    """Return the Bases views, written with the vault's own property names and type words."""
     names = {key: settings.property_name(key) for key in ("type", "summary", "created", "updated")}
     type, updated = (f"note[{_quoted(names[key])}]" for key in ("type", "updated"))
     days = settings.stale_days.get("default") or _STALE_DAYS

@@ -31,7 +31,10 @@ _NUMBERING = re.compile(r"(?i)^\W*(?:adr\W*)?\d+[\W_]+")
 def record_chains(
     change: Change, series: Series, arrived: Sequence[str], *, trust: bool
 ) -> Iterator[tuple[str, str]]:
-    """Yields a page and a warning for each chain that could not be recorded."""
+    """Record the claims of each chain that has a newly arrived ADR.
+
+    Yields a page and a warning for each chain that could not be recorded.
+    """
     for member in series.members.values():
         if member.page in arrived and member.declared.standing == "rejected":
             _withdraw(change, _claims(Ledger(change.view), member), _NOT_IN_FORCE)
@@ -66,7 +69,7 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
         ledger = Ledger(change.view)
         claims = [s for s in _claims(ledger, member) if s.claim.key == key]
         mine = next((s for s in reversed(claims) if s.state not in _WITHDRAWN), None)
-        if not mine and claims and not _by_us(claims[-1]):
+        if not mine and claims and not _withdrawn_by_ingest(claims[-1]):
             continue
         proposed = not trust or member.declared.standing in ("proposed", "unknown")
         later = [s for m in chain[at + 1 :] for s in _claims(ledger, m) if s.claim.key == key]
@@ -77,7 +80,7 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
         draft = _draft(change, member, key, proposed)
         follows = mine is not None and (before is None or _follows(ledger, mine, before))
         same = mine is not None and (mine.claim.value == draft.value or bool(enacted))
-        if mine and follows and same and (proposed or _stands(change, mine)):
+        if mine and follows and same and (proposed or _accept_if_proposed(change, mine)):
             before = mine.claim.id
             continue
         if mine and mine.state == "proposed":
@@ -86,8 +89,8 @@ def _record(change: Change, chain: list[Member], key: str, trust: bool) -> None:
         before = _put(change, draft, before, mine, chain[at + 1 :] if enacted else [], chain)
 
 
-def _stands(change: Change, mine: JudgedClaim) -> bool:
-    """Accepts a claim that was only proposed, unless its slot has moved on since."""
+def _accept_if_proposed(change: Change, mine: JudgedClaim) -> bool:
+    """Accept a proposed claim unless its slot has changed since. Tell whether it is accepted."""
     if mine.state != "proposed":
         return True
     drafter = Drafter(change)
@@ -107,7 +110,10 @@ def _put(
     later: list[Member],
     chain: list[Member],
 ) -> str:
-    """A claim that comes late ends where the next begins; that one is then restated after it."""
+    """Write one ADR's claim so that it replaces the one before, and return its id.
+
+    A claim that comes late ends where the next begins; that one is then restated after it.
+    """
     drafter = Drafter(change)
     until = _date(change, later[0]) if later else None
     if until and draft.valid_from and draft.valid_from < until:
@@ -158,11 +164,11 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
     """The key that the chain has, or else one from its repository and its first title."""
     ledger = Ledger(change.view)
     for member in (*own, *chain):
-        for standing in _claims(ledger, member):
-            kept = standing.state not in _WITHDRAWN or not _by_us(standing)
-            free = member in own or len(_sources(ledger, standing, chain)) == 0
-            if kept and free and standing.claim.key not in taken:
-                return standing.claim.key
+        for judged in _claims(ledger, member):
+            kept = judged.state not in _WITHDRAWN or not _withdrawn_by_ingest(judged)
+            free = member in own or len(_sources(ledger, judged, chain)) == 0
+            if kept and free and judged.claim.key not in taken:
+                return judged.claim.key
     first = chain[0]
     folders = [f for f in first.source.origin.split("/")[:-1] if f and not _FOLDERS.fullmatch(f)]
     words = [*folders[-1:], _NUMBERING.sub("", first.title)]
@@ -179,9 +185,9 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
     )
 
 
-def _sources(ledger: Ledger, standing: JudgedClaim, chain: list[Member]) -> set[str]:
+def _sources(ledger: Ledger, judged: JudgedClaim, chain: list[Member]) -> set[str]:
     """The versions, from outside the chain, that have claims in the same slot."""
-    slot = ledger.exact_slot(standing.claim.key, standing.claim.scope)
+    slot = ledger.exact_slot(judged.claim.key, judged.claim.scope)
     ours = {v.sha256 for member in chain for v in member.source.versions}
     return {other.claim.source_sha256 for other in slot.history} - ours
 
@@ -189,14 +195,14 @@ def _sources(ledger: Ledger, standing: JudgedClaim, chain: list[Member]) -> set[
 def _claims(ledger: Ledger, member: Member) -> list[JudgedClaim]:
     """The claims that were made here from a document, oldest first."""
     found = filter(None, map(ledger.claim_at, ledger.backers(member.page)))
-    ours = [standing for _, standing in found if standing.claim.key.startswith(_PREFIX)]
-    return sorted(ours, key=lambda standing: standing.claim.recorded)
+    ours = [judged for _, judged in found if judged.claim.key.startswith(_PREFIX)]
+    return sorted(ours, key=lambda judged: judged.claim.recorded)
 
 
-def _follows(ledger: Ledger, standing: JudgedClaim, id: str) -> bool:
+def _follows(ledger: Ledger, judged: JudgedClaim, id: str) -> bool:
     """Whether a claim replaces another, perhaps through its own earlier statements."""
-    by_id = ledger.exact_slot(standing.claim.key, standing.claim.scope).by_id
-    pending, seen = list(standing.claim.supersedes), set()
+    by_id = ledger.exact_slot(judged.claim.key, judged.claim.scope).by_id
+    pending, seen = list(judged.claim.supersedes), set()
     while pending:
         if (each := pending.pop()) not in seen and each in by_id:
             seen.add(each)
@@ -204,15 +210,16 @@ def _follows(ledger: Ledger, standing: JudgedClaim, id: str) -> bool:
     return id in seen
 
 
-def _by_us(standing: JudgedClaim) -> bool:
+def _withdrawn_by_ingest(judged: JudgedClaim) -> bool:
     """Whether it was withdrawn here. What a person turned down is not recorded again."""
-    return any(verdict.reason in (_REARRANGED, _NOT_IN_FORCE) for verdict in standing.verdicts)
+    return any(verdict.reason in (_REARRANGED, _NOT_IN_FORCE) for verdict in judged.verdicts)
 
 
-def _withdraw(change: Change, standings: Sequence[JudgedClaim], reason: str) -> None:
-    if going := [s for s in standings if s.live or s.state == "proposed"]:
+def _withdraw(change: Change, claims: Sequence[JudgedClaim], reason: str) -> None:
+    """Retract the live claims and reject the proposed ones, where the actor may."""
+    if going := [s for s in claims if s.live or s.state == "proposed"]:
         drafter = Drafter(change)
-        for standing in filter(lambda each: drafter.may_write(each.claim), going):
-            action: Action = "retracts" if standing.live else "rejects"
-            drafter.rule(action, standing.claim.id, reason=reason)
+        for judged in filter(lambda each: drafter.may_write(each.claim), going):
+            action: Action = "retracts" if judged.live else "rejects"
+            drafter.rule(action, judged.claim.id, reason=reason)
         drafter.write()

@@ -1,4 +1,4 @@
-"""Documents that declare their own history: ADRs, PEPs and RFCs, in whatever order they come."""
+"""Records the status and the successions that ADRs, PEPs and RFCs declare, in any order."""
 
 import os
 from collections import defaultdict
@@ -67,7 +67,10 @@ def _is_of_one_project(change: Change, member: Member) -> bool:
 
 
 def _set_status(change: Change, member: Member, trust: bool) -> None:
-    """A rejection needs no trust: believing it wrongly costs less than showing it as current."""
+    """Set a source page's `status` to what the document declares, if that is believed.
+
+    A rejection needs no trust: believing it wrongly costs less than showing it as current.
+    """
     standing, status = member.declared.standing, change.view.meta(member.page).get("status")
     is_new_version = member.page in change.edits and bool(member.source.earlier)
     ours = not status or (is_new_version and status in _STATUSES)

@@ -23,7 +23,10 @@ class Member(NamedTuple):
 
 
 class Series:
-    """A document that is named but has not been ingested still joins those on either side."""
+    """The documents of one series, with the links from each to those that replace it.
+
+    A document that is named but has not been ingested still joins those on either side.
+    """
 
     def __init__(self, members: Sequence[Member]) -> None:
         ordered = sorted(members, key=lambda m: (m.declared.number or 0, m.declared.date, m.page))
@@ -41,12 +44,15 @@ class Series:
                     self._newer[member.page].add(newer)
 
     def successors(self, page: str) -> list[str]:
-        """The nearest ones that are here, in the series' order."""
+        """Return the nearest ingested documents that replace this one, in the series' order."""
         found, seen, pending = set(), {page}, [page]
         while pending:
             for node in self._newer.get(pending.pop(), set()) - seen:
                 seen.add(node)
-                found.add(node) if node in self.members else pending.append(node)
+                if node in self.members:
+                    found.add(node)
+                else:
+                    pending.append(node)
         return [other for other in self.members if other in found] if found else []
 
     def successions(self) -> Iterator[tuple[str, str]]:
@@ -54,12 +60,15 @@ class Series:
         return ((new, old) for old in self.members for new in self.successors(old))
 
     def chains(self) -> list[list[Member]]:
-        """Oldest first. Two that merge share their end; where one forks, a new chain begins."""
-        standing = [p for p, m in self.members.items() if m.declared.standing != "rejected"]
-        following = {page: self._next(page) for page in standing}
+        """Return each line of succession.
+
+        Oldest first. Two that merge share their end; where one forks, a new chain begins.
+        """
+        not_rejected = [p for p, m in self.members.items() if m.declared.standing != "rejected"]
+        following = {page: self._next(page) for page in not_rejected}
         continued = set(following.values())
         chains = []
-        for page in (page for page in standing if page not in continued):
+        for page in (page for page in not_rejected if page not in continued):
             chain = [page]
             while (after := following[chain[-1]]) and after not in chain:
                 chain.append(after)
@@ -67,6 +76,7 @@ class Series:
         return chains
 
     def _next(self, page: str) -> str | None:
+        """Return the document that directly follows this one in its chain."""
         later = self.successors(page)
         # A document may name every one before it, not only the last.
         skipped = {further for each in later for further in self.successors(each)}

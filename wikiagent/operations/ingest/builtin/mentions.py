@@ -38,6 +38,8 @@ class Mention(NamedTuple):
 
 
 class Concordance:
+    """An index of the words in a source's statements, for finding names in any inflection."""
+
     def __init__(
         self,
         statements: Sequence[Statement],
@@ -61,7 +63,10 @@ class Concordance:
         return self._places.keys()
 
     def find(self, name: str, *, proper: bool) -> list[Mention]:
-        """One for each statement. A `proper` name keeps its capital, and an acronym all of them."""
+        """Return the mentions of a name, at most one for each statement.
+
+        One for each statement. A `proper` name keeps its capital, and an acronym all of them.
+        """
         words = [name[start:end] for start, end in spans(name)]
         wanted = [roots(word, self.languages) for word in words]
         if not words or any(self._places.keys().isdisjoint(each) for each in wanted):
@@ -80,7 +85,7 @@ class Concordance:
 
 
 def may_mention(text: str, names: Sequence[str]) -> bool:
-    """A cheap test that errs on the side of yes."""
+    """Tell cheaply whether a text may mention one of the names. It errs on the side of yes."""
     text = _unmarked(text)
     for name in names:
         words = [_unmarked(name[start:end]) for start, end in spans(name)]
@@ -91,7 +96,7 @@ def may_mention(text: str, names: Sequence[str]) -> bool:
 
 
 def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
-    """Those that say most about the name, best first."""
+    """Return up to `count` mentions that say most about the name, best first."""
 
     def worth(pair: tuple[int, Mention]) -> float:
         order, mention = pair
@@ -117,6 +122,7 @@ def _unmarked(text: str) -> str:
 
 
 def _cased_alike(words: list[str], forms: list[str], proper: bool) -> bool:
+    """Tell whether the capitals of the words found fit those of the name."""
     if len(words) > 1:
         return not proper or any(not form.islower() for form in forms) or words[0].islower()
     word, form = words[0], forms[0]
@@ -128,7 +134,7 @@ def _cased_alike(words: list[str], forms: list[str], proper: bool) -> bool:
 
 
 def _whole(name: str, text: str, start: int, end: int) -> bool:
-    """Not across punctuation that the name lacks, nor inside a path or an address."""
+    """Tell whether a match is the name: not split by punctuation, nor part of a path or address."""
     if any(mark in text[start:end] and mark not in name for mark in ",;:.()，。"):
         return False
     before, after = text[max(start - 1, 0) : start], text[end : end + 2]

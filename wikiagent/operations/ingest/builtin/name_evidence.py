@@ -31,6 +31,8 @@ _MOST_WORDS = 5
 
 @dataclass
 class NameEvidence:
+    """Counts of the ways in which a source uses one run of capitalised words."""
+
     spellings: Counter[str] = field(default_factory=Counter)
     statements: set[int] = field(default_factory=set)
     inside: int = 0  # uses that do not start a sentence, so that the capital means something
@@ -86,6 +88,7 @@ def _is_inside(text: str, at: int) -> bool:
 
 
 def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> None:
+    """Add one mention, from the statement with this `number`, to the evidence."""
     text = mention.statement.text
     following = re.match(r" ([^\W_]+)", text[mention.end :])
     word = following[1] if following else ""
@@ -108,6 +111,7 @@ def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> 
 
 
 def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
+    """Judge the evidence: 0 for no name, 1 for a likely name, 2 for a sure one."""
     parts, uses = spelling.split(), tally.spellings.total()
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0
@@ -140,7 +144,7 @@ def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
 
 
 def is_coined(spelling: str) -> bool:
-    """PostgreSQL, iPhone and FEDformer, but not APIs, nor a variable such as dModel2."""
+    """Tell whether a word has a product's mixed case: PostgreSQL or iPhone, not APIs or dModel2."""
     word = spelling.removesuffix("s")
     mixed = re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", word) is not None
     return mixed and word.isalpha() and len(word) > 3 and not word.endswith(("Error", "Exception"))

@@ -51,6 +51,7 @@ class Name(NamedTuple):
 
 
 def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) -> list[Name]:
+    """Return the names that a source's statements use, with the evidence for each."""
     prose = [s for s in statements if s.clarity > 0.1 and not is_aside(s)]
     # A sentence that is repeated, as a footer is, counts once.
     prose = list({s.text: s for s in prose if not _CITATION.search(s.text)}.values())
@@ -89,8 +90,11 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
     return _with_surnames(_with_short_forms(list(found.values())), languages)
 
 
-def pooled(uses: Mapping[str, Name]) -> dict[str, Name]:
-    """One name as each source has it. Together they may show its plain case, where none could."""
+def with_plain_case_known(uses: Mapping[str, Name]) -> dict[str, Name]:
+    """Mark a name as sure in the sources that have it in its plain grammatical case.
+
+    One name as each source has it. Together they may show its plain case, where none could.
+    """
     plain = plain_case({use.spelling for use in uses.values()})
     sure = {page: use._replace(strength=2) for page, use in uses.items() if use.spelling == plain}
     return {**uses, **sure}
@@ -133,7 +137,7 @@ def _spelled_out(before: str, short: str) -> str:
 
 
 def _with_short_forms(names: list[Name]) -> list[Name]:
-    """PyPI is the Python Package Index, even where a source does not say so."""
+    """Merge short forms into their long names, as PyPI into Python Package Index."""
     merged = {name.key: name for name in names}
     long = {_capitals(n.spelling): n for n in names if n.spelling.count(" ") > 1 and not n.alias}
     for short in (name for name in names if " " not in name.spelling):
@@ -153,7 +157,7 @@ def _capitals(spelling: str) -> str:
 
 
 def _with_surnames(names: list[Name], languages: tuple[str, ...]) -> list[Name]:
-    """`Gates` counts for `Bill Gates`, and is not a page of its own; nor is `Bill`."""
+    """Merge single words into full names: `Gates` counts for `Bill Gates`, and so does `Bill`."""
     single = {name.key: name for name in names if " " not in name.spelling}
     owners: dict[str, list[Name]] = defaultdict(list)
     for name in names:
@@ -182,7 +186,7 @@ def _with_surnames(names: list[Name], languages: tuple[str, ...]) -> list[Name]:
 
 
 def _key(spelling: str, languages: tuple[str, ...]) -> str:
-    """The same for every case of a name, as far as cutting its endings makes it so."""
+    """Return a key that is the same for each grammatical case of a name, by cutting its endings."""
     if (spelling.isascii() and not languages) or is_coined(spelling) or spelling.isupper():
         return name_key(spelling)
     cut = (min(roots(w, languages), key=lambda r: (len(r), r)) for w in spelling.split())

@@ -9,13 +9,13 @@ from itertools import islice
 from wikiagent.markdown.citations import Cited, cited_lines, cut, rests_on
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention, authority, best
-from wikiagent.operations.ingest.builtin.names import Name, pooled
+from wikiagent.operations.ingest.builtin.names import Name, with_plain_case_known
 from wikiagent.operations.ingest.builtin.terms import Terms
 from wikiagent.operations.ingest.plan.checker import SHORTEST_QUOTE, Checker
 from wikiagent.operations.ingest.plan.edits import SourceEdit
-from wikiagent.operations.ingest.plan.related_pages import concerned
+from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
 from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, Point, Section
-from wikiagent.operations.ingest.plan.writer import citing, write
+from wikiagent.operations.ingest.plan.writer import pages_citing, write
 from wikiagent.sources.text import SourceText
 from wikiagent.text.names import name_key
 
@@ -32,7 +32,7 @@ _QUOTATION = re.compile(r"- “.*” \(")
 
 def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     """Works sources into the checker's change. Returns the pages that each has lines on."""
-    sources = {path: checker.stored(path) for path in paths}
+    sources = {path: checker.source_text(path) for path in paths}
     # Where two say the same, the one in force is quoted.
     order = sorted(paths, key=lambda path: sources[path].meta.get("status") in _NOT_IN_FORCE)
     sources = {path: sources[path] for path in order}
@@ -42,23 +42,23 @@ def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     edits: list[SourceEdit] = []
     # New pages come first, so that every source of a batch finds them, whatever its place in it.
     for source in sources.values():
-        edits += _new_pages(checker, terms, source, sources)
+        edits += _create_pages(checker, terms, source, sources)
     introduced = {(edit.source.path, page.path) for edit in edits for page in edit.pages}
     for source in sources.values():
         done = _cited_on(checker, source)
         concordance = Concordance(source.statements, checker.change.settings.languages)
         pages = [
-            _extending(checker, path, mentions)
-            for path, mentions, _ in concerned(checker, source, concordance)[:_MOST_PAGES]
+            _plan_addition(checker, path, mentions)
+            for path, mentions, _ in mentioned_pages(checker, source, concordance)[:_MOST_PAGES]
             if path not in done and (source.path, path) not in introduced
         ]
         plan = Plan(source=source.path, pages=pages, related=_related(checker, terms, source))
-        edits.append(checked(checker, plan, source))
+        edits.append(check_and_drop_faults(checker, plan, source))
     return write(checker, edits)
 
 
-def quoting(name: str, mentions: Sequence[Mention]) -> PagePlan:
-    """The source's best sentences about a name: more of them, the more it has to say."""
+def plan_quotations(name: str, mentions: Sequence[Mention]) -> PagePlan:
+    """Plan a page's quotations from one source: more of them, the more mentions there are."""
     chosen = best(mentions, 1 + (len(mentions) >= 4) + (len(mentions) >= 12))
     points = [
         Point(
@@ -71,20 +71,22 @@ def quoting(name: str, mentions: Sequence[Mention]) -> PagePlan:
     return PagePlan(name=name, sections=[Section(heading=HEADING, statements=points)])
 
 
-def introducing(
+def plan_new_page(
     name: str, type: str, aliases: Sequence[str], source: SourceText, mentions: Sequence[Mention]
 ) -> PagePlan:
-    """A new page. A sentence that does not define it would make a misleading summary."""
+    """Plan a new page. Only a sentence that defines the name may be its summary."""
     called = f"{name} ({aliases[0]})" if aliases else name
     summary = _definition(mentions) or f"{called}{_UNDEFINED}{one_line(source.title, 80)}"
-    return replace(quoting(name, mentions), type=type, summary=summary, aliases=list(aliases))
+    return replace(
+        plan_quotations(name, mentions), type=type, summary=summary, aliases=list(aliases)
+    )
 
 
-def _extending(checker: Checker, path: str, mentions: Sequence[Mention]) -> PagePlan:
-    """The first source to define a name gives its page a real summary."""
+def _plan_addition(checker: Checker, path: str, mentions: Sequence[Mention]) -> PagePlan:
+    """Plan quotations for an existing page, and a summary if this source first defines it."""
     page = checker.change.view.page(path)
     summary = _definition(mentions) if page and _UNDEFINED in page.summary else None
-    return replace(quoting(path, mentions), summary=summary)
+    return replace(plan_quotations(path, mentions), summary=summary)
 
 
 def _definition(mentions: Sequence[Mention]) -> str | None:
@@ -105,17 +107,17 @@ def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool)
     return sorted(quotable, key=lambda mention: mention.statement.line)
 
 
-def checked(checker: Checker, plan: Plan, source: SourceText) -> SourceEdit:
-    """The part of a plan of our own that passes; there is no one to mend the rest."""
+def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> SourceEdit:
+    """Check a built-in plan and return the part that passes, since no one can mend the rest."""
     edit = checker.check(plan, source)
     checker.faults.clear()
     return edit
 
 
-def _new_pages(
+def _create_pages(
     checker: Checker, terms: Terms, source: SourceText, batch: dict[str, SourceText]
 ) -> list[SourceEdit]:
-    """Each page that this source earns, with what earlier sources say of it."""
+    """Create the pages for this source's names, with what earlier sources say of them."""
     edits, made = [], 0
     own, languages = checker.audiences.of(source.path), checker.change.settings.languages
     # A long name with its short one comes first, or the short one would get a page of its own.
@@ -124,14 +126,14 @@ def _new_pages(
         if made == _MOST_NEW or any(_is_taken(checker, each, source) for each in spellings):
             continue
         users = (use for use in terms.naming(name.key) if checker.audiences.of(use[0]) == own)
-        uses = pooled(dict(islice(users, _MOST_GATHERED)))
+        uses = with_plain_case_known(dict(islice(users, _MOST_GATHERED)))
         # An article that is named for its subject is that subject's page, until another names it.
         alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
         if alone or not _deserves_page(name, list(uses.values()), len(source.statements)):
             continue
         found = {}
         for path in uses:
-            concordance = Concordance(checker.stored(path).statements, languages, spellings)
+            concordance = Concordance(checker.source_text(path).statements, languages, spellings)
             found[path] = mentions_of(concordance, spellings, proper=name.type == "entity")
         found = {path: mentions for path, mentions in found.items() if mentions}
         # Fragments alone, such as the labels of a diagram, are not worth a page.
@@ -141,20 +143,24 @@ def _new_pages(
         votes = Counter(use.spelling for use in uses.values() if use.strength)
         title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
         type = min(use.type for use in uses.values())
-        page = introducing(title, type, spellings[1:], checker.stored(opener), found.pop(opener))
-        edit = checked(checker, Plan(source=opener, pages=[page]), checker.stored(opener))
+        page = plan_new_page(
+            title, type, spellings[1:], checker.source_text(opener), found.pop(opener)
+        )
+        edit = check_and_drop_faults(
+            checker, Plan(source=opener, pages=[page]), checker.source_text(opener)
+        )
         edits.append(edit)
         made += len(edit.pages)
         for path in (path for path in found if edit.pages and path not in batch):
-            plan = Plan(source=path, pages=[quoting(edit.pages[0].path, found[path])])
-            edits.append(checked(checker, plan, checker.stored(path)))
+            plan = Plan(source=path, pages=[plan_quotations(edit.pages[0].path, found[path])])
+            edits.append(check_and_drop_faults(checker, plan, checker.source_text(path)))
     return edits
 
 
 def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
-    """A page of that name is there for these readers, whether or not it can be added to."""
+    """Tell whether these readers have a page of that name, even one that cannot be added to."""
     own = checker.audiences.of(source.path)
-    for path in checker.directory.named(name):
+    for path in checker.page_index.named(name):
         page = checker.change.view.page(path)
         if page and page.type != "source" and checker.audiences.of(path).circle == own.circle:
             return True
@@ -162,7 +168,7 @@ def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
 
 
 def _deserves_page(name: Name, uses: list[Name], statements: int) -> bool:
-    """One source dwells on it, or several agree that it is a name."""
+    """Tell whether one source uses a name often enough, or several agree that it is one."""
     strong = any(use.strength == 2 for use in uses)
     dwelt_on = (3 if strong else 5) + min(statements // 150, 3) - (strong and statements < 25)
     total = sum(use.uses for use in uses)
@@ -190,16 +196,16 @@ def _related(checker: Checker, terms: Terms, source: SourceText) -> list[str]:
 def _cited_on(checker: Checker, source: SourceText) -> list[str]:
     """The pages that have a line from this version already, perhaps from a better planner."""
     text = checker.change.view.text
-    return [p for p in citing(checker, source.path) if rests_on(text(p) or "", source.sha256)]
+    return [p for p in pages_citing(checker, source.path) if rests_on(text(p) or "", source.sha256)]
 
 
 def _drop_outdated(checker: Checker, source: SourceText) -> None:
-    """Quotations from an earlier version go, since those from the new one take their place."""
+    """Remove quotations of a source's earlier versions, which those of the new one replace."""
     earlier = {version.sha256[:8] for version in source.source.earlier}
 
     def outdated(line: Cited) -> bool:
         return line.source in earlier and not line.edited and bool(_QUOTATION.match(line.text))
 
-    for path in citing(checker, source.path) if earlier else ():
+    for path in pages_citing(checker, source.path) if earlier else ():
         text = checker.change.view.text(path) or ""
         checker.change.revise(path, cut(text, list(filter(outdated, cited_lines(text)))))

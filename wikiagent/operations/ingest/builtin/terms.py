@@ -1,4 +1,4 @@
-"""An index of the names and keywords of every source, so that a new one finds its kin at once."""
+"""An index of every source's names and keywords, for finding the sources that share them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ _COMMON = 40
 
 
 class Terms:
-    """Hidden sources are in the tables, and in no answer."""
+    """Looks up names and related sources. Hidden sources are indexed, but never returned."""
 
     def __init__(self, view: View, at_hand: dict[str, SourceText]) -> None:
         self._view, self._at_hand = view, at_hand
@@ -39,14 +39,14 @@ class Terms:
 
     def names(self, page: str) -> list[Name]:
         rows = self._view.db.execute("SELECT * FROM source_names WHERE page = ?", (page,))
-        return [Name._make(row[1:]) for row in rows]
+        return [Name._make(fields) for _, *fields in rows]
 
     def naming(self, key: str) -> Iterator[tuple[str, Name]]:
         """Each source that uses a name, those that use it most first."""
         sql = "SELECT * FROM source_names WHERE key = ? ORDER BY uses DESC, page"
-        for row in self._view.db.execute(sql, (key,)).fetchall():
-            if row[0] not in self._view.hidden:
-                yield row[0], Name._make(row[1:])
+        for page, *fields in self._view.db.execute(sql, (key,)).fetchall():
+            if page not in self._view.hidden:
+                yield page, Name._make(fields)
 
     def alike(self, page: str) -> list[str]:
         """The sources that share the most keywords with this one, if they share enough."""

@@ -19,9 +19,9 @@ from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.checker import Checker, section_hash
 from wikiagent.operations.ingest.plan.edits import own_text
-from wikiagent.operations.ingest.plan.related_pages import concerned
+from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
 from wikiagent.operations.ingest.plan.schema import schema
-from wikiagent.operations.ingest.plan.writer import citing
+from wikiagent.operations.ingest.plan.writer import pages_citing
 from wikiagent.sources.audience import NOT_FOR_PLANS
 from wikiagent.sources.text import SourceText
 from wikiagent.templates import template
@@ -50,7 +50,7 @@ class Brief:
 
 
 def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
-    """For an agent, which writes a plan and applies it."""
+    """Write one part of the brief from which an agent makes a plan for a source."""
     if size < SMALLEST_BRIEF:
         raise WikiError("usage", f"A brief needs at least {SMALLEST_BRIEF:,} characters.")
     types = ", ".join(t for t in checker.change.settings.types if t not in NOT_FOR_PLANS)
@@ -74,12 +74,15 @@ def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
 
 
 def _has_lines(checker: Checker, source: SourceText) -> bool:
-    texts = (checker.change.view.text(path) or "" for path in citing(checker, source.path))
+    texts = (checker.change.view.text(path) or "" for path in pages_citing(checker, source.path))
     return any(rests_on(text, each.sha256) for text in texts for each in source.source.versions)
 
 
 def split(source: SourceText, room: int) -> list[range]:
-    """Spans of the text, of about equal size, that leave out nothing. They end at paragraphs."""
+    """Split a source's text into parts that fit `room`.
+
+    Spans of the text, of about equal size, that leave out nothing. They end at paragraphs.
+    """
     text, limit = source.text, int((room - _frame(source)) * (1 - _WIKI_SHARE))
     parts: list[range] = []
     start = 0
@@ -94,7 +97,7 @@ def split(source: SourceText, room: int) -> list[range]:
 
 
 def material(checker: Checker, source: SourceText, parts: list[range], part: int, room: int) -> str:
-    """The wiki's side, then one part of the text."""
+    """Return the pages and claims that concern one part of a source, then that part's text."""
     span = parts[part - 1]
     text = source.text[span.start : span.stop]
     first = source.text.count("\n", 0, span.start) + 1
@@ -102,7 +105,7 @@ def material(checker: Checker, source: SourceText, parts: list[range], part: int
     left = room - _frame(source) - len(text)
     earlier = _earlier(checker, source, left // 4) if part > 1 else ""
     left -= len(earlier)
-    claims = _fitting(_claims(checker, source, text), left // 4)
+    claims = _rows_that_fit(_claims(checker, source, text), left // 4)
     return template(
         "ingest/material.md",
         pages=_pages(checker, source, lines, min(left - len(claims), _MOST_FOR_PAGES))
@@ -118,6 +121,7 @@ def material(checker: Checker, source: SourceText, parts: list[range], part: int
 
 
 def _frame(source: SourceText) -> int:
+    """Return how many characters the template takes around the material."""
     return len(template("ingest/material.md")) + min(len(source.title), 120) + 60
 
 
@@ -133,19 +137,23 @@ def _earlier(checker: Checker, source: SourceText, room: int) -> str:
 
 
 def _pages(checker: Checker, source: SourceText, lines: range, room: int) -> str:
-    """The pages that this part bears on, with their text; then only the names of others."""
+    """The pages that this part concerns, with their text; then only the names of others."""
     view, own = checker.change.view, checker.audiences.of(source.path)
     ranked = _ranked(checker, source, lines)
     heads = [_headline(page) for page in ranked[:_MOST_SHOWN]]
-    heads = _fitting(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
-    others = _fitting((f"- [[{stem(p.path)}]] ({p.type})" for p in ranked[len(heads) :]), room // 6)
+    heads = (
+        _rows_that_fit(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
+    )
+    others = _rows_that_fit(
+        (f"- [[{stem(p.path)}]] ({p.type})" for p in ranked[len(heads) :]), room // 6
+    )
     sources = sorted(view.pages("source"), key=lambda page: page.updated, reverse=True)
     known = (
         p for p in sources if p.path != source.path and own.within(checker.audiences.of(p.path))
     )
-    cited = _fitting((f"- [[{stem(p.path)}]]" for p in known), room // 10)
-    tail = f"\n\nOther pages:\n{others}" * bool(others)
-    tail += f"\n\nOther sources, for `related` and links:\n{cited}" * bool(cited)
+    cited = _rows_that_fit((f"- [[{stem(p.path)}]]" for p in known), room // 10)
+    tail = f"\n\nOther pages:\n{others}" if others else ""
+    tail += f"\n\nOther sources, for `related` and links:\n{cited}" if cited else ""
 
     left, shown = room - sum(len(head) + 2 for head in heads) - len(tail), []
     for head, page in zip(heads, ranked, strict=False):
@@ -161,12 +169,14 @@ def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     view = VeiledView.of(checker.change.view, checker.change.hidden)
     inside = [statement for statement in source.statements if statement.line in lines]
     concordance = Concordance(inside, view.settings.languages)
-    scores = {each.path: each.score for each in concerned(checker, source, concordance, eager=True)}
-    scores = dict.fromkeys(citing(checker, source.path), 2.0) | scores
-    counts = Counter(_telling(" ".join([*[source.title] * 5, *(s.text for s in inside)])))
+    scores = {
+        each.path: each.score for each in mentioned_pages(checker, source, concordance, eager=True)
+    }
+    scores = dict.fromkeys(pages_citing(checker, source.path), 2.0) | scores
+    counts = Counter(_keywords(" ".join([*[source.title] * 5, *(s.text for s in inside)])))
 
     def weight(text: str) -> float:
-        found = set(_telling(text))
+        found = set(_keywords(text))
         return math.fsum(math.log1p(counts[word]) for word in found) / max(len(found), 1)
 
     pages = [page for page in view.pages() if page.type not in NOT_FOR_PLANS]
@@ -175,7 +185,7 @@ def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     return list(islice(open_to_it, _MOST_LISTED))
 
 
-def _telling(text: str) -> list[str]:
+def _keywords(text: str) -> list[str]:
     return [word[:6] for word in words.split(text) if word not in STOP_WORDS]
 
 
@@ -184,7 +194,10 @@ def _headline(page: Page) -> str:
 
 
 def _detail(checker: Checker, path: str, room: int) -> str:
-    """Every heading, and under each its lines if they fit. Only then is its hash given."""
+    """Show a page's sections within `room` characters.
+
+    Every heading, and under each its lines if they fit. Only then is its hash given.
+    """
     view = checker.change.view
     text = view.text(path) or ""
     if view.hidden and Veil(view.whole, view.hidden).text(path, text) != text:
@@ -198,22 +211,24 @@ def _detail(checker: Checker, path: str, room: int) -> str:
             for row in printable(body).split("\n")
             if row.strip()
         ]
-        kept = _fitting(rows, left)
+        kept = _rows_that_fit(rows, left)
         left -= len(kept) + 1
         whole = kept == "\n".join(rows)
         mark = f"hash {section_hash(body)}" if whole else "not all shown"
-        shown += [f"  ## {one_line(section.title, 120)} ({mark})"] * (section.level > 1) + [kept]
-    return _fitting(shown, room)
+        if section.level > 1:
+            shown.append(f"  ## {one_line(section.title, 120)} ({mark})")
+        shown.append(kept)
+    return _rows_that_fit(shown, room)
 
 
 def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
-    """The keys that the text bears on, then the others, each with what holds and what waits."""
+    """The keys that the text concerns, then the others, each with what holds and what waits."""
     ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
     near = [slot.address.key for slot in relevant_slots(ledger, text, limit=40)]
     for key in dict.fromkeys([*near, *ledger.all_keys()[:_MOST_LISTED]]):
-        for standing in ledger.exact_slot(key, own.scope).history:
-            claim, state = standing.claim, standing.state
-            if (standing.live or state == "proposed") and own.within(
+        for judged in ledger.exact_slot(key, own.scope).history:
+            claim, state = judged.claim, judged.state
+            if (judged.live or state == "proposed") and own.within(
                 checker.audiences.of(claim.path)
             ):
                 if state == "proposed" and claim.supersedes:
@@ -221,7 +236,8 @@ def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
                 yield f"- {claim.key} = {one_line(claim.value, 100)} (id {claim.id}, {state})"
 
 
-def _fitting(rows: Iterable[str], room: int) -> str:
+def _rows_that_fit(rows: Iterable[str], room: int) -> str:
+    """Join as many of the first rows as fit in `room` characters."""
     kept = []
     for row in filter(None, rows):
         room -= len(row) + 1

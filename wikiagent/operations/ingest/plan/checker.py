@@ -1,4 +1,4 @@
-"""The one checker. It holds a plan to its source and to the vault, and gathers every fault."""
+"""Checks a plan against its source and the vault, and collects every fault."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, PlanFault, P
 from wikiagent.sources.audience import NOT_FOR_PLANS, Audiences
 from wikiagent.sources.source_page import place
 from wikiagent.sources.statements import page_at
-from wikiagent.sources.text import SourceText, stored_at
+from wikiagent.sources.text import SourceText, source_text_at
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault.names import stem
 
@@ -38,7 +38,10 @@ def section_hash(text: str) -> str:
 
 
 class Checker:
-    """A new page is made at once, so that links reach it. Drop the change if there are faults."""
+    """Checks plans for one change, and turns them into edits.
+
+    A new page is made at once, so that links reach it. Drop the change if there are faults.
+    """
 
     def __init__(self, change: Change, *, allow_secret: bool = False) -> None:
         self.change = change
@@ -54,28 +57,33 @@ class Checker:
         self._planned: dict[str, str | None] = {}
 
     @cached_property
-    def directory(self) -> PageIndex:
+    def page_index(self) -> PageIndex:
         return PageIndex(self.change.view)
 
-    def stored(self, name: str) -> SourceText:
-        """A source, by its page, its title or its raw file."""
+    def source_text(self, name: str) -> SourceText:
+        """Return a source's text, given its page, its title or its raw file."""
         if name not in self._stored:
             view = self.change.view
             path = name if view.exists(name) else view.find(name)
-            self._stored[name] = stored_at(view, page_of(view, path))
+            self._stored[name] = source_text_at(view, page_of(view, path))
         return self._stored[name]
 
     def check(self, plan: Plan, source: SourceText) -> SourceEdit:
+        """Check a plan, create its new pages, and return the edits that it asks for."""
         self._planned = {}
         if plan.version and not source.sha256.startswith(plan.version):
-            self.fault("version", "stale", "The source has a newer version; get a new brief.")
-        paths = [self._place(f"pages[{n}]", page, source) for n, page in enumerate(plan.pages)]
+            self.add_fault("version", "stale", "The source has a newer version; get a new brief.")
+        paths = [
+            self._find_or_create(f"pages[{n}]", page, source) for n, page in enumerate(plan.pages)
+        ]
         edits = [
-            self._page(f"pages[{n}]", page, path, source)
+            self._check_page(f"pages[{n}]", page, path, source)
             for n, (page, path) in enumerate(zip(plan.pages, paths, strict=True))
         ]
-        related = [self.reach(f"related[{n}]", name, source) for n, name in enumerate(plan.related)]
-        overview = self.safe("overview", plan.overview or "")
+        related = [
+            self.resolve_link(f"related[{n}]", name, source) for n, name in enumerate(plan.related)
+        ]
+        overview = self.check_secrets("overview", plan.overview or "")
         return SourceEdit(
             source=source,
             redo=plan.redo,
@@ -86,19 +94,22 @@ class Checker:
             related=[path for path in related if path and path != source.path],
         )
 
-    def fault(self, at: str, code: str, message: str) -> None:
+    def add_fault(self, at: str, code: str, message: str) -> None:
         self.faults.append(PlanFault(at, code, message))
 
     def warn(self, source: SourceText, message: str) -> None:
         if message not in (said := self.warnings.setdefault(source.path, [])):
             said.append(message)
 
-    def safe(self, at: str, text: str) -> str:
+    def check_secrets(self, at: str, text: str) -> str:
+        """Return the text unchanged, and add a fault if it holds a credential."""
         if not self._allow_secret and (secrets := find_secrets(text)):
-            self.fault(at, "secret", f"This holds a credential ({secrets[0].kind}); leave it out.")
+            self.add_fault(
+                at, "secret", f"This holds a credential ({secrets[0].kind}); leave it out."
+            )
         return text
 
-    def reach(self, at: str, name: str, source: SourceText) -> str | None:
+    def resolve_link(self, at: str, name: str, source: SourceText) -> str | None:
         """The page that a link means, among those that the source's readers may know of."""
         if name in self._planned:
             return self._planned[name]
@@ -109,9 +120,9 @@ class Checker:
 
         if path := self._find(name, visible, source):
             return path
-        near = [f"[[{stem(p)}]]" for p in self.directory.similar(name) if visible(p)]
+        near = [f"[[{stem(p)}]]" for p in self.page_index.similar(name) if visible(p)]
         hint = f"Did you mean {' or '.join(near[:3])}? Otherwise add" if near else "Add"
-        self.fault(
+        self.add_fault(
             at,
             "broken-link",
             f"No page is called {one_line(name, 80)!r}. {hint} it to `pages`, or drop the link.",
@@ -138,36 +149,39 @@ class Checker:
         exact = [at_path] if at_path and view.layout.kind(at_path) == "page" else view.named(name)
         found = list(filter(fits, exact))
         if not found and nearly:
-            found = list(filter(fits, self.directory.named(name)))
-            found = found or list(filter(fits, self.directory.misspelt(name)))
+            found = list(filter(fits, self.page_index.named(name)))
+            found = found or list(filter(fits, self.page_index.misspelt(name)))
             if found and found[0] not in self.created:
                 self.redirected[name] = found[0]
         # The page about a thing comes before an article with its name, and the nearest scope first.
         found.sort(key=lambda p: ("sha256" in view.meta(p), self.audiences.of(p) != own))
         return found[0] if found else None
 
-    def _place(self, at: str, page: PagePlan, source: SourceText) -> str:
-        """The page's path, or nothing after a fault."""
+    def _find_or_create(self, at: str, page: PagePlan, source: SourceText) -> str:
+        """Find or create a plan's page. Return its path, or "" after a fault."""
         name = one_line(page.name, 300).removeprefix("[[").removesuffix("]]")
         path = self.page_for(name, source, distinct=page.distinct)
         for alias in page.aliases if not (path or page.distinct) else ():
             if not path and (path := self.page_for(alias, source, distinct=True)):
                 self.redirected[name] = path
         if path and (obstacle := self.audiences.obstacle(source.path, path)):
-            self.fault(f"{at}.name", "closed-page", f"{path} {obstacle}. Leave it out.")
+            self.add_fault(f"{at}.name", "closed-page", f"{path} {obstacle}. Leave it out.")
             path = None
         elif not path:
             path = self._create(at, name, page, source)
         self._planned[page.name] = path
         for other in (name, *page.aliases):
-            self.directory.add(other, path) if path else self._planned.setdefault(other, None)
+            if path:
+                self.page_index.add(other, path)
+            else:
+                self._planned.setdefault(other, None)
         return path or ""
 
     def _create(self, at: str, name: str, page: PagePlan, source: SourceText) -> str | None:
         change, before = self.change, len(self.faults)
         types = [type for type in change.settings.types if type not in NOT_FOR_PLANS]
         if _PATH.search(name) or not any(map(str.isalnum, name)) or self._is_reserved(name):
-            self.fault(
+            self.add_fault(
                 f"{at}.name",
                 "bad-name",
                 f"{one_line(name, 80)!r} is not a page that a plan can write. Give the title of "
@@ -175,11 +189,11 @@ class Checker:
             )
         elif page.type not in types:
             choice = ", ".join(types)
-            self.fault(f"{at}.type", "bad-type", f"{name!r} is new; give it a type: {choice}.")
+            self.add_fault(f"{at}.type", "bad-type", f"{name!r} is new; give it a type: {choice}.")
         if not (page.summary or "").strip():
-            self.fault(f"{at}.summary", "no-summary", f"{name!r} is new; give it a summary.")
+            self.add_fault(f"{at}.summary", "no-summary", f"{name!r} is new; give it a summary.")
         if not any(section.statements for section in page.sections):
-            self.fault(f"{at}.sections", "empty", f"{name!r} is new; give it a statement.")
+            self.add_fault(f"{at}.sections", "empty", f"{name!r} is new; give it a statement.")
         if len(self.faults) > before or not page.type:
             return None
         about, own = change.view.page(source.path), self.audiences.of(source.path)
@@ -187,10 +201,14 @@ class Checker:
         hint = about.scope or ("private" if own.private else page.type)
         path = change.new_path(change.settings.folder(page.type), name, hint, type=page.type)
         if not self.audiences.may_create(source.path, path, page.type):
-            self.fault(f"{at}.name", "denied", f"{path} would not be for this source's readers.")
+            self.add_fault(
+                f"{at}.name", "denied", f"{path} would not be for this source's readers."
+            )
             return None
         kept = {"scope": about.scope or None, "private": own.private or None}
-        change.create(page.type, self.safe(at, name), name, f"# {inline(name)}", kept, path=path)
+        change.create(
+            page.type, self.check_secrets(at, name), name, f"# {inline(name)}", kept, path=path
+        )
         # Asking for the view takes the page in, so that links later in the plan can reach it.
         _ = change.view
         self.created.append(path)
@@ -207,79 +225,83 @@ class Checker:
         page = view.page(path) if path else None
         return bool(page and (page.kind != "page" or "seal" in view.meta(page.path)))
 
-    def _page(self, at: str, page: PagePlan, path: str, source: SourceText) -> PageEdit:
+    def _check_page(self, at: str, page: PagePlan, path: str, source: SourceText) -> PageEdit:
         additions = [
-            self._section(f"{at}.sections[{n}]", section, path, source)
+            self._check_section(f"{at}.sections[{n}]", section, path, source)
             for n, section in enumerate(page.sections)
         ]
-        aliases = [one_line(escape.bare(self.safe(at, alias)), 120) for alias in page.aliases]
+        aliases = [
+            one_line(escape.bare(self.check_secrets(at, alias)), 120) for alias in page.aliases
+        ]
         return PageEdit(path, self._summary(f"{at}.summary", page.summary), aliases, additions)
 
-    def _section(self, at: str, section: Section, path: str, source: SourceText) -> Addition:
-        heading = one_line(escape.bare(self.safe(at, section.heading)).lstrip("# "), 120)
+    def _check_section(self, at: str, section: Section, path: str, source: SourceText) -> Addition:
+        heading = one_line(escape.bare(self.check_secrets(at, section.heading)).lstrip("# "), 120)
         if not heading:
-            self.fault(f"{at}.heading", "empty", "Give the section a heading.")
+            self.add_fault(f"{at}.heading", "empty", "Give the section a heading.")
         if section.replaces and path:
             text = self.change.view.text(path) or ""
             found = section_named(text, heading)
             if not found or section_hash(own_text(text, found)) != section.replaces:
-                self.fault(
+                self.add_fault(
                     f"{at}.replaces",
                     "stale",
                     f"The section {heading!r} of {path} is not as the brief showed it. "
                     "Get a new brief, or leave out `replaces` to add to it.",
                 )
         lines = [
-            self._point(f"{at}.statements[{n}]", point, path, source)
+            self._check_point(f"{at}.statements[{n}]", point, path, source)
             for n, point in enumerate(section.statements)
         ]
         return Addition(inline(heading), [each for each in lines if each], bool(section.replaces))
 
-    def _point(
+    def _check_point(
         self, at: str, point: Point, path: str, source: SourceText
     ) -> tuple[str, str] | None:
-        """The source's page and the finished line."""
+        """Check one statement, and return its source's page and its finished line."""
         linker = self._linker(f"{at}.text", source, path)
-        if not (text := escape.line(self.safe(f"{at}.text", point.text), linker)):
-            self.fault(f"{at}.text", "empty", "Say what the quote tells about this page.")
+        if not (text := escape.line(self.check_secrets(f"{at}.text", point.text), linker)):
+            self.add_fault(f"{at}.text", "empty", "Say what the quote tells about this page.")
         try:
-            source = self.stored(point.source) if point.source else source
+            source = self.source_text(point.source) if point.source else source
         except WikiError as error:
-            self.fault(f"{at}.source", error.code, error.message)
+            self.add_fault(f"{at}.source", error.code, error.message)
             return None
         if point.source and path and (obstacle := self.audiences.obstacle(source.path, path)):
-            self.fault(f"{at}.source", "closed-page", f"{path} {obstacle}.")
-        if not (line := self.quoted(f"{at}.quote", point.quote, source, point.line)):
+            self.add_fault(f"{at}.source", "closed-page", f"{path} {obstacle}.")
+        if not (line := self.check_quote(f"{at}.quote", point.quote, source, point.line)):
             return None
         where = place(self.change, source.source.latest.raw, line, page_at(source.text, line))
         citation = f"{self.change.link(source.path, _label(source))}, {where}"
         return source.path, cited_line(source.sha256, text, citation)
 
-    def quoted(
+    def check_quote(
         self, at: str, quote: str, source: SourceText, near: int | None = None
     ) -> int | None:
-        """The line on which the source has these words."""
+        """Return the line on which the source has these words, or None after adding a fault."""
         places = source.quotable.find_all(quote, limit=1000)
         size = len(quote.strip().encode())
         if places and (size >= SHORTEST_QUOTE or quote.strip() in source.text.split("\n")):
             start = near or source.body.start
             return min((each.first for each in places), key=lambda line: abs(line - start))
         if places or not size:
-            self.fault(at, "bad-quote", f"{quote!r} is too short to prove anything; quote more.")
+            self.add_fault(
+                at, "bad-quote", f"{quote!r} is too short to prove anything; quote more."
+            )
             return None
         hint = "Nothing there is like it."
         if nearest := source.quotable.nearest(quote):
             hint = f'The nearest passage, at line {nearest.line}, is: "{nearest.text}"'
         said = f'"{one_line(quote, 100)}" is not in the source; copy it exactly, markup included.'
-        self.fault(at, "bad-quote", f"{said} {hint}")
+        self.add_fault(at, "bad-quote", f"{said} {hint}")
         return None
 
     def _summary(self, at: str, summary: str | None) -> str:
-        return one_line(escape.bare(self.safe(at, summary or "")), 300)
+        return one_line(escape.bare(self.check_secrets(at, summary or "")), 300)
 
     def _linker(self, at: str, source: SourceText, on: str) -> escape.Linker:
         def link(target: str, label: str) -> str:
-            path = self.reach(at, target, source)
+            path = self.resolve_link(at, target, source)
             known = path and on and path != on
             # A page must not name one that some of its readers may not know of.
             if not (path and known and self.audiences.of(on).within(self.audiences.of(path))):
@@ -290,7 +312,7 @@ class Checker:
 
 
 def _label(source: SourceText) -> str:
-    """A long title is cited by what comes before its colon, such as `PEP 440`."""
+    """Return the label for citing a source. A long title is cut at its colon, as to `PEP 440`."""
     short = source.title.partition(": ")[0]
     if len(stem(source.path)) <= _LABEL_CHARS * 2 // 3:
         return ""

@@ -48,7 +48,7 @@ def own_text(text: str, section: sections.PageSection) -> str:
     return body[: inner[0].start] if inner else body
 
 
-def edited(text: str, additions: Sequence[Addition], redone: Collection[str]) -> str:
+def with_additions(text: str, additions: Sequence[Addition], redone: Collection[str]) -> str:
     """The page with these lines, and without those that they replace. A person's text stays.
 
     `redone` holds the versions whose earlier lines all go.

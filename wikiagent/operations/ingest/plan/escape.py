@@ -16,6 +16,7 @@ Linker = Callable[[str, str], str]
 
 
 def line(text: str, link: Linker) -> str:
+    """Escape text as one line of Markdown, passing each wikilink through `link`."""
     text = " ".join(printable(text).split())
     pieces, at = [], 0
     for live in _LIVE.finditer(text):
@@ -30,7 +31,7 @@ def line(text: str, link: Linker) -> str:
 
 
 def paragraphs(text: str, link: Linker) -> str:
-    """Paragraphs and plain lists keep their shape."""
+    """Escape text as `line` does, but keep its paragraphs and plain lists."""
     blocks = []
     for block in re.split(r"\n\s*\n", printable(text).strip()):
         lead, *items = re.split(r"(?m)^\s*[-*] +", block)
@@ -39,13 +40,17 @@ def paragraphs(text: str, link: Linker) -> str:
 
 
 def bare(text: str) -> str:
-    """For a property, which shows no Markdown."""
+    """Reduce links and code spans to their words, for a property, which shows no Markdown."""
     return _LIVE.sub(lambda live: live["code"] or wikilinks_to_words(live[0]), text)
 
 
 def _inert(piece: str) -> str:
-    """A last backslash, bracket or `!` could change what follows, so each is escaped."""
+    """Escape the text between links and code spans.
+
+    A last backslash, bracket or `!` could change what follows, so each is escaped.
+    """
     core = inline(unescape(_BOLD.sub(r"\1", piece)))
     core = core[:-1] + "\\!" if piece.endswith("!") and core.endswith("!") else core
-    lead, trail = piece[:1] == " ", piece[-1:] == " " and bool(core)
-    return " " * lead + core + " " * trail
+    lead = " " if piece.startswith(" ") else ""
+    trail = " " if piece.endswith(" ") and core else ""
+    return lead + core + trail

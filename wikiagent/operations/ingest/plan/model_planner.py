@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from wikiagent.errors import WikiError
 from wikiagent.models import Model, ModelError, Usage
-from wikiagent.operations.ingest.apply import enact
+from wikiagent.operations.ingest.apply import apply_plans
 from wikiagent.operations.ingest.plan import brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import ClaimPlan, PagePlan, Plan, Point, Section
@@ -62,7 +62,10 @@ class Planned(NamedTuple):
 
 
 def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
-    """Each part is planned against the wiki as the parts before it leave it."""
+    """Ask a model for a plan for each part of a source.
+
+    Each part is planned against the wiki as the parts before it leave it.
+    """
     system = template("ingest/model.md")
     room = min(model.room - len(system), brief.BRIEF_CHARS)
     if room < _SMALLEST_ROOM:
@@ -77,11 +80,11 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
 
         def faults(reading: Reading) -> list[str]:
             with trial() as (checker, source):
-                enact(checker, source, [*plans, _plan(reading, source, not plans)])
+                apply_plans(checker, source, [*plans, _plan(reading, source, not plans)])
                 return [f"{_place(fault.at)}: {fault.message}" for fault in checker.faults]
 
         with trial() as (checker, source):
-            enact(checker, source, plans)
+            apply_plans(checker, source, plans)
             prompt = brief.material(checker, source, parts, part, room)
         try:
             reply = model.ask(system, prompt, Reading, faults)
@@ -98,11 +101,13 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
     # What an earlier planner wrote gives way only to a plan for the whole source.
     plans = [replace(plan, redo=False) for plan in plans]
     last = failed[max(failed)]
-    which = f"no plan for part {', '.join(map(str, failed))} of {len(parts)}: " * (len(parts) > 1)
+    numbers = ", ".join(map(str, failed))
+    which = f"no plan for part {numbers} of {len(parts)}: " if len(parts) > 1 else ""
     return Planned(plans, usage, WikiError(last.code, which + last.message), last.lasting)
 
 
 def _plan(reading: Reading, source: SourceText, first: bool) -> Plan:
+    """Convert a model's reply into a plan."""
     pages = [
         PagePlan(
             name=page.name,

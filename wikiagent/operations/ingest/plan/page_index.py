@@ -1,4 +1,4 @@
-"""The pages by name, so that a near miss goes to the page that is there instead of to a twin."""
+"""An index of pages by name, so that a near miss finds the existing page and makes no duplicate."""
 
 import json
 import re
@@ -34,13 +34,13 @@ class _Name(NamedTuple):
 
 
 class PageIndex:
-    """The names are kept in the catalog, so that one source does not cost a reading of all."""
+    """Finds pages by name. The index is kept in the catalog, so it is built only once."""
 
     def __init__(self, view: View) -> None:
         self._view = view
         self._added: dict[str, list[_Name]] = defaultdict(list)
-        self._kept: set[tuple[str, ...]] = set()
-        self._keep(())
+        self._refreshed_for: set[tuple[str, ...]] = set()
+        self._refresh(())
 
     def add(self, name: str, path: str) -> None:
         words = name_words(name)
@@ -48,7 +48,7 @@ class PageIndex:
             self._added[key].append(_Name(key, path, words))
 
     def named(self, name: str) -> list[str]:
-        """Whatever the case, spacing, accents and number, and with or without its acronym."""
+        """Find the pages of this name, whatever its case, spacing, accents, plural or acronym."""
         both = _WITH_ACRONYM.fullmatch(name.strip())
         return self._paths(map(name_key, (name, *(both.groups() if both else ()))))
 
@@ -65,7 +65,7 @@ class PageIndex:
 
     def starting_with(self, found: Iterable[str], languages: tuple[str, ...]) -> list[str]:
         """The pages with a name whose every word has one of these roots."""
-        self._keep(languages)
+        self._refresh(languages)
         there = set(found)
         among = "root IN (SELECT value FROM json_each(?2))"
         names = self._stored(among, json.dumps(list(there)), languages=languages)
@@ -82,9 +82,10 @@ class PageIndex:
         shown = (row for row in sorted(rows) if row[1] not in self._view.hidden)
         return [_Name(key, path, words.split("\n")) for _, path, key, words in shown]
 
-    def _keep(self, languages: tuple[str, ...]) -> None:
-        if languages not in self._kept:
-            self._kept.add(languages)
+    def _refresh(self, languages: tuple[str, ...]) -> None:
+        """Bring the catalog's table of names for these languages up to date, once."""
+        if languages not in self._refreshed_for:
+            self._refreshed_for.add(languages)
             view, update = self._view, partial(_update, languages)
             name = f"page-names-2 {languages}"
             extend(view, name, _SCHEMA, lambda path: view.layout.kind(path) == "page", update)

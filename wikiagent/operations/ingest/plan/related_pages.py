@@ -14,23 +14,26 @@ from wikiagent.text.words import fold, is_unspaced, spans
 from wikiagent.vault.names import stem
 
 # Pages that are named for their role in a vault, not for a subject.
-_FURNITURE = re.compile("home|readme|overview|notes?|todo|inbox|introduction|summary|untitled")
+_GENERIC_NAMES = re.compile("home|readme|overview|notes?|todo|inbox|introduction|summary|untitled")
 
 
-class Concern(NamedTuple):
+class MentionedPage(NamedTuple):
     path: str
     mentions: list[Mention]
     score: float
 
 
-def concerned(
+def mentioned_pages(
     checker: Checker, source: SourceText, concordance: Concordance, *, eager: bool = False
-) -> list[Concern]:
-    """Best first. With `eager`, one passing mention of a common word is enough."""
+) -> list[MentionedPage]:
+    """Return the pages that a source is about, with its mentions of each.
+
+    Best first. With `eager`, one passing mention of a common word is enough.
+    """
     view, found = checker.change.view, []
     # The longer the source, the more often a common word must come up to be its subject.
     often = 1 if eager else 1 + int(math.sqrt(len(concordance.statements)) / 5)
-    for path in checker.directory.starting_with(concordance.roots, concordance.languages):
+    for path in checker.page_index.starting_with(concordance.roots, concordance.languages):
         page = view.page(path)
         if not page or checker.audiences.obstacle(source.path, path):
             continue
@@ -50,11 +53,12 @@ def concerned(
                 score += (2 if rare else 1) * (1 + math.log(len(hits)))
                 mentions |= {(m.statement.line, m.statement.text): m for m in hits}
         if mentions:
-            found.append(Concern(path, [mentions[key] for key in sorted(mentions)], score))
-    return sorted(_outermost(found), key=lambda concern: -concern.score)
+            found.append(MentionedPage(path, [mentions[key] for key in sorted(mentions)], score))
+    return sorted(_outermost(found), key=lambda mentioned: -mentioned.score)
 
 
 def names_of(view: View, page: Page) -> list[str]:
+    """Return the names that a text may call a page by: its file name, title and aliases."""
     meta = view.meta(page.path)
     aliases = strings(meta.get(view.settings.property_in(meta, "aliases")))
     short = page.title.partition(" (")[0]
@@ -62,7 +66,7 @@ def names_of(view: View, page: Page) -> list[str]:
     return [
         name
         for key, name in names.items()
-        if len(key) > 1 and any(map(str.isalpha, key)) and not _FURNITURE.fullmatch(key)
+        if len(key) > 1 and any(map(str.isalpha, key)) and not _GENERIC_NAMES.fullmatch(key)
         if key not in STOP_WORDS or name.isupper()
     ]
 
@@ -73,10 +77,10 @@ def _is_distinctive(name: str) -> bool:
     return len(spans(name)) > 1 or not name[1:].islower()
 
 
-def _outermost(found: list[Concern]) -> list[Concern]:
-    """Where a text says `Visual Studio Code`, it does not mention `Visual Studio`."""
+def _outermost(found: list[MentionedPage]) -> list[MentionedPage]:
+    """Drop mentions inside longer ones: `Visual Studio Code` does not mention `Visual Studio`."""
     spanned: dict[str, list[Mention]] = {}
-    for mention in (mention for concern in found for mention in concern.mentions):
+    for mention in (mention for mentioned in found for mention in mentioned.mentions):
         spanned.setdefault(mention.statement.text, []).append(mention)
 
     def inside(inner: Mention) -> bool:
@@ -86,4 +90,4 @@ def _outermost(found: list[Concern]) -> list[Concern]:
         )
 
     kept = (c._replace(mentions=[m for m in c.mentions if not inside(m)]) for c in found)
-    return [concern for concern in kept if concern.mentions]
+    return [mentioned for mentioned in kept if mentioned.mentions]

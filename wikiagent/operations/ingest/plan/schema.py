@@ -106,7 +106,10 @@ class _Outdated(Faulty, Refused):
 
 
 def refusal(faults: list[PlanFault]) -> WikiError:
-    """A plan that was sound when it was made, but has been overtaken, exits as a guard does."""
+    """Return the error for a plan's faults.
+
+    A plan that was sound when it was made, but has been overtaken, exits as a guard does.
+    """
     if all(fault.code in ("stale", "denied") for fault in faults):
         return _Outdated(
             f"{faults[0].code}-plan" if faults[0].code == "stale" else "denied", faults
@@ -115,12 +118,12 @@ def refusal(faults: list[PlanFault]) -> WikiError:
 
 
 def parse_plan(given: str | dict[str, Any]) -> Plan:
-    """From JSON, which may be in a code fence as a model wrote it."""
+    """Parse and validate a plan. Its JSON may be in a code fence, as a model wrote it."""
     from pydantic import TypeAdapter, ValidationError
 
     try:
         return TypeAdapter(Plan).validate_python(
-            _loaded(given) if isinstance(given, str) else given
+            _load_json(given) if isinstance(given, str) else given
         )
     except ValidationError as error:
         faults = [PlanFault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
@@ -141,7 +144,7 @@ def schema() -> dict[str, Any]:
     return dict(untitled(TypeAdapter(Plan).json_schema()))
 
 
-def _loaded(text: str) -> Any:
+def _load_json(text: str) -> Any:
     if len(text) > MAX_PLAN_CHARS:
         raise WikiError("too-large", f"The plan is over {MAX_PLAN_CHARS:,} characters; split it.")
     text = re.sub(r"(?s)\A```(?:json)?(.*)```\Z", r"\1", text.strip())
@@ -155,7 +158,7 @@ def _loaded(text: str) -> Any:
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """`json` would keep the last of two fields of one name, and lose the other unseen."""
+    """Build a JSON object, refusing a repeated field, of which `json` would keep only the last."""
     twice = [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]
     if twice:
         message = "One object has this field twice; join the two."

@@ -1,4 +1,4 @@
-"""The one writer. It puts checked plans into a change, editing each page once."""
+"""Puts checked plans into a change, editing each page once."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.citations import LINKS, OVERVIEW, cited_lines, summary_source
 from wikiagent.markdown.links import parse_link
 from wikiagent.operations.ingest.plan.checker import Checker
-from wikiagent.operations.ingest.plan.edits import PageEdit, SourceEdit, edited
+from wikiagent.operations.ingest.plan.edits import PageEdit, SourceEdit, with_additions
 from wikiagent.sources import source_page
 from wikiagent.vault.names import loose
 
@@ -20,7 +20,7 @@ Revision = tuple[str, str, dict[str, Any]]
 
 
 def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]:
-    """Returns, for each source's page, the pages that its plan has lines on.
+    """Apply the edits, and return for each source's page the pages that it has lines on.
 
     A page that cannot be edited, say for its encoding, is left as it is and makes a fault.
     """
@@ -33,7 +33,7 @@ def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]
         by_source[source.page].append(edit)
         for page in edit.pages:
             by_page[page.path].append((edit, page))
-        for path in citing(checker, source.page) if edit.redo else ():
+        for path in pages_citing(checker, source.page) if edit.redo else ():
             redone[path][source.page] = {version.sha256[:8] for version in source.versions}
 
     touched: dict[str, dict[str, None]] = defaultdict(dict)
@@ -42,7 +42,7 @@ def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]
         try:
             change.revise(path, text, properties)
         except WikiError as error:
-            checker.fault("pages", "closed-page", error.message)
+            checker.add_fault("pages", "closed-page", error.message)
             for edit, _ in by_page[path]:
                 checker.warn(edit.source, f"{error} Then ingest this again with --redo.")
             continue
@@ -52,12 +52,12 @@ def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]
     sources = dict.fromkeys([*by_source, *touched])
     for revision in [_source(checker, p, by_source[p], list(touched[p])) for p in sources]:
         change.revise(*revision)
-    for path in (path for path in redone if redone[path] and _is_spent(change, path)):
+    for path in (path for path in redone if redone[path] and _is_left_empty(change, path)):
         change.delete(path)
     return {source: list(pages) for source, pages in touched.items()}
 
 
-def citing(checker: Checker, source: str) -> list[str]:
+def pages_citing(checker: Checker, source: str) -> list[str]:
     """The pages that link to a source, and that it may change."""
     linking = dict.fromkeys(edge.source for edge in checker.change.view.links_to(source))
     return [path for path in linking if not checker.audiences.obstacle(source, path)]
@@ -69,11 +69,12 @@ def _page(
     edits: list[tuple[SourceEdit, PageEdit]],
     redone: dict[str, set[str]],
 ) -> Revision:
+    """Work out a page's new text, summary, aliases and list of sources."""
     change, view = checker.change, checker.change.view
     page, meta, is_new = view.page(path), view.meta(path), path in checker.created
     assert page
     additions = [addition for _, edit in edits for addition in edit.additions]
-    text = edited(view.text(path) or "", additions, set().union(*redone.values()))
+    text = with_additions(view.text(path) or "", additions, set().union(*redone.values()))
     properties: dict[str, Any] = {}
     offered = [(source, edit.summary) for source, edit in edits if edit.summary]
     if offered and (is_new or (meta and not page.summary) or summary_source(meta, page.summary)):
@@ -101,7 +102,7 @@ def _page(
 
 
 def _source(checker: Checker, path: str, edits: list[SourceEdit], touched: list[str]) -> Revision:
-    """The source's own page: its summary, its overview, and the pages that it bears on."""
+    """Work out the new summary, overview and list of related pages on a source's own page."""
     change, view = checker.change, checker.change.view
     text, page, meta = view.text(path) or "", view.page(path), view.meta(path)
     assert page
@@ -135,14 +136,15 @@ def _source(checker: Checker, path: str, edits: list[SourceEdit], touched: list[
 
 
 def _listed(change: Change, path: str, text: str) -> list[str]:
+    """Return the pages that a source's page lists as related already."""
     view = change.view.whole
     links = (parse_link(row[2:]) for row in (sections.generated(text, LINKS) or "").split("\n"))
     reached = (view.resolve(link.target, path) for link in links if link)
     return [other for other in reached if other and view.page(other)]
 
 
-def _is_spent(change: Change, path: str) -> bool:
-    """A page that ingest made, of which nothing is left and to which nothing links."""
+def _is_left_empty(change: Change, path: str) -> bool:
+    """Tell whether a page that ingest made now has only its title, and no link to it."""
     view = change.view.whole
     text, page = view.text(path) or "", view.page(path)
     body = text[frontmatter.read(text).body_start :].strip()
