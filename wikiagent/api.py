@@ -228,7 +228,7 @@ class Wiki:
         states: Sequence[str] = (),
         semantic: bool | None = None,
     ) -> list[SearchResults]:
-        """Runs many searches on one state of the vault. `semantic` overrides the user's settings."""
+        """Runs many searches on one state of the vault. `semantic` overrides the settings."""
         from wikiagent.operations.query.search import search
         from wikiagent.search.filters import Filters
 

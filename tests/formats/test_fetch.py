@@ -17,6 +17,7 @@ ROUTES = {
     "/pdf/2201.12740": (200, {"Content-Type": "application/pdf"}, b"page"),
     "/get": (200, {"Content-Disposition": 'attachment; filename="../a.docx"'}, b"page"),
     "/packed.txt": (200, {"Content-Encoding": "gzip"}, gzip.compress(b"page")),
+    "/cp852.txt": (200, {"Content-Type": "text/plain; charset=IBM852"}, "Michał".encode("cp852")),
     "/loop": (302, {"Location": "/loop"}, b""),
     "/to-file": (302, {"Location": "file:///no-such-file"}, b""),
     "/gone": (404, {}, b""),
@@ -105,3 +106,8 @@ def test_a_dead_server_and_a_silent_one(site):
         server.listen()
         with pytest.raises(WikiError, match="did not answer"):
             fetch(url, timeout=0.1)
+
+
+def test_the_charset_that_a_server_declares_is_used(wiki, site):
+    [source] = wiki.json("ingest", site + "/cp852.txt")["sources"]
+    assert (wiki.read(source["text"]), source["warnings"]) == ("Michał", [])

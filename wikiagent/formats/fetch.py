@@ -43,6 +43,7 @@ class Fetched(NamedTuple):
     data: bytes
     name: str  # a file name whose extension tells the format; as untrusted as the data
     url: str  # where the redirects ended
+    charset: str  # what the server says that text is in, or ""
 
 
 def fetch(url: str, *, timeout: float = TIMEOUT, limit: int = MAX_DOWNLOAD) -> Fetched:
@@ -79,7 +80,12 @@ def _download(url: str, timeout: float, limit: int) -> Fetched:
             trust_env=False,
         ) as response:
             if response.is_success:
-                return Fetched(_read_body(response, limit, deadline), _name(url, response), url)
+                return Fetched(
+                    _read_body(response, limit, deadline),
+                    _name(url, response),
+                    url,
+                    response.charset_encoding or "",
+                )
             target = response.next_request
             if target is None or target.url.scheme not in ("http", "https"):
                 break

@@ -17,9 +17,9 @@ from wikiagent.markdown.citations import summary_source
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
 from wikiagent.sources import source_page
-from wikiagent.sources import summary as digest
 from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.sources.statements import BODY_LINES, statements
+from wikiagent.sources.summary import summary as pick_summary
 from wikiagent.text.secrets import redact
 from wikiagent.vault import names
 
@@ -40,13 +40,18 @@ class Filing(NamedTuple):
 
 
 class Filed(NamedTuple):
+    """What adding a source did, and where it is now."""
+
     outcome: Literal["added", "unchanged", "updated"]
     page: str
     version: Version
 
 
 def add_source(change: Change, incoming: Incoming, filing: Filing | None = None) -> Filed:
-    """Touches no other page. Known bytes change nothing; after an error nothing has changed."""
+    """Store a source's bytes and text, and write its page.
+
+    Touches no other page. Known bytes change nothing; after an error nothing has changed.
+    """
     original, document, filing = incoming.original, incoming.document, filing or Filing()
     filed = known(change.view, original)
     if filed and filed.version.text:
@@ -59,7 +64,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     raw = _raw_path(change, original)
     version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
     found = statements(document.text, document.body, document.format)
-    summary = redact(digest.summary(document, found))
+    summary = redact(pick_summary(document, found))
     title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
     title = title or f"Note of {change.today}"
     folder, had = change.settings.folder("source"), filed or old
@@ -107,7 +112,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
 
 
 def known(view: View, original: Original) -> Filed | None:
-    """The source that has these bytes, or the page that another tool wrote for this raw file."""
+    """Return the source that has these bytes, or the page that another tool wrote for them."""
     if source := source_with(view.whole, original.sha256):
         if view.hides(source.page):
             raise Refused("denied", f"{view.vault.actor} may not add it; see [access] in wiki.toml")
@@ -126,6 +131,7 @@ def is_whole(view: View, filed: Filed) -> bool:
 
 
 def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
+    """Write back a known version's raw file or text, whichever has been lost."""
     version = filed.version
     if version.raw and not change.view.whole.exists(version.raw):
         version = version._replace(raw=_raw_path(change, incoming.original))
@@ -143,6 +149,7 @@ def _is_private_page(view: View, origin: str) -> bool:
 
 
 def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
+    """Return the source that this is a new version of, if there is one."""
     if filing.replaces:
         source = source_at(view, find(view, filing.replaces))
         if not source:
@@ -156,7 +163,10 @@ def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
 
 
 def _like_its_series(view: View, origin: str, filing: Filing) -> Filing:
-    """Filed for other readers than the ADRs in its folder, it would break their chain."""
+    """Give a new ADR the scope and privacy of the other ADRs in its folder.
+
+    Filed for other readers than the ADRs in its folder, it would break their chain.
+    """
     folder = origin.rpartition("/")[0]
     paths = (path for name, path in view.values("document") if name.upper().startswith("ADR"))
     beside = (p for p in paths if str(view.meta(p).get("origin")).rpartition("/")[0] == folder)
@@ -168,7 +178,10 @@ def _like_its_series(view: View, origin: str, filing: Filing) -> Filing:
 
 
 def _raw_path(change: Change, original: Original) -> str:
-    """A file that the user put in the raw folder keeps its name."""
+    """Choose where the bytes are kept.
+
+    A file that the user put in the raw folder keeps its name.
+    """
     view, raw = change.view.whole, change.layout.raw
     if change.layout.kind(original.origin) == "raw" and view.exists(original.origin):
         return original.origin
@@ -187,7 +200,7 @@ def _raw_link(change: Change, raw: str) -> str:
 
 
 def _hint(change: Change, title: str, original: Original) -> str:
-    """What tells this page from another of the same title."""
+    """Return a word that tells this page from another of the same title."""
     key = path_key(names.legal_name(title, change.settings.naming) + ".md")
     pages = [change.view.whole.page(path) for path in change.view.whole.candidates(key)]
     if not any(page and page.type == "source" for page in pages):
@@ -204,8 +217,11 @@ def _renew(
     properties: dict[str, Any],
     filing: Filing,
 ) -> None:
-    """The page keeps its name and whatever a person wrote on it."""
-    earlier = [_kept(change, v) if v.raw == new.raw else v for v in old.versions]
+    """Update a source's page for a new version.
+
+    The page keeps its name and whatever a person wrote on it.
+    """
+    earlier = [_save_old_bytes(change, v) if v.raw == new.raw else v for v in old.versions]
     meta = change.view.meta(old.page)
     of_the_text = (BODY_LINES, "transcript")
     properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
@@ -222,8 +238,8 @@ def _renew(
     change.revise(old.page, text, properties)
 
 
-def _kept(change: Change, version: Version) -> Version:
-    """A raw file was edited in place. Where its text gives the old bytes back, they are kept."""
+def _save_old_bytes(change: Change, version: Version) -> Version:
+    """Save the old bytes of a raw file that was edited in place, if its text gives them back."""
     text = change.view.whole.bytes(version.text) or b""
     for ends in (text, text.replace(b"\n", b"\r\n")):
         for data in (ends, b"\xef\xbb\xbf" + ends):

@@ -14,6 +14,8 @@ NOT_FOR_PLANS = ("source", "meta", *RECORD_TYPES)
 
 
 class Audience(NamedTuple):
+    """The people a page is for: its scope, its privacy and its readers."""
+
     scope: str
     private: bool
     readers: frozenset[str]
@@ -21,7 +23,7 @@ class Audience(NamedTuple):
 
     @property
     def circle(self) -> tuple[str, bool]:
-        """Each circle gets its own page for a name."""
+        """The scope and privacy. Each such pair gets its own page for a name."""
         return self.scope, self.private
 
     def within(self, other: "Audience") -> bool:
@@ -33,10 +35,13 @@ class Audience(NamedTuple):
         )
 
     def takes_from(self, source: "Audience") -> bool:
+        """Tell whether a page for this audience may quote a source for that one."""
         return self.circle == source.circle and self.readers <= source.readers
 
 
 class Audiences:
+    """Looks up the audience of each page, and which pages a source may add to."""
+
     def __init__(self, view: View) -> None:
         self._view = view
         self._matrix = access.matrix(view.settings)
@@ -64,7 +69,7 @@ class Audiences:
         return None
 
     def closed(self, path: str) -> str | None:
-        """Why no source can."""
+        """Say why no source can add a line to a page, or return None if one can."""
         page = self._view.page(path)
         if not page or page.kind != "page":
             return "is not an ordinary page"

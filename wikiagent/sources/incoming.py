@@ -73,7 +73,8 @@ def load(given: Input) -> Original:
         from wikiagent.formats.fetch import fetch
 
         fetched = fetch(given.url)
-        return _original(fetched.data, fetched.name, given.origin)
+        original = _original(fetched.data, fetched.name, given.origin)
+        return replace(original, charset=fetched.charset)
     if not given.file:
         return _original(given.data or b"", STANDARD_INPUT, "")
     try:
