@@ -57,7 +57,7 @@ def _proposed_series(run: Inspection) -> list[set[str]]:
     from wikiagent.operations.lint.claim_checks import ledger_of
 
     series: list[set[str]] = []
-    for proposal in ledger_of(run).pages.proposals:
+    for proposal in ledger_of(run).relations.proposals:
         if proposal.relation == "supersedes" and proposal.state == "proposed":
             ends = {proposal.page, proposal.other}
             joined = ends.union(*(each for each in series if each & ends))
