@@ -1,12 +1,12 @@
 """Reads a source's bytes and text. This is the slow work, done before the vault is locked."""
 
-import re
 import stat
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from wikiagent import formats
+from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.errors import WikiError
 from wikiagent.formats import Document
 from wikiagent.formats.limits import check_size
@@ -16,7 +16,6 @@ from wikiagent.vault import Vault
 
 TRANSCRIPT = "transcript"
 _UNNAMED = "note.md"
-_PRIVATE = re.compile(r"(?i)[\s\"']*(?:private\W+(?:true|yes|on|1)|publish\W+(?:false|no|off|0))\b")
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,9 @@ class Incoming:
 
     @property
     def asks_privacy(self) -> bool:
-        """By `private: true` or `publish: false` in its header, even one that does not parse."""
-        above = self.document.body.start - 1
-        return any(map(_PRIVATE.match, self.document.text.split("\n", above)[:above]))
+        """Whether its own header asks for privacy."""
+        header_lines = self.document.body.start - 1
+        return bool(requested_privacy(self.document.text, header_lines=header_lines))
 
 
 def from_file(vault: Vault, file: str | Path, *, allow_secret: bool = False) -> Incoming:
