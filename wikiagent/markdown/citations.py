@@ -21,9 +21,7 @@ SUMMARY_FROM = "summary_from"
 
 # A source and a place in it. In a PDF the page is a link too.
 _CITATION = rf"{WIKILINK.pattern}, (?:{WIKILINK.pattern}, |page \d+, )?(?:line|page) \d+"
-_LINE = re.compile(
-    r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
-)
+_LINE = r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 # Not `WIKILINK`: marks are stored in vaults, so what they hash can never change.
 _UNHASHED_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
 _EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
@@ -61,7 +59,7 @@ def cited_line(source_sha256: str, statement: str, citation: str) -> str:
 
 def cited_lines(text: str) -> Iterator[Cited]:
     """Yield a page's cited lines, in order."""
-    for line in _LINE.finditer(text) if "<!-- from:" in text else ():
+    for line in re.finditer(_LINE, text) if "<!-- from:" in text else ():
         source = line["mark"][:8]
         edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
         yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])

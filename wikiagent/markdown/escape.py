@@ -2,15 +2,16 @@
 
 import re
 
+# Every command imports this module, so its patterns are left for `re` to compile at first use.
+
 # Terminal escape sequences, control codes, and the marks that reorder what is displayed.
-_CONTROL = re.compile(
+_CONTROL = (
     "\x1b\\[[0-?]*[ -/]*[@-~]|\x1b\\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\\\)"
     "|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
     "\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
-_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_ACTIVE = re.compile(
-    r"""
+_LINE_BREAK = "\r\n?|[\x0b\x0c\x85\u2028\u2029]"
+_ACTIVE = r"""(?x)
       [\[\]`*$|]
     | \\(?![^\W_])                      # a backslash that would escape something
     | <(?!\ )                           # HTML and autolinks
@@ -23,24 +24,22 @@ _ACTIVE = re.compile(
     | &(?=\#?\w+;)
     | (?<![^\s\]])\^(?=[A-Za-z0-9-]+\Z) # a block id
     | \A(?:[>\#]|[-+](?=[-\ ]|\Z)|=\Z)  # the start of a quote, heading, list or rule
-    """,
-    re.VERBOSE,
-)
-_NUMBERED = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+    """
+_NUMBERED = r"\A(\d{1,9})([.)](?: |\Z))"
+_ESCAPED = r"\\([!-/:-@\[-`{-~])"
 
 
 def printable(text: str) -> str:
     """Remove control codes. Tabs stay, and every kind of line break becomes `\\n`."""
     if text.replace("\n", "").isprintable():
         return text
-    return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
+    return re.sub(_CONTROL, "", re.sub(_LINE_BREAK, "\n", text))
 
 
 def inline(text: str) -> str:
     """Escape a text as one line of Markdown with no link, tag, HTML or expression in it."""
-    line = _ACTIVE.sub(r"\\\g<0>", " ".join(printable(text).split()))
-    return _NUMBERED.sub(r"\1\\\2", line)
+    line = re.sub(_ACTIVE, r"\\\g<0>", " ".join(printable(text).split()))
+    return re.sub(_NUMBERED, r"\1\\\2", line)
 
 
 def blockquote(text: str) -> str:
@@ -51,7 +50,7 @@ def blockquote(text: str) -> str:
 
 def unescape(text: str) -> str:
     """Remove the backslashes of escaped Markdown. This is the reverse of `inline`."""
-    return _ESCAPED.sub(r"\1", text) if "\\" in text else text
+    return re.sub(_ESCAPED, r"\1", text) if "\\" in text else text
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -23,15 +23,14 @@ class Frontmatter(NamedTuple):
 
 _OPENING = re.compile(r"---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
-_SAFE = re.compile(r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+")
+# Only writing needs the next four patterns, so they are left for `re` to compile at first use.
+_ISO_DATE = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?"
+_SAFE = r"[^\W\d_](?:[^:#\s]|:(?=\S)| (?=[^#\s]))*+"
 _KEYWORDS = frozenset(["true", "false", "null", "yes", "no", "on", "off"])
 # Templater would run a `<% ... %>`, even between quotes.
-_NEEDS_ESCAPE = re.compile(
-    '["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]|<(?=%)'
-)
+_NEEDS_ESCAPE = '["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]|<(?=%)'
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
-_KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)""")
+_KEY = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.+?)[ \t]*:(?=\s|\Z)"""
 _FIRST_ITEM = re.compile(r"^( *- +)", re.MULTILINE)
 
 
@@ -127,10 +126,10 @@ def scalar(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     text = str(value)
-    if isinstance(value, int) or (text.isascii() and _ISO_DATE.fullmatch(text)):
+    if isinstance(value, int) or (text.isascii() and re.fullmatch(_ISO_DATE, text)):
         return text
-    escaped = _NEEDS_ESCAPE.sub(_escape, text)
-    if escaped == text and _SAFE.fullmatch(text) and text.lower() not in _KEYWORDS:
+    escaped = re.sub(_NEEDS_ESCAPE, _escape, text)
+    if escaped == text and re.fullmatch(_SAFE, text) and text.lower() not in _KEYWORDS:
         return text
     return f'"{escaped}"'
 
@@ -180,7 +179,7 @@ def _patch_property(source: str, key: str, value: object, newline: str) -> str:
     old, new = block.data[key], _as_read(value)
     if old == new:
         return source
-    colon = _KEY.match(source, start, end)
+    colon = re.compile(_KEY).match(source, start, end)
     if colon is None:
         raise yaml_block.InvalidYaml("an explicit key", start)
     written = source[colon.end() : end]

@@ -27,15 +27,16 @@ _NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\))*+\)"
 _TITLE = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'|\((?:[^()\\\n]|\\.){0,999}+\)"""
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]{0,31}:|//"
 # The tail of a Markdown link that stays in the vault. Group 1 is the destination as written.
-DESTINATION = re.compile(
+# Like the patterns below, it is left for `re` to compile at first use: a search seldom needs it.
+DESTINATION = (
     rf"\]\([ \t]*+(?!<?(?:{_SCHEME}))"
     rf"(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NESTED})++)"
     rf"(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
 )
-_LABEL = re.compile(r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])")
+_LABEL = r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])"
 # Any Markdown link, also one that leaves the vault. Group 1 is the label.
 _MARKDOWN_LINK = r"!?(?<!\\)\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\((?:[^()]++|\([^()]*+\))*+\)"
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_ESCAPED = r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};"
 
 
 def wikilink(
@@ -55,7 +56,7 @@ def markdown_link(
     """Parse the destination of a Markdown link. Return None if it names nothing."""
     if destination.startswith("<"):
         destination = destination[1:-1]
-    destination = _ESCAPED.sub(_unescape, destination)
+    destination = re.sub(_ESCAPED, _unescape, destination)
     if "%" in destination:
         from urllib.parse import unquote
 
@@ -75,7 +76,8 @@ def parse_link(value: str) -> Link | None:
     end, embed = start + len(text), text[0] == "!"
     if wiki := WIKILINK.fullmatch(text, embed):
         return wikilink(wiki[1], 1, start, end, embed)
-    if (label := _LABEL.match(text)) and (tail := DESTINATION.fullmatch(text, label.end())):
+    label = re.match(_LABEL, text)
+    if label and (tail := re.compile(DESTINATION).fullmatch(text, label.end())):
         return markdown_link(tail[1], label[1], 1, start, end, embed)
     return None
 

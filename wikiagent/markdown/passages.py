@@ -16,9 +16,10 @@ _ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
 # A full stop or its like, and the quotes, brackets and emphasis that close after it.
 _STOP = r"[.!?…।؟][\"'”’»)\]*_]{0,3}"
 _WIDE_STOP = r"[。！？]+[”’」』）]?"  # No space follows these.
-_BREAK = re.compile(rf"{_STOP}(?=\s)|{_WIDE_STOP}|\n(?=[ \t\r]*\n|\f|{_ITEM})")
+# Every search imports this module, so the two slow patterns are compiled at first use.
+_BREAK = rf"{_STOP}(?=\s)|{_WIDE_STOP}|\n(?=[ \t\r]*\n|\f|{_ITEM})"
 _FINAL_STOP = re.compile(rf"(?:{_STOP}|{_WIDE_STOP})\Z")
-_ABBREVIATION = re.compile(
+_ABBREVIATION = (
     r"(?<![^\s(\[.])(?:[^\W\d]|Mrs?|Ms|[Dd]r|[Pp]rof|St|vs|cf|al|Fig|Eq|No|approx|np|tzw|ul)\.\Z"
 )
 _NEXT = re.compile(r"\s*(\S)")
@@ -149,11 +150,11 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
 
 
 def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for match in _BREAK.finditer(text, start, end):
+    for match in re.compile(_BREAK).finditer(text, start, end):
         stop = match.end()
         if match[0] == ".":
             after = _NEXT.match(text, stop, end)
-            if (after and after[1].islower()) or _ABBREVIATION.search(
+            if (after and after[1].islower()) or re.compile(_ABBREVIATION).search(
                 text, max(start, stop - 8), stop
             ):
                 continue

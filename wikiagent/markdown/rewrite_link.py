@@ -107,7 +107,7 @@ def _wikilink(written: str, link: Link, target: str, anchor: str, label: str) ->
 
 
 def _markdown_link(written: str, link: Link, target: str, anchor: str) -> str:
-    tail = [*DESTINATION.finditer(written)][-1]
+    tail = [*re.finditer(DESTINATION, written)][-1]
     angled = tail[1].startswith("<")
     old = tail[1][1:-1] if angled else tail[1]
     unsafe = r"[%<>&]" if angled else r"[\s()%<>&]"

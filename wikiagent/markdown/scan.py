@@ -183,11 +183,12 @@ def _mask_display_math(text: str, start: int) -> str:
 def _candidates(text: str, start: int) -> list[_Candidate]:
     """Find all that looks like a link, a heading or a block id, even inside code."""
     found: list[_Candidate] = []
-    # `find` reaches one character many times as fast as a pattern does.
+    # `find` reaches the first bracket many times as fast as a pattern does.
     if (at := text.find("[", start)) >= 0:
         found += [(*match.span(), _WIKI, match) for match in WIKILINK.finditer(text, at)]
-    if (at := text.find("]", start)) >= 0:
-        found += [(*match.span(1), _MARKDOWN, match) for match in DESTINATION.finditer(text, at)]
+    if (at := text.find("](", start)) >= 0:
+        tails = re.compile(DESTINATION).finditer(text, at)
+        found += [(*match.span(1), _MARKDOWN, match) for match in tails]
     for match in _ATX.finditer(text, start):
         if _starts_line(text, match.start()):
             found.append((match.end(), match.end(), _HEADING, match))

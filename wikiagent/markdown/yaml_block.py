@@ -46,9 +46,8 @@ def parse(source: str) -> Block:
     return parse_flat(source) or parse_fully(source)
 
 
-_UNUSUAL = re.compile(
-    "[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
-)
+# `_UNUSUAL` and `_FLOW_ITEM` are slow to compile and often not needed, so they stay text.
+_UNUSUAL = "[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
 _QUOTED = r""""[^"\\\r\n]*+"|'[^'\r\n]*+'"""
 _FIRST = r"""[^-?:,\[\]{}#&*!|>'"%@`\s]"""
 _SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:# \r\n]++|:(?=[^ \r\n])|#| ++(?=[^#: \r\n]))*+"
@@ -56,7 +55,7 @@ _FLOW_SCALAR = rf"{_QUOTED}|{_FIRST}(?:[^:#?,\[\]{{}} \r\n]++| ++(?=[^:#?,\[\]{{
 _LINE = re.compile(
     rf"(?:(\w[\w-]{{0,99}}+):(?: ++(?:({_SCALAR})|(\[[^\r\n]*\])))?|( *+)- ++({_SCALAR}))? *+\r?\n"
 )
-_FLOW_ITEM = re.compile(rf" *+({_FLOW_SCALAR}) *+(?:,|\Z)")
+_FLOW_ITEM = rf" *+({_FLOW_SCALAR}) *+(?:,|\Z)"
 
 
 def parse_flat(source: str) -> Block | None:
@@ -64,7 +63,7 @@ def parse_flat(source: str) -> Block | None:
 
     It gives what `parse_fully` gives, several times faster and without importing PyYAML.
     """
-    if not source.replace("\n", "").isprintable() and _UNUSUAL.search(source):
+    if not source.replace("\n", "").isprintable() and re.search(_UNUSUAL, source):
         return None
     block = Block({}, {}, [])
     data, places, bracketed = block
@@ -97,7 +96,7 @@ def parse_flat(source: str) -> Block | None:
             else:
                 data[key], at, end = [], line.start(3) + 1, line.end(3)
                 while at < end - 1:
-                    if not (item := _FLOW_ITEM.match(source, at, end - 1)):
+                    if not (item := re.compile(_FLOW_ITEM).match(source, at, end - 1)):
                         return None
                     data[key].append(scalar(item, 1))
                     at = item.end()

@@ -22,8 +22,9 @@ _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
 _PAIR = 0.5
 _WITH_STOP_WORD = 0.4
 # Stop words for text with no spaces. Answers lack them, so they would weigh the most.
-_QUESTION_WORDS = re.compile(
-    "[为為]?什[么麼]|怎[么麼][样樣]?|怎[样樣]|如何|是否|多少|哪[些个個里裡一]?|[谁誰吗嗎呢]|[でま]すか"
+_QUESTION_WORDS = (
+    "[为為]?什[么麼]|怎[么麼][样樣]?|怎[样樣]|如何"
+    "|是否|多少|哪[些个個里裡一]?|[谁誰吗嗎呢]|[でま]すか"
 )
 _PHRASE = re.compile(r'(?<!\w)["“„«]([^"“”„«»]+)["”“»](?!\w)', re.ASCII)
 
@@ -54,7 +55,7 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
 
     Nothing in a query is syntax but a pair of double quotes around whole words.
     """
-    words = split(text if text.isascii() else _QUESTION_WORDS.sub(" ", text)) or split(text)
+    words = split(text if text.isascii() else re.sub(_QUESTION_WORDS, " ", text)) or split(text)
     own = Analyser(languages)
     # One foreign-looking word ("die", "son") is too little to overrule the vault's languages.
     guessed = guess_languages(text) if len(words) > 2 or not text.isascii() else []

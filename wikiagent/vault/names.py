@@ -14,10 +14,11 @@ import unicodedata
 
 MAX_NAME_BYTES = 120
 
-_ILLEGAL = re.compile(r'[#|^:%\[\]*"\\/<>?`$]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
+# Every command imports this module, so what only a write needs is compiled at first use.
+_ILLEGAL = r'[#|^:%\[\]*"\\/<>?`$]'
+_DEVICE = r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))"
 _SEPARATORS = re.compile(r"[\s\-_–—:/,;.'’\"“”«»()\[\]!?]+")
-_UNLINKABLE = re.compile(r"#|\||\^|`|\n|\\|\[\[|\](?:\]|(?:\.md)?$)|/[. ]| (?:\.md)?$")
+_UNLINKABLE = r"#|\||\^|`|\n|\\|\[\[|\](?:\]|(?:\.md)?$)|/[. ]| (?:\.md)?$"
 
 
 def legal_name(title: str, naming: str = "title") -> str:
@@ -26,7 +27,7 @@ def legal_name(title: str, naming: str = "title") -> str:
     name = re.sub(r"(?<=[A-Za-z])#", " sharp ", name)
     name = re.sub(r":\s+", " - ", name)
     name = re.sub(r"(?<=\w)[/:](?=\w)", "-", name)
-    name = _ILLEGAL.sub(" ", name)
+    name = re.sub(_ILLEGAL, " ", name)
     # The joiners are not printable, yet Persian words and many emoji need them.
     name = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in name)
     name = " ".join(name.split())
@@ -37,7 +38,7 @@ def legal_name(title: str, naming: str = "title") -> str:
         name = re.sub(r"[ -][^ -]{0,20}$", "", name)
     # `[[README.md]]` would not reach `README.md.md` reliably.
     name = re.sub(r"(?i)\.(md)$", r" \1", name.strip(" .-")) or "Untitled"
-    return _DEVICE.sub(r"\1_", name) if _DEVICE.match(name) else name
+    return re.sub(_DEVICE, r"\1_", name) if re.match(_DEVICE, name) else name
 
 
 def stem(path: str) -> str:
@@ -67,7 +68,7 @@ def wikilink(target: str, label: str = "", anchor: str = "") -> str:
 
 def linkable(path: str) -> bool:
     """Whether a link can name this file at all."""
-    return not _UNLINKABLE.search(f"/{path}")
+    return not re.search(_UNLINKABLE, f"/{path}")
 
 
 _LOOSE_ASCII = bytes(
