@@ -34,7 +34,10 @@ _SECRETS_NAMED = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Exported:
-    """With `check` or `dry_run`, the lists say what an export would do."""
+    """The result of an export.
+
+    With `check` or `dry_run`, the lists say what an export would do.
+    """
 
     format: str
     out: str
@@ -67,7 +70,8 @@ class ExportRequest(NamedTuple):
 
 
 def export(vault: Vault, request: ExportRequest) -> Exported:
-    format, out = _checked(vault, request), request.out
+    """Brings the folder `request.out` in line with what may be published of the vault."""
+    format, out = _check_request(vault, request), request.out
     earlier = read_manifest(out, request.format) or Manifest(vault.root.name, "", [], {})
     # What was asked for once is never published again unasked; only a check assumes it.
     include = sorted(
@@ -96,8 +100,10 @@ def export(vault: Vault, request: ExportRequest) -> Exported:
         withheld = sum(page.path not in publication.entries for page in view.pages())
         if view.hides(view.layout.log):
             # An earlier export by someone else may have held pages that this actor may not read.
-            removed, left = (["(withheld)"] * len(paths) for paths in difference[3:])
-            difference = difference._replace(removed=removed, left=left)
+            difference = difference._replace(
+                removed=["(withheld)"] * len(difference.removed),
+                left=["(withheld)"] * len(difference.left),
+            )
     return Exported(
         format=request.format,
         out=str(out),
@@ -107,11 +113,12 @@ def export(vault: Vault, request: ExportRequest) -> Exported:
         pages=pages,
         withheld=withheld,
         **difference._asdict(),
-        drifted=bool(difference.left) if write else any(difference[1:]),
+        drifted=bool(difference.left) if write else difference.differs,
     )
 
 
-def _checked(vault: Vault, request: ExportRequest) -> _Format:
+def _check_request(vault: Vault, request: ExportRequest) -> _Format:
+    """Returns the format asked for. Refuses a bad name, or a folder among the vault's files."""
     if request.format not in FORMATS:
         raise WikiError("usage", f"'{request.format}' is not a format. Use {', '.join(FORMATS)}.")
     for name in set(request.include).difference(OPTIONAL):

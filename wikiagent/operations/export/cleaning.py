@@ -16,7 +16,8 @@ _BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
 _EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
 
-def cleaned(view: RedactedView, path: str) -> str:
+def clean_body(view: RedactedView, path: str) -> str:
+    """Returns a page's Markdown without frontmatter, comments, block ids and hidden text."""
     text = printable(view.whole.text(path) or "")
     if split := view.whole.outline(path).split_links:
         text = _with_bars_escaped(text, split)
@@ -54,7 +55,10 @@ def without_names(view: RedactedView, path: str, text: str) -> str:
 
 
 def _with_bars_escaped(text: str, numbers: list[int]) -> str:
-    """A bare bar splits a link in a table. Mended, it is a link, and so can be withheld."""
+    """Escapes the bars in the links on these lines.
+
+    A bare bar splits a link in a table. Escaped, it is a link again, and so can be withheld.
+    """
     lines = text.split("\n")
     for n in numbers:
         lines[n - 1] = WIKILINK.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), lines[n - 1])

@@ -14,6 +14,8 @@ from wikiagent.vault import disk
 
 
 class Manifest(NamedTuple):
+    """What an export was asked for, and which files it wrote."""
+
     title: str
     scope: str
     include: list[str]
@@ -27,6 +29,10 @@ class FolderChanges(NamedTuple):
     changed: list[str]
     removed: list[str]
     left: list[str]
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.added or self.changed or self.removed or self.left)
 
 
 def read_manifest(out: Path, format: str) -> Manifest | None:
@@ -50,7 +56,10 @@ def read_manifest(out: Path, format: str) -> Manifest | None:
 def publish(
     out: Path, format: str, manifest: Manifest, files: Iterable[tuple[str, bytes]], *, write: bool
 ) -> FolderChanges:
-    """`manifest.files` is what an earlier export wrote. Nothing changes until all is known."""
+    """Compares the folder with `files` and, with `write`, updates it. Returns the difference.
+
+    `manifest.files` is what an earlier export wrote. Nothing changes until all is known.
+    """
     old, new = manifest.files, {}
     added: list[str] = []
     changed: list[str] = []

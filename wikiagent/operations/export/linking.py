@@ -23,7 +23,7 @@ _ORIGINAL = re.compile(r"(?: · )?Original: $")
 
 
 class Linker:
-    """`places` gives each published page and file its path in the copy."""
+    """Rewrites links for one copy. `places` gives each published file its path in the copy."""
 
     def __init__(self, publication: Publication, pages: Mapping[str, str]) -> None:
         self._publication = publication
@@ -35,17 +35,17 @@ class Linker:
             yield name, self._publication.view.bytes(path) or b""
 
     def url(self, path: str, folder: str) -> str:
-        """From a file in `folder` of the copy."""
+        """Returns the relative URL of a published file, as seen from `folder` of the copy."""
         place, up = self.places[path], ""
         while folder and not place.startswith(folder + "/"):
             folder, up = posixpath.dirname(folder), up + "../"
-        return up + _escaped(place[len(folder) + bool(folder) :])
+        return up + _url_escape(place[len(folder) + bool(folder) :])
 
     def link(self, path: str, folder: str = "") -> str:
         return f"[{inline(self._publication.entries[path].title)}]({self.url(path, folder)})"
 
     def body(self, path: str, folder: str | None = None) -> str:
-        """The page's Markdown, for its own place in the copy or for a file in `folder`."""
+        """Returns a page's Markdown with links that work from its own place, or from `folder`."""
         text = self._publication.body(path)
         folder = posixpath.dirname(self.places[path]) if folder is None else folder
         view = self._publication.view
@@ -55,14 +55,17 @@ class Linker:
         for link in sorted(scan("\n" + text).links, key=lambda link: link.start):
             if link.start > at:
                 dest = known.get(link.target) or view.resolve(link.target, path)
-                before, written = text[at : link.start - 1], self._written(link, dest, path, folder)
+                before, written = (
+                    text[at : link.start - 1],
+                    self._format_link(link, dest, path, folder),
+                )
                 if written == WITHHELD and (label := _ORIGINAL.search(before[-20:])):
                     before, written = before.removesuffix(label[0]), ""
                 pieces += [before, written]
                 at = link.end - 1
         return "".join(pieces) + text[at:]
 
-    def _written(self, link: Link, dest: str | None, source: str, folder: str) -> str:
+    def _format_link(self, link: Link, dest: str | None, source: str, folder: str) -> str:
         view, entries = self._publication.view, self._publication.entries
         sized = link.embed and re.fullmatch(r"\d+(x\d+)?", link.label)
         label = "" if sized else inline(link.label) if link.kind == "wiki" else link.label
@@ -81,12 +84,18 @@ class Linker:
             return label
         url = self.url(dest, folder)
         if dest in entries:
-            return f"[{label}]({url}#{_escaped(slug(heading))})" if heading else f"[{label}]({url})"
+            return (
+                f"[{label}]({url}#{_url_escape(slug(heading))})" if heading else f"[{label}]({url})"
+            )
         url += f"#{heading}" if re.fullmatch(r"page=\d+", heading) else ""
-        return f"{'!' * (link.embed and url.lower().endswith(_PICTURES))}[{label}]({url})"
+        is_picture = link.embed and url.lower().endswith(_PICTURES)
+        return f"![{label}]({url})" if is_picture else f"[{label}]({url})"
 
     def _file_name(self, path: str) -> str:
-        """The hash keeps names apart. Whatever a browser would run is served as text."""
+        """Returns an attachment's path in the copy.
+
+        The hash keeps names apart. Whatever a browser would run is served as text.
+        """
         view = self._publication.view
         name, suffix = posixpath.splitext(posixpath.basename(path))
         suffix = suffix.lower()
@@ -98,10 +107,13 @@ class Linker:
 
 
 def slug(heading: str) -> str:
-    """A heading's anchor, as GitHub and most site generators make it."""
+    """Returns a heading's anchor, as GitHub and most site generators make it."""
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def _escaped(path: str) -> str:
-    """Letters of every script stay, since people and models read a Markdown copy as text."""
+def _url_escape(path: str) -> str:
+    """Percent-encodes the punctuation and spaces of a path.
+
+    Letters of every script stay, since people and models read a Markdown copy as text.
+    """
     return re.sub(r"\W+", lambda signs: quote(signs[0]), path)

@@ -1,4 +1,4 @@
-"""llms.txt (see llmstxt.org), the pages that it links, and all of them in one file."""
+"""Exports llms.txt (see llmstxt.org), the pages that it links, and all of them in one file."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A clean copy in ordinary Markdown, for GitHub or any site generator."""
+"""Exports a copy in ordinary Markdown, for GitHub or any site generator."""
 
 import posixpath
 from collections.abc import Iterator
@@ -43,17 +43,17 @@ def pages(publication: Publication, linker: Linker) -> Iterator[tuple[str, bytes
 
 
 def page_text(publication: Publication, linker: Linker, entry: PublishedPage, folder: str) -> str:
-    """With a warning first, if the page is not in force."""
+    """Returns a page's Markdown, with a warning first if the page is not in force."""
     body = linker.body(entry.path, folder)
     if entry.state == "current":
         return body
-    word, paths = publication.standing(entry.path)
+    word, paths = publication.state_notice(entry.path)
     links = ", ".join(linker.link(path, folder) for path in paths)
     return f"> **{word}** {links}".rstrip() + f"\n\n{body}"
 
 
 def listing(publication: Publication, linker: Linker) -> Iterator[str]:
-    """Sections that list what holds, what is disputed, and every page."""
+    """Yields the sections that list what holds, what is disputed, and every page."""
     claims = [claim for history in publication.histories for claim in history]
     groups = {
         heading: [publication.entries[c.path] for c in claims if c.state in states]
@@ -70,7 +70,10 @@ def _line(linker: Linker, entry: PublishedPage) -> str:
 
 
 def _properties(publication: Publication, entry: PublishedPage) -> dict[str, Any]:
-    """Only known ones: the others hold hashes, local paths and whatever a plugin keeps there."""
+    """Returns the properties to publish for a page.
+
+    Only known ones are, as the others hold hashes, local paths and whatever a plugin keeps there.
+    """
     properties = {
         "title": entry.title,
         "type": entry.type,

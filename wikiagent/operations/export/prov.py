@@ -1,4 +1,4 @@
-"""W3C PROV-JSON: what rests on which source, what revised what, and who did it."""
+"""Exports W3C PROV-JSON: what rests on which source, what revised what, and who did it."""
 
 import json
 from collections import defaultdict
@@ -24,11 +24,11 @@ def files(publication: Publication) -> Iterator[tuple[str, bytes]]:
     graph = _Graph(publication)
     for entry in publication.entries.values():
         if not entry.is_record:
-            graph.page(entry)
+            graph.add_page(entry)
     for history in publication.histories:
         for claim in history:
-            graph.claim(claim)
-    graph.operations()
+            graph.add_claim(claim)
+    graph.add_operations()
     document = {"prefix": _PREFIXES, **graph.records}
     yield "prov.json", json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n"
 
@@ -44,7 +44,7 @@ class _Graph:
         }
         self._names |= {claim.path: self._claims[claim.id] for claim in claims}
 
-    def page(self, entry: PublishedPage) -> None:
+    def add_page(self, entry: PublishedPage) -> None:
         publication, name = self._publication, self._names[entry.path]
         view = publication.view
         about = {"wiki:type": entry.type, "wiki:state": entry.state}
@@ -67,7 +67,7 @@ class _Graph:
         for older in publication.ledger.relations.predecessors(entry.path)[:1]:
             self._derive(name, self._names.get(older), "prov:Revision")
 
-    def claim(self, claim: ClaimInfo) -> None:
+    def add_claim(self, claim: ClaimInfo) -> None:
         name, ledger = self._claims[claim.id], self._publication.ledger
         fields = ("type", "key", "scope", "state", "quote", "reason", "start", "end")
         rivals = [_term(self._claims[id]) for id in claim.contradicted_by if id in self._claims]
@@ -85,7 +85,7 @@ class _Graph:
         if claim.recorded:
             self._relate("wasGeneratedBy", entity=name, time=claim.recorded)
         if claim.by:
-            self._relate("wasAttributedTo", entity=name, agent=self._actor(claim.by))
+            self._relate("wasAttributedTo", entity=name, agent=self._add_actor(claim.by))
         for id in claim.supersedes:
             self._derive(name, self._claims.get(id), "prov:Revision")
         for id in claim.depends_on:
@@ -98,31 +98,33 @@ class _Graph:
         if (quoted := f"sha256:{found[1].claim.source_sha256}") in self.records["entity"]:
             self._derive(name, quoted, "prov:Quotation")
         for verdict in found[1].verdicts:
-            activity = self._activity(verdict.id, verdict.action[:-1], verdict.recorded, verdict.by)
+            activity = self._add_activity(
+                verdict.id, verdict.action[:-1], verdict.recorded, verdict.by
+            )
             relation = "used" if verdict.action == "accepts" else "wasInvalidatedBy"
             self._relate(relation, activity=activity, entity=name)
 
-    def operations(self) -> None:
-        """From the log, those that touched only published pages. Their titles are not needed."""
+    def add_operations(self) -> None:
+        """Adds the logged operations that touched only published pages, without titles."""
         view = self._publication.view
         for entry in log.entries(view.whole.text(view.layout.log) or ""):
             links = filter(None, (parse_link(m[0]) for m in WIKILINK.finditer(entry.detail)))
             paths = [view.resolve(link.target) or "" for link in links]
             if entry.op and entry.actor and paths and all(path in self._names for path in paths):
                 time = entry.time.replace(" ", "T") + ":00Z"
-                activity = self._activity(entry.op, entry.verb, time, entry.actor)
+                activity = self._add_activity(entry.op, entry.verb, time, entry.actor)
                 for path in paths:
                     self._relate(
                         "wasInfluencedBy", influencee=self._names[path], influencer=activity
                     )
 
-    def _activity(self, id: str, verb: str, time: str, actor: str) -> str:
+    def _add_activity(self, id: str, verb: str, time: str, actor: str) -> str:
         name = _name("op", id)
         self._add("activity", name, {"prov:label": verb, "prov:startTime": time})
-        self._relate("wasAssociatedWith", activity=name, agent=self._actor(actor))
+        self._relate("wasAssociatedWith", activity=name, agent=self._add_actor(actor))
         return name
 
-    def _actor(self, actor: str) -> str:
+    def _add_actor(self, actor: str) -> str:
         self._add("agent", name := _name("actor", actor), {"prov:label": actor})
         return name
 

@@ -1,4 +1,4 @@
-"""What may be published, with every trace of the rest taken out. Each format reads only this."""
+"""Selects what may be published, and removes every trace of the rest. Formats read only this."""
 
 import posixpath
 import re
@@ -25,7 +25,7 @@ from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.scan import scan
-from wikiagent.operations.export.cleaning import cleaned, without_names
+from wikiagent.operations.export.cleaning import clean_body, without_names
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import access
 from wikiagent.vault.layout import HANDOFFS
@@ -40,7 +40,7 @@ STATE_WORDS = {"conflict": "Disputed", "review": "Needs review"}
 
 
 class PublishedPage(NamedTuple):
-    """A published page."""
+    """A page as the copy lists it."""
 
     path: str
     name: str
@@ -57,6 +57,8 @@ class PublishedPage(NamedTuple):
 
 
 class Publication:
+    """The pages, claims and attachments that one export holds."""
+
     def __init__(self, view: View, title: str, scope: str, include: Collection[str]) -> None:
         self.title = title
         self._include, self._scope = include, scope
@@ -116,21 +118,21 @@ class Publication:
         return sorted(p for p in linked - {SETTINGS_FILE} if self.view.layout.kind(p) in kinds)
 
     def body(self, path: str) -> str:
-        """The page's Markdown, without frontmatter, comments and what is withheld."""
-        return cleaned(self.view, path)
+        """Returns the page's Markdown, without frontmatter, comments and what is withheld."""
+        return clean_body(self.view, path)
 
     def _shown_meta(self, path: str) -> dict[str, Any]:
         meta: dict[str, Any] = self.view.redactor.value(path, self.view.whole.meta(path))
         return meta
 
     def words(self, path: str, name: str) -> list[str]:
-        """One of our properties as plain text, under whatever name the vault gives it."""
+        """Returns one of our properties as plain text, under whatever name the vault gives it."""
         meta = self._meta(path)
         values = strings(meta.get(self.view.settings.property_in(meta, name)))
         return [_plain(without_names(self.view, path, value)) for value in values]
 
-    def standing(self, path: str) -> tuple[str, list[str]]:
-        """For a page that is not current: what to tell its reader, and the pages to see instead."""
+    def state_notice(self, path: str) -> tuple[str, list[str]]:
+        """Returns the warning for a page that is not current, and the pages to see instead."""
         state, relations = self.entries[path].state, self.ledger.relations
         if claim := self._claims.get(path):
             ids = claim.superseded_by if state == "superseded" else claim.contradicted_by
@@ -143,19 +145,24 @@ class Publication:
         return f"{STATE_WORDS.get(state, state.capitalize())}.", []
 
     def credentials(self) -> Iterator[str]:
-        """Where each credential is, and of what kind."""
+        """Yields the place and kind of each credential in what would be published."""
         for path in (*self.entries, *self.files):
             texts = [path]
             if path not in self.entries and (sha := self.view.sha(path)):
                 texts.append(self.view.layout.text_path(sha))
             for text in texts:
-                data = self.view.text(text) if path in self.entries else _loosely(self.view, text)
+                data = (
+                    self.view.text(text) if path in self.entries else _as_latin_1(self.view, text)
+                )
                 for secret in find_secrets(unescape(data or "")):
                     yield f"{path}:{secret.line} ({secret.kind})"
 
     @cached_property
     def _linked(self) -> dict[str, list[str]]:
-        """From the published text, so that a link in a comment brings no file with it."""
+        """The files that each page links.
+
+        They are read from the published text, so that a link in a comment brings no file with it.
+        """
         view, linked = self.view, {}
         for path in self.entries:
             edges = view.links_from(path)
@@ -190,6 +197,8 @@ class Publication:
 
 
 def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:
+    """Returns the paths that an export with this scope and these inclusions must hide."""
+
     def classes(page: Page) -> set[str]:
         if page.path.startswith(HANDOFFS + "/"):
             return {"handoffs"}
@@ -218,11 +227,14 @@ def _heading(folder: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """A title or summary, in which a link is only its words."""
+    """Returns a title or summary on one line, with each link reduced to its words."""
     words = wikilinks_to_words(re.sub(r"%%.*?%%", "", text))
     return one_line(words, 400)
 
 
-def _loosely(view: View, path: str) -> str:
-    """Any file as text. A credential is ASCII, which UTF-16 only spaces out with zeros."""
+def _as_latin_1(view: View, path: str) -> str:
+    """Reads any file as text, to search it for credentials.
+
+    A credential is ASCII, which UTF-16 only spaces out with zeros.
+    """
     return (view.bytes(path) or b"").replace(b"\0", b"").decode("latin-1")

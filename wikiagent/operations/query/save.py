@@ -24,7 +24,10 @@ _MARKER = "answer"
 def file_answer(
     vault: Vault, question: str, draft: AnswerDraft, model: str | None, dry_run: bool
 ) -> tuple[Written, str]:
-    """Saving the same question again renews the answer, and keeps what was written around it."""
+    """Saves an answer as a page, and returns what was written and the page's path.
+
+    Saving the same question again renews the answer, and keeps what was written around it.
+    """
     question = one_line(redact(question), 300)
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
@@ -56,6 +59,7 @@ def file_answer(
 
 
 def saved_before(view: View, question: str) -> list[str]:
+    """Returns the pages that hold a saved answer to this question."""
     question = one_line(redact(question), 300)
     return [
         p for p in view.named(question) if view.meta(p).get("question") == _as_property(question)
@@ -85,16 +89,19 @@ def _is_private(change: Change, paths: list[str]) -> bool:
 
 
 def _body(change: Change, draft: AnswerDraft, model: str | None) -> str:
-    blocks = [_said(change, draft.lines)]
+    blocks = [_lead_markdown(change, draft.lines)]
     if model:
         blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
-    blocks += ["## Evidence", *(_cited(change, citation) for citation in draft.citations)]
+    blocks += [
+        "## Evidence",
+        *(_citation_markdown(change, citation) for citation in draft.citations),
+    ]
     if draft.asides:
-        blocks += ["## Also", _said(change, [(line, []) for line in draft.asides])]
+        blocks += ["## Also", _lead_markdown(change, [(line, []) for line in draft.asides])]
     return "\n\n".join(filter(None, blocks))
 
 
-def _said(change: Change, lines: list[tuple[LeadLine, list[int]]]) -> str:
+def _lead_markdown(change: Change, lines: list[tuple[LeadLine, list[int]]]) -> str:
     lead = []
     for line, numbers in lines:
         links = [change.link(path) for path in line.pages]
@@ -107,7 +114,7 @@ def _said(change: Change, lines: list[tuple[LeadLine, list[int]]]) -> str:
     return "\n".join(lead).strip()
 
 
-def _cited(change: Change, citation: Citation) -> str:
+def _citation_markdown(change: Change, citation: Citation) -> str:
     place = f"line {citation.line}"
     if citation.pdf_page and citation.raw:
         anchor = f"page={citation.pdf_page}" if citation.raw.lower().endswith(".pdf") else ""

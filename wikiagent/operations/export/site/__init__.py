@@ -1,4 +1,4 @@
-"""A static site that works from a folder, with no server and no network."""
+"""Exports a static site that works from a folder, with no server and no network."""
 
 import json
 import posixpath
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from wikiagent.catalog.parallel import spread
+from wikiagent.claims.state_types import LIVE
 from wikiagent.operations.export.linking import Linker, slug
 from wikiagent.operations.export.publication import Publication, PublishedPage
 from wikiagent.operations.export.site import timeline
@@ -65,14 +66,14 @@ class _Site:
             yield f"assets/{name}", template(f"site/{name}")
         yield self._home()
         yield self._decisions()
-        yield self._framed("graph.html", "Graph", template("site/graph.html"), style="wide")
+        yield self._in_layout("graph.html", "Graph", template("site/graph.html"), style="wide")
         for heading, group in self._publication.groups.items():
             head = _head(heading, count(len(group), "page"))
-            yield self._framed(
+            yield self._in_layout(
                 self._lists[heading], heading, head + listing(group, self.linker, "lists")
             )
 
-    def _framed(
+    def _in_layout(
         self,
         place: str,
         title: str,
@@ -82,7 +83,10 @@ class _Site:
         style: str = "",
         under: str = "",
     ) -> tuple[str, str]:
-        """`under` is the place in the navigation that the page belongs to."""
+        """Wraps a page's content in the site's layout, and returns its path and HTML.
+
+        `under` is the place in the navigation that the page belongs to.
+        """
         publication, root = self._publication, "../" * place.count("/")
 
         def item(to: str, words: str, number: int = 0) -> str:
@@ -120,7 +124,7 @@ class _Site:
         main = f'<p class="facts">{escape(" · ".join(filter(None, facts)))}</p>\n'
         main += _head(entry.title, lead)
         if entry.state != "current":
-            words, others = publication.standing(entry.path)
+            words, others = publication.state_notice(entry.path)
             links = ", ".join(link(linker.url(p, folder), self._entries[p].title) for p in others)
             main += (
                 f'<p class="notice {entry.state}"><strong>{escape(words)}</strong> {links}</p>\n'
@@ -143,24 +147,24 @@ class _Site:
             node = f"{root}graph.html#{linker.url(entry.path, '')}"
             aside += f"<p>{link(node, 'Show in the graph')}</p>"
         under = timeline.PAGE if entry.is_record else self._lists[self._group[entry.path]]
-        return self._framed(place, entry.title, main, aside, under=under)
+        return self._in_layout(place, entry.title, main, aside, under=under)
 
     def _home(self) -> tuple[str, str]:
         publication, linker = self._publication, self.linker
         pages = [entry for entry in self._entries.values() if not entry.is_record]
         histories = sorted(publication.histories, key=lambda h: h[-1].recorded or "", reverse=True)
         disputed = [h for h in histories if timeline.state_of(h) == "conflict"]
-        holding = [h for h in histories if timeline.state_of(h) in ("current", "review")]
+        in_force = [h for h in histories if timeline.state_of(h) in ("current", "review")]
         totals = [
             count(len(pages), "page"),
-            f"{count(len(holding), 'claim')} in force" if holding else "",
+            f"{count(len(in_force), 'claim')} in force" if in_force else "",
         ]
         totals.append(count(len(disputed), "open conflict") if disputed else "")
         main = _head(publication.title, " · ".join(filter(None, totals)))
 
         rows = []
-        for history in disputed[:_ON_HOME] + holding[:_ON_HOME]:
-            values = dict.fromkeys(c.value for c in history if c.state in timeline.LIVE)
+        for history in disputed[:_ON_HOME] + in_force[:_ON_HOME]:
+            values = dict.fromkeys(c.value for c in history if c.state in LIVE)
             old = [c.value for c in history if c.state == "superseded" and c.value not in values]
             rows.append(
                 f'<li><a href="{escape(timeline.url(history[-1]))}">'
@@ -177,14 +181,17 @@ class _Site:
             ranked = sorted(group, key=lambda e: -len(publication.backlinks.get(e.path, ())))
             more = link(self._lists[heading], f"All {len(group):,}") if group[_ON_HOME:] else ""
             main += section(heading, listing(ranked[:_ON_HOME], linker, "", "cards"), more)
-        return self._framed("index.html", publication.title, main, style="wide")
+        return self._in_layout("index.html", publication.title, main, style="wide")
 
     def _decisions(self) -> tuple[str, str]:
         publication = self._publication
         groups: dict[str, list[str]] = {"Open conflicts": [], "In force": [], "Not in force": []}
         for history in publication.histories:
             state = timeline.state_of(history)
-            heading = list(groups)[(state != "conflict") + (state not in timeline.LIVE)]
+            if state == "conflict":
+                heading = "Open conflicts"
+            else:
+                heading = "In force" if state in LIVE else "Not in force"
             groups[heading].append(timeline.timeline(history, publication, self.linker))
         for pair in publication.ledger.relations.disputes():
             rivals = [self._entries[path] for path in pair if path in self._entries]
@@ -193,7 +200,7 @@ class _Site:
         main += (
             "".join(section(h, "".join(slots)) for h, slots in groups.items()) or "<p>None yet.</p>"
         )
-        return self._framed(timeline.PAGE, "Decisions", main, style="wide")
+        return self._in_layout(timeline.PAGE, "Decisions", main, style="wide")
 
     def _graph(self) -> dict[str, object]:
         groups = list(self._publication.groups)

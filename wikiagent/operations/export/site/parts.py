@@ -18,7 +18,7 @@ def badge(state: PassageState) -> str:
 
 
 def section(heading: str, content: str, more: str = "") -> str:
-    """Nothing, if there is no content."""
+    """Returns a section with a heading, or "" if there is no content."""
     return content and f"<section><h2>{escape(heading)}{more}</h2>\n{content}</section>\n"
 
 
@@ -36,4 +36,4 @@ def listing(
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,4 +1,4 @@
-"""Markdown to HTML. Markup in the text stays text, and nothing is fetched from the network."""
+"""Renders Markdown as HTML. Markup in the text stays text, and nothing loads from the network."""
 
 import re
 from collections import Counter
@@ -30,7 +30,7 @@ class Rendered(NamedTuple):
 
 
 def render(markdown: str, title: str) -> Rendered:
-    """An opening heading that repeats `title` is left out."""
+    """Renders a page, leaving out an opening heading that repeats `title`."""
     parser = _parser()
     notes: dict[str, Any] = {}
     tokens = parser.parse(markdown, notes)

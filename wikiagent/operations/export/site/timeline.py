@@ -1,18 +1,17 @@
-"""Each key's claims in order of time, with its conflicts side by side."""
+"""Renders each key's claims in order of time, with its conflicts side by side."""
 
 from html import escape
 from itertools import groupby
 from urllib.parse import quote
 
 from wikiagent.claims.report import ClaimInfo
-from wikiagent.claims.state_types import ClaimState
+from wikiagent.claims.state_types import LIVE, ClaimState
 from wikiagent.markdown.escape import unescape
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import Publication
 from wikiagent.operations.export.site.parts import badge, link
 
 PAGE = "decisions.html"
-LIVE = ("conflict", "review", "current")
 
 
 def url(claim: ClaimInfo) -> str:
@@ -20,8 +19,9 @@ def url(claim: ClaimInfo) -> str:
 
 
 def state_of(history: list[ClaimInfo]) -> ClaimState:
+    """Returns the worst state among a slot's live claims or, with none, that of its last claim."""
     states = {claim.state for claim in history}
-    return next((state for state in LIVE if state in states), history[-1].state)
+    return next((state for state in reversed(LIVE) if state in states), history[-1].state)
 
 
 def name(claim: ClaimInfo) -> str:
@@ -30,7 +30,7 @@ def name(claim: ClaimInfo) -> str:
 
 
 def timeline(history: list[ClaimInfo], publication: Publication, linker: Linker) -> str:
-    """Newest first."""
+    """Renders the claims of one slot, newest first."""
     steps = []
     for disputed, claims in groupby(reversed(history), lambda claim: claim.state == "conflict"):
         cards = [(claim, _card(claim, publication, linker)) for claim in claims]
