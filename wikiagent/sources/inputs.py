@@ -116,7 +116,7 @@ def _named(view: View, name: str, refresh: bool) -> Input:
         return file_input(vault, vault.root / path, name)
     if not (given.file and name and os.path.lexists(file)):
         return Input(given.label, error=WikiError("not-found", "there is no such file or folder"))
-    if given.origin in view.hidden:
+    if view.hides(given.origin):
         return Input(name, error=WikiError("denied", f"{vault.actor} may not read it"))
     if path and view.layout.kind(path) in GENERATED_KINDS:
         return Input(name, error=WikiError("generated", "wiki generates it, so it is no source"))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from wikiagent.catalog import reading
+from wikiagent.catalog.find import find
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims import keys
@@ -97,7 +98,7 @@ def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
         raise WikiError("usage", "Give --replaces or --new, not both.")
     if options.brief and options.model:
         raise WikiError("usage", "Give --brief or --model, not both.")
-    if filing.replaces and not source_at(view, view.find(filing.replaces)):
+    if filing.replaces and not source_at(view, find(view, filing.replaces)):
         raise WikiError("not-a-source", f"'{filing.replaces}' is not the page of a source.")
 
 

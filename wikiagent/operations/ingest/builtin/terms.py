@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from wikiagent.catalog.incremental import extend
+from wikiagent.catalog.incremental import extend, writable_tables
 from wikiagent.catalog.sources import Source, source_at, sources
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
@@ -38,29 +38,28 @@ class Terms:
         extend(view, "source-terms", _SCHEMA, lambda p: view.layout.kind(p) == "page", self._update)
 
     def names(self, page: str) -> list[Name]:
-        rows = self._view.db.execute("SELECT * FROM source_names WHERE page = ?", (page,))
+        rows = self._view.select("SELECT * FROM source_names WHERE page = ?", page)
         return [Name._make(fields) for _, *fields in rows]
 
     def naming(self, key: str) -> Iterator[tuple[str, Name]]:
         """Each source that uses a name, those that use it most first."""
         sql = "SELECT * FROM source_names WHERE key = ? ORDER BY uses DESC, page"
-        for page, *fields in self._view.db.execute(sql, (key,)).fetchall():
-            if page not in self._view.hidden:
-                yield page, Name._make(fields)
+        for page, *fields in self._view.select(sql, key):
+            yield page, Name._make(fields)
 
     def alike(self, page: str) -> list[str]:
         """The sources that share the most keywords with this one, if they share enough."""
-        db, shared = self._view.db, Counter[str]()
-        words = db.execute("SELECT word FROM source_words WHERE page = ?", (page,)).fetchall()
-        for (word,) in words:
+        shared = Counter[str]()
+        words = self._view.select("SELECT page, word FROM source_words WHERE page = ?", page)
+        for _, word in words:
             sql = "SELECT page FROM source_words WHERE word = ? LIMIT ?"
-            others = [other for (other,) in db.execute(sql, (word, _COMMON + 1))]
+            others = [other for (other,) in self._view.whole.select(sql, word, _COMMON + 1)]
             shared.update(others if len(others) <= _COMMON else ())
         kin = [p for p, n in shared.items() if n >= 3 + len(words) // 12 and p != page]
-        return sorted(set(kin) - self._view.hidden, key=lambda other: (-shared[other], other))
+        return sorted(self._view.visible(kin), key=lambda other: (-shared[other], other))
 
     def _update(self, view: View, changed: set[str] | None) -> None:
-        db = view.db
+        db = writable_tables(view)
         indexed = dict(db.execute("SELECT * FROM source_versions"))
         now: dict[str, Source | None] = dict.fromkeys(indexed if changed is None else ())
         now |= {s.page: s for s in sources(view)} if changed is None else {}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from wikiagent.catalog.redact import Veil, VeiledView
+from wikiagent.catalog.redact import RedactedView, Redactor
 from wikiagent.catalog.view import Page
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.relevance import relevant_slots
@@ -127,7 +127,7 @@ def _frame(source: SourceText) -> int:
 
 def _earlier(checker: Checker, source: SourceText, room: int) -> str:
     """The overview that this part's will follow; its end, if there is no room for it all."""
-    text = VeiledView.of(checker.change.view, checker.change.hidden).text(source.path) or ""
+    text = RedactedView.hiding(checker.change.view, ()).text(source.path) or ""
     overview = printable(sections.generated(text, OVERVIEW) or "").strip()
     room -= len(template("ingest/earlier.md"))
     if not overview or room <= 0:
@@ -166,7 +166,7 @@ def _pages(checker: Checker, source: SourceText, lines: range, room: int) -> str
 
 def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     """The pages that it can add to: by whether it names them, and by the words that they share."""
-    view = VeiledView.of(checker.change.view, checker.change.hidden)
+    view = RedactedView.hiding(checker.change.view, ())
     inside = [statement for statement in source.statements if statement.line in lines]
     concordance = Concordance(inside, view.settings.languages)
     scores = {
@@ -200,7 +200,7 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     """
     view = checker.change.view
     text = view.text(path) or ""
-    if view.hidden and Veil(view.whole, view.hidden).text(path, text) != text:
+    if view.restricted and Redactor(view).text(path, text) != text:
         return ""
     found = sections.sections(text)
     left, shown = room - sum(min(len(s.title), 120) + 30 for s in found), []

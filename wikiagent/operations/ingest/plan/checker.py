@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.find import lookup
+from wikiagent.catalog.find import find, lookup
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import cited_line
@@ -64,7 +64,7 @@ class Checker:
         """Return a source's text, given its page, its title or its raw file."""
         if name not in self._stored:
             view = self.change.view
-            path = name if view.exists(name) else view.find(name)
+            path = name if view.exists(name) else find(view, name)
             self._stored[name] = source_text_at(view, page_of(view, path))
         return self._stored[name]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from wikiagent.catalog.incremental import extend
+from wikiagent.catalog.incremental import extend, writable_tables
 from wikiagent.catalog.view import View
 from wikiagent.text.inflection import roots
 from wikiagent.text.names import name_key, name_words
@@ -77,9 +77,9 @@ class PageIndex:
         return list(dict.fromkeys(each.path for each in names))
 
     def _stored(self, where: str, *values: object, languages: tuple[str, ...] = ()) -> list[_Name]:
-        select = "SELECT DISTINCT name, path, key, words FROM page_names WHERE languages = ?1"
-        rows = self._view.db.execute(f"{select} AND {where}", (" ".join(languages), *values))
-        shown = (row for row in sorted(rows) if row[1] not in self._view.hidden)
+        select = "SELECT DISTINCT path, name, key, words FROM page_names WHERE languages = ?1"
+        rows = self._view.select(f"{select} AND {where}", " ".join(languages), *values)
+        shown = sorted((name, path, key, words) for path, name, key, words in rows)
         return [_Name(key, path, words.split("\n")) for _, path, key, words in shown]
 
     def _refresh(self, languages: tuple[str, ...]) -> None:
@@ -92,7 +92,7 @@ class PageIndex:
 
 
 def _update(languages: tuple[str, ...], view: View, changed: set[str] | None) -> None:
-    db, code = view.db, " ".join(languages)
+    db, code = writable_tables(view), " ".join(languages)
     if changed is None:
         db.execute("DELETE FROM page_names WHERE languages = ?", (code,))
         names = db.execute(_NAMES).fetchall()
