@@ -67,7 +67,6 @@ class Change:
         self._view = actor_view(View(vault, db, derived, overlay, draft=True))
         self.restricted = self._view.restricted
         """Whether any file is hidden from the actor."""
-        self.hidden = self._view.paths_to_withhold()  # OLD NAME
 
     def hides(self, path: str) -> bool:
         """Return whether the file was hidden from the actor when the change began."""

@@ -159,9 +159,7 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
 class RedactedView(View):
     """A view that also redacts the visible files. Its text must never be written back."""
 
-    of = View.__dict__["hiding"]  # OLD NAME
 
-    veil = property(lambda self: self.redactor)  # OLD NAME
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -211,5 +209,3 @@ class RedactedView(View):
         return page._replace(title=title, summary=self.redactor.summary(page.path, page.summary))
 
 
-VeiledView = RedactedView  # OLD NAME
-Veil = lambda whole, hidden: Redactor(View.hiding(whole, hidden))  # noqa: E731  # OLD NAME

@@ -170,16 +170,6 @@ class View:
         """Run a query whose first column is a path, and return the rows of visible files."""
         return [row for row in self._db.execute(sql, values) if row[0] not in self._hidden]
 
-    # OLD NAME
-    hidden = property(lambda self: self._hidden)
-    db = property(lambda self: self._db)
-    veiled = property(lambda self: self.redacted_paths)
-    shared = property(
-        lambda s: __import__("wikiagent.catalog.readers").catalog.readers.shared_view(s)
-    )
-    for_actor = lambda s: __import__("wikiagent.catalog.readers").catalog.readers.actor_view(s)  # noqa: E731
-    # END OLD NAME
-
     # Files
 
     def files(self, kind: Kind | None = None) -> list[str]:
@@ -291,12 +281,6 @@ class View:
     def named(self, name: str) -> list[str]:
         """Return the pages with this file name, title or alias, ignoring case and punctuation."""
         return [p for p in self.having("name", loose(name)) if self.layout.kind(p) == "page"]
-
-    def find(self, name: str) -> str:  # OLD NAME
-        """The file that a person means by a path, a link, a title or an alias."""
-        from wikiagent.catalog.find import find
-
-        return find(self, name)
 
     # Links
 

@@ -40,10 +40,10 @@ def hidden_from(whole: View) -> frozenset[str]:
 def unshared_paths(whole: View, private: Iterable[str]) -> frozenset[str]:
     """Return what generated files leave out: private pages, and what any reader may not read."""
     readers = filter(_sees_generated, access.matrix(whole.settings))
-    return with_dependants(whole, {*private, *restricted(whole, readers)})
+    return with_dependants(whole, {*private, *restricted_paths(whole, readers)})
 
 
-def restricted(whole: View, rows: Iterable[Rights]) -> set[str]:
+def restricted_paths(whole: View, rows: Iterable[Rights]) -> set[str]:
     """Return what a rule keeps from any of these actors. One who may read nothing is ignored."""
     return {path for rights in rows if rights.reads for path in _denied(whole, rights)}
 

@@ -11,7 +11,7 @@ from wikiagent.catalog.redact import RedactedView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import (
     RECORD_TYPES,
-    restricted,
+    restricted_paths,
     symbolic_links,
     with_dependants,
     with_links,
@@ -211,7 +211,7 @@ def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[st
         # Not even pages without a scope, as someone may only have forgotten to give one.
         paths.update(p.path for p in pages if identity(scope) not in levels(identity(p.scope)))
     if "restricted" not in include:
-        shared = restricted(whole, access.matrix(whole.settings))
+        shared = restricted_paths(whole, access.matrix(whole.settings))
         paths.update(path for path in shared if not access.owner(whole.layout, path))
     # What a symbolic link shows is published only if it would be under its own name.
     kinds = ("page", "other", *["raw"] * ("raw" in include))

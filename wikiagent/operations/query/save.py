@@ -75,10 +75,10 @@ def _is_private(change: Change, paths: list[str]) -> bool:
     view = change.view
     pages = list(filter(None, map(view.page, paths)))
     if view.settings.access.values:
-        from wikiagent.catalog.visibility import restricted, with_dependants
+        from wikiagent.catalog.visibility import restricted_paths, with_dependants
         from wikiagent.vault.access import matrix
 
-        closed = with_dependants(view.whole, restricted(view.whole, matrix(view.settings)))
+        closed = with_dependants(view.whole, restricted_paths(view.whole, matrix(view.settings)))
         if found := next((page.path for page in pages if page.path in closed), None):
             raise Refused(
                 "restricted",
