@@ -59,14 +59,16 @@ def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") ->
         document,
         text=text,
         format=kind,
-        title=_line(document.title) or _line(path.stem.replace("_", " ")) or "Untitled",
-        summary=_line(document.summary),
-        published=document.published or _dated(path.stem),
-        author=_line(document.author),
-        url=_line(document.url) if re.match(r"(?i)\s*https?://", document.url) else "",
-        tags=tuple(dict.fromkeys(filter(None, map(_line, document.tags)))),
+        title=_one_line(document.title) or _one_line(path.stem.replace("_", " ")) or "Untitled",
+        summary=_one_line(document.summary),
+        published=document.published or _date_in_name(path.stem),
+        author=_one_line(document.author),
+        url=_one_line(document.url) if re.match(r"(?i)\s*https?://", document.url) else "",
+        tags=tuple(dict.fromkeys(filter(None, map(_one_line, document.tags)))),
         properties={
-            _line(key): _line(value) if isinstance(value, str) else [_line(v) for v in value]
+            _one_line(key): _one_line(value)
+            if isinstance(value, str)
+            else [_one_line(v) for v in value]
             for key, value in document.properties.items()
             if value
         },
@@ -91,17 +93,17 @@ def _read(kind: str, data: bytes, name: str, decoder: Decoder) -> Document:
     return document
 
 
-def _dated(name: str) -> str:
-    """Notes and posts are often named `2026-10-05-kickoff`."""
+def _date_in_name(name: str) -> str:
+    """Return the date that a name such as `2026-10-05-kickoff` starts with, or ""."""
     found = re.match(r"\d{4}-\d\d-\d\d(?!\d)", name)
     day = parse_date(found[0]) if found else None
     return day.isoformat() if day else ""
 
 
-def _line(text: str) -> str:
+def _one_line(text: str) -> str:
     return " ".join(_encodable(text).split())
 
 
 def _encodable(text: str) -> str:
-    """JSON escapes and broken PDFs can give half a surrogate pair, which UTF-8 cannot hold."""
+    """Replace half surrogate pairs, which JSON escapes and broken PDFs give, with U+FFFD."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)

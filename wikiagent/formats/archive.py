@@ -1,4 +1,4 @@
-"""The ZIP container of DOCX, PPTX, XLSX and EPUB."""
+"""Opens the ZIP container of DOCX, PPTX, XLSX and EPUB files, within the limits."""
 
 import io
 import zipfile
@@ -16,14 +16,14 @@ from wikiagent.formats.limits import (
     MEGABYTE,
     too_deep,
 )
-from wikiagent.formats.metadata import described, meant
+from wikiagent.formats.metadata import document_with_fields, unless_placeholder
 
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".emf", ".mp3", ".m4a", ".mp4", ".mov")
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
-    """The archive, within the limits. Whatever fails while it is read is damage to the file."""
+def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
+    """Open a ZIP file within the limits, and report any failure in reading it as damage."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check(archive.infolist())
@@ -51,16 +51,16 @@ def _check(members: list[zipfile.ZipInfo]) -> None:
         (sum(m.file_size for m in members), MAX_UNPACKED, f"{MAX_UNPACKED // MEGABYTE} MB"),
     ):
         if amount > limit:
-            raise _past(stated)
+            raise _past_limit_error(stated)
 
 
 def check_markup(archive: zipfile.ZipFile, names: Iterable[str]) -> None:
-    """Parts that are parsed whole take many times their size in memory."""
+    """Refuse parts that are too large to parse whole, which takes many times their size."""
     if sum(archive.getinfo(name).file_size for name in names) > MAX_TEXT:
-        raise _past(f"{MAX_TEXT // MEGABYTE} MB of text")
+        raise _past_limit_error(f"{MAX_TEXT // MEGABYTE} MB of text")
 
 
-def _past(limit: str) -> WikiError:
+def _past_limit_error(limit: str) -> WikiError:
     return WikiError("too-large", f"it unpacks past the limit of {limit}; split it")
 
 
@@ -71,14 +71,19 @@ def parse_xml(data: bytes) -> Any:
 
 
 def texts(root: Any, tag: str) -> list[str]:
-    """The text of each element called `tag`, in any namespace."""
+    """Return the text of each element called `tag`, in any namespace."""
     return [text for element in root.iter(f"{{*}}{tag}") if (text := (element.text or "").strip())]
 
 
 def office_document(text: str, archive: zipfile.ZipFile) -> Document:
-    """`text` with an Office file's properties. Its dates are the template's as often as not."""
+    """Return a document of `text`, with an Office file's properties.
+
+    The file's dates are left out, since they are often the template's.
+    """
     if "docProps/core.xml" not in archive.namelist():
         return Document(text)
     core = parse_xml(archive.read("docProps/core.xml"))
     names = {"title": "title", "author": "creator", "summary": "description", "tags": "keywords"}
-    return described(text, {key: meant(" ".join(texts(core, tag))) for key, tag in names.items()})
+    return document_with_fields(
+        text, {key: unless_placeholder(" ".join(texts(core, tag))) for key, tag in names.items()}
+    )

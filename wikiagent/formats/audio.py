@@ -1,4 +1,4 @@
-"""Voice notes, transcribed on this machine by faster-whisper."""
+"""Transcribes voice notes on this machine, with faster-whisper."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from wikiagent.errors import WikiError, missing_extra
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_HOURS
-from wikiagent.formats.metadata import meant
+from wikiagent.formats.metadata import unless_placeholder
 from wikiagent.formats.transcript import Cue, transcript
 from wikiagent.vault.user import user_file, user_settings
 
@@ -33,11 +33,11 @@ def read(data: bytes, name: str) -> Document:
                 raise WikiError("empty", "it has no sound")
             if (recording.duration or 0) / av.time_base > MAX_HOURS * 3600:
                 raise WikiError("too-large", f"it is longer than {MAX_HOURS} hours; split it")
-            title = meant(recording.metadata.get("title"))
+            title = unless_placeholder(recording.metadata.get("title"))
         sound = faster_whisper.decode_audio(io.BytesIO(data))
     except av.FFmpegError:
         raise WikiError("corrupt", "it is not playable audio; get a fresh copy") from None
-    model = _model(settings.get("model", "small"))
+    model = _load_model(settings.get("model", "small"))
     language = settings.get("language", "")
     if language and language not in model.supported_languages:
         raise settings.fault("language", 'must be a code that the model knows, such as "en"')
@@ -51,7 +51,7 @@ def read(data: bytes, name: str) -> Document:
 
 
 @cache
-def _model(name: str) -> Any:
+def _load_model(name: str) -> Any:
     from faster_whisper import WhisperModel
 
     try:

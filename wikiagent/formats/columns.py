@@ -8,7 +8,7 @@ from wikiagent.formats.table import markdown_table
 
 
 class Cell(NamedTuple):
-    """Words with a wide gap on either side."""
+    """A run of words with a wide gap on either side."""
 
     text: str
     left: float
@@ -16,6 +16,8 @@ class Cell(NamedTuple):
 
 
 class TextLine(NamedTuple):
+    """One line as a PDF draws it, with its position and type size."""
+
     text: str
     left: float
     right: float
@@ -28,7 +30,7 @@ class TextLine(NamedTuple):
 
 
 def arrange(lines: list[TextLine]) -> list[TextLine]:
-    """A table becomes one line, with each cell under its header. Prose is read down each column."""
+    """Return the lines in reading order: a table as one line, and prose down each column."""
     arranged = []
     for gapped, group in groupby(_rows(_top_first(lines)), key=lambda line: len(line.cells) > 1):
         rows = list(group)
@@ -59,7 +61,7 @@ def arrange(lines: list[TextLine]) -> list[TextLine]:
 
 
 def _top_first(lines: list[TextLine]) -> list[TextLine]:
-    """PDFium orders sideways lines from the left, which may be from the last."""
+    """Return the lines from the top down. PDFium may give sideways ones last first."""
     ordered = []
     for upright, group in groupby(lines, key=lambda line: line.upright):
         run = list(group)
@@ -69,7 +71,7 @@ def _top_first(lines: list[TextLine]) -> list[TextLine]:
 
 
 def _rows(lines: list[TextLine]) -> list[TextLine]:
-    """PDFium sometimes ends a line at a wide gap."""
+    """Join the lines that share a baseline. PDFium sometimes ends a line at a wide gap."""
     rows = lines[:1]
     for line in lines[1:]:
         last = rows[-1]
@@ -83,7 +85,7 @@ def _rows(lines: list[TextLine]) -> list[TextLine]:
 
 
 def _column_starts(rows: list[TextLine]) -> list[float]:
-    """The left edges of the columns, if clear gutters part every row's cells."""
+    """Return the left edges of the columns, if clear gutters part every row's cells."""
     starts: list[float] = []
     edge = float("-inf")
     for cell in sorted((cell for row in rows for cell in row.cells), key=lambda cell: cell.left):
@@ -94,6 +96,6 @@ def _column_starts(rows: list[TextLine]) -> list[float]:
 
 
 def _is_prose(cells: list[Cell]) -> bool:
-    """Lines of prose are long, and most start in the middle of a sentence."""
+    """Tell whether cells are lines of prose: long, and mostly starting in mid-sentence."""
     running = sum(cell.text.count(" ") > 2 and cell.text[0].islower() for cell in cells)
     return running > len(cells) * 0.55

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator the spreadsheet chose. Values stay as they were typed."""
+"""Reads CSV and TSV, whatever the separator. Values stay as they were typed."""
 
 import csv
 import io
@@ -20,14 +20,19 @@ def read(data: bytes, name: str) -> Document:
     if stated := re.match(r'"?sep=([^"\s]|\t)"?\n', text):
         separator, text = stated[1], "\n" + text[stated.end() :]
     else:
-        separator = max("\t;,|", key=lambda candidate: _fit(text[:100_000], candidate))
+        separator = max("\t;,|", key=lambda candidate: _separator_score(text[:100_000], candidate))
     table, header, count = markdown_table(_rows(text, separator))
     columns = ", ".join(filter(None, header))
-    return Document(table, summary=f"A table of {count:,} row{'s' * (count != 1)}: {columns}")
+    return Document(
+        table, summary=f"A table of {count:,} row{'' if count == 1 else 's'}: {columns}"
+    )
 
 
-def _fit(sample: str, separator: str) -> tuple[int, bool]:
-    """How many rows agree on a width. `csv.Sniffer` is misled by titles and decimal commas."""
+def _separator_score(sample: str, separator: str) -> tuple[int, bool]:
+    """Score a separator by how many rows agree on a width.
+
+    `csv.Sniffer` is misled by titles and decimal commas.
+    """
     rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(row) for row in islice(rows, 200) if len(row) > 1)
     return max(widths.values(), default=0), not widths and separator == "\t"

@@ -41,7 +41,7 @@ _FIELD = re.compile(r"(?m)^[-*+>|: \t]*([A-Za-z][A-Za-z _-]{2,20}?)[*_]* *[:|][*
 
 
 def declared_by_headers(fields: Mapping[str, str]) -> Declared | None:
-    """For a document that opens with `PEP: 440` and `Status: Final`."""
+    """Return what headers such as `PEP: 440` and `Status: Final` declare, if anything."""
     values = {key.lower(): value for key, value in fields.items()}
     for series in _SERIES:
         if re.fullmatch(r"\d{1,6}", number := values.get(series.lower(), "")):
@@ -51,20 +51,26 @@ def declared_by_headers(fields: Mapping[str, str]) -> Declared | None:
                 values.get("status", ""),
                 _standing(values.get("status", "")),
                 iso_date(values.get("created", "") or values.get("date", "")),
-                numbered(series, values.get("replaces", "") or values.get("obsoletes", "")),
-                numbered(series, values.get("superseded-by", "")),
+                series_references(
+                    series, values.get("replaces", "") or values.get("obsoletes", "")
+                ),
+                series_references(series, values.get("superseded-by", "")),
             )
     return None
 
 
-def numbered(series: str, text: str) -> tuple[Reference, ...]:
+def series_references(series: str, text: str) -> tuple[Reference, ...]:
+    """Return a reference to the series for each number in `text`."""
     return tuple(Reference(series, int(number)) for number in re.findall(r"\b\d{1,6}\b", text))
 
 
 def declared_adr(
     name: str, fields: Mapping[str, Any], parts: list[Part], text: str
 ) -> Declared | None:
-    """For a note with a status that is named as an ADR, or has a section for its decision."""
+    """Return what an architecture decision record declares, or None for any other note.
+
+    An ADR has a status, and is either named as one or has a section for its decision.
+    """
     sections = {re.sub(r"^[\d. ]+|:$", "", p.title.lower()): p.text for p in reversed(parts)}
     opening = (parts[0].text if parts and parts[0].level == 1 else text)[:3000]
     values = {key.lower(): value.strip(" |*_") for key, value in _FIELD.findall(opening)}
@@ -108,7 +114,7 @@ def declared_adr(
         next(filter(None, map(iso_date, dates)), ""),
         supersedes,
         superseded_by,
-        _sentence(decision),
+        _first_sentence(decision),
         first_paragraph(sections.get("context", "")[:3000]),
     )
 
@@ -119,7 +125,10 @@ def _is_relation(text: str) -> bool:
 
 
 def _standing(status: str) -> Standing:
-    """The last step of "Proposed -> Accepted" counts. "Not accepted" is no acceptance."""
+    """Return what a status means.
+
+    The last step of "Proposed -> Accepted" counts. "Not accepted" is no acceptance.
+    """
     step = re.split(r"->|→", status)[-1].lower()
     if "|" in step:  # a template's list of choices, left unfilled
         return "unknown"
@@ -136,6 +145,7 @@ def _number(text: str) -> int | None:
 
 
 def _relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]:
+    """Return the records that `text` says it supersedes, and those that supersede it."""
     found: dict[str, dict[int | str, Reference]] = {"earlier": {}, "later": {}}
     # Words inside a link belong to the other document's title.
     masked = _LINK.sub(lambda link: "#" * len(link[0]), text)
@@ -149,7 +159,7 @@ def _relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]
 
 
 def _references(text: str) -> list[Reference]:
-    """The links or numbers that `text` opens with. "3 scripts" and later prose name none."""
+    """Return the links or numbers that `text` opens with. "3 scripts" is no reference."""
     found = []
     text = text.partition("\n\n")[0]
     while text := re.sub(r"^(?:[\s,;:&*_|\"'`+-]|and\b|:doc:|:ref:)+", "", text):
@@ -170,8 +180,8 @@ def _references(text: str) -> list[Reference]:
     return found
 
 
-def _sentence(section: str) -> str:
-    """The first sentence, or with a lead-in such as "We will:" the whole list after it."""
+def _first_sentence(section: str) -> str:
+    """Return the first sentence or, after a lead-in such as "We will:", the whole list."""
     paragraphs = re.split(r"\n[ \t]*\n", re.sub(r"(?s)<!--.*?-->", "", section[:5000]).strip())
     lead_in = paragraphs[0].rstrip().endswith(":")
     text = " ".join(" ".join(paragraphs[: 2 if lead_in else 1]).split()).lstrip("-> ")

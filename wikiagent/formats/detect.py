@@ -1,4 +1,4 @@
-"""Which format some bytes are. Their signature outranks the file's extension."""
+"""Tells which format some bytes are. Their signature outranks the file's extension."""
 
 import re
 
@@ -20,12 +20,12 @@ _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
 def detect(data: bytes, named: str) -> str:
-    """The format of `data`, whose extension suggests the format `named` or nothing."""
+    """Return the format of `data`. `named` is the format that its extension suggests, or ""."""
     head = data[:1024]
     if head.startswith(b"%PDF-") or (named == "pdf" and b"%PDF-" in head):
         return "pdf"
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zipped(data)
+        return _zip_format(data)
     if _IMAGE.match(head) and named not in ("markdown", "html"):
         raise WikiError("image", f"it is an image; {TRANSCRIPT_HINT}")
     if _COMPRESSED.match(head):
@@ -56,10 +56,10 @@ def detect(data: bytes, named: str) -> str:
     return "html" if _HTML.match(head) else "text"
 
 
-def _zipped(data: bytes) -> str:
-    from wikiagent.formats.archive import opened
+def _zip_format(data: bytes) -> str:
+    from wikiagent.formats.archive import open_archive
 
-    with opened(data) as archive:
+    with open_archive(data) as archive:
         names = archive.namelist()
     for kind, part in _PARTS.items():
         if any(name.startswith(part) for name in names):

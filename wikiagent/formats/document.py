@@ -1,4 +1,4 @@
-"""What every reader returns."""
+"""The document that every reader returns, and its parts."""
 
 from dataclasses import dataclass, field
 from typing import Literal

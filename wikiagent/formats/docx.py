@@ -1,4 +1,4 @@
-"""Word documents, with their tables, footnotes and equations. Tracked changes are accepted."""
+"""Reads Word documents with their tables, footnotes and equations, accepting tracked changes."""
 
 import io
 import zipfile
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
-from wikiagent.formats.archive import check_markup, office_document, opened, parse_xml
+from wikiagent.formats.archive import check_markup, office_document, open_archive, parse_xml
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.equations import write_out_equations
@@ -17,7 +17,7 @@ _STYLES = "p.Title => h1:fresh\np[style-name='Title'] => h1:fresh"
 def read(data: bytes, name: str) -> Document:
     import mammoth
 
-    with opened(data) as archive:
+    with open_archive(data) as archive:
         html = mammoth.convert_to_html(
             _with_equations(archive),
             style_map=_STYLES,
@@ -43,7 +43,7 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _with_equations(archive: zipfile.ZipFile) -> io.BytesIO:
-    """A copy without pictures, whose equations are text: mammoth would drop them."""
+    """Return a copy with no pictures, and equations as text, since mammoth would drop them."""
     from lxml import etree
 
     names = dict.fromkeys(name for name in archive.namelist() if name.endswith((".xml", ".rels")))

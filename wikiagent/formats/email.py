@@ -1,4 +1,4 @@
-"""E-mail: one message, an mbox of many, or a web page saved as MHTML."""
+"""Reads e-mail: one message, an mbox of many, or a web page saved as MHTML."""
 
 import re
 from contextlib import suppress
@@ -50,7 +50,9 @@ def _message(message: EmailMessage, decoder: Decoder) -> Document:
         page = html.read(_content(part, decoder).encode(), "")
         title = page.title or str(message["Subject"] or "")
         return replace(page, title=title, url=page.url or str(part["Content-Location"] or ""))
-    headers = {key: " ".join(_readable(message[key]).split()) for key in _HEADERS if message[key]}
+    headers = {
+        key: " ".join(_header_text(message[key]).split()) for key in _HEADERS if message[key]
+    }
     body = _body(part, decoder)
     if not body.strip():
         body = _body(message.get_body(("html",)), decoder)
@@ -79,8 +81,8 @@ def _message(message: EmailMessage, decoder: Decoder) -> Document:
     )
 
 
-def _readable(header: str) -> str:
-    """Raw UTF-8 in an address reaches us as escaped bytes."""
+def _header_text(header: str) -> str:
+    """Return a header's text. Raw UTF-8 in an address reaches us as escaped bytes."""
     return str(header).encode(errors="surrogateescape").decode(errors="replace")
 
 

@@ -1,4 +1,4 @@
-"""E-books: the chapters in reading order."""
+"""Reads an e-book's chapters, in reading order."""
 
 import posixpath
 from dataclasses import replace
@@ -6,14 +6,14 @@ from urllib.parse import unquote
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
-from wikiagent.formats.archive import check_markup, opened, parse_xml, texts
+from wikiagent.formats.archive import check_markup, open_archive, parse_xml, texts
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described, meant
+from wikiagent.formats.metadata import document_with_fields, unless_placeholder
 from wikiagent.formats.plain import read_text
 
 
 def read(data: bytes, name: str) -> Document:
-    with opened(data) as archive:
+    with open_archive(data) as archive:
         path = (
             parse_xml(archive.read("META-INF/container.xml"))
             .find(".//{*}rootfile")
@@ -36,8 +36,8 @@ def read(data: bytes, name: str) -> Document:
         pages = (read_text(archive.read(chapter)) for chapter in chapters)
         text = "\n".join(filter(str.strip, (markup.to_markdown(markup.parse(p)) for p in pages)))
     fields = {
-        "title": meant("".join(texts(package, "title")[:1])),
-        "author": [author for author in texts(package, "creator") if meant(author)],
+        "title": unless_placeholder("".join(texts(package, "title")[:1])),
+        "author": [author for author in texts(package, "creator") if unless_placeholder(author)],
         "summary": markup.to_markdown(markup.parse(" ".join(texts(package, "description")))),
         "published": texts(package, "date")[:1],
         "tags": texts(package, "subject"),
@@ -45,4 +45,6 @@ def read(data: bytes, name: str) -> Document:
         "publisher": ", ".join(texts(package, "publisher")),
         "language": ", ".join(texts(package, "language")),
     }
-    return replace(described(text, fields), body=outline.body(outline.markdown_parts(text)))
+    return replace(
+        document_with_fields(text, fields), body=outline.body(outline.markdown_parts(text))
+    )

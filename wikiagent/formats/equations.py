@@ -1,4 +1,4 @@
-"""Word's equations (Office Math) as LaTeX, which Obsidian renders and a model reads."""
+"""Converts Word's equations (Office Math) to LaTeX, which Obsidian renders and a model reads."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0305": "bar", "\u0307": "dot"
 
 
 def write_out_equations(root: Any) -> Any:
-    """Replaces each equation in a part of a DOCX by a run of text."""
+    """Replace each equation in a part of a DOCX by a run of text."""
     for tag, fence in (("oMathPara", "$$"), ("oMath", "$")):
         for equation in list(root.iter(_MATH + tag)):
             run = root.makeelement(_WORD + "r")

@@ -53,11 +53,11 @@ def fetch(url: str, *, timeout: float = TIMEOUT, limit: int = MAX_DOWNLOAD) -> F
     A `WikiError`'s message is worded to follow "URL: ".
     """
     try:
-        return _download(_checked(url), timeout, limit)
+        return _download(_normalize_url(url), timeout, limit)
     except httpx.TimeoutException:
         problem = f"the server did not answer in {timeout:g} s; try again later"
     except (httpx.HTTPError, OSError) as error:
-        problem = _failure(error)
+        problem = _connection_message(error)
     except (httpx.InvalidURL, ValueError):
         problem = "it is not a valid address; check it"
     raise WikiError("fetch", problem)
@@ -89,8 +89,8 @@ def _download(url: str, timeout: float, limit: int) -> Fetched:
             target = response.next_request
             if target is None or target.url.scheme not in ("http", "https"):
                 break
-            url = _checked(urljoin(url, response.headers["Location"]))
-    raise WikiError("fetch", _refusal(response.status_code))
+            url = _normalize_url(urljoin(url, response.headers["Location"]))
+    raise WikiError("fetch", _status_message(response.status_code))
 
 
 def _proxy(url: str) -> str | None:
@@ -102,7 +102,7 @@ def _proxy(url: str) -> str | None:
     return "http://" + proxy if "://" not in proxy else proxy
 
 
-def _checked(url: str) -> str:
+def _normalize_url(url: str) -> str:
     """Return a web address in ASCII and without its fragment. Refuse any other address."""
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -156,7 +156,7 @@ def _name(url: str, response: httpx.Response) -> str:
     return name if trusted else name + (served or "")
 
 
-def _refusal(status: int) -> str:
+def _status_message(status: int) -> str:
     if status < 400:
         return "it redirects in a loop, or to something other than a web address; check it"
     if status in (404, 410):
@@ -166,7 +166,7 @@ def _refusal(status: int) -> str:
     return f"the server refused (HTTP {status}); save the page from a browser and ingest that"
 
 
-def _failure(error: BaseException) -> str:
+def _connection_message(error: BaseException) -> str:
     """Return why no connection was made, in the words of the system's error under httpx's."""
     cause = error
     while not isinstance(cause, OSError) and (inner := cause.__cause__ or cause.__context__):

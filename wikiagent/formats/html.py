@@ -1,4 +1,4 @@
-"""Web pages: the article, not the menus."""
+"""Reads a web page's article, without the menus around it."""
 
 import json
 import re
@@ -10,14 +10,14 @@ from typing import Any
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described, iso_date, meant
+from wikiagent.formats.metadata import document_with_fields, iso_date, unless_placeholder
 from wikiagent.formats.plain import read_text
 
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""")
 _META = {
     "title": "citation_title og:title twitter:title dc.title ld:headline",
     "description": "citation_abstract description og:description ld:description",
-    "author": "citation_author author dc.creator ld:author article:author",
+    "author": "citation_author author dc.creator ld:author article:author marked:author",
     "published": "citation_publication_date citation_date article:published_time "
     "ld:datepublished dc.date date",
     "modified": "article:modified_time ld:datemodified",
@@ -46,7 +46,7 @@ def read(data: bytes, name: str) -> Document:
     root = markup.parse(read_text(data))
     fields = _fields(root)
     scripted = bool(root.xpath("//script"))
-    tab = meant(" ".join(root.xpath("string(//head/title)").split()))
+    tab = unless_placeholder(" ".join(root.xpath("string(//head/title)").split()))
     markup.drop_unseen(root)
     for element in root.xpath(f"{_MENUS}|{_CLUTTER}"):
         element.drop_tree()
@@ -56,7 +56,7 @@ def read(data: bytes, name: str) -> Document:
         raise WikiError(
             "empty", "its text is made by scripts; save it from a browser, or clip it as Markdown"
         )
-    document = described(text, fields)
+    document = document_with_fields(text, fields)
     parts = outline.markdown_parts(text)
     return replace(
         document,
@@ -68,7 +68,7 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _article(root: Any) -> str:
-    """The content that the page marks out, whole. Failing that, trafilatura's guess at it."""
+    """Return the content that the page marks out, or else trafilatura's guess, as Markdown."""
     for path in ("//article", "//main|//*[@role='main']", "//body[not(.//footer|.//aside)]"):
         marked = root.xpath(path)
         if len(marked) == 1 and _is_content(marked[0], root):
@@ -91,7 +91,7 @@ def _article(root: Any) -> str:
 
 
 def _is_content(element: Any, root: Any) -> bool:
-    """Whether it holds most of the page's prose, and none of the site around that."""
+    """Tell whether an element holds most of the page's prose, and none of the site's menus."""
 
     def size(within: Any, path: str) -> int:
         return len("".join("".join(within.xpath(path)).split()))
@@ -104,7 +104,7 @@ def _is_content(element: Any, root: Any) -> bool:
 
 
 def _fields(root: Any) -> dict[str, Any]:
-    """Only what the page states. Guessing authors and dates from its text goes wrong."""
+    """Return the metadata that the page states. Guessing it from the text goes wrong."""
     stated: dict[str, list[str]] = {"canonical": root.xpath("//link[@rel='canonical']/@href")}
     for meta in root.xpath("//meta[@content]"):
         key = (meta.get("property") or meta.get("name") or "").lower()
@@ -117,7 +117,7 @@ def _fields(root: Any) -> dict[str, Any]:
     stated["marked:author"] = root.xpath("//*[@itemprop='author']//*[@itemprop='name']/text()")
     fields: dict[str, Any] = {}
     for field, keys in _META.items():
-        for key in keys.split() + ["marked:author"] * (field == "author"):
+        for key in keys.split():
             values = [str(value) for value in stated.get(key, []) if value]
             if field == "author":
                 values = [value for value in values if not value.startswith("http")]
@@ -128,7 +128,7 @@ def _fields(root: Any) -> dict[str, Any]:
 
 
 def _linked_data(root: Any) -> list[dict[str, Any]]:
-    """The page's schema.org records of an article."""
+    """Return the page's schema.org records of an article."""
     items: list[Any] = []
     for script in root.xpath("//script[@type='application/ld+json']/text()"):
         try:
@@ -145,7 +145,7 @@ def _linked_data(root: Any) -> list[dict[str, Any]]:
 
 
 def _title(stated: str, headings: list[str], site: str) -> str:
-    """The stated title without the site's name, which the page's main heading shows up."""
+    """Return the stated title without the site's name, found by comparing it with the headings."""
     headings = [heading for heading in headings if heading and heading != site]
     for heading in sorted(headings, key=len, reverse=True):
         if stated.startswith(heading) or (

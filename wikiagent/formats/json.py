@@ -1,4 +1,4 @@
-"""JSON and JSON Lines as an indented outline, so that escaped text can be searched and quoted."""
+"""Reads JSON and JSON Lines as an outline, so that escaped text can be searched and quoted."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 from wikiagent.errors import WikiError
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_DEPTH, too_deep
-from wikiagent.formats.metadata import described
+from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, tidy
 
 _METADATA = ("title", "description", "summary", "author", "url", "published", "doi")
@@ -19,7 +19,7 @@ _VALUE = re.compile(r"\S")
 
 
 class _Object(dict[str, Any]):
-    """Keeps every pair, since a repeated key would otherwise lose its earlier values."""
+    """A JSON object that keeps every pair, so that a repeated key loses no value."""
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         super().__init__(pairs)
@@ -36,15 +36,15 @@ def read(data: bytes, name: str) -> Document:
         return Document(text)
     value = values[0] if len(values) == 1 else values
     fields = {key: value.get(key) for key in _METADATA} if isinstance(value, dict) else {}
-    document = described(tidy("\n".join(_lines(value, 0))), fields)
+    document = document_with_fields(tidy("\n".join(_lines(value, 0))), fields)
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        count = f"{len(value):,} record{'s' * (len(value) != 1)}"
+        count = f"{len(value):,} record{'' if len(value) == 1 else 's'}"
         return replace(document, summary=f"A list of {count}: {', '.join(value[0])}")
     return document
 
 
 def parse(text: str) -> list[Any]:
-    """Each top-level value. Numbers stay as written: 1.10 is not 1.1."""
+    """Return each top-level value. Numbers stay as written: 1.10 is not 1.1."""
     decoder = json.JSONDecoder(
         object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str, strict=False
     )

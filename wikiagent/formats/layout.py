@@ -25,7 +25,7 @@ class Paragraph(NamedTuple):
 
 
 def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
-    """Each page's paragraphs, in the order drawn, which for columns is the reading order."""
+    """Return each page's paragraphs in the order drawn, which for columns is the reading order."""
     pages = _without_running_heads(pages)
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page):
@@ -38,7 +38,9 @@ def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
         if above.size == below.size == size > 0 and not _is_closed(above.text)
     )
     leading = max((s for s in steps if 0.8 < s < 2.6), key=lambda s: steps[s], default=1.2)
-    joined = [_across_columns(_page(arrange(page), size, leading)) for page in pages]
+    joined = [
+        _join_across_columns(_page_paragraphs(arrange(page), size, leading)) for page in pages
+    ]
     text = " ".join(paragraph.text for page in joined for paragraph in page).lower()
     words = {word for word in re.findall(rf"[\w{HYPHEN}-]+", text) if HYPHEN not in word}
     words |= {pair for w in words for pair in map("-".join, pairwise(w.split("-")))}
@@ -46,7 +48,7 @@ def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
 
 
 def _without_running_heads(pages: list[list[TextLine]]) -> list[list[TextLine]]:
-    """Keeps only the first of the lines that recur at the top or the foot of the pages."""
+    """Drop all but the first of the lines that recur at the top or the foot of the pages."""
 
     def marks(page: list[TextLine], number: int) -> Iterator[tuple[TextLine, tuple[str, int, int]]]:
         by_height = sorted(page, key=lambda line: line.baseline)
@@ -70,7 +72,7 @@ def _without_running_heads(pages: list[list[TextLine]]) -> list[list[TextLine]]:
     return kept
 
 
-def _page(lines: list[TextLine], size: float, leading: float) -> list[Paragraph]:
+def _page_paragraphs(lines: list[TextLine], size: float, leading: float) -> list[Paragraph]:
     blocks: list[list[TextLine]] = []
     for line in lines:
         if blocks and _same_block(blocks[-1][-1], line, leading):
@@ -111,7 +113,7 @@ def _same_block(above: TextLine, below: TextLine, leading: float) -> bool:
 
 
 def _wraps(above: TextLine, below: TextLine, margin: float) -> bool:
-    """Whether `below` goes on from `above`, because its first word did not fit there."""
+    """Tell whether `below` goes on from `above`, because its first word did not fit there."""
     if above.text.endswith(HYPHEN) or abs(above.baseline - below.baseline) < above.size * 0.6:
         return True
     if _ITEM.match(below.text):
@@ -136,8 +138,8 @@ def _join(text: str, more: str) -> str:
     return text + ("" if tight else " ") + more
 
 
-def _across_columns(page: list[Paragraph]) -> list[Paragraph]:
-    """Joins a sentence that a column's end, a footnote or a figure broke."""
+def _join_across_columns(page: list[Paragraph]) -> list[Paragraph]:
+    """Join each sentence that a column's end, a footnote or a figure broke."""
     joined: list[Paragraph] = []
     for paragraph in page:
         recent = reversed(range(len(joined))[-40:])
@@ -153,7 +155,10 @@ def _across_columns(page: list[Paragraph]) -> list[Paragraph]:
 
 
 def _mend_hyphens(text: str, words: set[str]) -> str:
-    """The document's own spelling elsewhere tells "sig-nificant" from "long-term"."""
+    """Join words that a line's end broke.
+
+    The document's own spelling elsewhere tells "sig-nificant" from "long-term".
+    """
 
     def mend(found: re.Match[str]) -> str:
         head, tail = found[1], found[2]

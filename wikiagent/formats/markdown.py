@@ -1,4 +1,4 @@
-"""Markdown, with YAML, TOML or JSON frontmatter. Web Clipper notes are of this kind."""
+"""Reads Markdown with YAML, TOML or JSON frontmatter, such as a Web Clipper note."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 from wikiagent.formats import outline, paper_text
 from wikiagent.formats.declared import declared_adr
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described
+from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text
 from wikiagent.markdown import frontmatter as yaml_frontmatter
 
@@ -22,7 +22,7 @@ def read(data: bytes, name: str) -> Document:
         return paper
     start = text.count("\n", 0, offset) + 1
     parts = [part for part in outline.markdown_parts(text) if part.line >= start]
-    document = described(text, fields)
+    document = document_with_fields(text, fields)
     declared = declared_adr(name, fields, parts, text[offset:])
     return replace(
         document,
@@ -36,7 +36,7 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
-    """Its fields, where it ends, and any warning."""
+    """Return the frontmatter's fields, the offset at which it ends, and any warning."""
     if block := _OTHER_FRONTMATTER.match(text):
         import tomllib
 

@@ -1,4 +1,4 @@
-"""HTML to Markdown, for every format that holds HTML."""
+"""Converts HTML to Markdown, for every format that holds HTML."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ _REPEATED = 200
 
 
 def parse(html: str) -> Any:
-    """The lxml tree of a page or a fragment."""
+    """Return the lxml tree of a page or a fragment."""
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
@@ -32,13 +32,14 @@ def parse(html: str) -> Any:
 
 
 def drop_unseen(root: Any) -> None:
+    """Remove scripts, controls and hidden elements from the tree."""
     for element in root.xpath(_UNSEEN):
         if element.tag not in ("html", "body"):
             element.drop_tree()
 
 
 def fill_row_spans(root: Any) -> None:
-    """Repeats a cell in each row that it spans, or the cells after it would change column."""
+    """Repeat a cell in each row that it spans, so that later cells keep their columns."""
     for table in root.xpath("descendant-or-self::table[.//*[@rowspan]]"):
         above: dict[int, tuple[int, Any]] = {}  # by column: the last row that a cell spans, and it
         for number, row in enumerate(table.xpath("tr|*/tr")):
@@ -62,7 +63,7 @@ def _span(cell: Any, name: str) -> int:
 
 
 def to_markdown(root: Any) -> str:
-    """All the text that a reader of the page sees. Links keep only their words."""
+    """Return all the text that a reader of the page sees. Links keep only their words."""
     import lxml.html
     from markdownify import markdownify
 

@@ -20,8 +20,8 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def described(text: str, fields: Mapping[str, Any]) -> Document:
-    """A document with the fields that we know in their places, and the rest as properties."""
+def document_with_fields(text: str, fields: Mapping[str, Any]) -> Document:
+    """Return a document with the known fields in their places, and the rest as properties."""
     rest = {str(key): flat for key, value in fields.items() if (flat := _flat(value))}
     keys = {key.lower(): key for key in rest}
 
@@ -45,7 +45,7 @@ def described(text: str, fields: Mapping[str, Any]) -> Document:
         text,
         title=" ".join(take("title")),
         summary=" ".join(take("summary", "description", "abstract", "excerpt")),
-        author=people(take("author", "authors")),
+        author=join_names(take("author", "authors")),
         url=url,
         published=published,
         doi=find_doi(" ".join(take("doi"))),
@@ -66,8 +66,8 @@ def _scalar(value: Any) -> str:
     return "" if value is None or isinstance(value, list | dict) else str(value).strip()
 
 
-def people(names: list[str]) -> str:
-    """Names on one line, without their addresses or links."""
+def join_names(names: list[str]) -> str:
+    """Return names on one line, without their addresses or links."""
     bare = (re.sub(r"<[^<>]*@[^<>]*>", "", strip_markup(name)).strip() or name for name in names)
     return ", ".join(dict.fromkeys(bare)).replace(" ,", ",")
 
@@ -77,7 +77,7 @@ def split_tags(text: str) -> tuple[str, ...]:
 
 
 def iso_date(text: str) -> str:
-    """A date as precisely as `text` gives it, or nothing."""
+    """Return a date as precisely as `text` gives it, or ""."""
     text = text.strip()
     if re.fullmatch(r"[12]\d{3}(?:-(?:0[1-9]|1[0-2]))?", text):
         return text
@@ -89,7 +89,7 @@ def iso_date(text: str) -> str:
 
 
 def with_arxiv_stamp(document: Document, front: str) -> Document:
-    """With the date, address and DOI that the stamp on a first page gives, if there is one."""
+    """Return the document with the date, address and DOI of its arXiv stamp, if it has one."""
     if not (stamp := _ARXIV.search(front)):
         return document
     # arXiv registers a DOI of this form for every paper.
@@ -105,6 +105,6 @@ def find_doi(text: str) -> str:
     return doi.rstrip(")") if doi.count(")") > doi.count("(") else doi
 
 
-def meant(value: str | None) -> str:
-    """A title or an author from a file's properties, unless a program made it up."""
+def unless_placeholder(value: str | None) -> str:
+    """Return a title or an author from a file's properties, or "" if a program made it up."""
     return "" if not value or _PLACEHOLDER.fullmatch(value[:500]) else value

@@ -1,4 +1,4 @@
-"""Jupyter notebooks: prose, code and printed output. Pictures are left out."""
+"""Reads a Jupyter notebook's prose, code and printed output. Pictures are left out."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 from wikiagent.errors import WikiError
 from wikiagent.formats import json, outline
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described
+from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, tidy
 
 
@@ -22,7 +22,7 @@ def read(data: bytes, name: str) -> Document:
         text = tidy("\n\n".join(block for cell in cells for block in _cell(cell, language)))
     except (AttributeError, LookupError, TypeError, ValueError):
         raise WikiError("corrupt", "it is JSON, but not a notebook; name it .json") from None
-    document = described(text, {key: meta.get(key) for key in ("title", "authors")})
+    document = document_with_fields(text, {key: meta.get(key) for key in ("title", "authors")})
     parts = outline.markdown_parts(text)
     return replace(document, title=document.title or outline.title(parts, text))
 
@@ -32,16 +32,18 @@ def _cell(cell: dict[str, Any], language: str) -> Iterator[str]:
     if cell["cell_type"] != "code":
         yield re.sub(r"data:[\w/+-]+;base64,[\w+/=]+", "", source)
         return
-    yield _fenced(source, language)
+    yield _code_block(source, language)
     for output in cell.get("outputs", []):
         shown = "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
         if "ename" in output:
             shown = f"{output['ename']}: {output.get('evalue', '')}"
         # A progress bar redraws its line; only the last state was left on the screen.
         lines = re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", shown).split("\n")
-        yield _fenced("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines), "output")
+        yield _code_block(
+            "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines), "output"
+        )
 
 
-def _fenced(code: str, language: str) -> str:
+def _code_block(code: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code.rstrip()}\n{fence}" if code.strip() else ""

@@ -1,4 +1,4 @@
-"""A document's parts, found by their headings."""
+"""Finds a document's parts by their headings, and from them its title, abstract and body."""
 
 import re
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def markdown_parts(text: str) -> list[Part]:
 
 
 def underlined_parts(text: str) -> list[Part]:
-    """The parts of reST, or of text in its style. Levels go by order of first use."""
+    """Return the parts of reST, or of text in its style. Levels go by order of first use."""
     lines = ["", *text.split("\n")]
     styles: dict[tuple[str, bool], int] = {}
     found = []
@@ -57,7 +57,7 @@ def underlined_parts(text: str) -> list[Part]:
 
 
 def abstract(parts: list[Part]) -> str:
-    """The first paragraph of an abstract near the top."""
+    """Return the first paragraph of an abstract near the top, or ""."""
     for part in parts[:4]:
         if ABSTRACT.fullmatch(part.title.rstrip(":.")):
             paragraph = first_paragraph(part.text)
@@ -66,7 +66,7 @@ def abstract(parts: list[Part]) -> str:
 
 
 def body(parts: list[Part], start: int = 1) -> range:
-    """The lines from `start` to a reference list that only back matter follows."""
+    """Return the lines from `start` to a reference list that only back matter follows."""
     for index, part in enumerate(parts):
         if part.line > start and REFERENCES.fullmatch(part.title):
             later = (p for p in parts[index + 1 :] if p.level <= part.level)
@@ -77,7 +77,10 @@ def body(parts: list[Part], start: int = 1) -> range:
 
 
 def references_line(text: str) -> int:
-    """Where a paper's reference list starts, or 1. A table of contents names it too, but early."""
+    """Return the line where a paper's reference list starts, or 1.
+
+    An early mention is passed over, since a table of contents names the list too.
+    """
     lines = text.replace("R EFERENCES", "REFERENCES").split("\n")
     # Another column may stand beside it.
     firsts = (line.strip("\f# ").partition("     ")[0] for line in lines)
@@ -86,7 +89,7 @@ def references_line(text: str) -> int:
 
 
 def title(parts: list[Part], text: str, start: int = 1) -> str:
-    """The heading that the whole note stands under. The first of several sections is none."""
+    """Return the heading that the whole note stands under, or "" if it only opens a section."""
     if not parts:
         return ""
     first = parts[0]
@@ -99,7 +102,7 @@ def title(parts: list[Part], text: str, start: int = 1) -> str:
 
 
 def opening_line(text: str) -> str:
-    """The first line, if it stands apart and reads as a title rather than a sentence."""
+    """Return the first line, if it stands apart and reads as a title, not a sentence."""
     first, _, rest = text[:5000].strip().partition("\n")
     first = first.strip()
     if first.startswith("# "):

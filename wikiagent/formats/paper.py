@@ -1,10 +1,16 @@
-"""What a PDF's first page and properties say it is: title, authors, abstract, date and DOI."""
+"""Finds a PDF's title, authors, abstract, date and DOI in its first page and properties."""
 
 import re
 
 from wikiagent.formats.document import Document
 from wikiagent.formats.layout import Paragraph
-from wikiagent.formats.metadata import find_doi, iso_date, meant, split_tags, with_arxiv_stamp
+from wikiagent.formats.metadata import (
+    find_doi,
+    iso_date,
+    split_tags,
+    unless_placeholder,
+    with_arxiv_stamp,
+)
 from wikiagent.formats.outline import ABSTRACT, references_line
 
 _YEAR = re.compile(r"(?i)(?:©|copyright|published|proceedings of)[^\n]{0,120}?\b((?:19|20)\d\d)\b")
@@ -32,13 +38,13 @@ def document(
     byline = first[first.index(shown) + 1 :] if shown and abstract else []
     paper = Document(
         text,
-        title=meant(info.get("Title")) or (shown.text if shown else ""),
+        title=unless_placeholder(info.get("Title")) or (shown.text if shown else ""),
         summary=abstract,
-        author=meant(info.get("Author")) or _authors(byline),
+        author=unless_placeholder(info.get("Author")) or _authors(byline),
         published=next(filter(None, map(iso_date, dates)), ""),
         doi=doi,
         tags=split_tags(info.get("Keywords", "")),
-        properties={"pages": str(len(pages)), "subject": meant(info.get("Subject"))},
+        properties={"pages": str(len(pages)), "subject": unless_placeholder(info.get("Subject"))},
         body=range(1, references_line(text)),
         warnings=warnings,
     )
@@ -46,7 +52,7 @@ def document(
 
 
 def _title(page: list[Paragraph]) -> Paragraph | None:
-    """The largest heading near the top, unless it is just the first section's."""
+    """Return the largest heading near the top, unless it is just the first section's."""
     headings = [paragraph for paragraph in page[:12] if paragraph.heading]
     largest = max(headings, key=lambda paragraph: paragraph.size, default=None)
     return largest if largest and not _SECTION.match(largest.text) else None
@@ -64,7 +70,7 @@ def _abstract(paragraphs: list[Paragraph]) -> str:
 
 
 def _authors(after_title: list[Paragraph]) -> str:
-    """The lines under the title that hold nothing but names and their footnote marks."""
+    """Return the names in the lines under the title that hold only names and footnote marks."""
     names = []
     for line in "\n".join(paragraph.text for paragraph in after_title[:12]).split("\n"):
         if ABSTRACT.match(line):

@@ -1,4 +1,4 @@
-"""A paper that another program took out of its PDF: lines, with no markup to show its parts."""
+"""Reads a paper that another program took out of its PDF, with no markup to show its parts."""
 
 import re
 
@@ -18,7 +18,7 @@ _SMALL_CAPITALS = re.compile(r"\b([A-Z]) ([A-Z]{2,})")
 
 
 def parse(text: str) -> Document | None:
-    """None unless a bare "Abstract" comes near the top, and no markup before it."""
+    """Read text as a paper, or return None. A paper has a bare "Abstract" before any markup."""
     lines = text.split("\n")
     labels = enumerate(map(_ABSTRACT.match, lines[:_FRONT_LINES]))
     at, label = next((pair for pair in labels if pair[1]), (0, None))
@@ -42,20 +42,23 @@ def parse(text: str) -> Document | None:
 
 
 def _title(front: list[str], words: set[str]) -> str:
-    """It runs on while its words are ones that the text has in lower case, as names are not."""
+    """Return the title from a paper's first lines.
+
+    It runs on while its words also occur in lower case in the text, as authors' names do not.
+    """
     rows: list[str] = []
     for row in map(str.strip, front):
-        own = re.findall(r"\w+", _spelled(row).lower())
+        own = re.findall(r"\w+", _mend_small_capitals(row).lower())
         if rows and (len(rows) == 3 or 2 * sum(w in words for w in own) <= len(own) or "@" in row):
             break
         if rows or not _BANNER.match(row):
             rows.append(row)
-    title = _spelled(" ".join(rows))
+    title = _mend_small_capitals(" ".join(rows))
     return title if len(title) <= 200 and not title.endswith(".") else ""
 
 
-def _spelled(text: str) -> str:
-    """Small capitals come out as `S HAPING THE B IAS`."""
+def _mend_small_capitals(text: str) -> str:
+    """Join words set in small capitals, which come out as `S HAPING THE B IAS`."""
     if not text.isupper() or len(_SMALL_CAPITALS.findall(text)) < 2:
         return text
     small = re.sub(r"\b(?:([A-Z]) )?([A-Z]{2,})", lambda m: (m[1] or "") + m[2].lower(), text)
@@ -63,7 +66,7 @@ def _spelled(text: str) -> str:
 
 
 def _abstract(rows: list[str]) -> str:
-    """The first real paragraph: a figure's labels and the arXiv stamp may come before it."""
+    """Return the first long paragraph. A figure's labels or the arXiv stamp may precede it."""
     text = "\n".join(row.strip() for row in rows if not row.lstrip().startswith("arXiv:"))
     text = re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text)
     return next((each for each in text.split("\n\n") if len(each) > 80), "")

@@ -1,4 +1,4 @@
-"""PDF: the text of each page, and a paper's title, authors, date and DOI."""
+"""Reads a PDF: the text of each page, and a paper's title, authors, date and DOI."""
 
 import ctypes
 import math
@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -28,6 +28,21 @@ _WORD = re.compile(r"\S+")
 _GUTTER = 1.0  # in font sizes: a gap this wide parts two cells
 _ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
 _BOLD = re.compile(rb"(?i)bold|black|demi|-medi|cmbx|sfbx")
+
+
+class _Style(NamedTuple):
+    size: float
+    baseline: float
+    bold: bool
+
+
+class _Span(NamedTuple):
+    """A stretch of a page's text, and where it is drawn."""
+
+    start: int
+    end: int
+    left: float
+    right: float
 
 
 def read(data: bytes, name: str) -> Document:
@@ -65,7 +80,7 @@ def _info(pdf: Any) -> dict[str, str]:
 
 
 def _pages(pdf: Any) -> tuple[list[list[TextLine]], list[int]]:
-    """Each page's lines, and the numbers of the pages that are only a picture."""
+    """Return each page's lines, and the numbers of the pages that are only a picture."""
     if len(pdf) > MAX_PAGES:
         raise WikiError("too-large", f"it has more than {MAX_PAGES:,} pages; split it")
     pages, scanned, size = [], [], 0
@@ -97,25 +112,28 @@ def _lines(page: Any) -> list[TextLine]:
         return max(0, int(pdfium.FPDFText_GetCharIndexFromTextIndex(page, units)))
 
     lines = []
-    for words in _runs(text, lambda at: _turn(page, index(at))):
+    for words in _runs(text, lambda at: _direction(page, index(at))):
         places = [words[len(words) * quarter // 4][0] for quarter in range(4)] + [words[-1][1] - 1]
         styles = sorted(_style(page, index(at)) for at in places)
-        size, baseline, _ = styles[2]
-        turn = _turn(page, index(words[0][0]))
-        spans: list[tuple[int, int, float, float]] = []
+        size, baseline, _ = styles[len(styles) // 2]
+        turn = _direction(page, index(words[0][0]))
+        spans: list[_Span] = []
         for start, end in words:
             left, right = (
                 _extent(page, index(start), turn)[0],
                 _extent(page, index(end - 1), turn)[1],
             )
-            if spans and left - spans[-1][3] < size * _GUTTER:
+            if spans and left - spans[-1].right < size * _GUTTER:
                 start, _, left, _ = spans.pop()
-            spans.append((start, end, left, right))
-        found = (Cell(_letters(text[start:end]), left, right) for start, end, left, right in spans)
+            spans.append(_Span(start, end, left, right))
+        found = (
+            Cell(_undo_typesetting(text[start:end]), left, right)
+            for start, end, left, right in spans
+        )
         cells = tuple(cell for cell in found if cell.text)
         if cells:
             joined = " ".join(cell.text for cell in cells).replace(f"{HYPHEN} ", "- ")
-            bold = all(style[2] for style in styles)
+            bold = all(style.bold for style in styles)
             lines.append(
                 TextLine(
                     joined, cells[0].left, cells[-1].right, baseline, size, bold, not turn, cells
@@ -125,7 +143,7 @@ def _lines(page: Any) -> list[TextLine]:
 
 
 def _runs(text: str, turn: Callable[[int], int]) -> Iterator[list[tuple[int, int]]]:
-    """The spans of each line's words. A label on its side is no part of the row beside it."""
+    """Yield the spans of each line's words. A sideways label makes a line of its own."""
     for line in _LINE.finditer(text):
         words = [word.span() for word in _WORD.finditer(text, *line.span())]
         if turn(words[0][0]) == turn(words[-1][0]):
@@ -134,33 +152,33 @@ def _runs(text: str, turn: Callable[[int], int]) -> Iterator[list[tuple[int, int
             yield from (list(run) for _, run in groupby(words, key=lambda word: turn(word[0])))
 
 
-def _turn(page: Any, index: int) -> int:
-    """1 for a character that reads up the page, -1 for down, and 0 for across."""
+def _direction(page: Any, index: int) -> int:
+    """Return 1 for a character that reads up the page, -1 for down, and 0 for across."""
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(page, index, matrix)
     return 0 if abs(matrix.a) >= abs(matrix.b) else 1 if matrix.b > 0 else -1
 
 
 def _extent(page: Any, index: int, turn: int) -> tuple[float, float]:
-    """Where a character starts and ends along its line."""
+    """Return where a character starts and ends along its line."""
     left, bottom, right, top = page.get_charbox(index)
     return ((left, right), (bottom, top), (-top, -bottom))[turn]
 
 
-def _style(page: Any, index: int) -> tuple[float, float, bool]:
-    """A character's size and baseline, and whether it is bold."""
+def _style(page: Any, index: int) -> _Style:
+    """Return a character's size and baseline, and whether it is bold."""
     matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     font = ctypes.create_string_buffer(128)
     pdfium.FPDFText_GetMatrix(page, index, matrix)
     pdfium.FPDFText_GetCharOrigin(page, index, x, y)
     pdfium.FPDFText_GetFontInfo(page, index, font, len(font), None)
     size = abs(pdfium.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.a, matrix.b)
-    baseline = (y.value, -x.value, x.value)[_turn(page, index)]
-    return round(size, 1), baseline, bool(_BOLD.search(font.value))
+    baseline = (y.value, -x.value, x.value)[_direction(page, index)]
+    return _Style(round(size, 1), baseline, bool(_BOLD.search(font.value)))
 
 
-def _letters(text: str) -> str:
-    """Undoes typesetting: ligatures, and the accents that TeX sets before their letters."""
+def _undo_typesetting(text: str) -> str:
+    """Split ligatures, and put the accents that TeX sets before letters back on them."""
     text = re.sub("[\ufb00-\ufb06]", lambda m: unicodedata.normalize("NFKC", m[0]), text)
     text = re.sub(r"([´¨ˆ˜ˇ])([aeiouyncszrAEIOU])(?=\w)", lambda m: m[2] + _ACCENTS[m[1]], text)
     text = re.sub("[\0-\x08\x0e-\x1f]", "", text)

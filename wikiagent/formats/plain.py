@@ -1,4 +1,4 @@
-"""Plain text as readers need it."""
+"""Decodes and tidies plain text, for all the readers."""
 
 import re
 
@@ -13,7 +13,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 def read_text(data: bytes, limit: int = MAX_TEXT) -> str:
-    """The decoded text with LF line ends, and without a terminal's colour codes."""
+    """Return the decoded text with LF line ends, and without a terminal's colour codes."""
     check_size(len(data), limit)
     text = _COLOUR.sub("", decode(data)).replace("\0", "")
     if "\n" not in text:
@@ -23,7 +23,7 @@ def read_text(data: bytes, limit: int = MAX_TEXT) -> str:
 
 
 def tidy(text: str) -> str:
-    """Converted text, without control codes, trailing spaces or runs of blank lines."""
+    """Return converted text without control codes, trailing spaces or runs of blank lines."""
     text = re.sub("[\0-\x08\x0e-\x1f\xad\u200b\ufeff]", "", _COLOUR.sub("", text))
     text = re.sub(r"\r\n?|[\v\f]", "\n", text).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.split("\n"))
@@ -35,7 +35,7 @@ def first_paragraph(text: str) -> str:
 
 
 def strip_markup(text: str) -> str:
-    """One line of Markdown or reST as it reads: for titles and names."""
+    """Return one line of Markdown or reST as plain words, for titles and names."""
     text = re.sub(r"!\[[^\[\]]*\]\([^()]*\)|\{#[\w-]+\}$", "", text[:5000])
     text = links_to_words(text)
     text = re.sub(r":(pep|rfc):`(\d+)`", lambda m: f"{m[1].upper()} {m[2]}", text)

@@ -1,4 +1,4 @@
-"""PowerPoint decks: one page a slide, with tables, chart data and the speaker's notes."""
+"""Reads PowerPoint decks, a page for each slide, with tables, chart data and speaker's notes."""
 
 import io
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from wikiagent.errors import WikiError, missing_extra
-from wikiagent.formats.archive import office_document, opened, parse_xml, texts
+from wikiagent.formats.archive import office_document, open_archive, parse_xml, texts
 from wikiagent.formats.detect import TRANSCRIPT_HINT
 from wikiagent.formats.document import Document
 from wikiagent.formats.plain import tidy
@@ -18,7 +18,7 @@ def read(data: bytes, name: str) -> Document:
         import pptx
     except ImportError:
         raise missing_extra("office", "reading slides") from None
-    with opened(data) as archive:
+    with open_archive(data) as archive:
         slides = list(pptx.Presentation(io.BytesIO(data)).slides)
         text = "\n\f".join(tidy("\n\n".join(_slide(slide))) for slide in slides)
         if not text.strip() and any(n.startswith("ppt/media/") for n in archive.namelist()):

@@ -1,8 +1,8 @@
-"""The first page of an RFC in plain text: a two-column header, a centred title, an abstract."""
+"""Reads the first page of a plain-text RFC: its two-column header, title and abstract."""
 
 import re
 
-from wikiagent.formats.declared import numbered
+from wikiagent.formats.declared import series_references
 from wikiagent.formats.document import Declared, Document
 from wikiagent.formats.metadata import iso_date
 from wikiagent.formats.outline import REFERENCES
@@ -50,7 +50,7 @@ def parse(text: str) -> Document | None:
             status,
             "deprecated" if status.lower() == "historic" else "accepted",
             date,
-            numbered("RFC", field("Obsoletes")),
-            numbered("RFC", field("Obsoleted by")),
+            series_references("RFC", field("Obsoletes")),
+            series_references("RFC", field("Obsoleted by")),
         ),
     )

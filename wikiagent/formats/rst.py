@@ -1,4 +1,4 @@
-"""reStructuredText, including PEPs. Its conventions are those that plain text borrows."""
+"""Reads reStructuredText, including PEPs, with the plain-text reader, which knows its style."""
 
 from wikiagent.formats.text import read
 

@@ -1,4 +1,4 @@
-"""WebVTT and SRT, as meetings and videos export them."""
+"""Reads WebVTT and SRT captions, as meetings and videos export them."""
 
 import html
 import re
@@ -50,7 +50,10 @@ def _lines(text: str) -> Iterator[Cue]:
 
 
 def _with_speakers(cues: list[Cue]) -> Iterator[Cue]:
-    """Takes `Name:` as a speaker until the next one, if it recurs or the file opens with one."""
+    """Yield the cues with their speakers.
+
+    `Name:` names the speaker until the next such label, if it recurs or the file opens with one.
+    """
     labels = [None if cue.speaker else _LABEL.match(cue.text) for cue in cues]
     counts = Counter(label[1] or label[2] for label in labels if label)
     speaker = ""

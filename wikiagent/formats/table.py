@@ -1,19 +1,19 @@
-"""Rows as a Markdown table, for every format that holds one."""
+"""Writes rows as a Markdown table, for every format that holds one."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 
 def markdown_table(rows: Iterable[Sequence[str]]) -> tuple[str, list[str], int]:
-    """The text, the header, and the number of rows under it. Empty rows and columns are left out.
+    """Return a table's text, its header, and the number of rows under the header.
 
-    Sparse rows above the header, such as a title, become paragraphs. A table's last row is
-    never its header.
+    Empty rows and columns are left out. Sparse rows above the header, such as a title, become
+    paragraphs. A table's last row is never its header.
     """
     kept = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
     filled = [sum(map(bool, row)) for row in kept[:10]]
     start = next((n for n, count in enumerate(filled) if count > max(filled) / 2), 0)
-    if start and (start == len(kept) - 1 or _groups(kept[start - 1], kept[start])):
+    if start and (start == len(kept) - 1 or _names_groups(kept[start - 1], kept[start])):
         start -= 1
     above = "".join(f"{', '.join(filter(None, row))}\n\n" for row in kept[:start])
     used = sorted({column for row in kept[start:] for column, cell in enumerate(row) if cell})
@@ -31,7 +31,7 @@ def markdown_table(rows: Iterable[Sequence[str]]) -> tuple[str, list[str], int]:
     return above + "".join(lines), header, len(body)
 
 
-def _groups(upper: list[str], header: list[str]) -> bool:
-    """Whether a row names groups of the header's columns, and so must stay above them."""
+def _names_groups(upper: list[str], header: list[str]) -> bool:
+    """Tell whether a row names groups of the header's columns, and so must stay above them."""
     named = [column for column, cell in enumerate(upper) if cell]
     return len(named) > 1 and any(header[: named[0]])

@@ -1,4 +1,4 @@
-"""Plain text, including RFCs, and notes that open with a block of headers."""
+"""Reads plain text, including RFCs and notes that open with a block of headers."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from wikiagent.formats import outline, paper_text, rfc
 from wikiagent.formats.declared import declared_adr, declared_by_headers
 from wikiagent.formats.document import Document
-from wikiagent.formats.metadata import described
+from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, strip_markup
 
 _HEADER = re.compile(r":?([A-Za-z][\w-]{0,30}):(?:[ \t]+(.*))?")
@@ -27,7 +27,7 @@ def read(data: bytes, name: str) -> Document:
         title = parts[0].title
         # reST puts a document's fields under its title.
         fields |= dict(re.findall(r"(?m)^:(\w+): +(.+)", parts[0].text[:2000]))
-    document = described(text, fields)
+    document = document_with_fields(text, fields)
     declared = declared_by_headers(fields)
     if declared and document.title:
         document = replace(document, title=f"{declared.series} {declared.number}: {document.title}")
@@ -45,7 +45,7 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _headers(lines: list[str]) -> tuple[dict[str, str], int]:
-    """An opening block of `Name: value` lines, and the number of the line after it."""
+    """Return an opening block of `Name: value` lines, and the number of the line after it."""
     fields: dict[str, str] = {}
     key = ""
     count = 0

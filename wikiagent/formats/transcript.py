@@ -1,4 +1,4 @@
-"""Timed speech as paragraphs, each with its time and speaker."""
+"""Joins timed speech into paragraphs, each with its time and speaker."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Excel workbooks: each visible sheet as a table. A formula gives its last computed value."""
+"""Reads Excel workbooks, each visible sheet as a table. A formula gives its last value."""
 
 import datetime
 import io
@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from wikiagent.errors import missing_extra
-from wikiagent.formats.archive import office_document, opened
+from wikiagent.formats.archive import office_document, open_archive
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_TEXT, check_size
 from wikiagent.formats.table import markdown_table
@@ -20,7 +20,7 @@ def read(data: bytes, name: str) -> Document:
         import openpyxl
     except ImportError:
         raise missing_extra("office", "reading a workbook") from None
-    with opened(data) as archive, warnings.catch_warnings():
+    with open_archive(data) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions that hold no text
         sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
         hidden = [sheet.title for sheet in sheets if sheet.sheet_state != "visible"]
@@ -40,13 +40,13 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # many programs state them wrongly
     size = 0
     for cells in sheet.iter_rows():
-        row = ["" if cell.value is None else _shown(cell) for cell in cells]
+        row = ["" if cell.value is None else _cell_text(cell) for cell in cells]
         size += len(row) + sum(map(len, row))
         check_size(size, MAX_TEXT)
         yield row
 
 
-def _shown(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, bool):
         return str(value).upper()

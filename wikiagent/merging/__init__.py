@@ -25,15 +25,18 @@ _ONLY_ADDED = re.compile(r"\s*|#{1,6} .*|.*<!-- from:[\w.]+ -->\s*")
 
 
 def merge(base: str, ours: str, theirs: str) -> MergedText:
-    """`base` is empty if both sides made the page. The result has the line ends of `ours`."""
+    """Merge two versions of a page, with the line ends of `ours`.
+
+    `base` is their common ancestor, and is empty if both sides made the page.
+    """
     newline = frontmatter.newline_of(ours)
-    heads, bodies = zip(*(_parts(text) for text in (base, ours, theirs)), strict=True)
+    heads, bodies = zip(*(_head_and_body(text) for text in (base, ours, theirs)), strict=True)
     old, mine, other = bodies
     head = merge_properties(*heads)
-    body = merge_lines(*_one_generated_text(old, mine, other))
+    body = merge_lines(*_keep_our_generated_blocks(old, mine, other))
     text = head.text + body.text
     if not heads[0] and head.clean:
-        text += _spare_summary(heads[2], text)
+        text += _their_summary_line(heads[2], text)
     return MergedText(text.replace("\n", newline), head.clean and body.clean)
 
 
@@ -41,8 +44,11 @@ def has_conflict(text: str) -> bool:
     return "<<<<<<<" in text and bool(_CONFLICT.search(text.replace("\r\n", "\n")))
 
 
-def mended(view: View, path: str) -> str | None:
-    """A file that git left with conflict markers, merged. None if it has none, or a true clash."""
+def resolve_markers(view: View, path: str) -> str | None:
+    """Return the merged text of a file that git left with conflict markers.
+
+    Return None if it has none, or if the two sides truly conflict.
+    """
     text = view.whole.text(path) or ""
     if not has_conflict(text):
         return None
@@ -57,15 +63,15 @@ def mended(view: View, path: str) -> str | None:
     return merged.text.replace("\n", newline) if merged.clean else None
 
 
-def _parts(text: str) -> tuple[str, str]:
+def _head_and_body(text: str) -> tuple[str, str]:
     text = text.replace("\r\n", "\n")
     text += "\n" if text and not text.endswith("\n") else ""
     start = found[2] if (found := frontmatter.bounds(text)) else 0
     return text[:start], text[start:]
 
 
-def _one_generated_text(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
-    """Where both sides rewrote a generated block, ours stands until it is generated again."""
+def _keep_our_generated_blocks(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
+    """Return the three texts with our version of each generated block that both sides rewrote."""
     for name in dict.fromkeys(_GENERATED.findall(ours)):
         old, mine, other = (generated_span(text, name) for text in (base, ours, theirs))
         if not (mine and other):
@@ -78,8 +84,8 @@ def _one_generated_text(base: str, ours: str, theirs: str) -> tuple[str, str, st
     return base, ours, theirs
 
 
-def _spare_summary(their_head: str, merged: str) -> str:
-    """A page has one summary, so the other author's becomes a line, unless it is there."""
+def _their_summary_line(their_head: str, merged: str) -> str:
+    """Return the other author's summary as a line of the body, unless the page says it already."""
     data = frontmatter.read(their_head).data
     summary = next((data[key] for key in SUMMARIES[:-1] if isinstance(data.get(key), str)), "")
     words = set(re.findall(r"\w+", unescape(merged)))
@@ -89,7 +95,7 @@ def _spare_summary(their_head: str, merged: str) -> str:
 
 
 def _base_in_git(view: View, path: str) -> str | None:
-    """While the merge is open, git still has the common ancestor."""
+    """Return the common ancestor, which git has for as long as the merge is open."""
     git = Git(view.vault.root)
     with suppress(WikiError):
         if git.blob(":2", path) is not None:
@@ -98,7 +104,11 @@ def _base_in_git(view: View, path: str) -> str | None:
 
 
 def _base_in_markers(text: str) -> str | None:
-    """Markers that show no base cannot tell an edit from an addition, unless it is evident."""
+    """Rebuild the common ancestor from conflict markers, or return None.
+
+    Markers that show no base cannot tell an edit from an addition, so they count only in
+    frontmatter, in generated blocks, or around lines that are evidently added.
+    """
     body_start = found[2] if (found := frontmatter.bounds(text)) else 0
     blocks = [generated_span(text, name) for name in _GENERATED.findall(text)]
     for conflict in _CONFLICT.finditer(text):
@@ -110,6 +120,6 @@ def _base_in_markers(text: str) -> str | None:
             or all(map(_ONLY_ADDED.fullmatch, lines))
         ):
             return None
-    head, body = _parts(_CONFLICT.sub(lambda conflict: conflict["base"] or "", text))
+    head, body = _head_and_body(_CONFLICT.sub(lambda conflict: conflict["base"] or "", text))
     # Taking lines out may have left half a list. Then no property counts as agreed.
     return body if frontmatter.read(head).error else head + body

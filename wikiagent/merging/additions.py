@@ -23,28 +23,30 @@ class _Section:
     parts: list["_Section"] = field(default_factory=list)
 
 
-def joined(ours: list[str], theirs: list[str]) -> list[str]:
-    """Sections of one name in one place are joined, and what both sides say is kept once."""
+def join_additions(ours: list[str], theirs: list[str]) -> list[str]:
+    """Return both sides' lines, joining sections of one name and keeping shared blocks once."""
     whole = _outline(ours)
-    _absorb(whole, _outline(theirs))
+    _merge_into(whole, _outline(theirs))
     if not (blocks := list(_blocks(whole))):
         return ours
     opener = ours if blocks[0][0] == next(filter(str.strip, ours), None) else theirs
-    lines = [""] * (opener[0].strip() == "")
+    lines = [] if opener[0].strip() else [""]
     for above, block in zip([None, *blocks], blocks, strict=False):
         if above and not (_ITEM.match(above[0]) and _is_item(block)):
             lines.append("")
         lines += block
-    return lines + [""] * any(side[-1].strip() == "" for side in (ours, theirs) if side)
+    if any(not side[-1].strip() for side in (ours, theirs) if side):
+        lines.append("")
+    return lines
 
 
-def _absorb(ours: _Section, theirs: _Section) -> None:
+def _merge_into(ours: _Section, theirs: _Section) -> None:
     ours.blocks = _union(ours.blocks, theirs.blocks)
     unmatched = list(ours.parts)
     for part in theirs.parts:
         if same := next((p for p in unmatched if p.heading == part.heading), None):
             unmatched = [p for p in unmatched if p is not same]
-            _absorb(same, part)
+            _merge_into(same, part)
         else:
             ours.parts.append(part)
     # After a higher heading, a lower one would become a part of it.
@@ -52,7 +54,10 @@ def _absorb(ours: _Section, theirs: _Section) -> None:
 
 
 def _union(ours: list[Block], theirs: list[Block]) -> list[Block]:
-    """An item belongs to the paragraph or table head above it, and repeats only one under that."""
+    """Return our blocks, and those of theirs that we lack.
+
+    An item belongs to the paragraph or table head above it, and counts as a repeat only there.
+    """
     blocks = list(ours)
     start: int | None = 0  # where the items begin, if what leads them is ours too
     for block in theirs:
@@ -106,12 +111,12 @@ def _outline(lines: list[str]) -> _Section:
             elif apart or (_ITEM.match(line) and not _TABLE_RULE.fullmatch(line)):
                 blocks.append([])
             blocks[-1].append(line)
-            closing, apart = _awaited(line), False
+            closing, apart = _closing_mark(line), False
     return around[0]
 
 
-def _awaited(line: str) -> str:
-    """What ends the code, math or comment that this line leaves open."""
+def _closing_mark(line: str) -> str:
+    """Return what ends the code, math or comment that this line leaves open, or ""."""
     if fence := fence_after(line):
         return fence
     line = _CODE.sub("", line)

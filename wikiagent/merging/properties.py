@@ -1,11 +1,11 @@
-"""A three-way merge of frontmatter, property by property."""
+"""Merges frontmatter three ways, property by property."""
 
 from typing import Any, NamedTuple
 
 from wikiagent.claims.page import MIRRORS
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
-from wikiagent.merging.lines import MergedText, clash, merge_lines, split
+from wikiagent.merging.lines import MergedText, conflict_lines, merge_lines, split
 from wikiagent.vault.settings import SYNONYMS
 
 SUMMARIES = ("summary", *SYNONYMS["summary"], "summary_from")
@@ -21,7 +21,7 @@ class _Block(NamedTuple):
 
 
 def merge_properties(base: str, ours: str, theirs: str) -> MergedText:
-    """Each text is a whole `---` block, or empty."""
+    """Merge two versions of frontmatter. Each text is a whole `---` block, or empty."""
     old, mine, other = map(_block, (base, ours, theirs))
     if not (old and mine and other) or ours == theirs or base in (ours, theirs):
         return merge_lines(base, ours, theirs)
@@ -30,16 +30,16 @@ def merge_properties(base: str, ours: str, theirs: str) -> MergedText:
         was, a, b = (block.lines.get(key, []) for block in (old, mine, other))
         if a == b or was in (a, b):
             out += b if was == a else a
-        elif (lines := _reconciled(key, old, mine, other)) is not None:
+        elif (lines := _merge_property(key, old, mine, other)) is not None:
             out += lines
         else:
-            out += clash(was, a, b)
+            out += conflict_lines(was, a, b)
             clean = False
     return MergedText("\n".join(["---", *out, "---\n"]), clean)
 
 
 def _block(text: str) -> _Block | None:
-    """None unless each property starts a line of its own."""
+    """Split frontmatter by property. Return None unless each starts a line of its own."""
     front, lines = frontmatter.read(text), split(text)
     starts = [1, *(line - 1 for line in front.lines.values()), len(lines) - 1]
     chunks = {key: lines[starts[n] : starts[n + 1]] for n, key in enumerate(["", *front.lines])}
@@ -48,8 +48,8 @@ def _block(text: str) -> _Block | None:
     return _Block(front.data, chunks)
 
 
-def _reconciled(key: str, old: _Block, mine: _Block, other: _Block) -> list[str] | None:
-    """The lines of a property that both sides changed, or None if they disagree."""
+def _merge_property(key: str, old: _Block, mine: _Block, other: _Block) -> list[str] | None:
+    """Return the lines of a property that both sides changed, or None if they disagree."""
     was, a, b = (block.data.get(key) for block in (old, mine, other))
     ours, theirs = mine.lines.get(key, []), other.lines.get(key, [])
     if not key:
@@ -57,7 +57,7 @@ def _reconciled(key: str, old: _Block, mine: _Block, other: _Block) -> list[str]
     if a == b or was in (a, b):
         return theirs if was == a else ours
     if key in _LISTS or isinstance(a, list) or isinstance(b, list):
-        return _joined(key, was, a, b, ours or theirs)
+        return _merge_lists(key, was, a, b, ours or theirs)
     if key in (*_LATEST, *_EARLIEST) and isinstance(a, str) and isinstance(b, str):
         return ours if (a > b) == (key in _LATEST) else theirs
     if key in MIRRORS and "seal" in mine.data:
@@ -70,11 +70,9 @@ def _reconciled(key: str, old: _Block, mine: _Block, other: _Block) -> list[str]
     return None
 
 
-def _joined(key: str, was: Any, ours: Any, theirs: Any, lines: list[str]) -> list[str] | None:
-    """What either side added is in, and what either removed is out."""
-    lists = [
-        value if isinstance(value, list) else [value] * bool(value) for value in (was, ours, theirs)
-    ]
+def _merge_lists(key: str, was: Any, ours: Any, theirs: Any, lines: list[str]) -> list[str] | None:
+    """Return the lines of a list with what either side added, and without what either removed."""
+    lists = [_as_list(value) for value in (was, ours, theirs)]
     if not all(isinstance(item, str) for items in lists for item in items):
         return None
     old, mine, other = lists
@@ -83,3 +81,9 @@ def _joined(key: str, was: Any, ours: Any, theirs: Any, lines: list[str]) -> lis
         return split(frontmatter.patch("\n".join(["---", *lines, "---\n"]), {key: kept}))[1:-1]
     except WikiError:
         return None
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return [value] if value else []

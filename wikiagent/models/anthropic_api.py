@@ -1,4 +1,4 @@
-"""Anthropic's Messages API. The SDK retries 429, 5xx and time-outs, and obeys `Retry-After`."""
+"""Asks Anthropic's Messages API. The SDK retries 429, 5xx and time-outs, obeying `Retry-After`."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""`claude -p`: the user's own Claude Code, and so their subscription, with every tool off."""
+"""Asks the user's own Claude Code (`claude -p`), on their subscription, with every tool off."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from wikiagent.models import failures
-from wikiagent.models.reply import ModelError, Reply, Usage, quoted
+from wikiagent.models.reply import ModelError, Reply, Usage, safe_excerpt
 from wikiagent.models.settings import ModelSettings
 from wikiagent.templates import template
 
@@ -41,7 +41,7 @@ def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseMo
         error = failures.by_status(model, status, text)
         error.usage = usage
         raise error
-    said = quoted(text or result.get("errors") or result.get("subtype"))
+    said = safe_excerpt(text or result.get("errors") or result.get("subtype"))
     raise ModelError(
         "model-unavailable", f"{model.label} failed ({said}). Check that `claude` works.", usage
     )
@@ -98,6 +98,6 @@ def _run(model: ModelSettings, system: str, prompt: str, schema: type[BaseModel]
     # With `verbose` in the user's settings, every message is printed and the result is the last.
     result = result[-1] if isinstance(result, list) and result else result
     if not isinstance(result, dict):
-        said = quoted((done.stderr or done.stdout).decode(errors="replace")) or "no output"
+        said = safe_excerpt((done.stderr or done.stdout).decode(errors="replace")) or "no output"
         raise failures.unavailable(model, f"failed ({said}). Run `claude update`")
     return result

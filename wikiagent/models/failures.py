@@ -1,8 +1,8 @@
-"""One wording for each failure, whichever back end met it."""
+"""Builds the error for each way a request can fail, worded alike for every back end."""
 
 import re
 
-from wikiagent.models.reply import NOTHING, ModelError, Unusable, Usage, quoted
+from wikiagent.models.reply import NO_USAGE, ModelError, UnusableReply, Usage, safe_excerpt
 from wikiagent.models.settings import ModelSettings
 from wikiagent.templates import template
 
@@ -30,43 +30,45 @@ def timed_out(model: ModelSettings) -> ModelError:
     )
 
 
-def too_long(model: ModelSettings, detail: object, usage: Usage = NOTHING) -> ModelError:
+def too_long(model: ModelSettings, detail: object, usage: Usage = NO_USAGE) -> ModelError:
     return ModelError(
         "model-context",
-        f"The prompt is too long for {model.label} ({quoted(detail)}). "
+        f"The prompt is too long for {model.label} ({safe_excerpt(detail)}). "
         f"Set its `room` below {model.room}, or give the server a larger context.",
         usage,
     )
 
 
 def refused(model: ModelSettings, usage: Usage, reason: str = "") -> ModelError:
-    reason = f" ({quoted(reason)})" if reason else ""
+    reason = f" ({safe_excerpt(reason)})" if reason else ""
     return ModelError(
         "model-refused", f"{model.label} refused to answer{reason}. Try another model.", usage
     )
 
 
-def truncated(model: ModelSettings, usage: Usage) -> Unusable:
+def truncated(model: ModelSettings, usage: Usage) -> UnusableReply:
     message = (
         f"The reply of {model.label} was cut off at its limit. "
         "Raise its `max_tokens`, or lower its `room` so that it reads less at a time."
     )
-    return Unusable("model-truncated", message, usage, "", [template("models/cut-off.md").strip()])
+    return UnusableReply(
+        "model-truncated", message, usage, "", [template("models/cut-off.md").strip()]
+    )
 
 
-def invalid(model: ModelSettings, usage: Usage, text: str, faults: list[str]) -> Unusable:
+def invalid(model: ModelSettings, usage: Usage, text: str, faults: list[str]) -> UnusableReply:
     more = f"; and {len(faults) - 3} more" if faults[3:] else ""
-    listed = "; ".join(map(quoted, faults[:3])) + more
+    listed = "; ".join(map(safe_excerpt, faults[:3])) + more
     message = f"The reply of {model.label} did not pass the check: {listed}. Try a stronger model."
-    return Unusable("model-invalid", message, usage, text, faults)
+    return UnusableReply("model-invalid", message, usage, text, faults)
 
 
 def by_status(model: ModelSettings, status: int, body: object) -> ModelError:
-    """An HTTP error that is left after the client's own retries."""
+    """Return the error for an HTTP status that is left after the client's own retries."""
     detail = body
     for key in ("error", "message"):
         detail = detail.get(key, detail) if isinstance(detail, dict) else detail
-    said = f"HTTP {status}: {quoted(detail)}" if detail else f"HTTP {status}"
+    said = f"HTTP {status}: {safe_excerpt(detail)}" if detail else f"HTTP {status}"
     if status == 402 or _NO_CREDIT.search(str(body)):
         return unavailable(model, f"has no credit left ({said}). Check the account's billing")
     if status in (401, 403):

@@ -1,4 +1,4 @@
-"""One way to ask, whichever back end answers."""
+"""Asks a model for a checked value, in the same way for every back end."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from wikiagent.models import failures
-from wikiagent.models.reply import ModelError, Reply, Unusable
+from wikiagent.models.reply import ModelError, Reply, UnusableReply
 from wikiagent.models.settings import BACKENDS, ModelSettings, model_settings
 from wikiagent.templates import template
 
@@ -17,7 +17,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def open_model(spec: str) -> "Model":
-    """The model that `spec` names. Its package, key or command is checked; nothing is sent."""
+    """Return the model that `spec` names. Its package, key or command is checked, offline."""
     settings = model_settings(spec)
     import_module(f"wikiagent.models.{BACKENDS[settings.backend].module}").check(settings)
     return Model(settings)
@@ -43,13 +43,13 @@ class Model:
         schema: type[Shape],
         check: Callable[[Shape], Sequence[str]] = lambda _: (),
     ) -> Reply[Shape]:
-        """A value in which `check` finds no fault, or a `ModelError`.
+        """Return a value in which `check` finds no fault, or raise a `ModelError`.
 
         A reply that is cut off, malformed or faulty gets one round of repair.
         """
         try:
-            return self._once(system, prompt, schema, check)
-        except Unusable as error:
+            return self._ask_once(system, prompt, schema, check)
+        except UnusableReply as error:
             first = error
         # The reply had its own space in the context, so it may take the prompt a little over.
         fits = len(system) + len(prompt) + len(first.text) <= self.room * 1.2
@@ -60,12 +60,12 @@ class Model:
             faults="\n".join(f"- {fault[:500]}" for fault in first.faults[:50]),
         )
         try:
-            second = self._once(system, repair, schema, check)
+            second = self._ask_once(system, repair, schema, check)
         except ModelError as error:
             raise ModelError(error.code, error.message, first.usage + error.usage) from None
         return Reply(second.value, first.usage + second.usage)
 
-    def _once(
+    def _ask_once(
         self, system: str, prompt: str, schema: type[Shape], check: Callable[[Shape], Sequence[str]]
     ) -> Reply[Shape]:
         backend = import_module(f"wikiagent.models.{BACKENDS[self.settings.backend].module}")

@@ -1,4 +1,4 @@
-"""Any server of OpenAI's chat API. The SDK retries 429, 5xx and time-outs."""
+"""Asks any server of OpenAI's chat API. The SDK retries 429, 5xx and time-outs."""
 
 import os
 import re
@@ -27,7 +27,7 @@ def check(model: ModelSettings) -> None:
 def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseModel]) -> Reply[str]:
     import openai
 
-    strict = _loosened(openai.pydantic_function_tool(schema)["function"]["parameters"])
+    strict = _without_large_bounds(openai.pydantic_function_tool(schema)["function"]["parameters"])
     official = _url(model) == _OPENAI
     with openai.OpenAI(
         # Given no key, the SDK would look for the user's own and send it to any `url`.
@@ -74,14 +74,17 @@ def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseMo
     return Reply(str(choice.message.content or ""), usage)
 
 
-def _loosened(schema: Any) -> Any:
-    """llama.cpp drops a whole schema for one large bound. The reply is still held to it."""
+def _without_large_bounds(schema: Any) -> Any:
+    """Return the schema without its large length limits.
+
+    llama.cpp drops a whole schema for one of them. The reply is still checked against them.
+    """
     if isinstance(schema, list):
-        return [_loosened(item) for item in schema]
+        return [_without_large_bounds(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     return {
-        key: _loosened(value)
+        key: _without_large_bounds(value)
         for key, value in schema.items()
         if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > 1000)
     }

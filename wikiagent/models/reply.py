@@ -1,4 +1,4 @@
-"""What comes back from a model, and the ways in which that fails."""
+"""A model's reply, its cost in tokens, and the errors that a request can raise."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -21,7 +21,7 @@ class Usage:
         )
 
 
-NOTHING = Usage()
+NO_USAGE = Usage()
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Reply(Generic[T]):
 class ModelError(WikiError):
     """A request gave nothing usable. `usage` is what it cost all the same."""
 
-    def __init__(self, code: str, message: str, usage: Usage = NOTHING) -> None:
+    def __init__(self, code: str, message: str, usage: Usage = NO_USAGE) -> None:
         super().__init__(code, message)
         self.usage = usage
 
@@ -43,7 +43,7 @@ class ModelError(WikiError):
         return self.code in ("model-unavailable", "model-rate-limit")
 
 
-class Unusable(ModelError):
+class UnusableReply(ModelError):
     """A reply that the model may get right at a second try, once it is told the faults."""
 
     def __init__(self, code: str, message: str, usage: Usage, text: str, faults: list[str]) -> None:
@@ -52,6 +52,6 @@ class Unusable(ModelError):
         self.faults = faults
 
 
-def quoted(text: object) -> str:
-    """A server's or a model's own words, made safe to print."""
+def safe_excerpt(text: object) -> str:
+    """Return a server's or a model's words as one short line that is safe to print."""
     return one_line(printable(redact(str(text))), 300).rstrip(".")

@@ -1,4 +1,4 @@
-"""Which model a name means. Servers, commands and keys never come from a vault."""
+"""Finds the settings of a named model. Servers, commands and keys never come from a vault."""
 
 import os
 import re
@@ -51,7 +51,7 @@ class ModelSettings:
 
 
 def model_settings(spec: str) -> ModelSettings:
-    """`spec` is `BACKEND:NAME`, or the name of a table under `[models]` in the user's settings."""
+    """Return the settings for `BACKEND:NAME`, or for a table under the user's `[models]`."""
     named = user_settings().table("models")
     table = named.table(spec).only("model", "url", "key_env", "command", *_NUMBERS)
     meant = table.get("model", spec)

@@ -1,6 +1,6 @@
 """Finishes what a plain `git merge` left, where the two sides do not truly clash."""
 
-from wikiagent.merging import mended
+from wikiagent.merging import resolve_markers
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 
@@ -12,6 +12,6 @@ def finish_merges(draft: RepairDraft) -> None:
         return
     for path, content in run.contents.items():
         lines = content.marker_lines
-        if lines and (text := mended(run.view, path)) is not None:
+        if lines and (text := resolve_markers(run.view, path)) is not None:
             repairs = [Repair("merge-markers", path, line, "Joined both sides.") for line in lines]
             draft.write(path, text, repairs)
