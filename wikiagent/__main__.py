@@ -1,4 +1,4 @@
-"""The `wiki` program. What can be answered without loading the command line library is."""
+"""The `wiki` program. It answers `--version` and hooks itself, and hands the rest to `cli`."""
 
 import atexit
 import gc
@@ -22,7 +22,7 @@ def main() -> None:
     # Nearly all that a command allocates lives until it ends, so looking for garbage seldom pays.
     gc.set_threshold(200_000, 20, 20)
     codes: list[int] = []
-    atexit.register(_leave, codes)
+    atexit.register(_exit_at_once, codes)
     codes.append(_run(arguments))
     sys.exit(codes[0])
 
@@ -44,7 +44,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _likely_vault(arguments: list[str]) -> str:
-    """The usual answers of `locate` come without its imports. A wrong one only costs time."""
+    """Guess the vault without the imports of `locate`. A wrong guess only costs time."""
     options = dict(pairwise(arguments))
     if named := options.get("--vault") or os.environ.get("WIKI_VAULT"):
         return os.path.realpath(os.path.expanduser(named))
@@ -55,8 +55,8 @@ def _likely_vault(arguments: list[str]) -> str:
     return str(locate(None))
 
 
-def _leave(codes: list[int]) -> None:
-    """The last exit handler to run. The system frees memory sooner than the interpreter would."""
+def _exit_at_once(codes: list[int]) -> None:
+    """End the process, as the last exit handler. The system frees memory faster than Python."""
     for code in codes:
         try:
             sys.stdout.flush()

@@ -24,7 +24,7 @@ class Refused(WikiError):
 
 
 def missing_extra(extra: str, purpose: str) -> WikiError:
-    """The error for a feature whose optional packages are absent."""
+    """Return the error for a feature whose optional packages are absent."""
     import re
     import shlex
     import sys

@@ -18,7 +18,7 @@ USER = ""
 
 
 def load(file: str) -> dict[str, Any]:
-    """Empty if the file is missing or damaged."""
+    """Return a JSON file's object, or an empty one if the file is missing or damaged."""
     try:
         with open(file, "rb") as opened:
             value = json.loads(opened.read())
@@ -32,7 +32,7 @@ def store(file: str, value: dict[str, Any]) -> None:
 
 
 def replace(file: str, data: bytes) -> None:
-    """A reader sees the old bytes or the new. Only the user can read them."""
+    """Write a file that only the user can read. A reader sees the old bytes or the new."""
     os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
     staged = f"{file}.{os.urandom(4).hex()}.tmp"
     with open(staged, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
@@ -41,6 +41,7 @@ def replace(file: str, data: bytes) -> None:
 
 
 def listed(folder: str) -> list[str]:
+    """Return the sorted names in a folder, or none if it does not exist."""
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
@@ -48,7 +49,7 @@ def listed(folder: str) -> list[str]:
 
 
 def slug(name: str) -> str:
-    """A file name for any text. Names that differ, if only by case, get different ones."""
+    """Return a file name for any text. Names that differ, if only by case, get different ones."""
     words = "".join(c if c.isalnum() else " " for c in name.lower()).split()
     plain = "-".join(words)[-40:].strip("-")
     return plain if plain == name and plain else f"{plain or 'x'}-{checksum(name)}"
@@ -59,7 +60,7 @@ def checksum(text: str) -> str:
 
 
 def upwards(folder: str) -> list[str]:
-    """The folder, then each one above it."""
+    """Return the folder's real path, then each folder above it."""
     found = [os.path.realpath(folder)]
     while (parent := os.path.dirname(found[-1])) != found[-1]:
         found.append(parent)
@@ -67,7 +68,7 @@ def upwards(folder: str) -> list[str]:
 
 
 def within(path: str, folder: str) -> str | None:
-    """`path` relative to `folder`, with `/`, if it is inside. Both are real paths."""
+    """Return `path` relative to `folder`, with `/`, or None if it is outside. Both are real."""
     try:
         wanted = os.stat(folder)
     except OSError:
@@ -87,17 +88,17 @@ def named_or_nearest_vault(named: str | None, folder: str) -> str | None:
 
 
 def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
-    """The record of the nearest `wiki install --project`, or else of `wiki install`."""
+    """Return the record of the nearest `wiki install --project`, or else of `wiki install`."""
     return next((installs[place] for place in [*upwards(folder), USER] if place in installs), None)
 
 
 def hook_file(state: str, *parts: str) -> str:
-    """A path under a vault's state folder. The folder `hooks` exists once a hook may run."""
+    """Return a path in a vault's `hooks` state folder, which exists once a hook may run."""
     return os.path.join(state, "hooks", *parts)
 
 
 def places(settings: Any, memory: str) -> dict[str, Any]:
-    """What hooks need of `wiki.toml`."""
+    """Return the folders and switches of `wiki.toml` that hooks need."""
     return {**settings.layout._asdict(), "memory": memory, "matrix": bool(settings.access.values)}
 
 

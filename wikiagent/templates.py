@@ -14,7 +14,7 @@ def template_path(name: str) -> str:
 
 
 def template(name: str, /, **values: object) -> str:
-    """The text of `templates/NAME`, with each `{{key}}` filled in."""
+    """Return the text of `templates/NAME`, with each `{{key}}` filled in."""
     import re
 
     with open(template_path(name), encoding="utf-8") as file:

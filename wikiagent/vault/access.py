@@ -60,28 +60,33 @@ class Rights(NamedTuple):
     rules: tuple[_Rule, ...]
 
     def level(self, subject: Subject) -> Level:
-        """The highest level that a rule grants and no exclusion takes away."""
+        """Return the highest level that a rule grants and no exclusion takes away."""
         grants = [rule for rule in self.rules if not rule.excludes]
-        if owned := _owned(self.layout, subject.path):
+        if owned := _type_and_owner(self.layout, subject.path):
             type, folder = owned
             if folder == actor_folder(self.actor):
                 return Level.WRITE if grants else Level.NONE
             # No wildcard reaches what is another actor's own.
             subject = Subject(subject.path, type)
             grants = [rule for rule in grants if rule.field == "type"]
-        seen = _folded(subject)
-        barred = self._barred(seen)
+        seen = _fold_subject(subject)
+        barred = self._lowest_excluded(seen)
         granted = (rule.level for rule in grants if rule.level < barred and rule.matches(seen))
         return max(granted, default=Level.NONE)
 
     def unreadable(self, subjects: Iterable[Subject], owned: Container[str]) -> set[str]:
-        """The paths of those at `Level.NONE`. Files that match the same rules are judged once."""
+        """Return the paths at `Level.NONE`. Files that match the same rules are judged once."""
         by_path = [rule.pattern.fullmatch for rule in self.rules if rule.field == "path"]
         levels: dict[object, Level] = {}
         found = set()
         for subject in subjects:
             path = folded(subject.path)
-            alike = (subject[1:], *(bool(matches(path)) for matches in by_path))
+            alike = (
+                subject.type,
+                subject.scope,
+                subject.doubtful,
+                *(bool(matches(path)) for matches in by_path),
+            )
             key = subject if subject.path in owned else alike
             if key not in levels:
                 levels[key] = self.level(subject)
@@ -90,11 +95,18 @@ class Rights(NamedTuple):
         return found
 
     def ceiling(self, subject: Subject) -> Level:
-        """For a file that takes its rights from a page, unless an exclusion names it."""
-        return self.level(subject) if self._barred(_folded(subject)) <= Level.WRITE else Level.WRITE
+        """Return the highest level possible for a file that takes its rights from a page.
 
-    def _barred(self, seen: Subject) -> int:
-        """An exclusion holds for its own list, and for the higher ones."""
+        Only an exclusion that names the file itself lowers it.
+        """
+        return (
+            self.level(subject)
+            if self._lowest_excluded(_fold_subject(subject)) <= Level.WRITE
+            else Level.WRITE
+        )
+
+    def _lowest_excluded(self, seen: Subject) -> int:
+        """Return the lowest level that is excluded. That excludes the higher ones too."""
         levels = (rule.level for rule in self.rules if rule.excludes and rule.matches(seen))
         return min(levels, default=Level.WRITE + 1)
 
@@ -104,7 +116,7 @@ class Rights(NamedTuple):
 
     @property
     def unrestricted(self) -> bool:
-        """Only such an actor may change the settings, since they hold the matrix."""
+        """Whether the actor may write everywhere, as changing the settings requires."""
         return self.everywhere == Level.WRITE
 
     @property
@@ -116,7 +128,7 @@ class Rights(NamedTuple):
 
 
 def rights(settings: Settings, actor: str) -> Rights | None:
-    """None where there is no matrix, and so everyone may do everything."""
+    """Return an actor's rights, or None if there is no matrix and all may do everything."""
     if not settings.access.values:
         return None
     rows = {folded(row.actor): row.rules for row in matrix(settings)}
@@ -124,7 +136,10 @@ def rights(settings: Settings, actor: str) -> Rights | None:
 
 
 def matrix(settings: Settings) -> list[Rights]:
-    """Every row. A mistake in any of them denies everyone, as it may have been a prohibition."""
+    """Return every actor's rights.
+
+    A mistake in any row denies everyone, as it may have been a prohibition.
+    """
     access = settings.access
     try:
         rows = [Rights(a, settings.layout, _rules(access.table(a), settings)) for a in access]
@@ -140,35 +155,35 @@ def matrix(settings: Settings) -> list[Rights]:
 
 
 def actor_folder(actor: str) -> str:
-    """The name of the folder that holds an actor's handoffs, or its personal memory."""
+    """Return the name of the folder that holds an actor's handoffs, or its personal memory."""
     return legal_name(folded(actor), "slug")
 
 
 def memory_folder(layout: Layout) -> str:
-    """Holds one `actor_folder` for each actor, and stays out of git."""
+    """Return the folder of personal memory: an `actor_folder` for each actor, kept out of git."""
     return layout.under_pages("personal", "memory")
 
 
 def owner(layout: Layout, path: str) -> str | None:
-    """The `actor_folder` that this handoff or personal memory is in."""
-    owned = _owned(layout, path)
+    """Return the `actor_folder` that a handoff or personal memory is in, or None."""
+    owned = _type_and_owner(layout, path)
     return owned[1] if owned else None
 
 
-def _owned(layout: Layout, path: str) -> tuple[str, str] | None:
+def _type_and_owner(layout: Layout, path: str) -> tuple[str, str] | None:
     for type, folder in zip(_OWNED, (HANDOFFS, memory_folder(layout)), strict=True):
         if path.startswith(folder + "/") and "/" in path[len(folder) + 1 :]:
             return type, folded(path[len(folder) + 1 :].partition("/")[0])
     return None
 
 
-def _folded(subject: Subject) -> Subject:
+def _fold_subject(subject: Subject) -> Subject:
     path, type, scope, doubtful = subject
     # Wider than `scopes.identity` in case: a rule about Straße must go on covering STRASSE.
-    return Subject(folded(path), folded(type), folded(_tidy(scope)), doubtful)
+    return Subject(folded(path), folded(type), folded(_tidy_scope(scope)), doubtful)
 
 
-def _tidy(scope: str) -> str:
+def _tidy_scope(scope: str) -> str:
     return "/".join(filter(None, map(str.strip, scope.split("/")))) if scope else ""
 
 
@@ -188,16 +203,16 @@ def _rules(row: Table, settings: Settings) -> tuple[_Rule, ...]:
 
 
 def _selector(text: str, settings: Settings) -> tuple[str, str]:
-    """The field that a rule looks at, and the expression that it must match."""
+    """Return the field that a rule looks at, and the expression that it must match."""
     field, colon, value = (part.strip() for part in text.partition(":"))
     if colon and field == "type":
         if value not in map(folded, (*settings.types, *_IMPLICIT_TYPES)):
             raise ValueError("that type is unknown; declare it under [types]")
         return field, re.escape(value)
     if colon and field == "scope":
-        if not _tidy(value):
+        if not _tidy_scope(value):
             raise ValueError("it names no scope")
-        return field, _glob(_tidy(value)) + "(?:/.*)?"
+        return field, _glob(_tidy_scope(value)) + "(?:/.*)?"
     path = text.removeprefix("./").strip("/").removesuffix("/**")
     if colon or not path or "\\" in path or ".." in path.split("/"):
         raise ValueError("write a path such as wiki/hr/**, or type:NAME, or scope:PATH")

@@ -25,17 +25,17 @@ def digest_file(file: Path) -> str:
 
 
 def walk(root: Path) -> dict[str, int]:
-    """Each visible file's stamp."""
+    """Return the stamp of each visible file, by its path."""
     return listing.walk(str(root))
 
 
 def is_visible(path: str) -> bool:
-    """Obsidian, and so `walk`, sees nothing in or below a name that starts with a dot."""
+    """Tell whether Obsidian, and so `walk`, sees a path: no part of it starts with a dot."""
     return "/." not in f"/{path}"
 
 
 def readable(root: Path, path: str) -> os.stat_result:
-    """The file's status, once it is known that reading it is safe."""
+    """Return a file's status, or raise an error if reading it would not be safe."""
     file = f"{root}/{path}"
     status = os.lstat(file)
     if stat.S_ISLNK(status.st_mode):
@@ -53,7 +53,7 @@ def readable(root: Path, path: str) -> os.stat_result:
 
 
 def read(root: Path, path: str) -> bytes | None:
-    """The file's bytes, or None if there is no such file."""
+    """Return a file's bytes, or None if there is no such file."""
     try:
         readable(root, path)
         return (root / path).read_bytes()
@@ -64,7 +64,7 @@ def read(root: Path, path: str) -> bytes | None:
 
 
 def check_target(root: Path, path: str) -> None:
-    """Refuses a path through which a write could leave the vault."""
+    """Refuse a path through which a write could leave the vault."""
     parts = path.split("/")
     if (
         any(part in ("", ".", "..") or part.lower().rstrip(". ") == ".git" for part in parts)

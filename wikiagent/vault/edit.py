@@ -6,7 +6,7 @@ from wikiagent.errors import Refused
 
 
 class Edit(NamedTuple):
-    """None stands for no file."""
+    """A file's content before and after a transaction. None stands for no file."""
 
     before: bytes | None
     after: bytes | None

@@ -34,23 +34,23 @@ class Remainder(NamedTuple):
 
 
 def marker(root: Path) -> tuple[bytes | None, bytes | None, bytes | None]:
-    """Equal before and after a read only if no transaction began or ended during it."""
-    return _peek(root, HEAD), _peek(root, JOURNAL), _peek(root, HEAD)
+    """Return a value that changes whenever a transaction begins or ends."""
+    return _try_read(root, HEAD), _try_read(root, JOURNAL), _try_read(root, HEAD)
 
 
 def remainder(root: Path) -> Remainder:
-    """What is left of an unfinished transaction. Nothing, if its journal cannot be trusted."""
+    """Return what an unfinished transaction has yet to write. Empty if its journal is unsound."""
     nothing = Remainder({}, {})
     left = Remainder({}, {})
     begun = edited = False
     for step in steps(root):
         # The staged copy first: a live writer moves it onto the file.
-        staged = _peek(root, f"{STAGED}/{step.staged}") if step.after else None
-        current = _peek(root, step.path)
+        staged = _try_read(root, f"{STAGED}/{step.staged}") if step.after else None
+        current = _try_read(root, step.path)
         if step.append:
             if staged is None or disk.digest(staged) != step.after or staged in (current or b""):
                 return nothing  # The append comes last, so with it in place all is done.
-            left.files[step.path] = _appended(current or b"", staged)
+            left.files[step.path] = _complete_append(current or b"", staged)
         elif disk.digest(current) == step.after:
             begun = True
         elif disk.digest(current) != step.before:
@@ -69,14 +69,15 @@ def remainder(root: Path) -> Remainder:
     return left
 
 
-def _appended(current: bytes, addition: bytes) -> bytes:
-    """Completes an append, which a crash may have cut anywhere."""
+def _complete_append(current: bytes, addition: bytes) -> bytes:
+    """Return the content with its append completed. A crash may have cut that anywhere."""
     torn = next(n for n in range(len(addition), -1, -1) if current.endswith(addition[:n]))
     return current + addition[torn:] if addition[:torn].strip() else current + addition
 
 
 def steps(root: Path) -> list[Step]:
-    if (data := _peek(root, JOURNAL)) is None:
+    """Return the journal's steps, or none if it is absent or malformed."""
+    if (data := _try_read(root, JOURNAL)) is None:
         return []
     try:
         found = [Step(*row) for row in json.loads(data)]
@@ -89,7 +90,7 @@ def steps(root: Path) -> list[Step]:
     return found
 
 
-def _peek(root: Path, path: str) -> bytes | None:
+def _try_read(root: Path, path: str) -> bytes | None:
     try:
         return disk.read(root, path)
     except (OSError, WikiError):

@@ -36,7 +36,7 @@ class Layout(NamedTuple):
         return posixpath.join(self.pages, *parts).rstrip("/")
 
     def text_path(self, sha256: str) -> str:
-        """Where the text of one version of a source is kept."""
+        """Return the path that holds the text of one version of a source."""
         return f"{self.raw}/.text/{sha256}.txt"
 
     def kind(self, path: str) -> Kind:

@@ -10,7 +10,7 @@ from wikiagent.errors import WikiError
 def locate(named: str | os.PathLike[str] | None) -> Path:
     """Return the vault that is named, or else the one around here, or else the installed one."""
     if found := hook_state.named_or_nearest_vault(os.fspath(named or ""), os.curdir):
-        return _existing(found)
+        return _require_folder(found)
 
     from wikiagent.vault.user import installs_file
 
@@ -22,7 +22,7 @@ def locate(named: str | os.PathLike[str] | None) -> Path:
                 f"The installed vault {install['vault']} is not there. If it has moved, "
                 "run `wiki install --vault DIR` with its new place.",
             )
-        return _existing(install["vault"])
+        return _require_folder(install["vault"])
     # Reading needs no `wiki init`, but a home folder is too big to be taken for a vault.
     if here not in (Path.home(), here.parent) and _holds_notes(here):
         return here
@@ -41,7 +41,7 @@ def _holds_notes(folder: Path) -> bool:
     return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
-def _existing(folder: str) -> Path:
+def _require_folder(folder: str) -> Path:
     root = Path(os.path.realpath(folder))
     if not root.is_dir():
         raise WikiError(

@@ -44,7 +44,7 @@ class LogFault(NamedTuple):
     message: str
 
 
-class _Sealed(NamedTuple):
+class _SealedLine(NamedTuple):
     line: int
     heading: str
     heading_line: int
@@ -63,10 +63,10 @@ def new_entry(
     detail: str,
     facts: Mapping[str, Any],
 ) -> str:
-    """The text to append to `log`. `detail` is Markdown; `title` is any text."""
+    """Return the text to append to `log`. `detail` is Markdown; `title` is any text."""
     heading = f"## [{time:%Y-%m-%d %H:%M}] {verb} | {inline(title)}".rstrip()
     detail = " ".join(detail.split())
-    seal = {"op": op, "actor": actor, **facts, "head": _sum(heading, 6), "parents": _tips(log)}
+    seal = {"op": op, "actor": actor, **facts, "head": _checksum(heading, 6), "parents": _tips(log)}
     seal["hash"] = _hash(heading, detail, seal)
     gap = "\n" if log.endswith("\n") else "\n\n"
     text = f"{gap}{heading}\n{_line(detail, seal)}\n"
@@ -74,9 +74,9 @@ def new_entry(
 
 
 def entries(log: str) -> list[LogEntry]:
-    """Every entry, oldest first. Merged and hand-kept logs are often out of order."""
+    """Return every entry, oldest first. Merged and hand-kept logs are often out of order."""
     found, claimed = [], set()
-    for sealed in _sealed(log):
+    for sealed in _sealed_lines(log):
         if match := _HEADING.fullmatch(sealed.heading):
             claimed.add(sealed.heading_line)
             seal = sealed.seal
@@ -93,8 +93,8 @@ def entries(log: str) -> list[LogEntry]:
 
 
 def verify(log: str) -> list[LogFault]:
-    """Entries that were edited, or whose parent was removed."""
-    sealed = list(_sealed(log))
+    """Return a fault for each entry that was edited or damaged, or whose parent was removed."""
+    sealed = list(_sealed_lines(log))
     hashes = {s.seal["hash"] for s in sealed}
     sound = {s.line for s in sealed if s.seal["hash"] == _hash(s.heading, s.detail, s.seal)}
     purged = {op for s in sealed if s.line in sound for op in s.seal.get("purges", ())}
@@ -114,10 +114,10 @@ def verify(log: str) -> list[LogFault]:
 
 
 def lost_last_entry(root: Path, log: str) -> str | None:
-    """The last operation here, if its entry is gone while what it wrote is still there.
+    """Return the last operation's id, if its entry is gone but what it wrote is still there.
 
-    No hash can show that the end was cut off. The second condition tells that from a
-    checkout of an older commit.
+    No hash can show that the end was cut off. The second condition tells that from a checkout of an
+    older commit.
     """
     try:
         op, path, sha = json.loads(disk.read(root, journal.HEAD) or b"")
@@ -130,13 +130,16 @@ def lost_last_entry(root: Path, log: str) -> str | None:
 
 
 def redact(log: str, ops: Collection[str]) -> str:
-    """Blanks the words of these entries. The entry that does so lists them under `purges`."""
+    """Return the log with these entries' words blanked.
+
+    The purge's own entry must list them under `purges`, or `verify` reports them as edited.
+    """
     lines = log.split("\n")
-    for s in _sealed(log):
+    for s in _sealed_lines(log):
         if s.seal["op"] in ops and (match := _HEADING.fullmatch(s.heading)):
             end = "\r" if lines[s.line - 1].endswith("\r") else ""
             heading = f"## [{match[1]}] {match[2]} | (purged)"
-            seal = {k: s.seal[k] for k in _OWN_KEYS} | {"head": _sum(heading, 6)}
+            seal = {k: s.seal[k] for k in _OWN_KEYS} | {"head": _checksum(heading, 6)}
             lines[s.heading_line - 1] = heading + end
             lines[s.line - 1] = _line("", seal) + end
     return "\n".join(lines)
@@ -145,31 +148,31 @@ def redact(log: str, ops: Collection[str]) -> str:
 _OWN_KEYS = ("op", "actor", "head", "parents", "hash")
 
 
-def _sealed(log: str) -> Iterator[_Sealed]:
+def _sealed_lines(log: str) -> Iterator[_SealedLine]:
     headings: dict[str, tuple[str, int]] = {}
     nearest = ("", 1)
     for number, line in enumerate(log.split("\n"), 1):
         if line.startswith("## ["):
             nearest = (line.rstrip(), number)
-            headings[_sum(nearest[0], 6)] = nearest
+            headings[_checksum(nearest[0], 6)] = nearest
         elif "<!-- wiki {" in line:
             match = _TRAILER.fullmatch(line.rstrip())
-            if match and (seal := _seal(match[2])):
-                yield _Sealed(number, *headings.get(seal["head"], nearest), match[1], seal)
+            if match and (seal := _parse_seal(match[2])):
+                yield _SealedLine(number, *headings.get(seal["head"], nearest), match[1], seal)
 
 
-def _seal(text: str) -> dict[str, Any] | None:
+def _parse_seal(text: str) -> dict[str, Any] | None:
     try:
         seal: dict[str, Any] = json.loads(text)
-        lists = [seal["parents"], seal.get("purges", [])]
-        words = [seal["op"], seal["actor"], seal["head"], seal["hash"], *lists[0], *lists[1]]
+        words = [seal["op"], seal["actor"], seal["head"], seal["hash"]]
+        words += [*seal["parents"], *seal.get("purges", [])]
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
     return seal if all(isinstance(word, str) for word in words) else None
 
 
 def _tips(log: str) -> list[str]:
-    """The recent entries that nothing follows yet: one, or after a merge one per branch."""
+    """Return the recent hashes that no entry follows: one, or after a merge one per branch."""
     recent = log[max(0, log.rfind("<!-- wiki {") - _RECENT_CHARS) :]
     pairs = re.findall(r'"parents":\[([^\]]*)\],"hash":"(\w+)"\} -->', recent)
     parents = set(re.findall(r"\w+", " ".join(named for named, _ in pairs)))
@@ -184,8 +187,8 @@ def _line(detail: str, seal: Mapping[str, Any]) -> str:
 
 def _hash(heading: str, detail: str, seal: Mapping[str, Any]) -> str:
     fields = {key: value for key, value in seal.items() if key != "hash"}
-    return _sum(json.dumps([heading, detail, fields], sort_keys=True), 12)
+    return _checksum(json.dumps([heading, detail, fields], sort_keys=True), 12)
 
 
-def _sum(text: str, length: int) -> str:
+def _checksum(text: str, length: int) -> str:
     return sha256(text.encode()).hexdigest()[:length]

@@ -1,4 +1,4 @@
-"""`wiki.toml`, checked and with its defaults filled in."""
+"""Reads and checks `wiki.toml`, and fills in its defaults."""
 
 import posixpath
 import re
@@ -64,7 +64,7 @@ class Settings(NamedTuple):
         return self.properties.get(ours, ours)
 
     def property_in(self, meta: Mapping[str, Any], ours: str) -> str:
-        """The key under which a page holds one of our properties, or would be given it."""
+        """Return the key under which a page holds one of our properties, or would be given it."""
         written = self.property_name(ours)
         for key in (written, ours, *SYNONYMS.get(ours, ())):
             if meta.get(key):
@@ -81,7 +81,7 @@ class Settings(NamedTuple):
         return self.layout.under_pages(self.types[type])
 
     def type_at(self, path: str) -> str:
-        """The type whose folder holds `path`, or nothing."""
+        """Return the type whose folder holds `path`, or ""."""
         inner = path.removeprefix(self.layout.pages + "/")
         holders = [t for t, folder in self.types.items() if inner.startswith(folder + "/")]
         return max(holders, key=lambda type: len(self.types[type]), default="")
@@ -117,7 +117,7 @@ def parse_settings(top: Table, root: Path) -> Settings:
         languages=languages,
         layout=_layout(top.table("layout"), root),
         naming=naming,
-        types=TYPES | {type: _inside(types, type, "") for type in types},
+        types=TYPES | {type: _vault_path(types, type, "") for type in types},
         type_names=_words(top.table("type_names")),
         prefixes=_words(top.table("prefixes")),
         properties=_words(top.table("properties").only(*SYNONYMS)),
@@ -132,21 +132,21 @@ def parse_settings(top: Table, root: Path) -> Settings:
 
 def _layout(table: Table, root: Path) -> Layout:
     table.only("pages", "raw", "index", "log", "current", "review")
-    pages = _inside(table, "pages", "wiki" if (root / "wiki").is_dir() else "")
-    raw = _inside(table, "raw", "raw")
+    pages = _vault_path(table, "pages", "wiki" if (root / "wiki").is_dir() else "")
+    raw = _vault_path(table, "raw", "raw")
     if not raw or (pages + "/").startswith(raw + "/"):
         raise table.fault("raw", "must be a folder that does not hold the pages")
     files: list[str] = []
     for key in ("index", "log", "current", "review"):
-        path = _inside(table, key, posixpath.join(pages, f"{key}.md"))
+        path = _vault_path(table, key, posixpath.join(pages, f"{key}.md"))
         if not path.endswith(".md") or path in files or path.startswith(raw + "/"):
             raise table.fault(key, "must be a .md file of its own, outside the raw folder")
         files.append(path)
     return Layout(pages, raw, *files)
 
 
-def _inside(table: Table, key: str, default: str) -> str:
-    """A path setting. A vault may be a stranger's clone, so none may point out of it."""
+def _vault_path(table: Table, key: str, default: str) -> str:
+    """Return a path setting, refusing one that leaves the vault: it may be a stranger's clone."""
     path = posixpath.normpath(table.get(key, default).replace("\\", "/") or ".")
     if path == ".":
         return ""

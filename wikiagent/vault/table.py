@@ -14,6 +14,8 @@ _KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false"}
 
 
 class Table:
+    """One table of a settings file, with typed access to its values."""
+
     def __init__(self, values: dict[str, Any], file: Path, prefix: str = "") -> None:
         self.values = values
         self._file = file
@@ -21,9 +23,9 @@ class Table:
 
     @classmethod
     def read(cls, file: Path) -> Table:
-        """The file's top table, empty if there is no such file."""
+        """Return the file's top table, empty if there is no such file."""
         try:
-            return cls(_parsed(decode(file.read_bytes())), file)
+            return cls(_parse_toml(decode(file.read_bytes())), file)
         except (FileNotFoundError, NotADirectoryError):
             return cls({}, file)
         except OSError as error:
@@ -41,7 +43,7 @@ class Table:
         return WikiError("bad-settings", f"{self._file}: {self._prefix}{key} {problem}.")
 
     def only(self, *known: str) -> Table:
-        """Refuses other keys: a misspelt `[access]` must not quietly open the vault."""
+        """Refuse any key but these, so that a misspelt `[access]` cannot open the vault."""
         for key in self.values.keys() - known:
             raise self.fault(key, f"is not a setting; the settings here are {', '.join(known)}")
         return self
@@ -65,7 +67,7 @@ class Table:
         return Table(value, self._file, f"{self._prefix}{key}.")
 
 
-def _parsed(text: str) -> dict[str, Any]:
+def _parse_toml(text: str) -> dict[str, Any]:
     import tomllib
 
     return tomllib.loads(text)

@@ -25,7 +25,7 @@ LOCK_SECONDS = 60.0
 
 @contextmanager
 def locked(root: Path, wait: float | None = None) -> Iterator[None]:
-    """Holds the writers' lock, which the system frees if the holder dies."""
+    """Hold the writers' lock, after finishing any transaction that a crash interrupted."""
     if wait is None:
         wait = _lock_seconds()
     folder = root / FOLDER
@@ -48,7 +48,10 @@ def locked(root: Path, wait: float | None = None) -> Iterator[None]:
 def transact(
     root: Path, edits: Mapping[str, Edit], *, log: str, head: bytes, folders: Iterable[str] = ()
 ) -> None:
-    """Lands `edits` under the lock. The file `log` goes last, as an append where it can."""
+    """Write all of `edits` or none. The caller holds the lock.
+
+    The file `log` goes last, as an append where it can.
+    """
     # Deletions go first only for a rename by letter case, which some systems see as one file.
     created = {folded(path) for path, edit in edits.items() if edit.before is None}
     order = sorted(
@@ -82,6 +85,7 @@ def transact(
 
 
 def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list[Step]:
+    """Write the new files, the old copies and both journals aside. Return the forward steps."""
     staged = root / STAGED
     staged.mkdir()
     forward, backward, written = [], [], []
@@ -125,6 +129,7 @@ def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list
 
 
 def _apply(root: Path, step: Step) -> None:
+    """Carry out one step, refusing it if the file has been edited meanwhile."""
     target, new = root / step.path, root / STAGED / step.staged
     if disk.digest(disk.read(root, step.path)) != step.before:
         raise changed_meanwhile(step.path)
@@ -143,7 +148,7 @@ def _apply(root: Path, step: Step) -> None:
             _replace(new, target)
         return
     if step.after is None:
-        _patiently(target.unlink)
+        _retry_if_busy(target.unlink)
     else:
         _replace(new, target)
     # The old copy is a hard link, so it shows an edit that slipped in after the check above.
@@ -154,6 +159,7 @@ def _apply(root: Path, step: Step) -> None:
 
 
 def _roll_back(root: Path, log_edit: Edit | None, log: str, made: list[Path]) -> None:
+    """Put back the files that a failed transaction has already replaced."""
     # If this fails too, a journal stays: readers honour it and the next writer finishes it.
     with suppress(OSError):
         if (root / JOURNAL).exists():
@@ -166,7 +172,7 @@ def _roll_back(root: Path, log_edit: Edit | None, log: str, made: list[Path]) ->
                 if disk.digest(disk.read(root, step.path)) != step.before:
                     continue
                 if step.after is None:
-                    _patiently((root / step.path).unlink)
+                    _retry_if_busy((root / step.path).unlink)
                 else:
                     _replace(root / STAGED / step.staged, root / step.path)
             _flush({(root / step.path).parent for step in journal.steps(root)})
@@ -178,6 +184,7 @@ def _roll_back(root: Path, log_edit: Edit | None, log: str, made: list[Path]) ->
 
 
 def _recover(root: Path) -> None:
+    """Finish the journal that a dead writer left, and clear its staged files."""
     staged = root / STAGED
     if os.path.lexists(root / JOURNAL):
         left = journal.remainder(root)
@@ -190,7 +197,7 @@ def _recover(root: Path) -> None:
         for path, content in left.files.items():
             target = root / path
             if content is None:
-                _patiently(target.unlink)
+                _retry_if_busy(target.unlink)
             else:
                 spare.write_bytes(content)
                 if target.exists():
@@ -214,11 +221,11 @@ def _make_folder(folder: Path, made: list[Path]) -> None:
 
 
 def _replace(source: Path, target: Path) -> None:
-    _patiently(lambda: os.replace(source, target))
+    _retry_if_busy(lambda: os.replace(source, target))
 
 
-def _patiently(action: Callable[[], None]) -> None:
-    """Windows refuses to replace a file while an editor or a scanner has it open."""
+def _retry_if_busy(action: Callable[[], None]) -> None:
+    """Run `action`, retrying while Windows refuses because another program has the file open."""
     for pause in (0.01, 0.05, 0.1, 0.2, 0.4, 0.8):
         try:
             return action()

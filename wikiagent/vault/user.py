@@ -11,10 +11,10 @@ def user_file() -> Path:
 
 
 def user_settings() -> Table:
-    """The top table. Each feature reads its own section, such as `[models]`."""
+    """Return the top table of `config.toml`. Each feature reads its own section."""
     return Table.read(user_file())
 
 
 def installs_file() -> str:
-    """Where `wiki install` records which vault serves the user, and which each project."""
+    """Return the file in which `wiki install` records the user's vault and each project's."""
     return str(Path(config_folder()).absolute() / "installs.json")
