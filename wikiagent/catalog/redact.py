@@ -159,8 +159,6 @@ def _passage(lines: list[str], at: int, leads: bool) -> range:
 class RedactedView(View):
     """A view that also redacts the visible files. Its text must never be written back."""
 
-
-
     @cached_property
     def redactor(self) -> Redactor:
         return Redactor(self)
@@ -207,5 +205,3 @@ class RedactedView(View):
             return page
         title = self.redactor.value(page.path, page.title)
         return page._replace(title=title, summary=self.redactor.summary(page.path, page.summary))
-
-

@@ -1,6 +1,7 @@
 """Reads a source's bytes into a `Document`. A format is one module and one line in `FORMATS`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePosixPath
@@ -79,18 +80,16 @@ def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") ->
 
 def _read(kind: str, data: bytes, name: str, decoder: Decoder) -> Document:
     reader = import_module(f"{__name__}.{kind}")
-    document: Document
+    read: Callable[..., Document] = reader.read
     if kind in _BINARY:
-        document = reader.read(data, name)
-    elif kind == "email":
+        return read(data, name)
+    if kind == "email":
         # Each part of a message has an encoding of its own.
-        document = reader.read(data, name, decoder)
-    else:
-        # Most of a notebook is pictures, which are not kept.
-        check_size(len(data), MAX_BYTES if kind == "notebook" else MAX_TEXT)
-        declared = reader.declared_charset(data) if kind == "html" else ""
-        document = reader.read(decoder.to_utf8(data, declared), name)
-    return document
+        return read(data, name, decoder)
+    # Most of a notebook is pictures, which are not kept.
+    check_size(len(data), MAX_BYTES if kind == "notebook" else MAX_TEXT)
+    declared = reader.declared_charset(data) if kind == "html" else ""
+    return read(decoder.to_utf8(data, declared), name)
 
 
 def _date_in_name(name: str) -> str:

@@ -84,7 +84,7 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         **vars(written),
         path=path,
         purged=purge,
-        removed=[*paths, *change.view.visible(sorted(files - {*paths}))],
+        removed=[*paths, *(file for file in sorted(files - {*paths}) if not change.hides(file))],
         lines=[each for each in lines + listed if not change.hides(each.path)],
         unlinked=[each for each in unlinked if not change.hides(each.path)],
         remaining=remaining,

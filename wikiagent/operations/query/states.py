@@ -107,8 +107,8 @@ class States:
 
     @cached_property
     def _has_records(self) -> bool:
-        sql = "SELECT 1 FROM properties WHERE name = ? LIMIT 1"
-        return any(self._view.db.execute(sql, (name,)).fetchone() for name in _RECORDING)
+        sql = "SELECT name FROM properties WHERE name = ? LIMIT 1"
+        return any(self._view.whole.select(sql, name) for name in _RECORDING)
 
 
 def _span(piece: IndexedPassage) -> tuple[str, int, int]:

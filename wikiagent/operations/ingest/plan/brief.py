@@ -231,9 +231,10 @@ def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
             if (judged.live or state == "proposed") and own.within(
                 checker.audiences.of(claim.path)
             ):
+                about = f"id {claim.id}, {state}"
                 if state == "proposed" and claim.supersedes:
-                    state += f", to replace {' and '.join(claim.supersedes)}"
-                yield f"- {claim.key} = {one_line(claim.value, 100)} (id {claim.id}, {state})"
+                    about += f", to replace {' and '.join(claim.supersedes)}"
+                yield f"- {claim.key} = {one_line(claim.value, 100)} ({about})"
 
 
 def _rows_that_fit(rows: Iterable[str], room: int) -> str:
