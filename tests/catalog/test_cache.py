@@ -74,11 +74,19 @@ def test_pages_that_are_edited_together_still_reach_each_other(wiki):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not report a change time")
+def settle(wiki):
+    """Wait until stamps are trusted: a file written in the last clock tick is always read again."""
+    files = [file for file in wiki.root.rglob("*") if file.is_file()]
+    while any(listing.settled_stamp(file.stat()) == listing.UNSETTLED for file in files):
+        time.sleep(0.01)
+
+
 def test_an_edit_that_keeps_size_and_time_is_noticed(wiki):
     file = wiki.write("wiki/topics/A.md", "See [[B]].\n")
     wiki.write("wiki/topics/B.md", "B\n")
     os.utime(file, (1e9, 1e9))
     for target in "CBC":
+        settle(wiki)
         wiki("lint")
         file.write_text(f"See [[{target}]].\n")
         os.utime(file, (1e9, 1e9))
@@ -186,10 +194,7 @@ def test_a_warm_command_parses_no_file(wiki, monkeypatch):
         return load(root, settings, path, known_sha)
 
     def loaded_by_status():
-        # A file written in the last clock tick is rightly read again.
-        files = [file for file in wiki.root.rglob("*") if file.is_file()]
-        while any(listing.settled_stamp(file.stat()) == listing.UNSETTLED for file in files):
-            time.sleep(0.01)
+        settle(wiki)
         loaded.clear()
         wiki.api.status()
         return list(loaded)

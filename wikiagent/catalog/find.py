@@ -6,9 +6,9 @@ from pathlib import Path
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import link_key
+from wikiagent.text.scopes import identity
 from wikiagent.text.typos import close_matches
 from wikiagent.vault.names import folded, loose, stem
-from wikiagent.vault.scopes import identity
 
 
 def find(view: View, name: str, scope: str = "") -> str:

@@ -8,7 +8,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import inline, one_line
-from wikiagent.vault.scopes import identity
+from wikiagent.text.scopes import identity
 
 LISTED = 200
 """The most entries under one heading. The rest are counted."""

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 from wikiagent.errors import WikiError
 from wikiagent.text.plurals import is_plural
+from wikiagent.text.scopes import identity as identity
+from wikiagent.text.scopes import levels as levels
+from wikiagent.text.scopes import tidy as tidy
 from wikiagent.text.typos import close_matches, one_slip_apart
-from wikiagent.vault.scopes import identity as identity
-from wikiagent.vault.scopes import levels as levels
-from wikiagent.vault.scopes import tidy as tidy
 
 MAX_KEY = 200
 

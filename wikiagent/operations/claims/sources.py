@@ -16,9 +16,9 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.draft import ClaimDraft
 from wikiagent.claims.writer import FileNote
 from wikiagent.errors import WikiError
+from wikiagent.text.scopes import identity, levels, tidy
 from wikiagent.vault import Vault
 from wikiagent.vault.names import loose
-from wikiagent.vault.scopes import identity, levels, tidy
 from wikiagent.write.access_check import require_readable
 
 if TYPE_CHECKING:

@@ -16,10 +16,10 @@ from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import sentences
+from wikiagent.text.scopes import identity
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import legal_name, stem
-from wikiagent.vault.scopes import identity
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
 
