@@ -93,8 +93,8 @@ def ends_sentence(text: str) -> bool:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
-    """Yield what `_paragraphs` does, with long paragraphs cut into sentences."""
-    for start, end, title in _paragraphs(text):
+    """Yield what `paragraphs` does, with long paragraphs cut into sentences."""
+    for start, end, title in paragraphs(text):
         if end - start <= PASSAGE_SIZE:
             yield start, end, title
             continue
@@ -108,7 +108,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
             yield from ((a, b, None) for a, b in _trim(text, first, last))
 
 
-def _paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
+def paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
     """Yield each paragraph and heading as (start, end, the heading's text or None)."""
     header = _FRONTMATTER.match(text)
     # Prose between two rules is not frontmatter.
