@@ -63,7 +63,7 @@ generated: $(VENV)/.tools
 # Needs uv. The audio extra is large, and its one test needs a model, so it is left out.
 lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
-		--extra anthropic --extra mcp --extra office --extra openai --extra semantic \
+		--extra anthropic --extra mcp --extra ocr --extra office --extra openai --extra semantic \
 		--group dev pyproject.toml -o requirements.lock
 
 clean:
