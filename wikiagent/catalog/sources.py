@@ -17,6 +17,8 @@ class Version(NamedTuple):
     """The raw file's path, or what its link says if the file is gone. Empty if `NOT_KEPT`."""
     text: str
     """The path of its extracted text."""
+    date: str = ""
+    """For an earlier version, the date that the source's page gave it."""
 
 
 class Source(NamedTuple):
@@ -43,6 +45,8 @@ def source_at(view: View, page: str) -> Source | None:
     shas, links = _listed(meta.get("earlier_sha256")), _listed(meta.get("earlier"))
     links += [""] * (len(shas) - len(links))
     earlier = [version(s, k) for s, k in zip(shas, links, strict=False) if _SHA.fullmatch(s)]
+    dates = dict(each.partition(" ")[::2] for each in _listed(meta.get("earlier_dates")))
+    earlier = [v._replace(date=dates.get(v.sha256[:8], "")) for v in earlier]
     origin = origin if isinstance(origin, str) else ""
     return Source(page, origin, version(sha, meta.get("raw")), tuple(earlier))
 

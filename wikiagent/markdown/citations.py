@@ -65,6 +65,16 @@ def cited_lines(text: str) -> Iterator[Cited]:
         yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
 
 
+def cited_places(line: str) -> list[tuple[str, int]]:
+    """Return the link and the line, or 0 for a page, of each citation in a line."""
+    found = (citation[0] for citation in re.finditer(_CITATION, line)) if "]], " in line else ()
+    return [
+        (each[: each.index("]]") + 2], int(place[1]) if place else 0)
+        for each in found
+        for place in [re.search(r"line (\d{1,9})$", each)]
+    ]
+
+
 def without_citations(text: str) -> str:
     """Remove each citation that is in parentheses, with them. Marks stay."""
     return re.sub(rf" \({_CITATION}\)", "", text) if "]], " in text else text
