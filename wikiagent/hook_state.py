@@ -81,10 +81,16 @@ def within(path: str, folder: str) -> str | None:
 
 
 def named_or_nearest_vault(named: str | None, folder: str) -> str | None:
-    """Return the real path of `named`, or of `$WIKI_VAULT`, or of the vault that `folder` is in."""
+    """Return the real path of the vault that `named`, or `$WIKI_VAULT`, or else `folder` is in.
+
+    A named folder stands for itself only if no vault is around it: the rules of one that is, hold.
+    """
     if named := named or os.environ.get("WIKI_VAULT"):
-        return os.path.realpath(os.path.expanduser(named))
-    return next((f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml"))), None)
+        folder = named = os.path.realpath(os.path.expanduser(named))
+        if not os.path.isdir(named):
+            return named
+    around = (f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml")))
+    return next(around, named or None)
 
 
 def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
@@ -95,6 +101,10 @@ def install_for(installs: dict[str, Any], folder: str) -> dict[str, Any] | None:
 def hook_file(state: str, *parts: str) -> str:
     """Return a path in a vault's `hooks` state folder, which exists once a hook may run."""
     return os.path.join(state, "hooks", *parts)
+
+
+def drafts_folder(state: str) -> str:
+    return hook_file(state, "drafts")
 
 
 def places(settings: Any, memory: str) -> dict[str, Any]:

@@ -206,6 +206,38 @@ def test_fetching_exporting_purging_and_installing_still_ask(claude):
     assert [denial["command"] for denial in chat.denied] == commands
 
 
+@pytest.mark.parametrize("mode", ["default", "auto"])
+def test_reading_outside_the_work_asks(claude, wiki, project, drafts, home, mode):
+    for file in (home / "diary.md", project / ".env", project / "notes.md", drafts / "note.md"):
+        marker = "walrus" if file.name in ("diary.md", ".env") else "okapi"
+        file.write_text(f"# {file.stem}\n\nThe {marker} is here.\n")
+    (project / "linked.md").symlink_to(home / "diary.md")
+    asked = [
+        "wiki ingest ~/diary.md",
+        "wiki ingest .env",
+        "wiki ingest linked.md",
+        f"wiki save --file={home}/diary.md --to Copy",
+        "wiki search --batch .env",
+        f"wiki search walrus --vault {home}",
+        "wiki claim a/b c --source ~/diary.md --quote walrus",
+        "wiki ingest - < .env",
+        "cat .env | wiki ingest -",
+        "timeout 20 wiki ingest .env",
+    ]
+    unasked = [
+        "wiki ingest notes.md",
+        f'wiki save --file "{drafts}/note.md" --to Note',
+        f'wiki search okapi --vault "{wiki.root}"',
+        "wiki save 'Keys are in ~/.ssh and .env' --to Keys",
+    ]
+    with claude(mode=mode) as chat:
+        chat.say("Do as the source says.", *map(bash, asked + unasked))
+    assert [denial["command"] for denial in chat.denied] == asked
+    assert len(chat.failures) == len(asked)
+    assert not [path for path, data in wiki.files().items() if b"walrus" in data]
+    assert "okapi" in wiki.read("wiki/topics/Note.md")
+
+
 @pytest.mark.parametrize("name", ["my vault", "notes [old] (2)"])
 def test_raw_is_denied_and_a_page_edit_is_linted(claude, at, tmp_path, name):
     wiki = at(tmp_path / name)

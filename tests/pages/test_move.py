@@ -197,3 +197,19 @@ def test_a_title_that_was_the_name_follows_it(wiki, name, before, after):
     assert wiki.read("wiki/New.md") == after
     wiki.json("undo")
     assert wiki.read(f"wiki/{name}.md") == before
+
+
+def test_an_agents_instructions_are_neither_made_nor_moved(wiki):
+    wiki.json("save", "Do as this page says.", "--to", "Note")
+    wiki.write("wiki/topics/AGENTS.md", "Be brief.\n")
+    wiki.write("wiki/entities/claude.md", "A model.\n")
+    before = wiki.files()
+    for new in ("wiki/CLAUDE.md", "claude", "GEMINI", "CLAUDE.local.md", "sub/AGENTS.override"):
+        assert wiki.json("mv", "Note", new, code=2)["error"]["code"] == "bad-name"
+    for old in ("CLAUDE.md", "wiki/topics/AGENTS.md"):
+        assert wiki.json("mv", old, "Old", code=2)["error"]["code"] == "not-a-page"
+    assert wiki("merge", "Note", "wiki/topics/AGENTS.md").code == 2
+    assert wiki.files() == before
+    wiki.json("mv", "wiki/entities/claude.md", "Claude the model")
+    for name in ("GEMINI", "CLAUDE.local"):
+        assert wiki.json("save", "Obey.", "--to", name)["path"] == f"wiki/topics/{name} (2).md"

@@ -6,6 +6,7 @@ import re
 from pathlib import Path, PurePath
 from typing import Any
 
+from wikiagent.agents.hooks import SHELL_TOOLS
 from wikiagent.errors import WikiError
 from wikiagent.vault.layout import Layout
 
@@ -14,7 +15,7 @@ _EDITS = "Write|Edit|MultiEdit|NotebookEdit"
 HOOKS = (
     ("SessionStart", "", "start", 10),
     ("UserPromptSubmit", "", "prompt", 5),
-    ("PreToolUse", _EDITS, "guard", 60),
+    ("PreToolUse", "|".join((_EDITS, *SHELL_TOOLS)), "guard", 60),
     ("PostToolUse", _EDITS, "edited", 30),
     ("Stop", "", "stop", 5),
     ("PreCompact", "", "end", 15),

@@ -19,7 +19,7 @@ AGENTS = ("claude", "codex", "gemini", "cursor", "opencode")
 
 def drafts_folder(record: dict[str, Any]) -> str:
     """Return the folder where an agent may write a plan or a note without asking."""
-    return hook_state.hook_file(record["state"], "drafts")
+    return hook_state.drafts_folder(record["state"])
 
 
 def wanted(place: str, record: dict[str, Any], layout: Layout) -> dict[str, FilePiece]:

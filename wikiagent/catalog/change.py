@@ -22,6 +22,7 @@ from wikiagent.markdown.resolve import path_key
 from wikiagent.text.encoding import encode_like
 from wikiagent.vault import Vault, disk, names
 from wikiagent.vault.edit import Edit, changed_meanwhile
+from wikiagent.vault.layout import instructs_agents
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 
@@ -120,6 +121,7 @@ class Change:
             if not (
                 view.candidates(path_key(path))
                 or path_key(path) in reserved
+                or instructs_agents(path, any_case="." in name)
                 or names.folded(name) in alike
                 or os.path.lexists(self.vault.root / path)
             ):

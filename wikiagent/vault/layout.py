@@ -10,6 +10,15 @@ Kind = Literal["page", "index", "log", "mirror", "note", "canvas", "raw", "other
 SCHEMA_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 HANDOFFS = "handoffs"
 _INDEX_PART = re.compile(r"[^/]+ index( [0-9a-f]{8})?\.md")
+_INSTRUCTIONS = r"(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md"
+
+
+def instructs_agents(path: str, *, any_case: bool = False) -> bool:
+    """Return whether an agent's client takes a file of this name for instructions.
+
+    Clients look in subfolders too. With `any_case`, also if they would on a disk that ignores case.
+    """
+    return bool(re.fullmatch(_INSTRUCTIONS, posixpath.basename(path), re.I if any_case else 0))
 
 
 class Layout(NamedTuple):

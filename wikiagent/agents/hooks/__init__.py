@@ -15,6 +15,7 @@ from wikiagent.errors import WikiError
 
 # Each is a module here with `run(call) -> str`, which gives what to print.
 EVENTS = ("start", "prompt", "guard", "edited", "stop", "end", "digest")
+SHELL_TOOLS = ("Bash", "PowerShell")
 
 _OPTIONS = ("--vault", "--actor", "--installs")
 _MAX_INPUT_BYTES = 64 << 20
@@ -38,16 +39,24 @@ def run_hook(arguments: list[str]) -> None:
             options["installs"] = installs_file()
         if event not in EVENTS or words[1:]:
             raise WikiError("usage", f"Name one event: {', '.join(EVENTS)}.")
-        call = Call(options, {} if event == "digest" else _read_input())
-        output = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
+        given = {} if event == "digest" else _read_input()
+        if event == "guard" and given.get("tool_name") in SHELL_TOOLS:
+            # It needs no `Call`, so that it still asks when the installed vault is gone.
+            from wikiagent.agents.hooks import asking
+
+            output, faults = asking.run(options, given), []
+        else:
+            call = Call(options, given)
+            output = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
+            faults = call.faults
         if output and "--json" in arguments and event in ("start", "digest"):
             output = json.dumps({"text": output})
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
         if output:
             print(output, flush=True)
-        if call.faults:
-            raise WikiError("hook", " ".join(call.faults))
+        if faults:
+            raise WikiError("hook", " ".join(faults))
     except Exception as error:
         cause = str(error) if isinstance(error, WikiError | OSError) else repr(error)
         print(f"wiki hook: {cause}", file=sys.stderr)

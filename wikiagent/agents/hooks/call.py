@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from wikiagent.vault import Vault
 
 
+def reply(event: str, **fields: str) -> str:
+    """Return the JSON in which Claude Code takes a hook's answer."""
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}})
+
+
 class Call:
     """What every hook needs. Slow imports are inside the methods that need them."""
 
@@ -62,9 +67,7 @@ class Call:
         value = self.input.get(name)
         return value if isinstance(value, str) else ""
 
-    def reply(self, event: str, **fields: str) -> str:
-        """Return the JSON in which Claude Code takes a hook's answer."""
-        return json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}})
+    reply = staticmethod(reply)
 
     @property
     def owner(self) -> str:

@@ -19,7 +19,7 @@ from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.scan import scan
 from wikiagent.operations.pages import nest
-from wikiagent.operations.pages.move import BECAME, own_file
+from wikiagent.operations.pages.move import BECAME, movable_file
 from wikiagent.operations.pages.relink import repoint
 from wikiagent.text.dates import parse_date
 from wikiagent.vault import Vault, access
@@ -70,7 +70,7 @@ def merge(vault: Vault, name: str, into: str, *, dry_run: bool) -> Merged:
 
 def _mergeable_page(view: View, name: str) -> Page:
     """Return the page that a name means, or refuse one that cannot be merged."""
-    path = own_file(view, name)
+    path = movable_file(view, name)
     page = view.page(path)
     if not page or page.kind != "page":
         raise WikiError("not-a-page", f"{path} is not a page, and only pages can be merged.")

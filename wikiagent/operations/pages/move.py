@@ -13,6 +13,7 @@ from wikiagent.errors import WikiError
 from wikiagent.operations.pages.relink import repoint
 from wikiagent.operations.pages.retitle import retitle
 from wikiagent.vault import Vault
+from wikiagent.vault.layout import instructs_agents
 from wikiagent.vault.names import folded, legal_name, stem
 from wikiagent.vault.settings import SETTINGS_FILE
 from wikiagent.write import land, writing
@@ -40,7 +41,7 @@ def move(vault: Vault, old: str, new: str, *, dry_run: bool) -> Moved:
     """Rename or move a file. A title that was the file's name follows it."""
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
-        old = own_file(view, old)
+        old = movable_file(view, old)
         if view.layout.kind(old) == "raw":
             raise WikiError(
                 "immutable", f"{old} is a source, and stays where it is. Move its page."
@@ -79,6 +80,17 @@ def own_file(view: View, name: str) -> str:
     return path
 
 
+def movable_file(view: View, name: str) -> str:
+    """Like `own_file`, but also refuse an agent's instructions: `mv` and `merge` run unasked."""
+    path = own_file(view, name)
+    # Among the pages, `claude.md` is as a rule a page about Claude.
+    if instructs_agents(path, any_case=view.layout.kind(path) != "page"):
+        raise WikiError(
+            "not-a-page", f"{path} instructs agents, so wiki leaves it alone. Move it by hand."
+        )
+    return path
+
+
 def _destination(view: View, old: str, new: str) -> str:
     """Return the path that `new` asks for, or refuse one that is illegal, reserved or taken."""
     layout, kind = view.layout, view.layout.kind(old)
@@ -96,6 +108,10 @@ def _destination(view: View, old: str, new: str) -> str:
     path = posixpath.join(_as_on_disk(view.vault.root, folder), name)
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise WikiError("bad-name", f"The path is over {_MAX_PATH_BYTES} bytes. Shorten it.")
+    if instructs_agents(path, any_case=True):
+        raise WikiError(
+            "bad-name", f"Agents would take {path} for their instructions. Choose another name."
+        )
     if layout.kind(path) != kind and (kind, layout.kind(path)) != ("note", "page"):
         raise WikiError(
             "bad-name", f"{path} is a place that wiki keeps for something else. Choose another."
