@@ -20,7 +20,7 @@ INDEXED = (
     "id", "key", "scope", "sha256", "earlier_sha256", "source_sha256", "origin", "url", "status",
     "proposed", "document", "memory",
 )  # fmt: skip
-"""Properties that `View.having` can look up, beside `tags` and `name`."""
+"""Properties that `View.having` can look up, beside `tags`, `name` and a `sealed` id."""
 
 RELATIONS = (
     "supersedes", "superseded_by", "contradicts", "depends_on", "accepts", "rejects", "retracts",
@@ -137,6 +137,10 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
     properties = {(k, v) for k in _LOOKED_UP.intersection(meta) for v in strings(meta[k])}
     properties |= {("tags", tag.lstrip("#").lower()) for tag in many("tags")}
     properties |= {("name", loose(n)) for n in {stem(path), fields.title, *many("aliases")}}
+    if "recorded" in meta or "seal" in meta:
+        # With these, one query tells which records are there.
+        state = "sealed" if meta.get("seal") else "unsealed"
+        properties |= {(state, id.strip()) for id in strings(meta.get("id"))}
     return Parsed(
         path,
         stamp,

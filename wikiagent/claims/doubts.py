@@ -44,13 +44,14 @@ class Doubts:
         Editing a successor's key or scope must not quietly bring the old value back.
         """
         record_index, (key, scope) = self._ledger.record_index, slot.address
-        edges = self._ledger.view.whole.links_to(claim.path, ("supersedes",))
-        if not (paths := {edge.source for edge in edges if record_index.key_at(edge.source)}):
+        edges = self._ledger.view.whole.links_to(claim.path, ("supersedes", "retracts"))
+        if not (acts := {e.source: e.prop for e in edges if record_index.key_at(e.source)}):
             return []
-        paths -= {record.path for record in record_index.records(key)[scope]}
-        message = f"supersedes {claim.id} from another slot; put its key and scope back"
+        paths = acts.keys() - {record.path for record in record_index.records(key)[scope]}
         return [
-            Breakage(path, message) for path in sorted(paths) if record_index.meta(path).get("seal")
+            Breakage(path, f"{acts[path]} {claim.id} from another slot; put its key and scope back")
+            for path in sorted(paths)
+            if record_index.meta(path).get("seal")
         ]
 
     def _source_doubts(self, claim: Claim) -> list[Doubt]:

@@ -58,8 +58,12 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
         for s in slot.history
         if s.doubts
     ]
+
+    def record(path: str) -> str:
+        return link(path) if ledger.view.exists(path) else inline(path)
+
     broken = [
-        f"- {_subject(*slot.address)}: {link(problem.path)} {inline(problem.message)}"
+        f"- {_subject(*slot.address)}: {record(problem.path)} {inline(problem.message)}"
         for slot in slots("broken")
         for problem in slot.problems
     ]

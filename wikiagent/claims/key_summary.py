@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.readers import shared_view
-from wikiagent.claims import page, times
+from wikiagent.claims import missing, page, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import ClaimState, SlotState
@@ -127,6 +127,8 @@ class KeySummary:
         if earlier is None:
             return {key: self._entry(key) for key in record_index.all_keys()}
         due = {key for path in changed if (key := record_index.key_at(path))}
+        # The log may tell of a record although no file of its key has changed.
+        due |= record_index.incomplete.keys()
         # A page can replace a source without touching it.
         changed = changed.union(*map(ledger.relations.predecessors, changed))
         now = ledger.clock.now
@@ -172,7 +174,9 @@ class KeySummary:
                     rows.append((claim.recorded, claim.path, *said, start, cited))
                 else:
                     past[claim.value] = claim.path
-        if "broken" in flags or not all(row[_SOURCE] for row in rows):
+        # What a draft or a revert has let go of may be missed again, with no file changed.
+        excused = missing.pending(ledger.view) or ledger.record_index.reverted
+        if "broken" in flags or excused or not all(row[_SOURCE] for row in rows):
             # What is missing may come back under any name, so these are always looked at again.
             flags.add("lacking")
         parts = (sorted(watched), sorted(needs), sorted(flags), rows, past.items())

@@ -9,7 +9,7 @@ from wikiagent.catalog.view import View
 from wikiagent.claims import times
 from wikiagent.claims.doubts import Doubts
 from wikiagent.claims.keys import identity, levels
-from wikiagent.claims.record import Address, Claim, Record
+from wikiagent.claims.record import Address, Claim, Missing, Record
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot
@@ -40,7 +40,12 @@ class Ledger(UnrestrictedLedger):
         keys = self.record_index.all_keys()
         if not self.view.restricted:
             return list(keys)
-        return [key for key in keys if self.view.visible(self.record_index.paths(key))]
+        told = {self.record_index.canonical(gone.key) for gone in self.missing()}
+        return [k for k in keys if k in told or self.view.visible(self.record_index.paths(k))]
+
+    def missing(self) -> list[Missing]:
+        """Return the missing records that the actor may know of."""
+        return [gone for gone in self.record_index.missing if self._may_name(gone)]
 
     def address(self, key: str, scope: str = "") -> Address:
         return Address(self.record_index.canonical(key), identity(scope))
@@ -67,7 +72,8 @@ class Ledger(UnrestrictedLedger):
         found = [self.exact_slot(key, level) for level in levels(identity(scope))]
         for slot in found:
             # A level that is hidden from this actor still overrides those above it.
-            if slot.problems or self.unrestricted_slot(slot.address).live:
+            whole = self.unrestricted_slot(slot.address)
+            if slot.problems or whole.problems or whole.live:
                 return slot
         return next((slot for slot in found if slot.history), found[0])
 
@@ -112,6 +118,17 @@ class Ledger(UnrestrictedLedger):
             self._paths[key] = {record.path: record for record in records}
         return self._paths[key]
 
+    def _may_name(self, gone: Missing) -> bool:
+        """No rule can judge a file that is gone, so the log and the rest of its slot decide."""
+        view = self.view
+        if not view.restricted:
+            return True
+        if view.hides(gone.path) or not gone.shared:
+            return False
+        records = self.record_index.records(self.record_index.canonical(gone.key))
+        others = (r for r in records.get(identity(gone.scope), ()) if not isinstance(r, Missing))
+        return not view.settings.access.values or bool(view.visible(r.path for r in others))
+
     def _visible(self, slot: Slot) -> Slot:
         view = self.view
         if not view.restricted:
@@ -127,7 +144,9 @@ class Ledger(UnrestrictedLedger):
             )
             for s in kept.values()
         )
-        problems = [problem for problem in slot.problems if not view.hides(problem.path)]
+        gaps = self.record_index.incomplete.get(slot.address.key, ())
+        unnamed = {gone.path for gone in gaps if not self._may_name(gone)}
+        problems = [p for p in slot.problems if not (view.hides(p.path) or p.path in unnamed)]
         if history and slot.problems and not problems:
             problems = [Breakage(history[0].claim.path, "is in a slot that its owner must mend")]
         return replace(slot, history=history, problems=tuple(problems))

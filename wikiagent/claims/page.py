@@ -18,6 +18,8 @@ CLAIM_TYPES = ("decision", "fact")
 ACTIONS: tuple[Action, ...] = ("accepts", "rejects", "retracts")
 RELATIONS = ("supersedes", "contradicts", "depends_on")
 MIRRORS = ("status", "superseded_by", "contradicted_by")
+RECORD_NAME = re.compile(r".+-[a-hjkmnp-tv-z][0-9a-hjkmnp-tv-z]{7}")
+"""The file names that `name_of` gives."""
 
 Properties = Mapping[str, Any]
 

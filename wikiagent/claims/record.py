@@ -112,6 +112,28 @@ class Unreadable:
     scope: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Missing(Unreadable):
+    """A record that the log or a mirror tells of, and that is gone or has lost its seal.
+
+    `path` is where it is or should be. The key is empty if its slot cannot be told.
+    """
+
+    action: str
+    """`states`, `proposes`, or a verdict's action."""
+    targets: tuple[str, ...]
+    """The claims that it superseded, or the one that it ruled on."""
+    rivals: tuple[str, ...]
+    shared: bool
+    """Whether everyone could read it when it was logged."""
+    withheld: bool
+    """The log says that it is kept out of git, so another clone may have it."""
+    accepted: bool
+    """The first release has written since it went, and so took its loss for meant."""
+    breaks: bool
+    """Whether its slot has no answer without it."""
+
+
 Record = Claim | Verdict | Unreadable
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,9 @@ from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
 from wikiagent.claims.keys import identity
-from wikiagent.claims.record import Record, Unreadable
+from wikiagent.claims.missing import Absence, absences, meta_of, reverted_ids
+from wikiagent.claims.record import DONE, Missing, Record, Unreadable
+from wikiagent.claims.roster import Listed
 from wikiagent.markdown import frontmatter
 from wikiagent.vault.names import stem
 
@@ -18,8 +20,6 @@ PAGE_RELATIONS = ("supersedes", "superseded_by", "contradicts")
 
 # What a page is to us when it is not a record with a key. No key starts with a slash.
 _DAMAGED, _RELATED, _PROPOSED = "/mangled", "/related", "/proposed"
-
-_RECORD_NAME = re.compile(r".+-[a-hjkmnp-tv-z][0-9a-hjkmnp-tv-z]{7}")
 
 
 class RecordIndex:
@@ -46,11 +46,32 @@ class RecordIndex:
 
     def all_keys(self) -> list[str]:
         known = {*self._roles.values()} - {_DAMAGED, _RELATED, _PROPOSED}
+        known |= self.incomplete.keys()
         return sorted(known | {self.canonical(r.key) for r in self._damaged.values() if r.key})
 
     def unplaced(self) -> list[Unreadable]:
         """Return the damaged records of which not even the key is known."""
         return [r for r in self._damaged.values() if isinstance(r, Unreadable) and not r.key]
+
+    @cached_property
+    def missing(self) -> list[Missing]:
+        """The records that are gone, but not on purpose. One is listed for each slot it bore on."""
+        return [gone for each in self._absences.values() for gone in self._placed(each)]
+
+    @cached_property
+    def incomplete(self) -> dict[str, list[Missing]]:
+        """For each key that cannot answer without them, its missing records."""
+        found: dict[str, list[Missing]] = {}
+        for gone in self.missing:
+            if gone.breaks:
+                found.setdefault(self.canonical(gone.key), []).append(gone)
+        return found
+
+    @cached_property
+    def reverted(self) -> set[str]:
+        """The ids of the records that a git revert took away, while the log does not say so."""
+        absent = [a.record for a in absences(self._view) if not (a.accepted or a.withheld)]
+        return reverted_ids(self._view, absent) if absent else set()
 
     def key_at(self, path: str) -> str | None:
         """The key of the record at this path, if it is one."""
@@ -108,7 +129,61 @@ class RecordIndex:
             named = not record.key and stem(path)[:-8] == page.name_of(key, "")
             if named or self.canonical(record.key) == key:
                 found.append(record)
-        return found
+        return [*found, *self.incomplete.get(key, ())]
+
+    @cached_property
+    def _absences(self) -> dict[str, Absence]:
+        found = {each.record.id: each for each in absences(self._view)}
+        return {id: each for id, each in found.items() if id not in self.reverted}
+
+    def _placed(self, absence: Absence) -> Iterator[Missing]:
+        """Yield the record for its own slot, and for that of each claim that it disputed."""
+        listed, accepted, withheld = absence
+        own = self._slot_of(listed)
+        rivals = [self._slot_of(Listed(id, "states")) for id in listed.rivals]
+        slots = {(self.canonical(k), identity(s)): (k, s) for k, s in (*rivals, own) if k}
+        for damaged in (record for record in self._damaged.values() if record.id == listed.id):
+            # It is there: readable after all, or breaking its slot with a more exact reason.
+            if not isinstance(damaged, Unreadable):
+                return
+            if slots.pop((self.canonical(damaged.key), identity(damaged.scope)), 0) and not slots:
+                return
+        path, problem = self._describe(listed, own[0])
+        for key, scope in slots.values() or [own]:
+            yield Missing(
+                path, problem, listed.id, key, scope,
+                action=listed.action, targets=listed.targets, rivals=listed.rivals,
+                shared=bool(listed.key), withheld=withheld, accepted=accepted,
+                breaks=bool(key) and listed.decides and not accepted,
+            )  # fmt: skip
+
+    def _slot_of(self, listed: Listed) -> tuple[str, str]:
+        """Return a record's key and scope, if need be from those that it acted on."""
+        line = [listed]
+        for record in line:
+            meta = meta_of(self._view, record.id)
+            if key := record.key or page.text(meta, "key"):
+                return key, record.scope if record.key else page.text(meta, "scope")
+            for id in (*record.targets, *record.rivals):
+                older = self._absences[id].record if id in self._absences else Listed(id, "states")
+                line += [] if older in line else [older]
+        return "", ""
+
+    def _describe(self, listed: Listed, key: str) -> tuple[str, str]:
+        """Return where a missing record is or should be, and what is wrong with it."""
+        view, id = self._view, listed.id
+        words = f"{key} {done}" if (done := DONE.get(listed.action)) else key  # type: ignore[call-overload]
+        name = page.name_of(words if key else "private", id) + ".md"
+        path = f"{self._folders[0]}{name}".lstrip("/")
+        otherwise = f"or let it go on purpose with `wiki remove {id}`"
+        for place in view.having("id", id):
+            if view.layout.kind(place) == "page":
+                return place, f"has lost its `seal`; restore it from git or a backup, {otherwise}"
+            return path, f"has been moved to {place}; move it back, {otherwise}"
+        if (view.vault.root / path).with_name(f".{name}.icloud").exists():
+            return path, f"is only in iCloud; download it, {otherwise}"
+        state = "cannot be read" if view.exists(path) else "is missing"
+        return path, f"{state}; restore it from the trash, git or a backup, {otherwise}"
 
     def _with_standard_names(self, meta: dict[str, Any]) -> dict[str, Any]:
         """Return the properties with `type` and `sources` under our names, not the vault's."""
@@ -186,7 +261,7 @@ class RecordIndex:
             return key
         if inside and about.type in ("relation", "verdict"):
             return _PROPOSED
-        if inside and (sealed or (_RECORD_NAME.fullmatch(stem(path)) and (key or not meta))):
+        if inside and (sealed or (page.RECORD_NAME.fullmatch(stem(path)) and (key or not meta))):
             return _DAMAGED
         if inside and about.error_line and _legible(self._view.text(path) or "", "key"):
             return _DAMAGED

@@ -1,10 +1,12 @@
 """`undo`: puts back the bytes that one operation replaced."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
+from wikiagent.claims import missing
+from wikiagent.claims.record_index import RecordIndex
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.sections import with_generated
 from wikiagent.text.encoding import decode
@@ -38,6 +40,7 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
             )
         _check_dependants(change.view, entry.op, replaced)
         exact = _restore(change, entry.op, replaced)
+        _turn_missing_records(change, entry, replaced)
         later = any(e.verb != "undo" for e in in_effect[in_effect.index(entry) + 1 :])
         written = land(
             change,
@@ -48,6 +51,17 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
             always=True,
         )
     return Undone(**vars(written), undone=entry.op, verb=entry.verb, title=entry.title)
+
+
+def _turn_missing_records(change: Change, entry: log.LogEntry, replaced: Collection[str]) -> None:
+    """Let go of the operation's records that are lost already, and miss those that it let go."""
+    view = change.view.whole
+    turns = missing.pending(view)
+    if entry.verb == "remove":
+        turns.update(dict.fromkeys(entry.facts.get("dropped", ()), False))
+    for gone in RecordIndex(view).missing:
+        if gone.path in replaced and gone.id not in turns and not view.exists(gone.path):
+            turns[gone.id] = True
 
 
 def _ops_in_effect(entries: list[log.LogEntry]) -> list[log.LogEntry]:

@@ -122,6 +122,20 @@ class Git:
         done = self.attempt("cat-file", "--filters", f"{revision}:./{path}")
         return done.data if done.ok else None
 
+    def deletions(self, folders: Iterable[str]) -> dict[str, bool]:
+        """Map each file that a commit has deleted for good to whether that commit is a revert."""
+        listing = ("--name-status", "--no-renames", "--diff-filter=AD", "-z", "--relative")
+        history = self.ask("log", *listing, "--format=%x01%B%x02", "--", *folders) or ""
+        latest: dict[str, bool | None] = {}
+        if self.ask("rev-parse", "-q", "--verify", "REVERT_HEAD"):
+            staged = self.ask("diff", "--cached", *listing, "--", *folders) or ""
+            history = f"\1This reverts commit\2{staged}{history}"
+        for commit in history.split("\1"):
+            message, _, files = commit.partition("\2")
+            for how, path in re.findall(r"([AD])\0([^\0]+)", files):
+                latest.setdefault(path, "This reverts commit" in message if how == "D" else None)
+        return {path: revert for path, revert in latest.items() if revert is not None}
+
     def identity(self, actor: str) -> list[str]:
         """Return the options that let git commit where nobody has told it a name."""
         if self.attempt("var", "GIT_COMMITTER_IDENT").ok:

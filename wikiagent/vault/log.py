@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import inline, unescape
+from wikiagent.markdown.links import WIKILINK
 from wikiagent.vault import disk, journal
 
 _DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
@@ -37,6 +38,8 @@ class LogEntry:
     detail: str = ""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """What the operation wanted remembered, such as `undoes`."""
+    bare_hash: str = ""
+    """The hash of all but its links. The first release wrote none."""
 
 
 class LogFault(NamedTuple):
@@ -67,6 +70,10 @@ def new_entry(
     heading = f"## [{time:%Y-%m-%d %H:%M}] {verb} | {inline(title)}".rstrip()
     detail = " ".join(detail.split())
     seal = {"op": op, "actor": actor, **facts, "head": _checksum(heading, 6), "parents": _tips(log)}
+    # `_tips` of the first release reads the hash just after the parents.
+    parents = seal.pop("parents")
+    seal["bare"] = _bare_hash(heading, detail, seal | {"parents": parents})
+    seal["parents"] = parents
     seal["hash"] = _hash(heading, detail, seal)
     gap = "\n" if log.endswith("\n") else "\n\n"
     text = f"{gap}{heading}\n{_line(detail, seal)}\n"
@@ -80,11 +87,11 @@ def entries(log: str) -> list[LogEntry]:
         if match := _HEADING.fullmatch(sealed.heading):
             claimed.add(sealed.heading_line)
             seal = sealed.seal
-            facts = {k: v for k, v in seal.items() if k not in _OWN_KEYS}
+            facts = {k: v for k, v in seal.items() if k not in (*_OWN_KEYS, "bare")}
             title = unescape(match[3])
             found.append(
                 LogEntry(match[1], match[2] or "", title, sealed.heading_line, seal["op"],
-                      seal["actor"], sealed.detail, facts)
+                      seal["actor"], sealed.detail, facts, str(seal.get("bare", "")))
             )  # fmt: skip
     for number, line in enumerate(log.split("\n"), 1):
         if number not in claimed and (match := _HEADING.fullmatch(line.rstrip())):
@@ -188,6 +195,12 @@ def _line(detail: str, seal: Mapping[str, Any]) -> str:
 def _hash(heading: str, detail: str, seal: Mapping[str, Any]) -> str:
     fields = {key: value for key, value in seal.items() if key != "hash"}
     return _checksum(json.dumps([heading, detail, fields], sort_keys=True), 12)
+
+
+def _bare_hash(heading: str, detail: str, seal: Mapping[str, Any]) -> str:
+    """Hash an entry without its links' targets, which Obsidian rewrites when a page is renamed."""
+    fields = {key: value for key, value in seal.items() if key != "bare"}
+    return _hash(heading, WIKILINK.sub("[[]]", detail), fields)[:8]
 
 
 def _checksum(text: str, length: int) -> str:

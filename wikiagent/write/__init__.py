@@ -1,9 +1,10 @@
 """Completes a change with mirrors, index and log, and lands it as one transaction."""
 
 import json
+import sqlite3
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from wikiagent.catalog.change import Change, drafting
@@ -73,7 +74,10 @@ def land(
     nothing = Written(vault=str(vault.root), dry_run=change.dry_run)
     if not (change.edits or change.folders or always or refresh):
         return nothing
+    from wikiagent.claims import missing, roll_call
+
     own = list(change.edits)
+    roll_call.note_dropped(change)
     if not permitted:
         access_check.check(change)
     if generate:
@@ -82,7 +86,7 @@ def land(
         return nothing
     secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
     title = "(restricted)" if secret else one_line(title, 160)
-    _append_log_entry(change, verb, title, own, facts or {})
+    _append_log_entry(change, verb, title, own, {**(facts or {}), **roll_call.facts(change)})
 
     visible = _visible_edits(change)
     if change.dry_run:
@@ -101,6 +105,9 @@ def land(
         folders=change.folders,
     )
     change.save_to_catalog()
+    # Looking now spares the next reader the log.
+    with suppress(sqlite3.Error):
+        missing.absences(change.view)
     hook_cache.update(change.view)
     if change.settings.git_commit:
         _commit(change, f"{verb}: {title}")

@@ -60,9 +60,12 @@ class Inspection:
         """Whether any page, hidden or not, may be a record or may replace or dispute another."""
         whole = self.view.whole
         folders = tuple(whole.settings.folder(type) + "/" for type in ("decision", "fact"))
-        return any(map(whole.distinct, _RECORDING)) or any(
-            path.startswith(folders) for path in (*self.files, *self.view.paths_to_withhold())
-        )
+        paths = (*self.files, *self.view.paths_to_withhold())
+        if any(map(whole.distinct, _RECORDING)) or any(path.startswith(folders) for path in paths):
+            return True
+        # Every record may be gone.
+        log = next(whole.texts([whole.layout.log]))
+        return '"records":' in log or "] claim | " in log
 
     @cached_property
     def superseded(self) -> set[str]:

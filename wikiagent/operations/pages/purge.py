@@ -130,7 +130,9 @@ def emptied_answers(change: Change) -> set[str]:
     return {p for p, text in texts.items() if _ONLY_ANSWER.fullmatch(body_of(text))}
 
 
-def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]:
+def scrub(
+    change: Change, traces: Traces, emptied: Collection[str], records: Collection[str]
+) -> list[str]:
     """Blank credentials in pages and names, and the log's entries. Return those entries' ids."""
     names = traces.names | {loose(stem(path)) for path in emptied}
     if traces.credentials:
@@ -145,7 +147,7 @@ def scrub(change: Change, traces: Traces, emptied: Collection[str]) -> list[str]
             if (clean := _without_credentials(text, traces)) != text:
                 change.write(path, clean)
     text = change.view.whole.text(change.layout.log) or ""
-    ops = _ops_to_redact(log.entries(text), names, traces)
+    ops = _ops_to_redact(log.entries(text), names, traces, records)
     if (clean := _without_credentials(log.redact(text, ops), traces)) != text:
         change.write(change.layout.log, clean)
     return ops
@@ -220,7 +222,9 @@ def _rename(change: Change, traces: Traces) -> set[str]:
     return {loose(stem(path)) for path in paths}
 
 
-def _ops_to_redact(entries: list[log.LogEntry], names: Iterable[str], traces: Traces) -> list[str]:
+def _ops_to_redact(
+    entries: list[log.LogEntry], names: Iterable[str], traces: Traces, records: Collection[str]
+) -> list[str]:
     """Return the operations whose log entries give away a removed file, by any name it has had."""
     known, ops = set(names), []
     for entry in reversed(entries):
@@ -235,6 +239,7 @@ def _ops_to_redact(entries: list[log.LogEntry], names: Iterable[str], traces: Tr
             or not traces.odd_words.isdisjoint(_ODD_WORD.findall(told))
             or any(secret in told for secret in traces.credentials)
             or _is_quotation(title, traces)
+            or any(id in entry.facts.get("records", ()) for id in records)
         ):
             ops.append(entry.op)
     return ops[::-1]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.sources import source_at, source_with
 from wikiagent.catalog.view import View
+from wikiagent.claims import missing, roll_call
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import page_of
@@ -45,22 +46,31 @@ class Removed(Written):
 
 
 def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) -> Removed:
-    """Remove pages or sources, with the claims and lines that rest only on them."""
+    """Remove pages or sources, with the claims and lines that rest only on them.
+
+    A name may also be that of a missing record, which is then let go.
+    """
     if not names or (purge and len(names) > 1):
         raise WikiError("usage", "Purge one page at a time." if names else "Name a page.")
     with writing(vault, dry_run=dry_run) as change:
         view = change.view
-        paths = list(dict.fromkeys(_removable_path(view, name, purge) for name in names))
-        path, parts = paths[0], [_files(view.whole, each, purge) for each in paths]
+        lost = {} if purge else remove_claims.missing_named(change, names)
+        named = [lost[n].path if n in lost else _removable_path(view, n, purge) for n in names]
+        paths = list(dict.fromkeys(named))
+        present = {path for name, path in zip(names, named, strict=True) if name not in lost}
+        path, parts = paths[0], [_files(view.whole, each, purge) for each in sorted(present)]
         files = {file for own, _ in parts for file in own}
         shas = {sha for _, own in parts for sha in own}
-        going = remove_claims.resting_on(Ledger(view.whole), files, shas)
+        going = remove_claims.resting_on(Ledger(view.whole), files, shas, lost.values())
         files |= going
-        keys = set(filter(None, map(RecordIndex(view.whole).key_at, going)))
+        index = RecordIndex(view.whole)
+        keys = {*filter(None, map(index.key_at, going))}
+        keys |= {index.canonical(gone.key) for gone in lost.values() if gone.key}
+        ids = {index.read(record).id for record in going}
         before = remove_claims.outcomes(Ledger(view), keys)
         traces = purging.traces_of(view.whole, path, files, going) if purge else None
 
-        remove_claims.detach(change, going, shas)
+        remove_claims.detach(change, going, shas, lost.values())
         lines, thinned = _drop_cited(change, files, shas, edited_too=purge)
         if traces:
             lines += purging.drop_quotations(change, traces, files)
@@ -70,16 +80,19 @@ def remove(vault: Vault, names: Sequence[str], *, purge: bool, dry_run: bool) ->
         unlinked, listed = unlink(change, files, purging.PURGED if purge else None)
         for file in sorted(files):
             change.delete(file)
+        missing.pending(view).update({gone.id: True for gone in lost.values()})
+        roll_call.note_dropped(change)
         answers = [a for a in remove_claims.outcomes(Ledger(change.view), keys) if a not in before]
 
         if traces:
-            ops = purging.scrub(change, traces, emptied)
+            ops = purging.scrub(change, traces, emptied, ids)
             remaining = purging.remaining(change, traces)
             written = land(change, "purge", purging.PURGED, facts={"purges": ops}, undoable=False)
         else:
             # A later purge finds an entry by its whole title, and would miss a name in a list.
             title = stem(path) if len(paths) == 1 else f"{len(paths)} pages"
-            remaining, written = [], land(change, "remove", title)
+            title = title if all(gone.shared for gone in lost.values()) else "(restricted)"
+            remaining, written = [], land(change, "remove", title, always=bool(lost))
     return Removed(
         **vars(written),
         path=path,

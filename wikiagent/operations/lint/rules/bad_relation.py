@@ -12,8 +12,9 @@ from wikiagent.operations.lint.problem import Problem
 
 def check(run: Inspection) -> Iterator[Problem]:
     view, ledger = run.view, ledger_of(run)
+    missing = {(gone.path, gone.problem) for gone in ledger.record_index.missing}
     for slot in flagged_slots(run, "broken"):
-        for path, problem in slot.problems:
+        for path, problem in (each for each in slot.problems if each not in missing):
             message = f"It {problem}. Until then, {where(*slot.address)} has no answer."
             name = "supersedes" if "supersedes" in problem else "key"
             yield Problem(path, view.property_line(path, name), message)
