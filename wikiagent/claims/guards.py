@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
-from wikiagent.claims.quotes import Lines
+from wikiagent.claims.quotes import STRUCK_OUT, Lines
 from wikiagent.claims.record import Claim, token_of, token_with
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Slot
@@ -143,6 +143,10 @@ def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Line
         )
     if lines := text.find(quote):
         return lines
+    if text.is_struck(quote):
+        raise WikiError(
+            "bad-quote", f'The quote "{one_line(quote, 120)}" {STRUCK_OUT}. Quote what stands.'
+        )
     hint = "Nothing there is like it."
     if near := text.nearest(quote):
         hint = f'The nearest passage, at line {near.line}, is: "{near.text}"'

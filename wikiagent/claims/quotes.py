@@ -1,13 +1,20 @@
-"""Finds a quote in a source's text, ignoring only white space and Unicode form."""
+"""Finds a quote in a source's text, ignoring only white space and Unicode form.
+
+Struck-out words are not said: a quote may skip them or show them with their marks, and no more.
+"""
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
+from wikiagent.markdown.struck import struck_spans, without_struck
 from wikiagent.text.words import is_unspaced
+
+STRUCK_OUT = "is struck out in the source, which no longer says it"
 
 _WORD = re.compile(r"\w+")
 
@@ -26,14 +33,25 @@ def bare(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(text.split()))
 
 
+def _without_space(text: str) -> tuple[str, list[int]]:
+    """Return the bare text, and the offset in it at which each line ends."""
+    stripped = [bare(line) for line in text.split("\n")]
+    return "".join(stripped), list(accumulate(map(len, stripped)))
+
+
 class Quotable:
     """A text prepared once, to be searched for many quotes."""
 
     def __init__(self, text: str) -> None:
-        self.lines = text.split("\n")
-        stripped = [bare(line) for line in self.lines]
-        self._bare = "".join(stripped)
-        self._ends = list(accumulate(map(len, stripped)))
+        self._text = text
+        self._bare, self._ends = _without_space(text)
+        # Each struck-out stretch, by its offsets in `_bare`.
+        edges = [edge for span in struck_spans(text) for edge in span]
+        self._struck = list(accumulate(len(bare(text[a:b])) for a, b in pairwise([0, *edges])))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
 
     def find(self, quote: str) -> Lines | None:
         """The lines of the quote's first occurrence."""
@@ -41,13 +59,35 @@ class Quotable:
 
     def find_all(self, quote: str, limit: int = 20) -> list[Lines]:
         wanted = bare(quote)
-        found: list[Lines] = []
+        if not self._struck:
+            return [self._lines(at, wanted) for at in islice(self._offsets(wanted), limit)]
+        whole = (at for at in self._offsets(wanted) if self._is_live(at, at + len(wanted)))
+        found = {self._lines(at, wanted) for at in islice(whole, limit)}
+        if not re.search(r"\w", without_struck(quote)):
+            return []
+        return sorted(found.union(self._live.find_all(quote, limit)))[:limit]
+
+    def is_struck(self, quote: str) -> bool:
+        """Whether the text has these words, but only where they are struck out."""
+        return bool(quote.strip()) and bare(quote) in self._bare and not self.find(quote)
+
+    def _offsets(self, wanted: str) -> Iterator[int]:
         at = self._bare.find(wanted) if wanted else -1
         while at >= 0:
-            end = at + len(wanted)
-            found.append(Lines(self._line(at), self._line(end - 1)))
-            at = self._bare.find(wanted, end) if len(found) < limit else -1
-        return found
+            yield at
+            at = self._bare.find(wanted, at + len(wanted))
+
+    def _lines(self, at: int, wanted: str) -> Lines:
+        return Lines(self._line(at), self._line(at + len(wanted) - 1))
+
+    def _is_live(self, start: int, end: int) -> bool:
+        """Whether neither end of a stretch lies between the marks of struck-out words."""
+        places = ((at, bisect_left(self._struck, at)) for at in (start, end))
+        return not any(index % 2 and self._struck[index] != at for at, index in places)
+
+    @cached_property
+    def _live(self) -> "Quotable":
+        return Quotable(without_struck(self._text))
 
     def nearest(self, quote: str) -> Nearest | None:
         """The passage that is most like a quote which does not occur."""

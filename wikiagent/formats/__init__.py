@@ -1,7 +1,7 @@
 """Reads a source's bytes into a `Document`. A format is one module and one line in `FORMATS`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePosixPath
@@ -74,7 +74,11 @@ def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") ->
             if value
         },
         body=range(start, stop if stop > start else lines + 1),
-        warnings=(*dict.fromkeys(decoder.warnings), *document.warnings),
+        warnings=(
+            *dict.fromkeys(decoder.warnings),
+            *document.warnings,
+            *_left_out_note(document.left_out),
+        ),
     )
 
 
@@ -97,6 +101,16 @@ def _date_in_name(name: str) -> str:
     found = re.match(r"\d{4}-\d\d-\d\d(?!\d)", name)
     day = parse_date(found[0]) if found else None
     return day.isoformat() if day else ""
+
+
+def _left_out_note(counts: Mapping[str, int]) -> list[str]:
+    """Return the warning that counts what a reader left out, unless that is nothing."""
+    listed = [
+        f"{count:,} {what.replace('(s)', '' if count == 1 else 's')}"
+        for what, count in sorted(counts.items())
+        if count
+    ]
+    return [f"left out of its text: {', '.join(listed)}"] if listed else []
 
 
 def _one_line(text: str) -> str:

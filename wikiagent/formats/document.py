@@ -1,5 +1,6 @@
 """The document that every reader returns, and its parts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -46,4 +47,6 @@ class Document:
     properties: dict[str, str | list[str]] = field(default_factory=dict)
     body: range = range(1, 1)  # line numbers, after any header and before any reference list
     declared: Declared | None = None
+    left_out: Mapping[str, int] = field(default_factory=dict)  # {"hidden slide(s)": 2}
+    recognised: bool = False  # some of the text was read from a picture
     warnings: tuple[str, ...] = ()  # what could not be read, worded to follow "FILE: "

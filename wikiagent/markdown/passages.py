@@ -1,10 +1,12 @@
 """Cuts a text into passages and sentences. Every piece is an exact slice of the text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.struck import struck_spans
 
 PASSAGE_SIZE = 700
 
@@ -14,7 +16,7 @@ _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"([=~^*+\"'-])\1{2,}")
 _ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
 # A full stop or its like, and the quotes, brackets and emphasis that close after it.
-_STOP = r"[.!?…।؟][\"'”’»)\]*_]{0,3}"
+_STOP = r"[.!?…।؟][\"'”’»)\]*_~]{0,3}"
 _WIDE_STOP = r"[。！？]+[”’」』）]?"  # No space follows these.
 # Every search imports this module, so the two slow patterns are compiled at first use.
 _BREAK = rf"{_STOP}(?=\s)|{_WIDE_STOP}|\n(?=[ \t\r]*\n|\f|{_ITEM})"
@@ -150,8 +152,12 @@ def paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
 
 
 def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    struck = [start + edge for span in struck_spans(text[start:end]) for edge in span]
     for match in re.compile(_BREAK).finditer(text, start, end):
         stop = match.end()
+        # Cut between its marks, a struck-out sentence would read as live.
+        if struck and bisect_right(struck, stop) % 2 and bisect_right(struck, stop - 1) % 2:
+            continue
         if match[0] == ".":
             after = _NEXT.match(text, stop, end)
             if (after and after[1].islower()) or re.compile(_ABBREVIATION).search(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wikiagent.markdown.struck import struck_spans
 from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.words import fold, spans, split
 
@@ -24,7 +25,7 @@ def matches(request: ParsedQuery, text: str) -> float:
 
 
 def snippet(request: ParsedQuery, text: str, line: int, size: int = SIZE) -> Snippet:
-    """Returns the window of at most `size` characters that has the most of the query."""
+    """Returns the window of about `size` characters that has the most of the query."""
     worth = {
         form: (index, term.weight * share)
         for index, term in enumerate(request.terms)
@@ -50,6 +51,9 @@ def snippet(request: ParsedQuery, text: str, line: int, size: int = SIZE) -> Sni
     end = len(text)
     if end - start > size:
         end = max((b for _, b in words if start < b <= start + size), default=start + size)
+    # Without both of its marks, struck-out text would read as live.
+    for a, b in struck_spans(text):
+        start, end = a if a < start < b else start, b if a < end < b else end
     highlights: list[tuple[int, int]] = []
     for a, b, _ in found:
         if start <= a and b <= end:

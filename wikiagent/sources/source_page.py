@@ -55,6 +55,7 @@ def body(
     parts = [_byline(change, document, raw, origin)]
     if document.format == TRANSCRIPT:
         parts.append("The text is a transcript that was supplied with the file, not read from it.")
+    parts += [_reading_notes(document.warnings)] if document.warnings else []
     details = [
         f"- {inline(one_line(key, 40))}: "
         + inline(one_line(_readable(value if isinstance(value, str) else ", ".join(value)), 200))
@@ -71,6 +72,11 @@ def body(
     if len(passages) < 2 and (table := _first_rows(document.text)):
         parts += ["## First rows", table]
     return "\n\n".join(parts)
+
+
+def _reading_notes(warnings: Sequence[str]) -> str:
+    lines = (f"> - {inline(one_line(redact(w[:1].upper() + w[1:]), 400))}" for w in warnings)
+    return "\n".join(["> [!note] How it was read", *lines])
 
 
 def _readable(value: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
 from wikiagent.markdown.fences import fence_after
 from wikiagent.markdown.passages import ends_sentence, sentences
+from wikiagent.markdown.struck import without_struck
 from wikiagent.text.scripts import UNSPACED
 from wikiagent.text.secrets import find_secrets
 
@@ -24,7 +25,9 @@ _NOT_PROSE = re.compile(
     r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
     r"|(?:Super[sc]ede[sd]|Amend(?:s|ed))(?: by)? \[.*[)\]]\.?$"
 )
-_MARKER = re.compile(r"^(?:>\s*|[-*+•]\s+(?:\[.\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+")
+_MARKER = re.compile(
+    r"^(?:>\s*|[-*+•]\s+(?:\[[^ xX]\]\s+)?|(?:\d{1,3}|#)[.)]\s+|\[![\w-]+\][+-]?\s*)+"
+)
 _REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]|[.,])\[\d{1,3}\]")
 _ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
 _ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
@@ -66,6 +69,7 @@ def statements(text: str, body: range, format: str) -> list[Statement]:
     """Return the prose sentences in the `body` lines of a text.
 
     Those that touch a credential are left out, so that it is never copied to a page.
+    So are words that are struck out.
     """
     found, rows = [], text.split("\n")
     paged = format == "pdf" or "\f" in text
@@ -75,6 +79,7 @@ def statements(text: str, body: range, format: str) -> list[Statement]:
         for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
     }
     for first, page, heading, paragraph in _paragraphs(rows, body, format):
+        paragraph = without_struck(paragraph)
         # A paragraph that is all in italics is a byline, a caption or a disclaimer.
         if italic := _ITALIC.fullmatch(paragraph):
             paragraph = italic[2]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from wikiagent.text.scripts import UNSPACED_OR_HANGUL
@@ -39,6 +40,12 @@ _SPACED = rf"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|(?:[^\W_{UNSPACED_OR_HANGUL}]+|[{
 _ASCII_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])|[A-Za-z0-9]+")
 _LANGUAGE_NAME = re.compile(r"[+#](?<=[A-Za-z].)(?<![A-Za-z0-9]..)(?:(?<=#)|\+)")  # C++, F#
 _ASCII_FOLD = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
+# An exponent or a footnote's mark is a word of its own: 10⁶ is not 106. But m² is m2, and CO₂ CO2.
+_RAISED = "⁰¹²³⁴-⁹"
+_SHIFTED = (
+    rf"(?=[{_RAISED}])(?:(?<=[0-9])|(?<=[^\W\d{_RAISED}]{{3}}))"
+    rf"|(?=[₀-₉])(?<=[0-9])|(?<=[{_RAISED}])(?=[0-9])"
+)
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STEM_LENGTH = 6
 
@@ -79,6 +86,9 @@ def spans(text: str) -> list[tuple[int, int]]:
     pattern = _ASCII_WORD
     if not text.isascii():
         pattern = _spaced_word() if _all_spaced(_spaced_word().findall(text)) else _word()
+        if cuts := [cut.start() for cut in re.finditer(_SHIFTED, text)]:
+            parts = pairwise([0, *cuts, len(text)])
+            return [match.span() for part in parts for match in pattern.finditer(text, *part)]
     return [match.span() for match in pattern.finditer(text)]
 
 
@@ -101,7 +111,7 @@ def split(text: str) -> list[str]:
 
 
 def _split(text: str) -> list[str]:
-    text = fold(text)
+    text = fold(text if text.isascii() else re.sub(_SHIFTED, " ", text))
     found: list[str] = (_ASCII_WORD if text.isascii() else _spaced_word()).findall(text)
     if _all_spaced(found):
         return found

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import find, lookup
+from wikiagent.claims.quotes import STRUCK_OUT
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import cited_line
@@ -288,6 +289,9 @@ class Checker:
             self.add_fault(
                 at, "bad-quote", f"{quote!r} is too short to prove anything; quote more."
             )
+            return None
+        if source.quotable.is_struck(quote):
+            self.add_fault(at, "bad-quote", f'"{one_line(quote, 100)}" {STRUCK_OUT}.')
             return None
         hint = "Nothing there is like it."
         if nearest := source.quotable.nearest(quote):

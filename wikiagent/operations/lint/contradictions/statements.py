@@ -3,10 +3,11 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from zlib import crc32
 
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.struck import struck_spans
 from wikiagent.operations.lint.contradictions import VALUE_BITS, words
 from wikiagent.operations.lint.contradictions.figures import figures, suggests_figure
 from wikiagent.operations.lint.contradictions.words import (
@@ -223,6 +224,10 @@ def _cut(text: str) -> str:
         if fence[-1] in body and len(parts := body.split(fence)) > 1:
             parts[1::2] = ["|" * len(code) for code in parts[1::2]]
             body = fence.join(parts)
+    if "~" in body and (edges := [edge for span in struck_spans(body) for edge in span]):
+        parts = [body[a:b] for a, b in pairwise([0, *edges, len(body)])]
+        parts[1::2] = [" " * len(words) for words in parts[1::2]]
+        body = "".join(parts)
     body = _HEADING.sub(lambda heading: "\n" + "|" * (len(heading[0]) - 1), body)
     body = _WRAPPED.sub(" ", body)[1:]
     for end, broken in _SENTENCE_ENDS:

@@ -19,7 +19,8 @@ def check(run: Inspection) -> Iterator[Problem]:
             continue
         # A text that is missing is raw-missing's to report.
         text = ledger.unrestricted_text(view.layout.text_path(sha)) if sha.isalnum() else None
-        if text and not text.find(quote) and (source := source_with(view, sha)):
+        lacks = text and not text.find(quote) and not text.is_struck(quote)
+        if text and lacks and (source := source_with(view, sha)):
             message = f'The quote "{one_line(quote, 120)}" is not in {source.page}. Put it back.'
             if near := text.nearest(quote):
                 message += f' The nearest passage, at line {near.line}, is: "{near.text}"'
