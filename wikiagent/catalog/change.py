@@ -172,14 +172,7 @@ class Change:
 
     def link(self, dest: str, label: str = "", anchor: str = "") -> str:
         """Return a wikilink that reaches `dest` from any page, or plain text if none can."""
-        if not names.linkable(dest):
-            return inline(label or dest)
-        view, name = self.view.whole, names.stem(dest)
-        if view.candidates(path_key(dest)) in ([dest], []):
-            return names.wikilink(name, label, anchor)
-        short = dest.removesuffix(".md")
-        target = short if view.resolve(short) in (dest, None) else dest
-        return names.wikilink(target, label or name, anchor)
+        return link_to(self.view, dest, label, anchor)
 
     def save_to_catalog(self) -> None:
         """Store the landed files in the catalog, so the next command need not parse them."""
@@ -218,6 +211,18 @@ class Change:
             del self.edits[path]
         self._overlay[path] = after
         self._unseen.add(path)
+
+
+def link_to(view: View, dest: str, label: str = "", anchor: str = "") -> str:
+    """Return the link that `Change.link` would write in this view."""
+    if not names.linkable(dest):
+        return inline(label or dest)
+    view, name = view.whole, names.stem(dest)
+    if view.candidates(path_key(dest)) in ([dest], []):
+        return names.wikilink(name, label, anchor)
+    short = dest.removesuffix(".md")
+    target = short if view.resolve(short) in (dest, None) else dest
+    return names.wikilink(target, label or name, anchor)
 
 
 def _not_a_link(text: str) -> str:

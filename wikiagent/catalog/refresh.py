@@ -13,7 +13,7 @@ from wikiagent.catalog import database
 from wikiagent.catalog.retry import retry
 from wikiagent.catalog.stamps import known as known_stamps
 from wikiagent.errors import WikiError
-from wikiagent.vault import Vault, disk, journal
+from wikiagent.vault import Vault, disk, journal, pages_folder
 from wikiagent.vault.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ Overlay = dict[str, bytes | None]
 @contextmanager
 def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
     """Open a transaction on the updated catalog. With `drafting` it may write, and rolls back."""
+    pages_folder.require_in_place(vault)
     file = database.file_for(vault, "catalog")
     db, overlay = _open_snapshot(vault, file, drafting)
     try:

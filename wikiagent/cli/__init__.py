@@ -1,38 +1,42 @@
 """The command line: parses arguments, calls one method of `Wiki`, and prints the result."""
 
-import io
 import os
-import sys
-from contextlib import suppress
 
 from wikiagent.cli import quick
 from wikiagent.cli.commands import COMMANDS, load
+from wikiagent.cli.output import guarded
 from wikiagent.cli.run import Run, report
 from wikiagent.errors import WikiError, explain_os_error
 
 _INTERRUPTED = 130
+_ACTING = ("init", "install", "uninstall", "sync", "export", "embed", "merge-driver")
+"""The commands that change files without always logging an operation."""
 
 
 def main(arguments: list[str]) -> int:
     """Runs one command and returns its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    runs: list[Run] = []
+    with guarded("stderr"):
+        with guarded("stdout") as output:
+            code = _run_and_report(arguments, runs)
+        # After a broken pipe the reader, such as `head`, has what it wanted.
+        if not output.failure or isinstance(output.failure, BrokenPipeError):
+            return code
+        done = code < WikiError.exit_code and any(run.acted for run in runs)
+        message = f"The output cannot be written: {output.failure.strerror}."
+        failed = report(WikiError("io", message + (" The work itself is done." * done)), False)
+        return code if done else max(code, failed)
+
+
+def _run_and_report(arguments: list[str], runs: list[Run]) -> int:
     as_json = "--json" in arguments
     try:
-        code = _dispatch(arguments)
-        sys.stdout.flush()
-        return code
+        return _dispatch(arguments, runs)
     except WikiError as error:
         return report(error, as_json)
     except KeyboardInterrupt:
         report(WikiError("interrupted", "Stopped. What was finished is kept."), as_json)
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wanted.
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         return report(explain_os_error(error), as_json)
     except Exception as error:
@@ -42,8 +46,8 @@ def main(arguments: list[str]) -> int:
         return report(WikiError("internal", f"A bug in wiki: {error!r}. {advice}"), as_json)
 
 
-def _dispatch(arguments: list[str]) -> int:
-    """Parse the arguments, run the command that they name, and return its exit code."""
+def _dispatch(arguments: list[str], runs: list[Run]) -> int:
+    """Run the command that the arguments name, add it to `runs`, and return its exit code."""
     if not arguments and "_WIKI_COMPLETE" not in os.environ:
         from wikiagent.cli.welcome import welcome
 
@@ -56,6 +60,8 @@ def _dispatch(arguments: list[str]) -> int:
             return 0
         name, values = parsed
     run = Run(values.pop("vault"), values.pop("actor"), values.pop("as_json"))
+    run.acted = name in _ACTING and not values.get("dry_run")
+    runs.append(run)
     if values.get("scope") == "." and name != "install":
         values["scope"] = _project_scope(str(run.wiki.root))
     file_options = ["file", "batch", "plan"]

@@ -32,6 +32,8 @@ class Run:
         self.actor = actor
         self.as_json = as_json
         self.exit_code = 0
+        self.acted = False
+        """Whether the command has changed files, so that its output is only a report."""
 
     @cached_property
     def wiki(self) -> Wiki:
@@ -52,6 +54,7 @@ class Run:
     ) -> None:
         """Prints the result as JSON or through `show`. With `attention` the exit code is 1."""
         self.exit_code = int(attention)
+        self.acted |= bool(getattr(result, "op", None))
         if self.as_json:
             sys.stdout.write(to_json(result) + "\n")
             return

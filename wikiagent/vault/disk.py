@@ -63,6 +63,23 @@ def read(root: Path, path: str) -> bytes | None:
         raise WikiError(error.code, f"{path} cannot be read: {error}.") from None
 
 
+def replace(file: Path, data: bytes) -> None:
+    """Give a file outside the vault new bytes. After a failure it still has its old ones."""
+    staged = file.with_name(f".{os.urandom(4).hex()}.tmp")
+    try:
+        with open(staged, "xb") as opened:
+            opened.write(data)
+            opened.flush()
+            os.fsync(opened.fileno())
+        if file.exists():
+            staged.chmod(stat.S_IMODE(file.stat().st_mode))
+        os.replace(staged, file)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(file)) from None
+    finally:
+        staged.unlink(missing_ok=True)
+
+
 def check_target(root: Path, path: str) -> None:
     """Refuse a path through which a write could leave the vault."""
     parts = path.split("/")

@@ -7,9 +7,11 @@ interleave entries, or keep a heading that two branches share only once, without
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +25,11 @@ _DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
 # Ours, and the other shapes that logs come in: a bare date in a heading, or a list item.
 _HEADING = re.compile(rf"(?:#{{2,3}}|[-*]) \[?({_DATE})\]?[\s:|—–-]*(?:([\w-]+) \| ?)?(.*)")
 _TRAILER = re.compile(r"(.*?) ?<!-- wiki (\{[^<>]*\}) -->")
+_ONLY_LINKS = re.compile(r": \[\[\]\](?:, \[\[\]\])*(?: and \d+ more)?")
 _RECENT_CHARS = 100_000
+
+WHOLE_LOG = "all"
+"""As an entry's `lost`: the log was gone when this entry was written."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,21 @@ class LogEntry:
 class LogFault(NamedTuple):
     line: int
     message: str
+
+
+class CheckedEntry(NamedTuple):
+    """An entry of ours, and what its hashes say of it."""
+
+    line: int
+    op: str
+    title: str
+    detail: str
+    bare_hash: str
+    is_sound: bool
+    may_be_relinked: bool
+    """Whether, as far as can be told, nothing but the targets of its links has changed."""
+    fits: Callable[[str], bool]
+    """Tells whether the entry would be sound with this detail."""
 
 
 class _SealedLine(NamedTuple):
@@ -81,29 +102,44 @@ def new_entry(
 
 
 def entries(log: str) -> list[LogEntry]:
-    """Return every entry, oldest first. Merged and hand-kept logs are often out of order."""
+    """Return every entry, oldest first. Merged and hand-kept logs are often out of order.
+
+    An entry comes after its parents whatever its time, since a clock can step back.
+    """
     found, claimed = [], set()
+    ranks: dict[str, str] = {}
+    rank = ""
     for sealed in _sealed_lines(log):
         if match := _HEADING.fullmatch(sealed.heading):
             claimed.add(sealed.heading_line)
             seal = sealed.seal
             facts = {k: v for k, v in seal.items() if k not in (*_OWN_KEYS, "bare")}
             title = unescape(match[3])
-            found.append(
-                LogEntry(match[1], match[2] or "", title, sealed.heading_line, seal["op"],
-                      seal["actor"], sealed.detail, facts, str(seal.get("bare", "")))
+            # Where a parent is gone, the entry above stands in for it.
+            rank = max([match[1], *(ranks.get(parent, rank) for parent in seal["parents"])])
+            ranks[seal["hash"]] = rank
+            entry = LogEntry(
+                match[1], match[2] or "", title, sealed.heading_line, seal["op"], seal["actor"],
+                sealed.detail, facts, str(seal.get("bare", "")),
             )  # fmt: skip
+            found.append((rank, sealed.line, entry))
     for number, line in enumerate(log.split("\n"), 1):
         if number not in claimed and (match := _HEADING.fullmatch(line.rstrip())):
-            found.append(LogEntry(match[1].replace("T", " "), match[2] or "", match[3], number))
-    return sorted(found, key=lambda entry: (entry.time, entry.line))
+            time = match[1].replace("T", " ")
+            found.append((time, number, LogEntry(time, match[2] or "", match[3], number)))
+    return [entry for *_, entry in sorted(found, key=lambda each: each[:2])]
 
 
-def verify(log: str) -> list[LogFault]:
-    """Return a fault for each entry that was edited or damaged, or whose parent was removed."""
+def verify(log: str, relinked: Collection[int] = ()) -> list[LogFault]:
+    """Return a fault for each entry that was edited or damaged, or whose parent was removed.
+
+    `relinked` are the lines of entries that count as sound, though their links have changed.
+    """
     sealed = list(_sealed_lines(log))
     hashes = {s.seal["hash"] for s in sealed}
-    sound = {s.line for s in sealed if s.seal["hash"] == _hash(s.heading, s.detail, s.seal)}
+    sound = {s.line for s in sealed if _fits(s, s.detail)}
+    sound.update(relinked)
+    ops = {s.seal["op"] for s in sealed}
     purged = {op for s in sealed if s.line in sound for op in s.seal.get("purges", ())}
     faults = []
     for s in sealed:
@@ -113,11 +149,42 @@ def verify(log: str) -> list[LogFault]:
             )
         elif not hashes.issuperset(s.seal["parents"]):
             faults.append(LogFault(s.heading_line, "An entry before this one was removed"))
+        elif s.seal.get("lost") == WHOLE_LOG and s is sealed[0]:
+            faults.append(LogFault(s.heading_line, "All the entries before this one were removed"))
+        elif isinstance(op := s.seal.get("lost"), str) and op != WHOLE_LOG and op not in ops:
+            faults.append(LogFault(s.heading_line, f"The entry before this one, {op}, was removed"))
     read = {s.line for s in sealed}
     for number, line in enumerate(log.split("\n"), 1):
         if "<!-- wiki {" in line and number not in read:
             faults.append(LogFault(number, "This entry was damaged"))
     return faults
+
+
+def checked_entries(log: str) -> Iterator[CheckedEntry]:
+    """Yield our entries in the order of their lines."""
+    for s in _sealed_lines(log):
+        seal, match = s.seal, _HEADING.fullmatch(s.heading)
+        fits, bare = partial(_fits, s), str(seal.get("bare", ""))
+        if bare:
+            intact = bare == _bare_hash(s.heading, s.detail, seal)
+        else:
+            words = WIKILINK.sub("[[]]", s.detail).removeprefix(f"By {inline(seal['actor'])}")
+            intact = bool(_ONLY_LINKS.fullmatch(words)) and _checksum(s.heading, 6) == seal["head"]
+        title = unescape(match[3]) if match else ""
+        yield CheckedEntry(s.line, seal["op"], title, s.detail, bare, fits(s.detail), intact, fits)
+
+
+def lost_entries(root: Path, log: str, witness: str) -> str | None:
+    """Return `WHOLE_LOG`, or the id of the last operation if only the end is gone, or None.
+
+    `witness` is a generated page, which shows that wiki has written here, and so has logged.
+    """
+    if "<!-- wiki {" in log:
+        return lost_last_entry(root, log)
+    with suppress(OSError, WikiError):
+        if disk.read(root, journal.HEAD) or b"<!-- wiki:" in (disk.read(root, witness) or b""):
+            return WHOLE_LOG
+    return None
 
 
 def lost_last_entry(root: Path, log: str) -> str | None:
@@ -195,6 +262,10 @@ def _line(detail: str, seal: Mapping[str, Any]) -> str:
 def _hash(heading: str, detail: str, seal: Mapping[str, Any]) -> str:
     fields = {key: value for key, value in seal.items() if key != "hash"}
     return _checksum(json.dumps([heading, detail, fields], sort_keys=True), 12)
+
+
+def _fits(sealed: _SealedLine, detail: str) -> bool:
+    return bool(sealed.seal["hash"] == _hash(sealed.heading, detail, sealed.seal))
 
 
 def _bare_hash(heading: str, detail: str, seal: Mapping[str, Any]) -> str:

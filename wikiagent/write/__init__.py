@@ -170,6 +170,10 @@ def _append_log_entry(
     if len(pages) > _LINKS_LOGGED:
         detail += f" and {len(pages) - _LINKS_LOGGED} more"
     text = view.whole.text(change.layout.log) or template("vault/log.md")
+    # The new entry would make a shortened log look whole, so it says what it found.
+    lost = log.lost_entries(change.vault.root, text, change.layout.current)
+    if lost and change.vault.initialised:
+        facts = {**facts, "lost": lost}
     entry = log.new_entry(
         text,
         time=change.now,

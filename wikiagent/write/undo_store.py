@@ -3,11 +3,14 @@
 import json
 import os
 import time
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from wikiagent.catalog.change import Change
+from wikiagent.hook_state import listed
 from wikiagent.vault import Vault, disk
 
 OPERATIONS_KEPT = 500
@@ -42,26 +45,45 @@ def record(change: Change, own: list[str]) -> None:
     with suppress(OSError):
         change.vault.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(exist_ok=True)
-        with open(folder / f"{time.time_ns():020}-{change.op}", "wb") as file:
+        # The names keep their order if the clock steps back, or the newest would be cleared first.
+        kept = sorted(os.listdir(folder))
+        latest = int(kept[-1][:20]) if kept and kept[-1][:20].isdecimal() else 0
+        with open(folder / f"{max(time.time_ns(), latest + 1):020}-{change.op}", "wb") as file:
             file.write(json.dumps(header).encode() + b"\n")
             file.writelines(before for before, _ in edits.values() if before)
-        for old in sorted(os.listdir(folder))[:-OPERATIONS_KEPT]:
+        for old in kept[: max(0, len(kept) + 1 - OPERATIONS_KEPT)]:
             (folder / old).unlink()
 
 
 def recall(vault: Vault, op: str) -> dict[str, Replaced] | None:
     """Return what an operation replaced, or None if this machine has no whole record of it."""
-    with suppress(OSError, ValueError, TypeError, StopIteration):
-        name = next(n for n in os.listdir(_folder(vault)) if n.partition("-")[2] == op)
-        with open(_folder(vault) / name, "rb") as file:
-            replaced = {}
-            for path, size, *rest in json.loads(file.readline()):
-                before = None if size is None else file.read(size)
-                if before is not None and len(before) != size:
-                    return None
-                replaced[path] = Replaced(before, *rest)
-            return replaced
+    if not (path := next(_files(vault, {op}), None)):
+        return None
+    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+        replaced = {}
+        for path, size, *rest in json.loads(file.readline()):
+            before = None if size is None else file.read(size)
+            if before is not None and len(before) != size:
+                return None
+            replaced[path] = Replaced(before, *rest)
+        return replaced
     return None
+
+
+def folders_holding(vault: Vault, ops: Collection[str]) -> set[Path]:
+    """Return the folders with a record of these operations: one for each place the vault was in."""
+    return {file.parent for file in _files(vault, ops)}
+
+
+def _files(vault: Vault, ops: Collection[str]) -> Iterator[Path]:
+    """Yield these operations' records. A state folder is named after the vault's path at the time.
+
+    An operation's id is random, so it is the same operation wherever it is found.
+    """
+    own = _folder(vault)
+    others = (folder for folder in vault.state.parent.glob(f"*/{own.name}") if folder != own)
+    for folder in chain([own], others):
+        yield from (folder / n for n in listed(str(folder)) if n.partition("-")[2] in ops)
 
 
 def _folder(vault: Vault) -> Path:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from wikiagent import catalog, write
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.lint import accepted
 from wikiagent.operations.lint.check import LintReport, check, findings, start_inspection
 from wikiagent.operations.lint.finding import Finding, Repair
-from wikiagent.operations.lint.repairs import links, merges, properties
+from wikiagent.operations.lint.repairs import links, merges, properties, texts
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.vault import Vault
 from wikiagent.write.result import Written
@@ -50,6 +51,9 @@ def fix(
 
     `more` are further repairs, from the layers above this one.
     """
+    with catalog.reading(vault) as view:
+        rebuilt = texts.rebuild(start_inspection(view, rules))
+    more = (partial(texts.restore, rebuilt), *more)
     with write.writing(vault, dry_run=dry_run) as change:
         draft = RepairDraft(change, rules)
         for repair in (*_REPAIRS, *more):

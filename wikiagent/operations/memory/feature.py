@@ -59,7 +59,7 @@ def record(vault: Vault, project: Project, feature: Feature, wrapped: Written) -
         return replace(wrapped, diff="\n".join([wrapped.diff or "", *diff]))
     with writing(vault) as change:
         feature.file.parent.mkdir(parents=True, exist_ok=True)
-        feature.file.write_bytes(feature.after)
+        disk.replace(feature.file, feature.after)
         title = f"{feature.name} in {project.scope or 'this vault'}"
         facts = {"scope": project.scope}
         logged = land(change, "feature", title, facts=facts, always=True, undoable=False)

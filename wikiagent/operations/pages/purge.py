@@ -26,6 +26,7 @@ from wikiagent.text.encoding import decode
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import Vault, access, disk, journal, log
 from wikiagent.vault.names import loose, stem
+from wikiagent.write import undo_store
 
 PURGED = "(purged)"
 
@@ -180,7 +181,13 @@ def delete_local_copies(vault: Vault, traces: Traces, *, dry_run: bool) -> list[
         return notes
     unapplied = (vault.root / journal.FOLDER).glob("unapplied-*")
     folders = [vault.cache, vault.state, *(f for f in unapplied if _has_traces(f, traces))]
-    for folder in folders:
+    ops = {
+        e.op for e in log.entries(decode(disk.read(vault.root, vault.layout.log) or b"")) if e.op
+    }
+    # Before the vault was moved or copied, it kept these under another name.
+    for earlier in undo_store.folders_holding(vault, ops):
+        folders += [earlier, vault.cache.with_name(earlier.parent.name)]
+    for folder in dict.fromkeys(folders):
         shutil.rmtree(folder, ignore_errors=True)
         if any(file.is_file() for file in folder.rglob("*")):
             notes.append(f"{folder} is in use. Delete it once other wiki commands have ended.")

@@ -1,4 +1,4 @@
-"""An index that no longer lists the pages as they are."""
+"""An index, current.md or review.md that no longer lists things as they are."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,13 @@ from wikiagent.operations.lint.problem import Problem
 def check(run: Inspection) -> Iterator[Problem]:
     view, index = run.view, run.view.layout.index_page
     step = "Run `wiki lint --fix`."
+    if view.vault.initialised and run.has_history:
+        from wikiagent.claims.mirror import outdated_pages
+        from wikiagent.operations.lint.claim_checks import ledger_of
+
+        for path in outdated_pages(ledger_of(run)):
+            fault = "does not show the claims as they stand" if path in run.files else "is missing"
+            yield Problem(path, 1, f"It {fault}. {step}")
     if index not in run.files:
         if view.vault.initialised:
             yield Problem(index, 1, f"The index is missing. {step}")

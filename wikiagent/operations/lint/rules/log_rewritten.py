@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from wikiagent.catalog.view import View
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
 from wikiagent.vault import log
@@ -11,6 +12,8 @@ _STEP = "The log is append-only: restore it from git or a backup."
 
 def check(run: Inspection) -> Iterator[Problem]:
     view, path = run.view, run.view.layout.log
+    if view.hides(path):
+        return
     page = run.files.get(path)
     if page and page.unreadable:
         return
@@ -20,8 +23,19 @@ def check(run: Inspection) -> Iterator[Problem]:
         (page and page.sha) or "",
         lambda: [(f.line, f.message) for f in log.verify(text)],
     )
+    if faults:
+        faults = view.memo("lint log renames", view.mark, lambda: _beyond_renames(view, text))
     for line, message in faults:
         yield Problem(path, line, f"{message}. {_STEP}")
-    if op := log.lost_last_entry(view.vault.root, text):
-        last_line = max(text.count("\n"), 1)
+    vault, last_line = view.vault, max(text.count("\n"), 1)
+    op = log.lost_entries(vault.root, text, view.layout.current) if vault.initialised else None
+    if op == log.WHOLE_LOG:
+        yield Problem(path, last_line, f"All its entries are gone. {_STEP}")
+    elif op:
         yield Problem(path, last_line, f"The entry of the last operation, {op}, is gone. {_STEP}")
+
+
+def _beyond_renames(view: View, text: str) -> list[tuple[int, str]]:
+    from wikiagent.operations.lint.renames import relinked_entries
+
+    return [(f.line, f.message) for f in log.verify(text, relinked_entries(view.whole, text))]
