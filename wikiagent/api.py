@@ -124,6 +124,7 @@ class Wiki:
         self,
         *inputs: str | os.PathLike[str] | bytes,
         title: str | None = None,
+        date: str | None = None,
         scope: str | None = None,
         tags: Sequence[str] = (),
         private: bool = False,
@@ -146,7 +147,8 @@ class Wiki:
 
         With `brief`, one source is filed and no planner runs: the result's `brief` is for
         whoever will write the plan. `text` is a transcript, for a scan or an image.
-        `encoding` is that of text which is not UTF-8, in place of a guess.
+        `encoding` is that of text which is not UTF-8, in place of a guess. `date` is when the
+        sources were written; a dated heading or message in one still dates its own text.
         """
         from wikiagent.operations.ingest.outcome import Options
         from wikiagent.operations.ingest.plan.brief import BRIEF_CHARS
@@ -154,7 +156,7 @@ class Wiki:
         from wikiagent.sources.add import Filing
 
         options = Options(
-            Filing(title, scope, tags, private, replaces, new),
+            Filing(title, scope, tags, private, replaces, new, date),
             transcript=text,
             encoding=encoding,
             model=model,

@@ -195,14 +195,23 @@ class _Tools:
         )
 
     def ingest(
-        self, text: str, title: str, scope: str | None = None, brief: bool = False, part: int = 1
+        self,
+        text: str,
+        title: str,
+        scope: str | None = None,
+        brief: bool = False,
+        part: int = 1,
+        date: str | None = None,
     ) -> Ingested:
         """Keep a document's text, word for word, as a source that claims can quote, and link it
         into the pages that it names. To write those pages yourself, pass `brief`, make the plan
-        that the result's brief describes, and give it to `apply`. A long brief has parts."""
+        that the result's brief describes, and give it to `apply`. A long brief has parts.
+        `date` is when it was written, if the text does not say."""
         data = text.encode(errors="replace")
         options: dict[str, Any] = {"brief": True, "part": part, "size": _BRIEF_CHARS}
-        ingested = self._wiki.ingest(data, title=title, scope=scope, **(options if brief else {}))
+        ingested = self._wiki.ingest(
+            data, title=title, scope=scope, date=date, **(options if brief else {})
+        )
         for failed in (source for source in ingested.sources if source.error):
             raise WikiError(failed.code or "failed", failed.error or "")
         return ingested

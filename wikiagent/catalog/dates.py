@@ -17,8 +17,10 @@ _Cited = dict[int, list[tuple[str, int, str]]]
 class Dates:
     """The dates of a view's lines. Keep one for a whole request: it remembers each file."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, *, stores: bool = True) -> None:
+        """Without `stores` the cache is not used, which is faster for one pass over a vault."""
         self.view = view
+        self._stores = stores
         self._files: dict[str, tuple[_Spans, _Cited]] = {}
 
     def at(self, path: str, line: int) -> str | None:
@@ -38,6 +40,12 @@ class Dates:
         sources = max(self._cited(path, *place) for place in cited[line])
         # Ingest adds its marked lines to a page of any date.
         return sources if sources or cited[line][0][2] else own
+
+    def spans(self, path: str) -> list[tuple[int, tuple[str, ...]]]:
+        """Return each line at which the candidates may change, with those from there on."""
+        spans, cited = self._file(path)
+        lines = sorted({*cited, *(line + 1 for line in cited), *(line for line, _ in spans)})
+        return [(line, self.candidates(path, line)) for line in lines]
 
     def _cited(self, path: str, link: str, line: int, sha: str) -> tuple[str, ...]:
         page = self.view.follow(link, path) if link else path
@@ -70,8 +78,6 @@ class Dates:
     ) -> tuple[_Spans, _Cited]:
         view = self.view
         known = (given, published, paths, view.settings.languages)
-        redacted = view.restriction_key if path in view.redacted_paths else ""
-        basis = repr((view.sha(path), redacted, known))
         is_page = view.layout.kind(path) != "raw"
 
         def compute() -> tuple[_Spans, _Cited]:
@@ -80,7 +86,10 @@ class Dates:
             text = next(view.texts([path]))
             return dated_spans(text, Known(*known)), _cited_lines(text) if is_page else {}
 
-        return view.memo("dates", basis, compute, path)
+        if not self._stores:
+            return compute()
+        redacted = view.restriction_key if path in view.redacted_paths else ""
+        return view.memo("dates", repr((view.sha(path), redacted, known)), compute, path)
 
 
 def _version_at(view: View, path: str) -> tuple[Source, Version] | None:
@@ -106,7 +115,7 @@ def _cited_lines(text: str) -> _Cited:
     from wikiagent.markdown.citations import cited_lines, cited_places
 
     found: _Cited = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n") if "line " in text or "]], " in text else (), 1):
         sha = next((cited.source for cited in cited_lines(line)), "")
         if places := cited_places(line):
             found[number] = [(link, at, sha) for link, at in places]

@@ -45,6 +45,9 @@ def ingest(
         bool, Option("--trust-status", help="Record, not just propose, what ADRs and PEPs declare.")
     ] = False,
     title: Annotated[str | None, Option(metavar="TEXT", help="The source's title.")] = None,
+    date: Annotated[
+        str | None, Option(metavar="DATE", help="When it was written: 2026-03-04, 2026-03 or 2026.")
+    ] = None,
     scope: Annotated[
         str | None, Option(metavar="PATH", help="Keep it to pages of this scope.")
     ] = None,
@@ -88,6 +91,7 @@ def ingest(
             refresh=refresh,
             trust_status=trust_status,
             title=title,
+            date=date,
             scope=scope,
             tags=tag or (),
             private=private,

@@ -96,7 +96,9 @@ def _print_results(root: Path, out: Terminal, found: SearchResults) -> None:
     for at, hit in enumerate(found.results):
         if at:
             out.line()
-        out.line(bold(hit.title), yellow("" if hit.state == "current" else f" ({hit.state})"))
+        date = f" · {hit.date}" if hit.date and hit.date not in hit.title else ""
+        state = "" if hit.state == "current" else f" ({hit.state})"
+        out.line(bold(hit.title), dim(date), yellow(state))
         if hit.pdf_page and hit.raw:
             out.line(place(root, hit.raw), f", page {hit.pdf_page}", indent=2)
         elif hit.path in (hit.page, hit.raw):
@@ -105,6 +107,8 @@ def _print_results(root: Path, out: Terminal, found: SearchResults) -> None:
             out.line(place(root, hit.page), indent=2)
         if hit.snippet.text:
             out.line(*_highlighted(hit, out.interactive), indent=2)
+        if hit.partial:
+            out.line(dim(f"Partial match, without: {', '.join(hit.missing)}"), indent=2)
         for path in hit.superseded_by[-1:]:
             out.line(yellow("Now: "), place(root, path), indent=2)
         for path in hit.contradicted_by:

@@ -10,16 +10,17 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikiagent.markdown.date_marks import DateMark, date_marks
 from wikiagent.markdown.fences import without_fenced_code
-from wikiagent.markdown.passages import paragraphs
-from wikiagent.text.datelines import heading_date, line_date, lone_year, message_date, path_date
-from wikiagent.text.dates import Mention, parse_period
+from wikiagent.text.datelines import heading_date, lone_year, path_date
+from wikiagent.text.dates import parse_period
+from wikiagent.text.languages import languages_of
 
 Span = tuple[int, tuple[str, ...]]
 """A line, and the candidate dates of the lines from there to the next span."""
 
-_HEADER = r"(?s)(---|\+\+\+)[ \t]*\r?\n.*?\n\1[ \t]*(?=\r?\n|\Z)"
-_FIELD = r"""(?m)^["']?([^\W\d][\w -]{0,20}?)["']? *[:=] *["']?([^\r\n"']+)"""
+_HEADER = r"(?s)(---|\+\+\+)[ \t]*\n.*?\n\1[ \t]*(?=\n|\Z)"
+_FIELD = r"""(?m)^["']?([^\W\d][\w -]{0,20}?)["']? *[:=] *["']?([^\n"']+)"""
 _DATE_FIELDS = (
     "date", "published", "pubdate", "publishdate", "publish_date", "published_at", "posted",
     "datum", "fecha", "data", "дата",
@@ -29,9 +30,6 @@ _SENT = (
     r"(?i)( *)- (?:date|datetime|time|timestamp|ts|sent(?:_?at)?|created?_?(?:at|time)"
     r"|published_?at): (.{8,40})"
 )
-_BYLINE_LINES = 6
-_LOOSE = 99
-"""The level of a message or a line that is only a date: any heading, or the next, ends it."""
 
 
 class Known(NamedTuple):
@@ -45,25 +43,17 @@ class Known(NamedTuple):
     languages: tuple[str, ...] = ()
 
 
-class _Mark(NamedTuple):
-    """A heading or a message, which dates what follows until another of its level."""
-
-    line: int
-    level: int
-    date: Mention | None
-    year: int = 0
-
-
 def dated_spans(text: str, known: Known) -> list[Span]:
     """Return the spans of a text in order. The first, at line 0, has the document's own dates."""
-    languages = known.languages
+    languages = (*known.languages, *languages_of(text, ()))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     header = re.match(_HEADER, text)
     fields = {k.lower(): v for k, v in re.findall(_FIELD, header[0])} if header else {}
     if header:
         text = "\n" * header[0].count("\n") + text[header.end() :]
     if "```" in text or "~~~" in text:
         text = without_fenced_code(text)
-    marks, byline = _marks(text, languages)
+    marks, byline = date_marks(text, languages)
 
     paths = [*known.paths, *(fields[name] for name in _PATH_FIELDS if name in fields)]
     named = [period for path in paths if (period := path_date(path, languages))]
@@ -76,7 +66,7 @@ def dated_spans(text: str, known: Known) -> list[Span]:
         # Ingest also fills `published` from a file's name, which counts for less than a date line.
         None if published in named else published,
         title.period if title and title.day else None,
-        byline,
+        byline.period if byline else None,
         *sorted(named, key=len, reverse=True),
     ]
     document = tuple(dict.fromkeys(filter(None, own)))
@@ -84,78 +74,17 @@ def dated_spans(text: str, known: Known) -> list[Span]:
         document = (_refined(document[0], document), *document[1:])
     names = (fields.get("title", ""), *(path.rpartition("/")[2] for path in paths))
     year = int(document[0][:4]) if document else next(filter(None, map(lone_year, names)), 0)
+    # One date on a line of its own, or any beside the document's own day, is likelier an event's.
+    entries = {mark.date.period for mark in marks if mark.kind == "entry" and mark.date}
+    if len(entries) < 2 or (document and len(document[0]) == 10 and document[0] not in entries):
+        marks = [mark for mark in marks if mark.kind != "entry"]
     spans = _spans(_with_years(marks, year, document), document)
     return _with_records(text, spans, languages)
 
 
-def _marks(text: str, languages: Sequence[str]) -> tuple[list[_Mark], str | None]:
-    """Return the headings and messages, and the date in the line under the document's title."""
-    marks: list[_Mark] = []
-    byline: Mention | None = None
-    underlines: list[str] = []
-    line, counted, below, headings, previous = 1, 0, 0, 0, ""
-    for start, end, title in paragraphs(text):
-        line += text.count("\n", counted, start)
-        counted, block = start, text[start:end]
-        if title is not None:
-            level = len(block) - len(block.lstrip("#")) or _underline_level(block[-1], underlines)
-            date = heading_date(title, languages)
-            if date and marks and headings and not below:
-                # A passage starts at the first of a run of headings, and has the last one's date.
-                marks += [_Mark(marks[-1].line, _LOOSE, date)]
-            marks.append(_Mark(line, level, date, lone_year(title) if level == 1 else 0))
-            below, headings, previous = 0, headings + 1, ""
-            continue
-        for at, each in enumerate(block.split("\n")):
-            below += 1
-            introduced, previous = previous.endswith(":"), each.rstrip("*_ \r")
-            if not re.search(r"\d{4}|\d:\d\d", each[:120]):
-                continue
-            at_top = headings <= 1 and all(mark.level < _LOOSE for mark in marks[:2])
-            opening = below <= (_BYLINE_LINES if at_top or "Date:" in each else 1)
-            is_short = len(each) < 300 and not introduced
-            date = line_date(each, languages) if is_short and (opening or not at) else None
-            if not date and (sent := message_date(each, languages)):
-                marks.append(_Mark(line + at, _LOOSE, sent))
-                continue
-            if not date and is_short and opening and at_top and not byline:
-                date = line_date(each, languages, byline=True)
-            if not date:
-                continue
-            if opening and at_top and not byline:
-                byline = date
-                marks.append(_Mark(line + at, _LOOSE + 1, date))
-            elif opening and marks and marks[-1].level < _LOOSE:
-                if not (marks[-1].date and marks[-1].date.day):
-                    marks[-1] = marks[-1]._replace(date=date)
-            elif date.day and not re.match(r"\s*(?:[-*+>] |\|)", each):
-                marks.append(_Mark(line + at, _LOOSE, date))
-    return _settle_byline(marks, byline.period if byline else None)
-
-
-def _settle_byline(marks: list[_Mark], byline: str | None) -> tuple[list[_Mark], str | None]:
-    """Take a date at the top for the first of several entries, if others like it follow."""
-    at = next((at for at, mark in enumerate(marks) if mark.level > _LOOSE), None)
-    if at is None:
-        return marks, byline
-    first = marks.pop(at)
-    heading = marks[at - 1] if at and marks[at - 1].level < _LOOSE else None
-    if heading and any(mark.level == heading.level and mark.date for mark in marks[at:]):
-        marks[at - 1] = heading._replace(date=heading.date or first.date)
-        return marks, None
-    return marks, byline
-
-
-def _underline_level(character: str, seen: list[str]) -> int:
-    """Return an underlined heading's level, which is the order in which its style came up."""
-    if character not in seen:
-        seen.append(character)
-    return seen.index(character) + 1
-
-
-def _with_years(marks: list[_Mark], year: int, document: tuple[str, ...]) -> list[_Mark]:
+def _with_years(marks: list[DateMark], year: int, document: tuple[str, ...]) -> list[DateMark]:
     """Complete the dates that lack a year, or the order of day and month."""
-    sent = [m.date for m in marks if m.level == _LOOSE and m.date and m.date.day]
+    sent = [m.date for m in marks if m.kind == "message" and m.date and m.date.day]
     yearless = [m.date for m in marks if m.date and m.date.day and not m.date.year]
     month = int(document[0][5:7] or 0) if document else 0
     shifts = iter(_new_years([date.month for date in yearless], month))
@@ -169,7 +98,7 @@ def _with_years(marks: list[_Mark], year: int, document: tuple[str, ...]) -> lis
             shift = next(shifts) if date.day else 0
             base = above[-1][1] if above else year or last
             date = date._replace(year=base + shift) if base else None
-        elif date and date.ambiguous and mark.level == _LOOSE and len(day_first) == 1:
+        elif date and date.ambiguous and mark.kind == "message" and len(day_first) == 1:
             # One program wrote all of a chat's times, and some of them show in which order.
             swapped = date._replace(month=date.day, day=date.month)
             date = (swapped if True in day_first else date)._replace(ambiguous=False)
@@ -195,7 +124,7 @@ def _new_years(months: list[int], month: int) -> list[int]:
     return [shift - shifts[nearest if month else 0] for shift in shifts]
 
 
-def _spans(marks: list[_Mark], document: tuple[str, ...]) -> list[Span]:
+def _spans(marks: list[DateMark], document: tuple[str, ...]) -> list[Span]:
     spans: dict[int, tuple[str, ...]] = {0: document}
     above: list[tuple[int, tuple[str, ...]]] = [(0, document)]
     for mark in marks:

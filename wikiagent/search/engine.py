@@ -3,17 +3,18 @@
 It knows nothing of claims: `operations/query/` applies their states.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import tantivy
 
 from wikiagent.errors import WikiError
-from wikiagent.search import pool
+from wikiagent.search import pool, store
 from wikiagent.search.filters import Condition, among
 from wikiagent.search.rank import Ranked, rank
 from wikiagent.search.reader import Reader
 from wikiagent.search.terms import ParsedQuery, parse_query
+from wikiagent.text.words import is_unspaced
 
 if TYPE_CHECKING:
     from wikiagent.search.semantic import Semantic
@@ -53,6 +54,19 @@ class Engine:
         pieces = pool.gather(self._reader, request, wanted, max(pages, POOL_PAGES))
         ranked = rank(request, pieces)
         return self._semantic.fuse(request, ranked, wanted) if self._semantic else ranked
+
+    def lacking(self, request: ParsedQuery, path: str, matched: Collection[str]) -> list[str]:
+        """Returns the query's words that a page has in no form. It is known to have `matched`."""
+        in_page = among([path])
+        lacked = []
+        for term in request.terms:
+            # A pair of characters may span two words, so that no text needs to have it.
+            if term.word in matched or (len(term.word) == 2 and is_unspaced(term.word)):
+                continue
+            having = store.any_of("words", list(map(store.token, term.forms)))
+            query = tantivy.Query.boolean_query([in_page, (tantivy.Occur.Must, having)])
+            lacked += [] if self._reader.count(query) else [term.word]
+        return lacked
 
     def page(
         self, request: ParsedQuery, conditions: Sequence[Condition], path: str

@@ -5,12 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import IndexedPassage, IndexEntry, label, levels
-from wikiagent.text.dates import parse_date
+from wikiagent.text.dates import parse_period
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 
@@ -20,7 +21,8 @@ _BOOKKEEPING = frozenset(
     """id type status created updated recorded sha256 earlier_sha256 source_sha256 seal basis raw
     earlier origin private proposed by cssclasses publish permalink slug order lang language
     supersedes superseded_by contradicts contradicted_by depends_on sources title aliases
-    valid_from valid_until since planner answered_by body_lines summary_from""".split()  # noqa: SIM905
+    valid_from valid_until since planner answered_by body_lines summary_from
+    earlier_dates""".split()  # noqa: SIM905
 )
 _RENAMED = ("type", "title", "aliases", "created", "updated", "sources")
 _INLINE_TAG = re.compile(r"#(?<!\S#)([\w/-]*[^\W\d][\w/-]*)")
@@ -37,9 +39,11 @@ class PageContent(NamedTuple):
     text: str
     source_path: str
     source_text: str
+    dates: dict[str, list[tuple[int, tuple[str, ...]]]]
+    """The dated spans of the page and of the source's text."""
 
 
-def read_content(view: View, path: str) -> PageContent | None:
+def read_content(view: View, dates: Dates, path: str) -> PageContent | None:
     """Reads a page for indexing.
 
     Returns None for what is never an answer: generated pages, the log, and records about records.
@@ -58,9 +62,9 @@ def read_content(view: View, path: str) -> PageContent | None:
         full = source and view.text(source.latest.text)
     except (WikiError, OSError):
         full = None
-    return PageContent(
-        page, meta, view.text(path) or "", source.latest.text if source else "", full or ""
-    )
+    source_path = source.latest.text if source else ""
+    spans = {each: dates.spans(each) for each in (path, source_path) if each}
+    return PageContent(page, meta, view.text(path) or "", source_path, full or "", spans)
 
 
 def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
@@ -118,10 +122,22 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
     labels += [label("scope", level) for level in levels(page.scope)]
     labels += [label("tag", level) for tag in (*tags, *_inline_tags(text)) for level in levels(tag)]
     dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
-    date = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), "")
-    return IndexEntry(
-        page.path, pieces, list(dict.fromkeys(labels)), int(date.replace("-", "") or 0)
+    day = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), 0)
+    days = [_days(content.dates[piece.path], piece, day) for piece in pieces]
+    return IndexEntry(page.path, pieces, list(dict.fromkeys(labels)), days)
+
+
+def _days(
+    spans: list[tuple[int, tuple[str, ...]]], piece: IndexedPassage, page_day: int
+) -> tuple[tuple[int, ...], int]:
+    """Returns a passage's days, and the day that counts while it has none in the past."""
+    first, stop = (
+        bisect_right(spans, line, key=lambda span: span[0])
+        for line in (piece.line, piece.line + piece.text.count("\n"))
     )
+    within = [dates for _, dates in spans[first - 1 : stop] if dates]
+    days = tuple(dict.fromkeys(_day(dates[0]) for dates in within))
+    return days, _day(within[0][-1]) if within and len(within[0]) > 1 else page_day
 
 
 def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
@@ -146,12 +162,10 @@ def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
         start = mark.end() if mark else end
 
 
-def _day(text: str) -> str:
-    """Returns a date in ISO form, or "". A year or a month stands for its first day."""
-    if re.fullmatch(r"\d{4}(-\d\d)?", text):
-        return f"{text}-01-01"[:10]
-    date = parse_date(text) if text else None
-    return date.isoformat() if date else ""
+def _day(text: str) -> int:
+    """Returns a date as 20260304, or 0. A year or a month stands for its first day."""
+    period = parse_period(text) if text else None
+    return int(f"{period}-01-01"[:10].replace("-", "")) if period else 0
 
 
 def _inline_tags(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Narrow a search by type, tag, scope, date or state."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -50,12 +49,29 @@ def conditions(filters: Filters, settings: Settings) -> list[Condition]:
     queries = [store.any_of("labels", labels) for labels in wanted]
     if filters.since or filters.until:
         # Padding makes a year or a month include all its days.
-        first = int(_period(filters.since).ljust(8, "0")) or 1
-        last = int(_period(filters.until).ljust(8, "9"))
+        first = int(_period(filters.since, settings).ljust(8, "0")) or 1
+        last = int(_period(filters.until, settings).ljust(8, "9"))
         if first > last:
             raise WikiError("usage", f"--since {filters.since} is after --until {filters.until}.")
-        queries.append(Query.range_query(store.schema(), "day", FieldType.Integer, first, last))
+        queries.append(_written_between(first, last))
     return [(Occur.Must, query) for query in queries]
+
+
+def _written_between(first: int, last: int) -> Query:
+    """Builds the query for passages of these days. An undated one goes by its page's date."""
+    from datetime import date
+
+    def between(field: str, first: int, last: int) -> Query:
+        return Query.range_query(store.schema(), field, FieldType.Integer, first, last)
+
+    today = int(date.today().strftime("%Y%m%d"))
+    undated = [
+        (Occur.Must, between("else_day", first, last)),
+        (Occur.MustNot, between("day", 1, today)),
+    ]
+    either = [Query.boolean_query(undated)]
+    either += [between("day", first, min(last, today))] if first <= today else []
+    return Query.boolean_query([(Occur.Should, query) for query in either])
 
 
 def applying_in(scope: str) -> Condition:
@@ -72,13 +88,13 @@ def among(pages: Sequence[str]) -> Condition:
     return Occur.Must, store.any_of("page", list(map(store.digest, pages)))
 
 
-def _period(text: str | None) -> str:
+def _period(text: str | None, settings: Settings) -> str:
     """Returns a year, a month or a day as digits, such as `202603`."""
-    from wikiagent.text.dates import parse_date
+    from wikiagent.text.dates import parse_period
 
-    if not text or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
-        return (text or "").replace("-", "")
-    day = parse_date(text)
-    if not day:
+    if not text or (len(text) == 4 and text.isdecimal()):
+        return text or ""
+    period = parse_period(text, settings.languages)
+    if period is None:
         raise WikiError("bad-date", f"'{text}' is not a date. Write 2026-03-04, 2026-03 or 2026.")
-    return day.isoformat().replace("-", "")
+    return period.replace("-", "")

@@ -28,6 +28,7 @@ from wikiagent.errors import WikiError
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
+from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 
 if TYPE_CHECKING:
@@ -152,6 +153,9 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
         now = {page.path: _fingerprint(view, page) for page in pages if page.kind == "page"}
     stale = [path for path in was if was[path] != now.get(path) or path in rewritten]
     fresh = sorted(path for path in now if was.get(path) != now[path] or path in rewritten)
+    citing = _citing(view, stale, fresh) if was or changed else {}
+    now |= citing
+    stale, fresh = sorted({*stale, *citing}), sorted({*fresh, *citing})
     found = _apply_changes(view, db, folder, fresh, stale)
     db.executemany("DELETE FROM pages WHERE path = ?", [(path,) for path in stale])
     db.executemany("INSERT INTO pages VALUES (?, ?)", [(path, now[path]) for path in fresh])
@@ -160,6 +164,15 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", after)
     return found
+
+
+def _citing(view: View, stale: list[str], fresh: list[str]) -> dict[str, str]:
+    """Returns, with their fingerprints, the pages that may take dates from changed sources."""
+    edges = [edge for path in fresh if "sha256" in view.meta(path) for edge in view.links_to(path)]
+    if gone := {stem(path) for path in set(stale).difference(fresh)}:
+        edges += [edge for edge in view.links("broken") if stem(edge.target) in gone]
+    pages = filter(None, map(view.page, {edge.source for edge in edges if not edge.prop}))
+    return {page.path: _fingerprint(view, page) for page in pages if page.kind == "page"}
 
 
 def _fingerprint(view: View, page: Page) -> str:
@@ -222,10 +235,12 @@ def _write_index(
 
 
 def _prepare_pages(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
+    from wikiagent.catalog.dates import Dates
     from wikiagent.catalog.parallel import spread
     from wikiagent.search.entries import read_content
 
-    contents = filter(None, (read_content(view, path) for path in paths))
+    dates = Dates(view, stores=len(paths) <= _RECENT_PAGES)
+    contents = filter(None, (read_content(view, dates, path) for path in paths))
     return spread(partial(_prepare_page, view.settings), contents, len(paths))
 
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from functools import cache, lru_cache
 from hashlib import blake2b
+from itertools import zip_longest
 from typing import NamedTuple
 
 import tantivy
@@ -23,7 +24,7 @@ REPEATS = "repeats"
 _SCAFFOLDING = re.compile(rf"(?m)^#{{1,6}} .*|^- {WIKILINK.pattern}\r?$")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels")
-_NUMBERS = ("page", "content", "number", "day")
+_NUMBERS = ("page", "content", "number", "else_day")
 
 
 class IndexedPassage(NamedTuple):
@@ -85,7 +86,9 @@ class IndexEntry(NamedTuple):
     page: str
     pieces: list[IndexedPassage]
     labels: list[str]
-    day: int = 0  # As 20260304, or 0 for none.
+    # For each piece, as 20260304: the days of its lines, and the one that counts if it has none
+    # in the past. Which those are changes with the clock, so a query decides it.
+    days: list[tuple[tuple[int, ...], int]]
 
 
 @cache
@@ -96,6 +99,7 @@ def schema() -> tantivy.Schema:
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
     for name in _NUMBERS:
         builder.add_integer_field(name, indexed=True, fast=True)
+    builder.add_integer_field("day", indexed=True, fast=True)
     builder.add_float_field("prior", fast=True)
     builder.add_bytes_field("piece", stored=True)
     return builder.build()
@@ -136,7 +140,7 @@ def _tokens(text: str) -> list[str]:
 
 
 # A passage as plain values, which a worker can send back and the cache can keep: the text
-# fields, the whole numbers, the prior and the stored bytes.
+# fields, the whole numbers and then the days, the prior and the stored bytes.
 Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
 
 
@@ -147,7 +151,7 @@ def prepare(entry: IndexEntry) -> list[Prepared]:
     labels = " ".join([*entry.labels, *map(name_label, names)])
     name_tokens = " | ".join(" ".join(_tokens(name)) for name in names)
     prepared: list[Prepared] = []
-    for piece in entry.pieces:
+    for piece, (days, else_day) in zip(entry.pieces, entry.days, strict=True):
         words = _tokens(piece.searched)
         counts = Counter(words)
         twice = [word for word, count in counts.items() if count > 1]
@@ -155,7 +159,7 @@ def prepare(entry: IndexEntry) -> list[Prepared]:
         heading = " ".join(_tokens(piece.heading))
         own = f"{labels} {REPEATS}" if piece.repeats else labels
         texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own)
-        numbers = (key, digest(piece.embedded), piece.number, entry.day)
+        numbers = (key, digest(piece.embedded), piece.number, else_day, *days)
         # tantivy multiplies a score by log2(2 + prior).
         prior = piece.appeal + 15 / (60 + len(words)) - 0.3
         prepared.append((texts, numbers, prior, _pack(piece)))
@@ -168,8 +172,8 @@ def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
     for field, text in zip(_TEXTS, texts, strict=True):
         if text:
             document.add_text(field, text)
-    for field, number in zip(_NUMBERS, numbers, strict=True):
-        document.add_integer(field, number)
+    for field, number in zip_longest(_NUMBERS, numbers, fillvalue="day"):
+        document.add_integer(field, int(number))
     document.add_float("prior", prior)
     document.add_bytes("piece", packed)
     writer.add_document(document)

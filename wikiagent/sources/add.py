@@ -37,6 +37,8 @@ class Filing(NamedTuple):
     """The page of the source that this is a new version of."""
     new: bool = False
     """A source of its own, even from a known origin."""
+    date: str | None = None
+    """When it was written, as a period."""
 
 
 class Filed(NamedTuple):
@@ -87,6 +89,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
         "raw": _raw_link(change, raw),
         "sha256": original.sha256,
         "origin": source_page.as_text(original.origin) or None,
+        "date": filing.date,
         **source_page.properties(document, original.origin),
     }
     tags = source_page.tags([*filing.tags, *document.tags])
@@ -95,7 +98,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
         # Another tool's summary page becomes this source's, and keeps all that it says.
         meta = change.view.meta(path)
         ours = {k: v for k, v in properties.items() if k in ("raw", "sha256") or k not in meta}
-        change.revise(path, properties=ours)
+        change.revise(path, properties=ours | ({"date": filing.date} if filing.date else {}))
         return Filed("updated", path, version)
     if old:
         page = change.view.page(old.page)
@@ -223,12 +226,16 @@ def _renew(
     """
     earlier = [_save_old_bytes(change, v) if v.raw == new.raw else v for v in old.versions]
     meta = change.view.meta(old.page)
-    of_the_text = (BODY_LINES, "transcript")
+    of_the_text = (BODY_LINES, "transcript", "date")
     properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
     properties |= {
         "earlier": [_raw_link(change, v.raw) if v.raw else NOT_KEPT for v in earlier],
         "earlier_sha256": [v.sha256 for v in earlier],
     }
+    # The date that the user gave belongs to that version, and to the claims that quote it.
+    if given := frontmatter.strings(meta.get("date")):
+        dated = f"{old.latest.sha256[:8]} {given[0]}"
+        properties["earlier_dates"] = [*frontmatter.strings(meta.get("earlier_dates")), dated]
     if filing.tags:
         had = frontmatter.strings(meta.get("tags"))
         properties["tags"] = list(dict.fromkeys([*had, *source_page.tags(filing.tags)]))

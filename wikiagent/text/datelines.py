@@ -34,7 +34,7 @@ _LIMITS = _set(
 _ABOUT = _set("for of on in from to at about für zum pour para per voor na на")
 _RECORDS = _set(
     """minutes notes note meeting meetings agenda log journal diary entry update updates report
-    status news newsletter changes changelog release released version session call sync standup
+    status news newsletter changelog release released version session call sync standup
     retro retrospective review summary digest week weekly monthly posted published written sent
     date dated created recorded held decided decisions announced protokoll sitzung besprechung
     notizen datum veröffentlicht stand réunion compte rendu publié séance acta reunión fecha
@@ -59,6 +59,8 @@ def heading_date(text: str, languages: Sequence[str]) -> Mention | None:
 
     The date may lack its year, or be ambiguous or impossible. A year alone has month 0.
     """
+    if len(text) > 20 and not re.search(r"\d", text):
+        return None
     text = _plain(text)
     if year := re.fullmatch(r"((?:19|20)\d\d) ?[年년]?", text):
         return Mention(0, len(text), int(year[1]), 0, 0)
@@ -119,7 +121,7 @@ def message_date(line: str, languages: Sequence[str]) -> Mention | None:
     if not found:
         return None
     before = head[: min(found.start, clock.start())]
-    if clock.start() < found.start:
+    if clock.start() < found.end:
         between = head[clock.end() : found.start]
     else:
         between = re.split(_CLOCK, head[found.end :])[0]
@@ -206,7 +208,9 @@ def _one_date(text: str, languages: Sequence[str]) -> Mention | None:
 def _plain(text: str) -> str:
     """Drop emphasis, tags and the addresses of links."""
     text = re.sub(r"\]\([^()]*\)|\]\[[^\[\]]*\]", "]", text[:1000])
-    text = re.sub(r"</?[a-z][^<>]*>|\{#[^{}]*\}|https?://\S+|[*`\\]|\b_+|_+\b", "", text)
+    text = re.sub(
+        r"</?[a-z][^<>]*>|\{#[^{}]*\}|<[^<>]*@[^<>]*>|https?://\S+|[*`\\]|\b_+|_+\b", "", text
+    )
     return " ".join(text.split()).strip("[]:¶ ")
 
 

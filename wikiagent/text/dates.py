@@ -29,6 +29,7 @@ _DAYS = (
     rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
     rf"{_DAY}[-._ ] ?{_OF}{_MONTH},?[-_ ]{_OF}{_YEAR}",
     rf"{_MONTH}[-_ ]{_DAY}(?:, ?|[-_ ]){_YEAR}",
+    rf"{_MONTH} {_DAY} \d\d?:\d\d:\d\d (?:[a-z]{{3,4}} )?{_YEAR}",
     rf"{_YEAR}\.?[- ]{_MONTH}[- ]{_DAY}",
     rf"(?P<either>\d\d?)[-/](?P<other>\d\d?)[-/]{_YEAR}",
     rf"{_YEAR}\.? (?P<month>\d\d)\.? (?P<day>\d\d)",
@@ -177,15 +178,13 @@ def _mention(match: re.Match[str], languages: tuple[str, ...]) -> Mention | None
 
 def _is_plausible(mention: Mention, written: str) -> bool:
     """Tell a date from a number that looks like one: an id, a version or the season `2011-12`."""
-    if written.isdecimal() or re.fullmatch(r"\d{4}[ .]\d+[ .]\d+", written):
-        return bool(mention.period) and len(written) in (8, 10, 12, 14) and _is_recent(mention)
+    if re.fullmatch(r"\d{4}\.(?:\d\.\d+|\d+\.\d)", written):
+        return False
+    if re.fullmatch(r"\d+|\d{4}[ .]\d+[ .]\d+", written):
+        return bool(mention.period) and 1970 <= mention.year < 2100
     if re.fullmatch(r"\d{4}.\d\d", written) and (mention.year + 1) % 100 == mention.month:
         return False
     return not mention.year or (1500 if mention.day else 1900) <= mention.year < 2200
-
-
-def _is_recent(mention: Mention) -> bool:
-    return 1970 <= mention.year < 2100
 
 
 @cache

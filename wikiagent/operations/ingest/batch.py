@@ -119,7 +119,11 @@ class BatchWriter:
             if job.incoming:
                 job.outcome.file(add_source(change, job.incoming, self._options.filing))
             else:
-                source_text_at(change.view, job.outcome.page or "")
+                known = source_text_at(change.view, job.outcome.page or "")
+                if (
+                    date := self._options.filing.date
+                ) and known.source.latest.text == job.outcome.text:
+                    change.revise(known.path, properties={"date": date})
         except WikiError as error:
             job.outcome.fail(error)
         return job.outcome.error is None

@@ -16,6 +16,7 @@ from wikiagent.sources.add import Filed, is_whole, known
 from wikiagent.sources.incoming import load, read
 from wikiagent.sources.inputs import Input, find_inputs
 from wikiagent.sources.source_page import tags
+from wikiagent.text.dates import past_period
 from wikiagent.text.encoding import codec_named
 from wikiagent.vault import Vault
 from wikiagent.write import access_check, writing
@@ -30,7 +31,9 @@ def ingest(
     vault: Vault, names: Sequence[str | bytes], options: Options, progress: Progress | None
 ) -> Ingested:
     scope = keys.checked(options.filing.scope or "", "scope")
-    options = options._replace(filing=options.filing._replace(scope=scope or None))
+    given = options.filing.date
+    date = None if given is None else past_period(given, vault.settings.languages)
+    options = options._replace(filing=options.filing._replace(scope=scope or None, date=date))
     if options.encoding is not None:
         options = options._replace(encoding=codec_named(options.encoding))
     if not vault.initialised:
@@ -142,8 +145,17 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
         filed = found
     outcome.file(filed)
     outcome.warnings += _ignored_options(view, filed, options)
-    again = options.redo or options.trust_status or options.brief is not None
+    had = view.meta(filed.page).get("date")
+    redated = options.filing.date not in (None, had) and _is_latest(view, filed)
+    if redated and had:
+        outcome.warnings.append(f"its date was {had}, and is now {options.filing.date}")
+    again = options.redo or options.trust_status or options.brief is not None or redated
     return [Job(outcome, None)] if again and filed.version.text else []
+
+
+def _is_latest(view: View, filed: Filed) -> bool:
+    source = source_at(view, filed.page)
+    return source is not None and source.latest == filed.version
 
 
 def _ignored_options(view: View, filed: Filed, options: Options) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """A passage as a caller sees it: where it is written, and whether it still holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.state_types import PassageState
@@ -31,6 +32,11 @@ class Hit:
     superseded_by: list[str]
     """What holds in its place: the pages that came after it, newest last, or the live claims."""
     contradicted_by: list[str]
+    date: str | None = field(default=None, kw_only=True)
+    """When it was written: `2023`, `2023-04` or `2023-04-03`. For a claim, its evidence's date."""
+    partial: bool = field(default=False, kw_only=True)
+    """In a search, whether the page lacks some of the query's words. Those are `missing`."""
+    missing: list[str] = field(default_factory=list, kw_only=True)
 
 
 def hit(
@@ -41,6 +47,7 @@ def hit(
     raw = source.latest.raw if source and view.exists(source.latest.raw) else None
     quoted = raw and piece.path != piece.page
     paged = quoted and raw and raw.lower().endswith((".pdf", ".pptx"))
+    shown = snippet(request, piece.text, piece.line)
     return Hit(
         path=raw if raw and quoted and not paged and _is_in_raw(view, raw, piece) else piece.path,
         title=piece.title,
@@ -52,10 +59,25 @@ def hit(
         raw=raw,
         pdf_page=(piece.sheet or 1) if paged else None,
         heading=piece.heading,
-        snippet=snippet(request, piece.text, piece.line),
+        snippet=shown,
         superseded_by=status.successors,
         contradicted_by=status.rivals,
+        date=_date(view, piece, shown),
     )
+
+
+def _date(view: View, piece: IndexedPassage, shown: Snippet) -> str | None:
+    dates, meta = Dates(view), view.meta(piece.page)
+    if "recorded" in meta and "key" in meta:
+        from wikiagent.claims import page
+        from wikiagent.claims.evidence_date import evidence_date
+        from wikiagent.claims.record import Claim
+
+        if isinstance(record := page.read(piece.page, meta, str), Claim):
+            return evidence_date(dates, record)
+    # A passage of a chat can span days, and then has that of the words that were found.
+    lines = shown.text.count("\n", 0, shown.highlights[0][0]) if shown.highlights else 0
+    return dates.at(piece.path, shown.line + lines)
 
 
 def _is_in_raw(view: View, raw: str, piece: IndexedPassage) -> bool:

@@ -1,7 +1,7 @@
 """`search`: the pages and sources that best match, one passage of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
@@ -36,7 +36,15 @@ def search(
     def one(session: Session, text: str, notices: list[str]) -> SearchResults:
         request = session.engine.parse(text)
         placed = order.best(session, request, wanted, limit, filters.states)
-        hits = [hit(session.view, request, p.piece, p.score, p.status) for p in placed]
+        hits = [
+            replace(
+                hit(session.view, request, page.piece, page.score, page.status),
+                partial=bool(missing),
+                missing=missing,
+            )
+            for page in placed
+            for missing in [session.engine.lacking(request, page.piece.page, page.matched)]
+        ]
         return SearchResults(text, hits, corrections(request), notices)
 
     def every(session: Session) -> list[SearchResults]:
