@@ -2,8 +2,10 @@
 
 import io
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from wikiagent.errors import WikiError
@@ -75,15 +77,17 @@ def texts(root: Any, tag: str) -> list[str]:
     return [text for element in root.iter(f"{{*}}{tag}") if (text := (element.text or "").strip())]
 
 
-def office_document(text: str, archive: zipfile.ZipFile) -> Document:
+def office_document(text: str, archive: zipfile.ZipFile, left_out: Counter[str]) -> Document:
     """Return a document of `text`, with an Office file's properties.
 
     The file's dates are left out, since they are often the template's.
     """
+    left_out["macro project(s)"] = sum(n.endswith("vbaProject.bin") for n in archive.namelist())
     if "docProps/core.xml" not in archive.namelist():
-        return Document(text)
+        return Document(text, left_out=left_out)
     core = parse_xml(archive.read("docProps/core.xml"))
     names = {"title": "title", "author": "creator", "summary": "description", "tags": "keywords"}
-    return document_with_fields(
+    document = document_with_fields(
         text, {key: unless_placeholder(" ".join(texts(core, tag))) for key, tag in names.items()}
     )
+    return replace(document, left_out=left_out)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from wikiagent.errors import WikiError
 from wikiagent.formats.document import Document
-from wikiagent.formats.limits import MAX_TEXT
+from wikiagent.formats.limits import MAX_TEXT, MEGABYTE
 from wikiagent.formats.plain import read_text
 from wikiagent.formats.table import markdown_table
 
@@ -21,11 +21,29 @@ def read(data: bytes, name: str) -> Document:
         separator, text = stated[1], "\n" + text[stated.end() :]
     else:
         separator = max("\t;,|", key=lambda candidate: _separator_score(text[:100_000], candidate))
+    _check_table_size(text, separator)
     table, header, count = markdown_table(_rows(text, separator))
     columns = ", ".join(filter(None, header))
     return Document(
         table, summary=f"A table of {count:,} row{'' if count == 1 else 's'}: {columns}"
     )
+
+
+def _check_table_size(text: str, separator: str) -> None:
+    """Refuse a file whose table would pass the limit, before a cell of it is built."""
+    if len(text) * 3 < MAX_TEXT:
+        return
+    bare = re.sub(r'"[^"]*+"', "", text)
+    # Only a cell that holds something is sure to be written, with " | " after it.
+    cells = bare.count(separator) - 2 * bare.count(separator * 2) - bare.count(separator + "\n")
+    blank = (
+        sum(map(text.count, (separator, '"', "\n")))
+        + 2 * text.count("  ")
+        + bare.count(separator + " ")
+    )
+    if len(text) - blank + 3 * cells > MAX_TEXT:
+        limit = f"the limit of {MAX_TEXT // MEGABYTE} MB"
+        raise WikiError("too-large", f"as a table it is larger than {limit}; split it")
 
 
 def _separator_score(sample: str, separator: str) -> tuple[int, bool]:

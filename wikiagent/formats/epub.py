@@ -1,6 +1,8 @@
 """Reads an e-book's chapters, in reading order."""
 
 import posixpath
+import zipfile
+from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -23,7 +25,7 @@ def read(data: bytes, name: str) -> Document:
         items = {item.get("id"): item for item in package.iter("{*}item")}
         spine = (items[entry.get("idref")] for entry in package.iter("{*}itemref"))
         chapters = dict.fromkeys(
-            posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
+            _beside(path, item.get("href"))
             for item in spine
             if "nav" not in item.get("properties", "").split() and "ml" in item.get("media-type")
         )
@@ -33,8 +35,8 @@ def read(data: bytes, name: str) -> Document:
             locked = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
             if any(unquote(reference.get("URI", "")) in chapters for reference in locked):
                 raise WikiError("encrypted", "it is protected by DRM; use a DRM-free copy")
-        pages = (read_text(archive.read(chapter)) for chapter in chapters)
-        text = "\n".join(filter(str.strip, (markup.to_markdown(markup.parse(p)) for p in pages)))
+        left_out: Counter[str] = Counter()
+        text = "\n".join(filter(str.strip, (_chapter(archive, c, left_out) for c in chapters)))
     fields = {
         "title": unless_placeholder("".join(texts(package, "title")[:1])),
         "author": [author for author in texts(package, "creator") if unless_placeholder(author)],
@@ -46,5 +48,19 @@ def read(data: bytes, name: str) -> Document:
         "language": ", ".join(texts(package, "language")),
     }
     return replace(
-        document_with_fields(text, fields), body=outline.body(outline.markdown_parts(text))
+        document_with_fields(text, fields),
+        body=outline.body(outline.markdown_parts(text)),
+        left_out=left_out,
     )
+
+
+def _chapter(archive: zipfile.ZipFile, path: str, left_out: Counter[str]) -> str:
+    root = markup.parse(read_text(archive.read(path)))
+    links = root.xpath("//link[contains(@rel,'stylesheet')]/@href")
+    paths = [p for p in (_beside(path, link) for link in links) if p in archive.NameToInfo]
+    check_markup(archive, paths)
+    return markup.to_markdown(root, left_out, [read_text(archive.read(sheet)) for sheet in paths])
+
+
+def _beside(path: str, link: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(link)))

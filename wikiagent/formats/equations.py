@@ -28,23 +28,24 @@ def write_out_equations(root: Any) -> Any:
         for equation in list(root.iter(_MATH + tag)):
             run = root.makeelement(_WORD + "r")
             run.append(root.makeelement(_WORD + "t"))
-            latex = _latex(equation).strip()
-            run[0].text = latex and fence + latex + fence
+            text = latex(equation).strip()
+            run[0].text = text and fence + text + fence
             equation.getparent().replace(equation, run)
     return root
 
 
-def _latex(node: Any) -> str:
+def latex(node: Any) -> str:
+    """Return an equation, or any part of one, as LaTeX."""
     if node is None or node.tag == _WORD + "del":
         return ""
     tag = str(node.tag).removeprefix(_MATH)
     if tag == "t":
         return re.sub(r"([{}%#$])", r"\\\1", node.text or "").replace("\u2061", " ")
     if tag in _FORMS:
-        text = re.sub(r"<(\w+)>", lambda m: _latex(node.find(_MATH + m[1])), _FORMS[tag])
+        text = re.sub(r"<(\w+)>", lambda m: latex(node.find(_MATH + m[1])), _FORMS[tag])
         text = re.sub(r"^\{(\w)\}", r"\1", re.sub(r"[_^]\{\}|(?<=\\sqrt)\[\]", "", text))
         return _option(node, "chr", "∫") + text if tag == "nary" else text
-    parts = [_latex(child) for child in node if not str(child.tag).endswith("Pr")]
+    parts = [latex(child) for child in node if not str(child.tag).endswith("Pr")]
     if tag == "d":
         begin, end = _option(node, "begChr", "("), _option(node, "endChr", ")")
         inner = _option(node, "sepChr", "|").join(parts)

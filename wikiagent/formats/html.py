@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from collections import Counter
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
 from wikiagent.formats.document import Document
+from wikiagent.formats.html_tables import cell_text
 from wikiagent.formats.metadata import document_with_fields, iso_date, unless_placeholder
 from wikiagent.formats.plain import read_text
 
@@ -29,6 +31,7 @@ _META = {
 _MENUS = "//nav|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
 _CLUTTER = (
     "//sup[contains(@class,'reference')]|//*[contains(@class,'mw-editsection')]"
+    "|//*[@class='mw-cite-backlink']"
     "|//a[contains(@class,'headerlink') or contains(@class,'hash-link') or .='#' or .='¶']"
 )
 _CHROME = re.compile(
@@ -47,11 +50,12 @@ def read(data: bytes, name: str) -> Document:
     fields = _fields(root)
     scripted = bool(root.xpath("//script"))
     tab = unless_placeholder(" ".join(root.xpath("string(//head/title)").split()))
-    markup.drop_unseen(root)
     for element in root.xpath(f"{_MENUS}|{_CLUTTER}"):
         element.drop_tree()
+    markup.write_out(root)
     headings = [" ".join(h.text_content().split()) for h in root.xpath("//h1")]
-    text = _article(root)
+    text, left_out = _article(root)
+    left_out["paragraph(s) outside the article"] = _paragraphs_missing(root, text)
     if scripted and not text.strip():
         raise WikiError(
             "empty", "its text is made by scripts; save it from a browser, or clip it as Markdown"
@@ -64,30 +68,45 @@ def read(data: bytes, name: str) -> Document:
         # Site generators fill the description with whatever comes first, such as a caption.
         summary=document.summary if len(document.summary) >= 25 else outline.abstract(parts),
         body=outline.body(parts),
+        left_out=left_out,
     )
 
 
-def _article(root: Any) -> str:
-    """Return the content that the page marks out, or else trafilatura's guess, as Markdown."""
+def _article(root: Any) -> tuple[str, Counter[str]]:
+    """Return the content that the page marks out, or else trafilatura's guess, as Markdown.
+
+    With it comes a count of the pictures and the like that are in it.
+    """
     for path in ("//article", "//main|//*[@role='main']", "//body[not(.//footer|.//aside)]"):
         marked = root.xpath(path)
         if len(marked) == 1 and _is_content(marked[0], root):
-            return markup.to_markdown(marked[0])
+            return markup.render(marked[0]), markup.not_text(marked[0])
     with warnings.catch_warnings():
         # Importing it makes urllib3 warn about a proxy library that nothing here needs.
         warnings.simplefilter("ignore")
         import trafilatura
     page = deepcopy(root)
-    markup.fill_row_spans(page)
     # It would take a list of links in a fact box, such as a company's founders, for a menu.
     for cell in page.xpath("//tr[th]/td[not(.//table)]|//tr[td]/th"):
         for item in cell.xpath(".//li[following-sibling::li]|.//br"):
             item.tail = ", " + (item.tail or "")
-        text = cell.text_content()
+        text = cell_text(cell).replace(" ,", ",")
         cell.clear(keep_tail=True)
         cell.text = text
     article = trafilatura.extract(page, output_format="html", include_comments=False)
-    return markup.to_markdown(markup.parse(article) if article else root)
+    return markup.render(markup.parse(article) if article else root), markup.not_text(root)
+
+
+def _paragraphs_missing(root: Any, text: str) -> int:
+    """Count the page's paragraphs of prose that its text lacks, such as comments on it."""
+    words = re.findall(r"[^\W\d_]+", text)
+    kept = set(map(hash, zip(words, words[1:], words[2:], strict=False)))
+    missing = 0
+    for paragraph in root.iter("p"):
+        own = re.findall(r"[^\W\d_]+", paragraph.text_content())
+        found = [hash(three) in kept for three in zip(own, own[1:], own[2:], strict=False)]
+        missing += len(found) > 10 and sum(found) * 2 < len(found)
+    return missing
 
 
 def _is_content(element: Any, root: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from wikiagent.errors import WikiError
 from wikiagent.formats.document import Document
-from wikiagent.formats.limits import MAX_DEPTH, too_deep
+from wikiagent.formats.limits import MAX_DEPTH, too_deep, within_limit
 from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, tidy
 
@@ -36,7 +36,7 @@ def read(data: bytes, name: str) -> Document:
         return Document(text)
     value = values[0] if len(values) == 1 else values
     fields = {key: value.get(key) for key in _METADATA} if isinstance(value, dict) else {}
-    document = document_with_fields(tidy("\n".join(_lines(value, 0))), fields)
+    document = document_with_fields(tidy("\n".join(within_limit(_lines(value, 0)))), fields)
     if isinstance(value, list) and value and isinstance(value[0], dict):
         count = f"{len(value):,} record{'' if len(value) == 1 else 's'}"
         return replace(document, summary=f"A list of {count}: {', '.join(value[0])}")

@@ -1,5 +1,7 @@
 """Limits on sources: well above real use, and checked before the costly work."""
 
+from collections.abc import Iterable, Iterator
+
 from wikiagent.errors import WikiError
 
 MEGABYTE = 1024 * 1024
@@ -18,6 +20,15 @@ def check_size(size: int, limit: int = MAX_BYTES) -> None:
         raise WikiError(
             "too-large", f"it is larger than the limit of {limit // MEGABYTE} MB; split it"
         )
+
+
+def within_limit(lines: Iterable[str]) -> Iterator[str]:
+    """Yield the lines of a text, and refuse it as soon as they pass the limit."""
+    size = 0
+    for line in lines:
+        if (size := size + len(line) + 1) > MAX_TEXT:
+            check_size(size, MAX_TEXT)
+        yield line
 
 
 def too_deep() -> WikiError:

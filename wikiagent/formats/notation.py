@@ -16,8 +16,8 @@ _SHIFTED = {
 }
 # The end of an ordinal, a sign such as † and a mark in brackets mean the same on the line.
 _STAYS = re.compile(r"st|nd|rd|th|[eè]me|ère|er|re|[\W_ºª⁰¹²³⁴-⁹]+|(?:\[[^\[\]]+\])+")
-_BOXES = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True, "🗵": True}
-WINGDINGS_BOXES = {"\xa8": False, "\xfe": True, "\xfd": True}
+_BOXES = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True, "🗵": True, "🞎": False}
+_WINGDINGS = {"\xa8": False, "\xfe": True, "\xfd": True}
 
 
 class Run(NamedTuple):
@@ -76,6 +76,13 @@ def with_boxes(text: str) -> str:
         lambda m: (m[1] and m[1] + " ") + box(_BOXES[m[2]]) + (m[3] and " "),
         text,
     )
+
+
+def bullet_box(sign: str, font: str) -> str:
+    """Return the box that a bullet draws, or "" if it draws none."""
+    if len(sign) == 1 and font == "Wingdings" and (code := chr(ord(sign) & 0xFF)) in _WINGDINGS:
+        return box(_WINGDINGS[code])
+    return box(_BOXES[sign]) if sign in _BOXES else ""
 
 
 def footnote(label: str) -> str:

@@ -20,11 +20,13 @@ def read(data: bytes, name: str) -> Document:
         language = re.sub(r"\W", "", meta.get("language_info", {}).get("name", ""))
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         text = tidy("\n\n".join(block for cell in cells for block in _cell(cell, language)))
+        pictures = sum(map(_pictures, cells))
     except (AttributeError, LookupError, TypeError, ValueError):
         raise WikiError("corrupt", "it is JSON, but not a notebook; name it .json") from None
     document = document_with_fields(text, {key: meta.get(key) for key in ("title", "authors")})
     parts = outline.markdown_parts(text)
-    return replace(document, title=document.title or outline.title(parts, text))
+    title = document.title or outline.title(parts, text)
+    return replace(document, title=title, left_out={"picture(s)": pictures})
 
 
 def _cell(cell: dict[str, Any], language: str) -> Iterator[str]:
@@ -42,6 +44,12 @@ def _cell(cell: dict[str, Any], language: str) -> Iterator[str]:
         yield _code_block(
             "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines), "output"
         )
+
+
+def _pictures(cell: dict[str, Any]) -> int:
+    shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+    drawn = sum(any(kind.startswith("image/") for kind in kinds) for kinds in shown)
+    return drawn + len(cell.get("attachments") or ())
 
 
 def _code_block(code: str, language: str) -> str:

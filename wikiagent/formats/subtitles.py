@@ -15,7 +15,11 @@ _TIME = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,6})?)"
 _TIMING = re.compile(rf"(?m)^[ \t]*{_TIME}[ \t]*--?>[ \t]*{_TIME}.*")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]+)>")
 _TAG = re.compile(r"</?(?:[cibuv]|font|lang|ruby|rt)\b[^<>]*>|<\d[\d:.]+>|\{\\[^{}]*\}")
-_LABEL = re.compile(r"(?:- |>> ?)?(?:\[([^\[\]]{1,40})\]:|([^\W\d][\w.,'’()/ -]{0,40}):) +(?=\S)")
+_TURN = re.compile(r"(?:[-–] |>> ?)(?=\S)")
+# A meeting's display name is free text: "ana | Studio", "Bo van Dijk (he/him) 🚗", "+1 555 0100".
+_LABEL = re.compile(r"(?:\[([^\[\]]{1,80})\]|((?:(?!: )[^：]){1,80}))(?:: +|： *)(?=\S)")
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.,'’()/ -]{0,40}")
+_ASIDE = re.compile(r"(?i)note|todo|question|answer|warning|example|update|ps|step \d+")
 
 
 def read(data: bytes, name: str) -> Document:
@@ -27,7 +31,8 @@ def read(data: bytes, name: str) -> Document:
     return replace(document, title=title[1] if title and title[1].upper() != "FILE" else "")
 
 
-def _lines(text: str) -> Iterator[Cue]:
+def _lines(text: str) -> Iterator[tuple[Cue, bool]]:
+    """Yield each line of the captions, and whether it is the first of its cue."""
     timings = list(_TIMING.finditer(text))
     # YouTube shows each line twice as it scrolls, and marks the time of each word.
     scrolling = "><c>" in text
@@ -38,31 +43,61 @@ def _lines(text: str) -> Iterator[Cue]:
         blocks = re.split(r"\n[ \t]*\n", block)
         if following:
             blocks = blocks[:-1] if blocks[1:] else [re.sub(r"\n\d+\s*$", "", block)]
-        spoken = "\n".join(b for b in blocks if not re.match(r"\s*(?:NOTE|STYLE|REGION)\b", b))
-        speaker = ""
-        for line in re.split(r"\n|(?=<v[ .])", spoken):
+        # A comment is a block of its own; a cue's text may start with the same word.
+        later = (b for b in blocks[1:] if not re.match(r"\s*(?:NOTE|STYLE|REGION)\b", b))
+        speaker, opens = "", True
+        for line in re.split(r"\n|(?=<v[ .])|(?<=</v>)", "\n".join([blocks[0], *later])):
             if voice := _VOICE.search(line):
                 speaker = " ".join(html.unescape(voice[1]).split())
             words = " ".join(html.unescape(_TAG.sub("", line)).split())
             if words and not (scrolling and words == previous):
                 previous = words
-                yield Cue(_seconds(timing[1]), _seconds(timing[2]), speaker, words)
+                yield Cue(_seconds(timing[1]), _seconds(timing[2]), speaker, words), opens
+                opens = False
 
 
-def _with_speakers(cues: list[Cue]) -> Iterator[Cue]:
+def _with_speakers(lines: list[tuple[Cue, bool]]) -> Iterator[Cue]:
     """Yield the cues with their speakers.
 
-    `Name:` names the speaker until the next such label, if it recurs or the file opens with one.
+    A meeting's transcript labels every cue, so one with no label is nobody's. In subtitles a
+    label holds until the next label, or the next dash that starts a turn.
     """
-    labels = [None if cue.speaker else _LABEL.match(cue.text) for cue in cues]
+    turns = [_TURN.match(cue.text) for cue, _ in lines]
+    labels = [
+        None if cue.speaker else _LABEL.match(cue.text, turn.end() if turn else 0)
+        for (cue, _), turn in zip(lines, turns, strict=True)
+    ]
     counts = Counter(label[1] or label[2] for label in labels if label)
+    opening = [bool(label) for label, (_, opens) in zip(labels, lines, strict=True) if opens]
+    share = sum(opening) / max(len(opening), 1)
+    each_labelled = share > 0.7 and sum(counts.values()) > len(counts) and len(opening) > 4
     speaker = ""
-    for cue, label in zip(cues, labels, strict=True):
+    for (cue, opens), turn, label in zip(lines, turns, labels, strict=True):
         name = label[1] or label[2] if label else ""
-        if label and (counts[name] > 1 or (labels[0] and (name.istitle() or name.isupper()))):
+        expected = share > 0.7 and (opens or turn is not None)
+        if label and _is_name(name, counts[name] > 1, expected, labels[0] is not None):
             speaker = name
             cue = cue._replace(text=cue.text[label.end() :])
+        elif turn or cue.speaker or (opens and each_labelled):
+            speaker = ""
         yield cue._replace(speaker=cue.speaker or speaker)
+
+
+def _is_name(label: str, recurs: bool, expected: bool, file_has_names: bool) -> bool:
+    """Tell a speaker's label from words that end in a colon, such as "So the plan is"."""
+    words = re.split(r"[|(@\[]| [-–/] ", label)[0].split()
+    small = sum(word[0].islower() for word in words)
+    if expected:
+        return recurs or (small < 3 and not _ASIDE.fullmatch(label))
+    if (
+        not words
+        or len(words) > 5
+        or _ASIDE.fullmatch(label)
+        or not _PLAIN_NAME.fullmatch(" ".join(words))
+    ):
+        return False
+    capitals = not words[0][0].islower() and not words[-1][0].islower()
+    return (recurs and (capitals or len(words) < 3)) or (file_has_names and capitals)
 
 
 def _seconds(time: str) -> float:
