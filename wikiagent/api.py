@@ -309,7 +309,7 @@ class Wiki:
     def claim(
         self,
         key: str,
-        value: str,
+        value: str = "",
         *,
         decision: bool = False,
         scope: str = "",
@@ -323,10 +323,19 @@ class Wiki:
         depends_on: Sequence[str] = (),
         supersedes: Sequence[str] = (),
         expect: str | None = None,
+        was: str | Sequence[str] | None = None,
+        corrects: bool = False,
+        add: Sequence[str] = (),
+        drop: Sequence[str] = (),
+        said_by: str = "",
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> Claimed:
-        """Records a fact or a decision. `source` is a source's page, or a file to ingest first."""
+        """Records a fact or a decision. `source` is a source's page, or a file to ingest first.
+
+        With `was` it replaces what holds, or raises `Refused` if that has another value. `add` and
+        `drop` change a set, and take the place of `value`.
+        """
         from wikiagent.claims.draft import ClaimDraft
         from wikiagent.operations.claims.claim import claim
 
@@ -345,6 +354,11 @@ class Wiki:
             supersedes=_listed(supersedes),
             expect=expect,
             proposed=proposed,
+            was=() if was is None else _listed(was),
+            corrects=corrects,
+            add=_listed(add),
+            drop=_listed(drop),
+            said_by=said_by,
         )
         return claim(self._vault(), draft, allow_secret=allow_secret, dry_run=dry_run)
 

@@ -115,8 +115,8 @@ class _Tools:
         return self._wiki.status()
 
     def current(self, key: str, scope: str = "", as_of: str | None = None) -> Current:
-        """What holds for a key such as app/database, now or `as_of` a date. Gives the claim ids
-        and the token that `claim` needs to replace it."""
+        """What holds for a key such as app/database, now or `as_of` a date. Gives the claims' ids,
+        and the token that `claim` takes as `expect`."""
         return self._wiki.current(key, scope=scope, as_of=as_of)
 
     def history(self, key: str, scope: str | None = None) -> History:
@@ -141,7 +141,7 @@ class _Tools:
     def claim(
         self,
         key: str,
-        value: str,
+        value: str = "",
         decision: bool = False,
         reason: str = "",
         scope: str = "",
@@ -152,13 +152,21 @@ class _Tools:
         proposed: bool = False,
         valid_from: str | None = None,
         valid_until: str | None = None,
+        was: str | None = None,
+        corrects: bool = False,
+        add: list[str] | None = None,
+        drop: list[str] | None = None,
+        said_by: str = "",
+        about: list[str] | None = None,
     ) -> Claimed:
         """Record a decision, or a fact that may change. Reuse the key that asks the same question.
 
-        To replace a value, call `current`, then pass its claims' ids as `supersedes` and its
-        token as `expect`; do so only if the user or the source says that it changed. Otherwise a
-        different value opens a conflict. `source` is a source's page in the wiki, and `quote` its
-        exact words. A `proposed` claim has no effect until a person accepts it.
+        If the user or the source says that it changed, pass the old value as `was`, with
+        `corrects` if that was never true. Otherwise a different value opens a conflict; `said_by`
+        names whose word it is. For a list, pass `add` or `drop` and no value. `source` is a
+        source's page in the wiki, `quote` its exact words, and `about` pages that it concerns. A
+        `proposed` claim has no effect until a person accepts it. Tell the user of any `dependants`
+        in the result: they rested on the old value.
         """
         return self._wiki.claim(
             key,
@@ -173,6 +181,12 @@ class _Tools:
             proposed=proposed,
             valid_from=valid_from,
             valid_until=valid_until,
+            was=was,
+            corrects=corrects,
+            add=add or (),
+            drop=drop or (),
+            said_by=said_by,
+            about=about or (),
         )
 
     def resolve(self, key: str, keep: str, reason: str, scope: str | None = None) -> Claimed:

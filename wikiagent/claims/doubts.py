@@ -1,7 +1,7 @@
 """Checks a slot against what lies outside it: its claims' sources, premises and rivals."""
 
 from wikiagent.claims.page import statement, text
-from wikiagent.claims.record import Claim
+from wikiagent.claims.record import Claim, agree
 from wikiagent.claims.state import Breakage, Doubt, JudgedClaim, Slot, amended, missing
 from wikiagent.claims.unrestricted import UnrestrictedLedger
 from wikiagent.markdown.escape import one_line
@@ -80,7 +80,7 @@ class Doubts:
         rivals = [s.claim.id for other, rival in named for s in other.upholders(rival.claim)]
         # A restatement names no rival, but the rival still names the claim that it restates.
         earlier = (s.claim for s in slot.history if s.claim.contradicts)
-        alike = [c for c in earlier if c.folded == claim.folded and {*c.contradicts} - own.keys()]
+        alike = [c for c in earlier if agree(c, claim) and {*c.contradicts} - own.keys()]
         for each in (claim, *alike):
             for edge in ledger.view.whole.links_to(each.path, ("contradicts",)):
                 id = text(ledger.view.whole.meta(edge.source), "id")

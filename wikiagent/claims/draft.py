@@ -8,16 +8,19 @@ from wikiagent.catalog.sources import Source, source_at
 from wikiagent.claims import guards, keys, times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
-from wikiagent.claims.record import Action, Address, Claim, Verdict
+from wikiagent.claims.record import Action, Address, Claim, Verdict, agree
+from wikiagent.claims.replacing import Holding, in_place_of, mistaken
 from wikiagent.claims.state import clash
 from wikiagent.claims.state_types import LIVE, ClaimState
 from wikiagent.claims.writer import FileNote, Writer, stated
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import printable
+from wikiagent.text.values import listed
 from wikiagent.vault.access import Subject
 
 MAX_VALUE = 2_000
 MAX_QUOTE = 10_000
+MAX_SAID_BY = 200
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,19 @@ class ClaimDraft:
     proposed: bool = False
     extracted: bool = False
     """A program read it from the source: it may only propose to replace, and revives nothing."""
+    was: Sequence[str] = ()
+    """The value that holds, which this replaces. Of a dispute, each side."""
+    corrects: bool = False
+    """What holds was never true."""
+    add: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    """With `add`, the change to a set. They take the place of `value`."""
+    said_by: str = ""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """All the words that it would put into the vault."""
+        return self.key, self.scope, self.value, self.quote, self.reason, self.said_by, *self.add
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,8 @@ class Drafted:
     address: Address
     token: str
     """The slot's token with this claim in it."""
+    linked: Sequence[str] = ()
+    """The pages that an earlier claim is now also about."""
 
 
 class Drafter:
@@ -71,14 +89,24 @@ class Drafter:
 
     def add(self, draft: ClaimDraft) -> Drafted:
         """Check a draft and record it, unless an earlier claim already says the same."""
-        claim = self.checked(draft)
+        _check_options(draft)
+        if draft.about and not (draft.value or draft.add or draft.drop):
+            return self._link_what_holds(draft)
+        claim = self._changed_set(draft) if draft.add or draft.drop else self.checked(draft)
         slot = self.open(claim.key, claim.scope)
         guards.check_token(slot, draft.expect)
+        if draft.was or draft.corrects:
+            holding = self._holding(draft)
+            holding.check_was(draft.was, claim)
+            if draft.corrects:
+                return self._correct(slot, holding, claim)
+            claim = replace(claim, supersedes=holding.ids)
         proposed = draft.proposed or (draft.extracted and bool(claim.supersedes))
         claim = replace(claim, proposed=proposed or not self.may_write(claim))
         if duplicate := self._duplicate(slot, claim, draft):
             if not self._outdated_by(duplicate, slot, claim):
-                return self._drafted(slot, duplicate, "unchanged")
+                linked = self._writer.link(duplicate, claim.about)
+                return replace(self._drafted(slot, duplicate, "unchanged"), linked=linked)
             outdated = (duplicate.id, *(other.id for other in slot.alongside(claim)))
             if not any(clash(claim, slot.claims[id]) for id in outdated):
                 return replace(
@@ -98,6 +126,8 @@ class Drafter:
             )
         if len(quote) > MAX_QUOTE:
             raise WikiError("bad-quote", f"Shorten the quote to {MAX_QUOTE:,} characters.")
+        if len(said_by := " ".join(printable(draft.said_by).split())) > MAX_SAID_BY:
+            raise WikiError("usage", f"Shorten --said-by to {MAX_SAID_BY} characters.")
         start, end = times.interval(draft.valid_from, draft.valid_until)
         if end and not start and end <= self.ledger.clock.now:
             raise WikiError(
@@ -122,6 +152,8 @@ class Drafter:
             depends_on=tuple(dict.fromkeys(draft.depends_on)),
             about=tuple(draft.about),
             reason=" ".join(printable(draft.reason).split()),
+            said_by=said_by,
+            read_as=self.change.settings.languages or ("en",),
         )
         if draft.source is None:
             if quote:
@@ -155,7 +187,8 @@ class Drafter:
             last = slot.claims[next(reversed(slot.claims))]
             type = last.type if claim.supersedes and claim.type == "fact" else claim.type
             key = last.key if keys.identity(last.key) == keys.identity(claim.key) else claim.key
-            claim = replace(claim, key=key, scope=last.scope, type=type)
+            is_set = claim.is_set or any(slot.claims[id].is_set for id in claim.supersedes)
+            claim = replace(claim, key=key, scope=last.scope, type=type, is_set=is_set)
         claim = replace(
             claim,
             path=claim.path or self._writer.path_for(claim.type, claim.key, claim.id),
@@ -224,6 +257,58 @@ class Drafter:
         path = claim.path or self._writer.path_for(claim.type, claim.key, claim.id)
         return guards.may_write(self.change.vault, Subject(path, claim.type, claim.scope))
 
+    def _holding(self, draft: ClaimDraft) -> Holding:
+        """Return what holds when the draft takes effect, at the nearest level of its scope."""
+        key, scope = keys.checked(draft.key, "key"), keys.checked(draft.scope, "scope")
+        start, end = times.interval(draft.valid_from, draft.valid_until)
+        now = self.ledger.clock.now
+        moment = start if start and (start > now or (end and end <= now)) else now
+        for level in keys.levels(scope):
+            if held := self.open(key, level).live_at(moment):
+                return Holding(self.ledger, key, scope, held, inherited=level != scope)
+        return Holding(self.ledger, key, scope, [], inherited=False)
+
+    def _changed_set(self, draft: ClaimDraft) -> Claim:
+        """Return the claim that the set is, once the draft's members are added and dropped."""
+        holding = self._holding(draft)
+        value = listed(holding.members_after(draft.add, draft.drop))
+        claim = replace(self.checked(replace(draft, value=value)), is_set=True)
+        if holding.claims and agree(holding.claims[-1], claim):
+            return claim
+        targets = ((target, old.path) for old in holding.claims for target in old.about)
+        about = [*filter(None, (self.ledger.view.resolve(*each) for each in targets)), *claim.about]
+        ids = holding.ids
+        return replace(claim, supersedes=ids, about=tuple(dict.fromkeys(about)))
+
+    def _correct(self, slot: OpenSlot, holding: Holding, claim: Claim) -> Drafted:
+        """Put a claim in the place of what holds, and retract that."""
+        if holding.inherited:
+            scope = holding.claims[-1].scope
+            raise holding.refusal(
+                "", f"To correct it, give {f'--scope {scope}' if scope else 'no --scope'}."
+            )
+        if not (untrue := mistaken(slot, holding.claims, claim)):
+            raise holding.refusal(" already", "There is nothing to correct.")
+        if not self.may_write(claim):
+            message = f"{self.change.vault.actor} may only propose here. Leave out --corrects."
+            raise Refused("denied", message)
+        claim = in_place_of(slot, untrue, claim)
+        if claim.valid_until and claim.valid_until <= slot.start_of(claim):
+            message = "The value that this corrects ends before --from. Give --until too."
+            raise WikiError("reversed-interval", message)
+        drafted = self.put(replace(claim, supersedes=holding.ids))
+        for old in untrue:
+            self.rule("retracts", old.id, reason=claim.reason)
+        return replace(drafted, token=slot.token)
+
+    def _link_what_holds(self, draft: ClaimDraft) -> Drafted:
+        if not (holding := self._holding(draft)).claims:
+            raise holding.refusal("", "")
+        slot, last = self.find(holding.claims[-1].id)
+        guards.check_token(slot, draft.expect)
+        linked = [path for held in holding.claims for path in self._writer.link(held, draft.about)]
+        return replace(self._drafted(slot, last, "unchanged"), linked=list(dict.fromkeys(linked)))
+
     def _source(self, path: str) -> Source | None:
         if path not in self._sources:
             self._sources[path] = source_at(self.ledger.view, path)
@@ -232,8 +317,9 @@ class Drafter:
     def _check_premise(self, id: str) -> None:
         slot, premise = self.find(id)
         state = slot.states[id]
-        restated = any(slot.states[other.id] in LIVE for other in slot.by_value[premise.folded])
-        if state not in (*LIVE, "scheduled", "expired") and not restated:
+        if state in (*LIVE, "scheduled", "expired"):
+            return
+        if not any(slot.states[other.id] in LIVE for other in slot.agreeing(premise)):
             raise Refused(
                 "not-live",
                 f"The premise {guards.named([premise])} is {state}. "
@@ -249,7 +335,7 @@ class Drafter:
         deliberate = bool(claim.supersedes) and not draft.extracted
         if deliberate and not claim.proposed:
             return None
-        for other in reversed(slot.by_value.get(claim.folded, ())):
+        for other in reversed(slot.agreeing(claim)):
             if any(dates) and dates != (other.valid_from, other.valid_until):
                 continue
             state = slot.states[other.id]
@@ -262,6 +348,7 @@ class Drafter:
             else:
                 stands = state in LIVE or (any(dates) and state in ("scheduled", "expired"))
             same = other.source_sha256 in shas if source else other.by == self.change.vault.actor
+            same &= keys.fold(claim.said_by) in ("", keys.fold(other.said_by))
             if stands and same and set(claim.depends_on) <= set(other.depends_on):
                 return other
         return None
@@ -277,3 +364,19 @@ class Drafter:
         state = slot.states[claim.id]
         state = "conflict" if outcome == "conflict" and state == "current" else state
         return Drafted(claim.id, claim.path, outcome, state, slot.before.address, slot.token)
+
+
+def _check_options(draft: ClaimDraft) -> None:
+    """Refuse options that cannot go together."""
+    by_value = draft.was or draft.corrects or draft.add or draft.drop
+    if draft.value and (draft.add or draft.drop):
+        problem = "Give either the whole VALUE, or the members to --add and --drop."
+    elif by_value and draft.supersedes:
+        problem = "--supersedes goes with none of --was, --corrects, --add and --drop."
+    elif draft.corrects and draft.proposed:
+        problem = "A correction cannot be proposed. Propose the value with --was alone."
+    elif by_value and not (draft.value or draft.add or draft.drop):
+        problem = "Give the new VALUE too."
+    else:
+        return
+    raise WikiError("usage", problem)

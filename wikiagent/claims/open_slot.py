@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from wikiagent.claims import times
-from wikiagent.claims.record import Claim, Verdict, token_with
+from wikiagent.claims.record import Claim, Verdict, agree, token_with
 from wikiagent.claims.state import Slot, cut_short
 from wikiagent.claims.state_types import ClaimState
 from wikiagent.claims.times import FOREVER
@@ -21,16 +21,20 @@ class OpenSlot:
         self.claims: dict[str, Claim] = {}
         self.states: dict[str, ClaimState] = {}
         """Each claim's state on entering the slot, changed only by a successor or a verdict."""
-        self.by_value: dict[str, list[Claim]] = defaultdict(list)
+        self._by_value: dict[tuple[str, ...], dict[str, list[Claim]]] = {}
+        """For each list of languages that was asked in, the claims by their comparable value."""
+        self._has_sets = False
         self._now = now
         self._latest = ""
         self._parents: dict[str, tuple[str, ...]] = {}
         self._cuts: dict[str, str] = {}
+        self._starts: dict[str, str] = {}
         self._spans: dict[str, tuple[str, str]] = {}
         self._ends: list[tuple[str, str]] = []
         for judged in slot.history:
             self.add(judged.claim, judged.state)
-            self._set_span(judged.claim.id, judged.start, judged.end)
+            if judged.start != FOREVER:
+                self._set_span(judged.claim.id, judged.start, judged.end)
             self._latest = max([self._latest, *(v.recorded for v in judged.verdicts)])
 
     def tick(self) -> str:
@@ -50,10 +54,32 @@ class OpenSlot:
         ids = [i for _, i in later if self._spans[i][0] < end and i not in cuts.maps[0]]
         return sorted((self.claims[i] for i in ids), key=lambda other: other.recorded)
 
+    def began(self, id: str) -> str:
+        """Return when a claim that has taken effect starts."""
+        return self._starts[id]
+
+    def live_at(self, moment: str) -> list[Claim]:
+        """Return the claims that are live at a moment, oldest first."""
+        later = self._ends[bisect_right(self._ends, moment, key=itemgetter(0)) :]
+        live = (self.claims[i] for _, i in later if self._spans[i][0] <= moment)
+        return sorted(live, key=lambda claim: claim.recorded)
+
+    def agreeing(self, claim: Claim) -> list[Claim]:
+        """Return the claims that have this one's value, oldest first. Do not change the list."""
+        if self._has_sets or claim.is_set or not (languages := claim.read_as):
+            return [other for other in self.claims.values() if agree(other, claim)]
+        if languages not in self._by_value:
+            self._by_value[languages] = defaultdict(list)
+            for other in self.claims.values():
+                self._by_value[languages][other.comparable(languages)].append(other)
+        return self._by_value[languages][claim.comparable(languages)]
+
     def add(self, claim: Claim, state: ClaimState = "proposed") -> None:
         """Add a claim to the slot. It counts as a proposal until `enact` is called."""
         self.claims[claim.id], self.states[claim.id] = claim, state
-        self.by_value[claim.folded].append(claim)
+        self._has_sets |= claim.is_set
+        for languages, claims in self._by_value.items():
+            claims[claim.comparable(languages)].append(claim)
         self._parents[claim.id] = claim.supersedes
         if claim.recorded != FOREVER:
             self._latest = max(self._latest, claim.recorded)
@@ -104,12 +130,11 @@ class OpenSlot:
         """Other values proposed against the same state: accepting one makes the rest stale."""
         basis = proposal.basis or self.token
         waiting = (self.claims[id] for id, state in self.states.items() if state == "proposed")
-        return [
-            c for c in waiting if (c.basis or self.token) == basis and c.folded != proposal.folded
-        ]
+        return [c for c in waiting if (c.basis or self.token) == basis and not agree(c, proposal)]
 
     def _set_span(self, id: str, start: str, end: str) -> None:
         """Record when a claim is live."""
+        self._starts.setdefault(id, start)
         if old := self._spans.pop(id, None):
             del self._ends[bisect_left(self._ends, (old[1], id))]
         if start < end:

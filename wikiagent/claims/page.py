@@ -95,12 +95,15 @@ def claim_properties(
         "id": claim.id,
         "key": claim.key,
         "value": literal(claim.value),
+        "set": claim.is_set or None,
+        "read_as": " ".join(claim.read_as) or None,
         "scope": claim.scope or None,
         "valid_from": claim.valid_from and times.written(claim.valid_from, claim.periods),
         "valid_until": claim.valid_until and times.written(claim.valid_until, claim.periods),
         "since": claim.since,
         "recorded": claim.recorded,
         "by": literal(claim.by),
+        "said_by": literal(claim.said_by) or None,
         **{name: [to_id(i) for i in getattr(claim, name)] or None for name in RELATIONS},
         "proposed": claim.proposed or None,
         "basis": claim.basis or None,
@@ -175,6 +178,9 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
         source_sha256=text(meta, "source_sha256"),
         reason=typed(meta, "reason"),
         seal=seal,
+        said_by=typed(meta, "said_by"),
+        is_set=_flag(meta, "set"),
+        read_as=tuple(" ".join(strings(meta.get("read_as"))).split()),
     )
 
 

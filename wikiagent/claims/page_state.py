@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from wikiagent.claims import report
 from wikiagent.claims.evidence import marks, state_of
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.record import agree
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state_types import PassageState
 
@@ -41,7 +42,7 @@ def page_state(ledger: Ledger, path: str) -> PageState:
             [
                 report.claim(ledger, other)
                 for other in mark.slot.live
-                if other.claim.folded != mark.judged.claim.folded
+                if not agree(other.claim, mark.judged.claim)
             ],
         )
         for mark in found

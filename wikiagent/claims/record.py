@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from wikiagent.claims.keys import fold, identity
 from wikiagent.claims.quotes import bare
+from wikiagent.text.values import comparable, members
 
 Action = Literal["accepts", "rejects", "retracts"]
 Done = Literal["accepted", "rejected", "retracted"]
@@ -54,6 +55,11 @@ class Claim:
     reason: str = ""
     seal: str = ""
     """As found on the page. A hand-written page has none."""
+    said_by: str = ""
+    is_set: bool = False
+    """Its value lists members, in no order."""
+    read_as: tuple[str, ...] = ()
+    """The languages in which its numbers are read. A claim from the first release has none."""
 
     @cached_property
     def meaning(self) -> str:
@@ -65,9 +71,9 @@ class Claim:
             [self.proposed, self.basis, bare(self.quote)],
         )
 
-    @cached_property
-    def folded(self) -> str:
-        return fold(self.value)
+    def comparable(self, languages: tuple[str, ...]) -> str:
+        """Return the form in which its value is compared, in these languages if it has none."""
+        return comparable(self.value, self.read_as or languages)
 
     @property
     def edited(self) -> bool:
@@ -135,6 +141,24 @@ class Missing(Unreadable):
 
 
 Record = Claim | Verdict | Unreadable
+
+
+def agree(a: Claim, b: Claim) -> bool:
+    """Return whether two claims give one value.
+
+    Two from the first release compare as they did then, so that an upgrade opens no conflict.
+    """
+    if a.value == b.value:
+        return True
+    if not (languages := a.read_as or b.read_as):
+        return fold(a.value) == fold(b.value)
+    if a.is_set or b.is_set:
+        first, second = (
+            {comparable(member, claim.read_as or languages) for member in members(claim.value)}
+            for claim in (a, b)
+        )
+        return first == second
+    return a.comparable(languages) == b.comparable(languages)
 
 
 def token_of(address: Address, meanings: Iterable[str] = ()) -> str:

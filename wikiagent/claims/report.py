@@ -8,6 +8,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
+from wikiagent.text.values import members
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class ClaimInfo:
     depends_on: list[str]
     notes: list[str]
     """Why it needs review, and who accepted, rejected or retracted it."""
+    said_by: str = ""
+    """Whose statement it is, where `by` only recorded it."""
+    members: list[str] | None = None
+    """What its value lists, if it is a set."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,8 @@ def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
         contradicted_by=list(judged.contradicted_by),
         depends_on=list(said.depends_on),
         notes=[doubt.message for doubt in judged.doubts] + rulings,
+        said_by=said.said_by,
+        members=members(said.value) if said.is_set else None,
     )
 
 
@@ -179,17 +186,17 @@ def previous(slot: Slot) -> list[JudgedClaim]:
     if not slot.live:
         ended = [s for s in slot.history if s.state in ("superseded", "expired", "retracted")]
         return [max(reversed(ended), key=lambda s: s.end)] if ended else []
-    found, pending = {}, list(slot.live)
+    found: dict[str, JudgedClaim] = {}
+    pending = list(slot.live)
     seen = {judged.claim.id for judged in pending}
-    values = {judged.claim.folded for judged in pending}
     for judged in pending:
         for id in judged.claim.supersedes:
             if id not in seen and (older := slot.by_id.get(id)):
                 seen.add(id)
-                if older.claim.folded in values:
-                    pending.append(older)
-                else:
-                    found[id] = older
+                restated = bool(slot.upholders(older.claim))
+                # A correction takes the place of what was never true, and so of what came before.
+                pending += [older] if restated or older.state == "retracted" else []
+                found |= {} if restated else {id: older}
     return sorted(found.values(), key=lambda judged: judged.claim.recorded)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, token_of
+from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, agree, token_of
 from wikiagent.claims.state_types import LIVE as LIVE
 from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
@@ -96,12 +96,12 @@ class Slot:
 
     @property
     def value(self) -> str | None:
-        agreed = len({judged.claim.folded for judged in self.live}) == 1
+        agreed = self.live and all(agree(s.claim, self.live[-1].claim) for s in self.live)
         return self.live[-1].claim.value if agreed and not self.problems else None
 
     def upholders(self, claim: Claim) -> list[JudgedClaim]:
         """The live claims that say what this one says: itself, or its restatements."""
-        return [judged for judged in self.live if judged.claim.folded == claim.folded]
+        return [judged for judged in self.live if agree(judged.claim, claim)]
 
 
 def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
@@ -182,7 +182,7 @@ def amended(
 
 def clash(a: Claim, b: Claim) -> bool:
     """Whether two claims of one slot cannot both be true at one time."""
-    return a.folded != b.folded or a.id in b.contradicts or b.id in a.contradicts
+    return not agree(a, b) or a.id in b.contradicts or b.id in a.contradicts
 
 
 def _split_records(

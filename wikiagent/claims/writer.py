@@ -1,7 +1,7 @@
 """Turns drafted records into pages."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -40,6 +40,7 @@ class Writer:
         self._change, self._ledger = change, ledger
         self._claims: dict[str, Claim] = {}
         self._verdicts: list[tuple[Verdict, Claim]] = []
+        self._links: dict[str, list[str]] = defaultdict(list)
         self._unshared = False
 
     def path_for(self, type: str, key: str, id: str) -> str:
@@ -50,6 +51,18 @@ class Writer:
             self._claims[record.id] = record
         elif target:
             self._verdicts.append((record, target))
+
+    def link(self, claim: Claim, pages: Sequence[str]) -> list[str]:
+        """Add pages to what a claim is about, and return those that are new. No seal covers it."""
+        if new := self._claims.get(claim.id):
+            added = [path for path in dict.fromkeys(pages) if path not in new.about]
+            self._claims[claim.id] = replace(new, about=(*new.about, *added))
+            return added
+        known = {self._ledger.view.resolve(target, claim.path) for target in claim.about}
+        known.update(self._links[claim.path])
+        added = [path for path in dict.fromkeys(pages) if path not in known]
+        self._links[claim.path] += added
+        return added
 
     def write(self, file_note: FileNote | None) -> None:
         change = self._change
@@ -75,7 +88,14 @@ class Writer:
                 properties["sources"] = None if known else [to_page(claim.sources[0]), *theirs]
             pages.append((claim, properties, body, hand_written))
         rulings = [(v, target, to_record(v.target)) for v, target in self._verdicts]
+        about = {
+            path: [*strings(view.meta(path).get("about")), *map(to_page, added)]
+            for path, added in self._links.items()
+            if added
+        }
 
+        for path, links in about.items():
+            change.revise(path, properties={"about": links})
         for claim, properties, body, hand_written in pages:
             said = page.statement(claim.key, claim.scope, claim.value)
             if hand_written:
@@ -109,7 +129,7 @@ class Writer:
         """Return the title and the text of the note that states these claims."""
         first, change = claims[0], self._change
         subject = one_line(first.key, 60) + (" and more" if claims[1:] else "")
-        lines = [c.quote + (f" Reason: {inline(c.reason)}" if c.reason else "") for c in claims]
+        lines = [claim.quote + _remarks(claim) for claim in claims]
         # The id keeps two clones that note the same thing from making the same file.
         head = f"Stated by {inline(first.by)} at {first.recorded}, for claim {first.id}"
         head += f" and {len(claims) - 1} more." if claims[1:] else "."
@@ -150,9 +170,14 @@ class Writer:
         text = source and claim.quote and self._ledger.unrestricted_text(source.latest.text)
         lines = text.find(claim.quote) if text else None
         cited += f", line {lines.first}." if lines else "."
-        cited += f" Reason: {inline(claim.reason)}" if claim.reason else ""
+        cited += _remarks(claim)
         quote = unescape(claim.quote) if claim.quote == stated(claim) else claim.quote
         return f"{blockquote(quote)}\n\n{cited}" if quote else cited
+
+
+def _remarks(claim: Claim) -> str:
+    said = f" According to {inline(claim.said_by).removesuffix('.')}." if claim.said_by else ""
+    return said + (f" Reason: {inline(claim.reason)}" if claim.reason else "")
 
 
 def write_verdict(change: Change, verdict: Verdict, link: str, said: str, *, private: bool) -> None:

@@ -50,6 +50,8 @@ def print_evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> 
     """Print who said it and when, in what words, where, and why."""
     who = f"{claim.type} by {claim.by}" if claim.by else f"{claim.type} written by hand"
     out.line(dim(", ".join(filter(None, [claim.id, who, period(claim)]))), indent=indent)
+    if claim.said_by:
+        out.line(f"According to {claim.said_by}", indent=indent)
     if claim.quote:
         out.line(f"“{one_line(unescape(claim.quote), 300)}”", indent=indent)
     for number, source in enumerate(claim.sources):
@@ -235,6 +237,7 @@ def _proposal_command(claim: ClaimInfo) -> list[str]:
         "--source": claim.sources[0] if claim.sources else "",
         "--quote": claim.quote if claim.sources else "",
         "--reason": claim.reason,
+        "--said-by": claim.said_by,
     }
     given = [*options.items(), *(("--depends-on", id) for id in claim.depends_on)]
     flags = ["--proposed", "--decision"] if claim.type == "decision" else ["--proposed"]

@@ -38,9 +38,12 @@ def print_claimed(out: Terminal, done: Claimed) -> None:
     for older in done.replaced:
         verb = "Would replace " if claim.state == "proposed" else "Replaces "
         verb = "Restates " if older.value == claim.value and claim.state != "proposed" else verb
+        verb = "Corrects " if older.state == "retracted" else verb
         out.line(verb, older.value, dim(f" ({older.id})"), indent=2)
+    for path in done.linked:
+        out.line("Now also about ", place(Path(done.vault), path), indent=2)
     if done.outcome == "unchanged" and claim.state == "superseded":
-        out.line("That source was already heard, and replaced. To go back, use --supersedes.")
+        out.line("That source was already heard, and replaced. To go back, use --was.")
     if done.outcome == "superseded" and done.state == "unknown":
         out.line(yellow("No value is in force now: "), "what it replaced does not come back.")
     if done.rivals:
@@ -48,6 +51,8 @@ def print_claimed(out: Terminal, done: Claimed) -> None:
         print_sides(out, Path(done.vault), done.rivals)
         if not done.dry_run:
             print_ways_to_resolve(out, [*done.rivals, claim])
+            if len(done.rivals) == 1 and subject(done.rivals[0]) == subject(claim):
+                out.line("If it changed, give the same command again with --was and the old value.")
     elif claim.state == "proposed" and not done.dry_run:
         out.line("It has no effect until it is accepted:")
         print_command(out, "accept", claim.id)

@@ -48,6 +48,19 @@ def claim(
         list[str] | None, Option(metavar="ID", help="A claim that it replaces. Repeatable.")
     ] = None,
     expect: Expect = None,
+    was: Annotated[
+        list[str] | None, Option(metavar="OLD", help="Replace what holds, if that is its value.")
+    ] = None,
+    corrects: Annotated[bool, Option("--corrects", help="The old value was never true.")] = False,
+    add: Annotated[
+        list[str] | None, Option(metavar="MEMBER", help="Add to the key's set. Repeatable.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="MEMBER", help="Take from the key's set. Repeatable.")
+    ] = None,
+    said_by: Annotated[
+        str | None, Option(metavar="WHO", help="Whose statement it is, such as 'the lease'.")
+    ] = None,
     batch: Annotated[
         str | None, Option(metavar="FILE", help="JSON Lines, or - for standard input.")
     ] = None,
@@ -59,20 +72,22 @@ def claim(
     Example:
       wiki claim app/database SQLite --decision --reason "One user."
       wiki claim backup/time 02:00 --source runbook.md --quote "runs at 02:00"
-      wiki claim app/database PostgreSQL --supersedes k7m2q9xw
+      wiki claim app/database PostgreSQL --was SQLite --reason "Concurrent writers."
+      wiki claim app/platforms --add Android --drop Windows
     """
     if batch is not None:
         texts = (key, value, scope, source, quote, reason, valid_from, valid_until, expect)
-        if any((*texts, decision, proposed, about, depends_on, supersedes)):
+        lists = (about, depends_on, supersedes, was, add, drop)
+        if any((*texts, *lists, said_by, decision, proposed, corrects)):
             raise WikiError("usage", "With --batch, each line has its own key, value and options.")
         many = run.wiki.claim_batch(read_text(batch), allow_secret=allow_secret, dry_run=dry_run)
         run.finish(many, claim_write_text.print_batch)
         return
-    if key is None or value is None:
+    if key is None or (value is None and not (add or drop or about)):
         raise WikiError("usage", "Give a KEY and a VALUE, or --batch FILE.")
     claimed = run.wiki.claim(
         key,
-        value,
+        value or "",
         decision=decision,
         scope=scope or "",
         source=source,
@@ -85,6 +100,11 @@ def claim(
         depends_on=depends_on or (),
         supersedes=supersedes or (),
         expect=expect,
+        was=was or (),
+        corrects=corrects,
+        add=add or (),
+        drop=drop or (),
+        said_by=said_by or "",
         allow_secret=allow_secret,
         dry_run=dry_run,
     )

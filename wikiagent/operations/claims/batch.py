@@ -17,9 +17,20 @@ from wikiagent.write.result import Written
 
 MAX_LINES = 100_000
 
-_TEXTS = ("key", "value", "scope", "source", "quote", "reason", "from", "until", "expect")
-_LISTS = ("about", "depends_on", "supersedes")
-_FLAGS = ("decision", "proposed")
+_TEXTS: tuple[str, ...] = (
+    "key",
+    "value",
+    "scope",
+    "source",
+    "quote",
+    "reason",
+    "from",
+    "until",
+    "expect",
+)
+_TEXTS += ("said_by",)
+_LISTS = ("about", "depends_on", "supersedes", "was", "add", "drop")
+_FLAGS = ("decision", "proposed", "corrects")
 _FIELDS = (*_TEXTS, *_LISTS, *_FLAGS)
 _FAULTS_SHOWN = 20
 
@@ -49,7 +60,7 @@ def batch(
         try:
             draft = _draft(_parse_json(row) if isinstance(row, str) else row)
             if not allow_secret:
-                refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
+                refuse_secrets(*draft.texts)
             drafts[number] = draft
         except WikiError as error:
             faults[number] = error
@@ -117,10 +128,10 @@ def _draft(row: object) -> ClaimDraft:
     if not isinstance(row, Mapping):
         raise WikiError("bad-batch", 'This is not an object like {"key": …, "value": …}.')
     given = {_field(name): value for name, value in row.items() if value not in (None, "")}
-    for name in ("key", "value"):
+    for name in ("key",) if given.keys() & {"add", "drop", "about"} else ("key", "value"):
         if name not in given:
             raise WikiError("bad-batch", f'"{name}" is missing or empty.')
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {"value": ""}
     for name, value in given.items():
         if name in _LISTS:
             values[name] = [_text(name, v) for v in (value if isinstance(value, list) else [value])]

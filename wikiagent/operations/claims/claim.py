@@ -1,7 +1,7 @@
 """`claim`: records one decision or fact."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from wikiagent.catalog.find import find
 from wikiagent.catalog.view import View
@@ -9,6 +9,7 @@ from wikiagent.claims import keys, report
 from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
+from wikiagent.claims.record import agree
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state_types import SlotState
 from wikiagent.errors import WikiError
@@ -39,12 +40,14 @@ class Claimed(Written):
     """Other values of the key that go on holding in narrower scopes."""
     similar: list[str]
     """For a new key: existing keys that may mean the same."""
+    linked: list[str] = field(default_factory=list)
+    """The pages that a claim which was already recorded is now also about."""
 
 
 def claim(vault: Vault, draft: ClaimDraft, *, allow_secret: bool, dry_run: bool) -> Claimed:
     """Record one claim. The draft names its source and pages as the user gave them."""
     if not allow_secret:
-        refuse_secrets(draft.key, draft.scope, draft.value, draft.quote, draft.reason)
+        refuse_secrets(*draft.texts)
     sources = Sources(vault, [draft], allow_secret=allow_secret)
     with writing(vault, dry_run=dry_run) as change:
         sources.add_to(change)
@@ -102,7 +105,7 @@ def land_claim(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
         for other in ledger.slots_of_key(key)
         if other is not slot and slot.address.scope in keys.levels(other.address.scope)
     ]
-    differing = (s for o in narrower for s in o.live if s.claim.folded != judged.claim.folded)
+    differing = (s for o in narrower for s in o.live if not agree(s.claim, judged.claim))
     overrides = [report.claim(ledger, each) for each in differing]
     written = land(change, verb, statement(info.key, info.scope, info.value))
     return Claimed(
@@ -118,6 +121,7 @@ def land_claim(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
         dependants=affected,
         overrides=overrides,
         similar=similar,
+        linked=list(drafted.linked),
     )
 
 

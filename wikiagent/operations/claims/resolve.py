@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from wikiagent.claims import guards, keys
 from wikiagent.claims.draft import Drafter
+from wikiagent.claims.record import agree
 from wikiagent.claims.times import FOREVER
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
@@ -48,7 +49,7 @@ def resolve(
             )
         new = restated(drafter, winner, reason=reason)
         cluster = [history[claim.id] for claim in slot.alongside(replace(new, supersedes=()))]
-        agreeing = (s.claim for s in cluster if s.claim.folded == kept.folded)
+        agreeing = (s.claim for s in cluster if agree(s.claim, kept))
         backing = [path for claim in agreeing for path in drafter.ledger.sources(claim)]
         drafted = drafter.put(
             replace(

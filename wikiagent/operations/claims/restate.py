@@ -34,7 +34,7 @@ def restated(drafter: Drafter, judged: JudgedClaim, **changes: Any) -> Claim:
         about=tuple(filter(None, about)),
     )
     if not new.sources or claim.edited or any(d.cause == "source" for d in judged.doubts):
-        new = replace(new, sources=(), source_sha256="", quote=stated(claim))
+        new = replace(new, sources=(), source_sha256="", said_by="", quote=stated(claim))
     return replace(new, **changes)
 
 

@@ -148,13 +148,16 @@ def _as_proposal(drafter: Drafter, page: Claim) -> Claim:
         reason=page.reason,
         depends_on=page.depends_on,
         supersedes=page.supersedes,
+        said_by=page.said_by,
     )
     try:
         claim = drafter.checked(draft)
     except WikiError as error:
         raise type(error)(error.code, f"{page.path}: {error}") from None
     claim = replace(claim, id=page.id, path=page.path, proposed=True, periods=page.periods)
-    return replace(claim, valid_from=page.valid_from, valid_until=page.valid_until)
+    return replace(
+        claim, valid_from=page.valid_from, valid_until=page.valid_until, is_set=page.is_set
+    )
 
 
 def _confirm(drafter: Drafter, judged: JudgedClaim, reason: str, named: Collection[str]) -> str:

@@ -124,7 +124,7 @@ def _add_claim(drafter: Drafter, draft: ClaimDraft) -> Drafted:
     """
     claim = drafter.checked(draft)
     slot = drafter.open(claim.key, claim.scope)
-    same = slot.by_value.get(claim.folded, [])
+    same = slot.agreeing(claim)
     waiting = [c for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
     if not waiting or any(slot.states[each.id] in LIVE for each in same):
         return drafter.add(draft)
