@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from wikiagent.catalog.privacy import Privacy, is_personal, page_privacy
 from wikiagent.errors import WikiError
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.resolve import link_key
@@ -103,7 +104,7 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
         links = _rows(scan_canvas(text))
         return Parsed(path, stamp, sha, Fields(title=stem(path)), text.encode(), links=links)
 
-    scanned = scan(text)
+    scanned = scan(text, definitions=True)
     front = scanned.frontmatter
     meta = front.data
 
@@ -123,8 +124,10 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
         type = settings.type_at(path)
     fields = Fields(
         type=type,
-        title=one("title") or _heading_title(headings) or stem(path),
-        summary=one("summary"),
+        title=without_comments(one("title")).strip()
+        or _heading_title(text, headings)
+        or stem(path),
+        summary=without_comments(one("summary")).strip(),
         updated=one("updated"),
         scope=one("scope").strip("/"),
         status=one("status").lower(),
@@ -173,10 +176,13 @@ def _type(settings: Settings, path: str, written: str) -> str:
     return written
 
 
-def _heading_title(headings: list[tuple[int, str, int]]) -> str:
+def _heading_title(text: str, headings: list[tuple[int, str, int]]) -> str:
+    if "%%" in text:
+        lines = without_comments(text).split("\n")
+        headings = [heading for heading in headings if lines[heading[2] - 1].strip()]
     if not headings or headings[0][0] != 1:
         return ""
-    return unescape(headings[0][1])
+    return unescape(without_comments(headings[0][1])).strip()
 
 
 def _unreadable(settings: Settings, path: str, stamp: int, sha: str, cause: str) -> Parsed:

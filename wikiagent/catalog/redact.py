@@ -61,29 +61,34 @@ class Redactor:
 
     def text(self, path: str, text: str) -> str:
         """Return the redacted text. It keeps its number of lines, so line numbers still hold."""
-        from wikiagent.markdown.scan import scan, scan_canvas
+        from wikiagent.markdown.rewrite_link import links_in
 
         canvas = self._whole.layout.kind(path) == "canvas"
-        links = scan_canvas(text) if canvas else scan(text).links
+        links = links_in(path, text)
         hidden = [(k, dest) for k in links if (dest := self._hidden_dest(k, path))]
         if canvas and hidden:
             return "{}"
         lines = text.split("\n")
         dropped: set[int] = set()
+        spans = [(link.start, link.end) for link, _ in hidden]
         for link, dest in hidden:
             before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
             leads = bool(_LEAD.fullmatch(before))
             if not link.prop and (self._is_evidence(dest) or (leads and _ITEM.match(before))):
                 dropped.update(_passage(lines, link.line - 1, leads))
+            if link.kind == "reference":
+                label = re.escape(text[link.start + 1 : text.index("]:", link.start)])
+                used = re.compile(rf"(?i)!?(?:\[[^\[\]]*\])?\[{label}\](?:\[\])?(?![(\]:])")
+                for use in used.finditer(text):
+                    spans.append(use.span())
+                    if self._is_evidence(dest):
+                        dropped.update(_passage(lines, text.count("\n", 0, use.start()), False))
+                dropped.add(link.line - 1)
         pieces, at = [], 0
-        for link, _ in hidden:
-            if link.start >= at:
-                pieces += [
-                    text[at : link.start],
-                    WITHHELD,
-                    "\n" * text.count("\n", link.start, link.end),
-                ]
-                at = link.end
+        for start, end in sorted(spans):
+            if start >= at:
+                pieces += text[at:start], WITHHELD, "\n" * text.count("\n", start, end)
+                at = end
         text = "".join(pieces) + text[at:]
         head = text[: found[2]] if hidden and (found := frontmatter.bounds(text)) else ""
         head_shown = _SUMMARY.sub(lambda line: line[1] + self.summary(path, line[2]), head)

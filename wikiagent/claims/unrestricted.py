@@ -6,6 +6,7 @@ not be shown: `Ledger` adds the look-ups that leave out what is hidden.
 
 from functools import cached_property
 
+from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import Quotable
@@ -42,7 +43,7 @@ class UnrestrictedLedger:
         """Any file's text, ready to be searched. None if it is missing or is not text."""
         if path not in self._texts:
             try:
-                text = self.view.whole.text(path)
+                text = quotable_text(self.view.whole, path)
             except WikiError:
                 text = None
             self._texts[path] = None if text is None else Quotable(text)

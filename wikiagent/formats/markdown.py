@@ -10,6 +10,7 @@ from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text
 from wikiagent.markdown import frontmatter as yaml_frontmatter
+from wikiagent.markdown.comments import comment_spans, has_comment_syntax, without_comments
 
 _OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"(?m)^[\w-]+:")
@@ -17,6 +18,19 @@ _FIELD = re.compile(r"(?m)^[\w-]+:")
 
 def read(data: bytes, name: str) -> Document:
     text = read_text(data).replace("\f", " ")
+    shown = without_comments(text) if has_comment_syntax(name) else text
+    document = _described(shown, name)
+    if shown == text:
+        return document
+    *_, (start, end) = [(0, 0), *comment_spans(text)]
+    if end == len(text) and not text[start + 2 :].endswith("%%"):
+        line = text.count("\n", 0, start) + 1
+        warning = f"the %% on line {line} is never closed, so all after it is taken for a comment"
+        document = replace(document, warnings=(*document.warnings, warning))
+    return replace(document, text=text)
+
+
+def _described(text: str, name: str) -> Document:
     fields, offset, warnings = _frontmatter(text)
     if not offset and (paper := paper_text.parse(text)):
         return paper

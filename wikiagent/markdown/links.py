@@ -14,7 +14,7 @@ class Link(NamedTuple):
     line: int
     start: int
     end: int
-    kind: str  # "wiki" or "markdown"
+    kind: str  # "wiki", "markdown", or "reference" for a definition such as `[1]: Old.md`
     embed: bool
     prop: str  # the top-level property that holds it, or ""
 
@@ -26,13 +26,12 @@ _PLAIN = r"[^\x00-\x20()\\]++|\\[^\x00-\x20]?+"
 _NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\))*+\)"
 _TITLE = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'|\((?:[^()\\\n]|\\.){0,999}+\)"""
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]{0,31}:|//"
+_ADDRESS = rf"(?!<?(?:{_SCHEME}))(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NESTED})++)"
 # The tail of a Markdown link that stays in the vault. Group 1 is the destination as written.
 # Like the patterns below, it is left for `re` to compile at first use: a search seldom needs it.
-DESTINATION = (
-    rf"\]\([ \t]*+(?!<?(?:{_SCHEME}))"
-    rf"(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NESTED})++)"
-    rf"(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
-)
+DESTINATION = rf"\]\([ \t]*+{_ADDRESS}(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
+# The like of a reference definition, from its `[` to the end of its destination.
+DEFINITION = rf"\[(?!\^)(?:[^\[\]\\\n]|\\.){{1,999}}+\]:[ \t]*+(?:\r?\n[ \t]*+)?(?!\[\[){_ADDRESS}"
 _LABEL = r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])"
 # Any Markdown link, also one that leaves the vault. Group 1 is the label.
 _MARKDOWN_LINK = r"!?(?<!\\)\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\((?:[^()]++|\([^()]*+\))*+\)"

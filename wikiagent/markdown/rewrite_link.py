@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from wikiagent.markdown import frontmatter
-from wikiagent.markdown.links import DESTINATION, Link
+from wikiagent.markdown.links import DEFINITION, DESTINATION, Link
 from wikiagent.markdown.scan import scan, scan_canvas
 
 Splice = tuple[int, int, str]
@@ -23,7 +23,7 @@ def is_canvas(path: str) -> bool:
 
 def links_in(path: str, text: str) -> list[Link]:
     """Return the links of a page or a canvas."""
-    return scan_canvas(text) if is_canvas(path) else scan(text).links
+    return scan_canvas(text) if is_canvas(path) else scan(text, definitions=True).links
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
@@ -41,7 +41,7 @@ def is_relative(link: Link, source: str, dest: str) -> bool:
     if link.target.startswith(("./", "../")):
         return True
     way = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
-    return link.kind == "markdown" and way == dest
+    return link.kind != "wiki" and way == dest
 
 
 def targets(link: Link, source: str, dest: str, *, relative: bool) -> Iterator[str]:
@@ -50,7 +50,7 @@ def targets(link: Link, source: str, dest: str, *, relative: bool) -> Iterator[s
     path = dest[:-3] if bare else dest
     if relative:
         way = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
-        if way.startswith("../") or (link.kind == "markdown" and link.target[:2] != "./"):
+        if way.startswith("../") or (link.kind != "wiki" and link.target[:2] != "./"):
             yield way
         yield f"./{way}"
     elif link.target.startswith("/"):
@@ -107,7 +107,7 @@ def _wikilink(written: str, link: Link, target: str, anchor: str, label: str) ->
 
 
 def _markdown_link(written: str, link: Link, target: str, anchor: str) -> str:
-    tail = [*re.finditer(DESTINATION, written)][-1]
+    tail = [*re.finditer(DEFINITION if link.kind == "reference" else DESTINATION, written)][-1]
     angled = tail[1].startswith("<")
     old = tail[1][1:-1] if angled else tail[1]
     unsafe = r"[%<>&]" if angled else r"[\s()%<>&]"

@@ -14,7 +14,14 @@ import pyromark
 
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.frontmatter import Frontmatter
-from wikiagent.markdown.links import DESTINATION, WIKILINK, Link, markdown_link, wikilink
+from wikiagent.markdown.links import (
+    DEFINITION,
+    DESTINATION,
+    WIKILINK,
+    Link,
+    markdown_link,
+    wikilink,
+)
 
 
 class Heading(NamedTuple):
@@ -58,17 +65,21 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_PREFIX = 200
 _LONGEST_LABEL = 2000
 
-_WIKI, _MARKDOWN, _HEADING, _UNDERLINED, _BLOCK, _NOTHING = range(6)
+_WIKI, _MARKDOWN, _HEADING, _UNDERLINED, _BLOCK, _NOTHING, _DEFINITION = range(7)
 # Start and end of the text to swap, the kind, and the match that found it.
 _Candidate = tuple[int, int, int, re.Match[str]]
 
 
-def scan(text: str) -> Scan:
-    """Find a page's frontmatter, links, headings and block ids, each in the order of the page."""
+def scan(text: str, *, definitions: bool = False) -> Scan:
+    """Find a page's frontmatter, links, headings and block ids, each in the order of the page.
+
+    With `definitions`, the links include each reference definition that the page uses. Obsidian
+    shows these as links, but does not keep track of them.
+    """
     properties = frontmatter.read(text)
     result = Scan(properties, list(properties.links), [], [], [])
     body = _mask_display_math(text, properties.body_start)
-    candidates = _candidates(body, properties.body_start)
+    candidates = _candidates(body, properties.body_start, definitions)
     if not candidates:
         return result
     html = _render(_insert_marks(body, properties.body_start, candidates))
@@ -92,6 +103,9 @@ def scan(text: str) -> Scan:
         elif kind == _MARKDOWN:
             if link := _markdown_link(text, match, line):
                 result.links.append(link)
+        elif kind == _DEFINITION:
+            if link := markdown_link(match[1], "", line, *match.span(), False):
+                result.links.append(link._replace(kind="reference"))
         elif kind == _HEADING:
             level = len(match[1]) + 1
             if before.endswith(f"<h{level}>"):
@@ -180,7 +194,7 @@ def _mask_display_math(text: str, start: int) -> str:
     return "".join(pieces) + text[done:] if pieces else text
 
 
-def _candidates(text: str, start: int) -> list[_Candidate]:
+def _candidates(text: str, start: int, definitions: bool) -> list[_Candidate]:
     """Find all that looks like a link, a heading or a block id, even inside code."""
     found: list[_Candidate] = []
     # `find` reaches the first bracket many times as fast as a pattern does.
@@ -189,6 +203,9 @@ def _candidates(text: str, start: int) -> list[_Candidate]:
     if (at := text.find("](", start)) >= 0:
         tails = re.compile(DESTINATION).finditer(text, at)
         found += [(*match.span(1), _MARKDOWN, match) for match in tails]
+    if definitions and "]:" in text:
+        defined = re.compile(DEFINITION).finditer(text, start)
+        found += [(*m.span(1), _DEFINITION, m) for m in defined if _starts_line(text, m.start())]
     for match in _ATX.finditer(text, start):
         if _starts_line(text, match.start()):
             found.append((match.end(), match.end(), _HEADING, match))
@@ -220,7 +237,7 @@ def _insert_marks(text: str, done: int, candidates: list[_Candidate]) -> str:
                 mark += "|x" * len(_BAR.findall(inner))
             if "`" in inner or "-->" in inner:
                 mark += inner.replace("|", "x").replace("$", "x") + "x"
-        elif kind == _MARKDOWN:
+        elif kind in (_MARKDOWN, _DEFINITION):
             if "`" in match[1] or done > match.start():
                 continue
             mark = mark[:-1] + "x"  # Without its `;` it counts only as an address.

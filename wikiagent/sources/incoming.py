@@ -10,6 +10,7 @@ from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.errors import WikiError
 from wikiagent.formats import Document
 from wikiagent.formats.limits import check_size
+from wikiagent.sources.credentials import credential_in
 from wikiagent.sources.inputs import STANDARD_INPUT, Input, file_input
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import Vault
@@ -129,12 +130,7 @@ def _unnamed(original: Original, encoding: str) -> tuple[Original, Document]:
 
 def _refuse_secrets(original: Original, document: Document) -> None:
     found = find_secrets(document.text)
-    if not found and document.format in ("notebook", "json", "csv"):
-        # The bytes are kept too, and these readers leave parts of them out of the text.
-        found = find_secrets(original.data.decode(errors="replace"))
-    if found:
+    if where := f"{found[0].kind}, line {found[0].line}" if found else credential_in(original.data):
         raise WikiError(
-            "secret",
-            f"it holds a credential ({found[0].kind}, line {found[0].line}); "
-            "take it out, or pass --allow-secret",
+            "secret", f"it holds a credential ({where}); take it out, or pass --allow-secret"
         )

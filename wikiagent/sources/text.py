@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from wikiagent import formats
+from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import Quotable
@@ -16,7 +17,7 @@ class SourceText:
     """The text of a source's latest version, with its page's title and properties."""
 
     def __init__(self, view: View, source: Source) -> None:
-        text, page = view.text(source.latest.text), view.page(source.page)
+        text, page = quotable_text(view, source.latest.text), view.page(source.page)
         if text is None or page is None:
             raise WikiError(
                 "no-text",

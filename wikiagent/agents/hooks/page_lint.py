@@ -55,7 +55,7 @@ class PageLint:
         except WikiError as error:
             yield "unreadable-page", page_checks.unreadable_page(path, error.message)
             return
-        content, own = Content(*examine(text)), scan(text)
+        content, own = Content(*examine(text)), scan(text, definitions=True)
         for problem in page_checks.merge_markers(path, "page", content):
             yield "merge-markers", problem
         for problem in page_checks.secrets(path, content):
@@ -68,7 +68,7 @@ class PageLint:
             for link in own.links
         ]
         for link in links:
-            if not link.dest:
+            if not (link.dest or page_checks.in_dot_folder(self._vault.root, link)):
                 yield "broken-link", page_checks.broken_link(link)
         for problem in page_checks.broken_anchors(
             links, lambda dest: own if dest == path else self._scan_other(dest)

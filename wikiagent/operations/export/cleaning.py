@@ -1,15 +1,14 @@
 """Takes out of a page's text what its readers in Obsidian do not see, or the public must not."""
 
 import re
-from bisect import bisect_right
 
 from wikiagent.catalog.redact import WITHHELD, RedactedView
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
-from wikiagent.markdown.scan import code_spans, scan
+from wikiagent.markdown.scan import scan
 
-_OPENING = re.compile(r"(?<!\\)(?:%%|<!--)")
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
 _TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
 _BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
@@ -23,7 +22,7 @@ def clean_body(view: RedactedView, path: str) -> str:
         text = _with_bars_escaped(text, split)
     shown = view.redactor.text(path, text) if split or path in view.redacted_paths else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
-    body = _without_comments(body)
+    body = _without_any_comments(body)
     body = without_names(view, path, body)
     if "^" in body and (blocks := set(scan(body).blocks)):
         body = _BLOCK_ID.sub(lambda m: "" if m[0].strip()[1:] in blocks else m[0], body)
@@ -65,24 +64,14 @@ def _with_bars_escaped(text: str, numbers: list[int]) -> str:
     return "\n".join(lines)
 
 
-def _without_comments(text: str) -> str:
-    if not _OPENING.search(text):
-        return text
-    code = code_spans(text)
-    pieces, kept, at = [], 0, 0
-    while opening := _OPENING.search(text, at):
-        start, at = opening.span()
-        inside = bisect_right(code, (start, len(text)))
-        if inside and start < code[inside - 1][1]:
-            continue
-        closing = "%%" if opening[0] == "%%" else "-->"
-        end = text.find(closing, at)
-        # One that is never closed hides the rest of the page.
-        at = len(text) if end < 0 else end + len(closing)
+def _without_any_comments(text: str) -> str:
+    """Drop comments of both kinds, and the lines that held nothing else."""
+    pieces, kept = [], 0
+    for start, end in comment_spans(text, html=True):
         before = text[kept:start]
-        if text[at : at + 1] == "\n":
+        if text[end : end + 1] == "\n":
             before = before.rstrip(" ")
-            at += text[start - 1 : start] in ("", "\n")
+            end += text[start - 1 : start] in ("", "\n")
         pieces.append(before)
-        kept = at
+        kept = end
     return "".join(pieces) + text[kept:]

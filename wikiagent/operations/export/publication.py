@@ -21,11 +21,13 @@ from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state_types import PassageState
 from wikiagent.errors import WikiError
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.scan import scan
 from wikiagent.operations.export.cleaning import clean_body, without_names
+from wikiagent.sources.credentials import credential_in
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import access
 from wikiagent.vault.layout import HANDOFFS
@@ -146,16 +148,15 @@ class Publication:
 
     def credentials(self) -> Iterator[str]:
         """Yields the place and kind of each credential in what would be published."""
-        for path in (*self.entries, *self.files):
-            texts = [path]
-            if path not in self.entries and (sha := self.view.sha(path)):
-                texts.append(self.view.layout.text_path(sha))
-            for text in texts:
-                data = (
-                    self.view.text(text) if path in self.entries else _as_latin_1(self.view, text)
-                )
-                for secret in find_secrets(unescape(data or "")):
-                    yield f"{path}:{secret.line} ({secret.kind})"
+        view = self.view
+        for path in self.entries:
+            for secret in find_secrets(unescape(view.text(path) or "")):
+                yield f"{path}:{secret.line} ({secret.kind})"
+        for path in self.files:
+            for file in (path, view.layout.text_path(view.sha(path) or "")):
+                if where := credential_in(view.bytes(file) or b""):
+                    kind, _, line = where.partition(", line ")
+                    yield f"{path}{line and ':'}{line} ({kind})"
 
     @cached_property
     def _linked(self) -> dict[str, list[str]]:
@@ -228,13 +229,5 @@ def _heading(folder: str) -> str:
 
 def _plain(text: str) -> str:
     """Returns a title or summary on one line, with each link reduced to its words."""
-    words = wikilinks_to_words(re.sub(r"%%.*?%%", "", text))
+    words = wikilinks_to_words(without_comments(text))
     return one_line(words, 400)
-
-
-def _as_latin_1(view: View, path: str) -> str:
-    """Reads any file as text, to search it for credentials.
-
-    A credential is ASCII, which UTF-16 only spaces out with zeros.
-    """
-    return (view.bytes(path) or b"").replace(b"\0", b"").decode("latin-1")

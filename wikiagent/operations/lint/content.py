@@ -39,9 +39,10 @@ def examine_all(text: str) -> tuple[Any, ...]:
 
 def statements(text: str) -> bytes:
     """Return the text's packed entries for `possible-contradiction`."""
+    from wikiagent.markdown.comments import without_comments
     from wikiagent.operations.lint.contradictions.statements import entries
 
-    return entries(text)
+    return entries(without_comments(text))
 
 
 def _merge_markers(text: str) -> list[int]:

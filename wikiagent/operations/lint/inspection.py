@@ -11,7 +11,7 @@ from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
 from wikiagent.operations.lint.content import Content, examine, examine_all
 from wikiagent.operations.lint.names import PageNames
-from wikiagent.operations.lint.page_checks import ignore_test
+from wikiagent.operations.lint.page_checks import ignore_test, in_dot_folder
 from wikiagent.vault.layout import Kind
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
@@ -80,7 +80,8 @@ class Inspection:
     @cached_property
     def broken(self) -> list[Edge]:
         """The links that lead to no file."""
-        return [edge for edge in self.view.links("broken") if edge.source in self.files]
+        edges = (edge for edge in self.view.links("broken") if edge.source in self.files)
+        return [edge for edge in edges if not in_dot_folder(self.view.vault.root, edge)]
 
     @cached_property
     def anchored(self) -> list[Edge]:

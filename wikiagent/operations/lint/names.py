@@ -1,7 +1,6 @@
 """Finds the page that a broken link means, or might mean. Each look-up costs log n."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
@@ -13,7 +12,7 @@ _ATTACHMENT = re.compile(
     r"|mp[34]|m4a|wav|ogg|webm|mov|zip|canvas|base|ipynb|py)$",
     re.IGNORECASE,
 )
-_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_LATIN_WORD = re.compile("(?:[a-z\u00df-\u024f\u1e00-\u1eff][\u0300-\u036f]*)+")
 _SPACE_IN_WORDS = re.compile(r" (?:(?<!\d )|(?!\d))")
 _SHORTEST_SQUEEZED = 8
 _NEIGHBOURS = 3
@@ -95,7 +94,9 @@ def _spelling(name: str) -> str:
     link to `Windows` does not mean the page `Window`.
     """
     if not name.isascii():
-        name = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", name))
+        from wikiagent.text.words import unaccented
+
+        name = _LATIN_WORD.sub(lambda word: unaccented(word[0]), name)
     return (
         _SPACE_IN_WORDS.sub("", name) if len(name.replace(" ", "")) >= _SHORTEST_SQUEEZED else name
     )

@@ -6,6 +6,8 @@ with one page that it has just read, so this module must not import the catalog.
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import translate
@@ -19,6 +21,8 @@ from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import loose
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from wikiagent.catalog.view import Edge, Outline
     from wikiagent.markdown.scan import Scan
 
@@ -62,6 +66,25 @@ def secrets(path: str, content: Content) -> Iterator[Problem]:
 def bad_frontmatter(path: str, line: int, cause: str) -> Problem:
     message = f"Invalid YAML: {cause}. Correct it, or try `wiki lint --fix`."
     return Problem(path, line, message, "yaml")
+
+
+def in_dot_folder(root: Path, link: Edge | ResolvedLink) -> bool:
+    """Return whether a link reaches a file that is there, but that Obsidian and wiki do not list.
+
+    Editors and git hosts follow such a link, so it is not broken.
+    """
+    if "." not in link.target:
+        return False
+    ways = (posixpath.join(posixpath.dirname(link.source), link.target), link.target.lstrip("/"))
+    paths = (
+        path for path in map(posixpath.normpath, ways) if path[:1] != "/" and "/." in f"/{path}"
+    )
+    return any(
+        os.path.isfile(f"{root}/{path}{ending}")
+        for path in paths
+        if not path.startswith("../")
+        for ending in ("", ".md")
+    )
 
 
 def broken_link(

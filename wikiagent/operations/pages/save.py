@@ -12,6 +12,7 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.keys import checked, levels
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.markdown.links import links_to_words
@@ -221,7 +222,7 @@ def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
 
 
 def _first_sentence(body: str) -> str:
-    prose = re.sub(r"(?m)^[ \t]*(#+ |---|\|).*", "", without_fenced_code(body))
+    prose = re.sub(r"(?m)^[ \t]*(#+ |---|\|).*", "", without_fenced_code(without_comments(body)))
     lines = prose.strip().split("\n", 5)
     text = re.sub(r"(?m)^\s*(?:[-*+>]|\d+\.) +", "", "\n".join(lines[:5]))
     found = sentences(links_to_words(text)[:2000].replace("**", ""))

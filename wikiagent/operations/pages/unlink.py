@@ -61,7 +61,10 @@ def unlink(
             start, end = _line_around(text, link.start)
             is_list = view.layout.kind(path) == "index" or link.start in listing
             listed = is_list and _ITEM_START.fullmatch(text, start, link.start)
-            if listed and all(other in going for other in links if other.line == link.line):
+            alone = listed and all(other in going for other in links if other.line == link.line)
+            if link.kind == "reference":
+                start, end = link.start, _line_around(text, link.end)[1]
+            if alone or link.kind == "reference":
                 splices.append((start, end, ""))
                 dropped.append(affected(path, text, link.start))
                 continue

@@ -15,6 +15,7 @@ from wikiagent.claims.relevance import relevant_slots
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
 from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.checker import Checker, section_hash
@@ -200,7 +201,9 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     """
     view = checker.change.view
     text = view.text(path) or ""
-    if view.restricted and Redactor(view).text(path, text) != text:
+    if without_comments(text) != text or (
+        view.restricted and Redactor(view).text(path, text) != text
+    ):
         return ""
     found = sections.sections(text)
     left, shown = room - sum(min(len(s.title), 120) + 30 for s in found), []

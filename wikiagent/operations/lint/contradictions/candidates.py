@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from wikiagent.markdown.comments import without_comments
 from wikiagent.operations.lint import content
 from wikiagent.operations.lint.contradictions import VALUE_BITS, Occurrence, Pair
 from wikiagent.operations.lint.inspection import Inspection, digest
@@ -91,7 +92,7 @@ def _locate_sentences(
     from wikiagent.operations.lint.contradictions.statements import locate
 
     def locate_in(pages: list[str]) -> list[list[tuple[int, int, str, str]]]:
-        texts = run.view.texts(files[page] for page in pages)
+        texts = map(without_comments, run.view.texts(files[page] for page in pages))
         return [list(locate(text, wanted[page])) for page, text in zip(pages, texts, strict=True)]
 
     return run.view.derived.memo("lint sentences", bases, locate_in)

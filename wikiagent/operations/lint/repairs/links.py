@@ -67,7 +67,7 @@ def _retarget_page(
     """Return a page's new text and its repairs. `plan` gives each link's rule and new page."""
     view = run.view
     text = view.text(path) or ""
-    before = scan(text)
+    before = scan(text, definitions=True)
     anchored = _linked_heading_lines(view, path, before)
     pieces: list[str] = []
     done, repairs, expected = 0, [], []
@@ -89,7 +89,7 @@ def _retarget_page(
         repairs.append(Repair(rule, path, link.line, f"{written} is now {new}"))
     result = "".join(pieces) + text[done:]
     # Read it back: a repair that would change any other link is not made.
-    after = [link.target for link in scan(result).links]
+    after = [link.target for link in rewrite_link.links_in(path, result)]
     same = list(map(path_key, after)) == list(map(path_key, expected))
     return (result, repairs) if same else (text, [])
 

@@ -1,0 +1,16 @@
+"""Reads a page, or a source's text, as it may be quoted."""
+
+from wikiagent.catalog.sources import source_with
+from wikiagent.catalog.view import View
+from wikiagent.markdown.comments import has_comment_syntax, without_comments
+
+
+def quotable_text(view: View, path: str) -> str | None:
+    """Like `View.text`, but without the comments of a page, or of a source that is a note."""
+    text = view.text(path)
+    if not text or "%%" not in text:
+        return text
+    sha = path.rpartition("/")[2].removesuffix(".txt")
+    if path == view.layout.text_path(sha) and (source := source_with(view.whole, sha)):
+        path = next(v.raw for v in source.versions if v.sha256 == sha) or source.latest.raw
+    return without_comments(text) if has_comment_syntax(path) else text
