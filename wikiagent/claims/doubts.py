@@ -1,6 +1,7 @@
 """Checks a slot against what lies outside it: its claims' sources, premises and rivals."""
 
 from wikiagent.claims.page import statement, text
+from wikiagent.claims.premises import Premises
 from wikiagent.claims.record import Claim, agree
 from wikiagent.claims.state import Breakage, Doubt, JudgedClaim, Slot, amended, missing
 from wikiagent.claims.unrestricted import UnrestrictedLedger
@@ -13,6 +14,7 @@ class Doubts:
 
     def __init__(self, ledger: UnrestrictedLedger) -> None:
         self._ledger = ledger
+        self._premises = Premises(ledger)
         # For each claim whose premises were followed: whether any of them has changed.
         self._followed: dict[str, bool] = {}
 
@@ -36,7 +38,8 @@ class Doubts:
                     doubts[claim.id] = found
                 if against := self._rivals(slot, claim):
                     rivals[claim.id] = against
-        return amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
+        slot = amended(slot, doubts, rivals, problems) if doubts or rivals or problems else slot
+        return self._premises.amend(slot)
 
     def _moved_successors(self, slot: Slot, claim: Claim) -> list[Breakage]:
         """Report each successor of the claim that is now in another slot.

@@ -8,6 +8,7 @@ from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.readers import shared_view
 from wikiagent.claims import missing, page, times
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.premises import Premises
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
@@ -61,6 +62,7 @@ class KeySummary:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._view = ledger.whole, ledger.view
+        self._premises = Premises(self._ledger)
         self._entries = cached_table(ledger.view.whole, "claim-survey", self._updates)
 
     def flagged(self, *flags: str) -> list[str]:
@@ -105,6 +107,15 @@ class KeySummary:
             if values := [value for value, path in said if not self._view.hides(path)]:
                 yield key, values
 
+    def past(self) -> Iterator[tuple[str, str]]:
+        """Yield the key and the path of claims that have no row, one for each value."""
+        for key, entry in self._entries.items():
+            yield from ((key, path) for _, path in entry[_PAST] if not self._view.hides(path))
+
+    def changes_at(self) -> str:
+        """Return when time alone next changes the answer for any key."""
+        return str(min((entry[_CHANGES_AT] for entry in self._entries.values()), default=FOREVER))
+
     @cached_property
     def _by_flag(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}
@@ -139,6 +150,7 @@ class KeySummary:
             or "lacking" in entry[_FLAGS]
             or not changed.isdisjoint(entry[_WATCHED])
         }
+        due |= self._premises.keys_naming(due)
         fresh = {key: self._entry(key) for key in _with_dependants(due, earlier)}
         # A record whose key was edited also breaks the slot that it left, or still disputes it.
         troubled = (e for e in fresh.values() if e and {"broken", "conflict"} & {*e[_FLAGS]})
@@ -164,6 +176,7 @@ class KeySummary:
                 named = (*claim.depends_on, *claim.contradicts, *claim.supersedes)
                 outside = (i for i in (*named, *judged.contradicted_by) if i not in slot.by_id)
                 needs |= {other for i in outside if (other := ledger.record_index.key_of_id(i))}
+                needs |= self._premises.keys_named_by(claim) if judged.live else set()
                 flags |= _flags(judged)
                 if not slot.problems and stale_mirrors(ledger, slot, judged, str):
                     flags.add("stale")

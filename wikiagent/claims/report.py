@@ -1,6 +1,6 @@
 """Claims as callers see them: the typed results behind the terminal, JSON and MCP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wikiagent.claims import keys, times
 from wikiagent.claims.key_summary import KeySummary
@@ -39,6 +39,8 @@ class ClaimInfo:
     depends_on: list[str]
     notes: list[str]
     """Why it needs review, and who accepted, rejected or retracted it."""
+    doubts: list[str] = field(default_factory=list)
+    """Why it needs review. If it only names a replaced value, its `state` stays `current`."""
     said_by: str = ""
     """Whose statement it is, where `by` only recorded it."""
     members: list[str] | None = None
@@ -121,6 +123,7 @@ def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
         contradicted_by=list(judged.contradicted_by),
         depends_on=list(said.depends_on),
         notes=[doubt.message for doubt in judged.doubts] + rulings,
+        doubts=[doubt.message for doubt in judged.doubts],
         said_by=said.said_by,
         members=members(said.value) if said.is_set else None,
     )

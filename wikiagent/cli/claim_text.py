@@ -97,7 +97,7 @@ def print_answer(out: Terminal, root: Path, found: Current) -> None:
         out.line(name, " is in ", state("conflict"))
         print_sides(out, root, found.claims)
     elif found.claims:
-        flag = [yellow(" (needs review)")] if found.state == "review" else []
+        flag = [yellow(" (needs review)")] if any(c.doubts for c in found.claims) else []
         out.line(name, " is ", Styled(found.value or "", "bold green"), *flag)
         for claim in found.claims:
             print_evidence(out, root, claim, 2)
@@ -121,7 +121,7 @@ def print_current(root: Path, out: Terminal, found: Current) -> None:
     _print_suggestions(out, found.similar)
     if found.state == "conflict":
         print_ways_to_resolve(out, found.claims)
-    elif doubted := [claim.id for claim in found.claims if claim.state == "review"]:
+    elif doubted := [claim.id for claim in found.claims if claim.doubts]:
         out.line("If it still holds, confirm it. If not, supersede or retract it.")
         print_command(out, "accept", *doubted)
     if found.claims:
@@ -252,7 +252,8 @@ def _proposal_command(claim: ClaimInfo) -> list[str]:
 
 def _brief(found: Current) -> list[Part]:
     if found.state == "current":
-        return [_values(found)]
+        doubted = any(claim.doubts for claim in found.claims)
+        return [_values(found), yellow(" (needs review)" if doubted else "")]
     return [_values(found), " (", state(found.state), ")"]
 
 

@@ -101,8 +101,10 @@ def _print_dependants(out: Terminal, claims: Sequence[ClaimInfo]) -> None:
     if claims:
         out.line(yellow("What rested on this now needs review:"))
     for claim in claims[:_LISTED]:
-        out.line(
-            f"{subject(claim)} is {one_line(claim.value, 80)}", dim(f" ({claim.id})"), indent=2
-        )
+        said = f"{subject(claim)} is {one_line(claim.value, 80)}"
+        why = f". Reason: {one_line(claim.reason, 160)}" if claim.reason else ""
+        out.line(said, dim(f" ({claim.id})"), why, indent=2)
     if claims[_LISTED:]:
         out.line(dim("and more: see `wiki proposals`"), indent=2)
+    if claims:
+        out.line("Its owner decides whether each still holds. `wiki accept ID` confirms one.")

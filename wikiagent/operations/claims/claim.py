@@ -1,6 +1,6 @@
 """`claim`: records one decision or fact."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from wikiagent.catalog.find import find
@@ -9,8 +9,10 @@ from wikiagent.claims import keys, report
 from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.page import statement
+from wikiagent.claims.premises import Premises
 from wikiagent.claims.record import agree
 from wikiagent.claims.report import ClaimInfo
+from wikiagent.claims.state import Slot
 from wikiagent.claims.state_types import SlotState
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.sources import Sources, notes, scope_with
@@ -35,7 +37,7 @@ class Claimed(Written):
     """What it superseded or, if it is a proposal, would supersede."""
     rivals: list[ClaimInfo]
     dependants: list[ClaimInfo]
-    """Claims that now need review, since they rest on this key."""
+    """Claims that now need review, since they rest on this key or name its old value."""
     overrides: list[ClaimInfo]
     """Other values of the key that go on holding in narrower scopes."""
     similar: list[str]
@@ -99,7 +101,8 @@ def land_claim(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
     replaced = _infos(ledger, info.supersedes if drafted.outcome != "unchanged" else ())
     rivals = _infos(ledger, info.contradicted_by)
     unsettled = drafted.outcome in ("superseded", "conflict")
-    affected = dependants(ledger, (s.claim.path for s in slot.history)) if unsettled else []
+    overriding = drafted.outcome == "added" and slot.address.scope and not new_key
+    affected = dependants(ledger, [slot]) if unsettled or overriding else []
     narrower = [
         other
         for other in ledger.slots_of_key(key)
@@ -125,9 +128,9 @@ def land_claim(drafter: Drafter, drafted: Drafted, verb: str) -> Claimed:
     )
 
 
-def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
-    """The claims under review that rest on any of these, however far down."""
-    pending = list(paths)
+def dependants(ledger: Ledger, slots: Sequence[Slot]) -> list[ClaimInfo]:
+    """Return the claims in doubt that rest on these slots, however far down, or name a value."""
+    pending = [judged.claim.path for slot in slots for judged in slot.history]
     seen, found = set(pending), []
     for path in pending:
         for edge in ledger.view.links_to(path, ("depends_on",)):
@@ -136,6 +139,12 @@ def dependants(ledger: Ledger, paths: Iterable[str]) -> list[ClaimInfo]:
                 pending.append(edge.source)
                 if any(doubt.cause == "premise" for doubt in at[1].doubts):
                     found.append(report.claim(ledger, at[1]))
+    changed, listed = {slot.address.key for slot in slots}, {claim.id for claim in found}
+    premises = Premises(ledger)
+    for key in sorted(premises.keys_naming(changed)):
+        for judged in (each for slot in ledger.slots_of_key(key) for each in slot.live):
+            if judged.claim.id not in listed and premises.doubts(judged.claim, changed):
+                found.append(report.claim(ledger, judged))
     return found
 
 

@@ -212,8 +212,7 @@ def _land_rulings(
     addresses = dict.fromkeys(ledger.address(claim.key, claim.scope) for claim in claims)
     slots = [ledger.exact_slot(*address) for address in addresses]
     answers = [report.answer(ledger, slot) for slot in slots]
-    paths = (judged.claim.path for slot in slots for judged in slot.history)
-    affected = [] if action == "rejects" else dependants(ledger, paths)
+    affected = [] if action == "rejects" else dependants(ledger, slots)
     done = [ruling for ruling in rulings if ruling.outcome not in ("unchanged", "skipped")]
     title = done[0].subject if len(done) == 1 else f"{len(done):,} proposals"
     written = land(change, action.removesuffix("s"), title)

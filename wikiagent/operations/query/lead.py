@@ -1,5 +1,6 @@
 """Writes the lead: the sentences on what holds now, which come before an answer's passages."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -95,7 +96,7 @@ def lead_sections(
 def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
     """Says what a slot's value is, what it replaced, and what is disputed or to come."""
     now = report.answer(ledger, slot)
-    name = now.key + (f" in {now.scope}" if now.scope else "")
+    name = now.key + (f" in {_spoken(now.scope)}" if now.scope else "")
     lines = []
     if now.state == "broken":
         lines.append(LeadLine(f"{name} has no answer, because its records are broken:"))
@@ -116,14 +117,15 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
     else:
         first, *others = now.claims
         since = f", since {first.start_date}" if first.start_date else ""
+        since += f", according to {_short(first.said_by).rstrip('.')}" if first.said_by else ""
         lines.append(LeadLine(f"{name} is {_value(first.value)}{since}.", first))
         lines += [
-            LeadLine(f"{_source_names(ledger, c)} agrees.", c, indent=1)
+            LeadLine(f"It is also so according to {_source_names(ledger, c)}.", c, indent=1)
             for c in others[:_OLDER_SHOWN]
         ]
         doubts = [doubt.message for standing in slot.live for doubt in standing.doubts]
         lines += [
-            LeadLine(f"This needs review: {doubt}", indent=1) for doubt in dict.fromkeys(doubts)
+            LeadLine(f"This needs review: {doubt}.", indent=1) for doubt in dict.fromkeys(doubts)
         ]
 
     told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
@@ -210,8 +212,20 @@ def _page_sections(ledger: Ledger, paths: list[str]) -> list[LeadSection]:
 
 
 def _source_names(ledger: Ledger, claim: ClaimInfo) -> str:
-    pages = filter(None, map(ledger.view.page, claim.sources))
+    """Say whose word a claim is. The note that files someone's statement is only that person."""
+    if claim.said_by:
+        return _short(claim.said_by).rstrip(".")
+    cited = (path for path in claim.sources if ledger.view.meta(path).get("origin") != "statement")
+    pages = filter(None, map(ledger.view.page, cited))
     return " and ".join(_short(page.title) for page in pages) or claim.by or "an unnamed source"
+
+
+def _spoken(scope: str) -> str:
+    """Return a folder's scope without its checksum: `thesis` for `thesis-3f2a`.
+
+    Four digits alone may be a year, so they stay.
+    """
+    return re.sub(r"^([^/]+)-(?!\d{4})[0-9a-f]{4}(?=/|$)", r"\1", scope)
 
 
 def _short(text: str) -> str:
