@@ -13,6 +13,8 @@ PACKAGE = Path(wikiagent.__file__).parent
 LISTS_HIDDEN_PATHS = {
     "operations/lint/inspection.py",  # only to learn whether a folder is in use
     "operations/log.py",  # keeps their names out of the log
+    "sources/inputs.py",  # takes their traces out of a page that is ingested
+    "write/restrictions.py",  # gives the log their hashes
     "write/hook_cache.py",  # lets the guard refuse them
     "write/index.py",  # drops their rows
 }

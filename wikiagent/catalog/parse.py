@@ -4,7 +4,7 @@ import marshal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wikiagent.catalog.privacy import Privacy, is_personal, page_privacy
+from wikiagent.catalog.privacy import Privacy, header_values, is_personal, page_privacy
 from wikiagent.errors import WikiError
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import unescape
@@ -122,6 +122,10 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
     # Unless the settings say so, a `category` is as often a subject as a type.
     if type not in settings.types and not {"type", settings.property_name("type")} & meta.keys():
         type = settings.type_at(path)
+    if not one("type"):
+        stated = (_type(settings, path, each) for each in header_values(text, front, "type"))
+        type = next((each for each in stated if each in settings.types), type)
+    scopes = header_values(text, front, "scope", "scopes")
     fields = Fields(
         type=type,
         title=without_comments(one("title")).strip()
@@ -129,7 +133,9 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
         or stem(path),
         summary=without_comments(one("summary")).strip(),
         updated=one("updated"),
-        scope=one("scope").strip("/"),
+        scope=", ".join(
+            dict.fromkeys(filter(None, (" ".join(s.split()).strip("/") for s in scopes)))
+        ),
         status=one("status").lower(),
         privacy=page_privacy(settings, text, front),
         personal=int(is_personal(settings, path, type)),

@@ -21,6 +21,8 @@ _MARK = (
     r"(?:[:=：]+(.*)|\s(\w+)\s*$)"
 )
 _DELIMITER = r"(?:--|\+\+|[—–])\s*$"
+_RULE = r"[\s\ufeff\u200b]*(?:-{2,}|\+{2,}|[—–]-?)\s*"
+_STRAY = r"""(?im)^[ \t]*["']?(?:{})["']?[ \t]*[:=](.*(?:\n[ \t]*- .*)*)"""
 _NOT_PROSE = (
     r"""\s*$|[#\s\ufeff]|<!--|<%|%%|[<=>]{7}"""  # a blank, heading, comment or conflict marker
     r"""|["':]?[\w-]+["']?\s*[:=]|[\w -]+: \S|- """  # a property, or an item of one
@@ -54,6 +56,24 @@ def page_privacy(settings: Settings, text: str, front: Frontmatter) -> Privacy:
     """Like `requested_privacy`, in a vault that may have its own name for the property."""
     value = front.data.get(settings.property_in(front.data, "private"))
     return _asks("private", " ".join(strings(value))) or requested_privacy(text, front)
+
+
+def header_values(text: str, front: Frontmatter, *names: str) -> list[str]:
+    """Return what the header gives a property that can restrict, however it is spelt or damaged."""
+    keys = (key for key in front.data if key.strip().lower() in names)
+    values = [value for key in keys for value in strings(front.data[key])]
+    below = text[front.body_start : front.body_start + _CHARS_BELOW_FRONTMATTER]
+    if "--" not in below and "++" not in below and "—" not in below:
+        return values
+    lines = list(_lines_before_prose(below, front.present))
+    rules = [n for n, line in enumerate(lines) if re.fullmatch(_RULE, line)]
+    # "Scope: all teams" is an ordinary first line, unless it is in what was a block of properties.
+    first, last = (rules[0], rules[-1]) if rules[1:] else (0, len(lines) if rules == [0] else 0)
+    if len(rules) == 1 and not front.present and not lines[0].startswith("#"):
+        last = last or rules[0]
+    stray = re.finditer(_STRAY.format("|".join(names)), "\n".join(lines[first:last]))
+    items = (item for found in stray for item in re.split(r"\n\s*- |,", found[1]))
+    return values + [value for item in items if (value := item.strip(" \"'[]"))]
 
 
 def is_personal(settings: Settings, path: str, type: str) -> bool:

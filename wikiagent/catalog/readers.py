@@ -2,6 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
+from wikiagent.catalog.lost import lost
 from wikiagent.catalog.view import View
 from wikiagent.catalog.visibility import hidden_from, unshared_paths
 
@@ -29,6 +30,7 @@ def shared_view(view: View) -> View:
 
 def _without_unshared(whole: View) -> View:
     private = [path for (path,) in whole.select("SELECT path FROM files WHERE privacy != ''")]
+    private += lost(whole).paths
     if not private and not whole.settings.access.values:
         return whole
     from wikiagent.catalog.redact import RedactedView

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from wikiagent.catalog.view import Outline, Page, View
+from wikiagent.catalog.lost import GONE, links_to_gone
+from wikiagent.catalog.view import Edge, Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, Link, parse_link
@@ -38,7 +39,8 @@ class Redactor:
     @cached_property
     def paths(self) -> frozenset[str]:
         """The visible files that have something to take out."""
-        edges = (edge for path in self._hidden for edge in self._whole.links_to(path))
+        edges = [edge for path in self._hidden for edge in self._whole.links_to(path)]
+        edges += links_to_gone(self._whole, self._hidden)
         return frozenset(edge.source for edge in edges) - self._hidden
 
     @cached_property
@@ -99,7 +101,7 @@ class Redactor:
         """Redact a summary, which may hold the words of the page's links without their brackets."""
         names: set[str] = set()
         for edge in self._whole.links_from(path) if path in self.paths else ():
-            if edge.dest in self._hidden:
+            if (edge.dest or GONE + link_key(edge.target)) in self._hidden:
                 names.update((edge.label, edge.target))
         for name in sorted(filter(None, names), key=len, reverse=True):
             plain = rf"(?<![A-Za-z0-9\[]){re.escape(name)}(?![A-Za-z0-9\]])"
@@ -123,14 +125,14 @@ class Redactor:
     def _hidden_dest(self, link: Link, source: str) -> str | None:
         if link_key(link.target) not in self._keys:
             return None
-        dest = self._whole.resolve(link.target, source)
+        dest = self._whole.resolve(link.target, source) or GONE + link_key(link.target)
         return dest if dest in self._hidden else None
 
     def _is_evidence(self, path: str) -> bool:
         page = self._whole.page(path)
         if page:
             return page.type in ("source", *RECORD_TYPES)
-        return self._whole.layout.kind(path) == "raw"
+        return path.startswith(GONE) or self._whole.layout.kind(path) == "raw"
 
 
 def _passage(lines: list[str], at: int, leads: bool) -> range:
@@ -204,6 +206,10 @@ class RedactedView(View):
         ]
         values.update(zip(redacted, map(function, self.texts(redacted)), strict=True))
         return {path: values[path] for path in paths if path in values}
+
+    def _edges(self, where: str, *values: str) -> list[Edge]:
+        edges = super()._edges(where, *values)
+        return [e for e in edges if e.dest or GONE + link_key(e.target) not in self._hidden]
 
     def _shown(self, page: Page) -> Page:
         if page.path not in self.redacted_paths:

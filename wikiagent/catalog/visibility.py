@@ -1,12 +1,16 @@
 """Which files a view leaves out: those that a rule hides, and those that would give them away."""
 
+import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from wikiagent.catalog.lost import GONE, links_to_gone, lost, undescribed
 from wikiagent.catalog.sources import source_at, source_with, sources
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.resolve import link_key
 from wikiagent.vault import access
 from wikiagent.vault.access import GENERATED, Rights, Subject
 from wikiagent.vault.layout import HANDOFFS, Kind
@@ -29,7 +33,8 @@ def hidden_from(whole: View) -> frozenset[str]:
         return frozenset(path for path, owner in owners.items() if owner != own)
     rights = access.rights(whole.settings, whole.vault.actor)
     assert rights
-    hidden = with_dependants(whole, _denied(whole, rights))
+    denied = _denied(whole, rights)
+    hidden = with_dependants(whole, denied if rights.everywhere else denied | lost(whole).paths)
     hidden = hidden if rights.everywhere else with_links(whole, hidden)
     # These leave out restricted pages, but only as of their last writing.
     if not _sees_generated(rights) or any(not access.owner(whole.layout, p) for p in hidden):
@@ -69,10 +74,11 @@ def with_dependants(whole: View, paths: Iterable[str]) -> frozenset[str]:
     while fresh:
         linked = {edge.dest for path in fresh for edge in whole.links_from(path) if edge.dest}
         linking = {edge.source for path in fresh for edge in whole.links_to(path)}
+        linking.update(edge.source for edge in links_to_gone(whole, fresh))
         found = {file for path in fresh for file in _own_files(whole, path)}
         found.update(path for path in linking - hidden if _rests_on(whole, path, hidden))
         found.update(path for path in linked - hidden if _attached_to(whole, path, hidden))
-        fresh = found - hidden
+        fresh = found - hidden or _copies(whole, hidden) - hidden
         hidden |= fresh
     return frozenset(hidden)
 
@@ -101,7 +107,9 @@ def _denied(whole: View, rights: Rights) -> set[str]:
     for source in sources(whole):
         raws = [version.raw for version in source.versions]
         described.update(raws)
-        if not all(rights.ceiling(Subject(raw)) for raw in raws):
+        # One that was made from a page goes with that page's folder, also once the page has left.
+        copied = [source.origin] if source.origin.startswith(whole.layout.pages + "/") else []
+        if not all(rights.ceiling(Subject(raw)) for raw in (*raws, *copied)):
             denied.add(source.page)
     for path in (*whole.files("raw"), *whole.files("other")):
         if path in described or rights.level(Subject(path)):
@@ -112,17 +120,46 @@ def _denied(whole: View, rights: Rights) -> set[str]:
 
 
 def _own_files(whole: View, path: str) -> set[str]:
-    """Return a source's raw files, their text and the claims that quote it."""
-    found: set[str] = set()
+    """Return a source's raw files, their text and the claims that quote it.
+
+    For any page, also the sources that were made from it.
+    """
+    found = set(whole.having("origin", path) if whole.layout.kind(path) == "page" else ())
     if source := source_at(whole, path):
         for version in source.versions:
             found.update((version.raw, version.text))
             found.update(whole.having("source_sha256", version.sha256))
+    elif sha := _text_hash(whole, path):
+        found.update(() if source_with(whole, sha) else whole.having("source_sha256", sha))
     elif whole.layout.kind(path) == "raw" and whole.exists(path):
         sha = whole.sha(path)
         if sha and not source_with(whole, sha):
             found.update((whole.layout.text_path(sha), *whole.having("source_sha256", sha)))
     return found
+
+
+def _text_hash(whole: View, path: str) -> str | None:
+    """Return the hash of the version whose text this is, if it is one's."""
+    sha = path.rpartition("/")[2].removesuffix(".txt")
+    return sha if path == whole.layout.text_path(sha) else None
+
+
+def _copies(whole: View, hidden: set[str]) -> set[str]:
+    """Return the files that have the very bytes of a hidden source, wherever they were put."""
+    if not (shas := {sha for path in hidden if (sha := _text_hash(whole, path))}):
+        return set()
+    sql = "SELECT path FROM files WHERE sha IN (SELECT value FROM json_each(?))"
+    found = {path for (path,) in whole.select(sql, json.dumps(list(shas)))}
+    # Attachments can be many and large, so only those that are named like an original are read.
+    starts = {sha[:8] for sha in shas}
+    named = (p for p in undescribed(whole, "other") if starts & {*re.findall(r"\.(\w{8})", p)})
+    files = whole.shas([*undescribed(whole, "raw"), *named])
+    found.update(path for path, sha in files.items() if sha in shas)
+    # A page that a hidden source was made from, or that a hidden claim quotes, is no copy.
+    quoted = {edge.dest for path in found for edge in whole.links_to(path, ("sources",))}
+    return {
+        p for p in found if p not in quoted and not (whole.page(p) and whole.having("origin", p))
+    }
 
 
 def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
@@ -133,12 +170,17 @@ def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
     page = whole.page(path)
     if not page or page.kind != "page":
         return False
-    meta, edges = whole.meta(path), whole.links_from(path)
+    meta = whole.meta(path)
+    edges = [
+        e if e.dest else e._replace(dest=GONE + link_key(e.target)) for e in whole.links_from(path)
+    ]
     if page.type in ("verdict", "relation"):
         return any(edge.prop and edge.dest in hidden for edge in edges)
     if page.type in RECORD_TYPES and any(e.prop == "about" and e.dest in hidden for e in edges):
         return True
     if mark := "".join(strings(meta.get("summary_from"))).partition(".")[0]:
+        if any(edge.dest in hidden and str(edge.dest).startswith(GONE) for edge in edges):
+            return True
         drawn_on = (source_at(whole, edge.dest) for edge in edges if edge.dest in hidden)
         if any(v.sha256.startswith(mark) for s in drawn_on if s for v in s.versions):
             return True

@@ -47,7 +47,7 @@ class Run:
             from wikiagent.write.access_check import require_readable
 
             with reading(vault) as view:
-                require_readable(view, Path(name).expanduser())
+                require_readable(view, Path(name).expanduser(), in_full=True)
 
     def finish(
         self, result: R, show: Callable[[Terminal, R], None], attention: bool = False

@@ -82,7 +82,7 @@ def load(given: Input) -> Original:
         if not stat.S_ISREG(status.st_mode):
             raise WikiError("unreadable", "it is not an ordinary file; pipe it to `wiki ingest -`")
         check_size(status.st_size)
-        data = given.file.read_bytes()
+        data = given.file.read_bytes() if given.data is None else given.data
     except OSError as error:
         raise WikiError("io", f"it cannot be read: {error.strerror}") from None
     return _original(data, "/".join(PurePosixPath(given.origin).parts[-2:]), given.origin)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
@@ -10,9 +11,11 @@ from urllib.parse import urlsplit, urlunsplit
 from wikiagent import formats
 from wikiagent.catalog.find import lookup
 from wikiagent.catalog.pending import ATTACHMENTS, LITTER, pending
+from wikiagent.catalog.readers import shared_view
+from wikiagent.catalog.redact import Redactor
 from wikiagent.catalog.sources import source_at, sources
 from wikiagent.catalog.view import View
-from wikiagent.catalog.visibility import GENERATED_KINDS
+from wikiagent.catalog.visibility import GENERATED_KINDS, unshared_paths
 from wikiagent.errors import WikiError
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
@@ -68,14 +71,14 @@ def find_inputs(
             had = [] if refresh or not given.origin else view.having("origin", given.origin)
             found.inputs.append(Input(given.label, page=had[0]) if had else given)
         elif name and os.path.isdir(folder := os.path.expanduser(name)):
-            inside = list(_walk(vault, Path(folder), found.skipped))
+            inside = list(_walk(view, Path(folder), found.skipped))
             empty = WikiError("empty", "the folder holds no file of a kind that wiki reads")
             found.inputs.extend(inside or [Input(name, error=empty)])
         else:
             found.inputs.append(_named(view, name, refresh))
     # A file that is named twice, or also through its folder, is read once.
     once = {each.origin or each.page or n: each for n, each in enumerate(found.inputs)}
-    return found._replace(inputs=list(once.values()))
+    return found._replace(inputs=list(_as_shown(view, once.values())))
 
 
 def file_input(vault: Vault, file: Path, label: str) -> Input:
@@ -99,6 +102,28 @@ def file_input(vault: Vault, file: Path, label: str) -> Input:
         leaves = WikiError("outside-vault", "it is a symbolic link that leaves the vault")
         return given._replace(error=leaves)
     return given
+
+
+def _as_shown(view: View, inputs: Iterable[Input]) -> Iterator[Input]:
+    """Give each page of the vault as it is shown, without what it has from hidden pages.
+
+    A source's copy links nothing, so whatever is kept from some readers must go now.
+    """
+
+    @cache
+    def redactor(keeps_private: bool) -> Redactor:
+        whole = view.whole
+        if keeps_private:
+            return Redactor(View.hiding(view, unshared_paths(whole, ())))
+        return Redactor(View.hiding(view, shared_view(whole).paths_to_withhold()))
+
+    for given in inputs:
+        page = view.page(given.origin) if given.file else None
+        if page and not page.unreadable and view.whole.links_from(page.path):
+            text = view.whole.text(page.path) or ""
+            if (shown := redactor(page.confidential).text(page.path, text)) != text:
+                given = given._replace(data=shown.encode())
+        yield given
 
 
 def _named(view: View, name: str, refresh: bool) -> Input:
@@ -133,11 +158,13 @@ def _url(url: str) -> Input:
     return Input(origin, origin, url=url)
 
 
-def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
+def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
     """Yield the readable files of a folder, at any depth.
 
-    Leaves out hidden files, and the vault's own pages where the folder holds the vault.
+    Leaves out dot files, what the actor may not read, and the vault's own pages where the folder
+    holds the vault.
     """
+    vault = view.vault
     errors: list[OSError] = []
     named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
@@ -154,7 +181,9 @@ def _walk(vault: Vault, folder: Path, skipped: list[str]) -> Iterator[Input]:
             file = Path(parent, name)
             given = file_input(vault, file, str(file))
             inside = given.file and given.file.is_relative_to(vault.root)
-            if inside and not _is_material(vault, given.origin, named_inside):
+            if inside and (
+                view.hides(given.origin) or not _is_material(vault, given.origin, named_inside)
+            ):
                 continue
             if file.suffix.lower() in formats.EXTENSIONS:
                 yield given

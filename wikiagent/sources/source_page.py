@@ -8,6 +8,7 @@ from urllib.parse import quote
 from wikiagent.catalog.change import Change
 from wikiagent.formats import Document
 from wikiagent.markdown.citations import SUMMARY_FROM, mark
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.links import parse_link
 from wikiagent.sources.incoming import TRANSCRIPT
@@ -69,7 +70,7 @@ def body(
     for passage in passages:
         where = place(change, raw, passage.line, passage.page)
         parts.append(f"{blockquote(one_line(passage.text, 600))} ({where})")
-    if len(passages) < 2 and (table := _first_rows(document.text)):
+    if len(passages) < 2 and (table := _first_rows(without_comments(document.text))):
         parts += ["## First rows", table]
     return "\n\n".join(parts)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.fences import fence_after
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.markdown.struck import without_struck
@@ -71,6 +72,7 @@ def statements(text: str, body: range, format: str) -> list[Statement]:
     Those that touch a credential are left out, so that it is never copied to a page.
     So are words that are struck out.
     """
+    text = without_comments(text) if format in ("markdown", "transcript") else text
     found, rows = [], text.split("\n")
     paged = format == "pdf" or "\f" in text
     secret = {

@@ -27,3 +27,13 @@ def levels(scope: str) -> Iterator[str]:
         yield scope
         scope = scope.rpartition("/")[0]
     yield ""
+
+
+@lru_cache(maxsize=4096)
+def each(scope: str) -> tuple[str, ...]:
+    """Return the scopes that a page's `scope` names. A list has commas between them.
+
+    In Obsidian's properties, one easily becomes a link or a tag.
+    """
+    parts = (tidy(part.partition("|")[0].strip(" []#\"'")) for part in scope.split(","))
+    return tuple(filter(None, parts)) or ("",)

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from wikiagent.errors import Refused, WikiError
+from wikiagent.text import scopes
 from wikiagent.vault.layout import HANDOFFS, Layout
 from wikiagent.vault.names import folded, legal_name
 from wikiagent.vault.settings import Settings
@@ -16,7 +17,7 @@ GENERATED = "generated"
 """The type that a rule gives the index, the log, current.md and review.md."""
 
 _OWNED = ("handoff", "memory")
-_IMPLICIT_TYPES = ("verdict", "relation", GENERATED, *_OWNED)
+IMPLICIT_TYPES = ("verdict", "relation", GENERATED, *_OWNED)
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
@@ -40,16 +41,30 @@ class Subject(NamedTuple):
 _ANY_FILE = Subject("\0/\0")
 
 
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
     level: Level
     excludes: bool
     field: str
     pattern: re.Pattern[str]
+    text: str
+    place: str
+    """Which list has it, and where."""
 
     def matches(self, subject: Subject) -> bool:
         if self.field != "path" and subject.doubtful and self.excludes:
             return True
-        return bool(self.pattern.fullmatch(getattr(subject, self.field)))
+        value = getattr(subject, self.field)
+        if self.field == "path" or not value:
+            return bool(self.pattern.fullmatch(value))
+        # A page of several scopes is kept from whoever is kept from one of them.
+        found = map(self.pattern.fullmatch, scopes.each(value))
+        if self.excludes:
+            whole = (value, *value.split()) if self.field == "type" else (value,)
+            return any(found) or any(map(self.pattern.fullmatch, whole))
+        return all(found) or ("," in self.text and bool(self.pattern.fullmatch(value)))
+
+    def matches_any(self, subjects: Iterable[Subject]) -> bool:
+        return any(map(self.matches, map(_fold_subject, subjects)))
 
 
 class Rights(NamedTuple):
@@ -57,7 +72,7 @@ class Rights(NamedTuple):
 
     actor: str
     layout: Layout
-    rules: tuple[_Rule, ...]
+    rules: tuple[Rule, ...]
 
     def level(self, subject: Subject) -> Level:
         """Return the highest level that a rule grants and no exclusion takes away."""
@@ -187,18 +202,21 @@ def _tidy_scope(scope: str) -> str:
     return "/".join(filter(None, map(str.strip, scope.split("/")))) if scope else ""
 
 
-def _rules(row: Table, settings: Settings) -> tuple[_Rule, ...]:
+def _rules(row: Table, settings: Settings) -> tuple[Rule, ...]:
     row.only("read", "propose", "write")
     rules = []
     for key in row:
-        for number, text in enumerate(row.strings(key), 1):
-            text = folded(text.strip())
+        for number, written in enumerate(row.strings(key), 1):
+            text = folded(written.strip())
             try:
                 field, pattern = _selector(text.removeprefix("!").strip(), settings)
             except ValueError as problem:
                 # By number, since the rule's own words may be what it protects.
                 raise row.fault(key, f"has a mistake in rule {number}: {problem}") from None
-            rules.append(_Rule(Level[key.upper()], text[0] == "!", field, re.compile(pattern)))
+            told = written, f"rule {number} of {key}"
+            rules.append(
+                Rule(Level[key.upper()], text[0] == "!", field, re.compile(pattern), *told)
+            )
     return tuple(rules)
 
 
@@ -206,7 +224,7 @@ def _selector(text: str, settings: Settings) -> tuple[str, str]:
     """Return the field that a rule looks at, and the expression that it must match."""
     field, colon, value = (part.strip() for part in text.partition(":"))
     if colon and field == "type":
-        if value not in map(folded, (*settings.types, *_IMPLICIT_TYPES)):
+        if value not in map(folded, (*settings.types, *IMPLICIT_TYPES)):
             raise ValueError("that type is unknown; declare it under [types]")
         return field, re.escape(value)
     if colon and field == "scope":

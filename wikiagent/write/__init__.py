@@ -15,7 +15,7 @@ from wikiagent.templates import template
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, disk, log, transaction
 from wikiagent.vault.edit import Edit
-from wikiagent.write import access_check, hook_cache, index, undo_store
+from wikiagent.write import access_check, hook_cache, index, restrictions, undo_store
 from wikiagent.write.result import Written
 
 _LINKS_LOGGED = 20
@@ -86,7 +86,8 @@ def land(
         return nothing
     secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
     title = "(restricted)" if secret else one_line(title, 160)
-    _append_log_entry(change, verb, title, own, {**(facts or {}), **roll_call.facts(change)})
+    kept = {**(facts or {}), **restrictions.facts(change), **roll_call.facts(change)}
+    _append_log_entry(change, verb, title, own, kept)
 
     visible = _visible_edits(change)
     if change.dry_run:

@@ -34,14 +34,17 @@ def level(view: View, path: str, type: str = "", scope: str = "") -> Level:
     return max(granted, Level.READ) if view.exists(path) else granted
 
 
-def require_readable(view: View, file: Path) -> None:
-    """Refuse an input file, such as a source, that is one of the vault's hidden files."""
+def require_readable(view: View, file: Path, *, in_full: bool = False) -> None:
+    """Refuse an input file, such as a source, that is one of the vault's hidden files.
+
+    With `in_full`, also a page of which some lines are withheld.
+    """
     real, root = Path(os.path.realpath(file)), view.vault.root
     if not view.restricted or not real.is_relative_to(root):
         return
     path = real.relative_to(root).as_posix()
     # What the catalog does not list, such as git's objects, may hold anything.
-    if not view.exists(path) and not real.is_dir():
+    if not (view.exists(path) or real.is_dir()) or (in_full and path in view.redacted_paths):
         raise Refused("denied", f"{view.vault.actor} may not read that file. {_ASK}")
 
 

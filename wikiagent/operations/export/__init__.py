@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from wikiagent.catalog import reading
+from wikiagent.catalog import lapses, reading
+from wikiagent.catalog.view import View
 from wikiagent.claims.keys import tidy
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
@@ -83,6 +84,8 @@ def export(vault: Vault, request: ExportRequest) -> Exported:
     manifest = Manifest(title, scope, include, earlier.files)
     write = not (request.check or request.dry_run)
     with reading(vault) as view:
+        if not {"private", "restricted"}.issubset(include):
+            _refuse_lapses(view)
         publication = Publication(view, title, scope, include)
         scopes = {page.scope.partition("/")[0] for page in publication.view.pages()} - {""}
         if request.scope is not None and not (scopes and tidy(request.scope)):
@@ -138,6 +141,15 @@ def _check_request(vault: Vault, request: ExportRequest) -> _Format:
             "Name a folder outside the vault with --out.",
         )
     return format
+
+
+def _refuse_lapses(view: View) -> None:
+    if lapses.RULE not in view.settings.lint_disable and (first := next(lapses.lapses(view), None)):
+        raise Refused(
+            lapses.RULE,
+            f"Nothing was exported, as a restriction may have been lost. {first.path}: "
+            f"{first.message} `wiki lint --rule {lapses.RULE}` lists all such faults.",
+        )
 
 
 def _refuse_credentials(publication: Publication) -> None:

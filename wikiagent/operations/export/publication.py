@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from wikiagent.catalog.lost import lost, undescribed
+from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.catalog.redact import RedactedView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import (
@@ -28,6 +30,7 @@ from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.scan import scan
 from wikiagent.operations.export.cleaning import clean_body, without_names
 from wikiagent.sources.credentials import credential_in
+from wikiagent.text import scopes
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import access
 from wikiagent.vault.layout import HANDOFFS
@@ -210,16 +213,28 @@ def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[st
     paths = {page.path for page in pages if classes(page).difference(include)}
     if scope:
         # Not even pages without a scope, as someone may only have forgotten to give one.
-        paths.update(p.path for p in pages if identity(scope) not in levels(identity(p.scope)))
+        paths.update(p.path for p in pages if not _is_within(p.scope, scope))
     if "restricted" not in include:
         shared = restricted_paths(whole, access.matrix(whole.settings))
         paths.update(path for path in shared if not access.owner(whole.layout, path))
+    if not {"private", "restricted"}.issubset(include):
+        paths.update(lost(whole).paths)
+    if "raw" in include and "private" not in include:
+        notes = [path for path in undescribed(whole, "raw") if path.lower().endswith(".md")]
+        texts = zip(notes, whole.texts(notes), strict=True)
+        paths.update(path for path, text in texts if requested_privacy(text))
     # What a symbolic link shows is published only if it would be under its own name.
     kinds = ("page", "other", *["raw"] * ("raw" in include))
     for path, real in symbolic_links(whole).items():
         if not whole.exists(real) or whole.layout.kind(real) not in kinds:
             paths.add(path)
     return with_links(whole, with_dependants(whole, paths))
+
+
+def _is_within(scope: str, wanted: str) -> bool:
+    """Returns whether a page's scope, or each of its scopes, is the wanted one or below it."""
+    parts = (scope,) if "," in wanted else scopes.each(scope)
+    return all(identity(wanted) in levels(identity(part)) for part in parts)
 
 
 def _heading(folder: str) -> str:
