@@ -30,7 +30,7 @@ def test_real_documents(name, title, words, shared):
 
 @pytest.mark.parametrize(
     ("name", "code"),
-    [("MEDRPT-2024-PAT-3847_medical_report_scan.pdf", "scan"), ("random.bin", "binary")],
+    [("random.bin", "binary")],
 )
 def test_real_refusals(name, code, shared):
     with pytest.raises(WikiError) as caught:

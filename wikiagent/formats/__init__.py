@@ -34,7 +34,10 @@ FORMATS = {
     "audio": ".mp3 .m4a .wav .ogg .oga .opus .flac .aac .3gp .webm .mp4",
 }
 EXTENSIONS = {extension: name for name, line in FORMATS.items() for extension in line.split()}
-_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio")
+_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio", "image")
+_PLURAL = re.compile(r"\((e?s)\)")
+# Raise a format's number when its reader gives a better text for a file that it read before.
+REVISIONS = dict.fromkeys(("html", "pdf", "docx", "pptx", "xlsx", "epub", "email", "subtitles"), 2)
 
 
 def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") -> Document:
@@ -105,8 +108,9 @@ def _date_in_name(name: str) -> str:
 
 def _left_out_note(counts: Mapping[str, int]) -> list[str]:
     """Return the warning that counts what a reader left out, unless that is nothing."""
+    endings = {count: "" if count == 1 else r"\1" for count in counts.values()}
     listed = [
-        f"{count:,} {what.replace('(s)', '' if count == 1 else 's')}"
+        f"{count:,} {_PLURAL.sub(endings[count], what)}"
         for what, count in sorted(counts.items())
         if count
     ]

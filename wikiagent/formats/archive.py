@@ -1,6 +1,7 @@
 """Opens the ZIP container of DOCX, PPTX, XLSX and EPUB files, within the limits."""
 
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -75,6 +76,12 @@ def parse_xml(data: bytes) -> Any:
 def texts(root: Any, tag: str) -> list[str]:
     """Return the text of each element called `tag`, in any namespace."""
     return [text for element in root.iter(f"{{*}}{tag}") if (text := (element.text or "").strip())]
+
+
+def pictures_in(archive: zipfile.ZipFile, folder: str) -> list[bytes]:
+    """Return a folder's files in the order of their numbers, which is that of their use."""
+    names = (name for name in archive.namelist() if name.startswith(folder) and name != folder)
+    return [archive.read(n) for n in sorted(names, key=lambda n: int(re.sub("[^0-9]", "", n) or 0))]
 
 
 def office_document(text: str, archive: zipfile.ZipFile, left_out: Counter[str]) -> Document:

@@ -27,7 +27,7 @@ def detect(data: bytes, named: str) -> str:
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zip_format(data)
     if _IMAGE.match(head) and named not in ("markdown", "html"):
-        raise WikiError("image", f"it is an image; {TRANSCRIPT_HINT}")
+        return "image"
     if _COMPRESSED.match(head):
         raise WikiError("unsupported", "it is a compressed archive; unpack it first")
     if head.startswith(_OLE):

@@ -48,5 +48,4 @@ class Document:
     body: range = range(1, 1)  # line numbers, after any header and before any reference list
     declared: Declared | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)  # {"hidden slide(s)": 2}
-    recognised: bool = False  # some of the text was read from a picture
     warnings: tuple[str, ...] = ()  # what could not be read, worded to follow "FILE: "

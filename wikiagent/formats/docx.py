@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from wikiagent.errors import WikiError
 from wikiagent.formats import markup, outline
-from wikiagent.formats.archive import office_document, open_archive
-from wikiagent.formats.detect import TRANSCRIPT_HINT
+from wikiagent.formats.archive import office_document, open_archive, pictures_in
 from wikiagent.formats.document import Document
+from wikiagent.formats.image import read_pictures
 from wikiagent.formats.word_parts import rewritten
 
 _STYLES = "p.Title => h1:fresh\np[style-name='Title'] => h1:fresh"
@@ -25,8 +24,8 @@ def read(data: bytes, name: str) -> Document:
             convert_image=lambda image: [],
         ).value
         text = markup.to_markdown(markup.parse(html))
-        if not text.strip() and any(n.startswith("word/media/") for n in archive.namelist()):
-            raise WikiError("image", f"it holds only pictures; {TRANSCRIPT_HINT}")
+        if not text.strip() and (pictures := pictures_in(archive, "word/media/")):
+            return read_pictures(pictures, "it holds only pictures")
         document = office_document(text, archive, left_out)
     parts = outline.markdown_parts(text)
     # A title in the properties is often left over from the file that this one was copied from.

@@ -63,7 +63,7 @@ def _message(message: EmailMessage, decoder: Decoder) -> Document:
     body = _body(part, decoder, left_out)
     if not body.strip():
         body = _body(message.get_body(("html",)), decoder, left_out)
-    attached = []
+    attached: list[str] = []
     for attachment in message.iter_attachments():
         if attachment.get_content_type() == "message/rfc822":
             forwarded = _message(attachment.get_content(), decoder)

@@ -1,19 +1,24 @@
 """Rebuilds paragraphs and headings from the lines that a PDF draws."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikiagent.formats.columns import TextLine, arrange
+from wikiagent.formats.columns import Cell, TextLine, arrange
+from wikiagent.formats.notation import footnote, list_lines, shifted
 from wikiagent.markdown.passages import ends_sentence
 from wikiagent.text.scripts import FULL_WIDTH, KANA_AND_HAN
 
 # PDFium's mark for a hyphen at the end of a line.
 HYPHEN = "\ufffe"
 
-_ITEM = re.compile(r"[•◦▪●■‣\uf0b7]|(?:[-–*]|\(?\d{1,2}[.)]|\([a-z]\)|\[\d+\]) ")
+_BULLET = r"[•◦▪●○■‣\ue12c\uf0a7\uf0b7\uf0d8] ?|[-–*] "
+_LABELLED = re.compile(rf"{_BULLET}|(\(?\d{{1,2}}[.)]|\(?[a-z]\)|[a-h]\.|\(?[ivx]{{1,4}}[.)]) ")
+_ITEM = re.compile(rf"{_LABELLED.pattern}|\[(?:\d+|[ x])\] |\[\^\w+\]: ")
+_NOTE = re.compile(r"([⁰¹²³⁴-⁹]{1,3}|\d{1,3}) ?(?=[^\W\d]|[“\"])")
 _UNSPACED = re.compile(f"[{KANA_AND_HAN}{FULL_WIDTH}]")
 
 
@@ -39,7 +44,8 @@ def paragraphs(pages: list[list[TextLine]]) -> list[list[Paragraph]]:
     )
     leading = max((s for s in steps if 0.8 < s < 2.6), key=lambda s: steps[s], default=1.2)
     joined = [
-        _join_across_columns(_page_paragraphs(arrange(page), size, leading)) for page in pages
+        _join_across_columns(_page_paragraphs(arrange(_with_footnotes(page, size)), size, leading))
+        for page in pages
     ]
     text = " ".join(paragraph.text for page in joined for paragraph in page).lower()
     words = {word for word in re.findall(rf"[\w{HYPHEN}-]+", text) if HYPHEN not in word}
@@ -72,6 +78,27 @@ def _without_running_heads(pages: list[list[TextLine]]) -> list[list[TextLine]]:
     return kept
 
 
+def _with_footnotes(page: list[TextLine], size: float) -> list[TextLine]:
+    """Write as `[^1]` each raised number that one note in small type at the page's foot answers."""
+    page = list(page)
+    foot = min((n.baseline for n in page if n.size >= size * 0.95 and len(n.text) > 20), default=0)
+
+    def rewrite(at: int, old: str, new: str) -> None:
+        cells = tuple(c._replace(text=re.sub(old, new, c.text)) for c in page[at].cells)
+        page[at] = page[at]._replace(text=re.sub(old, new, page[at].text), cells=cells)
+
+    for at, line in enumerate(page):
+        if line.size < size * 0.95 and line.baseline < foot and (note := _NOTE.match(line.text)):
+            label = unicodedata.normalize("NFKC", note[1])
+            mark = rf"(?<=[^\s⁰¹²³⁴-⁹⁻]){shifted(label, 'up')}(?![⁰¹²³⁴-⁹])"
+            marks = [n for n, each in enumerate(page) for _ in re.findall(mark, each.text)]
+            if len(marks) == 1:
+                rewrite(marks[0], mark, footnote(label))
+                text = f"{footnote(label)}: {line.text[note.end() :]}"
+                page[at] = line._replace(text=text, cells=(Cell(text, line.left, line.right),))
+    return page
+
+
 def _page_paragraphs(lines: list[TextLine], size: float, leading: float) -> list[Paragraph]:
     blocks: list[list[TextLine]] = []
     for line in lines:
@@ -80,6 +107,7 @@ def _page_paragraphs(lines: list[TextLine], size: float, leading: float) -> list
         else:
             blocks.append([line])
     found = []
+    items: list[tuple[int, str, str]] = []
     for block in blocks:
         first = block[0]
         length = sum(len(line.text) for line in block)
@@ -90,14 +118,36 @@ def _page_paragraphs(lines: list[TextLine], size: float, leading: float) -> list
         heading = bool(stands_out and worded and first.upright and length < 200 and len(block) < 5)
         heading = heading and not block[-1].text.endswith((".", ",", ";", "|"))
         margin = max(line.right for line in block)
-        text = first.text
+        starts, texts = [first], [first.text]
         for above, below in pairwise(block):
             if heading or _wraps(above, below, margin):
-                text = _join(text, below.text)
+                texts[-1] = _join(texts[-1], below.text)
             else:
-                text += "\n" + below.text
-        found.append(Paragraph(text, first.size, heading, first.upright))
+                starts.append(below)
+                texts.append(below.text)
+        listed = (_as_item(line, text, items) for line, text in zip(starts, texts, strict=True))
+        found.append(
+            Paragraph("\n".join(texts if heading else listed), first.size, heading, first.upright)
+        )
     return found
+
+
+def _as_item(line: TextLine, text: str, items: list[tuple[int, str, str]]) -> str:
+    """Return a line as Markdown's list item, if it is one. `items` are those that it may be under.
+
+    An item's level is its distance from the page's edge.
+    """
+    label = _LABELLED.match(text)
+    if not label or not text[label.end() :]:
+        items.clear()
+        return text
+    left = round(line.left)
+    # Numbers that are aligned on their right start a little apart, and a new column far apart.
+    level = next((each[0] for each in items if abs(each[0] - left) < line.size * 0.9), left)
+    near = not items or level - items[-1][0] < line.size * 6
+    items[:] = [each for each in items if near and each[0] < level]
+    items.append((level, label[1] or "", text[label.end() :]))
+    return list_lines(items)[-1]
 
 
 def _same_block(above: TextLine, below: TextLine, leading: float) -> bool:
@@ -134,6 +184,8 @@ def _is_closed(line: str) -> bool:
 
 
 def _join(text: str, more: str) -> str:
+    if text.endswith(f"{HYPHEN}~~") and more.startswith("~~"):  # a struck-out word, broken
+        return text[:-2] + more[2:]
     tight = text.endswith(HYPHEN) or (_UNSPACED.match(text[-1]) and _UNSPACED.match(more))
     return text + ("" if tight else " ") + more
 

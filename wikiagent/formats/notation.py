@@ -43,7 +43,7 @@ def shifted(text: str, shift: Shift) -> str:
     core = text.strip()
     if not shift or not core or core.count(" ") > 4:  # small print, set so for its size
         return text
-    if not core.strip(_LEVEL + ", "):
+    if not core.strip(_LEVEL + ", *∗†‡"):
         new = core.translate(_SHIFTED[shift])
     elif _STAYS.fullmatch(core):
         new = core

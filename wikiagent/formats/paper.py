@@ -23,10 +23,7 @@ _INSTITUTION = re.compile(r"(?i)univers|institut|depart|school|college|\blab|res
 def document(
     pages: list[list[Paragraph]], info: dict[str, str], warnings: tuple[str, ...]
 ) -> Document:
-    text = "\n\f".join(
-        "".join(("## " if p.heading else "") + p.text + "\n\n" for p in page).removesuffix("\n")
-        for page in pages
-    )
+    text = text_of(pages)
     first = next(filter(None, pages), [])
     front = "\n".join(paragraph.text for paragraph in first)
     shown = _title(first)
@@ -49,6 +46,13 @@ def document(
         warnings=warnings,
     )
     return with_arxiv_stamp(paper, front)
+
+
+def text_of(pages: list[list[Paragraph]]) -> str:
+    return "\n\f".join(
+        "".join(("## " if p.heading else "") + p.text + "\n\n" for p in page).removesuffix("\n")
+        for page in pages
+    )
 
 
 def _title(page: list[Paragraph]) -> Paragraph | None:
@@ -75,7 +79,7 @@ def _authors(after_title: list[Paragraph]) -> str:
     for line in "\n".join(paragraph.text for paragraph in after_title[:12]).split("\n"):
         if ABSTRACT.match(line):
             break
-        pieces = re.split(r"[,;&\d*∗†‡§·]+|\band\b", line)
+        pieces = re.split(r"\^\([^()]*\)|\^\w|\[\^\w+\]|[,;&\d⁰¹²³⁴-⁹*∗†‡§·]+|\band\b", line)
         pieces = [piece.strip() for piece in pieces if len(piece.strip()) > 1]
         named = all(
             _NAME.fullmatch(p) and p[0].isupper() and p.split()[-1][0].isupper() for p in pieces

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from wikiagent.errors import WikiError, missing_extra
+from wikiagent.errors import missing_extra
 from wikiagent.formats import drawing
-from wikiagent.formats.archive import office_document, open_archive, parse_xml
-from wikiagent.formats.detect import TRANSCRIPT_HINT
+from wikiagent.formats.archive import office_document, open_archive, parse_xml, pictures_in
 from wikiagent.formats.document import Document
+from wikiagent.formats.image import read_pictures
 from wikiagent.formats.notation import bullet_box, list_lines, ordinal
 from wikiagent.formats.plain import tidy
 from wikiagent.formats.table import markdown_table
@@ -31,8 +31,8 @@ def read(data: bytes, name: str) -> Document:
         # A hidden slide stays as an empty page, so that the others keep their numbers.
         pages = ("\n\n".join(_slide(slide, left_out)) if slide in shown else "" for slide in every)
         text = "\n\f".join(map(tidy, pages))
-        if not text.strip() and any(n.startswith("ppt/media/") for n in archive.namelist()):
-            raise WikiError("image", f"it holds only pictures; {TRANSCRIPT_HINT}")
+        if not text.strip() and (pictures := pictures_in(archive, "ppt/media/")):
+            return read_pictures(pictures, "it holds only pictures")
         comments = (name for name in archive.namelist() if re.match(r"ppt/comments/[^/]+xml", name))
         left_out["comment(s)"] = sum(len(parse_xml(archive.read(name))) for name in comments)
         document = office_document(text, archive, left_out)

@@ -120,7 +120,7 @@ def _unnamed(original: Original, encoding: str) -> tuple[Original, Document]:
     from wikiagent.formats.detect import detect
 
     kind = detect(original.data, "") if original.data else "text"
-    suffix = next(s for s, format in formats.EXTENSIONS.items() if format == kind)
+    suffix = next((s for s, format in formats.EXTENSIONS.items() if format == kind), "")
     name = _UNNAMED if kind == "text" else PurePosixPath(_UNNAMED).stem + suffix
     document = formats.extract(original.data, name, encoding=encoding)
     if document.title == PurePosixPath(name).stem:
