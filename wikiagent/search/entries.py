@@ -12,6 +12,8 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import IndexedPassage, IndexEntry, label, levels
 from wikiagent.text.dates import parse_period
+from wikiagent.text.languages import languages_of
+from wikiagent.text.word_parts import COMPOUNDING
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 
@@ -124,7 +126,8 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
     dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
     day = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), 0)
     days = [_days(content.dates[piece.path], piece, day) for piece in pieces]
-    return IndexEntry(page.path, pieces, list(dict.fromkeys(labels)), days)
+    compounds = bool(COMPOUNDING & {*languages_of(content.source_text or text, settings.languages)})
+    return IndexEntry(page.path, pieces, list(dict.fromkeys(labels)), days, compounds)
 
 
 def _days(

@@ -47,7 +47,7 @@ _TABLES = (
 class _IndexState(NamedTuple):
     """What the index was last built from: the one row of the `state` table."""
 
-    shape: str  # The versions of the code and of the catalog.
+    shape: str  # The versions of the code and of the catalog, and the vault's languages.
     folder: str
     files: str  # The folder's stamp.
     mark: str  # The catalog's mark, from which changes are counted.
@@ -114,7 +114,8 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
     versions = (vars(tantivy)["__version__"], sys.version_info[:2])
     # The catalog's name covers our version, the cache revision and the settings.
-    shape = repr((versions, database.file_for(view.vault, "catalog").name))
+    catalog = database.file_for(view.vault, "catalog").name
+    shape = repr((versions, catalog, view.settings.languages))
     hidden = view.restriction_key
     row = db.execute("SELECT * FROM state").fetchone()
     before = _IndexState(*row) if row else None

@@ -1,11 +1,12 @@
 """How passages are kept in tantivy.
 
 Words are indexed as written, not stemmed. A query looks up the forms that the vault really has,
-so it can weigh an exact word above a related one, and no index depends on a language setting.
+so it can weigh an exact word above a related one.
 """
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from hashlib import blake2b
 from itertools import zip_longest
@@ -16,14 +17,17 @@ import tantivy
 from wikiagent.markdown.citations import without_cited_places
 from wikiagent.markdown.links import WIKILINK
 from wikiagent.markdown.passages import ends_sentence
+from wikiagent.text import word_parts
 from wikiagent.text.words import fold, split, unaccented
 
 # An accented word is indexed as `plain·accented`, so that a look-up by prefix finds it either way.
 ACCENT = "·"
+# A word inside another is indexed as `part|whole`, so that it leads to the whole as a form of it.
+INSIDE = "|"
 REPEATS = "repeats"
 _SCAFFOLDING = re.compile(rf"(?m)^#{{1,6}} .*|^- {WIKILINK.pattern}\r?$")
 _FEW = 40
-_TEXTS = ("words", "names", "heading", "twice", "often", "labels")
+_TEXTS = ("words", "names", "heading", "twice", "often", "labels", "parts")
 _NUMBERS = ("page", "content", "number", "else_day")
 
 
@@ -89,6 +93,7 @@ class IndexEntry(NamedTuple):
     # For each piece, as 20260304: the days of its lines, and the one that counts if it has none
     # in the past. Which those are changes with the clock, so a query decides it.
     days: list[tuple[tuple[int, ...], int]]
+    compounds: bool  # Its language writes compounds as one word.
 
 
 @cache
@@ -139,6 +144,26 @@ def _tokens(text: str) -> list[str]:
     return words if text.isascii() else [w if w.isascii() else token(w) for w in words]
 
 
+def _parts(text: str, tokens: Iterable[str], compounds: bool) -> set[str]:
+    """Returns the tokens for the words inside a text's words."""
+    found = {
+        f"{part}{INSIDE}{name.lower()}"
+        for name in word_parts.camel_case_names(text)
+        for part in word_parts.name_parts(name)
+    }
+    for each in tokens if compounds or not text.isascii() else ():
+        if compounds or not each.isascii():
+            found.update(_inner_tokens(each, compounds))
+    return found
+
+
+@lru_cache(50_000)
+def _inner_tokens(indexed: str, compounds: bool) -> list[str]:
+    word = indexed.rpartition(ACCENT)[2]
+    parts = word_parts.without_prefixes(word) or (word_parts.tails(word) if compounds else [])
+    return [f"{part}{INSIDE}{word}" for part in parts]
+
+
 # A passage as plain values, which a worker can send back and the cache can keep: the text
 # fields, the whole numbers and then the days, the prior and the stored bytes.
 Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
@@ -150,15 +175,18 @@ def prepare(entry: IndexEntry) -> list[Prepared]:
     names = entry.pieces[0].names.split("\n")
     labels = " ".join([*entry.labels, *map(name_label, names)])
     name_tokens = " | ".join(" ".join(_tokens(name)) for name in names)
+    name_parts = _parts("\n".join(names), name_tokens.split(), entry.compounds)
     prepared: list[Prepared] = []
     for piece, (days, else_day) in zip(entry.pieces, entry.days, strict=True):
-        words = _tokens(piece.searched)
+        searched = piece.searched
+        words = _tokens(searched)
         counts = Counter(words)
         twice = [word for word, count in counts.items() if count > 1]
         often = " ".join([word for word in twice if counts[word] > 3])
         heading = " ".join(_tokens(piece.heading))
+        parts = " ".join(_parts(searched, counts, entry.compounds) | name_parts)
         own = f"{labels} {REPEATS}" if piece.repeats else labels
-        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own)
+        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own, parts)
         numbers = (key, digest(piece.embedded), piece.number, else_day, *days)
         # tantivy multiplies a score by log2(2 + prior).
         prior = piece.appeal + 15 / (60 + len(words)) - 0.3

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
+from wikiagent.text import word_parts
 from wikiagent.text.irregular import other_forms
 from wikiagent.text.languages import guess_languages
 from wikiagent.text.typos import slips_of
@@ -14,10 +16,12 @@ from wikiagent.text.words import Analyser, is_unspaced, split, unaccented
 
 # How much a word of the vault counts for, by how it is related to the word that was asked for.
 EXACT, INFLECTED, CORRECTED, SIMILAR = 1.0, 0.85, 0.7, 0.4
+_INSIDE, _PREFIXED = 0.5, 0.8  # As a part of a name or a compound; with or without a prefix.
 # Outside English, endings are long and stemmers miss many, so a long common start is enough.
 _LONG_ROOT, _SAME_ROOT = 5, 0.6
 _SHARED_LETTERS, _SHARED_PART = 4, 0.7
 _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 5, 24, 8
+_MOST_SPLIT = 30  # The words of a longer query are not taken apart.
 # A pair of characters repeats what its two characters already scored.
 _PAIR = 0.5
 _WITH_STOP_WORD = 0.4
@@ -69,9 +73,15 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
 
     terms = []
     typos = 0
-    for word in dict.fromkeys(telling or words):
+    asked = list(dict.fromkeys(telling or words))
+    for word in asked:
         forms = _forms(word, reader, analyser)
         passages = _passages_with(forms, reader)
+        # A word is no commoner for being inside others, unless it is nowhere else.
+        if wholes := _wholes(word, reader, analyser):
+            forms |= {w: share for w, share in wholes.items() if share > forms.get(w, 0)}
+            if not passages or word_parts.is_prefixing(word):
+                passages = _passages_with(forms, reader)
         found = passages > 0 or _in_a_name(forms, reader)
         correction = None
         if not found and typos < _MOST_TYPOS and not any(word in phrase for phrase in phrases):
@@ -80,6 +90,10 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
                 forms = _forms(correction, reader, analyser)
                 forms = {form: share * CORRECTED for form, share in forms.items()}
                 passages = _passages_with(forms, reader)
+        if not correction and len(asked) < _MOST_SPLIT:
+            parts = _parts_of(word, text, reader, analyser)
+            if parts and not _is_written(forms, reader):
+                asked += [part for part in dict.fromkeys(parts) if part not in asked]
         weight = math.log(1 + (reader.size - passages + 0.5) / (passages + 0.5))
         if len(word) == 2 and is_unspaced(word):
             weight *= _PAIR
@@ -99,6 +113,9 @@ def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
         return {word: EXACT}
     forms = _related(word, reader, analyser)
+    for rest in word_parts.without_prefixes(word):
+        for other, share in _related(rest, reader, analyser).items():
+            forms[other] = max(forms.get(other, 0), share * _PREFIXED)
     if "en" in analyser.languages:
         plain, *others = other_forms(word) or [word]
         if plain != word:
@@ -133,6 +150,44 @@ def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     return forms
 
 
+def _wholes(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
+    """Returns the indexed words that have `word` inside them, each with what it counts for."""
+    if len(word) < 2 or is_unspaced(word) or word in analyser.stop_words:
+        return {}
+    plain = unaccented(word)
+    roots = [
+        r for each in (plain, *word_parts.without_prefixes(word)) for r in word_parts.roots(each)
+    ]
+    stems = set(analyser.stems(plain, cut=False))
+    share = _PREFIXED if word_parts.is_prefixing(word) else _INSIDE
+    wholes = {}
+    for start in {root[:_SHARED_LETTERS] for root in roots}:
+        for indexed in reader.starting("parts", start):
+            part, _, whole = indexed.partition(store.INSIDE)
+            same = word_parts.opens(part, roots) or stems.intersection(
+                analyser.stems(part, cut=False)
+            )
+            # A deleted passage may have been the only one to show the word's parts.
+            if same and whole not in wholes and reader.count(store.any_of("parts", [indexed])):
+                wholes[whole] = share
+    return dict(sorted(wholes.items()))
+
+
+def _parts_of(word: str, text: str, reader: Reader, analyser: Analyser) -> Sequence[str]:
+    """Returns the words that make up a name or a compound of the query, to be searched as well."""
+    for name in word_parts.camel_case_names(text):
+        if name.lower() == word:
+            return [p for p in word_parts.name_parts(name) if p not in analyser.stop_words]
+
+    def count(part: str) -> int:
+        return 0 if part in analyser.stop_words else _passages_with({part: EXACT}, reader)
+
+    if word_parts.COMPOUNDING.isdisjoint(analyser.languages):
+        return ()
+    readings = [(count(a) and count(a) * count(b), (a, b)) for a, b in word_parts.halves(word)]
+    return max(readings)[1] if readings and max(readings)[0] else ()
+
+
 def _shared(one: str, other: str) -> int:
     """Counts the letters that two words have in common at their start."""
     for count, (a, b) in enumerate(zip(one, other, strict=False)):
@@ -143,6 +198,12 @@ def _shared(one: str, other: str) -> int:
 
 def _passages_with(forms: dict[str, float], reader: Reader) -> int:
     return reader.count(store.any_of("words", list(map(store.token, forms))))
+
+
+def _is_written(forms: dict[str, float], reader: Reader) -> bool:
+    """Tells whether the vault has the word itself, and not only its like."""
+    close = {form: share for form, share in forms.items() if share >= INFLECTED}
+    return _passages_with(close, reader) > 0 or _in_a_name(close, reader)
 
 
 def _in_a_name(forms: dict[str, float], reader: Reader) -> bool:
