@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from wikiagent.operations.query.embed import Embedded
     from wikiagent.operations.query.query import Answered
     from wikiagent.operations.query.search import SearchResults
+    from wikiagent.operations.query.timeline import Timeline
     from wikiagent.operations.status import Status
     from wikiagent.operations.sync.sync import Synced
     from wikiagent.operations.undo import Undone
@@ -236,6 +237,21 @@ class Wiki:
 
         filters = Filters(types, tags, scope, since, until, states)
         return search(self._vault(), texts, filters, limit, semantic)
+
+    @operation
+    def timeline(
+        self,
+        subject: str | None = None,
+        *,
+        since: str | None = None,
+        until: str | None = None,
+        scope: str | None = None,
+        limit: int = 30,
+    ) -> Timeline:
+        """Lists the newest dated statements and claims about a subject, or about any, in order."""
+        from wikiagent.operations.query.timeline import timeline
+
+        return timeline(self._vault(), subject or "", since, until, scope, limit)
 
     @operation
     def query(

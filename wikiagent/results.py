@@ -46,10 +46,12 @@ from wikiagent.operations.query.embed import Embedded
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.query import Answered
 from wikiagent.operations.query.search import SearchResults
+from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
 from wikiagent.operations.sync.sync import Synced
 from wikiagent.operations.undo import Undone
 from wikiagent.search.snippet import Snippet
+from wikiagent.timeline.entry import TimelineEntry
 
 __all__ = [
     "Accepted",
@@ -111,6 +113,8 @@ __all__ = [
     "Started",
     "Status",
     "Synced",
+    "Timeline",
+    "TimelineEntry",
     "Tokens",
     "Undone",
     "Usage",

@@ -28,6 +28,7 @@ from wikiagent.operations.pages.save import Saved
 from wikiagent.operations.pages.show import Shown
 from wikiagent.operations.query.citations import Citation
 from wikiagent.operations.query.search import SearchResults
+from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
 from wikiagent.templates import template
 from wikiagent.vault import Vault
@@ -35,6 +36,7 @@ from wikiagent.vault import Vault
 READING = (
     "query",
     "search",
+    "timeline",
     "show",
     "status",
     "current",
@@ -105,6 +107,13 @@ class _Tools:
     def search(self, text: str, scope: str | None = None, limit: int = 10) -> SearchResults:
         """Find pages and sources by their words. Mind each result's `state`."""
         return self._wiki.search(text, scope=scope, limit=limit)
+
+    def timeline(
+        self, subject: str = "", since: str | None = None, scope: str | None = None
+    ) -> Timeline:
+        """The dated statements and claims about a subject, oldest first. With no subject, what
+        was learned, replaced and disputed `since` a date. A later statement is no decision."""
+        return self._wiki.timeline(subject, since=since, scope=scope)
 
     def show(self, page: str) -> Shown:
         """Read a page, by path, name, title or alias, with the pages that link to it."""

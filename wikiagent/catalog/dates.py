@@ -41,6 +41,14 @@ class Dates:
         # Ingest adds its marked lines to a page of any date.
         return sources if sources or cited[line][0][2] else own
 
+    def is_cited(self, path: str, line: int) -> bool:
+        """Return whether a line of a page cites a source, and so only repeats it."""
+        return line in self._file(path)[1]
+
+    def last(self, path: str) -> str:
+        """Return a date that no line of a file's own is after, or "" if none has one."""
+        return max((date for _, dates in self._file(path)[0] for date in dates), default="")
+
     def spans(self, path: str) -> list[tuple[int, tuple[str, ...]]]:
         """Return each line at which the candidates may change, with those from there on."""
         spans, cited = self._file(path)

@@ -9,6 +9,7 @@ JOBS = {
     "Ask": {
         "query": "query",
         "search": "search",
+        "timeline": "timeline",
         "show": "show",
         "status": "status",
         "log": "log",

@@ -32,7 +32,7 @@ class Engine:
         languages: tuple[str, ...],
         semantic: "Semantic | None" = None,
     ) -> None:
-        self._reader = reader
+        self.reader = reader
         self._languages = languages
         self._semantic = semantic
 
@@ -42,7 +42,7 @@ class Engine:
             raise WikiError(
                 "too-large", f"A query can have {MAX_QUERY_CHARS:,} characters. Shorten it."
             )
-        return parse_query(text, self._reader, self._languages)
+        return parse_query(text, self.reader, self._languages)
 
     def find(
         self, request: ParsedQuery, conditions: Sequence[Condition], pages: int
@@ -51,7 +51,7 @@ class Engine:
         if not request.terms:
             return []
         wanted = _with_phrases(request, conditions)
-        pieces = pool.gather(self._reader, request, wanted, max(pages, POOL_PAGES))
+        pieces = pool.gather(self.reader, request, wanted, max(pages, POOL_PAGES))
         ranked = rank(request, pieces)
         return self._semantic.fuse(request, ranked, wanted) if self._semantic else ranked
 
@@ -65,7 +65,7 @@ class Engine:
                 continue
             having = store.any_of("words", list(map(store.token, term.forms)))
             query = tantivy.Query.boolean_query([in_page, (tantivy.Occur.Must, having)])
-            lacked += [] if self._reader.count(query) else [term.word]
+            lacked += [] if self.reader.count(query) else [term.word]
         return lacked
 
     def page(
@@ -76,9 +76,9 @@ class Engine:
         A page with none of the query's words is shown by its first passage.
         """
         wanted = [*_with_phrases(request, conditions), among([path])]
-        if ranked := rank(request, pool.gather(self._reader, request, wanted, 1)):
+        if ranked := rank(request, pool.gather(self.reader, request, wanted, 1)):
             return ranked[0]
-        opening = min(self._reader.every(wanted), key=lambda match: match.number, default=None)
+        opening = min(self.reader.every(wanted), key=lambda match: match.number, default=None)
         return Ranked(path, 0, [(1, opening.read())]) if opening else None
 
 

@@ -10,7 +10,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.passages import Passage, passages
-from wikiagent.search.store import IndexedPassage, IndexEntry, label, levels
+from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
 from wikiagent.text.languages import languages_of
 from wikiagent.text.word_parts import COMPOUNDING
@@ -43,6 +43,7 @@ class PageContent(NamedTuple):
     source_text: str
     dates: dict[str, list[tuple[int, tuple[str, ...]]]]
     """The dated spans of the page and of the source's text."""
+    last_date: str
 
 
 def read_content(view: View, dates: Dates, path: str) -> PageContent | None:
@@ -66,7 +67,8 @@ def read_content(view: View, dates: Dates, path: str) -> PageContent | None:
         full = None
     source_path = source.latest.text if source else ""
     spans = {each: dates.spans(each) for each in (path, source_path) if each}
-    return PageContent(page, meta, view.text(path) or "", source_path, full or "", spans)
+    last = dates.last(source_path or path)
+    return PageContent(page, meta, view.text(path) or "", source_path, full or "", spans, last)
 
 
 def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
@@ -126,8 +128,9 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
     dates = (*_strings(meta.get("published")), *_strings(meta.get("date")), page.updated)
     day = next(filter(None, map(_day, (*dates, *own("created"), stem(page.path)[:10]))), 0)
     days = [_days(content.dates[piece.path], piece, day) for piece in pieces]
+    last = day_number(content.last_date)
     compounds = bool(COMPOUNDING & {*languages_of(content.source_text or text, settings.languages)})
-    return IndexEntry(page.path, pieces, list(dict.fromkeys(labels)), days, compounds)
+    return IndexEntry(page.path, pieces, list(dict.fromkeys(labels)), days, last, compounds)
 
 
 def _days(
@@ -139,8 +142,8 @@ def _days(
         for line in (piece.line, piece.line + piece.text.count("\n"))
     )
     within = [dates for _, dates in spans[first - 1 : stop] if dates]
-    days = tuple(dict.fromkeys(_day(dates[0]) for dates in within))
-    return days, _day(within[0][-1]) if within and len(within[0]) > 1 else page_day
+    days = tuple(dict.fromkeys(day_number(dates[0]) for dates in within))
+    return days, day_number(within[0][-1]) if within and len(within[0]) > 1 else page_day
 
 
 def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
@@ -167,8 +170,7 @@ def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
 
 def _day(text: str) -> int:
     """Returns a date as 20260304, or 0. A year or a month stands for its first day."""
-    period = parse_period(text) if text else None
-    return int(f"{period}-01-01"[:10].replace("-", "")) if period else 0
+    return day_number(parse_period(text) or "") if text else 0
 
 
 def _inline_tags(text: str) -> list[str]:

@@ -48,13 +48,19 @@ def conditions(filters: Filters, settings: Settings) -> list[Condition]:
         wanted.append([store.label("type", word) for word in sorted(words)])
     queries = [store.any_of("labels", labels) for labels in wanted]
     if filters.since or filters.until:
+        since, until = periods(filters.since, filters.until, settings)
         # Padding makes a year or a month include all its days.
-        first = int(_period(filters.since, settings).ljust(8, "0")) or 1
-        last = int(_period(filters.until, settings).ljust(8, "9"))
-        if first > last:
-            raise WikiError("usage", f"--since {filters.since} is after --until {filters.until}.")
+        first, last = store.day_number(since) or 1, int(until.replace("-", "").ljust(8, "9"))
         queries.append(_written_between(first, last))
     return [(Occur.Must, query) for query in queries]
+
+
+def periods(since: str | None, until: str | None, settings: Settings) -> tuple[str, str]:
+    """Checks `--since` and `--until`, and returns each as a year, a month, a day or ""."""
+    first, last = _period(since, settings), _period(until, settings)
+    if first[: len(last)] > last:
+        raise WikiError("usage", f"--since {since} is after --until {until}.")
+    return first, last
 
 
 def _written_between(first: int, last: int) -> Query:
@@ -89,7 +95,7 @@ def among(pages: Sequence[str]) -> Condition:
 
 
 def _period(text: str | None, settings: Settings) -> str:
-    """Returns a year, a month or a day as digits, such as `202603`."""
+    """Returns a year, a month or a day in ISO form."""
     from wikiagent.text.dates import parse_period
 
     if not text or (len(text) == 4 and text.isdecimal()):
@@ -97,4 +103,4 @@ def _period(text: str | None, settings: Settings) -> str:
     period = parse_period(text, settings.languages)
     if period is None:
         raise WikiError("bad-date", f"'{text}' is not a date. Write 2026-03-04, 2026-03 or 2026.")
-    return period.replace("-", "")
+    return period

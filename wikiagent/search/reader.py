@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 import tantivy
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from wikiagent.search import store
 
@@ -84,6 +84,22 @@ class Reader:
                 searcher, searcher.search(live, searcher.num_docs + 1, False).hits
             )
         ]
+
+    def newest_pages(
+        self, conditions: Sequence[tuple[Occur, Query]], since: int
+    ) -> list[tuple[int, Match]]:
+        """Returns a matching passage of each page with a date from `since` on, the newest first.
+
+        Each comes with the last day on its page.
+        """
+        dated = Query.range_query(store.schema(), "last_day", FieldType.Integer, since or 1, 10**8)
+        pages = {match.page: match for match in self.every([*conditions, (Occur.Must, dated)])}
+        found: list[tuple[int, Match]] = []
+        for searcher, _ in self._parts:
+            own = [match for match in pages.values() if match.searcher is searcher]
+            days = searcher.fast_field_values("last_day", [match.address for match in own])
+            found += zip(cast("list[int]", days), own, strict=True)
+        return sorted(found, key=lambda pair: (-pair[0], pair[1].page))
 
     def _per_searcher(self, query: Query) -> list[tuple[tantivy.Searcher, Query]]:
         """Pairs each searcher with the query, narrowed to leave out its outdated pages."""

@@ -28,7 +28,7 @@ REPEATS = "repeats"
 _SCAFFOLDING = re.compile(rf"(?m)^#{{1,6}} .*|^- {WIKILINK.pattern}\r?$")
 _FEW = 40
 _TEXTS = ("words", "names", "heading", "twice", "often", "labels", "parts")
-_NUMBERS = ("page", "content", "number", "else_day")
+_NUMBERS = ("page", "content", "number", "else_day", "last_day")
 
 
 class IndexedPassage(NamedTuple):
@@ -93,6 +93,7 @@ class IndexEntry(NamedTuple):
     # For each piece, as 20260304: the days of its lines, and the one that counts if it has none
     # in the past. Which those are changes with the clock, so a query decides it.
     days: list[tuple[tuple[int, ...], int]]
+    last_day: int  # No line of the page is dated later. 0 if none is dated.
     compounds: bool  # Its language writes compounds as one word.
 
 
@@ -114,6 +115,11 @@ def digest(text: str) -> int:
     """Hashes a path or a passage to a number that fits the index's integer fields."""
     hashed = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8)
     return int.from_bytes(hashed.digest(), "big") >> 1
+
+
+def day_number(period: str) -> int:
+    """Returns the first day of a year, a month or a day as 20260304, or 0 for none."""
+    return int(f"{period}-01-01"[:10].replace("-", "")) if period else 0
 
 
 def label(kind: str, value: str) -> str:
@@ -187,7 +193,7 @@ def prepare(entry: IndexEntry) -> list[Prepared]:
         parts = " ".join(_parts(searched, counts, entry.compounds) | name_parts)
         own = f"{labels} {REPEATS}" if piece.repeats else labels
         texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own, parts)
-        numbers = (key, digest(piece.embedded), piece.number, else_day, *days)
+        numbers = (key, digest(piece.embedded), piece.number, else_day, entry.last_day, *days)
         # tantivy multiplies a score by log2(2 + prior).
         prior = piece.appeal + 15 / (60 + len(words)) - 0.3
         prepared.append((texts, numbers, prior, _pack(piece)))

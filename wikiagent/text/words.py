@@ -46,7 +46,12 @@ _SHIFTED = (
     rf"(?=[{_RAISED}])(?:(?<=[0-9])|(?<=[^\W\d{_RAISED}]{{3}}))"
     rf"|(?=[₀-₉])(?<=[0-9])|(?<=[{_RAISED}])(?=[0-9])"
 )
-_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+# Arabic and Persian keyboards have different letters for the same sounds, and a tatweel only
+# stretches a word. Hebrew letters change their form at a word's end.
+_PLAIN = {
+    **str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}),
+    **str.maketrans("يىكةۀٱךםןףץ", "ییکههاכמנפצ", "ـ"),
+}
 _STEM_LENGTH = 6
 
 

@@ -49,7 +49,7 @@ def hit(
     paged = quoted and raw and raw.lower().endswith((".pdf", ".pptx"))
     shown = snippet(request, piece.text, piece.line)
     return Hit(
-        path=raw if raw and quoted and not paged and _is_in_raw(view, raw, piece) else piece.path,
+        path=readable_path(view, piece.page, piece.path, piece.line, piece.text),
         title=piece.title,
         line=piece.line,
         text=piece.text,
@@ -80,14 +80,18 @@ def _date(view: View, piece: IndexedPassage, shown: Snippet) -> str | None:
     return dates.at(piece.path, shown.line + lines)
 
 
-def _is_in_raw(view: View, raw: str, piece: IndexedPassage) -> bool:
-    """Tells whether the raw file has the passage on the same lines, as a note does."""
+def readable_path(view: View, page: str, path: str, line: int, text: str) -> str:
+    """Returns a source's raw file if, like a note, it has the text on that line; else `path`."""
+    source = source_at(view, page) if path != page else None
+    raw = source.latest.raw if source else ""
+    if not view.exists(raw) or raw.lower().endswith((".pdf", ".pptx")):
+        return path
     try:
-        size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, piece.path))
+        size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, path))
         # No encoding makes the same text more than four times as large.
-        text = view.text(raw) if size <= 4 * text_size + 4 else None
+        whole = view.text(raw) if size <= 4 * text_size + 4 else None
     except (OSError, WikiError):
-        return False
-    wanted = piece.text.split("\n")
-    lines = (text or "").replace("\f", " ").split("\n")[piece.line - 1 :][: len(wanted)]
-    return len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted))
+        return path
+    wanted = text.split("\n")
+    lines = (whole or "").replace("\f", " ").split("\n")[line - 1 :][: len(wanted)]
+    return raw if len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted)) else path

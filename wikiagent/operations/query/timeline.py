@@ -1,0 +1,47 @@
+"""`timeline`: the dated statements and claims about a subject, or all those of a period."""
+
+from dataclasses import dataclass, replace
+
+from wikiagent.catalog.dates import Dates
+from wikiagent.operations.query.hits import readable_path
+from wikiagent.operations.query.search import check_limit, corrections, scope_notices
+from wikiagent.operations.query.session import Session, with_session
+from wikiagent.search.filters import periods
+from wikiagent.timeline import timeline as entries_of
+from wikiagent.timeline.entry import Selection, TimelineEntry
+from wikiagent.vault import Vault
+
+
+@dataclass(frozen=True)
+class Timeline:
+    subject: str
+    entries: list[TimelineEntry]
+    """Oldest first."""
+    more: bool
+    """Whether the limit left out earlier entries."""
+    corrections: dict[str, str]
+    notices: list[str]
+
+
+def timeline(
+    vault: Vault, subject: str, since: str | None, until: str | None, scope: str | None, limit: int
+) -> Timeline:
+    check_limit(limit)
+    first, last = periods(since, until, vault.settings)
+
+    def read(session: Session) -> Timeline:
+        view, notices = session.view, scope_notices(session.view, scope)
+        request = session.engine.parse(subject) if subject.strip() else None
+        if request and not request.terms:
+            return Timeline(subject, [], False, {}, notices)
+        selection = Selection(request, first, last, scope or "", limit + 1)
+        reader = session.engine.reader
+        found = entries_of(Dates(view), reader, selection, lambda: session.states.ledger)
+        shown = [
+            replace(e, path=readable_path(view, e.page, e.path, e.line, e.text))
+            for e in found[-limit:]
+        ]
+        corrected = corrections(request) if request else {}
+        return Timeline(subject, shown, len(found) > limit, corrected, notices)
+
+    return with_session(vault, False, read)

@@ -1,0 +1,86 @@
+"""Finds the dated statements about a subject, reading the newest files first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from tantivy import Occur
+
+from wikiagent.catalog.dates import Dates
+from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.view import Page
+from wikiagent.markdown.items import ancestors, items
+from wikiagent.markdown.links import links_to_words
+from wikiagent.search import store
+from wikiagent.search.reader import Reader
+from wikiagent.sources.text import body_of
+from wikiagent.text.words import split
+from wikiagent.timeline.entry import Selection, TimelineEntry
+
+_A_DAY = 3
+"""The most statements on a subject that one file gives for one date."""
+_TELLING = 4
+"""With fewer words, a statement is shown only for want of a longer one."""
+
+
+def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> list[TimelineEntry]:
+    """Return at least the newest `limit` statements. With no subject, one for a file and a date."""
+    view = dates.view
+    conditions = selection.conditions()
+    if not selection.subject:
+        conditions.append((Occur.Must, store.any_of("number", [0])))
+    found: list[TimelineEntry] = []
+    for last_day, match in reader.newest_pages(conditions, store.day_number(selection.since)):
+        days = sorted(store.day_number(entry.date) for entry in found)
+        if len(days) >= selection.limit and days[-selection.limit] >= last_day:
+            break
+        page = view.page(match.read().page)
+        # A claim has an entry of its own, and a saved answer only quotes others.
+        if page and view.meta(page.path).keys().isdisjoint(("recorded", "question")):
+            found += _in_page(dates, page, selection)
+    return sorted(found, key=lambda entry: (entry.page, entry.line))
+
+
+def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[TimelineEntry]:
+    source = source_at(dates.view, page.path)
+    path = source.latest.text if source else page.path
+    text = next(dates.view.texts([path]))
+    body = body_of(dates.view.meta(page.path) if source else {}, text)
+    found = items(text)
+    title = split(page.title)
+
+    @cache
+    def words(at: int) -> list[str]:
+        return split(links_to_words(found[at].text))
+
+    by_date: dict[str, list[tuple[tuple[bool, ...], int]]] = defaultdict(list)
+    for at, item in enumerate(found):
+        date = dates.at(path, item.line)
+        if item.kind in ("heading", "code") or item.line not in body:
+            continue
+        if not date or not selection.covers(date) or dates.is_cited(path, item.line):
+            continue
+        above = [word for parent in ancestors(found, item) for word in (*words(parent), "")]
+        own = words(at)
+        if own and selection.is_named_in([*title, "", *above, *own]):
+            named, touched = selection.is_named_in(own), selection.is_touched_by(own)
+            under = selection.is_named_in([*above, *own])
+            worth = (
+                named or under,
+                len(own) >= _TELLING or bool(selection.subject),
+                named,
+                touched,
+            )
+            by_date[date].append((worth, at))
+
+    for date, candidates in by_date.items():
+        ranked = sorted(candidates, key=lambda each: each[0], reverse=True)
+        # Where only the title names the subject, the opening stands for the rest.
+        chosen = [at for worth, at in ranked if worth[0] and selection.subject] or [ranked[0][1]]
+        for at in chosen[:_A_DAY]:
+            item = found[at]
+            headings = (found[up] for up in ancestors(found, item) if found[up].kind == "heading")
+            heading = next((each.text.partition("\n")[0].strip("# \r") for each in headings), "")
+            yield TimelineEntry(
+                date, "said", item.text, path, item.line, page.path, page.title, heading
+            )
