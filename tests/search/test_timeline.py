@@ -101,6 +101,14 @@ def test_scopes_and_access_hold(wiki):
     assert "visits acme" in seen and "visits globex" not in seen
 
 
+def test_headers_comments_and_cited_lines_are_no_entries(wiki, tmp_path):
+    post = '+++\ntitle = "Walrus"\ndate = 2024-01-02\n+++\n\n%% A walrus secret. %%\n\nIt sleeps.\n'
+    (tmp_path / "post.md").write_text(post)
+    wiki.json("ingest", tmp_path / "post.md")
+    (wiki.root / "wiki/Zoo.md").write_text("The walrus sleeps. ([[Walrus]], line 8)\n")
+    assert entries(wiki, "walrus") == entries(wiki) == [("2024-01-02", "said", "It sleeps.")]
+
+
 def test_a_bad_period_is_refused(wiki):
     assert "is not a date" in wiki("timeline", "--since", "03/04/2024").err
     assert "is after" in wiki("timeline", "--since", "2024", "--until", "2023-05").err

@@ -1,6 +1,7 @@
 """A source that is in the vault, with its text. Planners and the checker start from this."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -27,9 +28,7 @@ class SourceText:
         self.source, self.path, self.text = source, source.page, text
         self.title, self.sha256 = page.title, source.latest.sha256
         self.meta = view.meta(source.page)
-        lines = re.fullmatch(r"(\d{1,9})-(\d{1,9})", str(self.meta.get(BODY_LINES)))
-        first, last = map(int, lines.groups()) if lines else (1, text.count("\n") + 1)
-        self.body = range(first, last + 1)
+        self.body = body_of(self.meta, text)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -40,6 +39,13 @@ class SourceText:
     @cached_property
     def quotable(self) -> Quotable:
         return Quotable(self.text)
+
+
+def body_of(meta: Mapping[str, object], text: str) -> range:
+    """Return the lines of a source's text that are neither its header nor its references."""
+    lines = re.fullmatch(r"(\d{1,9})-(\d{1,9})", str(meta.get(BODY_LINES)))
+    first, last = map(int, lines.groups()) if lines else (1, text.count("\n") + 1)
+    return range(first, last + 1)
 
 
 def source_text_at(view: View, page: str) -> SourceText:

@@ -7,6 +7,7 @@ from functools import cache
 from tantivy import Occur
 
 from wikiagent.catalog.dates import Dates
+from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page
 from wikiagent.markdown.items import ancestors, items
@@ -44,7 +45,7 @@ def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> lis
 def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[TimelineEntry]:
     source = source_at(dates.view, page.path)
     path = source.latest.text if source else page.path
-    text = next(dates.view.texts([path]))
+    text = quotable_text(dates.view, path) or ""
     body = body_of(dates.view.meta(page.path) if source else {}, text)
     found = items(text)
     title = split(page.title)
