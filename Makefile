@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-client fuzz bench generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-client fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -27,6 +27,10 @@ stress: $(VENV)/.tools
 # Three clones, 100 rounds of work and sync.
 test-sync: $(VENV)/.tools
 	WIKI_TEST_SYNC_ROUNDS=100 $(BIN)/pytest -q tests/sync/test_three_clones.py
+
+# 300 rounds of deleting, moving, copying, emptying and stubbing a vault's files.
+test-damage: $(VENV)/.tools
+	WIKI_TEST_DAMAGE_ROUNDS=300 $(BIN)/pytest -q tests/life/test_random_damage.py
 
 fuzz: $(VENV)/.tools
 	WIKI_TEST_FUZZ_ROUNDS=40000 $(BIN)/pytest -q -n auto tests/release/test_fuzz.py

@@ -8,6 +8,9 @@ from wikiagent.catalog.view import View
 NOT_KEPT = "not kept"
 """Stands in `earlier` for a raw file that was edited in place, so that only its text remains."""
 
+RETURNS = "returns"
+"""The property that counts how often a source has gone back to earlier bytes."""
+
 _SHA = re.compile(r"[0-9a-f]{64}")
 
 
@@ -58,8 +61,50 @@ def sources(view: View) -> list[Source]:
 
 def source_with(view: View, sha256: str) -> Source | None:
     """Return the source that has these bytes as one of its versions."""
-    pages = view.having("sha256", sha256) or view.having("earlier_sha256", sha256)
-    return source_at(view, pages[0]) if pages else None
+    pages = [*view.having("sha256", sha256), *view.having("earlier_sha256", sha256)]
+    if len(pages) < 2:
+        return source_at(view, pages[0]) if pages else None
+    found = [source for page in pages if (source := source_at(view, page))]
+    return _original(view, found[0], found) if found else None
+
+
+def raw_to_read_again(view: View, source: Source) -> str | None:
+    """Return the source's raw file if its text is missing, and that file can give it back."""
+    sha, raw, text = source.latest[:3]
+    lost = view.whole.sha(text) is None and not view.meta(source.page).get("transcript")
+    return raw if lost and view.exists(raw) and view.sha(raw) == sha else None
+
+
+def original_of(view: View, source: Source) -> Source:
+    """Return the source itself or, if its page is a copy, the one that has its latest version."""
+    sha = source.latest.sha256
+    pages = {*view.having("sha256", sha), *view.having("earlier_sha256", sha)} - {source.page}
+    return _original(view, source, [source, *filter(None, (source_at(view, p) for p in pages))])
+
+
+def is_outdated_copy(view: View, page: str) -> bool:
+    """Return whether the page is a copy of a source's page, and the source has changed since."""
+    source = source_at(view, page)
+    return source is not None and original_of(view, source).latest.sha256 != source.latest.sha256
+
+
+def _original(view: View, source: Source, others: list[Source]) -> Source:
+    """Return the furthest along of a source's copies.
+
+    Of equals it is the one in the sources folder with the shortest name, as copies get longer ones.
+    """
+    folder = view.settings.folder("source") + "/"
+
+    def scope(each: Source) -> str:
+        return page.scope if (page := view.page(each.page)) else ""
+
+    def progress(each: Source) -> tuple[int, int, bool, int]:
+        returns = "".join(_listed(view.meta(each.page).get(RETURNS)))
+        count = int(returns) if returns.isdecimal() and len(returns) < 9 else 0
+        return count, len(each.versions), each.page.startswith(folder), -len(each.page)
+
+    copies = sorted(each for each in others if scope(each) == scope(source))
+    return max(copies, key=progress)
 
 
 def _raw(view: View, value: object, page: str) -> str:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.sources import is_outdated_copy, source_at
 from wikiagent.claims import page
-from wikiagent.claims.keys import fold, words
+from wikiagent.claims.keys import fold, identity, levels, words
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import Lines, Quotable, bare
 from wikiagent.claims.record_index import PAGE_RELATIONS
@@ -57,6 +57,8 @@ def state_of(ledger: Ledger, path: str, first: int = 1, last: int | None = None)
     state = ledger.relations.state(owner)
     if state not in ("current", "conflict"):
         return state
+    if is_outdated_copy(ledger.view, owner):
+        return "superseded"
     source = source_at(ledger.view, owner) if owner != path else None
     if source and path not in (source.latest.raw, source.latest.text):
         return "superseded"
@@ -76,6 +78,7 @@ def marks(ledger: Ledger, path: str, first: int = 1, last: int = _END) -> list[M
         marked = _in_source(ledger, owner, path, first, last)
     elif ledger.view.layout.kind(path) == "page":
         marked = _in_page(ledger, path, first, last)
+        marked += _repeated(ledger, path, marked)
     else:
         marked = []
     within = [mark for mark in marked if mark.lines.first <= last and first <= mark.lines.last]
@@ -145,6 +148,31 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
                 fresh = set(named) - (set() if claim[1].live else set(told))
                 places |= {Lines(n, n) for n in fresh if not any(a <= n <= b for a, b in places)}
                 found += [Mark(place, *claim) for place in places]
+    return found
+
+
+def _repeated(ledger: Ledger, path: str, marked: list[Mark]) -> list[Mark]:
+    """Mark the lines that repeat a replaced or retracted claim's quote, whatever the page links."""
+    text, about = next(ledger.view.texts([path])), ledger.view.page(path)
+    claims = list(filter(None, map(ledger.claim_at, ledger.quotes.within(text))))
+    # The same words may also back a claim that holds, in another scope or under another key.
+    upheld = {(bare(s.claim.quote), fold(s.claim.value)) for _, s in claims if s.live}
+    found, quotable = [], Quotable(unescape(text) if claims else "")
+    for slot, judged in claims:
+        claim = judged.claim
+        if judged.state not in ("superseded", "retracted") or slot.upholders(claim):
+            continue
+        scopes = identity(about.scope if about else ""), identity(claim.scope)
+        related = scopes[0] in levels(scopes[1]) or scopes[1] in levels(scopes[0])
+        if not related or (bare(claim.quote), fold(claim.value)) in upheld:
+            continue
+        known = [mark.lines for mark in marked if mark.judged.claim.id == claim.id]
+        quote = unescape(claim.quote).rstrip(".。")
+        for place in quotable.find_all(quote):
+            words = " ".join(quotable.lines[place.first - 1 : place.last])
+            # "The limit is 5" is not in "The limit is 50".
+            if mentions(words, quote) and not any(a <= place.first <= b for a, b in known):
+                found.append(Mark(place, slot, judged))
     return found
 
 

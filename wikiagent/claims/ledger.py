@@ -12,6 +12,7 @@ from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.record import Address, Claim, Missing, Record
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import page_of
+from wikiagent.claims.repeats import Quotes, quotes_of
 from wikiagent.claims.state import Breakage, Clock, JudgedClaim, Slot
 from wikiagent.claims.unrestricted import UnrestrictedLedger
 
@@ -34,6 +35,11 @@ class Ledger(UnrestrictedLedger):
         return (
             Ledger(self.view.whole, self.clock, self.record_index) if self.view.restricted else self
         )
+
+    @cached_property
+    def quotes(self) -> Quotes:
+        """What all claims quote. A path that it gives may be hidden, so use `claim_at` on it."""
+        return Quotes(quotes_of(self.view))
 
     def all_keys(self) -> list[str]:
         """The identity of every key."""

@@ -100,7 +100,8 @@ def _find(view: View) -> list[tuple[tuple[Any, ...], bool, bool]]:
     listed = {id: r for id, r in listed.items() if not _is_guess(r) or _shows_in_status(view, r)}
     mirrored = _named_by_claims(view, present)
     if not roster.complete:
-        mirrored = _named_by_lists(view, present) | mirrored
+        for id, row in _named_by_lists(view, present).items():
+            mirrored[id] = mirrored.get(id, row)._replace(key=row.key, scope=row.scope)
     linked = dict(_linked_by_release(view, roster, roster.linked_ids - present))
     if not roster.complete:
         mirrored = dict(_shown_by_status(view, roster, linked, listed)) | mirrored
@@ -130,7 +131,9 @@ def _named_by_claims(view: View, present: set[str]) -> dict[str, Listed]:
         record = found.get(id) or _beside(view, path, id, "states")
         own = (page.id_of(path, meta),)
         if prop == "superseded_by":
-            found[id] = record._replace(targets=record.targets + own)
+            # A rival may be of another key, but what it replaced is not.
+            slot = _beside(view, path, id, "states")
+            found[id] = slot._replace(targets=record.targets + own, rivals=record.rivals)
         else:
             found[id] = record._replace(rivals=record.rivals + own)
     return found

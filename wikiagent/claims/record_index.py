@@ -49,9 +49,13 @@ class RecordIndex:
         known |= self.incomplete.keys()
         return sorted(known | {self.canonical(r.key) for r in self._damaged.values() if r.key})
 
+    def damaged(self) -> list[Unreadable]:
+        """Return the pages that look like records, and whose properties cannot be read."""
+        return [record for record in self._damaged.values() if isinstance(record, Unreadable)]
+
     def unplaced(self) -> list[Unreadable]:
         """Return the damaged records of which not even the key is known."""
-        return [r for r in self._damaged.values() if isinstance(r, Unreadable) and not r.key]
+        return [record for record in self.damaged() if not record.key]
 
     @cached_property
     def missing(self) -> list[Missing]:

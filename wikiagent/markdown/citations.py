@@ -12,7 +12,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from wikiagent.markdown.escape import unescape
-from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.links import DESTINATION, WIKILINK, links_to_words
 
 OVERVIEW, LINKS = "overview", "links"
 """The generated blocks of a source's page."""
@@ -20,7 +20,10 @@ SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
 # A source and a place in it. In a PDF the page is a link too.
-_CITATION = rf"{WIKILINK.pattern}, (?:{WIKILINK.pattern}, |page \d+, )?(?:line|page) \d+"
+# A plugin may have rewritten either as a Markdown link.
+_MARKDOWN_LINK = rf"(?<!\\)\[(?:[^\[\]\\]++|\\.)*+{DESTINATION}"
+_LINK = rf"(?:{WIKILINK.pattern}|{_MARKDOWN_LINK})"
+_CITATION = rf"{_LINK}, (?:{_LINK}, |page \d+, )?(?:line|page) \d+"
 _LINE = r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 # Not `WIKILINK`: marks are stored in vaults, so what they hash can never change.
 _UNHASHED_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
@@ -41,7 +44,7 @@ class Cited(NamedTuple):
     @property
     def words(self) -> tuple[str, str]:
         """Return a key that is equal for lines that say the same and cite the same source."""
-        return self.source, self.text
+        return self.source, links_to_words(self.text)
 
 
 def mark(source_sha256: str, text: str) -> str:
@@ -61,7 +64,7 @@ def cited_lines(text: str) -> Iterator[Cited]:
     """Yield a page's cited lines, in order."""
     for line in re.finditer(_LINE, text) if "<!-- from:" in text else ():
         source = line["mark"][:8]
-        edited = mark(source, line["text"]) != line["mark"] or bool(line["rest"].strip())
+        edited = not _has_mark(line["text"], line["mark"]) or bool(line["rest"].strip())
         yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
 
 
@@ -77,7 +80,7 @@ def cited_places(line: str) -> list[tuple[str, int]]:
 
 def without_citations(text: str) -> str:
     """Remove each citation that is in parentheses, with them. Marks stay."""
-    return re.sub(rf" \({_CITATION}\)", "", text) if "]], " in text else text
+    return re.sub(rf" \({_CITATION}\)", "", text) if _may_cite(text) else text
 
 
 def without_marked_citations(text: str) -> str:
@@ -87,17 +90,17 @@ def without_marked_citations(text: str) -> str:
 
 def without_cited_places(text: str) -> str:
     """Remove the source and place of each citation, in parentheses or not, and nothing else."""
-    return re.sub(_CITATION, "", text) if "]], " in text else text
+    return re.sub(_CITATION, "", text) if _may_cite(text) else text
 
 
 def before_citation(line: str) -> str:
     """Return a line up to the first thing that could begin a citation, even a reworded one."""
-    return re.sub(r"\s*\(?\[\[.*|\s*\((?:page|line) \d.*", "", line)
+    return re.sub(rf"\s*\(?(?:\[\[|{_MARKDOWN_LINK}).*|\s*\((?:page|line) \d.*", "", line)
 
 
 def without_closing_link(line: str) -> str:
-    """Remove the wikilink that ends a line, which names where the line comes from."""
-    return re.sub(rf"{WIKILINK.pattern}\)?\.?\s*$", "", line)
+    """Remove the link that ends a line, which names where the line comes from."""
+    return re.sub(rf"{_LINK}\)?\.?\s*$", "", line)
 
 
 def rests_on(text: str, source_sha256: str) -> bool:
@@ -121,3 +124,14 @@ def summary_source(meta: Mapping[str, Any], summary: str) -> str | None:
     """Return the hash prefix of the summary's source, or None if a person wrote or changed it."""
     marked = meta.get(SUMMARY_FROM)
     return marked[:8] if isinstance(marked, str) and marked == mark(marked, summary) else None
+
+
+def _has_mark(text: str, marked: str) -> bool:
+    """Return whether the words are those that were marked, whichever syntax their links have."""
+    if mark(marked, text) == marked:
+        return True
+    return "](" in text and mark(marked, re.sub(_MARKDOWN_LINK, "", text)) == marked
+
+
+def _may_cite(text: str) -> bool:
+    return "]], " in text or ("](" in text and "), " in text)

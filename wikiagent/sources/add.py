@@ -9,19 +9,29 @@ from typing import Any, Literal, NamedTuple
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import find
 from wikiagent.catalog.pending import summary_page
-from wikiagent.catalog.sources import NOT_KEPT, Source, Version, source_at, source_with
+from wikiagent.catalog.sources import (
+    NOT_KEPT,
+    RETURNS,
+    Source,
+    Version,
+    original_of,
+    source_at,
+    source_with,
+)
 from wikiagent.catalog.view import View
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown import frontmatter, sections
 from wikiagent.markdown.citations import summary_source
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
-from wikiagent.sources import source_page
+from wikiagent.sources import identity, source_page
 from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.sources.statements import BODY_LINES, statements
 from wikiagent.sources.summary import summary as pick_summary
 from wikiagent.text.secrets import redact
 from wikiagent.vault import names
+from wikiagent.vault.access import Level
+from wikiagent.write import access_check
 
 _TITLE_CHARS = 70
 
@@ -56,11 +66,19 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     """
     original, document, filing = incoming.original, incoming.document, filing or Filing()
     filed = known(change.view, original)
+    back = (
+        source_at(change.view, filed.page)
+        if filed and goes_back(change.view, original, filing)
+        else None
+    )
+    filed = None if back else filed
     if filed and filed.version.text:
+        if change.view.meta(filed.page).get("sha256") == original.sha256:
+            follow_move(change, filed.page, original.origin)
         return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
     if incoming.asks_privacy or _is_private_page(change.view, original.origin):
         filing = filing._replace(private=True)
-    old = None if filed else _predecessor(change.view, original.origin, filing)
+    old = None if filed else back or _predecessor(change.view, incoming, filing)
     if document.declared and document.declared.series == "ADR" and not (filed or old):
         filing = _like_its_series(change.view, original.origin, filing)
     raw = _raw_path(change, original)
@@ -127,6 +145,20 @@ def known(view: View, original: Original) -> Filed | None:
     return None
 
 
+def goes_back(view: View, original: Original, filing: Filing) -> bool:
+    """Return whether known bytes are to become their source's latest version again."""
+    replaces = find(view, filing.replaces) if filing.replaces else None
+    return identity.has_gone_back(view, original, replaces)
+
+
+def follow_move(change: Change, page: str, origin: str) -> None:
+    """Note the new place of a source's original, so that its next edit is a new version."""
+    source = source_at(change.view, page)
+    moved = source and identity.has_moved(change.view, source, origin)
+    if moved and access_check.level(change.view, page) >= Level.WRITE:
+        change.revise(page, properties={"origin": source_page.as_text(origin)})
+
+
 def is_whole(view: View, filed: Filed) -> bool:
     """Whether a version still has its raw file and its text."""
     raw, text = filed.version.raw, filed.version.text
@@ -151,18 +183,24 @@ def _is_private_page(view: View, origin: str) -> bool:
     return page is not None and page.confidential
 
 
-def _predecessor(view: View, origin: str, filing: Filing) -> Source | None:
+def _predecessor(view: View, incoming: Incoming, filing: Filing) -> Source | None:
     """Return the source that this is a new version of, if there is one."""
     if filing.replaces:
         source = source_at(view, find(view, filing.replaces))
         if not source:
             raise WikiError("not-a-source", f"'{filing.replaces}' is not an ingested source")
         return source
-    pages = view.having("origin", origin) if origin and not filing.new else []
+    if filing.new or not (origin := incoming.original.origin):
+        return None
+    pages = view.having("origin", origin)
+    # A raw file that was renamed in Obsidian is still linked from its page.
+    pages += [edge.source for edge in view.links_to(origin, ("raw",))] if not pages else []
     # One download path may serve two clients in turn; their files are not versions of each other.
     pages = [p for p in pages if (page := view.page(p)) and filing.scope in (None, page.scope)]
     pages.sort(key=lambda page: str(view.meta(page).get("created")))
-    return source_at(view, pages[-1]) if pages else None
+    if source := next(filter(None, (source_at(view, page) for page in reversed(pages))), None):
+        return original_of(view, source)
+    return identity.moved_and_edited(view, incoming, filing.scope)
 
 
 def _like_its_series(view: View, origin: str, filing: Filing) -> Filing:
@@ -225,6 +263,7 @@ def _renew(
     The page keeps its name and whatever a person wrote on it.
     """
     earlier = [_save_old_bytes(change, v) if v.raw == new.raw else v for v in old.versions]
+    earlier = [version for version in earlier if version.sha256 != new.sha256]
     meta = change.view.meta(old.page)
     of_the_text = (BODY_LINES, "transcript", "date")
     properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
@@ -236,6 +275,9 @@ def _renew(
     if given := frontmatter.strings(meta.get("date")):
         dated = f"{old.latest.sha256[:8]} {given[0]}"
         properties["earlier_dates"] = [*frontmatter.strings(meta.get("earlier_dates")), dated]
+    if len(earlier) < len(old.versions):
+        before = str(meta.get(RETURNS, ""))
+        properties[RETURNS] = int(before[:8]) + 1 if before.isdecimal() else 1
     if filing.tags:
         had = frontmatter.strings(meta.get("tags"))
         properties["tags"] = list(dict.fromkeys([*had, *source_page.tags(filing.tags)]))

@@ -130,13 +130,14 @@ def entries(log: str) -> list[LogEntry]:
     return [entry for *_, entry in sorted(found, key=lambda each: each[:2])]
 
 
-def verify(log: str, relinked: Collection[int] = ()) -> list[LogFault]:
+def verify(log: str, relinked: Collection[int] = (), reverted: str = "") -> list[LogFault]:
     """Return a fault for each entry that was edited or damaged, or whose parent was removed.
 
     `relinked` are the lines of entries that count as sound, though their links have changed.
+    `reverted` is the text of entries that were taken out on purpose.
     """
     sealed = list(_sealed_lines(log))
-    hashes = {s.seal["hash"] for s in sealed}
+    hashes = {s.seal["hash"] for s in (*sealed, *_sealed_lines(reverted))}
     sound = {s.line for s in sealed if _fits(s, s.detail)}
     sound.update(relinked)
     ops = {s.seal["op"] for s in sealed}

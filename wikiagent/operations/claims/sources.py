@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from wikiagent.catalog import reading
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import find, scope_of
-from wikiagent.catalog.sources import source_at, source_with
+from wikiagent.catalog.sources import raw_to_read_again, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.draft import ClaimDraft
 from wikiagent.claims.writer import FileNote
@@ -70,8 +70,14 @@ class Sources:
         if path and view.layout.kind(path) not in ("raw", "other"):
             path = _raw_behind(view, path) or path
             if view.layout.kind(path) != "raw":
-                return path
-        if path and (source := source_with(view, view.sha(path) or "")):
+                source = source_at(view, path)
+                if not (source and (raw := raw_to_read_again(view, source))):
+                    return path
+                path = raw
+        source = source_with(view, view.sha(path) or "") if path else None
+        # Its own file may have gone back to earlier bytes, which only adding it can record.
+        changed = source and source.origin == path and source.latest.sha256 != view.sha(path)
+        if source and not (changed or raw_to_read_again(view, source)):
             return source.page
         from wikiagent.sources.incoming import from_file
 

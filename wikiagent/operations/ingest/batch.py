@@ -17,7 +17,7 @@ from wikiagent.operations.ingest.outcome import Ingested, Job, Options, SourceOu
 from wikiagent.operations.ingest.plan.brief import Brief, brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Faulty, refusal
-from wikiagent.sources.add import add_source
+from wikiagent.sources.add import add_source, follow_move
 from wikiagent.sources.text import SourceText, source_text_at
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing
@@ -83,7 +83,7 @@ class BatchWriter:
             # What the built-in planner copies has been let in already, as part of its source.
             checker = Checker(change, allow_secret=options.allow_secret or not self._model)
             self._plan(checker, filed, planned)
-            for page, (outcome, _) in filed.items():
+            for page, (outcome, *_) in filed.items():
                 outcome.warnings += checker.warnings.get(page, ())
                 if outcome.outcome == "unchanged" and change.edits.keys() & {page, *outcome.pages}:
                     outcome.outcome = "updated"
@@ -120,6 +120,7 @@ class BatchWriter:
                 job.outcome.file(add_source(change, job.incoming, self._options.filing))
             else:
                 known = source_text_at(change.view, job.outcome.page or "")
+                follow_move(change, known.path, job.moved_to)
                 if (
                     date := self._options.filing.date
                 ) and known.source.latest.text == job.outcome.text:

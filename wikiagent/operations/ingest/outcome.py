@@ -54,6 +54,8 @@ class Job(NamedTuple):
 
     outcome: SourceOutcome
     incoming: Incoming | None
+    moved_to: str = ""
+    """For a source that is there: the new place of its original."""
 
 
 @dataclass(frozen=True)

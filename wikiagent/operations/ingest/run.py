@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.find import find
-from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.sources import raw_to_read_again, source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims import keys
 from wikiagent.errors import WikiError
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.batch import BatchWriter
 from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Progress, SourceOutcome
-from wikiagent.sources.add import Filed, is_whole, known
+from wikiagent.sources.add import Filed, goes_back, is_whole, known
+from wikiagent.sources.identity import has_moved
 from wikiagent.sources.incoming import load, read
-from wikiagent.sources.inputs import Input, find_inputs
+from wikiagent.sources.inputs import Input, file_input, find_inputs
 from wikiagent.sources.source_page import tags
 from wikiagent.text.dates import past_period
 from wikiagent.text.encoding import codec_named
@@ -123,13 +124,16 @@ def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
 
 def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options) -> list[Job]:
     """Read an input and return its job, or no job if there is nothing to do."""
-    if given.page and (source := source_at(view, given.page)):
+    source, moved_to = source_at(view, given.page) if given.page else None, ""
+    if source and (raw := raw_to_read_again(view, source)):
+        given, source = file_input(view.vault, view.vault.root / raw, given.label), None
+    if source:
         filed = Filed("unchanged", source.page, source.latest)
     else:
         if given.file:
             access_check.require_readable(view, given.file)
         original = load(given)
-        found = known(view, original)
+        found = None if goes_back(view, original, options.filing) else known(view, original)
         again = options.redo or options.brief is not None
         if not found or not (is_whole(view, found) if found.version.text else not again):
             incoming = read(
@@ -143,6 +147,9 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
                 outcome.warnings.append("its own properties ask for privacy, so it is kept private")
             return [Job(outcome, incoming)]
         filed = found
+        source = source_at(view, filed.page)
+        if source and source.latest == filed.version and has_moved(view, source, original.origin):
+            moved_to = original.origin
     outcome.file(filed)
     outcome.warnings += _ignored_options(view, filed, options)
     had = view.meta(filed.page).get("date")
@@ -150,7 +157,7 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
     if redated and had:
         outcome.warnings.append(f"its date was {had}, and is now {options.filing.date}")
     again = options.redo or options.trust_status or options.brief is not None or redated
-    return [Job(outcome, None)] if again and filed.version.text else []
+    return [Job(outcome, None, moved_to)] if (again or moved_to) and filed.version.text else []
 
 
 def _is_latest(view: View, filed: Filed) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from wikiagent.catalog.sources import is_outdated_copy
 from wikiagent.catalog.view import View
 from wikiagent.claims.state_types import PassageState
 from wikiagent.markdown.passages import ends_sentence
@@ -84,11 +85,16 @@ class States:
 
     def pages_with_history(self) -> list[str]:
         """Returns every page that may have a passage which is not current."""
+        from wikiagent.claims.repeats import repeating_pages
+
         view = self._view
         pages = {path for _, path in view.values("status")}
         for path in self.ledger.record_index.related_pages():
             relations = self.ledger.relations
             pages.update([path], relations.predecessors(path), relations.rivals(path))
+        ended = view.having("status", "superseded") + view.having("status", "retracted")
+        pages.update(repeating_pages(view, ended))
+        pages.update(path for _, path in view.values("sha256") if is_outdated_copy(view, path))
         cited = {path for _, path in view.values("key")}
         for sha in view.distinct("source_sha256"):
             for source in view.having("sha256", sha) + view.having("earlier_sha256", sha):
@@ -103,7 +109,7 @@ class States:
         """
         page = self._view.page(path)
         plain = page and page.status in _EVERYDAY and page.type not in ("decision", "fact")
-        return bool(plain) and not self._has_records
+        return bool(plain) and not (self._has_records or is_outdated_copy(self._view, path))
 
     @cached_property
     def _has_records(self) -> bool:

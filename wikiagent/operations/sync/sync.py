@@ -13,7 +13,7 @@ from wikiagent.catalog.change import drafting
 from wikiagent.claims import report
 from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import Refused, WikiError
-from wikiagent.operations.sync import renames, setup, twins
+from wikiagent.operations.sync import losses, renames, setup, twins
 from wikiagent.operations.sync.remote import Remote, remote_of
 from wikiagent.operations.sync.unmerged import settle
 from wikiagent.text.encoding import decode
@@ -174,6 +174,7 @@ class _Run:
 
     def _commit(self) -> None:
         with drafting(self.vault, dry_run=False) as change:
+            losses.require_none(change.view, self.git)
             setup.write_rules(change)
         message = f"sync: changes by {self.vault.actor}"
         self.committed.update(setup.commit_everything(self.git, self.vault.actor, message))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from wikiagent.claims.evidence import marks, mentions
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.past import tells_of_past
+from wikiagent.claims.repeats import repeating_pages
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import flagged_slots, ledger_of, quote_claim
@@ -23,7 +25,7 @@ def check(run: Inspection) -> Iterator[Problem]:
     }
     sources = set(filter(None, (ledger.unrestricted_source(s.claim) for _, s in outdated.values())))
     files = [path for s in sources for path in (s.page, *(v.raw for v in s.versions))]
-    citing = set()
+    citing = {p for p in repeating_pages(view, outdated) if "sha256" not in view.meta(p)}
     for edge in (edge for path in (*outdated, *files) for edge in view.links_to(path)):
         if edge.prop == "depends_on" and (dependant := ledger.claim_at(edge.source)):
             if dependant[1].live and edge.dest in outdated:
@@ -50,7 +52,9 @@ def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
         tells_of_change = mark.slot.value and mentions(lines[line - 1], mark.slot.value)
         # A fact with its own dates is still true of its time.
         dated = mark.state == "expired" and mark.judged.end <= mark.judged.claim.recorded
-        if mark.state in _OUTDATED and not (tells_of_change or dated):
+        if mark.state not in _OUTDATED or tells_of_change or dated:
+            continue
+        if not tells_of_past(lines[line - 1], mark.judged, ledger.view.settings.languages):
             message = (
                 f"It cites {_describe_change(mark.slot, mark.judged)} Bring the line up to date."
             )
