@@ -5,6 +5,7 @@ Struck-out words are not said: a quote may skip them or show them with their mar
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,6 +13,7 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from wikiagent.markdown.struck import struck_spans, without_struck
+from wikiagent.text.lines import each_line
 from wikiagent.text.words import is_unspaced
 
 STRUCK_OUT = "is struck out in the source, which no longer says it"
@@ -33,10 +35,9 @@ def bare(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(text.split()))
 
 
-def _without_space(text: str) -> tuple[str, list[int]]:
-    """Return the bare text, and the offset in it at which each line ends."""
-    stripped = [bare(line) for line in text.split("\n")]
-    return "".join(stripped), list(accumulate(map(len, stripped)))
+def _packed(text: str) -> bytes:
+    """Return the bare text as UTF-8, since one emoji makes a whole string four times as large."""
+    return bare(text).encode(errors="surrogatepass")
 
 
 class Quotable:
@@ -44,10 +45,14 @@ class Quotable:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._bare, self._ends = _without_space(text)
+        self._bare = bytearray()
+        self._ends = array("q")
+        for line in each_line(text):
+            self._bare += _packed(line)
+            self._ends.append(len(self._bare))
         # Each struck-out stretch, by its offsets in `_bare`.
         edges = [edge for span in struck_spans(text) for edge in span]
-        self._struck = list(accumulate(len(bare(text[a:b])) for a, b in pairwise([0, *edges])))
+        self._struck = list(accumulate(len(_packed(text[a:b])) for a, b in pairwise([0, *edges])))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -58,7 +63,7 @@ class Quotable:
         return next(iter(self.find_all(quote, limit=1)), None)
 
     def find_all(self, quote: str, limit: int = 20) -> list[Lines]:
-        wanted = bare(quote)
+        wanted = _packed(quote)
         if not self._struck:
             return [self._lines(at, wanted) for at in islice(self._offsets(wanted), limit)]
         whole = (at for at in self._offsets(wanted) if self._is_live(at, at + len(wanted)))
@@ -69,15 +74,15 @@ class Quotable:
 
     def is_struck(self, quote: str) -> bool:
         """Whether the text has these words, but only where they are struck out."""
-        return bool(quote.strip()) and bare(quote) in self._bare and not self.find(quote)
+        return bool(quote.strip()) and _packed(quote) in self._bare and not self.find(quote)
 
-    def _offsets(self, wanted: str) -> Iterator[int]:
+    def _offsets(self, wanted: bytes) -> Iterator[int]:
         at = self._bare.find(wanted) if wanted else -1
         while at >= 0:
             yield at
             at = self._bare.find(wanted, at + len(wanted))
 
-    def _lines(self, at: int, wanted: str) -> Lines:
+    def _lines(self, at: int, wanted: bytes) -> Lines:
         return Lines(self._line(at), self._line(at + len(wanted) - 1))
 
     def _is_live(self, start: int, end: int) -> bool:
@@ -92,7 +97,7 @@ class Quotable:
     def nearest(self, quote: str) -> Nearest | None:
         """The passage that is most like a quote which does not occur."""
         wanted = _features(quote)
-        size = len(bare(quote))
+        size = len(_packed(quote))
         shared = [wanted & features for features in self._features]
         best, best_score = (0, 0), (0, 0)
         for first, seen in enumerate(shared):

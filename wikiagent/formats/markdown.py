@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from wikiagent.formats import outline, paper_text
@@ -13,6 +14,7 @@ from wikiagent.markdown import frontmatter as yaml_frontmatter
 from wikiagent.markdown.comments import comment_spans, has_comment_syntax, without_comments
 
 _OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
+_LOGSEQ_PROPERTIES = re.compile(r"(?:[\w-]+::(?: .*)?\n)+")
 _FIELD = re.compile(r"(?m)^[\w-]+:")
 
 
@@ -40,13 +42,19 @@ def _described(text: str, name: str) -> Document:
     declared = declared_adr(name, fields, parts, text[offset:])
     return replace(
         document,
-        title=document.title or outline.title(parts, text, start),
+        title=document.title or _drawing_name(name, fields) or outline.title(parts, text, start),
         summary=document.summary or outline.abstract(parts),
         published=document.published or (declared.date if declared else ""),
         body=outline.body(parts, start),
         declared=declared,
         warnings=warnings,
     )
+
+
+def _drawing_name(name: str, fields: dict[str, Any]) -> str:
+    """Return the name of an Excalidraw drawing, whose headings are the same in every one."""
+    stem = PurePosixPath(name).stem.removesuffix(".excalidraw")
+    return stem if "excalidraw-plugin" in fields else ""
 
 
 def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
@@ -63,6 +71,8 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
             return dict(frontmatter.parse(block[0])[0]), block.end(), ()
         except (ValueError, RecursionError):
             return {}, 0, ("its frontmatter is invalid, so it was read as text",)
+    if block := _LOGSEQ_PROPERTIES.match(text):
+        return dict(re.findall(r"(?m)^([\w-]+):: +(.+)", block[0])), block.end(), ()
     found = yaml_frontmatter.read(text)
     if found.error and not _FIELD.search(text, 0, found.body_start):
         return {}, 0, ()  # prose between two rules

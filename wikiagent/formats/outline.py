@@ -1,9 +1,11 @@
 """Finds a document's parts by their headings, and from them its title, abstract and body."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from wikiagent.formats.plain import first_paragraph, strip_markup
+from wikiagent.text.lines import each_line
 
 _NUMBER = r"(?:(?:\d+(?:\.\d+)*|[IVX]+)\.?\s+)?"
 REFERENCES = re.compile(
@@ -39,6 +41,8 @@ def markdown_parts(text: str) -> list[Part]:
 
 def underlined_parts(text: str) -> list[Part]:
     """Return the parts of reST, or of text in its style. Levels go by order of first use."""
+    if not re.search(rf"(?m)^{_UNDERLINE.pattern}$", text):
+        return []
     lines = ["", *text.split("\n")]
     styles: dict[tuple[str, bool], int] = {}
     found = []
@@ -93,7 +97,7 @@ def title(parts: list[Part], text: str, start: int = 1) -> str:
     if not parts:
         return ""
     first = parts[0]
-    before = text.split("\n", first.line)[start - 1 : first.line - 1]
+    before = list(islice(each_line(text), start - 1, first.line - 1))
     opens = not any(line.strip()[:1].isalnum() for line in before)
     alone = all(part.level > first.level for part in parts[1:])
     if first.level == 1:

@@ -1,11 +1,13 @@
 """Reads a paper that another program took out of its PDF, with no markup to show its parts."""
 
 import re
+from itertools import islice
 
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import with_arxiv_stamp
 from wikiagent.formats.outline import references_line
 from wikiagent.formats.plain import SIDE_BY_SIDE
+from wikiagent.text.lines import each_line
 
 _FRONT_LINES = 80
 _ABSTRACT = re.compile(r"( *)(?:Abstract|A ?BSTRACT)(?: *$| {3,}| ?[—–:.] *(?=\w))")
@@ -19,11 +21,12 @@ _SMALL_CAPITALS = re.compile(r"\b([A-Z]) ([A-Z]{2,})")
 
 def parse(text: str) -> Document | None:
     """Read text as a paper, or return None. A paper has a bare "Abstract" before any markup."""
-    lines = text.split("\n")
-    labels = enumerate(map(_ABSTRACT.match, lines[:_FRONT_LINES]))
+    front = list(islice(each_line(text), _FRONT_LINES))
+    labels = enumerate(map(_ABSTRACT.match, front))
     at, label = next((pair for pair in labels if pair[1]), (0, None))
-    if not (at and label) or any(map(_MARKUP.match, lines[: at + 2])):
+    if not (at and label) or any(map(_MARKUP.match, front[: at + 2])):
         return None
+    lines = text.split("\n")
     columns = sum(bool(SIDE_BY_SIDE.search(line)) for line in lines) > len(lines) / 5
     rows = lines[at + 1 : at + 40]
     if columns:

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from wikiagent.formats import outline, paper_text, rfc
 from wikiagent.formats.declared import declared_adr, declared_by_headers
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, strip_markup
+from wikiagent.text.lines import each_line
 
 _HEADER = re.compile(r":?([A-Za-z][\w-]{0,30}):(?:[ \t]+(.*))?")
 
@@ -17,7 +19,7 @@ def read(data: bytes, name: str) -> Document:
     if document := rfc.parse(text):
         return document
     text = text.replace("\f", " ")
-    lines = text.split("\n", 200)[:200]
+    lines = list(islice(each_line(text), 200))
     fields, start = _headers(lines)
     if not fields and (paper := paper_text.parse(text)):
         return paper

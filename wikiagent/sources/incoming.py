@@ -12,6 +12,7 @@ from wikiagent.formats import Document
 from wikiagent.formats.limits import check_size
 from wikiagent.sources.credentials import credential_in
 from wikiagent.sources.inputs import STANDARD_INPUT, Input, file_input
+from wikiagent.sources.statements import sample_step
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import Vault
 
@@ -108,6 +109,12 @@ def read(
         )
     if not allow_secret:
         _refuse_secrets(original, document)
+    if (step := sample_step(document.text)) > 1:
+        note = (
+            f"it is long, so its key passages and new pages come from one sentence in {step}; "
+            "search and `wiki gather` use all of it"
+        )
+        document = replace(document, warnings=(*document.warnings, note))
     return Incoming(original, document)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
@@ -9,6 +10,7 @@ from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.fences import fence_after
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.markdown.struck import without_struck
+from wikiagent.text.lines import each_line
 from wikiagent.text.scripts import UNSPACED
 from wikiagent.text.secrets import find_secrets
 
@@ -19,11 +21,15 @@ FIGURE = re.compile(
 )
 """An amount that was measured or set, rather than a date or a label."""
 
+_SAMPLE = 2_000_000  # characters
+_OPENING = 200  # sentences
+_LONGEST_PARAGRAPH = 5000  # lines
 _BANNER = re.compile(r"~+[^~]+~+")  # In plain text, "~~~ News ~~~" opens no code.
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"([=~^*+\"'_#-])\1{2,}$")
 _NOT_PROSE = re.compile(
     r"\||\+[-=]|\.\. |\$\$|</?[a-zA-Z!][^>]*>$|!\[|\[\^?[^\]]+\]: |\[\d+\] |>>> |%%"
+    r"|[\w-]+:: |==⚠ +Switch to EXCALIDRAW"  # a Logseq or Dataview property; a drawing's banner
     r"|(?:Super[sc]ede[sd]|Amend(?:s|ed))(?: by)? \[.*[)\]]\.?$"
 )
 _MARKER = re.compile(
@@ -67,34 +73,45 @@ class Statement(NamedTuple):
 
 
 def statements(text: str, body: range, format: str) -> list[Statement]:
-    """Return the prose sentences in the `body` lines of a text.
+    """Return the prose sentences in the `body` lines of a text, or of a long one an even sample."""
+    return list(each_statement(text, body, format, sample_step(text)))
+
+
+def sample_step(text: str) -> int:
+    """Return of how many sentences one is taken, so that choosing among them has a bounded cost."""
+    return 1 + len(text) // _SAMPLE
+
+
+def each_statement(text: str, body: range, format: str, step: int = 1) -> Iterator[Statement]:
+    """Yield the prose sentences in the `body` lines of a text: past its opening, every `step`th.
 
     Those that touch a credential are left out, so that it is never copied to a page.
     So are words that are struck out.
     """
     text = without_comments(text) if format in ("markdown", "transcript") else text
-    found, rows = [], text.split("\n")
     paged = format == "pdf" or "\f" in text
     secret = {
         line
         for each in find_secrets(text)
         for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
     }
-    for first, page, heading, paragraph in _paragraphs(rows, body, format):
+    seen = 0
+    for first, page, heading, paragraph, quoted in _paragraphs(text, body, format):
         paragraph = without_struck(paragraph)
         # A paragraph that is all in italics is a byline, a caption or a disclaimer.
         if italic := _ITALIC.fullmatch(paragraph):
             paragraph = italic[2]
         for number, sentence in enumerate(sentences(paragraph)):
+            if (seen := seen + 1) > _OPENING and seen % step:
+                continue
             line, written = first + sentence.line - 1, sentence.text
             lines = range(line, line + written.count("\n") + 1)
             if secret.isdisjoint(lines) and (words := plain(_LEAD.sub("", written))):
-                if any(rows[n - 1].lstrip().startswith(">") for n in lines[1:]):
+                if not quoted.isdisjoint(lines[1:]):
                     written = max(written.split("\n"), key=len)
                 clarity = _clarity(words) * (0.15 if italic else 1)
                 place = line, page if paged else 0, heading, not number
-                found.append(Statement(words, *place, written, clarity))
-    return found
+                yield Statement(words, *place, written, clarity)
 
 
 def plain(text: str) -> str:
@@ -149,12 +166,15 @@ def _opening(row: str) -> str:
     return "" if _BANNER.fullmatch(row) else fence_after(row)
 
 
-def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[int, int, str, str]]:
-    """Each paragraph or list item, with its first line, its page and its heading."""
+def _paragraphs(
+    text: str, body: range, format: str
+) -> Iterator[tuple[int, int, str, str, set[int]]]:
+    """Each paragraph or list item, with its first line, page and heading, and its `>` lines."""
+    quoted: set[int] = set()
     rows: list[str] = []
     first, page, heading, fence = 0, 1, "", ""
     literal: int | None = None  # reST: what is indented deeper than this is code or a directive
-    for number, row in enumerate([*lines[: body.stop - 1], ""], 1):
+    for number, row in enumerate(chain(islice(each_line(text), body.stop - 1), [""]), 1):
         new_page = row.startswith("\f")
         row = row.lstrip("\f")
         bare, indent = row.strip(), len(row) - len(row.lstrip())
@@ -173,11 +193,12 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
         if rows and (
             skipped
             or new_page
+            or len(rows) == _LONGEST_PARAGRAPH
             or _stands_apart(rows[-1], words)
             or (marker and marker[0].strip("> "))
         ):
-            yield first, page, heading, "\n".join(rows)
-            rows = []
+            yield first, page, heading, "\n".join(rows), quoted
+            rows, quoted = [], set()
         page += new_page
         if fence == "$$":
             fence = "" if bare.startswith(fence) else fence
@@ -190,5 +211,6 @@ def _paragraphs(lines: list[str], body: range, format: str) -> Iterator[tuple[in
         elif not skipped and (rows or marker or indent < 4 or format != "markdown"):
             first = first if rows else number
             rows.append(words)
+            quoted |= {number} if bare.startswith(">") else set()
         if format == "rst" and literal is None and (bare.endswith("::") or bare.startswith(".. ")):
             literal = indent

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from wikiagent.formats import Document
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.passages import sentences
+from wikiagent.markdown.struck import without_struck
 from wikiagent.sources.statements import FIGURE, Statement, plain
 from wikiagent.text.stopwords import STOP_WORDS
 from wikiagent.text.words import split
@@ -32,7 +33,7 @@ _TELLING_WORDS = re.compile(
 def summary(document: Document, statements: Sequence[Statement]) -> str:
     """Return an ADR's decision, else the document's abstract, else its first clear sentence."""
     decision = document.declared.decision if document.declared else ""
-    if own := [plain(s.text) for s in sentences(decision or document.summary)]:
+    if own := [plain(s.text) for s in sentences(without_struck(decision or document.summary))]:
         # A paper's abstract opens with the problem, and says later what the paper does.
         text = next((s for s in own[:6] if _TELLING_WORDS.search(s)), own[0])
         text = text if len(text) > 40 else " ".join(own)

@@ -1,7 +1,7 @@
 """A source that is in the vault, with its text. Planners and the checker start from this."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from wikiagent.catalog.sources import Source, source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import Quotable
 from wikiagent.errors import WikiError
-from wikiagent.sources.statements import BODY_LINES, Statement, statements
+from wikiagent.sources.statements import BODY_LINES, Statement, each_statement, statements
 
 
 class SourceText:
@@ -32,9 +32,16 @@ class SourceText:
 
     @cached_property
     def statements(self) -> list[Statement]:
+        """Its statements or, if it is very long, an even sample of them."""
+        return statements(self.text, self.body, self._format)
+
+    def every_statement(self) -> Iterator[Statement]:
+        return each_statement(self.text, self.body, self._format)
+
+    @property
+    def _format(self) -> str:
         suffix = PurePosixPath(self.source.latest.raw).suffix.lower()
-        format = "" if self.meta.get("transcript") else formats.EXTENSIONS.get(suffix, "")
-        return statements(self.text, self.body, format)
+        return "" if self.meta.get("transcript") else formats.EXTENSIONS.get(suffix, "")
 
     @cached_property
     def quotable(self) -> Quotable:

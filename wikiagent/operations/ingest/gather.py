@@ -113,7 +113,9 @@ def _mentions(
         with suppress(WikiError):
             stored = SourceText(view, source)
             if may_mention(stored.text, names):
-                concordance = Concordance(stored.statements, view.settings.languages, names)
+                concordance = Concordance(
+                    [*stored.every_statement()], view.settings.languages, names
+                )
                 if mentions := mentions_of(concordance, names, proper=False):
                     found[stored] = mentions
     return found

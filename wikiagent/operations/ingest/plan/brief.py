@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from wikiagent.catalog.redact import RedactedView, Redactor
@@ -168,7 +168,8 @@ def _pages(checker: Checker, source: SourceText, lines: range, room: int) -> str
 def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     """The pages that it can add to: by whether it names them, and by the words that they share."""
     view = RedactedView.hiding(checker.change.view, ())
-    inside = [statement for statement in source.statements if statement.line in lines]
+    before_end = takewhile(lambda each: each.line < lines.stop, source.every_statement())
+    inside = [statement for statement in before_end if statement.line in lines]
     concordance = Concordance(inside, view.settings.languages)
     scores = {
         each.path: each.score for each in mentioned_pages(checker, source, concordance, eager=True)
