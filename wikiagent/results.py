@@ -25,7 +25,7 @@ from wikiagent.operations.graph.links import Arrow, Node
 from wikiagent.operations.graph.shape import Bridge, Hub, Shape
 from wikiagent.operations.ingest.apply import Applied, AppliedClaim
 from wikiagent.operations.ingest.gather import Gathered
-from wikiagent.operations.ingest.outcome import Ingested, SourceOutcome, Tokens
+from wikiagent.operations.ingest.outcome import ChangedLines, Ingested, SourceOutcome, Tokens
 from wikiagent.operations.ingest.plan.brief import Brief
 from wikiagent.operations.init import Adopted, Started
 from wikiagent.operations.lint.check import LintReport
@@ -66,6 +66,7 @@ __all__ = [
     "BatchLine",
     "Bridge",
     "Brief",
+    "ChangedLines",
     "Citation",
     "ClaimBatch",
     "ClaimInfo",

@@ -11,6 +11,9 @@ NOT_KEPT = "not kept"
 RETURNS = "returns"
 """The property that counts how often a source has gone back to earlier bytes."""
 
+READER, REREAD = "reader", "reread"
+"""The properties with the revision of the reader that gave the text, and when that was replaced."""
+
 _SHA = re.compile(r"[0-9a-f]{64}")
 
 

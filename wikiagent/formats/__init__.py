@@ -13,7 +13,7 @@ from wikiagent.formats.document import Declared, Document, Reference
 from wikiagent.formats.limits import MAX_BYTES, MAX_TEXT, check_size
 from wikiagent.text.dates import parse_date
 
-__all__ = ["EXTENSIONS", "MAX_BYTES", "Declared", "Document", "Reference", "extract"]
+__all__ = ["EXTENSIONS", "MAX_BYTES", "REVISIONS", "Declared", "Document", "Reference", "extract"]
 
 # Each module has `read(data, name) -> Document`. A text format is given UTF-8.
 FORMATS = {

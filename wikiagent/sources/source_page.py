@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from wikiagent.catalog.change import Change
-from wikiagent.formats import Document
+from wikiagent.catalog.sources import READER
+from wikiagent.formats import REVISIONS, Document
 from wikiagent.markdown.citations import SUMMARY_FROM, mark
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
@@ -39,6 +40,7 @@ def properties(document: Document, origin: str) -> dict[str, Any]:
         "doi": as_text(document.doi) or None,
         "document": declared.series + number if declared else None,
         BODY_LINES: None if whole else f"{first}-{last}",
+        READER: REVISIONS.get(document.format),
         "transcript": True if document.format == TRANSCRIPT else None,
     }
 

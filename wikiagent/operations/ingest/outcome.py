@@ -27,6 +27,15 @@ class Options(NamedTuple):
     dry_run: bool = False
 
 
+@dataclass(frozen=True)
+class ChangedLines:
+    """Some lines of a source's old text, and what stands for them in the new, from `line` on."""
+
+    line: int
+    before: list[str]
+    after: list[str]
+
+
 @dataclass
 class SourceOutcome:
     input: str
@@ -40,6 +49,10 @@ class SourceOutcome:
     pages: list[str] = field(default_factory=list)
     """The other pages that it added lines to."""
     warnings: list[str] = field(default_factory=list)
+    changes: list[ChangedLines] = field(default_factory=list)
+    """What reading it again changed in its text."""
+    review: list[str] = field(default_factory=list)
+    """The claims that those changes put under review."""
 
     def file(self, filed: Filed) -> None:
         self.outcome, self.page = filed.outcome, filed.page

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wikiagent.catalog.incremental import extend, writable_tables
-from wikiagent.catalog.sources import Source, source_at, sources
+from wikiagent.catalog.sources import REREAD, Source, source_at, sources
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.builtin.names import Name, names_in
@@ -65,15 +65,14 @@ class Terms:
         now |= {s.page: s for s in sources(view)} if changed is None else {}
         now |= {path: source_at(view, path) for path in changed or ()}
         for page, source in now.items():
-            if indexed.get(page) == (source and source.latest.sha256):
+            version = source and f"{source.latest.sha256} {view.meta(page).get(REREAD)}"
+            if indexed.get(page) == version:
                 continue
             for table in ("source_versions", "source_names", "source_words"):
                 db.execute(f"DELETE FROM {table} WHERE page = ?", (page,))
             if source:
                 names, words = self._of(view, source)
-                db.execute(
-                    "INSERT INTO source_versions VALUES (?, ?)", (page, source.latest.sha256)
-                )
+                db.execute("INSERT INTO source_versions VALUES (?, ?)", (page, version))
                 rows = [(page, *name) for name in names]
                 db.executemany("INSERT INTO source_names VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
                 db.executemany("INSERT INTO source_words VALUES (?, ?)", [(page, w) for w in words])

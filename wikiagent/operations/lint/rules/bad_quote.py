@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wikiagent.catalog.sources import source_with
+from wikiagent.catalog.sources import REREAD, source_with
 from wikiagent.claims import page
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import ledger_of
@@ -21,6 +21,9 @@ def check(run: Inspection) -> Iterator[Problem]:
         text = ledger.unrestricted_text(view.layout.text_path(sha)) if sha.isalnum() else None
         lacks = text and not text.find(quote) and not text.is_struck(quote)
         if text and lacks and (source := source_with(view, sha)):
+            # The quote was right for the text of its time; needs-review reports it.
+            if page.text(view.meta(path), "recorded") < page.text(view.meta(source.page), REREAD):
+                continue
             message = f'The quote "{one_line(quote, 120)}" is not in {source.page}. Put it back.'
             if near := text.nearest(quote):
                 message += f' The nearest passage, at line {near.line}, is: "{near.text}"'
