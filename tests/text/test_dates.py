@@ -70,7 +70,7 @@ def test_a_given_date_is_refused_with_the_cause(text, cause):
     ],
 )
 def test_a_heading_that_dates_its_text(heading):
-    assert heading_date(heading, ["de"]).period == "2023-04-03"
+    assert heading_date(heading, ("de",)).period == "2023-04-03"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_heading_that_dates_its_text(heading):
     ],
 )
 def test_a_heading_that_only_speaks_of_a_date(heading):
-    assert heading_date(heading, ["de"]) is None
+    assert heading_date(heading, ("de",)) is None
 
 
 @pytest.mark.parametrize(

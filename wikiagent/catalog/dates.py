@@ -21,6 +21,7 @@ class Dates:
         """Without `stores` the cache is not used, which is faster for one pass over a vault."""
         self.view = view
         self._stores = stores
+        self._sources: dict[tuple[str, str], Source | None] = {}
         self._files: dict[str, tuple[_Spans, _Cited]] = {}
 
     def at(self, path: str, line: int) -> str | None:
@@ -56,9 +57,11 @@ class Dates:
         return [(line, self.candidates(path, line)) for line in lines]
 
     def _cited(self, path: str, link: str, line: int, sha: str) -> tuple[str, ...]:
-        page = self.view.follow(link, path) if link else path
-        source = source_at(self.view, page) if page else None
-        if not source:
+        key = (link, path.rpartition("/")[0] if link else path)
+        if key not in self._sources:
+            page = self.view.follow(link, path) if link else path
+            self._sources[key] = source_at(self.view, page) if page else None
+        if not (source := self._sources[key]):
             return ()
         version = next((v for v in source.versions if sha and v.sha256[:8] == sha), source.latest)
         return self.candidates(version.text, line)
@@ -77,7 +80,8 @@ class Dates:
             return self._cached(path, *_known_of_source(view.meta(source.page), source, version))
         if own := source_at(view, path):
             # A source's page was written on the day of ingest, and only retells the source.
-            return [(0, self.candidates(own.latest.text, 0))], self._cached(path, "", "", ())[1]
+            cited = _cited_lines(next(view.texts([path])))
+            return [(0, self.candidates(own.latest.text, 0))], cited
         meta = view.meta(path)
         return self._cached(path, _text(meta, "date"), _text(meta, "published"), (path,))
 
@@ -124,8 +128,8 @@ def _cited_lines(text: str) -> _Cited:
 
     found: _Cited = {}
     for number, line in enumerate(text.split("\n") if "line " in text or "]], " in text else (), 1):
-        sha = next((cited.source for cited in cited_lines(line)), "")
         if places := cited_places(line):
+            sha = next((cited.source for cited in cited_lines(line)), "")
             found[number] = [(link, at, sha) for link, at in places]
         elif line.startswith("> ") and (own := re.search(r"line (\d{1,9})\)\s*$", line)):
             # A source's page quotes its key passages with no link.

@@ -1,12 +1,12 @@
 """Finds the lines of a text that date what follows them: headings, date lines and messages."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from wikiagent.markdown.passages import ends_sentence, paragraphs
 from wikiagent.text.datelines import heading_date, line_date, lone_year, message_date
-from wikiagent.text.dates import Mention, find_dates
+from wikiagent.text.dates import WrittenDate, find_dates
 
 LOOSE = 99
 """The level of all but headings. Any other mark ends it."""
@@ -23,21 +23,21 @@ class DateMark(NamedTuple):
 
     line: int
     level: int
-    date: Mention | None
+    date: WrittenDate | None
     kind: Literal["heading", "entry", "message"] = "heading"
     """An entry opens with a line that serves as a heading, as in plain text."""
     year: int = 0
     """The year that a title names."""
 
 
-class _Section(NamedTuple):
+class _HeadedLines(NamedTuple):
     heading: DateMark | None
     title: str
     lines: list[tuple[int, int, str]]
     """Each line that is not blank: its number, that of its paragraph's first line, its text."""
 
 
-def date_marks(text: str, languages: Sequence[str]) -> tuple[list[DateMark], Mention | None]:
+def date_marks(text: str, languages: tuple[str, ...]) -> tuple[list[DateMark], WrittenDate | None]:
     """Return the marks of a text without header or code, and the date in or under its title."""
     sections = list(_sections(text, languages))
     marks: list[DateMark] = []
@@ -69,9 +69,9 @@ def date_marks(text: str, languages: Sequence[str]) -> tuple[list[DateMark], Men
     return marks, own
 
 
-def _sections(text: str, languages: Sequence[str]) -> Iterator[_Section]:
+def _sections(text: str, languages: tuple[str, ...]) -> Iterator[_HeadedLines]:
     """Yield what precedes the first heading, and then each heading with its lines."""
-    section = _Section(None, "", [])
+    section = _HeadedLines(None, "", [])
     underlines: list[str] = []
     line, counted = 1, 0
     for start, end, title in paragraphs(text):
@@ -88,13 +88,13 @@ def _sections(text: str, languages: Sequence[str]) -> Iterator[_Section]:
             level = underlines.index(block[-1]) + 1
         year = lone_year(title) if level == 1 else 0
         mark = DateMark(line, level, heading_date(title, languages), year=year)
-        section = _Section(mark, title, [])
+        section = _HeadedLines(mark, title, [])
     yield section
 
 
 def _date_line(
-    lines: list[tuple[int, int, str]], languages: Sequence[str], at_top: bool
-) -> tuple[int, Mention | None]:
+    lines: list[tuple[int, int, str]], languages: tuple[str, ...], at_top: bool
+) -> tuple[int, WrittenDate | None]:
     """Return the number and the date of the line that dates a section from under its heading."""
     previous = ""
     for at, (number, _, text) in enumerate(lines[:_BYLINE_LINES]):
@@ -110,7 +110,7 @@ def _date_line(
 
 
 def _loose_marks(
-    lines: list[tuple[int, int, str]], languages: Sequence[str], is_plain: bool, taken: int
+    lines: list[tuple[int, int, str]], languages: tuple[str, ...], is_plain: bool, taken: int
 ) -> Iterator[DateMark]:
     """Yield a section's messages and entries. The line `taken` dates the section itself."""
     unsigned = 0
@@ -132,7 +132,7 @@ def _loose_marks(
             yield DateMark(number, LOOSE, opening, "entry")
 
 
-def _entry_date(text: str, languages: Sequence[str], is_plain: bool) -> Mention | None:
+def _entry_date(text: str, languages: tuple[str, ...], is_plain: bool) -> WrittenDate | None:
     """Return the date of a line that stands in for a heading."""
     if len(text) > 110 or _is_item(text):
         return None

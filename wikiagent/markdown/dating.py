@@ -25,6 +25,8 @@ _DATE_FIELDS = (
     "date", "published", "pubdate", "publishdate", "publish_date", "published_at", "posted",
     "datum", "fecha", "data", "дата",
 )  # fmt: skip
+# Most texts have no year but in "(1973)", and need not be read.
+_MAY_BE_DATED = r"\d(?:\d{3}(?:(?<!\(....)|(?!\)))|:\d\d)"
 _PATH_FIELDS = ("path", "permalink", "slug", "url")
 _SENT = (
     r"(?i)( *)- (?:date|datetime|time|timestamp|ts|sent(?:_?at)?|created?_?(?:at|time)"
@@ -45,17 +47,24 @@ class Known(NamedTuple):
 
 def dated_spans(text: str, known: Known) -> list[Span]:
     """Return the spans of a text in order. The first, at line 0, has the document's own dates."""
-    languages = (*known.languages, *languages_of(text, ()))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     header = re.match(_HEADER, text)
     fields = {k.lower(): v for k, v in re.findall(_FIELD, header[0])} if header else {}
     if header:
         text = "\n" * header[0].count("\n") + text[header.end() :]
+    paths = [*known.paths, *(fields[name] for name in _PATH_FIELDS if name in fields)]
+    said = (
+        known.given,
+        known.published,
+        *(fields.get(name, "") for name in ("title", *_DATE_FIELDS)),
+    )
+    if not re.search(_MAY_BE_DATED, "\n".join((*said, *paths, text))):
+        return [(0, ())]
     if "```" in text or "~~~" in text:
         text = without_fenced_code(text)
+    languages = (*known.languages, *languages_of(text, ()))
     marks, byline = date_marks(text, languages)
 
-    paths = [*known.paths, *(fields[name] for name in _PATH_FIELDS if name in fields)]
     named = [period for path in paths if (period := path_date(path, languages))]
     stated = [parse_period(fields[name], languages) for name in _DATE_FIELDS if name in fields]
     published = parse_period(known.published, languages)
@@ -145,7 +154,7 @@ def _refined(period: str, others: Sequence[str]) -> str:
     return next((each for each in others if each != period and each.startswith(period)), period)
 
 
-def _with_records(text: str, spans: list[Span], languages: Sequence[str]) -> list[Span]:
+def _with_records(text: str, spans: list[Span], languages: tuple[str, ...]) -> list[Span]:
     """Date the records of an outline, as a chat in JSON becomes, each by its field for the time."""
     if len(spans) > 1 or not re.search(r"(?m)^ *- \d+:$", text):
         return spans
@@ -157,7 +166,7 @@ def _with_records(text: str, spans: list[Span], languages: Sequence[str]) -> lis
     return [lines[0], *(span for before, span in pairwise(lines) if span[1] != before[1])]
 
 
-def _records(lines: list[str], languages: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+def _records(lines: list[str], languages: tuple[str, ...]) -> Iterator[tuple[int, int, str]]:
     """Yield the first line, the line after the last and the date of each record that has one."""
     opened: list[tuple[int, int, list[str]]] = []
     for number, line in enumerate([*lines, "-"], 1):
@@ -173,7 +182,7 @@ def _records(lines: list[str], languages: Sequence[str]) -> Iterator[tuple[int, 
             opened.append((depth, number, []))
 
 
-def _sent(value: str, languages: Sequence[str]) -> str | None:
+def _sent(value: str, languages: tuple[str, ...]) -> str | None:
     if seconds := re.fullmatch(r"(1\d{9})(?:\d{3}|\.\d+)?", value):
         return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
     return parse_period(value, languages)

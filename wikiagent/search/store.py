@@ -157,9 +157,8 @@ def _parts(text: str, tokens: Iterable[str], compounds: bool) -> set[str]:
         for name in word_parts.camel_case_names(text)
         for part in word_parts.name_parts(name)
     }
-    for each in tokens if compounds or not text.isascii() else ():
-        if compounds or not each.isascii():
-            found.update(_inner_tokens(each, compounds))
+    for each in tokens if compounds or word_parts.is_prefixing(text) else ():
+        found.update(_inner_tokens(each, compounds))
     return found
 
 

@@ -4,10 +4,9 @@
 """
 
 import re
-from collections.abc import Sequence
-from urllib.parse import unquote
+from functools import lru_cache
 
-from wikiagent.text.dates import Mention, find_dates, is_weekday, month_number
+from wikiagent.text.dates import WrittenDate, find_dates, is_weekday, month_number
 
 
 def _set(words: str) -> frozenset[str]:
@@ -54,18 +53,18 @@ _APART = r"[-–—,:|·•/(\[（]"
 _NUMBERED = _set("issues issue pull pulls pr bug bugs ticket tickets rfc rfcs id edition editions")
 
 
-def heading_date(text: str, languages: Sequence[str]) -> Mention | None:
+@lru_cache(4096)
+def heading_date(text: str, languages: tuple[str, ...]) -> WrittenDate | None:
     """Return the date on which the text under a heading was written, if the heading gives it.
 
     The date may lack its year, or be ambiguous or impossible. A year alone has month 0.
     """
-    if len(text) > 20 and not re.search(r"\d", text):
-        return None
+    if not re.search(r"\d", text):
+        month = month_number(text.strip("*_: "), languages)
+        return WrittenDate(0, len(text), 0, month, 0) if month else None
     text = _plain(text)
     if year := re.fullmatch(r"((?:19|20)\d\d) ?[年년]?", text):
-        return Mention(0, len(text), int(year[1]), 0, 0)
-    if month := month_number(text, languages):
-        return Mention(0, len(text), 0, month, 0)
+        return WrittenDate(0, len(text), int(year[1]), 0, 0)
     if not (found := _one_date(text, languages)):
         return None
     before, after = text[: found.start], text[found.end :]
@@ -84,7 +83,7 @@ def heading_date(text: str, languages: Sequence[str]) -> Mention | None:
     return found if apart or is_record or (found.day and found.year) else None
 
 
-def line_date(text: str, languages: Sequence[str], *, byline: bool = False) -> Mention | None:
+def line_date(text: str, languages: tuple[str, ...], *, byline: bool = False) -> WrittenDate | None:
     """Return the date of a line that gives nothing else, such as "Date: 3 April 2023".
 
     A `byline` stands under a title, and may also name an author or a place.
@@ -110,7 +109,7 @@ def line_date(text: str, languages: Sequence[str], *, byline: bool = False) -> M
     return found if (labelled or opens) and closes and not is_prose else None
 
 
-def message_date(line: str, languages: Sequence[str]) -> Mention | None:
+def message_date(line: str, languages: tuple[str, ...]) -> WrittenDate | None:
     """Return the date of a message that opens with its day and time, or its sender and those."""
     head = line[:90]
     if not (clock := re.search(_CLOCK, head)):
@@ -139,9 +138,14 @@ def message_date(line: str, languages: Sequence[str]) -> Mention | None:
     return found if named and ends and not is_label else None
 
 
-def path_date(path: str, languages: Sequence[str]) -> str | None:
+def path_date(path: str, languages: tuple[str, ...]) -> str | None:
     """Return the period in a file's name or, failing that, in its folders. It may be a URL."""
-    path = re.sub(r"^\w+://[^/]*|[?#].*", "", unquote(path)) if "://" in path else path
+    if not re.search(r"\d{4}", path):
+        return None
+    if "://" in path:
+        from urllib.parse import unquote
+
+        path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", path))
     *folders, name = path.strip("/").split("/")
     name = re.sub(r"\.[A-Za-z]\w{0,7}$", "", name)
     found = _name_date(name, languages)
@@ -152,7 +156,7 @@ def path_date(path: str, languages: Sequence[str]) -> str | None:
     return filed if filed and filed.startswith(own or "") else own
 
 
-def _folder_date(parts: list[str], languages: Sequence[str]) -> str | None:
+def _folder_date(parts: list[str], languages: tuple[str, ...]) -> str | None:
     for at in reversed(range(len(parts) - 1)):
         folder = _name_date(parts[at], languages)
         if folder and folder.year and not (at and parts[at - 1].lower() in _NUMBERED):
@@ -166,7 +170,7 @@ def lone_year(text: str) -> int:
     return int(years.pop()) if len(years) == 1 else 0
 
 
-def _completed(folder: Mention, below: list[str], languages: Sequence[str]) -> str | None:
+def _completed(folder: WrittenDate, below: list[str], languages: tuple[str, ...]) -> str | None:
     """Add the month and day in `2023/04/03/x`, `2023/April/x` or `2023/04-03` to a folder's."""
     numbers = [folder.month] if folder.month else []
     for at, part in enumerate(below, 1):
@@ -180,10 +184,10 @@ def _completed(folder: Mention, below: list[str], languages: Sequence[str]) -> s
         else:
             break
     month, day, *_ = *numbers, 0, 0
-    return Mention(0, 0, folder.year, month, day).period or folder.period or str(folder.year)
+    return WrittenDate(0, 0, folder.year, month, day).period or folder.period or str(folder.year)
 
 
-def _name_date(name: str, languages: Sequence[str]) -> Mention | None:
+def _name_date(name: str, languages: tuple[str, ...]) -> WrittenDate | None:
     found = find_dates(name, languages)
     # A name that opens with a date is filed under it, whatever it goes on to say.
     if found and found[0].start == 0 and found[0].year and name[:4].isdecimal():
@@ -191,7 +195,7 @@ def _name_date(name: str, languages: Sequence[str]) -> Mention | None:
     return heading_date(re.sub(r"(?<=[^\W\d])[-_]|[-_](?=[^\W\d])", " ", name), languages)
 
 
-def _one_date(text: str, languages: Sequence[str]) -> Mention | None:
+def _one_date(text: str, languages: tuple[str, ...]) -> WrittenDate | None:
     """Return a text's date. Of several, such as the ends of a range, return what they share."""
     # Of "3-5 April" and "April 3-5", the first day will do.
     text = re.sub(r"(?<=[^\W\d] \d)[-–]\d\d?(?=,? \d{4})", lambda m: " " * len(m[0]), text)
@@ -214,7 +218,7 @@ def _plain(text: str) -> str:
     return " ".join(text.split()).strip("[]:¶ ")
 
 
-def _words(text: str, languages: Sequence[str]) -> list[str]:
+def _words(text: str, languages: tuple[str, ...]) -> list[str]:
     """Return the words of a text, without weekdays, clock times and time zones."""
     text = re.sub(rf"T?{_CLOCK}[\d:.]*(?: ?[APap][Mm])?(?: ?\(?[A-Z]{{1,4}}\b\)?)?", " ", text)
     return [w for w in re.findall(r"[^\W\d_]+", text.lower()) if not is_weekday(w, languages)]

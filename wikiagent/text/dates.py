@@ -45,7 +45,7 @@ _PARTS = (
 )
 
 
-class Mention(NamedTuple):
+class WrittenDate(NamedTuple):
     """A date at `text[start:end]`. A part that is not written is 0."""
 
     start: int
@@ -109,9 +109,9 @@ def is_future(period: str) -> bool:
     return period > date.today().isoformat()
 
 
-def find_dates(text: str, languages: Sequence[str] = ()) -> list[Mention]:
+def find_dates(text: str, languages: Sequence[str] = ()) -> list[WrittenDate]:
     """Return the days and months that a short text mentions, in order. A year alone is none."""
-    found: list[Mention] = []
+    found: list[WrittenDate] = []
     # One character stays one, so that offsets hold.
     text = text.replace("İ", "i").replace("\xa0", " ").lower()
     spellings = (*_DAYS, *_PARTS) if re.search(r"\d{4}", text) else _PARTS[-3:]
@@ -138,12 +138,12 @@ def is_weekday(word: str, languages: Sequence[str] = ()) -> bool:
     return any(_names(code).get(word.lower(), 0) > 12 for code in ("en", *languages))
 
 
-def _whole(text: str, languages: tuple[str, ...]) -> Mention | None:
+def _whole(text: str, languages: tuple[str, ...]) -> WrittenDate | None:
     if len(text) > 100:
         return None
     text = " ".join(text.lower().split()).removeprefix("[[").removesuffix("]]")
     if iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(0[1-9]|[1-9]\d))?", text):
-        return Mention(0, len(text), int(iso[1]), int(iso[2]), int(iso[3] or 0))
+        return WrittenDate(0, len(text), int(iso[1]), int(iso[2]), int(iso[3] or 0))
     # Each spelling takes a millisecond to compile.
     for spelling in (*_DAYS, *_PARTS) if re.search(r"\d", text) else ():
         match = re.fullmatch(rf"{_WEEKDAY}{spelling}(?: ?(?:г|года|r|roku)\.?)?{_TIME}", text)
@@ -158,25 +158,27 @@ def _within(spelling: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\da-z#])(?<!\d[.:]){spelling}(?![\da-su-z%]|t\D|[.:]\d)")
 
 
-def _mention(match: re.Match[str], languages: tuple[str, ...]) -> Mention | None:
+def _mention(match: re.Match[str], languages: tuple[str, ...]) -> WrittenDate | None:
     parts = match.groupdict()
     year = int(parts.get("year", 0))
     if "either" in parts:
         first, second = int(parts["either"]), int(parts["other"])
         if first != second and 0 < min(first, second) <= max(first, second) <= 12:
-            return Mention(*match.span(), year, first, second, ambiguous=True)
+            return WrittenDate(*match.span(), year, first, second, ambiguous=True)
         order = None if first == second else first > second
-        return Mention(*match.span(), year, min(first, second), max(first, second), False, order)
+        return WrittenDate(
+            *match.span(), year, min(first, second), max(first, second), False, order
+        )
     name = parts["month"]
     if not name.isdecimal() and not month_number(name, languages):
         return None
     month = int(name) if name.isdecimal() else month_number(name, languages)
     # Day 0 is impossible, not missing.
     day = int(parts["day"]) or 99 if "day" in parts else 0
-    return Mention(*match.span(), year, month, day)
+    return WrittenDate(*match.span(), year, month, day)
 
 
-def _is_plausible(mention: Mention, written: str) -> bool:
+def _is_plausible(mention: WrittenDate, written: str) -> bool:
     """Tell a date from a number that looks like one: an id, a version or the season `2011-12`."""
     if re.fullmatch(r"\d{4}\.(?:\d\.\d+|\d+\.\d)", written):
         return False

@@ -30,7 +30,8 @@ def guess_languages(text: str) -> list[str]:
 
 def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
     """Return the languages, other than English, that a source may be in. The vault's come first."""
-    guessed = guess_languages(text[:3000])
+    # Only Latin letters tell anything, and other scripts are slow to split.
+    guessed = guess_languages(re.sub("[^\0-\u036f]+", " ", text[:3000]))
     if guessed == ["en"]:
         return ()
     known = [code for code in vault if code != "en"]

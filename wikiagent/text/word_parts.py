@@ -10,6 +10,8 @@ COMPOUNDING = frozenset(("de", "nl", "sv", "da", "no", "nb", "fi"))
 """The languages that write a compound as one word."""
 
 _SHORTEST_PART, _SHORTEST_TAIL, _LONGEST_WORD = 3, 4, 60
+_IN_A_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+_PREFIXING = re.compile("[\u05d0-\u06ff]")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]{2})")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z]{2})|[A-Z]?[a-z]+")
 # The article, and the one-letter conjunctions and prepositions, as `unaccented` spells them.
@@ -29,9 +31,14 @@ _ENDINGS = frozenset(
 
 def camel_case_names(text: str) -> Iterator[str]:
     """Yield each word of a text that has a capital inside it, such as `renewSessionTicket`."""
-    for word in dict.fromkeys(re.findall("[A-Za-z0-9]+", text)) if _HUMP.search(text) else ():
-        if len(word) <= _LONGEST_WORD and _HUMP.search(word):
-            yield word
+    end = 0
+    while hump := _HUMP.search(text, end):
+        before = text[max(end, hump.start() - _LONGEST_WORD) : hump.start()]
+        start = hump.start() - len(before) + len(before.rstrip(_IN_A_NAME))
+        after = text[hump.start() : hump.start() + 2 * _LONGEST_WORD]
+        end = hump.start() + len(after) - len(after.lstrip(_IN_A_NAME))
+        if end - start <= _LONGEST_WORD:
+            yield text[start:end]
 
 
 @lru_cache(20_000)
@@ -47,9 +54,9 @@ def tails(word: str) -> list[str]:
     return [plain[at:] for at in range(_SHORTEST_PART, len(plain) - _SHORTEST_TAIL + 1)]
 
 
-def is_prefixing(word: str) -> bool:
-    """Return whether a word is in Hebrew or Arabic script, which join small words to the next."""
-    return "\u05d0" <= word[0] <= "\u06ff"
+def is_prefixing(text: str) -> bool:
+    """Return whether a text has Hebrew or Arabic script, which join small words to the next."""
+    return not text.isascii() and _PREFIXING.search(text) is not None
 
 
 def without_prefixes(word: str) -> list[str]:
