@@ -7,7 +7,7 @@ import sys
 import tarfile
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -171,7 +171,15 @@ def program():
 @pytest.fixture
 def release(program, release_code):
     """Like `program`, but it runs the first release."""
-    return partial(program, PYTHONPATH=str(release_code))
+
+    def run(*arguments, **options):
+        # It refuses the setting that a new vault has, rather than push private pages.
+        named = dict(pairwise(map(str, arguments))).get("--vault", ".")
+        if (file := Path(named, "wiki.toml")).is_file() and b"[sync]" in file.read_bytes():
+            file.write_text(file.read_text().replace("[sync]\npush_private = false\n", ""))
+        return program(*arguments, PYTHONPATH=str(release_code), **options)
+
+    return run
 
 
 @pytest.fixture

@@ -630,11 +630,11 @@ class Wiki:
         return vault
 
     @operation
-    def sync(self, *, dry_run: bool = False) -> Synced:
+    def sync(self, *, dry_run: bool = False, allow_secret: bool = False) -> Synced:
         """Commits, pulls, merges, regenerates and pushes. See `clashes` for what it left to you."""
         from wikiagent.operations.sync.sync import sync
 
-        return sync(self._vault(), dry_run=dry_run)
+        return sync(self._vault(), dry_run=dry_run, allow_secret=allow_secret)
 
     @operation
     def graph(

@@ -49,6 +49,7 @@ def test_it_records_the_conventions_and_says_what_it_found(foreign):
     said = foreign("init").out
 
     assert settings(foreign) == {
+        "sync": {"push_private": False},
         "format": 1,
         "languages": ["en"],
         "naming": "slug",

@@ -8,7 +8,7 @@ from wikiagent.catalog.lost import lost
 from wikiagent.catalog.view import View
 from wikiagent.catalog.visibility import subject_of
 from wikiagent.vault import access
-from wikiagent.vault.access import Rule, Subject
+from wikiagent.vault.access import AccessRule, Subject
 from wikiagent.vault.settings import SETTINGS_FILE
 
 RULE = "lost-restriction"
@@ -49,7 +49,7 @@ def lapses(view: View) -> Iterator[Lapse]:
         yield _as_seen(view, Lapse(path, message, "blank"))
 
 
-def dead_rules(whole: View) -> list[tuple[str, Rule]]:
+def dead_rules(whole: View) -> list[tuple[str, AccessRule]]:
     """Return each rule of the access matrix that matches no file or folder, after its actor."""
     rules = [(row.actor, rule) for row in access.matrix(whole.settings) for rule in row.rules]
     if not rules:
@@ -64,12 +64,12 @@ def dead_rules(whole: View) -> list[tuple[str, Rule]]:
     return dead
 
 
-def is_lapsed(dead: Rule) -> bool:
+def is_lapsed(dead: AccessRule) -> bool:
     """Return whether a rule that matches nothing may have lost what it protected to a rename."""
     return dead.excludes and dead.field == "path"
 
 
-def describe(view: View, actor: str, rule: Rule) -> str:
+def describe(view: View, actor: str, rule: AccessRule) -> str:
     """Name a rule. Its own words may be what it protects, so only a reader of all sees them."""
     rights = access.rights(view.settings, view.vault.actor)
     words = f', "{rule.text}",' if rights and rights.everywhere else ""

@@ -25,7 +25,7 @@ _UNDESCRIBED = (
 )
 
 
-class Memory(NamedTuple):
+class LoggedMarks(NamedTuple):
     """What the log says of restrictions."""
 
     marks: frozenset[str]
@@ -51,10 +51,10 @@ def mark(key: str) -> str:
     return sha256(key.encode(errors="replace")).hexdigest()[:10]
 
 
-def memory(whole: View) -> Memory:
+def memory(whole: View) -> LoggedMarks:
     log = whole.page(whole.layout.log)
     marks, vague = whole.memo("unshared", (log and log.sha) or "", lambda: _read_log(whole))
-    return Memory(frozenset(marks), vague)
+    return LoggedMarks(frozenset(marks), vague)
 
 
 def may_be_restricted(whole: View, sha: str) -> bool:
@@ -109,7 +109,7 @@ def _read_log(whole: View) -> tuple[list[str], bool]:
     return sorted(marks), vague
 
 
-def _orphans(whole: View, known: Memory) -> Iterator[tuple[str, str]]:
+def _orphans(whole: View, known: LoggedMarks) -> Iterator[tuple[str, str]]:
     """Yield the path and hash of each raw file and text that was ingested, and has no page."""
     layout = whole.layout
     described = {*whole.distinct("sha256"), *whole.distinct("earlier_sha256")}

@@ -86,7 +86,7 @@ class Redactor:
                     if self._is_evidence(dest):
                         dropped.update(_passage(lines, text.count("\n", 0, use.start()), False))
                 dropped.add(link.line - 1)
-        pieces, at = [], 0
+        pieces, at = list[str](), 0
         for start, end in sorted(spans):
             if start >= at:
                 pieces += text[at:start], WITHHELD, "\n" * text.count("\n", start, end)

@@ -30,7 +30,9 @@ class Doubts:
             problems += [
                 missing(claim.path, relation, i)
                 for relation, i in named
-                if i not in slot.by_id and not self._ledger.record_index.key_of_id(i)
+                if i not in slot.by_id
+                and i not in self._ledger.withheld
+                and not self._ledger.record_index.key_of_id(i)
             ]
             if judged.live:
                 problems += self._moved_successors(slot, claim)
@@ -94,6 +96,10 @@ class Doubts:
 
     def _premise_doubts(self, claim: Claim) -> list[Doubt]:
         doubts = []
+        if any(id in self._ledger.withheld for id in claim.depends_on):
+            doubts.append(Doubt("premise", "one of its premises is a withheld record"))
+        if any(id in self._ledger.withheld for id in claim.contradicts):
+            doubts.append(Doubt("record", "it is disputed by a withheld record"))
         for slot, premise in filter(None, map(self._ledger.unrestricted_claim, claim.depends_on)):
             change = self._describe_change(claim, slot, premise)
             if not change and any(

@@ -79,7 +79,7 @@ class Ledger(UnrestrictedLedger):
         for slot in found:
             # A level that is hidden from this actor still overrides those above it.
             whole = self.unrestricted_slot(slot.address)
-            if slot.problems or whole.problems or whole.live:
+            if slot.problems or whole.problems or whole.live or whole.replaced_unseen:
                 return slot
         return next((slot for slot in found if slot.history), found[0])
 

@@ -31,7 +31,8 @@ def refresh(change: Change) -> None:
     fixes = {}
     for key in summary.flagged("stale"):
         for slot in (slot for slot in ledger.slots_of_key(key) if not slot.problems):
-            for judged in slot.history:
+            # The clone that has the withheld record knows better.
+            for judged in (judged for judged in slot.history if not judged.withheld):
                 stale = stale_mirrors(ledger, slot, judged, partial(_link, change, ledger))
                 if stale:
                     text = view.text(judged.claim.path) or ""

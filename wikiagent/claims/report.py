@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from wikiagent.claims import keys, times
 from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.state import JudgedClaim, Slot
+from wikiagent.claims.state import WITHHELD_SUCCESSOR, JudgedClaim, Slot
 from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
 from wikiagent.text.values import members
@@ -97,6 +97,7 @@ def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
         f"{v.done} by {v.by} on {v.recorded[:10]}" + (f": {v.reason}" if v.reason else "")
         for v in judged.verdicts
     ]
+    unseen = [WITHHELD_SUCCESSOR] if judged.withheld and not judged.live else []
     start, end = _known(judged.start) or said.valid_from, _known(judged.end) or said.valid_until
     successors = filter(None, map(ledger.unrestricted_claim, judged.superseded_by))
     ending = [*said.periods, *(period for _, s in successors for period in s.claim.periods)]
@@ -122,7 +123,7 @@ def claim(ledger: Ledger, judged: JudgedClaim) -> ClaimInfo:
         superseded_by=list(judged.superseded_by),
         contradicted_by=list(judged.contradicted_by),
         depends_on=list(said.depends_on),
-        notes=[doubt.message for doubt in judged.doubts] + rulings,
+        notes=[doubt.message for doubt in judged.doubts] + rulings + unseen,
         doubts=[doubt.message for doubt in judged.doubts],
         said_by=said.said_by,
         members=members(said.value) if said.is_set else None,
@@ -164,7 +165,7 @@ def answer(
         claims=[claim(ledger, judged) for judged in _with_rivals(ledger, slot, live)],
         previous=[] if slot.problems else [claim(ledger, s) for s in previous(slot)],
         upcoming=[claim(ledger, judged) for judged in upcoming],
-        problems=problems(slot),
+        problems=[f"It was {WITHHELD_SUCCESSOR}."] if slot.replaced_unseen else problems(slot),
         token=token or slot.token,
         scoped=scoped or [],
         similar=similar or [],

@@ -5,15 +5,26 @@ handed in by the ledger.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from wikiagent.claims.record import Address, Claim, Record, Unreadable, Verdict, agree, token_of
+from wikiagent.claims.record import (
+    Address,
+    Claim,
+    Missing,
+    Record,
+    Unreadable,
+    Verdict,
+    agree,
+    token_of,
+)
 from wikiagent.claims.state_types import LIVE as LIVE
 from wikiagent.claims.state_types import ClaimState, SlotState
 from wikiagent.claims.times import FOREVER
+
+WITHHELD_SUCCESSOR = "replaced by a withheld record"
 
 
 class Clock(NamedTuple):
@@ -56,6 +67,8 @@ class JudgedClaim:
     contradicted_by: tuple[str, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    withheld: bool = False
+    """Whether a record that another clone keeps out of git has ended it, or disputes it."""
 
     @property
     def live(self) -> bool:
@@ -88,6 +101,11 @@ class Slot:
         return tuple(judged for judged in self.history if judged.contradicted_by)
 
     @property
+    def replaced_unseen(self) -> bool:
+        """Whether it has no answer only because a withheld record has the last word."""
+        return not (self.live or self.problems) and any(s.withheld for s in self.history)
+
+    @property
     def state(self) -> SlotState:
         if self.problems:
             return "broken"
@@ -104,10 +122,17 @@ class Slot:
         return [judged for judged in self.live if agree(judged.claim, claim)]
 
 
-def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
-    """Return the slot that these records make, in whatever order they come."""
-    claims, verdicts, problems = _split_records(records, clock)
-    problems += _faults(claims, verdicts)
+def judge(
+    address: Address, records: Iterable[Record], clock: Clock, withheld: Mapping[str, Missing] = {}
+) -> Slot:
+    """Return the slot that these records make, in whatever order they come.
+
+    `withheld` are the vault's records that another clone keeps out of git, by their ids.
+    """
+    records = list(records)
+    gaps = [r for r in records if isinstance(r, Missing) and r.withheld]
+    claims, verdicts, problems = _split_records((r for r in records if r not in gaps), clock)
+    problems += _faults(claims, verdicts, withheld)
     about: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         about[verdict.target].append(verdict)
@@ -125,6 +150,11 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
             for parent in parents[i]:
                 successors[parent].append(i)
 
+    ended = {i for gap in gaps for i in _ended_by(gap, claims, withheld) if i in starts}
+    # When they ended is withheld too, so they answer for no time at all.
+    for i in ended:
+        cut_short([i], starts[i], parents, cuts)
+
     history = [
         _judge_claim(
             claim, about[i], starts.get(i), cuts.get(i, FOREVER), successors[i], clock.moment
@@ -132,6 +162,9 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
         for i, claim in claims.items()
     ]
     history = list(_with_edited_successors(history))
+    if gaps:
+        disputed = {i for gap in gaps for i in gap.rivals} - ended
+        history = [_with_withheld(judged, ended, disputed) for judged in history]
     retracting = [v.meaning for v in verdicts if v.action == "retracts"]
     token = token_of(address, [*(claims[i].meaning for i in starts), *retracting])
     bounds = [t for s in history for t in (s.start, s.end) if t > clock.now]
@@ -143,6 +176,26 @@ def judge(address: Address, records: Iterable[Record], clock: Clock) -> Slot:
         tuple(problems),
         min([*bounds, *ahead], default=FOREVER),
     )
+
+
+def _ended_by(
+    gap: Missing, claims: Mapping[str, Claim], withheld: Mapping[str, Missing]
+) -> Iterator[str]:
+    """Yield the claims that a withheld record ends. An acceptance ends what its proposal names."""
+    for target in gap.targets:
+        if gap.action != "accepts":
+            yield target
+        elif target in claims:
+            yield from claims[target].supersedes
+        elif target in withheld:
+            yield from withheld[target].targets
+
+
+def _with_withheld(judged: JudgedClaim, ended: set[str], disputed: set[str]) -> JudgedClaim:
+    if judged.claim.id in disputed and judged.live:
+        doubts = (*judged.doubts, Doubt("record", "it is disputed by a withheld record"))
+        return replace(judged, state="review", doubts=doubts, withheld=True)
+    return replace(judged, withheld=True) if judged.claim.id in ended else judged
 
 
 def cut_short(
@@ -205,14 +258,16 @@ def _split_records(
     return claims, [record for record in ordered if isinstance(record, Verdict)], problems
 
 
-def _faults(claims: Mapping[str, Claim], verdicts: Sequence[Verdict]) -> Iterator[Breakage]:
+def _faults(
+    claims: Mapping[str, Claim], verdicts: Sequence[Verdict], withheld: Container[str]
+) -> Iterator[Breakage]:
     """Yield the broken relations: a missing target, a link to itself, or a cycle."""
     # A hand-written page is only a proposal, so its links cannot break what is in force.
     sealed = {i: claim for i, claim in claims.items() if claim.seal}
     named = [(c.path, "supersedes", i) for c in sealed.values() for i in c.supersedes]
     named += [(verdict.path, verdict.action, verdict.target) for verdict in verdicts]
     for path, relation, target in named:
-        if target not in claims:
+        if target not in claims and target not in withheld:
             yield missing(path, relation, target)
     for claim in sealed.values():
         if claim.id in (*claim.contradicts, *claim.depends_on):

@@ -10,7 +10,7 @@ from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import Quotable
-from wikiagent.claims.record import Address, Claim
+from wikiagent.claims.record import Address, Claim, Missing
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import Relations
 from wikiagent.claims.state import Clock, JudgedClaim, Slot, judge
@@ -31,6 +31,11 @@ class UnrestrictedLedger:
     @cached_property
     def relations(self) -> Relations:
         return Relations(self.view, self.record_index)
+
+    @cached_property
+    def withheld(self) -> dict[str, Missing]:
+        """The records that another clone keeps out of git, by their ids."""
+        return {gone.id: gone for gone in self.record_index.missing if gone.withheld}
 
     def unrestricted_source(self, claim: Claim) -> Source | None:
         """The source that the claim quotes, wherever its page is now. It may be hidden."""
@@ -53,7 +58,7 @@ class UnrestrictedLedger:
         """The slot by its own records alone, hidden ones too."""
         if address not in self._judged:
             records = self.record_index.records(address.key).get(address.scope, [])
-            self._judged[address] = judge(address, records, self.clock)
+            self._judged[address] = judge(address, records, self.clock, self.withheld)
         return self._judged[address]
 
     def unrestricted_claim(self, id: str) -> tuple[Slot, JudgedClaim] | None:

@@ -104,6 +104,8 @@ def print_answer(out: Terminal, root: Path, found: Current) -> None:
     else:
         where = " outside the scopes below" if found.scoped else ""
         out.line(name, " is ", state("unknown"), where)
+        for problem in found.problems:
+            out.line(problem, indent=2)
     for claim in found.previous:
         word = "Replaced " if found.claims else "Last value: "
         facts = filter(None, [claim.id, "" if found.claims else claim.state, period(claim)])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from wikiagent.cli.options import Argument, Option
-from wikiagent.cli.run import Run
+from wikiagent.cli.run import AllowSecret, Run
 from wikiagent.cli.terminal import Terminal, dim, place, plural, yellow
 
 if TYPE_CHECKING:
@@ -18,13 +18,14 @@ def sync(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Count what would be committed and pulled.")
     ] = False,
+    allow_secret: AllowSecret = False,
 ) -> None:
     """Commit, pull, merge and push the vault's git repository.
 
     Example:
       wiki sync
     """
-    synced = run.wiki.sync(dry_run=dry_run)
+    synced = run.wiki.sync(dry_run=dry_run, allow_secret=allow_secret)
     run.finish(synced, _print_synced, attention=bool(synced.clashes))
 
 
@@ -51,6 +52,13 @@ def _print_synced(out: Terminal, synced: Synced) -> None:
     for verb, paths in zip(verbs, (synced.committed, synced.pulled), strict=True):
         if paths:
             out.line(f"{verb} {plural(len(paths), 'file')}")
+    if synced.withheld:
+        out.line(f"Left out {plural(synced.withheld, 'private file')}: git is no backup of them")
+    if synced.private:
+        out.line(
+            yellow(f"The remote gets {plural(synced.private, 'private page')}"),
+            ". To keep them out of git, set push_private = false under [sync] in wiki.toml.",
+        )
     for path in synced.kept:
         out.line(yellow("Kept "), place(root, path), ", which the other side deleted or replaced")
     if synced.clashes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from wikiagent.catalog.dates import Dates
+from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
@@ -62,13 +63,15 @@ def read_content(view: View, dates: Dates, path: str) -> PageContent | None:
         return None
     source = source_at(view, path) if "sha256" in meta else None
     try:
-        full = source and view.text(source.latest.text)
+        full = source and quotable_text(view, source.latest.text)
     except (WikiError, OSError):
         full = None
     source_path = source.latest.text if source else ""
     spans = {each: dates.spans(each) for each in (path, source_path) if each}
     last = dates.last(source_path or path)
-    return PageContent(page, meta, view.text(path) or "", source_path, full or "", spans, last)
+    return PageContent(
+        page, meta, quotable_text(view, path) or "", source_path, full or "", spans, last
+    )
 
 
 def index_entry(settings: Settings, content: PageContent) -> IndexEntry:

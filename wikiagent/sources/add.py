@@ -26,6 +26,7 @@ from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.resolve import path_key
 from wikiagent.sources import identity, source_page
 from wikiagent.sources.incoming import Incoming, Original
+from wikiagent.sources.inherited import inherited
 from wikiagent.sources.statements import BODY_LINES, statements
 from wikiagent.sources.summary import summary as pick_summary
 from wikiagent.text.secrets import redact
@@ -76,9 +77,13 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
         if change.view.meta(filed.page).get("sha256") == original.sha256:
             follow_move(change, filed.page, original.origin)
         return filed if is_whole(change.view, filed) else _restore(change, filed, incoming)
-    if incoming.asks_privacy or _is_private_page(change.view, original.origin):
-        filing = filing._replace(private=True)
     old = None if filed else back or _predecessor(change.view, incoming, filing)
+    scope, private = inherited(
+        change.view, original, scope=filing.scope, anew=filing.new or bool(filed or old)
+    )
+    filing = filing._replace(
+        scope=scope, private=filing.private or private or incoming.asks_privacy
+    )
     if document.declared and document.declared.series == "ADR" and not (filed or old):
         filing = _like_its_series(change.view, original.origin, filing)
     raw = _raw_path(change, original)
@@ -176,11 +181,6 @@ def _restore(change: Change, filed: Filed, incoming: Incoming) -> Filed:
     if change.view.whole.sha(version.text) is None:
         change.write(version.text, incoming.document.text.encode())
     return Filed("updated", filed.page, version)
-
-
-def _is_private_page(view: View, origin: str) -> bool:
-    page = view.whole.page(origin)
-    return page is not None and page.confidential
 
 
 def _predecessor(view: View, incoming: Incoming, filing: Filing) -> Source | None:

@@ -11,7 +11,7 @@ def inherited(
 ) -> tuple[str | None, bool]:
     """Return the scope and the privacy for bytes that no source has.
 
-    `scope` is the one that the user gave, and `anew` whether they asked for a source of its own.
+    `scope` is the one that the user gave, and `anew` whether a page that is gone does not count.
     """
     whole, sha = view.whole, original.sha256
     if page := whole.page(original.origin):

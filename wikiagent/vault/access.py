@@ -41,7 +41,7 @@ class Subject(NamedTuple):
 _ANY_FILE = Subject("\0/\0")
 
 
-class Rule(NamedTuple):
+class AccessRule(NamedTuple):
     level: Level
     excludes: bool
     field: str
@@ -72,7 +72,7 @@ class Rights(NamedTuple):
 
     actor: str
     layout: Layout
-    rules: tuple[Rule, ...]
+    rules: tuple[AccessRule, ...]
 
     def level(self, subject: Subject) -> Level:
         """Return the highest level that a rule grants and no exclusion takes away."""
@@ -202,7 +202,7 @@ def _tidy_scope(scope: str) -> str:
     return "/".join(filter(None, map(str.strip, scope.split("/")))) if scope else ""
 
 
-def _rules(row: Table, settings: Settings) -> tuple[Rule, ...]:
+def _rules(row: Table, settings: Settings) -> tuple[AccessRule, ...]:
     row.only("read", "propose", "write")
     rules = []
     for key in row:
@@ -215,7 +215,7 @@ def _rules(row: Table, settings: Settings) -> tuple[Rule, ...]:
                 raise row.fault(key, f"has a mistake in rule {number}: {problem}") from None
             told = written, f"rule {number} of {key}"
             rules.append(
-                Rule(Level[key.upper()], text[0] == "!", field, re.compile(pattern), *told)
+                AccessRule(Level[key.upper()], text[0] == "!", field, re.compile(pattern), *told)
             )
     return tuple(rules)
 

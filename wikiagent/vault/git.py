@@ -51,13 +51,16 @@ class Done(NamedTuple):
 class Git:
     """Git in one folder: a whole repository, or a folder in one. Paths are relative to it."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, index: Path | None = None) -> None:
         self.root = root
+        self._index = index
 
     def attempt(self, *arguments: str, stdin: bytes = b"", seconds: int = _NETWORK_SECONDS) -> Done:
         """Run a command, and return its result even if it failed."""
         environment = {k: v for k, v in os.environ.items() if k not in _INHERITED}
         environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_EDITOR": "true", "LC_ALL": "C"}
+        if self._index:
+            environment["GIT_INDEX_FILE"] = str(self._index)
         if not os.isatty(0):
             environment["GIT_TERMINAL_PROMPT"] = "0"
         try:

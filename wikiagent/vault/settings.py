@@ -59,6 +59,8 @@ class Settings(NamedTuple):
     key_aliases: Mapping[str, str]
     git_commit: bool
     access: Table
+    push_private: bool = True
+    """Whether `sync` pushes private pages. `init` turns it off for a new vault."""
 
     def property_name(self, ours: str) -> str:
         return self.properties.get(ours, ours)
@@ -102,7 +104,7 @@ def parse_settings(top: Table, root: Path) -> Settings:
         raise top.fault("format", f"must be {FORMAT}")
     top.only(
         "format", "languages", "naming", "layout", "types", "type_names", "prefixes",
-        "properties", "lint", "claims", "git", "access",
+        "properties", "lint", "claims", "git", "sync", "access",
     )  # fmt: skip
     languages = top.strings("languages", ("en",))
     for code in languages:
@@ -127,6 +129,7 @@ def parse_settings(top: Table, root: Path) -> Settings:
         key_aliases=_words(top.table("claims").only("aliases").table("aliases")),
         git_commit=top.table("git").only("commit").get("commit", False),
         access=top.table("access"),
+        push_private=top.table("sync").only("push_private").get("push_private", True),
     )
 
 

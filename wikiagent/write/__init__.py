@@ -110,8 +110,7 @@ def land(
     with suppress(sqlite3.Error):
         missing.absences(change.view)
     hook_cache.update(change.view)
-    if change.settings.git_commit:
-        _commit(change, f"{verb}: {title}")
+    _tell_git(change, f"{verb}: {title}")
     return Written(vault=str(vault.root), op=change.op, changed=sorted(visible))
 
 
@@ -144,16 +143,24 @@ def _visible_edits(change: Change) -> dict[str, Edit]:
     }
 
 
-def _commit(change: Change, subject: str) -> None:
-    """Commit the change's files to git. A failure is only a warning."""
+def _tell_git(change: Change, subject: str) -> None:
+    """Keep private files out of git, and commit the change if asked. A failure is a warning."""
+    settings, whole = change.settings, change.view.whole
+    hiding = not settings.push_private and shared_view(whole).restricted
+    in_git = hiding and any((f / ".git").exists() for f in (change.vault.root / "x").parents)
+    if not (settings.git_commit or in_git):
+        return
     from wikiagent.vault.git import Git, unfinished
+    from wikiagent.write import kept_local
 
     git, actor = Git(change.vault.root), change.vault.actor
     try:
         if (folder := git.folder()) and not unfinished(folder):
-            message = f"{subject}\n\nWiki-Op: {change.op}\nWiki-Actor: {actor}"
-            git.commit_only(change.edits, message, actor)
-    except WikiError as error:
+            kept_local.exclude(git, kept_local.withheld(whole), untrack=settings.git_commit)
+            if settings.git_commit:
+                message = f"{subject}\n\nWiki-Op: {change.op}\nWiki-Actor: {actor}"
+                git.commit_only(change.edits, message, actor)
+    except (WikiError, OSError) as error:
         # The operation has landed, so this must not read as its failure.
         why = "" if change.restricted else f" {error}"
         print(f"Written, but not committed; `wiki sync` will commit it.{why}", file=sys.stderr)

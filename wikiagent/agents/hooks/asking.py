@@ -13,7 +13,7 @@ import re
 from wikiagent import hook_state
 from wikiagent.agents.hooks import shell
 from wikiagent.agents.hooks.call import Call, reply
-from wikiagent.agents.hooks.shell import Command, UnclearLine, Word
+from wikiagent.agents.hooks.shell import Command, ShellWord, UnclearLine
 from wikiagent.errors import WikiError
 from wikiagent.templates import template
 
@@ -97,7 +97,7 @@ class _Reach:
                     yield from self._judge(_with_text(word, setting[2]))
                 leads = set(texts[:number]) <= {"{", "builtin", "command", "then", "do", "if"}
                 if leads and word.text.lower() in _CHANGE_FOLDER:
-                    target = command.words[-1] if texts[number + 1 :] else Word("~")
+                    target = command.words[-1] if texts[number + 1 :] else ShellWord("~")
                     if target.text == "-":
                         raise UnclearLine
                     reached = filter(os.path.isdir, self._paths(target))
@@ -119,7 +119,7 @@ class _Reach:
                 for path in filter(os.path.lexists, self._paths(word)):
                     yield from self._judge_path(path)
 
-    def _arguments(self, command: Command, words: list[Word]) -> Iterator[str]:
+    def _arguments(self, command: Command, words: list[ShellWord]) -> Iterator[str]:
         texts = [word.text for word in words]
         if command.before_bracket:
             raise UnclearLine
@@ -142,7 +142,7 @@ class _Reach:
             if (texts[0], option) == ("claim", "--batch"):
                 yield from self._batch_sources(command, word)
 
-    def _batch_sources(self, command: Command, batch: Word) -> Iterator[str]:
+    def _batch_sources(self, command: Command, batch: ShellWord) -> Iterator[str]:
         """Judge the files that the claims of a batch name as their sources."""
         texts = [command.input_text]
         if batch.text == "-" and command.piped:
@@ -160,13 +160,13 @@ class _Reach:
         lines = (line for text in texts for line in text.split("\n") if line.strip())
         claims = (claim for claim in map(json.loads, lines) if isinstance(claim, dict))
         for source in {str(claim["source"]) for claim in claims if claim.get("source")}:
-            yield from self._judge(_with_text(Word(""), source))
+            yield from self._judge(_with_text(ShellWord(""), source))
 
-    def _judge(self, word: Word) -> Iterator[str]:
+    def _judge(self, word: ShellWord) -> Iterator[str]:
         for path in self._paths(word):
             yield from self._judge_path(path)
 
-    def _paths(self, word: Word) -> list[str]:
+    def _paths(self, word: ShellWord) -> list[str]:
         """Return each path that the word may stand for."""
         if word.computed or re.match(r"~[-+\d]", word.text):
             raise UnclearLine
@@ -202,7 +202,7 @@ class _Reach:
                     yield from self._judge_path(file)
 
 
-def _with_text(word: Word, text: str) -> Word:
-    part = Word("")
+def _with_text(word: ShellWord, text: str) -> ShellWord:
+    part = ShellWord("")
     part.text, part.computed = text, word.computed
     return part

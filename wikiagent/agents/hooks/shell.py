@@ -19,7 +19,7 @@ class UnclearLine(Exception):
     """What the line does cannot be told without running it."""
 
 
-class Word:
+class ShellWord:
     """One word, without its quotes."""
 
     def __init__(self, written: str) -> None:
@@ -43,11 +43,11 @@ class Command:
     """One program's words, and where its standard input comes from."""
 
     def __init__(self, piped: bool) -> None:
-        self.words: list[Word] = []
+        self.words: list[ShellWord] = []
         self.piped = piped
         self.before_bracket = False
         """Whether `(` follows it. In PowerShell, that begins an argument which is computed."""
-        self.input_files: list[Word] = []
+        self.input_files: list[ShellWord] = []
         self.input_text = ""
         """What the line itself holds for it, as a here-document."""
 
@@ -64,7 +64,7 @@ def commands(line: str) -> list[Command]:
         if token["redirect"]:
             redirect = token[0].lstrip("0123456789")
         elif token["word"]:
-            word = Word(token[0])
+            word = ShellWord(token[0])
             if redirect in ("<<", "<<-"):
                 awaited.append((command, token[0]))
             elif redirect == "<<<":
@@ -86,7 +86,7 @@ def commands(line: str) -> list[Command]:
 
 def _read_document(line: str, at: int, command: Command, marker: str) -> int:
     """Give the command the here-document that starts at `at`, and return where it ends."""
-    name = Word(marker).text
+    name = ShellWord(marker).text
     end = re.compile(rf"(?m)^\t*{re.escape(name)}$|\Z").search(line, at)
     assert end
     command.input_text += line[at : end.start()]

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,7 +109,10 @@ def _destination(view: View, old: str, new: str) -> str:
     path = posixpath.join(_as_on_disk(view.vault.root, folder), name)
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise WikiError("bad-name", f"The path is over {_MAX_PATH_BYTES} bytes. Shorten it.")
-    if instructs_agents(path, any_case=True):
+    # `Claude.md` is a page about Claude, unless this disk takes it for `CLAUDE.md`.
+    is_title = re.fullmatch(r"[A-Z][a-z]+\.md", name)
+    ignores_case = (view.vault.root / SETTINGS_FILE.upper()).exists()
+    if instructs_agents(path, any_case=ignores_case or not is_title):
         raise WikiError(
             "bad-name", f"Agents would take {path} for their instructions. Choose another name."
         )

@@ -113,7 +113,7 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
                 )
             )
     elif now.state == "unknown":
-        lines.append(LeadLine(f"{name} has no value in force."))
+        lines.append(LeadLine(" ".join([f"{name} has no value in force.", *now.problems])))
     else:
         first, *others = now.claims
         since = f", since {first.start_date}" if first.start_date else ""

@@ -1,16 +1,19 @@
 """Prepares a repository for a vault: attributes, ignores and the merge driver."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from wikiagent.catalog import reading
 from wikiagent.catalog.change import Change
 from wikiagent.markdown.frontmatter import newline_of
 from wikiagent.vault import Vault
 from wikiagent.vault.access import memory_folder
 from wikiagent.vault.git import Git, pattern, unfinished
 from wikiagent.vault.layout import HANDOFFS
-from wikiagent.write import land, writing
+from wikiagent.write import kept_local, land, writing
 
 DRIVER = "wiki"
 # Plugins keep their keys in data.json.
@@ -31,6 +34,8 @@ def set_up_git(vault: Vault, *, dry_run: bool) -> list[str]:
             git.run("init", "-q")
         register_driver(git)
         if (folder := git.folder()) and not unfinished(folder):
+            with reading(vault) as view:
+                kept_local.exclude(git, kept_local.withheld(view.whole))
             commit_everything(git, vault.actor, "init: share this wiki through git")
     return changed
 
@@ -72,10 +77,27 @@ def register_driver(git: Git) -> None:
 def commit_everything(git: Git, actor: str, message: str) -> list[str]:
     """Commits the vault's changed files, and nothing else in the repository."""
     git.run("add", "--all", ".")
-    changed = git.run("diff", "--cached", "--name-only", "--relative", "--no-renames", "-z").names
-    if changed:
+    staged = ("diff", "--cached", "--name-only", "--relative", "--no-renames", "-z")
+    changed, gone = git.run(*staged).names, git.run(*staged, "--diff-filter=D")
+    if any(os.path.lexists(git.root / path) for path in gone.names):
+        # Given paths, git would commit them from disk, and so take back in what has just left it.
+        _commit_staged(git, actor, message, changed)
+    elif changed:
         git.run(*git.identity(actor), "commit", "-qm", message, "--", ".")
     return changed
+
+
+def _commit_staged(git: Git, actor: str, message: str, changed: list[str]) -> None:
+    """Commit what is staged of these files. What is staged elsewhere in the repository stays so."""
+    with TemporaryDirectory() as folder:
+        apart = Git(git.root, index=Path(folder, "index"))
+        if git.attempt("rev-parse", "-q", "--verify", "HEAD").ok:
+            apart.run("read-tree", "HEAD")
+        names = b"\0".join(map(os.fsencode, changed))
+        apart.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
+        staged = git.run("ls-files", "--stage", "--full-name", "-z").data
+        apart.run("update-index", "-z", "--index-info", stdin=staged)
+        apart.run(*git.identity(actor), "commit", "-qm", message)
 
 
 def _add_lines(change: Change, path: str, lines: list[str]) -> None:

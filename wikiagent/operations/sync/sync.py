@@ -9,18 +9,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wikiagent.catalog import reading
-from wikiagent.catalog.change import drafting
+from wikiagent.catalog.change import Change, drafting
 from wikiagent.claims import report
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.roster import Roster
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.sync import losses, renames, setup, twins
+from wikiagent.operations.sync.outgoing import Outgoing
 from wikiagent.operations.sync.remote import Remote, remote_of
 from wikiagent.operations.sync.unmerged import settle
 from wikiagent.text.encoding import decode
-from wikiagent.vault import Vault, access, log
+from wikiagent.vault import Vault, access, disk, log
 from wikiagent.vault.git import Git, unfinished
 from wikiagent.vault.settings import FORMAT, SETTINGS_FILE
-from wikiagent.write import land, lock_vault
+from wikiagent.write import kept_local, land, lock_vault
 
 _PUSH_ATTEMPTS = 8
 _NOTE = "wiki-sync.json"
@@ -52,9 +54,13 @@ class Synced:
     conflicts: int
     """Open conflicts between claims, as `status` counts them."""
     dry_run: bool = False
+    withheld: int = 0
+    """Files left out of git: private pages, and what rests on them."""
+    private: int = 0
+    """Private pages that git has, since `wiki.toml` does not say `push_private = false`."""
 
 
-def sync(vault: Vault, *, dry_run: bool) -> Synced:
+def sync(vault: Vault, *, dry_run: bool, allow_secret: bool = False) -> Synced:
     """Exchange changes with the remote or, in a dry run, report what would be exchanged."""
     git = Git(vault.root)
     folder = git.folder()
@@ -67,7 +73,7 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
     rights = access.rights(vault.settings, vault.actor)
     if rights and not rights.reads:
         raise Refused("denied", f"{vault.actor} is not in [access] in {SETTINGS_FILE}.")
-    run = _Run(vault, git, folder)
+    run = _Run(vault, git, folder, allow_secret)
     try:
         run.shown_clashes()
         remote = remote_of(git)
@@ -85,6 +91,8 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
             sorted(p for p in paths if view.exists(p) or not restricted)
             for paths in (run.committed, run.pulled, run.kept)
         )
+        tracked = git.run("ls-files", "-z", "-co", "--exclude-standard").names
+        private = set(kept_local.private_pages(view)).intersection(tracked)
         return Synced(
             vault=str(vault.root),
             remote=str(remote),
@@ -95,6 +103,8 @@ def sync(vault: Vault, *, dry_run: bool) -> Synced:
             clashes=["(withheld)" if view.hides(path) else path for path in run.clashes],
             conflicts=report.counts(Ledger(view)).conflicts,
             dry_run=dry_run,
+            withheld=len(view.visible(run.withheld)),
+            private=len(private) if view.settings.push_private else 0,
         )
 
 
@@ -105,6 +115,8 @@ class _Run:
     vault: Vault
     git: Git
     folder: Path
+    allow_secret: bool
+    withheld: list[str] = field(default_factory=list)
     committed: set[str] = field(default_factory=set)
     pulled: set[str] = field(default_factory=set)
     kept: set[str] = field(default_factory=set)
@@ -133,6 +145,10 @@ class _Run:
         self.clashes = self.shown_clashes() or []
         if theirs := remote.fetch():
             self.pulled = self._incoming(theirs)
+        files = self._check_outgoing(theirs, remote)
+        tracked = {*self.git.run("ls-files", "-z").names}
+        self.withheld = kept_local.left_out(self.vault.root, files, tracked)
+        self.committed.difference_update(self.withheld)
         return False
 
     def exchange(self, remote: Remote) -> bool:
@@ -160,6 +176,7 @@ class _Run:
         )
 
     def _commit_and_merge(self, theirs: str | None, remote: Remote) -> None:
+        self._check_outgoing(theirs, remote)
         if (shown := self.shown_clashes()) is not None:
             self._finish_merge(shown, remote)
             if self.clashes:
@@ -172,14 +189,42 @@ class _Run:
         if not self.clashes and self._tidy({}):
             setup.commit_everything(self.git, self.vault.actor, "sync: regenerate")
 
+    def _check_outgoing(self, theirs: str | None, remote: Remote) -> kept_local.Withheld:
+        """Refuse what must not be pushed, and return the files to be left out."""
+        with reading(self.vault) as view:
+            files = kept_local.withheld(view.whole)
+            Outgoing(view, remote, theirs).check(files, allow_secret=self.allow_secret)
+        return files
+
+    def _withhold(self, change: Change) -> None:
+        """Keep private files out of git, and have the log tell other clones which records are."""
+        view = change.view.whole
+        self.withheld = kept_local.exclude(self.git, kept_local.withheld(view))
+        if not (paths := set(self.withheld)):
+            return
+        roster = Roster(view)
+        ids = {id for id, path in view.values("sealed") if path in paths}
+        if untold := sorted(id for id in ids if not roster.is_withheld(id)):
+            told = {"withheld": untold}
+            land(
+                change, "sync", "withhold", facts=told, undoable=False, always=True, permitted=True
+            )
+
     def _commit(self) -> None:
         with drafting(self.vault, dry_run=False) as change:
             losses.require_none(change.view, self.git)
             setup.write_rules(change)
+        with drafting(self.vault, dry_run=False) as change:
+            self._withhold(change)
         message = f"sync: changes by {self.vault.actor}"
         self.committed.update(setup.commit_everything(self.git, self.vault.actor, message))
 
     def _merge(self, theirs: str, remote: Remote) -> None:
+        if in_the_way := self._in_the_way(theirs):
+            with drafting(self.vault, dry_run=False) as change:
+                twins.make_way(change, in_the_way)
+                land(change, "sync", "rename private files", undoable=False, permitted=True)
+            self._commit()
         if name_collisions := twins.name_collisions(self.vault, self.git, theirs):
             with drafting(self.vault, dry_run=False) as change:
                 twins.rename_ours(change, name_collisions)
@@ -195,6 +240,17 @@ class _Run:
                 f"{remote} cannot be merged: {done.complaint}. Your work is committed here. "
                 "Commit or move those files, and run `wiki sync` again.",
             )
+
+    def _in_the_way(self, theirs: str) -> list[str]:
+        """Return the files left out of git whose paths the other side has given to others."""
+        wanted = {*self.git.run("ls-tree", "-r", "--name-only", "-z", theirs).names}
+        paths = sorted(wanted.intersection(self._incoming(theirs), self.withheld))
+        same = {p for p in paths if self.git.blob(theirs, p) == disk.read(self.vault.root, p)}
+        if same:
+            # Tracked on both sides, the same bytes merge as one file.
+            self.git.run("add", "--force", "--", *sorted(same))
+            setup.commit_everything(self.git, self.vault.actor, "sync: share what the remote has")
+        return [path for path in paths if path not in same]
 
     def _finish_merge(self, shown: list[str], remote: Remote) -> None:
         """Settle the open merge, and commit it unless a clash is left for a person."""

@@ -1,5 +1,6 @@
 """Handles sources that two people ingested apart: the same bytes twice, or one name for two."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -52,6 +53,18 @@ def rename_ours(change: Change, paths: Collection[str]) -> None:
             move_file(change, path, change.new_path(path.rpartition("/")[0], name))
 
 
+def make_way(change: Change, paths: Collection[str]) -> None:
+    """Rename files that git does not track, where a merge would write over them."""
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        if change.layout.kind(path) == "page":
+            move_file(change, path, change.new_path(folder, stem(path), "private"))
+        elif "/.text/" not in path:
+            base, suffix = posixpath.splitext(name)
+            mark = (change.view.whole.sha(path) or "")[:8]
+            move_file(change, path, posixpath.join(folder, f"{base}.{mark}{suffix}"))
+
+
 def join_duplicates(change: Change, published: Collection[str]) -> None:
     """Leave one page and one file for each source, preferring the `published` ones."""
     view = change.view.whole
@@ -88,11 +101,11 @@ def repair(draft: RepairDraft) -> None:
 
 
 def _duplicate_groups(view: View, published: Collection[str]) -> list[list[Source]]:
-    """Group the sources by bytes and scope, with the one to keep first in each group."""
+    """Group the sources by bytes, scope and privacy, with the one to keep first in each group."""
     groups = defaultdict(list)
     for source in sorted(sources(view), key=lambda s: (s.page not in published, s.page)):
         if (page := view.page(source.page)) and page.kind == "page":
-            groups[source.latest.sha256, page.scope].append(source)
+            groups[source.latest.sha256, page.scope, page.private].append(source)
     return list(groups.values())
 
 

@@ -10,6 +10,6 @@ from wikiagent.operations.lint.problem import Problem
 
 def check(run: Inspection) -> Iterator[Problem]:
     for gone in ledger_of(run).missing():
-        if gone.breaks:
+        if gone.breaks and not gone.withheld:
             message = f"It {gone.problem}. Until then, {where(gone.key, gone.scope)} has no answer."
             yield Problem(gone.path, 1, message, gone.id)
