@@ -14,6 +14,7 @@ import sys
 import tarfile
 import tempfile
 from collections import Counter
+from datetime import date
 from itertools import count
 from pathlib import Path
 
@@ -34,7 +35,7 @@ LYCHEE = "--offline --no-progress --include-wikilinks --fallback-extensions md -
 KIT = "llm-wiki-kit"
 LINT, INDEX = "Lint, no cache", "Building the search index"
 RELINT, SEARCH = "Lint after one edit", "Search after one edit"
-EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note")
+EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note", "`timeline`")
 KIT_LINT, KIT_INDEX, KIT_SEARCH = f"{KIT}, lint", f"{KIT}, index", f"{KIT}, search"
 KIT_RELINT = f"{KIT}, lint, beside lint after one edit"
 START, ADOPTED = "Start Python and stat every file", "Search after one edit, after `wiki init`"
@@ -61,6 +62,17 @@ class Bench:
     def catch_up_and_edit(self) -> None:
         self.run("search", QUERY)
         self.edit()
+
+    def edit_and_date(self) -> None:
+        """Edits a page, in a vault with a year of weekly minutes that speak of the query."""
+        folder = self.root / "wiki" / "minutes"
+        if not folder.exists():
+            folder.mkdir()
+            body = self.edited.read_text().rpartition("\n---\n")[2]
+            for week in range(1, 53):
+                day = date.fromisocalendar(2024, week, 1)
+                (folder / f"{day}.md").write_text(f"We fitted the {QUERY} model.\n\n{body}")
+        self.catch_up_and_edit()
 
     def forget(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -100,6 +112,7 @@ class Bench:
             self.job("claim", "--batch", self.note, prepare=self.write_claim),
             self.job("current", "app/db", prepare=self.edit),
             self.job("ingest", self.note, "--new", prepare=self.write_note),
+            self.job("timeline", QUERY, prepare=self.edit_and_date),
         )
         search = self.job("search", QUERY, prepare=self.catch_up_and_edit)
         return dict(zip(EVERYDAY, jobs, strict=True)) | {ADOPTED: search}
