@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 from filelock import FileLock
@@ -182,3 +183,41 @@ def test_a_failing_hook_exits_0_and_doctor_says_why(installed, hook, at, tmp_pat
     assert "The start hook failed" in said
     assert "not a JSON object" in said
     assert f"The vault {installed.root} is not there" in said
+
+
+def test_a_conversation_that_only_asks_gets_no_reminder(installed, hook, tmp_path):
+    def turn(prompt, **given):
+        hook("prompt", prompt=prompt, **given)
+        return hook("stop", **given)
+
+    questions = ["Why SQLite? And since when?", "explain the importer", "Thanks!"]
+    assert not any(turn(prompt) for prompt in questions * 3)
+    assert "only reminder" in turn("Is that so? Then we go with MySQL.")
+
+    edited = tmp_path / "edited.jsonl"
+    edited.write_text((row("assistant", [{"type": "tool_use", "name": "Edit"}]) + "\n") * 25)
+    assert turn("Could you port it?", session_id="s2", transcript_path=str(edited))
+
+
+def test_a_handoff_stays_in_its_worktree_while_that_is_there(
+    installed, hook, monkeypatch, tmp_path
+):
+    def go(name):
+        monkeypatch.chdir(tmp_path / name)
+
+    subprocess.run(["git", "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+    for name in ("ä: 1", "b", "c"):
+        subprocess.run(["git", "worktree", "add", "-q", "--detach", tmp_path / name], check=True)
+    for name, note in (("ä: 1", "The zebra."), ("b", "The okapi."), ("c", "The tapir.")):
+        go(name)
+        wrap(installed, note)
+    go("app")
+    assert "tapir" not in hook("start")
+    for name, own, other in (("ä: 1", "zebra", "okapi"), ("b", "okapi", "tapir")):
+        go(name)
+        said = hook("start")
+        hook("prompt")
+        assert own in said and other not in said
+        assert own in installed.json("handoff")["text"]
+    shutil.rmtree(tmp_path / "c")
+    assert "tapir" in hook("start")

@@ -14,7 +14,7 @@ from typing import Any
 from wikiagent import __version__, hook_state, listing
 from wikiagent.catalog import reading
 from wikiagent.catalog.sources import source_at
-from wikiagent.catalog.view import View
+from wikiagent.catalog.view import Page, View
 from wikiagent.claims.key_summary import KeySummary, Row
 from wikiagent.claims.keys import identity
 from wikiagent.claims.ledger import Ledger
@@ -25,10 +25,14 @@ from wikiagent.vault import Vault, access, log
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import SETTINGS_FILE
 from wikiagent.vault.table import Table
+from wikiagent.write import recall_index
+from wikiagent.write.recall_index import Slots
 
 KEYS_PER_SCOPE = 30
 PAGES_PER_SCOPE = 12
 _FILES_PER_KEY = 50
+_DOUBTS_SPELLED_OUT = 200
+_LINKS_FOLLOWED = 50
 _LOG_CHARS = 12_000
 
 
@@ -58,61 +62,85 @@ def _vault_stamps(vault: Vault) -> dict[str, int]:
 def _store(view: View, state: str, stamps: dict[str, int]) -> None:
     """Store the cache of this view's actor, and delete every other actor's."""
     settings = view.settings
+    actor = view.vault.actor if settings.access.values else None
+    file = hook_state.cache_file(state, actor)
+    name = os.path.basename(file).removesuffix(".json") + ".tsv"
+    index_file = hook_state.hook_file(state, "recall", name)
+    ledger = Ledger(view)
+    summary = KeySummary(ledger)
+    slots, overriding = _slots(ledger, summary)
+    doubts = _doubts(ledger, summary)
+    index = recall_index.store(index_file, ledger, summary, slots, doubts)
     content = {
         "version": __version__,
         "settings": stamps[SETTINGS_FILE],
         "toml": Table.read(view.vault.root / SETTINGS_FILE).values,
         "places": hook_state.places(settings, access.memory_folder(settings.layout)),
         "stamps": stamps,
-        "scopes": _scopes(view),
+        "scopes": _scopes(view, summary, slots, overriding, doubts),
+        "index": {**index, "file": name, "languages": settings.languages},
         "pages": _pages(view),
         "recent": _recent(view),
     }
-    actor = view.vault.actor if settings.access.values else None
-    file = hook_state.cache_file(state, actor)
     hook_state.store(file, content)
-    folder, own = os.path.split(file)
-    for name in hook_state.listed(folder):
-        if name != own and name.endswith(".json"):
-            with suppress(FileNotFoundError):
-                os.unlink(os.path.join(folder, name))
+    for folder, own in map(os.path.split, (file, index_file)):
+        for other in hook_state.listed(folder):
+            if other != own and not other.endswith(".tmp"):
+                with suppress(FileNotFoundError):
+                    os.unlink(os.path.join(folder, other))
 
 
-def _scopes(view: View) -> dict[str, Any]:
-    """Return each scope's most urgent slots, and the keys in which it overrides those above it."""
-    ledger = Ledger(view)
-    summary = KeySummary(ledger)
-    slots: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+def _slots(ledger: Ledger, summary: KeySummary) -> tuple[Slots, dict[str, set[str]]]:
+    """Return each scope's slots, and the keys in which it overrides those above it."""
+    view = ledger.view
+    slots: Slots = defaultdict(lambda: defaultdict(list))
     overriding: dict[str, set[str]] = defaultdict(set)
-    canonical = ledger.record_index.canonical
+    canonical = cache(ledger.record_index.canonical)
     for row in (KeySummary(ledger.whole) if view.restricted else summary).rows():
         scope = identity(row.scope)
         if scope and row.state != "scheduled":
             # Hidden or not, it overrides the scopes above.
             overriding[scope].add(canonical(row.key))
     for row in summary.rows():
-        slots[identity(row.scope)][row.key].append(row)
+        slots[identity(row.scope)][canonical(row.key)].append(row)
     for key in summary.flagged("broken"):
         for slot in (slot for slot in ledger.whole.slots_of_key(key) if slot.problems):
             overriding[slot.address.scope].add(key)
         for slot in (slot for slot in ledger.slots_of_key(key) if slot.problems):
             path, scope = slot.problems[0].path, slot.address.scope
             slots[scope][key].append(Row(FOREVER, path, "", key, scope, "", "broken", "", ""))
+    return slots, overriding
 
+
+def _doubts(ledger: Ledger, summary: KeySummary) -> dict[str, str]:
+    """Return, by a claim's path, its id and why it needs review."""
+    keys = summary.flagged("review")[:_DOUBTS_SPELLED_OUT]
+    live = (judged for key in keys for slot in ledger.slots_of_key(key) for judged in slot.live)
+    return {
+        judged.claim.path: f"{judged.claim.id}: {one_line(judged.doubts[0].message, 200)}"
+        for judged in live
+        if judged.doubts
+    }
+
+
+def _scopes(
+    view: View,
+    summary: KeySummary,
+    slots: Slots,
+    overriding: dict[str, set[str]],
+    doubts: dict[str, str],
+) -> dict[str, Any]:
+    """Return what the digest shows of each scope: above all, its most urgent slots."""
     scopes = {}
     for scope in slots.keys() | overriding.keys():
-        ranked = sorted(slots[scope].values(), key=_urgency, reverse=True)
-        shown: dict[str, list[Row]] = defaultdict(list)
-        for rows in ranked[:KEYS_PER_SCOPE]:
-            shown[canonical(rows[0].key)] += rows
-        bases = [_basis(view, summary, key, rows) for key, rows in shown.items()]
+        ranked = sorted(slots[scope].items(), key=lambda s: _urgency(s[1], doubts), reverse=True)
+        shown = dict(ranked[:KEYS_PER_SCOPE])
+        files = (_basis(view, summary, key, rows) for key, rows in shown.items())
         scopes[scope] = {
-            "slots": {key: _slot(rows) for key, rows in shown.items()},
-            "more": len(ranked[KEYS_PER_SCOPE:]),
+            "slots": {key: _slot(rows, doubts) for key, rows in shown.items()},
             "overrides": sorted(overriding[scope]),
             "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
-            "until": min((moment for moment, _ in bases), default=FOREVER),
-            "stamps": _stamps(view.vault, {path for _, paths in bases for path in paths}),
+            "stamps": _stamps(view.vault, set[str]().union(*files)),
         }
     return scopes
 
@@ -127,29 +155,35 @@ def _origins(view: View, pages: set[str]) -> dict[str, str]:
     }
 
 
-def _basis(view: View, summary: KeySummary, key: str, rows: list[Row]) -> tuple[str, set[str]]:
-    """Return when time alone would change a key's state, and the files that it depends on."""
-    until, files = summary.basis(key)
+def _basis(view: View, summary: KeySummary, key: str, rows: list[Row]) -> set[str]:
+    """Return the files that a key's state depends on."""
+    _, files = summary.basis(key)
     if len(files) > _FILES_PER_KEY:
         # Of a long history only the live end is watched. The folder's stamp shows a deletion.
         files = {path for path in files if not path.startswith(_claim_folders(view.vault))}
-    return until, files | {row.path for row in rows}
+    return files | {row.path for row in rows}
 
 
 def _claim_folders(vault: Vault) -> tuple[str, ...]:
     return tuple(vault.settings.folder(type) + "/" for type in ("decision", "fact"))
 
 
-def _urgency(rows: list[Row]) -> tuple[bool, bool, str]:
+def _urgency(rows: list[Row], doubts: dict[str, str]) -> tuple[bool, bool, str]:
     newest = max(rows)
     pressing = any(row.state in ("conflict", "broken", "scheduled") for row in rows)
+    pressing |= any(row.path in doubts for row in rows)
     return pressing, newest.type == "decision", newest.recorded
 
 
-def _slot(rows: list[Row]) -> list[tuple[str, str, str]]:
-    """Return each distinct value with its state and, if it is scheduled, its first day."""
+def _slot(rows: list[Row], doubts: dict[str, str]) -> list[tuple[str, str, str, str]]:
+    """Return each distinct value with its state, its first day if that is to come, and a doubt."""
     values = (
-        (row.state, one_line(row.value, 160), row.start[:10] if row.state == "scheduled" else "")
+        (
+            row.state,
+            one_line(row.value, 160),
+            row.start[:10] if row.state == "scheduled" else "",
+            doubts.get(row.path, ""),
+        )
         for row in sorted(rows)
     )
     return list(dict.fromkeys(values))
@@ -170,8 +204,8 @@ def _pages(view: View) -> dict[str, list[str]]:
     return names
 
 
-def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
-    """Return log entries, newest first, each with the scopes of the pages that it wrote."""
+def _recent(view: View) -> list[tuple[str, str, str, list[str], list[str] | None]]:
+    """Return log entries, newest first, with the scopes of their pages, and `_users`."""
     tail = (view.whole.text(view.layout.log) or "")[-_LOG_CHARS:]
     rights = access.rights(view.settings, view.vault.actor)
     page_named = cache(lambda target: view.page(view.resolve(target) or ""))
@@ -184,12 +218,28 @@ def _recent(view: View) -> list[tuple[str, str, str, list[str]]]:
             keys = dict.fromkeys(str(view.meta(page.path).get("key", "")) for page in claims)
             title = title if entry.verb in ("ingest", "apply") else ", ".join(filter(None, keys))
         scopes = sorted({identity(page.scope) for page in pages})
+        unscoped = scopes == [""] and not claims
         if entry.verb == "feature" and isinstance(scope := entry.facts.get("scope"), str):
             readable = not rights or rights.level(access.Subject("", "", scope))
             scopes = [scope] if readable else []
         if title and scopes and all(linked):
-            found.append((entry.time[:10], entry.verb, one_line(title, 120), scopes))
+            users = _users(view, pages) if unscoped else None
+            found.append((entry.time[:10], entry.verb, one_line(title, 120), scopes, users))
     return found
+
+
+def _users(view: View, pages: list[Page]) -> list[str] | None:
+    """Return the scopes that link with these unscoped pages, or None if they are for all alike.
+
+    A person needs no scope, and yet is no business of a project that never mentions them.
+    """
+    ends: set[str | None] = set()
+    for page in pages[:_LINKS_FOLLOWED]:
+        ends.update(edge.source for edge in view.links_to(page.path)[:_LINKS_FOLLOWED])
+        ends.update(edge.dest for edge in view.links_from(page.path)[:_LINKS_FOLLOWED])
+    linked = filter(None, map(view.page, filter(None, ends)))
+    scopes = sorted({identity(page.scope) for page in linked} - {""})
+    return scopes if scopes or all(page.type == "entity" for page in pages) else None
 
 
 def _stamps(vault: Vault, paths: set[str]) -> dict[str, int]:

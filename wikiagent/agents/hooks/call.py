@@ -133,7 +133,7 @@ class Call:
     def handoffs(self, project: Project) -> Handoffs:
         from wikiagent.operations.memory.handoffs import Handoffs
 
-        return Handoffs(self.root, self.state, self.owner, project.name)
+        return Handoffs(self.root, self.state, self.owner, project.name, project.folder)
 
     def session(self) -> dict[str, Any]:
         """Return what earlier hooks stored about this conversation."""
@@ -148,7 +148,8 @@ class Call:
         """Return whether the user's settings leave a feature on. Its imports are slow."""
         from wikiagent.vault.user import user_settings
 
-        return user_settings().table("hooks").only("fallback", "reminder").get(feature, True)
+        switches = user_settings().table("hooks").only("fallback", "recall", "reminder")
+        return switches.get(feature, True)
 
     def _load(self, file: str) -> dict[str, Any]:
         """Return a JSON file's content, parsed once for as long as the file stays the same."""

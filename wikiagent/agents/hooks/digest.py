@@ -9,6 +9,7 @@ import os
 import sys
 import time
 
+from wikiagent.agents.hooks import index
 from wikiagent.agents.hooks.call import Call
 from wikiagent.claims.keys import levels
 from wikiagent.errors import WikiError
@@ -19,6 +20,7 @@ from wikiagent.templates import template
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from wikiagent.operations.memory.project import Project
@@ -29,8 +31,11 @@ LIMIT = 9900
 TitledList = tuple[str, str, list[str]]
 """A list's title, the command that shows more of it, and its lines."""
 
+_CONTINUED = 8700
+"""It leaves room for what the same prompt recalls."""
 _WAIT_SECONDS = 2
 _LOG_ENTRIES = 5
+_KEYS_PER_LINE = 12
 _COMPARED_BYTES = 500_000
 _REBUILD = "import sys; from wikiagent.write.hook_cache import rebuild; rebuild(*sys.argv[1:])"
 _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says why"}
@@ -39,7 +44,7 @@ _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says w
 def run(call: Call) -> str:
     project = call.project()
     text = compose(call, project, LIMIT)
-    if name := best(call.handoffs(project).names()):
+    if name := best(call.handoffs(project).own()):
         text += f"\n\nThis project has a handoff of {time_of(name)} UTC. `wiki handoff` shows it."
     return text
 
@@ -56,8 +61,8 @@ def compose(call: Call, project: Project, room: int, *, wait: bool = True) -> st
         parts.append(template("agents/hooks/elsewhere.md", vault=call.root))
     cache = call.cache()
     places = cache.get("places")
-    if not _is_fresh(call, cache, scope):
-        cache = _rebuild_cache(call, scope, _WAIT_SECONDS if wait else 0)
+    if not is_fresh(call, cache, scope):
+        cache = rebuild_cache(call, scope, _WAIT_SECONDS if wait else 0)
         call.decisions_pending = not cache
     places = cache.get("places") or places or _places(call)
     personal = _personal(call, places["memory"]) if places else []
@@ -69,11 +74,11 @@ def compose(call: Call, project: Project, room: int, *, wait: bool = True) -> st
 def catch_up(call: Call) -> str:
     """Return the part of the digest that `compose` left out."""
     cache, scope = call.cache(), call.scope()
-    if not _is_fresh(call, cache, scope):
-        cache = _rebuild_cache(call, scope, _WAIT_SECONDS)
+    if not is_fresh(call, cache, scope):
+        cache = rebuild_cache(call, scope, _WAIT_SECONDS)
     if not cache:
         return template("agents/hooks/behind.md").strip()
-    return _render(["# Wiki digest, continued"], _lists(call, cache, scope, []), LIMIT)
+    return _render(["# Wiki digest, continued"], _lists(call, cache, scope, []), _CONTINUED)
 
 
 def _places(call: Call) -> dict[str, Any]:
@@ -92,6 +97,7 @@ def _lists(
     ]
     return [
         *_claims(cache, scope),
+        _other_keys(call, cache, scope),
         _changed_sources(call, cache, scope),
         *personal,
         ("This project's latest pages, which `wiki show` prints", "wiki search", pages),
@@ -123,22 +129,22 @@ def _is_relevant(other: str, scope: str) -> bool:
     return other in levels(scope) or (bool(scope) and scope in levels(other))
 
 
-def _relevant_scopes(cache: dict[str, Any], scope: str) -> list[str]:
+def relevant_scopes(scopes: Iterable[str], scope: str) -> list[str]:
     """Return the project's scope, those above it from the nearest, then those inside it."""
-    relevant = [other for other in cache["scopes"] if _is_relevant(other, scope)]
+    relevant = [other for other in scopes if _is_relevant(other, scope)]
     return sorted(relevant, key=lambda other: (len(other) > len(scope), -len(other), other))
 
 
-def _is_fresh(call: Call, cache: dict[str, Any], scope: str) -> bool:
+def is_fresh(call: Call, cache: dict[str, Any], scope: str) -> bool:
     """Return whether neither an edit nor the time has outdated what the cache has for a scope."""
-    if not cache:
+    if "index" not in cache:
         return False
-    parts = [cache["scopes"][each] for each in _relevant_scopes(cache, scope)]
+    parts = [cache["scopes"][each] for each in relevant_scopes(cache["scopes"], scope)]
     now = time.strftime("%Y-%m-%dT%H:%M:%S.999Z", time.gmtime())
-    return all(now < part["until"] for part in parts) and all(map(call.is_fresh, (cache, *parts)))
+    return now < cache["index"]["until"] and all(map(call.is_fresh, (cache, *parts)))
 
 
-def _rebuild_cache(call: Call, scope: str, seconds: int) -> dict[str, Any]:
+def rebuild_cache(call: Call, scope: str, seconds: int) -> dict[str, Any]:
     """Rebuild the cache in another process, and return it.
 
     If that takes over `seconds`, the result is empty and the process goes on alone.
@@ -158,7 +164,7 @@ def _rebuild_cache(call: Call, scope: str, seconds: int) -> dict[str, Any]:
             call.faults.append(f"{call.root} could not be read. `wiki status` says why.")
     except subprocess.TimeoutExpired:
         return {}
-    return cache if _is_fresh(call, cache := call.cache(), scope) else {}
+    return cache if is_fresh(call, cache := call.cache(), scope) else {}
 
 
 def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
@@ -166,36 +172,65 @@ def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
 
     A key that a nearer scope overrides is left out, as in `Ledger.nearest_slot`.
     """
-    conflicts, current, more = [], [], 0
+    conflicts, doubted, current = [], [], []
     overridden: set[str] = set()
-    for level in _relevant_scopes(cache, scope):
+    for level in relevant_scopes(cache["scopes"], scope):
         part, inside = cache["scopes"][level], len(level) > len(scope)
-        where = "" if level == scope else f" [{level or 'everywhere'}]"
         for key, values in part["slots"].items():
             if key in overridden and not inside:
                 continue
-            if disputed := [value for state, value, _ in values if state == "conflict"]:
-                conflicts.append(f"{key}{where}: " + " or ".join(f'"{v}"' for v in disputed[:4]))
+            name = key + where(level, scope)
+            doubted += [f"{name} ({doubt})" for *_, doubt in values if doubt]
+            if disputed := [value for state, value, *_ in values if state == "conflict"]:
+                conflicts.append(f"{name}: " + " or ".join(f'"{v}"' for v in disputed[:4]))
             rest = [
-                f"from {day}: {value}" if day else value + _MARKS.get(state, "")
-                for state, value, day in sorted(values, key=lambda each: each[2])
+                f"from {day}: {value}"
+                if day
+                else value + _MARKS.get("review" if doubt else state, "")
+                for state, value, day, doubt in sorted(values, key=lambda each: each[2])
                 if state != "conflict"
             ]
-            current += [f"{key}{where}: {'; '.join(rest[:4])}"] if rest else []
+            current += [f"{name}: {'; '.join(rest[:4])}"] if rest else []
         overridden.update(part["overrides"])
-        more += part["more"]
-    command = f'wiki current --scope "{scope}"' if scope else "wiki current"
-    current += [f"({more:,} older ones: `{command}`)"] if more else []
     return [
         ("Open conflicts, which only the user can settle", "wiki conflicts", conflicts),
-        ("Decisions and facts in force", command, current),
+        ("In doubt: ask the user, and `wiki accept` what still holds", "wiki proposals", doubted),
+        ("Decisions and facts in force", _listing(scope), current),
     ]
+
+
+def _other_keys(call: Call, cache: dict[str, Any], scope: str) -> TitledList:
+    """List the keys that come without a value, those with one first part on one line."""
+    try:
+        claims = index.claims(call, cache, scope, relevant_scopes(cache["scopes"], scope))
+    except index.DamagedIndex:
+        # The first prompt builds it again.
+        claims = []
+    families: dict[tuple[str, str], list[str]] = {}
+    for claim in claims:
+        if claim.key not in cache["scopes"][claim.scope]["slots"]:
+            families.setdefault((claim.scope, claim.key.partition("/")[0]), []).append(claim.key)
+    lines = [
+        ", ".join(keys[at : at + _KEYS_PER_LINE]) + where(level, scope)
+        for (level, _), keys in families.items()
+        for at in range(0, len(keys), _KEYS_PER_LINE)
+    ]
+    return "Other keys in force", _listing(scope), lines
+
+
+def where(level: str, scope: str) -> str:
+    """Return the words that follow a key whose scope is not the project's own."""
+    return "" if level == scope else f" [{level or 'everywhere'}]"
+
+
+def _listing(scope: str) -> str:
+    return f'wiki current --scope "{scope}"' if scope else "wiki current"
 
 
 def _changed_sources(call: Call, cache: dict[str, Any], scope: str) -> TitledList:
     """List this project's files, such as ADRs, that have changed since a claim quoted them."""
     folder, changed = call.project().folder, []
-    for level in _relevant_scopes(cache, scope) if scope else ():
+    for level in relevant_scopes(cache["scopes"], scope) if scope else ():
         for origin, raw in cache["scopes"][level].get("origins", {}).items():
             file = os.path.expanduser(origin)
             if file.startswith(folder + os.sep) and _differ(file, f"{call.root}/{raw}"):
@@ -248,8 +283,9 @@ def _recent(cache: dict[str, Any], scope: str) -> list[str]:
     """Return the latest log entries that concern this scope."""
     lines = (
         f"{day} {verb}: {title}"
-        for day, verb, title, scopes in cache["recent"]
+        for day, verb, title, scopes, users in cache["recent"]
         if all(_is_relevant(other, scope) for other in scopes)
+        and (users is None or any(_is_relevant(o, scope) for o in users) or not (scope or users))
     )
     return list(dict.fromkeys(lines))[:_LOG_ENTRIES]
 

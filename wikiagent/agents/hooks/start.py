@@ -32,6 +32,9 @@ def run(call: Call) -> str:
         if fresh:
             # They count as delivered at the first prompt: another /clear may come before it.
             call.update_session(folder=call.folder, offered=undelivered, written=call.last_write())
+        if call.text("source") == "compact":
+            # What was recalled has left the agent's context.
+            call.update_session(recalled=[])
         if call.decisions_pending:
             call.update_session(behind=True)
         _put_on_path(call.install["program"])

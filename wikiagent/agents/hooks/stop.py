@@ -1,4 +1,7 @@
-"""Stop: reminds the agent, once in a conversation, if it has done much and saved nothing."""
+"""Stop: reminds the agent, once in a conversation, if it has done much and saved nothing.
+
+A conversation in which the user only asks has settled nothing, and gets no reminder.
+"""
 
 import os
 import re
@@ -9,6 +12,7 @@ from wikiagent.templates import template
 TURNS = 6
 TOOL_CALLS = 20
 _READ_BYTES = 4 << 20
+_EDITING = rb'"name": ?"(?:Edit|MultiEdit|NotebookEdit|Write)"'
 
 
 def run(call: Call) -> str:
@@ -22,18 +26,22 @@ def run(call: Call) -> str:
         call.update_session(written=written, edited=False, turns=0, calls=0, read=size)
         return ""
     turns = session.get("turns", 0) + 1
-    calls = session.get("calls", 0) + _tool_calls(transcript, session.get("read", 0), size)
-    due = turns >= TURNS or calls >= TOOL_CALLS
-    call.update_session(written=written, turns=turns, calls=calls, read=size, reminded=due)
+    latest = _between(transcript, session.get("read", 0), size)
+    calls = session.get("calls", 0) + len(re.findall(rb'"type": ?"tool_use"', latest))
+    # "Could you move it to Thursday?" is no mere question once the agent has edited a file.
+    asks = session.get("only_asks", False) and not re.search(_EDITING, latest)
+    due = not asks and (turns >= TURNS or calls >= TOOL_CALLS)
+    counts = {"written": written, "turns": turns, "calls": calls, "read": size}
+    call.update_session(**counts, reminded=due, only_asks=asks)
     if due and call.enabled("reminder"):
         return call.reply("Stop", additionalContext=template("agents/hooks/reminder.md").strip())
     return ""
 
 
-def _tool_calls(transcript: str, start: int, end: int) -> int:
-    """Count the tool calls between two offsets in the transcript."""
+def _between(transcript: str, start: int, end: int) -> bytes:
+    """Return the transcript between two offsets, or the last part of that."""
     if start >= end:
-        return 0
+        return b""
     with open(transcript, "rb") as file:
         file.seek(max(start, end - _READ_BYTES))
-        return len(re.findall(rb'"type": ?"tool_use"', file.read(_READ_BYTES)))
+        return file.read(_READ_BYTES)

@@ -54,8 +54,9 @@ def save(handoffs: Handoffs, project: Project, transcript: str) -> str | None:
         repository=redact(repository.state(project.repository)),
     )
     name = name_at(time.time(), automatic=True)
-    hook_state.replace(handoffs.file(name), body.encode(errors="replace"))
-    for old in list(filter(is_automatic, handoffs.names()))[:-KEPT]:
+    text = f"---\nworktree: {handoffs.worktree}\n---\n{body}"
+    hook_state.replace(handoffs.file(name), text.encode(errors="replace"))
+    for old in list(filter(is_automatic, handoffs.own()))[:-KEPT]:
         discard(handoffs, old)
     return name
 

@@ -1,21 +1,30 @@
 """One actor's handoffs for one project, and which of them no conversation has received yet."""
 
 import os
+import re
 import time
 
 from wikiagent import hook_state
 from wikiagent.text.encoding import decode
 
 _AUTOMATIC = "-automatic.md"
+_PLAIN = "/-._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 class Handoffs:
     """Lists and reads handoffs. Each is named by its time, so names sort oldest first.
 
     Automatic ones quote a transcript, so they stay on this machine, in the state folder.
+    A handoff never goes to another worktree of its repository, unless its own is gone. Another
+    clone gets it if none was left there.
     """
 
-    def __init__(self, vault: str, state: str, owner: str, project: str) -> None:
+    def __init__(self, vault: str, state: str, owner: str, project: str, folder: str) -> None:
+        self._folder = folder
+        self.worktree = "".join(
+            chr(byte) if chr(byte) in _PLAIN else f"%{byte:02X}" for byte in os.fsencode(folder)
+        )
+        """The folder, spelled so that YAML needs no quotes and a hook no parser."""
         parts = (owner, hook_state.slug(project))
         self.folder = "/".join(("handoffs", *parts))
         """Relative to the vault."""
@@ -28,19 +37,26 @@ class Handoffs:
         found = written + list(filter(is_automatic, hook_state.listed(self._automatic)))
         return sorted(name for name in found if name.endswith(".md") and name[:4].isdigit())
 
+    def own(self) -> list[str]:
+        """Return the names of those that are for this worktree."""
+        return self._for_here(self.names())
+
+    def delivered(self) -> set[str]:
+        return set(hook_state.load(self._marker).get("names", ()))
+
     def undelivered(self) -> list[str]:
-        delivered = set(hook_state.load(self._marker).get("names", ()))
-        return [name for name in self.names() if name not in delivered]
+        """Return the names of those that wait for a conversation in this worktree."""
+        delivered = self.delivered()
+        return self._for_here([name for name in self.names() if name not in delivered])
 
     def count_delivered(self, names: list[str]) -> None:
         """Record that a conversation has received these handoffs."""
-        waiting = set(self.undelivered()) - set(names)
-        delivered = [name for name in self.names() if name not in waiting]
+        delivered = sorted({*self.delivered(), *names}.intersection(self.names()))
         hook_state.store(self._marker, {"names": delivered, "last": best(names)})
 
     def last_delivered(self) -> str | None:
         last: str | None = hook_state.load(self._marker).get("last")
-        return last if last in self.names() else None
+        return last if last in self.own() else None
 
     def file(self, name: str) -> str:
         return os.path.join(self._automatic if is_automatic(name) else self._written, name)
@@ -49,6 +65,30 @@ class Handoffs:
         """Return a handoff's text without its frontmatter."""
         text = own_text(self.file(name))
         return (text.partition("\n---\n")[2] if text.startswith("---\n") else text).strip()
+
+    def _for_here(self, names: list[str]) -> list[str]:
+        left = {name: self._left_in(name) for name in names}
+        if self._folder in left.values():
+            return [name for name, folder in left.items() if folder in ("", self._folder)]
+        own = _git_folder(self._folder) if names else ""
+        return [name for name, folder in left.items() if not folder or _git_folder(folder) != own]
+
+    def _left_in(self, name: str) -> str:
+        """Return the worktree that a handoff names, or "" if it names none that is still there."""
+        head = own_text(self.file(name)).partition("\n---\n")[0]
+        found = head.startswith("---\n") and re.search(r"(?m)^worktree: ['\"]?([^\s'\"]+)", head)
+        spelled = found[1].encode() if found else b""
+        path = re.sub(rb"%([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), spelled)
+        return os.fsdecode(path) if os.path.isdir(path) else ""
+
+
+def _git_folder(worktree: str) -> str:
+    """Return the git folder that all worktrees of a repository share, without running git."""
+    path = os.path.join(worktree, ".git")
+    if linked := own_text(path).removeprefix("gitdir:").strip():
+        path = os.path.join(worktree, linked)
+        path = os.path.join(path, own_text(os.path.join(path, "commondir")).strip())
+    return os.path.realpath(path)
 
 
 def best(names: list[str]) -> str | None:

@@ -60,7 +60,7 @@ def wrap(
         name = best(handoffs.undelivered())
         if not name or is_automatic(name) or handoffs.text(name) != body:
             name = name_at(time.time(), automatic=False)
-            about = {"project": project.name, "private": True}
+            about = {"project": project.name, "worktree": handoffs.worktree, "private": True}
             change.write(f"{handoffs.folder}/{name}", f"{frontmatter.render(about)}{body}\n")
         written = land(change, "wrap", "handoff")
     if page:
@@ -78,18 +78,19 @@ def handoff(vault: Vault, number: int | None) -> Handoff:
     project, handoffs = _project_and_handoffs(vault)
     names, waiting = handoffs.names()[::-1], handoffs.undelivered()
     if number is None and names:
-        number = names.index(best(waiting) or handoffs.last_delivered() or names[0]) + 1
+        latest = (handoffs.own() or names[:1])[-1]
+        number = names.index(best(waiting) or handoffs.last_delivered() or latest) + 1
     if number is not None and not 1 <= number <= len(names):
         raise WikiError(
             "not-found", f"This project has no handoff {number}. `wiki handoff` lists them."
         )
-    texts = list(map(handoffs.text, names))
+    texts, delivered = list(map(handoffs.text, names)), handoffs.delivered()
     listed = [
         HandoffInfo(
             number=at,
             time=time_of(name),
             automatic=is_automatic(name),
-            delivered=name not in waiting,
+            delivered=name in delivered,
             summary=_summary(text),
             file=os.path.normpath(handoffs.file(name)),
         )
@@ -101,7 +102,7 @@ def handoff(vault: Vault, number: int | None) -> Handoff:
 def _project_and_handoffs(vault: Vault) -> tuple[Project, Handoffs]:
     root, state = str(vault.root), str(vault.state)
     project = of_session(state, root)
-    return project, Handoffs(root, state, actor_folder(vault.actor), project.name)
+    return project, Handoffs(root, state, actor_folder(vault.actor), project.name, project.folder)
 
 
 def _check_note(note: str, allow_secret: bool) -> str:
