@@ -30,9 +30,13 @@ def column(lines, x=72, y=700, size=10):
     return [(x, y - n * size * 1.2, size, line) for n, line in enumerate(lines)]
 
 
-def pdf(*pages, info="", trailer="", before=""):
-    """Each page is a list of `(x, y, size, text)`, drawn in that order, or is `PICTURE`."""
-    font = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>"
+def pdf(*pages, info="", trailer="", before="", entries="", letters=""):
+    """Each page is a list of `(x, y, size, text)`, drawn in that order, or is `PICTURE`.
+
+    `entries` go into each page's dictionary, and `letters` is the font's map to Unicode.
+    """
+    font = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding"
+    font += f" /ToUnicode {4 + 2 * len(pages)} 0 R >>" if letters else " >>"
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -47,9 +51,10 @@ def pdf(*pages, info="", trailer="", before=""):
         drawn = f"{before}\n{drawn}"
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            f" /Resources << /Font << /F {font} >> >> >>"
+            f" /Resources << /Font << /F {font} >> >> {entries}>>"
         )
         objects.append(f"<< /Length {len(drawn)} >>\nstream\n{drawn}\nendstream")
+    objects += [f"<< /Length {len(letters)} >>\nstream\n{letters}\nendstream"] if letters else []
     text, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(text):010} 00000 n \n"

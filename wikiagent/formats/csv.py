@@ -41,7 +41,8 @@ def _check_table_size(text: str, separator: str) -> None:
         + 2 * text.count("  ")
         + bare.count(separator + " ")
     )
-    if len(text) - blank + 3 * cells > MAX_TEXT:
+    rows = bare.count("\n") - 2 * bare.count("\n\n") - bare.count(separator + "\n")
+    if len(text) - blank + 3 * cells + 5 * max(rows, 0) > MAX_TEXT:
         limit = f"the limit of {MAX_TEXT // MEGABYTE} MB"
         raise WikiError("too-large", f"as a table it is larger than {limit}; split it")
 

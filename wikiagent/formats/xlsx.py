@@ -8,7 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from wikiagent.errors import missing_extra
 from wikiagent.formats.archive import office_document, open_archive, parse_xml, texts
@@ -21,11 +21,18 @@ _DRAWN = {"pic": "picture(s)", "graphicFrame": "chart(s) or diagram(s)", "commen
 _SHIFTS: dict[str, Shift] = {"superscript": "up", "subscript": "down"}
 _LITERAL = r'(?:"[^"]*"|\\.|[$€£¥₹₽₩ ])*'
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_RICH = re.compile(rb'(?s)<c r="(\w+)"[^>]*+>(<is><r>.*?</is>)')
 # A formula whose result is the empty text has a type, and so a value.
 _NO_VALUE = re.compile(
     rb'<c (?![^>]*t="str")[^>]*+><f\b(?:[^>]*/>|[^<]*+</f>)(?:<v ?/>|<v></v>)?</c>'
     rb'|<c [^>]*t="str"[^>]*+><f\b(?:[^>]*/>|[^<]*+</f>)</c>'
 )
+
+
+class _Survey(NamedTuple):
+    merged: list[Merged]
+    rich: dict[str, Any]
+    """By cell, the rich text that is kept in the sheet, not among the shared strings."""
 
 
 def read(data: bytes, name: str) -> Document:
@@ -41,8 +48,11 @@ def read(data: bytes, name: str) -> Document:
         hidden = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state != "visible"]
         shown = [sheet for sheet in workbook.worksheets if sheet.title not in hidden]
         left_out = _parts_left_out(archive)
-        merged = _survey(archive, shown, left_out)
-        tables = {s.title: markdown_table(_rows(s), merged[s.title]) for s in shown}
+        surveys = _survey(archive, shown, left_out)
+        tables = {
+            sheet.title: markdown_table(_rows(sheet, survey.rich), survey.merged)
+            for sheet, survey in zip(shown, surveys, strict=True)
+        }
         filled = {title: table for title, table in tables.items() if table[0]}
         text = "\n".join(f"## {title}\n\n{table[0]}" for title, table in filled.items())
         document = office_document(text, archive, left_out)
@@ -69,42 +79,42 @@ def _parts_left_out(archive: zipfile.ZipFile) -> Counter[str]:
     return left_out
 
 
-def _survey(
-    archive: zipfile.ZipFile, sheets: list[Any], left_out: Counter[str]
-) -> dict[str, list[Merged]]:
-    """Return each sheet's merged cells, count the formulas with no value, and check the size.
-
-    openpyxl tells neither as it streams, and takes a hundred times as long as these patterns.
-    """
+def _survey(archive: zipfile.ZipFile, sheets: list[Any], left_out: Counter[str]) -> list[_Survey]:
+    """Find what openpyxl passes over as it streams, and check the size before that slow work."""
+    from openpyxl.cell.rich_text import CellRichText
     from openpyxl.utils import range_boundaries
 
-    merged, cells = dict[str, list[Merged]](), 0
+    surveys, cells = [], 0
     for sheet in sheets:
         xml = archive.read(sheet._worksheet_path)
         cells += xml.count(b"v>") // 2
         check_size(4 * cells, MAX_TEXT)
         left_out["formula(s) with no saved value"] += sum(1 for _ in _NO_VALUE.finditer(xml))
         areas = (range_boundaries(area.decode()) for area in _MERGED.findall(xml))
-        merged[sheet.title] = [
-            (range(top - 1, bottom), range(left - 1, right)) for left, top, right, bottom in areas
-        ]
-    return merged
+        merged = [(range(top - 1, end), range(left - 1, right)) for left, top, right, end in areas]
+        rich = {
+            place.decode(): CellRichText.from_tree(parse_xml(runs))
+            for place, runs in (_RICH.findall(xml) if b"<is><r>" in xml else ())
+        }
+        surveys.append(_Survey(merged, rich))
+    return surveys
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, rich: dict[str, Any]) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # many programs state them wrongly
     size = 0
     for cells in sheet.iter_rows():
-        row = ["" if cell.value is None else _styled_text(cell) for cell in cells]
+        row = ["" if cell.value is None else _styled_text(cell, rich) for cell in cells]
         size += len(row) + sum(len(cell) + 2 for cell in row if cell)
         check_size(size, MAX_TEXT)
         yield row
 
 
-def _styled_text(cell: Any) -> str:
+def _styled_text(cell: Any, rich: dict[str, Any]) -> str:
+    value = rich.get(cell.coordinate, cell.value) if rich else cell.value
     font = cell.font if cell.has_style else None
-    if isinstance(cell.value, list):  # rich text: pieces, with or without a font of their own
-        pieces = [(str(piece), getattr(piece, "font", font)) for piece in cell.value]
+    if isinstance(value, list):  # rich text: pieces, with or without a font of their own
+        pieces = [(str(piece), getattr(piece, "font", font)) for piece in value]
     elif font and (font.strike or font.vertAlign):
         pieces = [(_cell_text(cell), font)]
     else:
