@@ -1,5 +1,6 @@
 """Checks a slot against what lies outside it: its claims' sources, premises and rivals."""
 
+from wikiagent.catalog.sources import REREAD
 from wikiagent.claims.page import statement, text
 from wikiagent.claims.premises import Premises
 from wikiagent.claims.record import Claim, agree
@@ -69,7 +70,13 @@ class Doubts:
         if (state := ledger.relations.state(source.page)) in ("superseded", "rejected"):
             return [Doubt("source", f"its source{name} is {state}")]
         if source.latest.sha256 == claim.source_sha256:
-            return []
+            if claim.recorded >= text(ledger.view.whole.meta(source.page), REREAD):
+                return []
+            now = ledger.unrestricted_text(source.latest.text)
+            if now and now.find(claim.quote or claim.value):
+                return []
+            lacks = "the quoted words" if claim.quote else "this value"
+            return [Doubt("source", f"its source{name} was read again, and lacks {lacks}")]
         if not claim.quote:
             return [Doubt("source", f"its source{name} has a new version")]
         if (latest := ledger.unrestricted_text(source.latest.text)) and latest.find(claim.quote):

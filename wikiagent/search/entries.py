@@ -25,6 +25,7 @@ _BOOKKEEPING = frozenset(
     earlier origin private proposed by cssclasses publish permalink slug order lang language
     supersedes superseded_by contradicts contradicted_by depends_on sources title aliases
     valid_from valid_until since planner answered_by body_lines summary_from
+    reader reread
     earlier_dates""".split()  # noqa: SIM905
 )
 _RENAMED = ("type", "title", "aliases", "created", "updated", "sources")

@@ -11,6 +11,7 @@ from wikiagent.catalog.find import find
 from wikiagent.catalog.pending import summary_page
 from wikiagent.catalog.sources import (
     NOT_KEPT,
+    READER,
     RETURNS,
     Source,
     Version,
@@ -105,7 +106,10 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     if not change.view.whole.exists(raw):
         change.write(raw, original.data)
     if change.view.whole.bytes(version.text) is None:
-        change.write(version.text, document.text.encode())
+        stored = document.text.encode()
+        # A text file is usually its own text, and a large one is better held once.
+        change.write(version.text, original.data if stored == original.data else stored)
+        del stored
 
     body = source_page.body(change, document, found, raw, original.origin)
     properties = {
@@ -265,7 +269,7 @@ def _renew(
     earlier = [_save_old_bytes(change, v) if v.raw == new.raw else v for v in old.versions]
     earlier = [version for version in earlier if version.sha256 != new.sha256]
     meta = change.view.meta(old.page)
-    of_the_text = (BODY_LINES, "transcript", "date")
+    of_the_text = (BODY_LINES, READER, "transcript", "date")
     properties = {k: v for k, v in properties.items() if v is not None or k in of_the_text}
     properties |= {
         "earlier": [_raw_link(change, v.raw) if v.raw else NOT_KEPT for v in earlier],
