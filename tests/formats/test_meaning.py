@@ -47,8 +47,8 @@ def letter(body, css=""):
          "40[^2] euros\n\n[^2]: Net."),
         ('<p>On <b class="x">3</b><i class="x"> May</i> 17 June</p>',
          ".x {text-decoration: underline line-through}", "On ~~3 May~~ 17 June"),
-        ('<p class="x y">Kept</p>', ".x.y {text-decoration: none} .x {text-decoration: line-through}",
-         "Kept"),
+        ('<p class="x y">Kept</p>',
+         ".x.y {text-decoration: none} .x {text-decoration: line-through}", "Kept"),
         ("<del><p>One. Two.</p><p>Three</p></del>", "", "~~One.~~ ~~Two.~~\n\n~~Three~~"),
         ("<ul><li><input type=checkbox checked>Fire</li><li>☐Glaze</li></ul>", "",
          "- [x] Fire\n- [ ] Glaze"),
@@ -62,8 +62,8 @@ def letter(body, css=""):
          "|  | 2025 | 2025 |\n| --- | --- | --- |\n| A | 1\\|2 | 9 |\n| B | 3 | 9 |"),
         ("<table><tr><td><table><tr><td><p>Closed.</p><p>Sorry.</p></td></tr></table></td>"
          "<td>Shop</td></tr></table>", "", "Closed.\n\nSorry.\n\nShop"),
-        ('<p>Tags: <span class="tag">red</span><span class="tag">hot</span>, <i>K</i><b>iln</b></p>',
-         "", "Tags: red hot, Kiln"),
+        ('<p>Is <span class="tag">red</span><span class="tag">hot</span>, <i>K</i><b>iln</b></p>',
+         "", "Is red hot, Kiln"),
         ('<p class="row"><span>12</span><span>30</span></p>', ".row {display: flex}", "12 30"),
         ("<p><math><msup><mn>10</mn><mn>6</mn></msup></math></p>", "", "10^6"),
     ],
@@ -77,11 +77,11 @@ def test_an_article_among_menus_keeps_its_meaning_and_counts_the_rest():
     page = web_page(
         f'<div class="menu"><a href="/">Home</a></div><div class="post">{prose * 3}'
         "<p>The tank held 10<sup>6</sup> cells on <s>3 May</s> 17 June, as the log shows.</p>"
-        '<ol start="4"><li>Load the shelves with care.</li><li>Close the door of the kiln.</li></ol>'
+        '<ol start="4"><li>Load the shelves.</li><li>Close the door of the kiln.</li></ol>'
         '<img src="a.png"><img src="b.gif" width="1"></div><footer>Shop</footer>'
     )
     assert "10⁶ cells on ~~3 May~~ 17 June" in page.text
-    assert "4. Load the shelves with care.\n5. Close the door of the kiln." in page.text
+    assert "4. Load the shelves.\n5. Close the door of the kiln." in page.text
     assert page.warnings == ("left out of its text: 1 picture",)
 
 
