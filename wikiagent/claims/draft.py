@@ -163,6 +163,7 @@ class Drafter:
             raise guards.not_evidence(self.ledger, draft.source)
         if quote:
             guards.check_quote(self.ledger, source.page, source.latest.text, quote)
+            guards.check_value_stands(quote, claim.value)
         sha = source.latest.sha256
         return replace(claim, sources=(source.page,), quote=quote, source_sha256=sha)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
-from wikiagent.claims.quotes import STRUCK_OUT, Lines
+from wikiagent.claims.quotes import STRUCK_OUT, Lines, Quotable
 from wikiagent.claims.record import Claim, token_of, token_with
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import Slot
@@ -154,6 +154,12 @@ def check_quote(ledger: Ledger, source: str, text_path: str, quote: str) -> Line
         "bad-quote",
         f'The quote "{one_line(quote, 120)}" is not in {source}; copy it word for word. {hint}',
     )
+
+
+def check_value_stands(quote: str, value: str) -> None:
+    """Refuse a value that its quote has only among struck-out words."""
+    if Quotable(quote.casefold()).is_struck(value.casefold()):
+        raise WikiError("bad-quote", f'The value "{one_line(value, 120)}" {STRUCK_OUT}.')
 
 
 def _changes(slot: Slot, token: str) -> str:
