@@ -17,14 +17,10 @@ from wikiagent.claims.record import DONE
 from wikiagent.claims.roster import Listed, Roster
 from wikiagent.vault.names import stem
 
-_SEALED = (
-    "SELECT '', group_concat(value, char(10)) FROM properties JOIN files ON id = file "
-    "WHERE name = 'sealed' AND kind = 'page'"
-)
+_SEALED = "SELECT '', group_concat(value, char(10)) FROM properties WHERE name = 'sealed'"
 _DEAD_LINKS = (
     "SELECT s.path, prop, target, label, line FROM links l CROSS JOIN files s ON s.id = l.source "
-    "LEFT JOIN files d ON d.id = l.dest WHERE {} AND NOT EXISTS (SELECT 1 FROM properties "
-    "WHERE name = 'sealed' AND file = l.dest AND d.kind = 'page')"
+    "WHERE {} AND NOT EXISTS (SELECT 1 FROM properties WHERE name = 'sealed' AND file = l.dest)"
 )
 _STRAYS = (
     "IN (SELECT id FROM files WHERE kind IN ('note', 'raw') "
@@ -90,7 +86,7 @@ def reverted_ids(view: View, records: Collection[Listed]) -> set[str]:
 
 def meta_of(view: View, id: str) -> dict[str, Any]:
     """Return the properties of the sealed record with this id, or none."""
-    paths = [path for path in view.having("sealed", id) if view.layout.kind(path) == "page"]
+    paths = view.having("sealed", id)
     return view.meta(paths[0]) if paths else {}
 
 

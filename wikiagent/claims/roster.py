@@ -11,15 +11,17 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.view import View
 from wikiagent.claims.page import RECORD_NAME
 from wikiagent.claims.record import Claim, Verdict
 from wikiagent.markdown.links import wikilink_targets
-from wikiagent.vault import log
 from wikiagent.vault.names import stem
+
+if TYPE_CHECKING:
+    from wikiagent.vault.log import LogEntry
 
 # The table's items are an id after one of these signs, and the `_Progress`.
 _RECORD, _TURN, _WITHHELD, _LINKED, _UNDONE = "#", "-", "!", "@", "<"
@@ -88,10 +90,22 @@ class _Progress(NamedTuple):
 class Roster:
     """The records that the log tells of. After a write, only the new entry is read."""
 
+    expected: set[str]
+    """The ids of the records that should be in the vault."""
+    dropped: set[str]
+    """The ids of those that went on purpose."""
+    linked_ids: set[str]
+    """The ids in the names that entries of the first release link."""
+
     def __init__(self, view: View) -> None:
         self._view = view.whole
-        self._table = cached_table(self._view, "record-roster", self._updates)
-        self._progress = _Progress(*self._table[_PROGRESS])
+        # Nearly always nothing is missing, and the bare ids show that without the table.
+        basis = self._view.sha(view.layout.log) or ""
+        progress, *ids = self._view.memo("record ids", basis, self._summary)
+        self._progress = _Progress(*progress)
+        self.expected, self.dropped, self.linked_ids = (
+            set(each.split("\n") if each else ()) for each in ids
+        )
 
     @property
     def complete(self) -> bool:
@@ -106,20 +120,6 @@ class Roster:
     def vague(self) -> bool:
         """Whether an entry of the first release may have written a record that it does not link."""
         return self._progress.vague
-
-    @cached_property
-    def expected(self) -> set[str]:
-        """The ids of the records that should be in the vault."""
-        return self._ids(_RECORD) - self.dropped
-
-    @cached_property
-    def dropped(self) -> set[str]:
-        """The ids of the records that went on purpose."""
-        return {id for id in self._ids(_TURN) if self._table[_TURN + id] % 2}
-
-    @cached_property
-    def linked_ids(self) -> set[str]:
-        return self._ids(_LINKED)
 
     def listed(self, id: str) -> Listed | None:
         if not (row := self._table.get(_RECORD + id)):
@@ -144,10 +144,21 @@ class Roster:
         turn: int = self._table.get(_TURN + id, 0) + 1
         return turn if turn % 2 == dropped else turn + 1
 
+    @cached_property
+    def _table(self) -> Table:
+        return cached_table(self._view, "record-roster", self._updates)
+
+    def _summary(self) -> list[Any]:
+        dropped = {id for id in self._ids(_TURN) if self._table[_TURN + id] % 2}
+        sets = self._ids(_RECORD) - dropped, dropped, self._ids(_LINKED)
+        return [self._table[_PROGRESS], *map("\n".join, sets)]
+
     def _ids(self, sign: str) -> set[str]:
         return {item[1:] for item in self._table if item[0] == sign}
 
     def _updates(self, earlier: Table | None, changed: set[str]) -> Table:
+        from wikiagent.vault import log
+
         path = self._view.layout.log
         if earlier and path not in changed:
             return {}
@@ -170,7 +181,7 @@ class Roster:
         return patch | {_PROGRESS: tuple(read._replace(length=end, digest=hasher.hexdigest()))}
 
 
-def _advanced(read: _Progress, entry: log.LogEntry) -> _Progress:
+def _advanced(read: _Progress, entry: "LogEntry") -> _Progress:
     number, old = read.entries + 1, not entry.bare_hash
     unnamed = entry.title == "(restricted)" or bool(_CUT_SHORT.search(entry.detail))
     return read._replace(
@@ -181,7 +192,7 @@ def _advanced(read: _Progress, entry: log.LogEntry) -> _Progress:
     )
 
 
-def _items(entry: log.LogEntry, number: int) -> Iterator[tuple[str, Any]]:
+def _items(entry: "LogEntry", number: int) -> Iterator[tuple[str, Any]]:
     """Yield the table's items for one entry. What an edit has made senseless is left out."""
 
     def mapping(name: str) -> dict[str, Any]:
