@@ -146,10 +146,9 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
     properties = {(k, v) for k in _LOOKED_UP.intersection(meta) for v in strings(meta[k])}
     properties |= {("tags", tag.lstrip("#").lower()) for tag in many("tags")}
     properties |= {("name", loose(n)) for n in {stem(path), fields.title, *many("aliases")}}
-    if kind == "page" and ("recorded" in meta or "seal" in meta):
+    if kind == "page" and meta.get("seal"):
         # With these, one query tells which records are there.
-        state = "sealed" if meta.get("seal") else "unsealed"
-        properties |= {(state, id.strip()) for id in strings(meta.get("id"))}
+        properties |= {("sealed", id.strip()) for id in strings(meta.get("id"))}
     return Parsed(
         path,
         stamp,

@@ -87,6 +87,8 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
 
 def _proposed(ledger: Ledger, slot: Slot) -> Iterator[tuple[JudgedClaim, str]]:
     """Yield each proposal, with what a person needs to know to rule on it."""
+    if slot.problems:
+        return
     opened = OpenSlot(ledger.unrestricted_slot(slot.address), ledger.clock.now)
     for judged in (s for s in slot.history if s.state == "proposed"):
         claim = judged.claim

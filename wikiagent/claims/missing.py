@@ -22,11 +22,12 @@ _DEAD_LINKS = (
     "SELECT s.path, prop, target, label, line FROM links l CROSS JOIN files s ON s.id = l.source "
     "WHERE {} AND NOT EXISTS (SELECT 1 FROM properties WHERE name = 'sealed' AND file = l.dest)"
 )
-_STRAYS = (
-    "IN (SELECT id FROM files WHERE kind IN ('note', 'raw') "
-    "UNION ALL SELECT file FROM properties WHERE name = 'unsealed')"
+_IN_MIRRORS = "prop IN ('superseded_by', 'contradicted_by') AND "
+_BROKEN = "l.dest IS NULL"
+_FROM_ENDED = (
+    "l.source IN (SELECT file FROM properties WHERE name = 'superseded_by' "
+    "UNION SELECT file FROM properties WHERE name = 'status' AND value != 'current')"
 )
-_IN_MIRRORS = "prop IN ('superseded_by', 'contradicted_by') AND l.dest {}"
 _STATEMENT = re.compile(r"(?=(?: in (.+?))? is )")
 
 _pending: WeakKeyDictionary[Derived, dict[str, bool]] = WeakKeyDictionary()
@@ -94,7 +95,7 @@ def _find(view: View) -> list[tuple[tuple[Any, ...], bool, bool]]:
     roster, present = Roster(view), sealed_ids(view)
     listed = {id: r for id in roster.expected - present if (r := roster.listed(id))}
     listed = {id: r for id, r in listed.items() if not _is_guess(r) or _shows_in_status(view, r)}
-    mirrored = _named_by_claims(view, present)
+    mirrored = _named_by_claims(view, present, complete=roster.complete)
     if not roster.complete:
         for id, row in _named_by_lists(view, present).items():
             mirrored[id] = mirrored.get(id, row)._replace(key=row.key, scope=row.scope)
@@ -114,12 +115,11 @@ def _find(view: View) -> list[tuple[tuple[Any, ...], bool, bool]]:
     return found
 
 
-def _named_by_claims(view: View, present: set[str]) -> dict[str, Listed]:
+def _named_by_claims(view: View, present: set[str], *, complete: bool) -> dict[str, Listed]:
     """Return the absent claims that a claim's `superseded_by` or `contradicted_by` names."""
     found: dict[str, Listed] = {}
-    # What lost its seal or left the pages folder is still linked, so a broken link is not enough.
-    queries = (_DEAD_LINKS.format(_IN_MIRRORS.format(dest)) for dest in ("IS NULL", _STRAYS))
-    rows = (row for sql in queries for row in view.select(sql))
+    # A record that was emptied, unsealed or moved is still linked. A complete log tells of those.
+    rows = view.select(_DEAD_LINKS.format(_IN_MIRRORS + (_BROKEN if complete else _FROM_ENDED)))
     for path, prop, target, label, _ in rows:
         meta, id = view.meta(path), _id_in(target, label)
         if not (id and id not in present and meta.get("seal") and meta.get("key")):

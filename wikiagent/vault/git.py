@@ -12,6 +12,7 @@ from wikiagent.markdown.escape import printable
 
 _NETWORK_SECONDS = 600
 _QUESTION_SECONDS = 5
+_REVERTS = "This reverts commit"
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -132,12 +133,20 @@ class Git:
         latest: dict[str, bool | None] = {}
         if self.ask("rev-parse", "-q", "--verify", "REVERT_HEAD"):
             staged = self.ask("diff", "--cached", *listing, "--", *folders) or ""
-            history = f"\1This reverts commit\2{staged}{history}"
+            history = f"\1{_REVERTS}\2{staged}{history}"
         for commit in history.split("\1"):
             message, _, files = commit.partition("\2")
             for how, path in re.findall(r"([AD])\0([^\0]+)", files):
-                latest.setdefault(path, "This reverts commit" in message if how == "D" else None)
+                latest.setdefault(path, _REVERTS in message if how == "D" else None)
         return {path: revert for path, revert in latest.items() if revert is not None}
+
+    def reverted_lines(self, path: str) -> str:
+        """Return the lines that reverts have taken out of a file, an unfinished one included."""
+        patch = ("--no-ext-diff", "--no-textconv", "--no-color", "-U0", "--", path)
+        diffs = self.ask("log", f"--grep={_REVERTS}", "--format=", *patch) or ""
+        if self.ask("rev-parse", "-q", "--verify", "REVERT_HEAD"):
+            diffs += "\n" + (self.ask("diff", "--cached", *patch) or "")
+        return "\n".join(line[1:] for line in diffs.split("\n") if line.startswith("-"))
 
     def identity(self, actor: str) -> list[str]:
         """Return the options that let git commit where nobody has told it a name."""

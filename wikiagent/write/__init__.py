@@ -80,13 +80,15 @@ def land(
     roll_call.note_dropped(change)
     if not permitted:
         access_check.check(change)
+    # Before the generated files, which may be the last witnesses of a missing record.
+    records = roll_call.facts(change)
     if generate:
         regenerate(change)
     if not (change.edits or change.folders or always):
         return nothing
     secret = verb not in _TITLED_ALIKE and _is_unshared(change, own)
     title = "(restricted)" if secret else one_line(title, 160)
-    kept = {**(facts or {}), **restrictions.facts(change), **roll_call.facts(change)}
+    kept = {**(facts or {}), **restrictions.facts(change), **records}
     _append_log_entry(change, verb, title, own, kept)
 
     visible = _visible_edits(change)

@@ -24,7 +24,7 @@ def check(run: Inspection) -> Iterator[Problem]:
         lambda: [(f.line, f.message) for f in log.verify(text)],
     )
     if faults:
-        faults = view.memo("lint log renames", view.mark, lambda: _beyond_renames(view, text))
+        faults = _unexplained(view, text)
     for line, message in faults:
         yield Problem(path, line, f"{message}. {_STEP}")
     vault, last_line = view.vault, max(text.count("\n"), 1)
@@ -35,7 +35,12 @@ def check(run: Inspection) -> Iterator[Problem]:
         yield Problem(path, last_line, f"The entry of the last operation, {op}, is gone. {_STEP}")
 
 
-def _beyond_renames(view: View, text: str) -> list[tuple[int, str]]:
+def _unexplained(view: View, text: str) -> list[tuple[int, str]]:
+    """Return the faults that neither a rename nor a git revert accounts for."""
     from wikiagent.operations.lint.renames import relinked_entries
+    from wikiagent.vault.git import Git
 
-    return [(f.line, f.message) for f in log.verify(text, relinked_entries(view.whole, text))]
+    relinked = view.memo("lint relinked", view.mark, lambda: relinked_entries(view.whole, text))
+    if faults := log.verify(text, relinked):
+        faults = log.verify(text, relinked, Git(view.vault.root).reverted_lines(view.layout.log))
+    return [(fault.line, fault.message) for fault in faults]
