@@ -9,6 +9,8 @@ payments/provider | Stripe | Stripe retries for us
 payments/provider | Stripe Checkout | no queue, since Stripe retries for us
 payments/provider | Use Stripe for cards | Stripe's webhooks are enough
 app/database | PostgreSQL 15 | PostgreSQL has row-level security
+move/company | Van Dijk Movers | Van Dijk lends boxes
+kitchen/worktop | Oak | Water would rot the oak
 cache/store | redis | we already run redis
 files/store | S3 | S3 versions them
 import/day | Tuesday | Deploys collide with the Tuesday import
@@ -26,6 +28,7 @@ feature/flags | on | It depends on the weather
 backend/language | Go | Go with the simplest thing
 team/chat | Slack | There is slack in the schedule
 review/mode | Manual | Manual testing is slow
+hosting | Oracle Cloud | Oracle Linux is free
 hosting | Google Cloud | Google Docs is free
 payments/provider | Stripe | Cheaper than Stripe
 payments/provider | Stripe | The pinstripe theme

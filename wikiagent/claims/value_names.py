@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from wikiagent.text.common_words import COMMON_WORDS
+from wikiagent.text.common_words import COMMON_WORDS, NAMES_IF_CAPITALISED
 from wikiagent.text.plurals import singular
 from wikiagent.text.stopwords import BY_LANGUAGE
 from wikiagent.text.values import members
@@ -32,8 +32,8 @@ class Name(NamedTuple):
     written: str
     telling: bool
     """It can be enough without a word of the key."""
-    whole: bool
-    """It is the value or a member of it, and not just a name inside one."""
+    within: str = ""
+    """The value, as `plain` gives it, if this is just a name inside it."""
 
 
 class NameIndex:
@@ -74,11 +74,11 @@ def names_of(key: str, value: str) -> list[Name]:
             begins = before == before.lower() or before.lower() in _MAKERS or not _is_rare(before)
             proper = word != word.lower() and word.lower() not in _MAKERS and _is_rare(word)
             if words[1:] and begins and proper:
-                found[plain(word)] = Name(plain(word), word, not personal, whole=False)
+                found[plain(word)] = Name(plain(word), word, not personal, plain(part))
         if words:
             rare = is_unspaced(words[0]) and len(words) > 1
             rare |= any(map(_is_rare, words)) and not words[0][0].isdigit()
-            found[plain(part)] = Name(plain(part), part, rare and not personal, whole=True)
+            found[plain(part)] = Name(plain(part), part, rare and not personal)
     return [name for name in found.values() if name.words.strip()]
 
 
@@ -101,9 +101,10 @@ def _stands_alone(name: Name, use: re.Match[str]) -> bool:
     """Return whether the name is neither an ordinary word here, nor the start of another name."""
     if " " in name.written:
         return True
-    ordinary = name.written.istitle() and use[0].islower()
-    following = re.match(r" [A-Z][a-z]", use.string[use.end() :])
-    return not ordinary and (name.whole or not following)
+    if use[0].islower() and name.words.strip() in NAMES_IF_CAPITALISED:
+        return False
+    following = re.match(r" [A-Z][a-z]+", use.string[use.end() :])
+    return not (name.within and following and plain(following[0]) not in name.within)
 
 
 def _is_rare(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""English words that are too common to name one thing, even with a capital. All are singular."""
+"""English words that name no one thing, or do so only with a capital. All are singular."""
 
 _VALUES = """yes no none null true false on off enabled disabled allowed forbidden required optional
     always never sometimes all any both some default standard custom normal basic full partial
@@ -21,4 +21,11 @@ _VALUES = """yes no none null true false on off enabled disabled allowed forbidd
     merge squash rebase push pull sync async batch stream fixed flat per only use keep
     go make rest error action"""
 
+_PRODUCTS = """slack notion render linear swift rust zoom team vault fly railway square express spark
+    react flask rail ruby python chef puppet salt edge word excel outlook drive box signal element
+    sentry segment envoy consul nomad helm hive storm flutter parcel yarn poetry black bootstrap
+    paddle wise sage here lambda unity sketch intercom plausible ghost medium mark bill will"""
+
 COMMON_WORDS = frozenset(_VALUES.split())
+NAMES_IF_CAPITALISED = frozenset(_PRODUCTS.split())
+"""Ordinary words that with a capital name a product or a person."""
