@@ -21,7 +21,7 @@ _VALUES = """yes no none null true false on off enabled disabled allowed forbidd
     merge squash rebase push pull sync async batch stream fixed flat per only use keep
     go make rest error action"""
 
-_PRODUCTS = """slack notion render linear swift rust zoom team vault fly railway square express spark
+_PRODUCTS = """slack notion render linear swift rust zoom vault fly railway square express spark
     react flask rail ruby python chef puppet salt edge word excel outlook drive box signal element
     sentry segment envoy consul nomad helm hive storm flutter parcel yarn poetry black bootstrap
     paddle wise sage here lambda unity sketch intercom plausible ghost medium mark bill will"""
