@@ -1,6 +1,6 @@
 """Times each hook, as Claude Code runs it, beside a bare Python start and `wiki save`.
 
-    python benchmarks/hooks.py VAULT [--claims N] [--runs N] [--matrix]
+    python benchmarks/hooks.py VAULT [--claims N] [--runs N] [--matrix] [--alone]
 
 It works on a copy of VAULT, in a throw-away home. Not on Windows.
 """
@@ -21,6 +21,7 @@ from pathlib import Path
 
 WIKI = Path(sys.executable).with_name("wiki")
 SCOPE = "acme/app"
+CHANGE = "Deploys collide with the Tuesday import, so ship on Thursdays. "
 MATRIX = """
 [access."*"]
 write = ["**"]
@@ -40,7 +41,7 @@ def timed(line: list, given: str = "", expect: str = "") -> tuple[float, float]:
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def prepare(source: Path, home: Path, claims: int, matrix: bool) -> Path:
+def prepare(source: Path, home: Path, claims: int, matrix: bool, alone: bool) -> Path:
     for name in [n for n in os.environ if n.startswith(("CLAUDE", "WIKI_", "XDG_", "GIT_"))]:
         del os.environ[name]
     os.environ["HOME"] = str(home)
@@ -51,9 +52,10 @@ def prepare(source: Path, home: Path, claims: int, matrix: bool) -> Path:
     timed(["git", "remote", "add", "origin", f"git@example.com:{SCOPE}.git"])
     timed([WIKI, "init", vault])
     timed([WIKI, "install", "--vault", vault])
-    scopes = [SCOPE, "", *(f"acme/other-{n}" for n in range(8))]
+    scopes = [SCOPE] * 10 if alone else [SCOPE, "", *(f"acme/other-{n}" for n in range(8))]
     rows = ({"key": f"part-{n}/size", "value": "7", "scope": scopes[n % 10]} for n in range(claims))
     timed([WIKI, "claim", "--batch", "-"], "\n".join(map(json.dumps, rows)))
+    timed([WIKI, "claim", "release/day", "Tuesday", "--scope", SCOPE])
     timed([WIKI, "remember", "editor", "Uses Neovim."])
     timed([WIKI, "wrap", "--file", "-"], "## Goal\n" + "Finish the importer. " * 100)
     if matrix:
@@ -118,7 +120,12 @@ def jobs(vault: Path, home: Path, matrix: bool) -> dict[str, Job]:
         ),
         "wiki save": save,
         "start": lambda: hook("SessionStart", "/size: 7", source="startup"),
-        "prompt": lambda: hook("UserPromptSubmit"),
+        "prompt, bringing nothing": lambda: hook("UserPromptSubmit", prompt="Rename this helper."),
+        "prompt, bringing a claim": lambda: hook("UserPromptSubmit", "release/day", prompt=CHANGE),
+        "prompt, with a word of every key": lambda: hook(
+            "UserPromptSubmit", "/size", prompt="What size is part 10?"
+        ),
+        "prompt, of 1 MB": lambda: hook("UserPromptSubmit", prompt=CHANGE * 16_000),
         "stop": lambda: hook("Stop"),
         "guard, outside the vault": lambda: hook("PreToolUse", tool_input=code),
         "guard, a page": lambda: guard(old_string="Note", new_string="A note"),
@@ -135,10 +142,13 @@ def main() -> None:
     parser.add_argument("--claims", type=int, default=200)
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--matrix", action="store_true", help="Hide one scope from the actor.")
+    parser.add_argument("--alone", action="store_true", help="Put every claim in this project.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
-        vault = prepare(options.vault.resolve(), home, options.claims, options.matrix)
+        vault = prepare(
+            options.vault.resolve(), home, options.claims, options.matrix, options.alone
+        )
         each = jobs(vault, home, options.matrix)
         # The jobs take turns, so that a noisy moment falls on all alike.
         rounds = [[job() for job in each.values()] for _ in range(options.runs)]

@@ -190,6 +190,17 @@ def test_after_an_outside_change_the_decisions_come_with_the_first_prompt(claude
     assert "app/database: SQLite" in seen.partition("Wiki digest, continued")[2]
 
 
+def test_what_a_prompt_concerns_reaches_the_model_once_and_changes_in_one_command(claude, wiki):
+    wiki.json("claim", "release/day", "Tuesday", "--reason", "Quietest", "--scope", "acme/app")
+    change = bash("wiki claim release/day Thursday --was Tuesday --scope acme/app")
+    with claude() as chat:
+        assert "Quietest" not in chat.say("Hello").seen
+        assert chat.say("When do we deploy?").seen.count("Quietest") == 1
+        chat.say("Deploys collide with the Tuesday import, so ship on Thursdays", change)
+        assert (chat.denied, chat.failures, chat.seen.count("Quietest")) == ([], [], 1)
+        assert 'release/day is \\"Thursday' in chat.say("So when do we ship?").seen
+
+
 def test_fetching_exporting_purging_and_installing_still_ask(claude):
     commands = [
         "wiki ingest http://127.0.0.1:9/page",
