@@ -99,3 +99,14 @@ def test_the_matrix_holds_for_the_servers_actor(wiki):
         assert "denied" in await call("save", text="More.", to="Policy")
 
     session(in_process(wiki, "bot"), use)
+
+
+def test_a_dated_text_comes_back_in_a_timeline(wiki):
+    async def use(client, call):
+        note = {"text": "The walrus sleeps on the ice.", "title": "Zoo"}
+        assert "is ambiguous" in await call("ingest", **note, date="03/04/2024")
+        await call("ingest", **note, date="2024-04-03")
+        (entry,) = (await call("timeline", subject="walrus"))["entries"]
+        assert (entry["date"], entry["text"]) == ("2024-04-03", note["text"])
+
+    session(in_process(wiki), use)

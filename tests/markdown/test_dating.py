@@ -72,6 +72,14 @@ CASES = {
         "We ship on 2023-06-01 10:00 sharp => 2023-04-05",
         Known(given="2020"),
     ),
+    "a log without times": (
+        "2021-06-01 Ann: A => 2021-06-01\n2021-06-09: B => 2021-06-09",
+        Known(),
+    ),
+    "a schedule": (
+        "2021-06-01: A => 2021-01-05\n2021-06-09: B => 2021-01-05",
+        Known(published="2021-01-05"),
+    ),
     "a phone's export shows its order": (
         "03/04/23, 10:12 - Ann: A => 2023-04-03\n25/04/23, 10:12 - Bo: B => 2023-04-25",
         Known(),

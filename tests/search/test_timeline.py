@@ -109,6 +109,15 @@ def test_headers_comments_and_cited_lines_are_no_entries(wiki, tmp_path):
     assert entries(wiki, "walrus") == entries(wiki) == [("2024-01-02", "said", "It sleeps.")]
 
 
+def test_each_message_of_a_chat_is_a_statement(wiki):
+    chat = ["[14/03/2021, 10:12] Ann: The walrus left.", "[02/04/2021, 09:00] Bo: Walrus is back."]
+    wiki.json("ingest", "-", stdin="\n".join(chat))
+    assert [e[::2] for e in entries(wiki, "walrus")] == [
+        ("2021-03-14", chat[0]),
+        ("2021-04-02", chat[1]),
+    ]
+
+
 def test_a_bad_period_is_refused(wiki):
     assert "is not a date" in wiki("timeline", "--since", "03/04/2024").err
     assert "is after" in wiki("timeline", "--since", "2024", "--until", "2023-05").err

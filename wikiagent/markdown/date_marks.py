@@ -14,6 +14,7 @@ LOOSE = 99
 _BYLINE_LINES = 6
 _MAY_HAVE_DATE = re.compile(r"\d{4}|\d:\d\d")
 _VERSION = r"(?<![\d.])\d{1,3}\.\d+(?!\d|\.\d{4})"
+_LOGGED = r"\[?\d{4}-\d\d-\d\d\]?(?: \w+)?: "
 # The line that closes an entry of a Debian changelog.
 _SIGNATURE = r" ?-- .*> +(\w{3}, .*)"
 
@@ -128,6 +129,8 @@ def _loose_marks(
             yield DateMark(first, LOOSE, sent, "message" if number > first else "entry")
         elif sent := message_date(text, languages):
             yield DateMark(number, LOOSE, sent, "message")
+        elif logged := re.match(_LOGGED, text):
+            yield from (DateMark(number, LOOSE, date, "entry") for date in find_dates(logged[0]))
         elif opens and (opening := _entry_date(text, languages, is_plain)):
             yield DateMark(number, LOOSE, opening, "entry")
 

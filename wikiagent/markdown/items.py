@@ -11,6 +11,10 @@ Kind = Literal["heading", "prose", "bullet", "row", "code"]
 
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•]|\d{1,3}[.)])[ \t]+\S")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
+# A chat or a log has one message to a line, each with its own date.
+_MESSAGE = re.compile(
+    r"\[?\d{4}-\d\d-\d\d\]?(?: \w+)?:|[^.]{0,40}?\d[-/.]\d\d?[-/.]\d{2,4},?[ T]\d\d?:\d\d"
+)
 _ADDRESS = re.compile(r"\]\([^()\s]*\)")
 _LONGEST_WHOLE = 320
 """Longer prose is cut into sentences. The addresses of links do not count."""
@@ -104,7 +108,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, Kind, int]]:
                 if _TABLE_RULE.fullmatch(bare):
                     continue
                 new = first, last, "row", int(bool(block and block[2] == "row"))
-            elif block and block[2] != "row":
+            elif block and block[2] != "row" and not _MESSAGE.match(bare):
                 block = block[0], last, block[2], block[3]
                 continue
             else:
