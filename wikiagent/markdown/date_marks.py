@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 
 from wikiagent.markdown.passages import ends_sentence, paragraphs
 from wikiagent.text.datelines import heading_date, line_date, lone_year, message_date
-from wikiagent.text.dates import WrittenDate, find_dates
+from wikiagent.text.dates import WrittenDate, find_dates, month_number
 
 LOOSE = 99
 """The level of all but headings. Any other mark ends it."""
 
 _BYLINE_LINES = 6
-_MAY_HAVE_DATE = re.compile(r"\d{4}|\d:\d\d")
+_MAY_HAVE_DATE = re.compile(r"\d(?:\d{3}|:\d\d)")
+# A time, a date in numbers, or a day and a year with a word between them.
+_NUMERIC = r"\d(?::\d\d|[-/._ ]\d+[-/._ ]+\d|\d{7}|\d{3}(?: ?[年년]|-\d\d\b)|\S{0,2} \D{3,18}\d{4})"
 _VERSION = r"(?<![\d.])\d{1,3}\.\d+(?!\d|\.\d{4})"
 _LOGGED = r"\[?\d{4}-\d\d-\d\d\]?(?: \w+)?: "
 # The line that closes an entry of a Debian changelog.
@@ -36,6 +38,19 @@ class _HeadedLines(NamedTuple):
     title: str
     lines: list[tuple[int, int, str]]
     """Each line that is not blank: its number, that of its paragraph's first line, its text."""
+
+
+def may_have_marks(text: str, languages: tuple[str, ...]) -> bool:
+    """Tell quickly whether a text is worth reading. Most have a year only as in "Black 1973"."""
+    for found in _MAY_HAVE_DATE.finditer(text):
+        near = text[max(0, found.start() - 24) : found.end() + 14]
+        words = re.findall(r"[^\W\d]{3,}", near)
+        if re.search(_NUMERIC, near) or any(month_number(word, languages) for word in words):
+            return True
+    titles = re.findall(r"\n {0,3}#+ (.*)", "\n" + text)
+    if "\n===" in text or "\n---" in text:
+        titles += [before.rpartition("\n")[2] for before in re.split(r"\n[=-]{3}", text)[:-1]]
+    return any(heading_date(title, languages) for title in titles)
 
 
 def date_marks(text: str, languages: tuple[str, ...]) -> tuple[list[DateMark], WrittenDate | None]:

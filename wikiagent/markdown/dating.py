@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikiagent.markdown.date_marks import DateMark, date_marks
+from wikiagent.markdown.date_marks import DateMark, date_marks, may_have_marks
 from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.text.datelines import heading_date, lone_year, path_date
 from wikiagent.text.dates import parse_period
@@ -25,8 +25,6 @@ _DATE_FIELDS = (
     "date", "published", "pubdate", "publishdate", "publish_date", "published_at", "posted",
     "datum", "fecha", "data", "дата",
 )  # fmt: skip
-# Most texts have no year but in "(1973)", and need not be read.
-_MAY_BE_DATED = r"\d(?:\d{3}(?:(?<!\(....)|(?!\)))|:\d\d)"
 _PATH_FIELDS = ("path", "permalink", "slug", "url")
 _SENT = (
     r"(?i)( *)- (?:date|datetime|time|timestamp|ts|sent(?:_?at)?|created?_?(?:at|time)"
@@ -53,17 +51,15 @@ def dated_spans(text: str, known: Known) -> list[Span]:
     if header:
         text = "\n" * header[0].count("\n") + text[header.end() :]
     paths = [*known.paths, *(fields[name] for name in _PATH_FIELDS if name in fields)]
-    said = (
-        known.given,
-        known.published,
-        *(fields.get(name, "") for name in ("title", *_DATE_FIELDS)),
-    )
-    if not re.search(_MAY_BE_DATED, "\n".join((*said, *paths, text))):
-        return [(0, ())]
-    if "```" in text or "~~~" in text:
-        text = without_fenced_code(text)
-    languages = (*known.languages, *languages_of(text, ()))
-    marks, byline = date_marks(text, languages)
+    languages = known.languages
+    marks: list[DateMark] = []
+    byline = None
+    is_marked = may_have_marks(text, languages)
+    if is_marked or any(re.search(r"\d\.? \D", fields.get(name, "")) for name in _DATE_FIELDS):
+        languages += languages_of(text, ())
+    if is_marked:
+        text = without_fenced_code(text) if "```" in text or "~~~" in text else text
+        marks, byline = date_marks(text, languages)
 
     named = [period for path in paths if (period := path_date(path, languages))]
     stated = [parse_period(fields[name], languages) for name in _DATE_FIELDS if name in fields]
@@ -156,7 +152,7 @@ def _refined(period: str, others: Sequence[str]) -> str:
 
 def _with_records(text: str, spans: list[Span], languages: tuple[str, ...]) -> list[Span]:
     """Date the records of an outline, as a chat in JSON becomes, each by its field for the time."""
-    if len(spans) > 1 or not re.search(r"(?m)^ *- \d+:$", text):
+    if len(spans) > 1 or "- 1:\n" not in text:
         return spans
     document = spans[0][1]
     dates: dict[int, tuple[str, ...]] = {}
