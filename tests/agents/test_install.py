@@ -217,5 +217,5 @@ def test_every_command_and_flag_in_the_templates_exists():
 def test_a_flag_that_a_template_names_alone_belongs_to_some_command():
     files = [*Path(template_path("agents")).rglob("*.md"), SETUP]
     flags = {flag for file in files for flag in re.findall(r"`(--[\w-]+)", file.read_text("utf-8"))}
-    assert "--supersedes" in flags
+    assert "--corrects" in flags
     assert [f for f in flags if all(misuses(f"`wiki {name} {f}`") for name in COMMANDS)] == []

@@ -22,7 +22,11 @@ def test_the_public_surface_only_grows():
     line = [sys.executable, HERE / "surface.py"]
     now = set(subprocess.check_output(line, encoding="utf-8").splitlines())
     recorded = set((HERE / "surface.txt").read_text(encoding="utf-8").splitlines())
-    assert recorded - now == set(), "This breaks programs written against a release."
+    # What had to be given may become optional, and is still taken in the same place.
+    given = {f"{line} (required)" for line in now} | {
+        re.sub(r"=.*?(?= at \d+$|$)", "", line) for line in now
+    }
+    assert recorded - now - given == set(), "This breaks programs written against a release."
     assert now - recorded == set(), "New names are for good. If you mean them: make generated"
 
 

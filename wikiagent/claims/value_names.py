@@ -24,7 +24,7 @@ _MAKERS = frozenset(("amazon", "apache", "github", "gitlab", "google", "microsof
 _TURNED_DOWN = r"(?i)\b(?:instead of|than|unlike|not|no|without|away from)\s+$"
 
 
-class Name(NamedTuple):
+class ValueName(NamedTuple):
     """Words by which a text may refer to a value."""
 
     words: str
@@ -40,7 +40,7 @@ class NameIndex:
     """Finds the keys whose values a text names, without trying each."""
 
     def __init__(self, values: Iterable[tuple[str, str]]) -> None:
-        self._by_word: dict[str, dict[str, list[tuple[str, Name]]]] = defaultdict(dict)
+        self._by_word: dict[str, dict[str, list[tuple[str, ValueName]]]] = defaultdict(dict)
         for key, value in values:
             for name in names_of(key, value):
                 topics = self._by_word[max(name.words.split(), key=len)]
@@ -61,7 +61,7 @@ def plain(text: str) -> str:
     return f" {' '.join(map(singular, split(text)))} "
 
 
-def names_of(key: str, value: str) -> list[Name]:
+def names_of(key: str, value: str) -> list[ValueName]:
     """Return the value itself, what it lists, and the proper names in it."""
     if len(value) > _LONGEST:
         return []
@@ -74,15 +74,15 @@ def names_of(key: str, value: str) -> list[Name]:
             begins = before == before.lower() or before.lower() in _MAKERS or not _is_rare(before)
             proper = word != word.lower() and word.lower() not in _MAKERS and _is_rare(word)
             if words[1:] and begins and proper:
-                found[plain(word)] = Name(plain(word), word, not personal, plain(part))
+                found[plain(word)] = ValueName(plain(word), word, not personal, plain(part))
         if words:
             rare = is_unspaced(words[0]) and len(words) > 1
             rare |= any(map(_is_rare, words)) and not words[0][0].isdigit()
-            found[plain(part)] = Name(plain(part), part, rare and not personal)
+            found[plain(part)] = ValueName(plain(part), part, rare and not personal)
     return [name for name in found.values() if name.words.strip()]
 
 
-def is_named(key: str, name: Name, text: str) -> bool:
+def is_named(key: str, name: ValueName, text: str) -> bool:
     """Return whether a text refers to the key's value by this name."""
     if name.words not in plain(text):
         return False
@@ -97,7 +97,7 @@ def is_named(key: str, name: Name, text: str) -> bool:
     return name.telling and (not uses or any(_stands_alone(name, use) for use in uses))
 
 
-def _stands_alone(name: Name, use: re.Match[str]) -> bool:
+def _stands_alone(name: ValueName, use: re.Match[str]) -> bool:
     """Return whether the name is neither an ordinary word here, nor the start of another name."""
     if " " in name.written:
         return True

@@ -54,16 +54,17 @@ def save(handoffs: Handoffs, project: Project, transcript: str) -> str | None:
         repository=redact(repository.state(project.repository)),
     )
     name = name_at(time.time(), automatic=True)
-    text = f"---\nworktree: {handoffs.worktree}\n---\n{body}"
-    hook_state.replace(handoffs.file(name), text.encode(errors="replace"))
+    handoffs.leave_here(name)
+    hook_state.replace(handoffs.file(name), body.encode(errors="replace"))
     for old in list(filter(is_automatic, handoffs.own()))[:-KEPT]:
         discard(handoffs, old)
     return name
 
 
 def discard(handoffs: Handoffs, name: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(handoffs.file(name))
+    for file in (handoffs.file(name), handoffs.worktree_file(name)):
+        with suppress(FileNotFoundError):
+            os.unlink(file)
 
 
 def _clean(text: str) -> str:

@@ -1,14 +1,12 @@
 """One actor's handoffs for one project, and which of them no conversation has received yet."""
 
 import os
-import re
 import time
 
 from wikiagent import hook_state
 from wikiagent.text.encoding import decode
 
 _AUTOMATIC = "-automatic.md"
-_PLAIN = "/-._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 class Handoffs:
@@ -21,10 +19,6 @@ class Handoffs:
 
     def __init__(self, vault: str, state: str, owner: str, project: str, folder: str) -> None:
         self._folder = folder
-        self.worktree = "".join(
-            chr(byte) if chr(byte) in _PLAIN else f"%{byte:02X}" for byte in os.fsencode(folder)
-        )
-        """The folder, spelled so that YAML needs no quotes and a hook no parser."""
         parts = (owner, hook_state.slug(project))
         self.folder = "/".join(("handoffs", *parts))
         """Relative to the vault."""
@@ -61,6 +55,14 @@ class Handoffs:
     def file(self, name: str) -> str:
         return os.path.join(self._automatic if is_automatic(name) else self._written, name)
 
+    def worktree_file(self, name: str) -> str:
+        """Return the file that says where a handoff was left. A path means nothing elsewhere."""
+        return os.path.join(self._automatic, f"{name}.json")
+
+    def leave_here(self, name: str) -> None:
+        """Record that a handoff was left in this worktree."""
+        hook_state.store(self.worktree_file(name), {"folder": self._folder})
+
     def text(self, name: str) -> str:
         """Return a handoff's text without its frontmatter."""
         text = own_text(self.file(name))
@@ -74,12 +76,9 @@ class Handoffs:
         return [name for name, folder in left.items() if not folder or _git_folder(folder) != own]
 
     def _left_in(self, name: str) -> str:
-        """Return the worktree that a handoff names, or "" if it names none that is still there."""
-        head = own_text(self.file(name)).partition("\n---\n")[0]
-        found = head.startswith("---\n") and re.search(r"(?m)^worktree: ['\"]?([^\s'\"]+)", head)
-        spelled = found[1].encode() if found else b""
-        path = re.sub(rb"%([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), spelled)
-        return os.fsdecode(path) if os.path.isdir(path) else ""
+        """Return the worktree in which a handoff was left, or "" if that is unknown or gone."""
+        folder = str(hook_state.load(self.worktree_file(name)).get("folder", ""))
+        return folder if os.path.isdir(folder) else ""
 
 
 def _git_folder(worktree: str) -> str:

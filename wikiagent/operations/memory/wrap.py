@@ -60,8 +60,10 @@ def wrap(
         name = best(handoffs.undelivered())
         if not name or is_automatic(name) or handoffs.text(name) != body:
             name = name_at(time.time(), automatic=False)
-            about = {"project": project.name, "worktree": handoffs.worktree, "private": True}
+            about = {"project": project.name, "private": True}
             change.write(f"{handoffs.folder}/{name}", f"{frontmatter.render(about)}{body}\n")
+            if not dry_run:
+                handoffs.leave_here(name)
         written = land(change, "wrap", "handoff")
     if page:
         written = features.record(vault, project, page, written)
