@@ -9,7 +9,7 @@ from wikiagent.formats.css import style_of
 from wikiagent.formats.html_marks import prepend
 from wikiagent.formats.notation import ordinal
 
-LABEL = re.compile("⦃(?:([0-9])¦)?([^⦃⦄]*)⦄")
+LABEL = re.compile("⦃([0-9])?¦([^⦃⦄]*)⦄")
 """An item's label, carried in its text so that it survives the libraries which rebuild a list."""
 
 _STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A",
@@ -19,7 +19,7 @@ _FLAT_LEVEL = re.compile(r"lst-kix_\w+-(\d)|ql-indent-(\d)")  # Google Docs, and
 
 def labelled(label: str, level: int | None = None) -> str:
     """Return what starts an item with this label. With a level, it makes a paragraph an item."""
-    return f"⦃{'' if level is None else f'{level}¦'}{label}⦄"
+    return f"⦃{'' if level is None else level}¦{label}⦄"
 
 
 def write_lists(root: Any) -> None:
