@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from wikiagent.errors import WikiError
+from wikiagent.formats import notion
 from wikiagent.formats.decoder import Decoder
 from wikiagent.formats.detect import detect
 from wikiagent.formats.document import Declared, Document, Reference
@@ -20,6 +21,12 @@ FORMATS = {
     "markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
     "text": ".txt .text",
     "rst": ".rst .rest",
+    "org": ".org",
+    "asciidoc": ".adoc .asciidoc",
+    "bibtex": ".bib .bibtex",
+    "evernote": ".enex",
+    "excalidraw": ".excalidraw",
+    "confluence": "",
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",
     "docx": ".docx .docm",
@@ -34,7 +41,7 @@ FORMATS = {
     "audio": ".mp3 .m4a .wav .ogg .oga .opus .flac .aac .3gp .webm .mp4",
 }
 EXTENSIONS = {extension: name for name, line in FORMATS.items() for extension in line.split()}
-_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio", "image")
+_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio", "image", "evernote")
 _PLURAL = re.compile(r"\((e?s)\)")
 # Raise a format's number when its reader gives a better text for a file that it read before.
 REVISIONS = dict.fromkeys(("html", "pdf", "docx", "pptx", "xlsx", "epub", "email", "subtitles"), 2)
@@ -52,6 +59,7 @@ def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") ->
     kind = detect(data, EXTENSIONS.get(path.suffix.lower(), ""))
     decoder = Decoder(encoding, charset)
     document = _read(kind, data, name.replace("\\", "/"), decoder)
+    document = notion.described(document, path.name)
     check_size(len(document.text), MAX_TEXT)
     if not document.text.strip():
         raise WikiError("empty", "it holds no text")
@@ -85,6 +93,16 @@ def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") ->
     )
 
 
+def size_limit(name: str) -> int:
+    """Return the most bytes that a file of this name may have."""
+    return _limit(EXTENSIONS.get(PurePosixPath(name).suffix.lower(), "email"))
+
+
+def _limit(kind: str) -> int:
+    # Most of a notebook or a drawing is pictures, which are not kept.
+    return MAX_BYTES if kind in (*_BINARY, "email", "notebook", "excalidraw") else MAX_TEXT
+
+
 def _read(kind: str, data: bytes, name: str, decoder: Decoder) -> Document:
     reader = import_module(f"{__name__}.{kind}")
     read: Callable[..., Document] = reader.read
@@ -93,28 +111,32 @@ def _read(kind: str, data: bytes, name: str, decoder: Decoder) -> Document:
     if kind == "email":
         # Each part of a message has an encoding of its own.
         return read(data, name, decoder)
-    # Most of a notebook is pictures, which are not kept.
-    check_size(len(data), MAX_BYTES if kind == "notebook" else MAX_TEXT)
-    declared = reader.declared_charset(data) if kind == "html" else ""
+    check_size(len(data), _limit(kind))
+    declared = reader.declared_charset(data) if kind in ("html", "confluence") else ""
     return read(decoder.to_utf8(data, declared), name)
 
 
 def _date_in_name(name: str) -> str:
     """Return the date that a name such as `2026-10-05-kickoff` starts with, or ""."""
-    found = re.match(r"\d{4}-\d\d-\d\d(?!\d)", name)
-    day = parse_date(found[0]) if found else None
+    found = re.match(r"\d{4}([-_])\d\d\1\d\d(?!\d)", name)
+    day = parse_date(found[0].replace("_", "-")) if found else None
     return day.isoformat() if day else ""
 
 
 def _left_out_note(counts: Mapping[str, int]) -> list[str]:
     """Return the warning that counts what a reader left out, unless that is nothing."""
+    return [f"left out of its text: {listed}"] if (listed := counted(counts)) else []
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """Write `{"picture(s)": 2, "macro(s)": 1}` as `1 macro, 2 pictures`."""
     endings = {count: "" if count == 1 else r"\1" for count in counts.values()}
     listed = [
         f"{count:,} {_PLURAL.sub(endings[count], what)}"
         for what, count in sorted(counts.items())
         if count
     ]
-    return [f"left out of its text: {', '.join(listed)}"] if listed else []
+    return ", ".join(listed)
 
 
 def _one_line(text: str) -> str:

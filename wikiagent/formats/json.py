@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from wikiagent.errors import WikiError
+from wikiagent.formats import conversations, slack
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_DEPTH, too_deep, within_limit
 from wikiagent.formats.metadata import document_with_fields
@@ -34,7 +35,12 @@ def read(data: bytes, name: str) -> Document:
         # Settings files have comments and trailing commas, and the comments are worth keeping.
         parse(_LENIENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), text))
         return Document(text)
-    value = values[0] if len(values) == 1 else values
+    value: Any = values[0] if len(values) == 1 else values
+    if slack.is_month(value):
+        return slack.read_month(value)
+    records = value if isinstance(value, list) else [value]
+    if records and all(map(conversations.is_conversation, records)):
+        return conversations.read_all(records)
     fields = {key: value.get(key) for key in _METADATA} if isinstance(value, dict) else {}
     document = document_with_fields(tidy("\n".join(within_limit(_lines(value, 0)))), fields)
     if isinstance(value, list) and value and isinstance(value[0], dict):

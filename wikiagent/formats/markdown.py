@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any
 
-from wikiagent.formats import outline, paper_text
+from wikiagent.formats import logseq, outline, paper_text
 from wikiagent.formats.declared import declared_adr
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import document_with_fields
@@ -14,14 +13,13 @@ from wikiagent.markdown import frontmatter as yaml_frontmatter
 from wikiagent.markdown.comments import comment_spans, has_comment_syntax, without_comments
 
 _OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
-_LOGSEQ_PROPERTIES = re.compile(r"(?:[\w-]+::(?: .*)?\n)+")
 _FIELD = re.compile(r"(?m)^[\w-]+:")
 
 
 def read(data: bytes, name: str) -> Document:
     text = read_text(data).replace("\f", " ")
     shown = without_comments(text) if has_comment_syntax(name) else text
-    document = _described(shown, name)
+    document = described(shown, name)
     if shown == text:
         return document
     *_, (start, end) = [(0, 0), *comment_spans(text)]
@@ -32,8 +30,9 @@ def read(data: bytes, name: str) -> Document:
     return replace(document, text=text)
 
 
-def _described(text: str, name: str) -> Document:
-    fields, offset, warnings = _frontmatter(text)
+def described(text: str, name: str, given: dict[str, str] | None = None) -> Document:
+    """Return Markdown as a document. `given` are the fields of the format that it was made from."""
+    fields, offset, warnings = _frontmatter(text) if given is None else (given, 0, ())
     if not offset and (paper := paper_text.parse(text)):
         return paper
     start = text.count("\n", 0, offset) + 1
@@ -42,19 +41,13 @@ def _described(text: str, name: str) -> Document:
     declared = declared_adr(name, fields, parts, text[offset:])
     return replace(
         document,
-        title=document.title or _drawing_name(name, fields) or outline.title(parts, text, start),
+        title=document.title or outline.title(parts, text, start) or logseq.title_in_name(name),
         summary=document.summary or outline.abstract(parts),
         published=document.published or (declared.date if declared else ""),
         body=outline.body(parts, start),
         declared=declared,
         warnings=warnings,
     )
-
-
-def _drawing_name(name: str, fields: dict[str, Any]) -> str:
-    """Return the name of an Excalidraw drawing, whose headings are the same in every one."""
-    stem = PurePosixPath(name).stem.removesuffix(".excalidraw")
-    return stem if "excalidraw-plugin" in fields else ""
 
 
 def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
@@ -71,8 +64,9 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
             return dict(frontmatter.parse(block[0])[0]), block.end(), ()
         except (ValueError, RecursionError):
             return {}, 0, ("its frontmatter is invalid, so it was read as text",)
-    if block := _LOGSEQ_PROPERTIES.match(text):
-        return dict(re.findall(r"(?m)^([\w-]+):: +(.+)", block[0])), block.end(), ()
+    fields, offset = logseq.properties(text)
+    if offset:
+        return fields, offset, ()
     found = yaml_frontmatter.read(text)
     if found.error and not _FIELD.search(text, 0, found.body_start):
         return {}, 0, ()  # prose between two rules

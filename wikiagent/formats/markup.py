@@ -48,6 +48,11 @@ def parse(html: str) -> Any:
     return root
 
 
+def with_end_tags(xml: str, names: str) -> str:
+    """Write `<a/>` as `<a></a>` in tags that start with `names`, which HTML would leave open."""
+    return re.sub(rf"""<((?:{names})[\w-]*+)((?:"[^"<]*+"|[^<>"/])*+)/>""", r"<\1\2></\1>", xml)
+
+
 def to_markdown(root: Any, left_out: Counter[str] | None = None, sheets: Iterable[str] = ()) -> str:
     """Return all the text that a reader of the page sees. Links keep only their words.
 

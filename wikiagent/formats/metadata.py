@@ -54,6 +54,11 @@ def document_with_fields(text: str, fields: Mapping[str, Any]) -> Document:
     )
 
 
+def as_private(document: Document) -> Document:
+    """Return a document with a header that asks for privacy, for what its app kept from some."""
+    return replace(document, text=f"---\nprivate: true\n---\n{document.text}", body=range(4, 0))
+
+
 def _flat(value: Any) -> str | list[str]:
     if isinstance(value, list):
         return [flat for item in value if (flat := _scalar(item))]

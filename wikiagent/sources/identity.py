@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wikiagent.catalog.sources import Source, source_at, source_with
 from wikiagent.catalog.view import View
+from wikiagent.sources.exports.downloads import is_exported
 from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.vault.names import loose
 
@@ -29,7 +30,9 @@ def has_gone_back(view: View, original: Original, replaces: str | None) -> bool:
     source = source_with(view, original.sha256)
     if not source or source.latest.sha256 == original.sha256:
         return False
-    if replaces == source.page or (original.origin and original.origin == source.origin):
+    # An old download of an export has the same origins as a new one.
+    own_file = original.origin and not is_exported(original.origin)
+    if replaces == source.page or (own_file and original.origin == source.origin):
         return True
     return _same_name(source.origin, original.origin) and _folder_is_gone(view, source.origin)
 
@@ -67,15 +70,18 @@ def _same_name(first: str, second: str) -> bool:
 
 
 def _file(view: View, origin: str) -> Path | None:
-    """Return the path that an origin names, or None for a URL, a statement or standard input."""
-    if not origin or origin == "statement" or "://" in origin:
+    """Return the path that an origin names, or None for a URL, an app's id or a statement."""
+    if not origin or origin == "statement" or "://" in origin or is_exported(origin):
         return None
     return view.vault.root / os.path.expanduser(origin)
 
 
 def _is_gone(view: View, origin: str) -> bool:
     file = _file(view, origin)
-    return file is not None and not os.path.lexists(file)
+    # A member of an archive is there as long as the archive is.
+    return file is not None and not (
+        os.path.lexists(file) or any(map(os.path.isfile, file.parents))
+    )
 
 
 def _folder_is_gone(view: View, origin: str) -> bool:

@@ -76,6 +76,8 @@ def load(given: Input) -> Original:
         fetched = fetch(given.url)
         original = _original(fetched.data, fetched.name, given.origin)
         return replace(original, charset=fetched.charset)
+    if given.read:
+        return _original(given.read(), given.name, given.origin)
     if not given.file:
         return _original(given.data or b"", STANDARD_INPUT, "")
     try:

@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import pairwise, starmap
+from pathlib import Path, PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
@@ -17,14 +19,14 @@ from wikiagent.catalog.sources import source_at, sources
 from wikiagent.catalog.view import View
 from wikiagent.catalog.visibility import GENERATED_KINDS, unshared_paths
 from wikiagent.errors import WikiError
+from wikiagent.formats.adr_names import is_adr_template
+from wikiagent.formats.detect import HEAD, is_storage_format, is_word_export
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
 from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
-_ADR_TEMPLATE = re.compile(r"(?i)(?:adr|0+)[-_]template(?:-\w+)*\.md")
-"""The unfilled form that is kept among ADRs."""
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
 _VAULT_FILES = (*SCHEMA_FILES, "wiki.toml")
 
@@ -39,6 +41,12 @@ class Input(NamedTuple):
     data: bytes | None = None
     page: str = ""
     error: WikiError | None = None
+    name: str = ""
+    read: Callable[[], bytes] | None = None
+    """Gives the bytes of what was cut from an archive or an export, and is called `name`."""
+    cut_from: tuple[str, ...] = ()
+    """The origins of the files that it was cut from."""
+    notes: tuple[str, ...] = ()
 
 
 class InputList(NamedTuple):
@@ -168,15 +176,12 @@ def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
     errors: list[OSError] = []
     named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        here = Path(os.path.abspath(parent)).name
+        folders[:] = sorted(name for name in folders if not _is_littered(here, name))
         linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
         skipped.extend(_printable(str(path)) for path in linked)
         for name in sorted(names):
-            if (
-                name.startswith((".", "~$"))
-                or name.lower() in LITTER
-                or _ADR_TEMPLATE.fullmatch(name)
-            ):
+            if _is_litter_file(here, name):
                 continue
             file = Path(parent, name)
             given = file_input(vault, file, str(file))
@@ -185,13 +190,45 @@ def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
                 view.hides(given.origin) or not _is_material(vault, given.origin, named_inside)
             ):
                 continue
-            if file.suffix.lower() in formats.EXTENSIONS:
+            if is_known_kind(name, partial(_head, file)):
                 yield given
             elif not name.lower().endswith(ATTACHMENTS):
                 skipped.append(given.label)
     for error in errors:
         cause = WikiError("io", f"the folder cannot be listed: {error.strerror}")
         yield Input(_printable(str(error.filename)), error=cause)
+
+
+def is_known_kind(name: str, head: Callable[[], bytes]) -> bool:
+    """Tell whether a file in a folder or an archive is read. `head` gives its first bytes."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix == ".doc":
+        return is_word_export(head())
+    if suffix in (".xml", ".storage"):
+        return is_storage_format(start := head()) or b"<hibernate-generic" in start
+    return suffix in formats.EXTENSIONS or suffix == ".zip"
+
+
+def is_litter(path: PurePath) -> bool:
+    """Tell whether a path within an archive is passed over, as it would be in a folder."""
+    *folders, name = ("", *path.parts)
+    return _is_litter_file(folders[-1], name) or any(starmap(_is_littered, pairwise(folders)))
+
+
+def _is_littered(parent: str, folder: str) -> bool:
+    # Logseq keeps old copies of every page in its own folder.
+    backups = parent == "logseq" and folder in ("bak", "version-files")
+    return folder[0] == "." or folder in _SKIPPED_FOLDERS or backups
+
+
+def _is_litter_file(folder: str, name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in LITTER or is_adr_template(folder, name)
+
+
+def _head(file: Path) -> bytes:
+    with suppress(OSError), open(file if file.is_file() else os.devnull, "rb") as stream:
+        return stream.read(HEAD)
+    return b""
 
 
 def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:

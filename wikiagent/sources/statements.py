@@ -39,7 +39,7 @@ _REFERENCE = re.compile(r" ?\[(?:\d{1,3}|#[\w.-]*)\]_| ?\[\^[\w-]+\]|(?<=[^\W\d]
 _ROLE = re.compile(r":[a-z:]+:(?=`)|(?<=`)__?(?!\w)")
 _ITALIC = re.compile(r"([*_])([^*_\s][^*_]*)\1")
 _BIBLIOGRAPHY = re.compile(r"(?i)[\W\d]{0,6}(references|bibliography|works cited)\W{0,4}")
-_LEAD = re.compile(r"^(?:\[\d\d:\d\d:\d\d\] |Abstract ?[—–:] ?)")
+_LEAD = re.compile(r"^(?:\[(?:\d\d:|\d{4}-\d\d-\d\d )\d\d:\d\d\] |Abstract ?[—–:] ?)")
 _FIELD = re.compile(r"\**[^\W\d]\w+(?: \w+)?\**:\** ")
 _LABEL = re.compile(r"(?:[\d.]+ )?[A-Z][\w-]*(?: (?:(?:&|and|of) )?[A-Z][\w-]*){0,4}")
 _CREDITS = re.compile(

@@ -13,6 +13,8 @@ from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.batch import BatchWriter
 from wikiagent.operations.ingest.outcome import Ingested, Job, Options, Progress, SourceOutcome
 from wikiagent.sources.add import Filed, goes_back, is_whole, known
+from wikiagent.sources.exports.stored import against_stored
+from wikiagent.sources.exports.unpack import unpacked
 from wikiagent.sources.identity import has_moved
 from wikiagent.sources.incoming import load, read
 from wikiagent.sources.inputs import Input, file_input, find_inputs
@@ -44,6 +46,7 @@ def ingest(
     fetch_anew = options.refresh or (bool(names) and options.filing.new)
     with reading(vault) as view:
         inputs, skipped = find_inputs(view, names, redo=options.redo, refresh=fetch_anew)
+        inputs = unpacked(view, inputs) if options.transcript is None else inputs
         _check_usage(view, inputs, options)
         queue = _Queue(inputs, options, progress)
         batch_writer = BatchWriter(vault, options, queue.tell)
@@ -132,7 +135,10 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
     else:
         if given.file:
             access_check.require_readable(view, given.file)
-        original = load(given)
+        outcome.warnings += given.notes
+        original, is_old = against_stored(view, load(given), options.filing)
+        if is_old:
+            outcome.warnings.append("this download is older than the one ingested, which stays")
         found = None if goes_back(view, original, options.filing) else known(view, original)
         again = options.redo or options.brief is not None
         if not found or not (is_whole(view, found) if found.version.text else not again):
