@@ -3,8 +3,11 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from wikiagent.markdown.dating import Known, dated_spans
+from wikiagent.text.dates import parse_period
 
 CASES = {
     "headings nest and end": (
@@ -106,3 +109,18 @@ def test_each_line_has_its_date(case, ending):
     wanted = {n: t.partition(" => ")[2] for n, t in enumerate(text.split("\n"), 1) if "=>" in t}
     found = {n: [dates for line, dates in spans if line <= n][-1] for n in wanted}
     assert {n: dates[0] if dates else "None" for n, dates in found.items()} == wanted
+
+
+PIECES = [
+    *("\n", "\n\n", "\n# ", "\n## ", "\n===\n", "---\n", "\n- 1:\n", "  - ts: ", "\nDate: ", " "),
+    *("2023-04-03", "2023-00-05", "0000", "2023", "03/04/2023", "31/12/23, ", "10:12", "٢٠٢٣"),
+    *("July", "December 31", "February 29", "4月", "İ", "Ann: ", "**", "```", "1680516000"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(PIECES))
+def test_any_text_gives_ordered_spans_of_real_dates(pieces, name):
+    spans = dated_spans("".join(pieces), Known(paths=(f"2023/{name}/{name}.md",)))
+    lines = [line for line, _ in spans]
+    assert lines[0] == 0 and lines == sorted(set(lines))
+    assert all(parse_period(date) == date for _, dates in spans for date in dates)

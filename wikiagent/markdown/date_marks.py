@@ -74,6 +74,7 @@ def date_marks(text: str, languages: tuple[str, ...]) -> tuple[list[DateMark], W
         is_plain = len(sections) <= 2
         marks += _loose_marks(lines, languages, is_plain, 0 if at_top else line)
 
+    marks.sort(key=lambda mark: mark.line)
     # Where other sections have dates of their own, the first one's is not the document's.
     first = sections[1].heading if len(sections) > 1 else None
     if (

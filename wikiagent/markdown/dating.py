@@ -136,7 +136,8 @@ def _spans(marks: list[DateMark], document: tuple[str, ...]) -> list[Span]:
         above = [each for each in above if each[0] < mark.level]
         dates = above[-1][1]
         if mark.date:
-            period = mark.date.period if mark.date.month else str(mark.date.year)
+            is_year = not (mark.date.month or mark.date.day)
+            period = str(mark.date.year) if is_year else mark.date.period
             # Under a date that cannot be read, the document's own would be a guess.
             dates = tuple(dict.fromkeys((_refined(period, dates[:1]), *dates))) if period else ()
         above.append((mark.level, dates))
