@@ -28,6 +28,7 @@ Europe/Oslo | europe/oslo
 Node.js | node.js
 https://Example.org/Docs | https://example.org/Docs/
 Thursdays | Thursday
+１２００円 | 1,200円
 Straße | STRASSE
 """
 DIFFERENT = """

@@ -12,6 +12,7 @@ NO_MEMBERS = "(none)"
 
 _DECIMAL_POINT = frozenset(("en", "ga", "he", "hi", "ja", "ko", "ms", "ne", "ta", "th", "zh"))
 _SIGNS = str.maketrans("‘’“”–−‑µ", "''\"\"---μ")
+_SIGNS |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _UNIT_NAMES = {
     "ms": "msec millisecond milliseconds",

@@ -1,7 +1,7 @@
-"""Stores what the start hook shows, after each write, so that the hook need not read the vault.
+"""Stores what hooks show, after each write, so that they need not read the vault.
 
-With each part go the stamps of the files that it was judged from, and the moment at which time
-alone would change it. `agents/hooks/digest.py` checks those before it shows anything.
+With each part go the stamps of the files that it was judged from, and with the whole the moment
+at which time alone would change it. `agents/hooks/digest.py` checks those before it shows anything.
 """
 
 import os
@@ -41,7 +41,12 @@ def update(view: View) -> None:
     state = str(view.vault.state)
     if os.path.isdir(hook_state.hook_file(state)):
         with suppress(Exception):
-            _store(view, state, _vault_stamps(view.vault))
+            # Another actor's cache is stale now, and may hold what this write removed.
+            for folder, own in map(os.path.split, _store(view, state, _vault_stamps(view.vault))):
+                for other in hook_state.listed(folder):
+                    if other != own and not other.endswith(".tmp"):
+                        with suppress(FileNotFoundError):
+                            os.unlink(os.path.join(folder, other))
 
 
 def rebuild(root: str, actor: str, state: str) -> None:
@@ -59,8 +64,8 @@ def _vault_stamps(vault: Vault) -> dict[str, int]:
     return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
 
 
-def _store(view: View, state: str, stamps: dict[str, int]) -> None:
-    """Store the cache of this view's actor, and delete every other actor's."""
+def _store(view: View, state: str, stamps: dict[str, int]) -> tuple[str, str]:
+    """Store the cache of this view's actor, and return its files."""
     settings = view.settings
     actor = view.vault.actor if settings.access.values else None
     file = hook_state.cache_file(state, actor)
@@ -83,11 +88,7 @@ def _store(view: View, state: str, stamps: dict[str, int]) -> None:
         "recent": _recent(view),
     }
     hook_state.store(file, content)
-    for folder, own in map(os.path.split, (file, index_file)):
-        for other in hook_state.listed(folder):
-            if other != own and not other.endswith(".tmp"):
-                with suppress(FileNotFoundError):
-                    os.unlink(os.path.join(folder, other))
+    return file, index_file
 
 
 def _slots(ledger: Ledger, summary: KeySummary) -> tuple[Slots, dict[str, set[str]]]:
