@@ -12,6 +12,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page
 from wikiagent.markdown.items import ancestors, items
 from wikiagent.markdown.links import links_to_words
+from wikiagent.markdown.struck import without_struck
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.sources.text import body_of
@@ -45,7 +46,7 @@ def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> lis
 def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[TimelineEntry]:
     source = source_at(dates.view, page.path)
     path = source.latest.text if source else page.path
-    text = quotable_text(dates.view, path) or ""
+    text = without_struck(quotable_text(dates.view, path) or "")
     body = body_of(dates.view.meta(page.path) if source else {}, text)
     found = items(text)
     title = split(page.title)
