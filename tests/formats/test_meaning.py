@@ -43,6 +43,8 @@ def letter(body, css=""):
         ("<p>10<sup>-6</sup> g of CO<sub>2</sub>, 2<sup>n+1</sup>, 3<sup>rd</sup></p>", "",
          "10⁻⁶ g of CO₂, 2^(n+1), 3rd"),
         ('<p>10<span class="up">6</span></p>', "p > .up {vertical-align: super}", "10⁶"),
+        ('<p>10<span style="position:relative;top:-4pt">6</span></p>', "", "10⁶"),
+        ("<p><b>Total</b><span>12</span></p>", "", "Total 12"),
         ('<p>40<sup><a href="#n">2</a></sup> euros</p><ol><li id="n">Net.</li></ol>', "",
          "40[^2] euros\n\n[^2]: Net."),
         ('<p>On <b class="x">3</b><i class="x"> May</i> 17 June</p>',

@@ -6,9 +6,10 @@ from typing import Any
 
 _WANTED = re.compile(
     r"text-decoration(?:-line)?|vertical-align|font-variant-position|display|list-style(?:-type)?"
-    r"|(?:margin|padding)(?:-left|-right)?"
+    r"|(?:margin|padding)(?:-left|-right)?|position|top|bottom"
 )
 _NAME = re.compile(r"[.#]([\w-]+)")
+_OF_BOXES = ("margin", "padding", "position", "top", "bottom")
 _BOXED = {"span", "a", "label", "time", "b", "strong", "small"}
 
 
@@ -49,7 +50,7 @@ def apply_sheets(root: Any, linked: Iterable[str] = ()) -> None:
 
 def _for_element(element: Any, declared: list[str]) -> str:
     boxed = element.tag in _BOXED
-    return ";".join(d for d in declared if boxed or not d.startswith(("margin", "padding")))
+    return ";".join(d for d in declared if boxed or not d.startswith(_OF_BOXES))
 
 
 def _rules(sheet: str) -> Iterator[tuple[str, list[str]]]:

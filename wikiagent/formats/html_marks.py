@@ -14,6 +14,7 @@ BLOCKS = frozenset(
     summary table td th tr ul""".split()  # noqa: SIM905
 )
 _CONTROLS = "//input|//select|//*[@aria-checked or @data-checked or contains(@class,'check')]"
+_TASKS = "//ul[contains(@class,'inline-task-list')]/li[not(@class)]"  # Confluence's open ones
 _BOX_CLASS = {"checkbox-on": True, "checkbox-off": False}
 _ITEM_CLASS = {"checked": True, "unchecked": False}
 _STRUCK_CLASS = re.compile(
@@ -23,6 +24,7 @@ _LABEL_CLASS = re.compile(
     r"(?i)(?<![a-z])(?:label|tag|badge|chip|pill|lozenge|selected-value|user)s?\b"
 )
 _SHIFTS: dict[str, Shift] = {"sup": "up", "super": "up", "sub": "down"}
+_SHORT_NUMBER = re.compile(r"[-−+]?\d{1,3}")
 _MATH = {"msup": "<0>^<1>", "msub": "<0>_<1>", "msubsup": "<0>_<1>^<2>", "mfrac": "<0>/<1>",
          "msqrt": "√<*>", "mroot": "<0>^(1/<1>)", "semantics": "<0>"}  # fmt: skip
 
@@ -34,6 +36,8 @@ def replace_with_text(element: Any, text: str) -> None:
 
 def write_controls(root: Any) -> None:
     """Write each box as `[x]` or `[ ]`, and each field of a form as what was entered in it."""
+    for task in root.xpath(_TASKS):
+        task.set("class", "unchecked")
     for element in root.xpath(_CONTROLS):
         kind, classes = element.get("type", "text").lower(), element.get("class", "").split()
         stated = element.get("aria-checked") or element.get("data-checked")
@@ -120,13 +124,22 @@ def _is_raised(link: Any) -> bool:
 def _shift(element: Any) -> Shift:
     style = style_of(element)
     stated = style.get("vertical-align") or style.get("font-variant-position", "")
-    return _SHIFTS.get(element.tag) or _SHIFTS.get(stated, "")
+    if shift := _SHIFTS.get(element.tag) or _SHIFTS.get(stated, ""):
+        return shift
+    # Some editors move the digits by a distance instead.
+    if style.get("position") == "relative" and _SHORT_NUMBER.fullmatch(element.text or ""):
+        stated = style.get("bottom") or f"-{style.get('top', '')}".replace("--", "")
+    elif element.tag != "span" or not _SHORT_NUMBER.fullmatch(element.text or ""):
+        return ""
+    distance = re.match(r"(-?)[\d.]*[1-9]", stated)
+    return "" if not distance else "down" if distance[1] else "up"
 
 
 def part_labels(root: Any) -> None:
     """Put a space between neighbours that only their boxes keep apart."""
-    for element in root.xpath("//*[following-sibling::node()[1][self::*]]"):
-        following = element.getnext()
+    for element in root.iter("*"):
+        if element.tail or (following := element.getnext()) is None:
+            continue
         if element.tag in BLOCKS or following.tag in BLOCKS or not _are_apart(element, following):
             continue
         if not element.xpath("ancestor::pre|ancestor::code"):
@@ -157,7 +170,7 @@ def _are_apart(first: Any, second: Any) -> bool:
     if first.tag == second.tag == "a":
         return bool(first.get("href") != second.get("href"))
     # A word processor cuts a word into spans too, but hardly just before a capital.
-    named = first.get("class") and second.get("class") and not (parent.text or "").strip()
+    named = "span" in (first.tag, second.tag) and not (parent.text or "").strip()
     return bool(named and left[-1].islower() and (right[0].isupper() or right[0].isdigit()))
 
 

@@ -12,6 +12,7 @@ from wikiagent.formats.limits import MAX_DEPTH, too_deep
 from wikiagent.formats.plain import tidy
 
 _UNSEEN = "//script|//style|//template|//noscript|//button|//head"
+_HEAD = ("title", "meta", "link", "style", "script", "base", "noscript", "template", "xml")
 _HIDDEN = "//*[contains(translate(@style,' ',''),'display:none')]"
 _NOT_TEXT = {
     "img": "picture(s)",
@@ -45,6 +46,12 @@ def parse(html: str) -> Any:
         return lxml.html.Element("html")
     if root.xpath("/*" * (MAX_DEPTH + 1)):
         raise too_deep()
+    # With no <body> before it, lxml leaves in the head an element that it does not know.
+    if strays := [each for each in root.xpath("head/*") if each.tag not in _HEAD]:
+        if (body := root.find("body")) is None:
+            root.append(body := root.makeelement("body"))
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), ""
+        body[:0] = strays
     return root
 
 

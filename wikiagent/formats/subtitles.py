@@ -75,7 +75,7 @@ def _with_speakers(lines: list[tuple[Cue, bool]]) -> Iterator[Cue]:
     for (cue, opens), turn, label in zip(lines, turns, labels, strict=True):
         name = label[1] or label[2] if label else ""
         expected = share > 0.7 and (opens or turn is not None)
-        if label and _is_name(name, counts[name] > 1, expected, labels[0] is not None):
+        if label and _is_name(name, counts[name] > 1, expected, bool(labels[0] or turn)):
             speaker = name
             cue = cue._replace(text=cue.text[label.end() :])
         elif turn or cue.speaker or (opens and each_labelled):
@@ -83,11 +83,11 @@ def _with_speakers(lines: list[tuple[Cue, bool]]) -> Iterator[Cue]:
         yield cue._replace(speaker=cue.speaker or speaker)
 
 
-def _is_name(label: str, recurs: bool, expected: bool, file_has_names: bool) -> bool:
+def _is_name(label: str, recurs: bool, expected: bool, likely: bool) -> bool:
     """Tell a speaker's label from words that end in a colon, such as "So the plan is"."""
     words = re.split(r"[|(@\[]| [-–/] ", label)[0].split()
     small = sum(word[0].islower() for word in words)
-    if expected:
+    if expected or (likely and " | " in label):
         return recurs or (small < 3 and not _ASIDE.fullmatch(label))
     if (
         not words
@@ -97,7 +97,7 @@ def _is_name(label: str, recurs: bool, expected: bool, file_has_names: bool) -> 
     ):
         return False
     capitals = not words[0][0].islower() and not words[-1][0].islower()
-    return (recurs and (capitals or len(words) < 3)) or (file_has_names and capitals)
+    return (recurs and (capitals or len(words) < 3)) or (likely and capitals)
 
 
 def _seconds(time: str) -> float:
