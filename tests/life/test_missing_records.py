@@ -69,6 +69,9 @@ def test_damage_breaks_the_key_until_the_record_is_back(wiki, two, said):
     assert said in problem
     assert two[1] in problem
     assert "SQLite" not in wiki.read("wiki/current.md")
+    assert "current" not in [
+        each["state"] for each in wiki("history", "db", "--json").json["claims"]
+    ]
     assert wiki("lint").code == 1
     assert wiki("claim", "db", "MySQL").code == 2
     file.write_bytes(data)
@@ -143,6 +146,23 @@ def test_a_retraction_edited_into_another_key_revives_nothing(wiki):
     wiki.json("retract", claim(wiki, "db", "SQLite"), "--reason", "wrong")
     edit(verdict(wiki, "retracted"), "^key: db", "key: other")
     assert answer(wiki) == ("broken", None)
+
+
+def test_a_page_stays_superseded_when_its_successor_is_deleted_but_not_removed(wiki):
+    wiki.write("wiki/Old.md", "---\nstatus: active\n---\nText.\n")
+    wiki.json("save", "Text.", "--to", "New")
+    wiki.json("supersede", "Old", "New")
+    wiki.json("remove", "New")
+    assert wiki.json("show", "Old")["state"] == "current"
+    wiki.json("undo")
+    (wiki.root / "wiki/topics/New.md").unlink()
+    assert wiki.json("show", "Old")["state"] == "superseded"
+
+
+def test_a_page_that_repeats_a_claim_of_a_broken_slot_needs_review(wiki, two):
+    wiki.json("save", "We said that db is SQLite.", "--to", "Ops")
+    file_of(wiki, two[1]).unlink()
+    assert {each["state"] for each in wiki.json("show", "Ops")["passages"]} == {"review"}
 
 
 def test_a_missing_proposal_is_a_warning(wiki, two, findings):

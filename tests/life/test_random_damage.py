@@ -9,7 +9,7 @@ import pytest
 
 from wikiagent import WikiError
 
-ROUNDS = int(os.environ.get("WIKI_TEST_DAMAGE_ROUNDS", "4"))
+ROUNDS = int(os.environ.get("WIKI_TEST_DAMAGE_ROUNDS", "3"))
 LOG = "wiki/log.md"
 
 

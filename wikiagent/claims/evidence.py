@@ -156,11 +156,14 @@ def _repeated(ledger: Ledger, path: str, marked: list[Mark]) -> list[Mark]:
     text, about = next(ledger.view.texts([path])), ledger.view.page(path)
     claims = list(filter(None, map(ledger.claim_at, ledger.quotes.within(text))))
     # The same words may also back a claim that holds, in another scope or under another key.
-    upheld = {(bare(s.claim.quote), fold(s.claim.value)) for _, s in claims if s.live}
+    upheld = {
+        (bare(s.claim.quote), fold(s.claim.value)) for at, s in claims if s.live and not at.problems
+    }
     found, quotable = [], Quotable(unescape(text) if claims else "")
     for slot, judged in claims:
         claim = judged.claim
-        if judged.state not in ("superseded", "retracted") or slot.upholders(claim):
+        ended = judged.state in ("superseded", "retracted") and not slot.upholders(claim)
+        if not (ended or slot.problems):
             continue
         scopes = identity(about.scope if about else ""), identity(claim.scope)
         related = scopes[0] in levels(scopes[1]) or scopes[1] in levels(scopes[0])

@@ -60,9 +60,8 @@ class Ledger(UnrestrictedLedger):
         """Return the slot of exactly this key and scope. It may be empty."""
         address = self.address(key, scope)
         if address not in self._slots:
-            self._slots[address] = self._visible(
-                self._doubts.amend(self.unrestricted_slot(address))
-            )
+            slot = self._doubts.amend(self.unrestricted_slot(address))
+            self._slots[address] = self._visible(_in_doubt(slot) if slot.problems else slot)
         return self._slots[address]
 
     def slots_of_key(self, key: str) -> list[Slot]:
@@ -156,3 +155,9 @@ class Ledger(UnrestrictedLedger):
         if history and slot.problems and not problems:
             problems = [Breakage(history[0].claim.path, "is in a slot that its owner must mend")]
         return replace(slot, history=history, problems=tuple(problems))
+
+
+def _in_doubt(slot: Slot) -> Slot:
+    """Return a broken slot with no claim simply current, since what is lost may have ended it."""
+    history = (replace(s, state="review") if s.state == "current" else s for s in slot.history)
+    return replace(slot, history=tuple(history))

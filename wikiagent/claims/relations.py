@@ -12,6 +12,7 @@ from wikiagent.claims.record import Verdict
 from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
 from wikiagent.claims.state_types import ProposalState, WholePageState
 from wikiagent.markdown.frontmatter import strings
+from wikiagent.markdown.links import parse_link
 
 _STATUSES: dict[str, WholePageState] = {
     "rejected": "rejected",
@@ -58,11 +59,15 @@ class Relations:
         self._newer: dict[str, set[str]] = defaultdict(set)
         self._older: dict[str, set[str]] = defaultdict(set)
         self._rivals: dict[str, set[str]] = defaultdict(set)
+        self._successor_lost: set[str] = set()
         for path in record_index.related_pages():
             meta = view.whole.meta(path)
             for name in PAGE_RELATIONS:
                 for value in strings(meta.get(name)):
-                    self._relate(path, name, self.reached(value, path))
+                    other = self.reached(value, path)
+                    self._relate(path, name, other)
+                    if name == "superseded_by" and not other and parse_link(value):
+                        self._successor_lost.add(path)
 
     def reached(self, link: str, source: str) -> str | None:
         """The page that a relation's link means."""
@@ -150,7 +155,9 @@ class Relations:
         status = self._status(path)
         # A withdrawn document replaces nothing, whatever its header hoped.
         newer = (p for p in _reach(path, self._newer) if self._status(p) != "rejected")
-        return "superseded" if status != "rejected" and any(newer) else status
+        # Deleting the page that replaced it does not make it hold again.
+        replaced = any(newer) or path in self._successor_lost
+        return "superseded" if status != "rejected" and replaced else status
 
     def _open_rivals(self, path: str) -> list[str]:
         return sorted(p for p in self._rivals.get(path, ()) if self._own_state(p) == "current")
