@@ -102,6 +102,10 @@ class Change:
             raise WikiError("immutable", f"{path} is a source, and sources are never changed.")
         self._set(path, before, content)
 
+    def replace_text(self, path: str, content: bytes) -> None:
+        """Draft a source's stored text anew. Only reading it again, or undoing that, may."""
+        self._set(path, self._before(path), content)
+
     def delete(self, path: str) -> None:
         self._set(path, self._before(path), None)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wikiagent.formats.equations import latex
-from wikiagent.formats.notation import Run, Shift, with_boxes, written
+from wikiagent.formats.notation import Shift, TextRun, with_boxes, written
 
 _MOST_POINTS = 10_000
 
@@ -15,14 +15,14 @@ def paragraph_text(paragraph: Any) -> str:
     runs = []
     for child in paragraph.iter("{*}r", "{*}fld", "{*}br", "{*}oMath"):
         if child.tag.endswith("}oMath"):
-            runs.append(Run(f"${latex(child).strip()}$"))
+            runs.append(TextRun(f"${latex(child).strip()}$"))
         elif "drawingml" in child.tag:
             style = child.find("{*}rPr")
             style = {} if style is None else style.attrib
             raised = style.get("baseline", "0").rstrip("%")
             shift: Shift = "down" if raised.startswith("-") else "up" if raised.strip("0.") else ""
             struck = style.get("strike", "noStrike") != "noStrike"
-            runs.append(Run(child.findtext("{*}t", " "), shift, struck))
+            runs.append(TextRun(child.findtext("{*}t", " "), shift, struck))
     return " ".join(with_boxes(written(runs)).split())
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from wikiagent.formats.css import style_of
-from wikiagent.formats.notation import Run, Shift, box, footnote, with_boxes, written
+from wikiagent.formats.notation import Shift, TextRun, box, footnote, with_boxes, written
 
 BLOCKS = frozenset(
     """address article aside blockquote body br caption center dd details div dl dt fieldset
@@ -176,7 +176,9 @@ def _are_apart(first: Any, second: Any) -> bool:
 
 def write_type(root: Any) -> None:
     """Rewrite raised, lowered and struck-out text in the notation of every format."""
-    for marked, group in groupby(_slots(root, Run("")), lambda slot: slot[2][1:] != ("", False)):
+    for marked, group in groupby(
+        _slots(root, TextRun("")), lambda slot: slot[2][1:] != ("", False)
+    ):
         slots = list(group)
         if marked:
             text = written(run for _, _, run in slots)
@@ -190,7 +192,7 @@ def write_type(root: Any) -> None:
         element.tag = "span"
 
 
-def _slots(element: Any, around: Run) -> Iterator[tuple[Any, str, Run]]:
+def _slots(element: Any, around: TextRun) -> Iterator[tuple[Any, str, TextRun]]:
     """Yield each place that holds text, with the text and its style. A block's edge is plain."""
     struck = (
         element.tag in ("s", "del", "strike")
@@ -199,8 +201,8 @@ def _slots(element: Any, around: Run) -> Iterator[tuple[Any, str, Run]]:
     )
     # A list of tasks strikes out those that are done, which its boxes say already.
     struck = struck and "to-do-children-checked" not in element.get("class", "")
-    style = Run("", _shift(element) or around.shift, struck or around.struck)
-    edge = [(element, "text", Run(""))] if element.tag in BLOCKS else []
+    style = TextRun("", _shift(element) or around.shift, struck or around.struck)
+    edge = [(element, "text", TextRun(""))] if element.tag in BLOCKS else []
     yield from edge
     if element.text:
         yield element, "text", style._replace(text=element.text)

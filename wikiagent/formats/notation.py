@@ -20,7 +20,7 @@ _BOXES = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True, "�
 _WINGDINGS = {"\xa8": False, "\xfe": True, "\xfd": True}
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Some text in one style."""
 
     text: str
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     struck: bool = False
 
 
-def written(runs: Iterable[Run]) -> str:
+def written(runs: Iterable[TextRun]) -> str:
     """Join runs into text: `10⁶`, `H₂O`, `x^(n+1)`, `~~3 May~~`."""
     pieces = []
     for is_struck, alike in groupby((run for run in runs if run.text), lambda run: run.struck):

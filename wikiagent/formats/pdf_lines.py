@@ -13,8 +13,8 @@ import pypdfium2.raw as pdfium
 
 from wikiagent.formats.columns import Cell, TextLine
 from wikiagent.formats.layout import HYPHEN
-from wikiagent.formats.notation import Run, Shift, bullet_box, with_boxes, written
-from wikiagent.formats.pdf_marks import Area, PageMarks, Rule
+from wikiagent.formats.notation import Shift, TextRun, bullet_box, with_boxes, written
+from wikiagent.formats.pdf_marks import Area, DrawnRule, PageMarks
 
 _LINE = re.compile(rf"[^\s{HYPHEN}][^\r\n{HYPHEN}]*{HYPHEN}?")
 _WORD = re.compile(r"\S+")
@@ -116,7 +116,7 @@ class TextLayer:
         left, right = kept[0].left, kept[-1].right
         return TextLine(text, left, right, style.baseline, style.size, bold, not turn, kept)
 
-    def _rules_through(self, words: list[_Span], style: _Style) -> list[Rule]:
+    def _rules_through(self, words: list[_Span], style: _Style) -> list[DrawnRule]:
         """Return the rules at the height of a line's small letters that end with its words."""
         rules, size = self._marks.rules, style.size
         low, high = (bisect_left(rules, (style.baseline + size * share,)) for share in (0.12, 0.55))
@@ -128,38 +128,38 @@ class TextLayer:
             r for r in rules[low:high] if min(edges) - size < r.left < r.right < max(edges) + size
         ]
 
-    def _written(self, words: list[_Span], style: _Style, rules: list[Rule]) -> str:
-        runs: list[Run] = []
+    def _written(self, words: list[_Span], style: _Style, rules: list[DrawnRule]) -> str:
+        runs: list[TextRun] = []
         for before, word in zip([None, *words], words, strict=False):
             own = self._runs(word, style, rules)
             if before:
                 last, first = runs[-1], own[0]
                 tight = (last.shift or first.shift) and word.left - before.right < style.size * 0.2
                 shift = last.shift if last.shift == first.shift else ""
-                runs += [] if tight else [Run(" ", shift, last.struck and first.struck)]
+                runs += [] if tight else [TextRun(" ", shift, last.struck and first.struck)]
             runs += own
         # With nothing level beside it, it is only a cell that is set a little higher or lower.
         if all(run.shift for run in runs if run.text != " "):
             runs = [run._replace(shift="") for run in runs]
         return _undo_typesetting(written(runs))
 
-    def _runs(self, word: _Span, line: _Style, rules: list[Rule]) -> list[Run]:
+    def _runs(self, word: _Span, line: _Style, rules: list[DrawnRule]) -> list[TextRun]:
         text = self._text[word.start : word.end]
         if len(text) == 1 and text > "\x7f" and b"Wingdings" in self._font(word.start):
             text = bullet_box(text, "Wingdings") or text
-            return [Run(text)]
+            return [TextRun(text)]
         # Asking after every letter would triple the time, so a few stand for the word.
         digits = [word.start + found.start() for found in _DIGIT.finditer(text)]
         heights = (self._origin(at)[1] for at in (word.start, word.end - 1, *digits))
         level = all(abs(height - line.baseline) < line.size * 0.05 for height in heights)
         if (level and not rules) or self._turn(word.start):
-            return [Run(text)]
+            return [TextRun(text)]
         letters = [self._letter(at, line, rules) for at in range(word.start, word.end)]
         if letters[0].shift and self._style(word.start).size >= line.size * 0.92:
             return [letter._replace(shift="") for letter in letters]
         return letters
 
-    def _letter(self, at: int, line: _Style, rules: list[Rule]) -> Run:
+    def _letter(self, at: int, line: _Style, rules: list[DrawnRule]) -> TextRun:
         letter, style, area = self._text[at], self._style(at), self._box(at)
         rise = (style.baseline - line.baseline) / (line.size or 1)
         small = style.size < line.size * 0.92
@@ -176,7 +176,7 @@ class TextLayer:
             r for r in rules if r.left < middle < r.right and r.height > style.baseline - 0.1
         )
         through = any(r.height < style.baseline + style.size * 0.6 for r in crossed)
-        return Run(letter, shift, through)
+        return TextRun(letter, shift, through)
 
     def _index(self, at: int) -> int:
         units = at + bisect_left(self._wide, at)

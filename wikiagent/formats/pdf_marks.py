@@ -29,7 +29,7 @@ class Area(NamedTuple):
         return self.top - self.bottom
 
 
-class Rule(NamedTuple):
+class DrawnRule(NamedTuple):
     """A level line, which strikes out any letters that it runs through."""
 
     height: float
@@ -39,7 +39,7 @@ class Rule(NamedTuple):
 
 class PageMarks:
     def __init__(self, page: Any) -> None:
-        self.rules: list[Rule] = []
+        self.rules: list[DrawnRule] = []
         self.squares: list[Area] = []
         self.pictures: list[Area] = []
         self.fields: list[tuple[Area, str]] = []
@@ -65,7 +65,7 @@ class PageMarks:
             return
         self.paths += 1
         if area.height < _THIN < area.width:
-            self.rules.append(Rule((area.bottom + area.top) / 2, area.left, area.right))
+            self.rules.append(DrawnRule((area.bottom + area.top) / 2, area.left, area.right))
         elif 6 < area.width < 16 and abs(area.width - area.height) < 1:
             fill, stroke = ctypes.c_int(), ctypes.c_int()
             pdfium.FPDFPath_GetDrawMode(drawn, fill, stroke)
@@ -76,7 +76,7 @@ class PageMarks:
         if kind == pdfium.FPDF_ANNOT_STRIKEOUT:
             # It covers the line from descender to ascender.
             self.rules += (
-                Rule(a.bottom + a.height * 0.45, a.left, a.right) for a in _areas(annotation)
+                DrawnRule(a.bottom + a.height * 0.45, a.left, a.right) for a in _areas(annotation)
             )
         elif kind == pdfium.FPDF_ANNOT_WIDGET:
             state = _string(annotation, b"AS")

@@ -14,7 +14,7 @@ from wikiagent.errors import missing_extra
 from wikiagent.formats.archive import office_document, open_archive, parse_xml, texts
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import MAX_TEXT, check_size
-from wikiagent.formats.notation import Run, Shift, with_boxes, written
+from wikiagent.formats.notation import Shift, TextRun, with_boxes, written
 from wikiagent.formats.table import Merged, markdown_table
 
 _DRAWN = {"pic": "picture(s)", "graphicFrame": "chart(s) or diagram(s)", "comment": "comment(s)"}
@@ -121,7 +121,7 @@ def _styled_text(cell: Any, rich: dict[str, Any]) -> str:
         return with_boxes(_cell_text(cell))
     return with_boxes(
         written(
-            Run(text, _SHIFTS.get(f.vertAlign, ""), bool(f.strike)) if f else Run(text)
+            TextRun(text, _SHIFTS.get(f.vertAlign, ""), bool(f.strike)) if f else TextRun(text)
             for text, f in pieces
         )
     )

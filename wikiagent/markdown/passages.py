@@ -101,7 +101,9 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
             yield start, end, title
             continue
         for first, last in _sentence_spans(text, start, end):
-            while last - first > PASSAGE_SIZE:
+            # Struck-out words stay between their marks, even if that makes a long passage.
+            whole = last - first < 20 * PASSAGE_SIZE and struck_spans(text[first:last])
+            while last - first > PASSAGE_SIZE and not whole:
                 low, high = first + PASSAGE_SIZE // 2, first + PASSAGE_SIZE
                 gaps = (text.rfind("\n", low, high), text.rfind(" ", low, high), high)
                 cut = next(gap for gap in gaps if gap > 0)

@@ -152,6 +152,8 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
     for path, before in sorted(restorable.items(), key=lambda item: item[1] is not None):
         if before is None:
             change.delete(path)
+        elif path.startswith(f"{view.layout.raw}/.text/"):
+            change.replace_text(path, before)
         else:
             change.write(path, before)
     return exact

@@ -57,9 +57,16 @@ def reread(
         before = {source.page: _under_review(change.view, source) for _, source, _ in ready}
         for outcome, source, document in ready:
             try:
-                _replace_text(change, source, document, outcome)
+                old = _renew_page(change, source, document)
             except WikiError as error:
                 outcome.fail(error)
+                continue
+            differs = old != document.text
+            outcome.file(Filed("updated" if differs else "unchanged", source.page, source.latest))
+            outcome.warnings += document.warnings
+            if differs:
+                change.replace_text(source.latest.text, document.text.encode())
+                _mend_citations(change, old, outcome)
         for outcome, source, _ in ready:
             now = _under_review(change.view, source) if outcome.changes else []
             outcome.review = [path for path in now if path not in before[source.page]]
@@ -122,10 +129,8 @@ def _read(view: View, source: Source, options: Options) -> Document:
     return document
 
 
-def _replace_text(
-    change: Change, source: Source, document: Document, outcome: SourceOutcome
-) -> None:
-    """Store the new text, and bring the source's page and the lines that cite it up to date."""
+def _renew_page(change: Change, source: Source, document: Document) -> str:
+    """Bring a source's page up to date with its new text, and return the old text."""
     view, path, version = change.view, source.page, source.latest
     page, meta, old = view.page(path), view.meta(path), view.text(version.text) or ""
     if not page or page.error or source_at(view, path) != source:
@@ -151,17 +156,17 @@ def _replace_text(
         or any(str(v or "") != str(meta.get(k, "")) for k, v in properties.items())
     ):
         change.revise(path, text, properties | ({REREAD: times.now()} if differs else {}))
-    outcome.file(Filed("updated" if differs else "unchanged", path, version))
-    outcome.warnings += document.warnings
-    if differs:
-        change.write(version.text, document.text.encode())
-        rewording = Rewording(old, source_text_at(change.view, path))
-        outcome.changes = rewording.changes()
-        outcome.pages, doubtful = recite(change, rewording)
-        outcome.warnings += (
-            f"{each} cites lines of it that now read otherwise" for each in doubtful
-        )
-        outcome.warnings += ["the overview on its page is of the old text"] if planned else []
+    return old
+
+
+def _mend_citations(change: Change, old: str, outcome: SourceOutcome) -> None:
+    new = source_text_at(change.view, outcome.page or "")
+    rewording = Rewording(old, new)
+    outcome.changes = rewording.changes()
+    outcome.pages, doubtful = recite(change, rewording)
+    outcome.warnings += (f"{each} cites lines of it that now read otherwise" for each in doubtful)
+    if sections.generated(change.view.text(new.path) or "", OVERVIEW):
+        outcome.warnings.append("the overview on its page is of the old text")
 
 
 def _under_review(view: View, source: Source) -> list[str]:
