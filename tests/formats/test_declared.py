@@ -50,6 +50,31 @@ def test_an_adr_in_the_style_of_adr_tools():
         ("Proposed -> Withdrawn", "rejected", [], []),
         ("Proposed\n\nSupersedes ADR-2", "proposed", [2], []),
         ("Not accepted", "unknown", [], []),
+        ("Reverted by [discussion 12](https://example.org/12).", "rejected", [], []),
+        ("Stopped after review", "unknown", [], []),
+        ("Under review", "proposed", [], []),
+        ("Accepted, later reverted", "rejected", [], []),
+        ("Accepted, pending rollout", "accepted", [], []),
+        ("Accepted. Rejected options are listed below.", "accepted", [], []),
+        ("Accepted\n\nSuperseded by: N/A", "accepted", [], []),
+        ("- 2024-01-02: Proposed\n- 2024-02-03: Accepted", "accepted", [], []),
+        ("2024-01-02 accepted\n\n2025-02-03 deprecated", "deprecated", [], []),
+        ("- [ ] Proposed\n- [x] Accepted\n- [ ] Rejected", "accepted", [], []),
+        ("Proposed | **Accepted** | Rejected", "accepted", [], []),
+        ("<!-- proposed or rejected -->\n✅ **Accepted**", "accepted", [], []),
+        ("![x](https://img.shields.io/badge/status-accepted-green)", "accepted", [], []),
+        ("Superseded by ACME-ADR-Ops-0009", "superseded", [], [9]),
+        ("Remplacé par l'ADR-9", "superseded", [], [9]),
+        ("Acceptée\n\nRemplace [ADR-2](0002-a.md)", "accepted", [2], []),
+        ("En cours", "proposed", [], []),
+        ("Ersetzt", "superseded", [], []),
+        ("Ersetzt ADR-2", "accepted", [2], []),
+        ("Ersetzt durch ADR-9", "superseded", [], [9]),
+        ("Nicht akzeptiert", "unknown", [], []),
+        ("Substituída pela ADR-9", "superseded", [], [9]),
+        ("Заменено на ADR-9", "superseded", [], [9]),
+        ("已被 ADR-9 取代", "superseded", [], [9]),
+        ("ADR-9により置き換え", "superseded", [], [9]),
         ("Deprecated", "deprecated", [], []),
         ("proposed | accepted | rejected", "unknown", [], []),
     ],
@@ -98,6 +123,68 @@ def test_a_dated_file_name_is_no_number():
 
 def test_an_ordinary_note_with_a_status_declares_nothing():
     assert declared("---\nstatus: draft\n---\n# 3 ideas\n\nText.", "01-ideas.md") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r/ACME-ADR-0007-db.md", "# DB\n\n| | |\n|-|-|\n| Status | Accepted |\n\n## What\n\n{}"),
+        (
+            "0007-a.md",
+            "# DB\n\n| Date | Status |\n|-|-|\n| 2024-03-04 | Accepted |\n## Decision\n{}",
+        ),
+        ("0007-a.md", "# DB\n\n| Status | By |\n|-|-|\n| Accepted | Ada |\n\n## Decision\n{}"),
+        ("decisions/0007-a.md", "# DB\n\n## Status\n\nAccepted\n\n## Proposal\n\n{}"),
+        ("adr/ops-007-a.md", "# DB\n\n## Status: Accepted\n\n## 🔨 3. Decision\n\n{}"),
+        ("adr/7.md", "# DB\n\n**Status**\n\nAccepted\n\n**Decision**\n\n{}"),
+        ("adr/7.md", "# DB\n\n**Status:** Accepted\n\n**Decision:** {}"),
+        ("7.adoc", "= DB\n:status: Accepted\n\n== Decision\n\n// Why not?\nimage::a.png[]\n\n{}"),
+        ("7.adoc", "= DB\n\n|===\n|Status |Accepted\n|===\n\n== Decision\n\n{}"),
+        ("7.org", "#+TITLE: DB\n* Status\nAccepted\n* Decision\n{}"),
+        ("7.md", "# DB\n\n* Statut : accepté\n\n## Résultat de la décision\n\n{}"),
+        ("7.md", "# DB\n\n## Estado\n\nAceptada\n\n## Decisión\n\n{}"),
+        ("7.md", "# DB\n\n## Статус\n\nПринято\n\n## Решение\n\n{}"),
+        ("7.md", "# DB\n\nステータス：承認済み\n\n## 決定 / Decision\n\n{}"),
+    ],
+)
+def test_the_styles_that_teams_write_in(name, text):
+    found = declared(text.format("We will use Postgres.\n"), name)
+    assert (found.number, found.standing, found.decision) == (
+        7,
+        "accepted",
+        "We will use Postgres.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("section", "decision"),
+    [
+        ("We discussed three options:\n\n1. Use MySQL.\n2. Use files.", ""),
+        ("We discussed three options. We chose Postgres.", "We chose Postgres."),
+        ("We tested both. We will use Postgres.", "We will use Postgres."),
+        ("We compared them. We chose the second option.", ""),
+        ("We will take option B.", ""),
+        ("![Plan](a.png)", ""),
+        ("![Plan](a.png)\n\nWe use Postgres.", "We use Postgres."),
+        ("The ranges will be:\n\n| A | B |\n|-|-|\n| 1 | 2 |", ""),
+        ("We will:\n\n- use Postgres\n- drop MySQL", "We will: - use Postgres - drop MySQL"),
+        ("~~We will use MySQL.~~ We will use Postgres.", "We will use Postgres."),
+        ("Postgres is our store. We will review it in May.", "Postgres is our store."),
+        (
+            'Chosen option: "Postgres", because\n\n* it is fast',
+            'Chosen option: "Postgres", because * it is fast',
+        ),
+    ],
+)
+def test_the_decision_is_a_whole_one_or_none(section, decision):
+    assert declared(f"# DB\n\nStatus: accepted\n\n## Decision\n\n{section}\n").decision == decision
+
+
+def test_a_template_declares_nothing_whatever_its_name():
+    form = "# Short name\n\n- Status: [draft | accepted | superseded by [x](0009-x.md)]\n"
+    assert declared(form + '\n## Decision Outcome\n\nChosen option: "[option 1]"', "0.md") is None
+    assert declared(nygard("Accepted"), "adr/template.md") is None
+    assert declared(nygard("Accepted"), "adr/0007-template-engine.md").standing == "accepted"
 
 
 def test_a_pep():

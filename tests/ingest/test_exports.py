@@ -107,6 +107,16 @@ def test_two_downloads_in_one_folder_give_each_conversation_once(wiki, file):
     assert "In winter?" in text(wiki, sources[0])
 
 
+def test_an_export_in_the_raw_folder_waits_only_once(wiki):
+    files = {"conversations.json": json.dumps([COOLING, CLAY])}
+    (wiki.root / "raw/export.zip").write_bytes(zipped(files))
+    for name, content in slack(kiln_2026_03_03=[said("U1", "We fire on Friday.")]).items():
+        (wiki.root / "raw/slack" / name).parent.mkdir(exist_ok=True)
+        (wiki.root / "raw/slack" / name).write_text(content)
+    assert outcomes(wiki.json("ingest")["sources"]) == ["added"] * 3
+    assert wiki.json("ingest")["sources"] == []
+
+
 def test_a_credential_or_damage_costs_only_its_own_conversation(ingest):
     secret = chatgpt("c5", "Key", "Use " + "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8")
     odd = {"mapping": {"a": 3}, "current_node": "a"}

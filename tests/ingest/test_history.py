@@ -141,3 +141,28 @@ def test_nothing_is_in_force_until_the_last_record_arrives(wiki, file):
     assert in_force(wiki) == {}
     wiki.json("ingest", file("adr/0003-c.md", adr(3, "PostgreSQL")), "--trust-status")
     assert list(in_force(wiki).values()) == [("current", "We will use PostgreSQL.")]
+
+
+def test_each_adr_that_is_not_understood_is_named(wiki, file):
+    decided = "\n\n## Decision\n\nWe discussed three options.\n"
+    for number in range(1, 6):
+        file(f"decisions/000{number}-a.md", f"# Topic {number}\n\nSome thoughts on {number}.\n")
+    file("decisions/0006-a.md", "# ACME-ADR-6: Use gas\n\nStatus: Accepted" + decided)
+    file("decisions/0007-a.md", "# Use wood" + decided)
+    file("decisions/0008-a.md", "# Use coal\n\nStatus: Trialling" + decided)
+    file("decisions/README.md", "# Decisions\n\nOne file for each.\n")
+    out = " ".join(wiki("ingest", "decisions", "--trust-status").out.split())
+    assert all(f"000{n}-a.md: 'Topic {n}' looks like an ADR" in out for n in range(1, 6))
+    assert "'Use wood' has no status" in out and "not understood, 'Trialling'" in out
+    assert "README.md:" not in out
+    current = wiki("current").out
+    assert "Use gas" in current and "ACME" not in current and "three options" not in current
+
+
+def test_a_number_that_two_adrs_share_replaces_neither(wiki, file):
+    for name, status in (("OPS-ADR-1", ""), ("WEB-ADR-1", ""), ("OPS-ADR-2", "\nSupersedes ADR-1")):
+        file(
+            f"r/{name}.md", f"# {name}\n\nStatus: Accepted{status}\n\n## Decision\n\nUse {name}.\n"
+        )
+    assert "several have that number" in " ".join(wiki("ingest", "r", "--trust-status").out.split())
+    assert wiki("current").out.count("Use ") == 3

@@ -19,7 +19,7 @@ MAX_PAGE_BYTES = 64 * 2**20
 
 INDEXED = (
     "id", "key", "scope", "sha256", "earlier_sha256", "source_sha256", "origin", "url", "status",
-    "proposed", "document", "memory",
+    "proposed", "document", "memory", "cut_from",
 )  # fmt: skip
 """Properties that `View.having` can look up, beside `tags`, `name` and a `sealed` id."""
 

@@ -20,7 +20,7 @@ _CLIPPED_FROM = re.compile(r"(?m)^(?:source|url): *[\"']?(https?://[^\s\"']+)")
 
 
 def pending(view: View) -> list[str]:
-    """Return the raw files that no source page names, and whose bytes no source has."""
+    """Return the raw files that no source page names, and that no source has or was cut from."""
     unclaimed = [
         path
         for path in view.unlinked_raw()
@@ -30,13 +30,13 @@ def pending(view: View) -> list[str]:
         unclaimed = [p for p in unclaimed if named.keys().isdisjoint(_names(view, p, named))]
     known = view.whole.having
     shas = view.shas(unclaimed)
-    return [
-        path
-        for path in unclaimed
-        if not (
-            path in shas and (known("sha256", shas[path]) or known("earlier_sha256", shas[path]))
+
+    def is_kept(sha: str) -> bool:
+        return bool(
+            known("sha256", sha) or known("earlier_sha256", sha) or known("cut_from", sha[:16])
         )
-    ]
+
+    return [path for path in unclaimed if not (path in shas and is_kept(shas[path]))]
 
 
 def summary_page(view: View, raw: str) -> str | None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from wikiagent.formats import markup, outline
+from wikiagent.formats import markdown, markup
 from wikiagent.formats.document import Document
 from wikiagent.formats.html import declared_charset
 from wikiagent.formats.html_marks import prepend, replace_with_text
-from wikiagent.formats.metadata import as_private, document_with_fields
+from wikiagent.formats.metadata import as_private
 from wikiagent.formats.notation import box
 from wikiagent.formats.plain import read_text
 from wikiagent.text.dates import find_dates
@@ -51,10 +51,9 @@ def read(data: bytes, name: str) -> Document:
     left_out = Counter[str]()
     _write_out(root, left_out)
     text = markup.to_markdown(root, left_out)
-    known = {key: fields.get(key) for key in ("author", "date", "created", "updated", "space")}
-    document = document_with_fields(f"# {title}\n\n{text}" if title else text, known)
-    parts = outline.markdown_parts(document.text)
-    document = replace(document, title=title or outline.title(parts, text), left_out=left_out)
+    known = {k: fields.get(k) or "" for k in ("author", "date", "created", "updated", "space")}
+    text = f"# {title}\n\n{text}" if title else text
+    document = replace(markdown.described(text, name, known | {"title": title}), left_out=left_out)
     return as_private(document) if fields.get("private") else document
 
 

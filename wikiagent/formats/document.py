@@ -30,6 +30,10 @@ class Declared:
     decision: str = ""  # an ADR's decision sentence: the text's own words, on one line
     context: str = ""  # the first paragraph of an ADR's Context, which says why
 
+    @property
+    def name(self) -> str:
+        return self.series if self.number is None else f"{self.series} {self.number}"
+
 
 @dataclass(frozen=True)
 class Document:

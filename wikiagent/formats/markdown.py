@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from wikiagent.formats import logseq, outline, paper_text
-from wikiagent.formats.declared import declared_adr
+from wikiagent.formats.adr import declared_adr
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text

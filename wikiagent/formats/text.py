@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from wikiagent.formats import outline, paper_text, rfc
-from wikiagent.formats.declared import declared_adr, declared_by_headers
+from wikiagent.formats.adr import declared_adr
+from wikiagent.formats.declared import declared_by_headers
 from wikiagent.formats.document import Document
 from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text, strip_markup

@@ -117,6 +117,7 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
         "sha256": original.sha256,
         "origin": source_page.as_text(original.origin) or None,
         "date": filing.date,
+        "cut_from": _exports_in_raw(change.view.whole, original, old) or None,
         **source_page.properties(document, original.origin),
     }
     tags = source_page.tags([*filing.tags, *document.tags])
@@ -238,6 +239,16 @@ def _raw_path(change: Change, original: Original) -> str:
         if view.sha(path) in (None, original.sha256):
             break
     return path
+
+
+def _exports_in_raw(view: View, original: Original, old: Source | None) -> list[str]:
+    """Return the hashes of the raw files that a source was cut from, which then wait no longer.
+
+    They are not linked, since a whole export may hold what this source's readers may not see.
+    """
+    had = frontmatter.strings(view.meta(old.page).get("cut_from")) if old else []
+    files = [path for path in original.cut_from if view.layout.kind(path) == "raw"]
+    return sorted({*had, *(sha[:16] for sha in view.shas(files).values())}) if files else had
 
 
 def _raw_link(change: Change, raw: str) -> str:

@@ -30,6 +30,8 @@ class Original:
     sha256: str
     charset: str = ""
     """What the server said that the bytes are in."""
+    cut_from: tuple[str, ...] = ()
+    """The origins of the export's files that it was cut from."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def load(given: Input) -> Original:
         original = _original(fetched.data, fetched.name, given.origin)
         return replace(original, charset=fetched.charset)
     if given.read:
-        return _original(given.read(), given.name, given.origin)
+        return replace(_original(given.read(), given.name, given.origin), cut_from=given.cut_from)
     if not given.file:
         return _original(given.data or b"", STANDARD_INPUT, "")
     try:

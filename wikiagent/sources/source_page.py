@@ -30,7 +30,6 @@ def properties(document: Document, origin: str) -> dict[str, Any]:
     Only keys of our own: a document's other properties are shown as text.
     """
     declared = document.declared
-    number = "" if not declared or declared.number is None else f" {declared.number}"
     first, last = document.body.start, document.body.stop - 1
     whole = first == 1 and last >= document.text.count("\n")
     return {
@@ -38,7 +37,7 @@ def properties(document: Document, origin: str) -> dict[str, Any]:
         "author": as_text(one_line(document.author, 300)) or None,
         "published": document.published or None,
         "doi": as_text(document.doi) or None,
-        "document": declared.series + number if declared else None,
+        "document": declared.name if declared else None,
         BODY_LINES: None if whole else f"{first}-{last}",
         READER: REVISIONS.get(document.format),
         "transcript": True if document.format == TRANSCRIPT else None,

@@ -11,6 +11,8 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Action
 from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import WikiError
+from wikiagent.formats.adr_decision import choice_in
+from wikiagent.formats.adr_names import NUMBER
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.statements import plain
@@ -24,8 +26,8 @@ _WITHDRAWN = ("rejected", "retracted")
 _FOLDERS = re.compile(
     r"(?i)~|raw|docs?|adrs?|arch(itecture)?|(architecture[-_ ])?decisions?([-_ ]?records)?"
 )
-_CHOSEN = re.compile(r'(?i)chosen option:? ["“]?(.+?)["”]?(?:,? because (.+)|\.?)')
-_NUMBERING = re.compile(r"(?i)^\W*(?:adr\W*)?\d+[\W_]+")
+_NUMBERING = re.compile(rf"{NUMBER.pattern}[\W_]+")
+_LETTERED = re.compile(r"(?i)\W*(?:op\w+|alternati\w+|solution) #?\w\W*")
 
 
 def record_chains(
@@ -141,11 +143,12 @@ def _put(
 
 def _draft(change: Change, member: Member, key: str, proposed: bool) -> ClaimDraft:
     decision = member.declared.decision
-    chosen = _CHOSEN.fullmatch(plain(decision))
-    value, reason = chosen.groups("") if chosen else (plain(decision), "")
+    value, reason = choice_in(plain(decision)) or (plain(decision), "")
+    # "Option 2" says nothing away from its list.
+    value = "" if _LETTERED.fullmatch(value) else value
     return ClaimDraft(
         key,
-        one_line(value or _NUMBERING.sub("", member.title), 500),
+        one_line(value or _unnumbered(member.title), 500),
         reason=one_line(redact(reason or plain(member.declared.context)), 300),
         scope=member.scope,
         decision=True,
@@ -154,6 +157,10 @@ def _draft(change: Change, member: Member, key: str, proposed: bool) -> ClaimDra
         valid_from=_date(change, member),
         proposed=proposed,
     )
+
+
+def _unnumbered(title: str) -> str:
+    return title[number.end() :] if (number := _NUMBERING.match(title)) else title
 
 
 def _date(change: Change, member: Member) -> str | None:
@@ -171,7 +178,7 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
                 return judged.claim.key
     first = chain[0]
     folders = [f for f in first.source.origin.split("/")[:-1] if f and not _FOLDERS.fullmatch(f)]
-    words = [*folders[-1:], _NUMBERING.sub("", first.title)]
+    words = [*folders[-1:], _unnumbered(first.title)]
     base = _PREFIX + "/".join(legal_name(one_line(each, 60), "slug") for each in words)
     keys = (base if number == 1 else f"{base}-{number}" for number in count(1))
     ours = {v.sha256 for member in chain for v in member.source.versions}

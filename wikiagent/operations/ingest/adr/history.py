@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
+from posixpath import dirname
 from typing import Any
 
 from wikiagent import formats
@@ -13,6 +14,7 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.relation_draft import relate
 from wikiagent.errors import WikiError
 from wikiagent.formats import Declared, Reference
+from wikiagent.formats.adr_names import is_named_as_adr, number_in_name
 from wikiagent.operations.ingest.adr.chains import record_chains
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.audience import Audiences
@@ -24,6 +26,8 @@ _EVERYWHERE = "it holds in every project; for this one alone, `wiki undo` and ad
 def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict[str, list[str]]:
     """Proposes what these sources declare or, with `trust`, records it. Returns the warnings."""
     warnings: dict[str, list[str]] = defaultdict(list)
+    for page, warning in _unrecognised(change, pages) if trust else ():
+        warnings[page].append(warning)
     audiences = Audiences(change.view)
     arrived = [page for page in pages if "document" in change.view.meta(page)]
     families: dict[Any, list[str]] = defaultdict(list)
@@ -41,6 +45,8 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
         for member in series.members.values():
             if member.page in arrived:
                 _set_status(change, member, trust)
+                if name == "ADR":
+                    warnings[member.page] += _doubts(series, member, trust)
                 if name == "ADR" and _is_of_one_project(change, member):
                     warnings[member.page].append(_EVERYWHERE)
         for new, old in series.successions():
@@ -55,6 +61,38 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
             for page, warning in record_chains(change, series, arrived, trust=trust):
                 warnings[page].append(warning)
     return warnings
+
+
+def _unrecognised(change: Change, pages: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield a warning for each source that looks like an ADR, and is not understood as one."""
+    view = change.view
+    origins = {page: str(view.meta(page).get("origin") or "") for page in pages}
+    folders = {dirname(origins[page]) for page in pages if "document" in view.meta(page)}
+    for page, origin in origins.items():
+        about, path = view.page(page), PurePosixPath(origin)
+        if not about or "document" in view.meta(page):
+            continue
+        beside = dirname(origin) in folders and number_in_name(path.stem) is not None
+        if not (beside or is_named_as_adr(origin, about.title)):
+            continue
+        if member := _member(view, page):  # an earlier reader passed it over
+            change.revise(page, properties={"document": member.declared.name})
+        else:
+            yield (
+                page,
+                f"'{about.title}' looks like an ADR, but has no filled-in Status or Decision that "
+                "wiki knows, so nothing was recorded",
+            )
+
+
+def _doubts(series: Series, member: Member, trust: bool) -> Iterator[str]:
+    """Yield what could not be understood in an ADR. Each warning names it, to be shown alone."""
+    status = member.declared.status
+    if trust and member.declared.standing == "unknown":
+        cause = f"has a status that is not understood, '{status}'" if status else "has no status"
+        yield f"'{member.title}' {cause}, so its decision is only proposed"
+    for number in series.unclear(member):
+        yield f"'{member.title}' names ADR {number}, and several have that number; link its file"
 
 
 def _is_of_one_project(change: Change, member: Member) -> bool:

@@ -1,6 +1,7 @@
 """A numbered series of documents, and which of them replaces which."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -32,7 +33,9 @@ class Series:
         ordered = sorted(members, key=lambda m: (m.declared.number or 0, m.declared.date, m.page))
         self.members = {member.page: member for member in ordered}
         self._files = {_stem(member.source.origin): member.page for member in ordered}
-        self._numbers = {member.declared.number: member.page for member in ordered}
+        # Teams that share a folder may each count from 1, and then a number alone names nothing.
+        self._uses = Counter(member.declared.number for member in ordered)
+        self._numbers = {m.declared.number: m.page for m in ordered if self._is_one(m)}
         self._newer: dict[str, set[str]] = defaultdict(set)
         for member in ordered:
             # A draft or a withdrawn document replaces nothing, whatever its header hopes.
@@ -75,6 +78,15 @@ class Series:
             chains.append([self.members[each] for each in chain])
         return chains
 
+    def unclear(self, member: Member) -> list[int]:
+        """Return the numbers by which a document names another, but which several have."""
+        named = (*member.declared.supersedes, *member.declared.superseded_by)
+        lost = (each.number for each in named if self._node(each) not in self.members)
+        return [number for number in lost if number is not None and self._uses[number] > 1]
+
+    def _is_one(self, member: Member) -> bool:
+        return member.declared.series != "ADR" or self._uses[member.declared.number] == 1
+
     def _next(self, page: str) -> str | None:
         """Return the document that directly follows this one in its chain."""
         later = self.successors(page)
@@ -91,4 +103,4 @@ class Series:
 
 
 def _stem(file: str) -> str:
-    return PurePosixPath(file).name.lower().removesuffix(".md")
+    return re.sub(r"\.(?:md|adoc|asciidoc|rst|org|html)$", "", PurePosixPath(file).name.lower())
