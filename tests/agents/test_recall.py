@@ -90,7 +90,7 @@ def test_an_edit_by_hand_or_a_damaged_cache_never_brings_an_old_value(known, ask
     path = known.api.current("release/day", scope=APP).claims[0].path
     known.write(path, known.read(path).replace("value: Tuesday", "value: Monday"))
     assert '"Monday". It needs review' in ask("When do we deploy?")
-    (index,) = home.rglob("hooks/recall/*")
+    (index,) = home.rglob("hooks/claims/*")
     index.write_bytes(index.read_bytes().replace(b"Monday", b"Sunday"))
     assert '"Monday"' in ask("When do we deploy?")
     (cache,) = home.rglob("hooks/glance/*")
@@ -99,10 +99,23 @@ def test_an_edit_by_hand_or_a_damaged_cache_never_brings_an_old_value(known, ask
 
 
 def test_a_cold_cache_that_takes_too_long_brings_nothing(known, ask, home, monkeypatch):
-    next(home.rglob("hooks/recall/*")).unlink()
+    next(home.rglob("hooks/pages/*")).unlink()
     monkeypatch.setattr(recall, "_WAIT_SECONDS", 0)
     monkeypatch.setattr(digest, "_REBUILD", "pass")
     assert ask("When do we deploy?") == ""
+
+
+def test_a_page_is_found_by_each_name_for_as_long_as_it_is_there(installed, ask):
+    names = ["Aardvark farm", "Zebra crossing permit", "Éclair recipe", "Mongoose"]
+    for name in names:
+        installed.api.save("Text.", to=name)
+    installed.api.claim("unrelated", "x")
+    assert all(f"{name}.md" in ask(f"Tell me of the {name}") for name in names)
+    assert "Zebra" in ask("Do we have the crossing permit?")
+    installed.json("mv", "Mongoose", "Meerkat")
+    assert "Meerkat.md" in ask("And the Meerkat?")
+    next(installed.root.rglob("Aardvark farm.md")).unlink()
+    assert ask("The aardvark farm?") == ""
 
 
 def test_it_can_be_switched_off(known, ask, home):

@@ -113,15 +113,21 @@ class Premises:
         return NameIndex(self._changed_values)
 
     @cached_property
-    def _changed_values(self) -> set[tuple[str, str]]:
+    def _changed_values(self) -> list[tuple[str, str]]:
         """Every value of each key in which one claim replaces or overrides another."""
+        view = self._ledger.view.whole
+        # Each answer needs these, and need not load the words of every claim for them.
+        basis = repr((view.mark, view.settings.key_aliases))
+        return view.memo("changed-values", basis, self._find_changed_values)
+
+    def _find_changed_values(self) -> list[tuple[str, str]]:
         scopes: dict[str, set[str]] = defaultdict(set)
         changed = set()
         for key, scope, replaces, _, _ in self._table.values():
             scopes[key].add(scope)
             if replaces or len(scopes[key]) > 1:
                 changed.add(key)
-        return {(key, value) for key, _, _, value, _ in self._table.values() if key in changed}
+        return list({(k, value) for k, _, _, value, _ in self._table.values() if k in changed})
 
     @cached_property
     def _table(self) -> Table:

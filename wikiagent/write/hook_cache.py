@@ -5,9 +5,11 @@ at which time alone would change it. `agents/hooks/digest.py` checks those befor
 """
 
 import os
+import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
+from heapq import nlargest
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from wikiagent.catalog import reading
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.claims.key_summary import KeySummary, Row
-from wikiagent.claims.keys import identity
+from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.escape import one_line
@@ -64,18 +66,25 @@ def _vault_stamps(vault: Vault) -> dict[str, int]:
     return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
 
 
-def _store(view: View, state: str, stamps: dict[str, int]) -> tuple[str, str]:
+def _store(view: View, state: str, stamps: dict[str, int]) -> tuple[str, ...]:
     """Store the cache of this view's actor, and return its files."""
     settings = view.settings
     actor = view.vault.actor if settings.access.values else None
     file = hook_state.cache_file(state, actor)
-    name = os.path.basename(file).removesuffix(".json") + ".tsv"
-    index_file = hook_state.hook_file(state, "recall", name)
+    name = os.path.basename(file).removesuffix(".json")
+    claims, pages = (hook_state.hook_file(state, kind, name) for kind in ("claims", "pages"))
+    earlier = hook_state.load(file).get("names")
     ledger = Ledger(view)
     summary = KeySummary(ledger)
     slots, overriding = _slots(ledger, summary)
     doubts = _doubts(ledger, summary)
-    index = recall_index.store(index_file, ledger, summary, slots, doubts)
+    index = {
+        "file": name,
+        "languages": settings.languages,
+        "built": time.time_ns(),
+        "until": summary.changes_at(),
+        "claims": recall_index.store_claims(claims, ledger, summary, slots, doubts),
+    }
     content = {
         "version": __version__,
         "settings": stamps[SETTINGS_FILE],
@@ -83,12 +92,13 @@ def _store(view: View, state: str, stamps: dict[str, int]) -> tuple[str, str]:
         "places": hook_state.places(settings, access.memory_folder(settings.layout)),
         "stamps": stamps,
         "scopes": _scopes(view, summary, slots, overriding, doubts),
-        "index": {**index, "file": name, "languages": settings.languages},
+        "index": index,
+        "names": recall_index.store_pages(pages, ledger, earlier),
         "pages": _pages(view),
         "recent": _recent(view),
     }
     hook_state.store(file, content)
-    return file, index_file
+    return file, claims, pages
 
 
 def _slots(ledger: Ledger, summary: KeySummary) -> tuple[Slots, dict[str, set[str]]]:
@@ -97,13 +107,14 @@ def _slots(ledger: Ledger, summary: KeySummary) -> tuple[Slots, dict[str, set[st
     slots: Slots = defaultdict(lambda: defaultdict(list))
     overriding: dict[str, set[str]] = defaultdict(set)
     canonical = cache(ledger.record_index.canonical)
-    for row in (KeySummary(ledger.whole) if view.restricted else summary).rows():
-        scope = identity(row.scope)
+    rows, scope_of = summary.rows(), cache(identity)
+    for row in KeySummary(ledger.whole).rows() if view.restricted else rows:
+        scope = scope_of(row.scope)
         if scope and row.state != "scheduled":
             # Hidden or not, it overrides the scopes above.
             overriding[scope].add(canonical(row.key))
-    for row in summary.rows():
-        slots[identity(row.scope)][canonical(row.key)].append(row)
+    for row in rows:
+        slots[scope_of(row.scope)][canonical(row.key)].append(row)
     for key in summary.flagged("broken"):
         for slot in (slot for slot in ledger.whole.slots_of_key(key) if slot.problems):
             overriding[slot.address.scope].add(key)
@@ -134,12 +145,14 @@ def _scopes(
     """Return what the digest shows of each scope: above all, its most urgent slots."""
     scopes = {}
     for scope in slots.keys() | overriding.keys():
-        ranked = sorted(slots[scope].items(), key=lambda s: _urgency(s[1], doubts), reverse=True)
-        shown = dict(ranked[:KEYS_PER_SCOPE])
+        shown = dict(
+            nlargest(KEYS_PER_SCOPE, slots[scope].items(), lambda s: _urgency(s[1], doubts))
+        )
         files = (_basis(view, summary, key, rows) for key, rows in shown.items())
+        above = [slots[level] for level in levels(scope) if level != scope and level in slots]
         scopes[scope] = {
             "slots": {key: _slot(rows, doubts) for key, rows in shown.items()},
-            "overrides": sorted(overriding[scope]),
+            "overrides": sorted(k for k in overriding[scope] if any(k in keys for keys in above)),
             "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
             "stamps": _stamps(view.vault, set[str]().union(*files)),
         }
@@ -171,8 +184,7 @@ def _claim_folders(vault: Vault) -> tuple[str, ...]:
 
 def _urgency(rows: list[Row], doubts: dict[str, str]) -> tuple[bool, bool, str]:
     newest = max(rows)
-    pressing = any(row.state in ("conflict", "broken", "scheduled") for row in rows)
-    pressing |= any(row.path in doubts for row in rows)
+    pressing = any(row.state != "current" or row.path in doubts for row in rows)
     return pressing, newest.type == "decision", newest.recorded
 
 

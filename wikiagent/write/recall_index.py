@@ -1,18 +1,17 @@
 """Writes the index in which the prompt hook looks up claims and pages.
 
-It is one file of tab-separated lines, with a section for each scope's claims and one for its pages,
-so that a hook reads only those of its project. `agents/hooks/index.py` names the fields.
+It is two files of tab-separated lines, of which a hook reads little: that of claims has a section
+for each scope, and that of pages is sorted. `agents/hooks/index.py` reads them.
 """
 
 import re
-import time
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from wikiagent import hook_state
+from wikiagent import hook_state, listing
 from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.view import View
 from wikiagent.claims import page
@@ -47,94 +46,101 @@ class _Said(NamedTuple):
     said_by: str
 
 
-def store(
+def store_claims(
     file: str, ledger: Ledger, summary: KeySummary, slots: Slots, doubted: dict[str, str]
-) -> dict[str, Any]:
-    """Write the index, and return what a reader needs to know of it."""
-    sections = {
-        "claims": _claims(ledger, summary, slots, doubted),
-        "pages": _pages(ledger),
-    }
-    places: dict[str, Any] = {"until": summary.changes_at(), "built": time.time_ns()}
-    content = bytearray()
-    for kind, scopes in sections.items():
-        places[kind] = {}
-        for scope, lines in scopes.items():
-            data = "\n".join(lines).encode(errors="replace")
-            places[kind][scope] = len(content), len(data), zlib.crc32(data)
-            content += data
-    hook_state.replace(file, bytes(content))
-    return places
-
-
-def _claims(
-    ledger: Ledger, summary: KeySummary, slots: Slots, doubted: dict[str, str]
-) -> dict[str, list[str]]:
-    """Return each scope's lines, one for a key, in the order of the slots."""
+) -> dict[str, tuple[int, int, int]]:
+    """Write a line for each key, and return the start, size and checksum of each scope's lines."""
     table = _table(ledger, "recall-claims", claims=True)
     former: dict[tuple[str, str], list[_Said]] = defaultdict(list)
     for key, path in summary.past():
         if path in table:
             old = _Said._make(table[path])
             former[old.scope, key].append(old)
-    lines = defaultdict(list)
+    places, content = {}, bytearray()
     for scope, keys in slots.items():
+        lines = []
         for key, rows in keys.items():
             said = [_Said._make(table[row.path]) for row in rows if row.path in table]
-            # A prompt may well speak of the old value.
-            olds = former.get((scope, key), [])[-_SIDES:]
-            names = [each.name_terms for each in (*said, *olds)]
-            # What is in doubt should come up whenever its reason does.
-            if any(row.path in doubted for row in rows):
-                names += [each.reason_terms for each in said]
-            fields = (
-                key,
-                said[0].key_terms if said else " ".join(split(key)),
-                " ".join(names),
-                " ".join([each.value_terms for each in said]),
-                " ".join([each.reason_terms for each in said]),
-                _sentence(rows, said, doubted),
-                *(path for row in rows[-_SIDES:] for path in (row.path, row.source) if path),
-            )
-            lines[scope].append("\t".join(fields))
-    return lines
+            lines.append(_line(key, rows, said, former.get((scope, key), ()), doubted))
+        data = "\n".join(lines).encode(errors="replace")
+        places[scope] = len(content), len(data), zlib.crc32(data)
+        content += data
+    hook_state.replace(file, bytes(content))
+    return places
+
+
+def store_pages(file: str, ledger: Ledger, earlier: object) -> dict[str, Any]:
+    """Write the names of the pages, sorted, and return what the file was made from.
+
+    Most writes touch no such page, and then leave the file that `earlier` describes as it is.
+    """
+    view = ledger.view
+    basis = [view.restriction_key, *view.settings.languages]
+    known = earlier if isinstance(earlier, dict) else {}
+    intact = (known.get("basis"), known.get("stamp")) == (basis, listing.path_stamp(file))
+    changed = view.changed_since(str(known.get("mark"))) if intact else None
+    if changed is None or not all(_is_never_named(ledger, path) for path in changed):
+        table = _table(ledger, "recall-names", claims=False)
+        lines = sorted(line for path in view.visible(table) for line in table[path])
+        hook_state.replace(file, "".join(lines).encode(errors="replace"))
+    return {"basis": basis, "mark": view.mark, "stamp": listing.path_stamp(file)}
+
+
+def _line(
+    key: str,
+    rows: Sequence[Row],
+    said: Sequence[_Said],
+    olds: Sequence[_Said],
+    doubted: dict[str, str],
+) -> str:
+    names = values = reasons = files = ""
+    for row, each in zip(rows[-_SIDES:], said[-_SIDES:], strict=False):
+        # What is in doubt should come up whenever its reason does.
+        names += f" {each.name_terms} {each.reason_terms if row.path in doubted else ''}"
+        values += f" {each.value_terms}"
+        reasons += f" {each.reason_terms}"
+        files += f"\t{row.path}\t{row.source}" if row.source else f"\t{row.path}"
+    # A prompt may well speak of the old value.
+    for old in olds[-_SIDES:]:
+        names += f" {old.name_terms}"
+    own = said[0].key_terms if said else " ".join(split(key))
+    terms = f"{own} |{names} |{values} |{reasons}"
+    return f"{key}\t{terms}\t{_sentence(rows, said, doubted)}\t{files[1:]}"
 
 
 def _sentence(rows: Sequence[Row], said: Sequence[_Said], doubted: dict[str, str]) -> str:
     """Say what holds, in words that follow the key."""
     if len(said) < len(rows) or rows[0].state == "broken":
         return "is unreadable; `wiki lint` says why."
-    pairs = list(zip(rows, said, strict=True))
-    live = [(row, each) for row, each in pairs if row.state != "scheduled"]
-    parts = []
-    if sides := [_quoted(each) for row, each in live if row.state == "conflict"]:
-        parts.append(f"is disputed: {' or '.join([*dict.fromkeys(sides)][:_SIDES])}.")
-    elif live:
-        parts.append(f"is {_quoted(live[-1][1])}.")
-        parts += [
-            f"It needs review ({doubted[row.path]})." for row, _ in live if row.path in doubted
-        ]
-        if len(parts) == 1 and any(row.state == "review" for row, _ in live):
-            parts.append("It needs review.")
-    later = [f"{_quoted(e)} from {row.start[:10]}." for row, e in pairs if row.state == "scheduled"]
-    parts += [f"{'It will' if parts else 'will'} be {change}" for change in later[:1]]
-    if not sides and (reason := next((e.reason for _, e in reversed(pairs) if e.reason), "")):
-        parts.append(f'Reason: "{reason}"')
-    return " ".join(parts)
+    sides, holds, doubt, later, reason = [], "", "", "", ""
+    for row, each in zip(rows, said, strict=True):
+        reason = each.reason or reason
+        if row.state == "scheduled":
+            later = later or f"will be {_quoted(each)} from {row.start[:10]}."
+        elif row.state == "conflict":
+            sides.append(_quoted(each))
+        else:
+            holds = f"is {_quoted(each)}."
+            if row.path in doubted:
+                doubt = f" It needs review ({doubted[row.path]})."
+            elif row.state == "review":
+                doubt = " It needs review."
+    if sides:
+        holds, reason = f"is disputed: {' or '.join([*dict.fromkeys(sides)][:_SIDES])}.", ""
+    text = f"{holds}{doubt} It {later}" if holds and later else f"{holds}{doubt}{later}"
+    return f'{text} Reason: "{reason}"' if reason else text
 
 
 def _quoted(said: _Said) -> str:
     return f'"{said.value}"' + (f" according to {said.said_by}" if said.said_by else "")
 
 
-def _pages(ledger: Ledger) -> dict[str, list[str]]:
-    """Return each scope's lines, one for every name of a page."""
-    view, lines = ledger.view, defaultdict(list)
-    restricted = view.restricted
-    for path, (scope, names) in _table(ledger, "recall-pages", claims=False).items():
-        if not (restricted and view.hides(path)):
-            lines[scope].append(names)
-    return lines
+def _is_never_named(ledger: Ledger, path: str) -> bool:
+    """Return whether a file is no page, or only a record or the note behind one."""
+    view = ledger.view.whole
+    if view.layout.kind(path) != "page" or ledger.record_index.is_record(path):
+        return True
+    return view.meta(path).get("origin") == "statement"
 
 
 def _table(ledger: Ledger, name: str, *, claims: bool) -> Table:
@@ -171,8 +177,8 @@ def _said(view: View, analyser: Analyser, path: str) -> tuple[str, ...] | None:
     )
 
 
-def _names(view: View, analyser: Analyser, path: str) -> tuple[str, str] | None:
-    """Return a page's scope and lines, unless it is none that a prompt should bring."""
+def _names(view: View, analyser: Analyser, path: str) -> tuple[str, ...] | None:
+    """Return a page's lines, unless it is none that a prompt should bring."""
     about = view.page(path)
     if not about or about.kind != "page" or about.type in (*CLAIM_TYPES, "meta"):
         return None
@@ -184,11 +190,14 @@ def _names(view: View, analyser: Analyser, path: str) -> tuple[str, str] | None:
     names = [about.title, stem(path), *aliases[:10]]
     if about.type == "entity" and about.title.istitle() and len(about.title.split()) > 1:
         names.append(about.title.split()[0])
-    lines = []
-    for name in dict.fromkeys(one_line(name, 120) for name in names):
-        if count := sum(word not in analyser.stop_words for word in split(name)):
-            lines.append(f"{_terms(analyser, name)} \t{count}\t{path}")
-    return (identity(about.scope), "\n".join(lines)) if lines and path.isprintable() else None
+    lines = set()
+    for name in {one_line(name, 120) for name in names} if path.isprintable() else ():
+        count = sum(word not in analyser.stop_words for word in split(name))
+        terms = _terms(analyser, name)
+        # A prompt must have most of a name, and so one of its first two words.
+        for first in terms.split()[: (1 if count < 3 else 2) * len(analyser.languages)]:
+            lines.add(f"{first}\t{terms}\t{count}\t{identity(about.scope)}\t{path}\n")
+    return tuple(sorted(lines)) or None
 
 
 def _terms(analyser: Analyser, text: str) -> str:

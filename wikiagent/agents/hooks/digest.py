@@ -36,6 +36,8 @@ _CONTINUED = 8700
 _WAIT_SECONDS = 2
 _LOG_ENTRIES = 5
 _KEYS_PER_LINE = 12
+_MOST_KEYS = LIMIT // 3
+"""More than can fit."""
 _COMPARED_BYTES = 500_000
 _REBUILD = "import sys; from wikiagent.write.hook_cache import rebuild; rebuild(*sys.argv[1:])"
 _MARKS = {"review": " (needs review)", "broken": "unreadable; `wiki lint` says why"}
@@ -93,7 +95,7 @@ def _lists(
     call: Call, cache: dict[str, Any], scope: str, personal: list[TitledList]
 ) -> list[TitledList]:
     pages = [
-        name for at, names in cache["pages"].items() if _is_relevant(at, scope) for name in names
+        name for at, names in cache["pages"].items() if is_relevant(at, scope) for name in names
     ]
     return [
         *_claims(cache, scope),
@@ -121,7 +123,7 @@ def cut(text: str, room: int) -> str:
     return kept[: end if (end := kept.rfind("\n")) > len(kept) * 0.8 else None]
 
 
-def _is_relevant(other: str, scope: str) -> bool:
+def is_relevant(other: str, scope: str) -> bool:
     """Return whether `other` is the project's scope, or above it, or inside it.
 
     Outside a project, only the global scope is relevant.
@@ -131,13 +133,13 @@ def _is_relevant(other: str, scope: str) -> bool:
 
 def relevant_scopes(scopes: Iterable[str], scope: str) -> list[str]:
     """Return the project's scope, those above it from the nearest, then those inside it."""
-    relevant = [other for other in scopes if _is_relevant(other, scope)]
+    relevant = [other for other in scopes if is_relevant(other, scope)]
     return sorted(relevant, key=lambda other: (len(other) > len(scope), -len(other), other))
 
 
 def is_fresh(call: Call, cache: dict[str, Any], scope: str) -> bool:
     """Return whether neither an edit nor the time has outdated what the cache has for a scope."""
-    if "index" not in cache:
+    if "names" not in cache:
         return False
     parts = [cache["scopes"][each] for each in relevant_scopes(cache["scopes"], scope)]
     now = time.strftime("%Y-%m-%dT%H:%M:%S.999Z", time.gmtime())
@@ -202,14 +204,14 @@ def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
 def _other_keys(call: Call, cache: dict[str, Any], scope: str) -> TitledList:
     """List the keys that come without a value, those with one first part on one line."""
     try:
-        claims = index.claims(call, cache, scope, relevant_scopes(cache["scopes"], scope))
+        claims = list(index.claims(call, cache, scope, relevant_scopes(cache["scopes"], scope)))
     except index.DamagedIndex:
         # The first prompt builds it again.
         claims = []
     families: dict[tuple[str, str], list[str]] = {}
-    for claim in claims:
-        if claim.key not in cache["scopes"][claim.scope]["slots"]:
-            families.setdefault((claim.scope, claim.key.partition("/")[0]), []).append(claim.key)
+    for key, _, _, level in claims[:_MOST_KEYS]:
+        if key not in cache["scopes"][level]["slots"]:
+            families.setdefault((level, key.partition("/")[0]), []).append(key)
     lines = [
         ", ".join(keys[at : at + _KEYS_PER_LINE]) + where(level, scope)
         for (level, _), keys in families.items()
@@ -284,8 +286,8 @@ def _recent(cache: dict[str, Any], scope: str) -> list[str]:
     lines = (
         f"{day} {verb}: {title}"
         for day, verb, title, scopes, users in cache["recent"]
-        if all(_is_relevant(other, scope) for other in scopes)
-        and (users is None or any(_is_relevant(o, scope) for o in users) or not (scope or users))
+        if all(is_relevant(other, scope) for other in scopes)
+        and (users is None or any(is_relevant(o, scope) for o in users) or not (scope or users))
     )
     return list(dict.fromkeys(lines))[:_LOG_ENTRIES]
 

@@ -6,21 +6,19 @@ and the nearer it is to the claim's key. `benchmarks/recall.py` measures the res
 
 from __future__ import annotations
 
-import heapq
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
-from wikiagent.agents.hooks.index import ClaimLine
 from wikiagent.templates import template
 from wikiagent.text.words import Analyser, is_unspaced, split
 
 _READ_CHARS = 1500
 """Of a long prompt, this much of each end is read. What is pasted is mostly in between."""
 
-# What a shared word is worth in each part of a claim. One rare word of a key is enough.
-_KEY, _NAME, _VALUE, _REASON = 1.0, 1.0, 0.7, 0.5
+# What a shared word is worth in a claim's key, in a name, in its value and in its reason.
+_PARTS = (1.0, 1.0, 0.7, 0.5)
 # What a word of each list in `words.txt` is worth. Any other is worth 1.
 _WEIGHTS = {"common": 0.7, "everyday": 0.4, "vague": 0.15}
 _AGAIN = 0.25
@@ -32,7 +30,7 @@ _WHEN_TIDYING = 0.5
 # Once one claim is worth bringing, another may come with less.
 _LEAST = 0.5
 _NEAR_THE_BEST = 0.45
-_RANKED = 50
+_SCORED = 200
 _SHORT_PROMPT = 15
 
 
@@ -81,51 +79,50 @@ class Prompt:
                 if worth > self._meant.get(term, (0, 0))[1]:
                     self._meant[term] = self._places[own], worth
 
-    def best_claims(self, claims: list[ClaimLine]) -> list[ClaimLine]:
-        """Return the claims that the prompt concerns, best first."""
-        terms, shared = set(self._meant), []
+    @property
+    def terms(self) -> list[str]:
+        return list(self._places)
+
+    def best_claims(self, claims: Iterable[list[str]]) -> list[list[str]]:
+        """Return the claims of `index.claims` that the prompt concerns, best first."""
+        terms = frozenset(self._meant)
+        sharing: dict[frozenset[str], list[list[str]]] = {}
         for claim in claims:
-            words = f"{claim.key_terms} {claim.names} {claim.values} {claim.reasons}".split()
-            if not terms.isdisjoint(words):
-                shared.append((claim, terms.intersection(words)))
-        spread = Counter(term for _, found in shared for term in found)
+            if found := terms.intersection(claim[1].split()):
+                sharing.setdefault(found, []).append(claim)
+        spread: dict[str, int] = {}
+        for found, alike in sharing.items():
+            spread.update({term: spread.get(term, 0) + len(alike) for term in found})
         # That many claims share a word says little on whether to bring any, and much on which.
         worth, rank = (
             {term: self._meant[term][1] / (1 + cost * math.log2(n)) for term, n in spread.items()}
             for cost in (0.05, 0.4)
         )
-        scored = [
-            (self._score(claim, found, worth), claim, found)
-            for claim, found in shared
-            if sum(map(worth.__getitem__, found)) * (_KEY + _AGAIN) * (1 + _COVERAGE) >= _LEAST
-        ]
+        likely = sorted(sharing, key=lambda found: -sum(map(worth.__getitem__, found)))
+        tried = islice(((claim, found) for found in likely for claim in sharing[found]), _SCORED)
+        scored = [(self._score(claim, found, worth), claim, found) for claim, found in tried]
         if (best := max((score for score, *_ in scored), default=0)) < self._enough:
             return []
-        least = max(_LEAST, best * _NEAR_THE_BEST)
-        kept = heapq.nlargest(_RANKED, (s for s in scored if s[0] >= least), key=lambda s: s[0])
+        kept = [each for each in scored if each[0] >= max(_LEAST, best * _NEAR_THE_BEST)]
         return [s[1] for s in sorted(kept, key=lambda s: -self._score(s[1], s[2], rank))]
 
-    def best_pages(self, scopes: Iterable[tuple[str, list[str]]]) -> list[str]:
+    def best_pages(self, names: Iterable[list[str]]) -> list[str]:
         """Return the paths of the pages whose name the prompt has, the fullest match first."""
-        said, found = set(self._places), dict[str, int]()
-        for scope, lines in scopes:
-            # Most of a name must be there, and so one of its first two words is.
-            for line in [line for line in lines if not said.isdisjoint(line.split(" ", 2)[:2])]:
-                text, count, path = line.split("\t")
-                terms = said.intersection(text.split())
-                places = {self._places[term] for term in terms}
-                if len(places) * 3 < int(count) * 2 or all(self._weight(t) < 1 for t in terms):
-                    continue
-                # One word is a name only in the project's own scope, or with a capital.
-                named = len(places) > 1 or scope or not self._capitalised.isdisjoint(terms)
-                if named and max(places) - min(places) <= int(count) + 1:
-                    found[path] = max(found.get(path, 0), len(places))
+        found: dict[str, int] = {}
+        for text, count, scope, path in names:
+            terms = self._places.keys() & text.split()
+            places = {self._places[term] for term in terms}
+            if len(places) * 3 < int(count) * 2 or all(self._weight(t) < 1 for t in terms):
+                continue
+            # One word is a name only in the project's own scope, or with a capital.
+            named = len(places) > 1 or scope or not self._capitalised.isdisjoint(terms)
+            if named and max(places) - min(places) <= int(count) + 1:
+                found[path] = max(found.get(path, 0), len(places))
         return sorted(found, key=lambda path: -found[path])
 
-    def _score(self, claim: ClaimLine, found: set[str], worth: dict[str, float]) -> float:
-        key = claim.key_terms.split()
-        rest = ((claim.names, _NAME), (claim.values, _VALUE), (claim.reasons, _REASON))
-        parts = [(key, _KEY), *((terms.split(), weight) for terms, weight in rest)]
+    def _score(self, claim: list[str], found: frozenset[str], worth: dict[str, float]) -> float:
+        parts = list(zip(map(str.split, claim[1].split("|")), _PARTS, strict=True))
+        key = parts[0][0]
         by_word: dict[int, float] = {}
         for term in found:
             first, *others = [weight for terms, weight in parts if term in terms]

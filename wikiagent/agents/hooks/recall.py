@@ -65,17 +65,17 @@ def _look_up(call: Call, cache: dict[str, Any], scope: str) -> list[str] | None:
     levels = digest.relevant_scopes(cache["scopes"], scope)
     try:
         claims = prompt.best_claims(index.claims(call, cache, scope, levels))
-        pages = prompt.best_pages(
-            (level, index.lines(call, cache, "pages", level))
-            for level in digest.relevant_scopes(cache["index"]["pages"], scope)
-        )[:_PAGES]
+        names = index.pages(call, cache, prompt.terms)
+        pages = prompt.best_pages(n for n in names if digest.is_relevant(n[2], scope))[:_PAGES]
     except index.DamagedIndex:
         return None
-    claims = claims[: LINES - bool(pages)]
-    files = [*pages, *(path for claim in claims for path in claim.files.split("\t"))]
+    found, files = [], [*pages]
+    for key, _, rest, level in claims[: LINES - bool(pages)]:
+        sentence, *paths = rest.split("\t")
+        found.append(f"{key}{digest.where(level, scope)} {sentence}")
+        files += filter(None, paths)
     if any(_has_changed(f"{call.root}/{path}", cache["index"]["built"]) for path in files):
         return None
-    found = [f"{each.key}{digest.where(each.scope, scope)} {each.sentence}" for each in claims]
     found += [f'The page "{one_line(path, 200)}", which `wiki show` prints.' for path in pages]
     return found[:LINES]
 
