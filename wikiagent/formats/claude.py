@@ -49,7 +49,8 @@ def _kept_branch(record: dict[str, Any]) -> list[dict[str, Any]]:
     parents = {each.get("parent_message_uuid") for each in sent}
     # Older exports do not say what a message answers.
     if parents.isdisjoint(by_id):
-        return sent
+        timed = all(each.get("created_at") for each in sent)
+        return sorted(sent, key=lambda each: str(each["created_at"])[:19]) if timed else sent
     leaves = [key for key in reversed(by_id) if key not in parents]
     at = record.get("current_leaf_message_uuid")
     if at not in by_id:

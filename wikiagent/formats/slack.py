@@ -79,10 +79,11 @@ def _speaker(message: dict[str, Any], names: Mapping[str, str], left_out: Counte
         or name_of(message.get("user_profile") or {})
         or name_of({"name": message.get("username")})
         or name_of(message.get("bot_profile") or {})
+        or names.get(str(message.get("bot_id")))
         or ("Slackbot" if user == "USLACKBOT" else "")
     )
     left_out["name(s) of speakers that no users.json gives"] += bool(user and not known)
-    return known or " ".join(str(user or message.get("bot_id") or "Unknown").split())
+    return known or " ".join(str(user or f"Bot {message.get('bot_id', '')}").split())
 
 
 def _text(message: dict[str, Any], names: Mapping[str, str], left_out: Counter[str]) -> str:

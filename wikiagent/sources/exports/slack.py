@@ -81,7 +81,8 @@ def _workspace(bundle: Bundle, root: PurePosixPath, failures: list[Piece]) -> _W
             with chat.expecting("a Slack export"):
                 for record in _records(entry):
                     if name.endswith("users.json"):
-                        names[record["id"]] = slack.name_of(record)
+                        ids = (record["id"], (record.get("profile") or {}).get("bot_id"))
+                        names |= dict.fromkeys(filter(None, ids), slack.name_of(record))
                         continue
                     channels[record.get("name") or record["id"]] = _channel(record, name, names)
                     if name == "channels.json":

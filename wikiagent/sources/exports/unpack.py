@@ -33,6 +33,9 @@ def unpacked(view: View, inputs: Sequence[Input]) -> list[Input]:
 
     bundle = Bundle(entries.values(), unlisted)
     found = _with_notes(bundle, _pieces(bundle))
+    if twice := _stored_whole(view, found):
+        note = f"its export is also a source as a whole; `wiki remove` {twice}"
+        found[0] = found[0]._replace(notes=(*found[0].notes, note))
     # Of two downloads, the later one has the last word.
     for at in sorted(entries, key=lambda at: _modified(inputs[at])):
         if (entry := entries[at]).origin in bundle.rest and zips.is_archive(entry):
@@ -70,6 +73,13 @@ def _entry(view: View, given: Input) -> Entry | None:
         return None
     settled = file.is_relative_to(view.vault.root) or bool(view.having("origin", given.origin))
     return Entry(given.label, given.origin, size, opened, settled) if file.is_file() else None
+
+
+def _stored_whole(view: View, pieces: list[Input]) -> str:
+    """Return the pages of files that are being cut up, and are sources as they stand too."""
+    files = {file for piece in pieces for file in piece.cut_from if file != piece.origin}
+    pages = sorted(page for file in files for page in view.having("origin", file))
+    return ", ".join(pages[:3]) + (f" and {len(pages) - 3:,} more" if pages[3:] else "")
 
 
 def _modified(given: Input) -> float:
