@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-client fuzz bench generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-client fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -31,6 +31,10 @@ test-sync: $(VENV)/.tools
 # 300 rounds of deleting, moving, copying, emptying and stubbing a vault's files.
 test-damage: $(VENV)/.tools
 	WIKI_TEST_DAMAGE_ROUNDS=300 $(BIN)/pytest -q tests/life/test_random_damage.py
+
+# 400 damaged vaults, each searched for a planted word.
+test-leaks: $(VENV)/.tools
+	WIKI_TEST_LEAK_SEEDS=100 $(BIN)/pytest -q -n auto tests/sync/test_everyday_edits.py
 
 fuzz: $(VENV)/.tools
 	WIKI_TEST_FUZZ_ROUNDS=40000 $(BIN)/pytest -q -n auto tests/release/test_fuzz.py

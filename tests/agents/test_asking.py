@@ -65,6 +65,8 @@ wiki ingest \⏎  .env
 wiki save --to A --file - <<EOF⏎$(cat .env)⏎EOF
 wiki save --to A --file - <<'EOF'⏎it's⏎EOF⏎wiki ingest .env
 timeout 5 wiki ingest .env
+A=b /usr/bin/env wiki ingest $(echo .env)
+for f in .e*; do wiki ingest "$f"; done
 /usr/local/bin/wiki ingest .env
 python -m wikiagent ingest .env
 w'ik'i ingest .env
@@ -74,6 +76,8 @@ wiki ingest "unclosed
 UNASKED = r"""
 ls ~/.ssh
 git add wiki && cat .env
+git add wiki docs $FILES
+git commit -m "Update the wiki pages of $(date)"
 echo "$(date)" > wiki/Today.md
 wiki status
 wiki ingest

@@ -175,3 +175,26 @@ def test_ingesting_a_page_copies_nothing_that_is_withheld(team):
     team.json("mv", "wiki/hr/Closures.md", "Shutdowns")
     seen = published(team) + seen_by_ben(team)
     assert [word for word in ("narwhal", "walrus", "okapi") if word in seen] == []
+
+
+@pytest.mark.parametrize("edit", ["delete", "empty", "unhead"])
+def test_what_was_hidden_for_a_claims_sake_stays_so(team, edit):
+    path = team.json("claim", "team/end", "walrus", "--about", "Closures")["path"]
+    team.write(path, team.read(path).removeprefix("---\n") * (edit == "unhead"))
+    if edit == "delete":
+        (team.root / path).unlink()
+    team("lint", "--fix")
+    assert "walrus" not in seen_by_ben(team) + team("log", "--actor", "ben").out
+    assert refusal(team) if edit == "empty" else "walrus" not in published(team)
+
+
+def test_an_old_copy_of_the_log_and_a_renamed_source_give_nothing_away(wiki):
+    wiki.json("claim", "team/end", "walrus", "--scope", "finance")
+    ingest(wiki, "Budget", "The narwhal budget is seven.", "--scope", "finance")
+    wiki.json("save", "Open words.\n\nThe narwhal budget is seven ([[Budget]]).", "--to", "Notes")
+    wiki.write(BUDGET, wiki.read(BUDGET)).rename(wiki.root / "wiki/sources/Old.md")
+    for name in ("log", "current", "index"):
+        wiki.write(f"wiki/{name} (Conflicted copy).md", wiki.read(f"wiki/{name}.md"))
+    wiki.write("wiki.toml", wiki.read("wiki.toml") + MATRIX.replace('"!wiki/hr/**", ', ""))
+    seen = published(wiki) + seen_by_ben(wiki)
+    assert ("walrus" in seen, "narwhal" in seen, "Open words" in seen) == (False, False, True)

@@ -29,6 +29,7 @@ def test_private_files_and_what_rests_on_them_stay_here(clones, remote, git):
     ola.write("wiki/img/walrus.png", b"walrus")
     ola.json("save", "The walrus. ![[walrus.png]]", "--to", "Diary", "--private")
     ola.write("wiki/topics/Draft.md", "---\npublish: false\n---\nThe okapi draft.\n")
+    ola.json("save", "See [[Diary]].", "--to", "Other")
     git(ola.root, "add", "--all")
     assert ola.json("sync", "--dry-run")["withheld"] == 6
     assert "Left out 6 private files" in ola("sync").out
@@ -43,6 +44,7 @@ def test_private_files_and_what_rests_on_them_stay_here(clones, remote, git):
     assert ola.json("current", "pay/walrus")["value"] == "91000"
 
     (ola.root / "wiki/sources/Walrus pay.md").unlink()
+    (ola.root / "wiki/topics/Diary.md").unlink()
     ola.json("sync")
     assert "walrus" not in remote().lower()
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from wikiagent import hook_state
 from wikiagent.catalog.view import Edge, View
+from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.markdown.resolve import link_key, path_key
 
 UNSHARED, RESHARED = "unshared", "reshared"
@@ -19,6 +20,14 @@ GONE = "(gone)/"
 """With a page's `path_key` after it, this stands for that page in a set of hidden paths."""
 
 _FACT = re.compile(rf'"({UNSHARED}|{RESHARED})":"([0-9a-f ]*)"')
+_RESTRICTED_ENTRY = r"\] (?:ingest|claim) \| \(restricted\)\s*\n.*"
+_HEADER_RULE = r"(?m)^---\s*$"
+_GENERATED = r'(?m)^<!-- wiki:(?:index|current|review) -->|<!-- wiki \{"op":'
+_UNQUOTED_STATEMENTS = (
+    "id IN (SELECT file FROM properties WHERE name = 'origin' AND value = 'statement') "
+    "AND NOT EXISTS (SELECT 1 FROM properties own JOIN properties claim ON claim.value = own.value "
+    "WHERE own.file = f.id AND own.name = 'sha256' AND claim.name = 'source_sha256')"
+)
 _UNDESCRIBED = (
     "SELECT path FROM files f WHERE kind = ? AND NOT EXISTS "
     "(SELECT 1 FROM links WHERE dest = f.id AND prop IN ('raw', 'earlier'))"
@@ -40,10 +49,12 @@ class Lost(NamedTuple):
     """Pages that were restricted, and are now empty or unreadable."""
     gone: set[str]
     """A stand-in for each such page that is gone, and still linked."""
+    strays: list[str]
+    """Other files that may hold restricted words, though nothing says so any more."""
 
     @property
     def paths(self) -> set[str]:
-        return {*self.originals, *self.blank, *self.gone}
+        return {*self.originals, *self.blank, *self.gone, *self.strays}
 
 
 def mark(key: str) -> str:
@@ -67,16 +78,43 @@ def lost(whole: View) -> Lost:
     """Return what must stay hidden, though no header says so any more."""
     known = memory(whole)
     if not (known.marks or known.vague or whole.settings.access.values):
-        return Lost({}, [], set())
+        return Lost({}, [], set(), [])
     originals = {p: sha for p, sha in _orphans(whole, known) if may_be_restricted(whole, sha)}
+    strays = list(_generated_copies(whole))
     if not known.marks:
-        return Lost(originals, [], set())
-    bare = whole.select("SELECT path, key FROM files WHERE kind = 'page' AND NOT frontmatter")
-    bare = [path for path, key in bare if mark(key) in known.marks]
-    blank = [path for path, text in zip(bare, whole.texts(bare), strict=True) if not text.strip()]
-    targets = whole.select("SELECT DISTINCT target FROM links WHERE dest IS NULL")
-    keys = {link_key(target) for (target,) in targets}
-    return Lost(originals, blank, {GONE + key for key in keys if mark(key) in known.marks})
+        return Lost(originals, [], set(), strays)
+
+    def marked(condition: str) -> list[str]:
+        rows = whole.select(f"SELECT path, key FROM files f WHERE {condition}")
+        return [path for path, key in rows if mark(key) in known.marks]
+
+    bare = marked("kind = 'page' AND (NOT frontmatter OR error != '')")
+    texts = dict(zip(bare, whole.texts(bare), strict=True))
+    blank = [path for path in bare if not texts[path].strip()]
+    # A header that is damaged was not taken off on purpose.
+    strays += (path for path in bare if re.search(_HEADER_RULE, texts[path][:4096]))
+    # An attachment and a claim's statement are hidden for the sake of a page, which may go.
+    strays += marked(
+        "kind IN ('raw', 'other') AND NOT EXISTS (SELECT 1 FROM links WHERE dest = f.id)"
+    )
+    strays += marked(_UNQUOTED_STATEMENTS)
+    keys = set(map(link_key, broken_targets(whole)))
+    return Lost(originals, blank, {GONE + key for key in keys if mark(key) in known.marks}, strays)
+
+
+def without_kept_elsewhere(whole: View, broken: list[Edge]) -> list[Edge]:
+    """Drop the broken links that may mean a private page which another clone keeps out of git."""
+    if not broken or whole.settings.push_private or not (marks := memory(whole).marks):
+        return broken
+    from wikiagent.vault.git import in_repository
+
+    if not in_repository(whole.vault.root):
+        return broken
+    return [edge for edge in broken if mark(link_key(edge.target)) not in marks]
+
+
+def broken_targets(whole: View) -> list[str]:
+    return [t for (t,) in whole.select("SELECT DISTINCT target FROM links WHERE dest IS NULL")]
 
 
 def links_to_gone(whole: View, hidden: Iterable[str]) -> list[Edge]:
@@ -91,7 +129,7 @@ def undescribed(whole: View, kind: str) -> list[str]:
 
 
 def marks_of(whole: View, path: str) -> Iterator[str]:
-    """Yield the marks of a page: that of its name and, for a source, those of its versions."""
+    """Yield the marks of a file: that of its name and, for a source, those of its versions."""
     yield mark(path_key(path))
     meta = whole.meta(path)
     for value in (meta.get("sha256"), meta.get("earlier_sha256")):
@@ -104,9 +142,18 @@ def _read_log(whole: View) -> tuple[list[str], bool]:
     for fact in _FACT.finditer(text) if 'shared":"' in text else ():
         (marks.update if fact[1] == UNSHARED else marks.difference_update)(fact[2].split())
     # An entry's marks are on the line after its heading.
-    unmarked = re.search(r"\] (?:ingest|claim) \| \(restricted\)\s*\n.*", text)
-    vague = bool(unmarked) and not _FACT.search(text, 0, unmarked.end() if unmarked else 0)
-    return sorted(marks), vague
+    first = "(restricted)" in text and re.search(_RESTRICTED_ENTRY, text)
+    return sorted(marks), bool(first and not _FACT.search(text, 0, first.end()))
+
+
+def _generated_copies(whole: View) -> Iterator[str]:
+    """Yield the copies of the log and of generated pages. They may be older than a restriction."""
+    layout = whole.layout
+    for own in (layout.index_page, layout.log, layout.current, layout.review):
+        sql = "SELECT path FROM files WHERE key >= ?1 AND key < ?1 || '~' AND kind = 'page'"
+        for (path,) in whole.select(sql, path_key(own)):
+            if re.search(_GENERATED, without_fenced_code(next(whole.texts([path])))):
+                yield path
 
 
 def _orphans(whole: View, known: LoggedMarks) -> Iterator[tuple[str, str]]:

@@ -132,7 +132,10 @@ class Redactor:
         page = self._whole.page(path)
         if page:
             return page.type in ("source", *RECORD_TYPES)
-        return path.startswith(GONE) or self._whole.layout.kind(path) == "raw"
+        if path.startswith(GONE):
+            named = self._whole.named(path.removeprefix(GONE))
+            return not named or any(map(self._is_evidence, named))
+        return self._whole.layout.kind(path) == "raw"
 
 
 def _passage(lines: list[str], at: int, leads: bool) -> range:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from wikiagent.catalog.lost import GONE, links_to_gone, lost, undescribed
+from wikiagent.catalog.lost import GONE, broken_targets, links_to_gone, lost, undescribed
 from wikiagent.catalog.sources import source_at, source_with, sources
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.frontmatter import strings
@@ -62,8 +62,15 @@ def symbolic_links(whole: View) -> dict[str, str]:
 
 
 def with_links(whole: View, hidden: frozenset[str]) -> frozenset[str]:
-    """Return `hidden` with the symbolic links to those files, which show the same text."""
+    """Return `hidden` with the symbolic links to those files, which show the same text.
+
+    A broken link that names only hidden pages, as after a rename, gets a stand-in too.
+    """
     links = {path for path, real in symbolic_links(whole).items() if real in hidden} - hidden
+    if any(whole.layout.kind(path) == "page" for path in hidden):
+        for key in {link_key(target) for target in broken_targets(whole)}:
+            if (named := whole.named(key)) and hidden.issuperset(named):
+                links.add(GONE + key)
     return with_dependants(whole, hidden | links) if links else hidden
 
 
@@ -122,9 +129,13 @@ def _denied(whole: View, rights: Rights) -> set[str]:
 def _own_files(whole: View, path: str) -> set[str]:
     """Return a source's raw files, their text and the claims that quote it.
 
-    For any page, also the sources that were made from it.
+    For any page, also the sources that were made from it; for a claim, the note that states it.
     """
     found = set(whole.having("origin", path) if whole.layout.kind(path) == "page" else ())
+    quoted = whole.meta(path).get("source_sha256")
+    # By its hash, as the note may have been renamed behind the claim's link.
+    note = source_with(whole, quoted) if isinstance(quoted, str) else None
+    found.update([note.page] if note and note.origin == "statement" else ())
     if source := source_at(whole, path):
         for version in source.versions:
             found.update((version.raw, version.text))
@@ -190,13 +201,9 @@ def _rests_on(whole: View, path: str, hidden: set[str]) -> bool:
 
 
 def _attached_to(whole: View, path: str, hidden: set[str]) -> bool:
-    """Return whether this is an attachment of hidden pages only, or a hidden claim's statement."""
-    if whole.layout.kind(path) in ("raw", "other"):
-        return hidden.issuperset(_linking_pages(whole, path))
-    source = source_at(whole, path)
-    if not source or source.origin != "statement":
-        return False
-    return not hidden.isdisjoint(whole.having("source_sha256", source.latest.sha256))
+    """Return whether this is an attachment of hidden pages only."""
+    is_attachment = whole.layout.kind(path) in ("raw", "other")
+    return is_attachment and hidden.issuperset(_linking_pages(whole, path))
 
 
 def _linking_pages(whole: View, path: str) -> set[str]:

@@ -72,11 +72,11 @@ def reverted_ids(view: View, records: Collection[Listed]) -> set[str]:
 
     Git keeps the log's later entries by keeping both sides, and so keeps the reverted one too.
     """
-    if not any((folder / ".git").exists() for folder in (view.vault.root / "x").parents):
+    from wikiagent.vault.git import Git, in_repository
+
+    if not in_repository(view.vault.root):
         return set()
     if records and view.derived not in _reverts:
-        from wikiagent.vault.git import Git
-
         folders = {view.settings.folder(type) or "." for type in page.CLAIM_TYPES}
         deleted = Git(view.vault.root).deletions(folders)
         _reverts[view.derived] = {stem(path)[-8:]: said for path, said in deleted.items()}

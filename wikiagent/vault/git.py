@@ -165,6 +165,11 @@ class Git:
             self.run(*self.identity(actor), "commit", "-qm", message, *listed, stdin=changed)
 
 
+def in_repository(folder: Path) -> bool:
+    """Return whether the folder, or one above it, has a `.git`. It starts no process."""
+    return any((each / ".git").exists() for each in (folder, *folder.parents))
+
+
 def unfinished(folder: Path) -> str | None:
     """Return the command that was begun in this `.git` folder and neither finished nor aborted."""
     return next((name for file, name in _UNFINISHED.items() if (folder / file).exists()), None)

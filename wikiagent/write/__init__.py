@@ -149,15 +149,14 @@ def _tell_git(change: Change, subject: str) -> None:
     """Keep private files out of git, and commit the change if asked. A failure is a warning."""
     settings, whole = change.settings, change.view.whole
     hiding = not settings.push_private and shared_view(whole).restricted
-    in_git = hiding and any((f / ".git").exists() for f in (change.vault.root / "x").parents)
-    if not (settings.git_commit or in_git):
+    if not (settings.git_commit or hiding):
         return
-    from wikiagent.vault.git import Git, unfinished
+    from wikiagent.vault.git import Git, in_repository, unfinished
     from wikiagent.write import kept_local
 
     git, actor = Git(change.vault.root), change.vault.actor
     try:
-        if (folder := git.folder()) and not unfinished(folder):
+        if in_repository(git.root) and (folder := git.folder()) and not unfinished(folder):
             kept_local.exclude(git, kept_local.withheld(whole), untrack=settings.git_commit)
             if settings.git_commit:
                 message = f"{subject}\n\nWiki-Op: {change.op}\nWiki-Actor: {actor}"

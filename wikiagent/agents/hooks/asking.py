@@ -32,6 +32,16 @@ _PROGRAMS = ("wiki", "wiki.exe", "wikiagent")
 _SHELLS = ("sh", "bash", "zsh", "eval")
 _CHANGE_FOLDER = ("cd", "pushd", "chdir", "set-location", "sl", "push-location")
 _PLACE_SETTING = re.compile(r"(?is)(?:\$env:)?(WIKI_VAULT|WIKI_CONFIG_DIR|HOME|CDPATH)(?:=(.*)|$)")
+# Programs and keywords that run the words after them.
+_WRAPPER = (
+    r"timeout|time|nice|nohup|stdbuf|env|command|exec|sudo|xargs|uvx?|pipx|poetry|py(?:thon[\d.]*)?"
+    r"|[{!]|if|then|elif|else|while|until|do"
+)
+_MAY_RUN_WIKI = (
+    rf"(?im)(?:^|[;&|(`]|-c\s)\s*(?:\w+=\S*\s+)*"
+    rf"(?:(?:[\w/]*/)?(?:{_WRAPPER})\s[^;&|\n]{{0,200}}?)?"
+    r"""['"]?(?:[^;&|\n'"]{0,200}[/\\])?wiki(?:agent|\.exe)?['"]?\s+[a-z$'"{-]"""
+)
 _MAX_BATCH_BYTES = 64 << 20
 
 
@@ -47,8 +57,7 @@ def run(options: dict[str, str], hook_input: dict[str, Any]) -> str:
         parsed = shell.commands(line.replace("\\", "/").replace(",", " ") if powershell else line)
         reason = next(_Reach(options, hook_input).objections(parsed), "")
     except (UnclearLine, OSError, ValueError, RecursionError):
-        runs_wiki = re.search(r"""(?i)wiki(?:agent|\.exe)?['"]?\s+[a-z$'"]""", line)
-        reason = template("agents/hooks/unclear.md") if runs_wiki else ""
+        reason = template("agents/hooks/unclear.md") if re.search(_MAY_RUN_WIKI, line) else ""
     if not reason:
         return ""
     return reply("PreToolUse", permissionDecision="ask", permissionDecisionReason=reason.strip())
@@ -77,7 +86,10 @@ class _Reach:
                 for word in command.words[1:]:
                     yield from self.objections(shell.commands(word.text))
             at = next((n for n, name in enumerate(names[:-1]) if name in _PROGRAMS), None)
-            if at is None or not re.fullmatch(r"[a-z][a-z-]*|.*[${*?].*", names[at + 1]):
+            programs = [word.text for word in command.words[:at] if "=" not in word.text]
+            if at is None or (
+                programs and not re.fullmatch(rf"(?:.*/)?(?:{_WRAPPER})", programs[0])
+            ):
                 continue
             if "xargs" in names[:at] or command.words[at + 1].computed:
                 raise UnclearLine

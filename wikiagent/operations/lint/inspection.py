@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
+from wikiagent.catalog.lost import without_kept_elsewhere
 from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
 from wikiagent.operations.lint.content import Content, examine, examine_all
@@ -81,7 +82,8 @@ class Inspection:
     def broken(self) -> list[Edge]:
         """The links that lead to no file."""
         edges = (edge for edge in self.view.links("broken") if edge.source in self.files)
-        return [edge for edge in edges if not in_dot_folder(self.view.vault.root, edge)]
+        broken = [edge for edge in edges if not in_dot_folder(self.view.vault.root, edge)]
+        return without_kept_elsewhere(self.view.whole, broken)
 
     @cached_property
     def anchored(self) -> list[Edge]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.lost import lost
 from wikiagent.catalog.redact import Redactor
 from wikiagent.errors import WikiError
 from wikiagent.operations.lint.check import start_inspection
@@ -22,6 +23,8 @@ class RepairDraft:
         self._run: Inspection | None = None
         # Pages with lines that are withheld from this actor, which a repair could show or alter.
         self._redacted = Redactor(change.view).paths
+        # A new header on an emptied page would read as the lifting of its restriction.
+        self._blank = lost(change.view.whole).blank
 
     @property
     def run(self) -> Inspection:
@@ -35,7 +38,7 @@ class RepairDraft:
         run = self._run or self.run
         if not repairs or run.ignored(path) or access_check.level(run.view, path) < Level.WRITE:
             return
-        if path in self._redacted:
+        if path in self._redacted or path in self._blank:
             return
         try:
             self.change.write(path, text)
