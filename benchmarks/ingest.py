@@ -102,7 +102,9 @@ def measure(
 ) -> tuple[float, float]:
     given, vault = write(scratch / f"{kind}-{count}", count), scratch / f"vault-{kind}-{count}"
     subprocess.run([*WIKI, "init", vault], check=True, capture_output=True)
-    wall, cpu, peak = timed(Job([*WIKI, "ingest", given, "--vault", vault], scratch, codes=(0,)))
+    wall, cpu, peak = timed(
+        Job([*WIKI, "ingest", given, "--vault", vault], scratch, exit_codes=(0,))
+    )
     made = len(list((vault / "wiki" / "entities").glob("*.md")))
     one = scratch / "one.md"
     one.write_text("\n\n".join(next(texts(count))) + "\n\nMore.\n", encoding="utf-8")

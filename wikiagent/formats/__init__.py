@@ -45,6 +45,8 @@ _BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "audio", "image", "evernote")
 _PLURAL = re.compile(r"\((e?s)\)")
 # Raise a format's number when its reader gives a better text for a file that it read before.
 REVISIONS = dict.fromkeys(("html", "pdf", "docx", "pptx", "xlsx", "epub", "email", "subtitles"), 2)
+# These were read as plain text.
+REVISIONS |= dict.fromkeys(("org", "asciidoc", "bibtex", "evernote", "excalidraw"), 2)
 
 
 def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") -> Document:
