@@ -198,3 +198,9 @@ def test_an_old_copy_of_the_log_and_a_renamed_source_give_nothing_away(wiki):
     wiki.write("wiki.toml", wiki.read("wiki.toml") + MATRIX.replace('"!wiki/hr/**", ', ""))
     seen = published(wiki) + seen_by_ben(wiki)
     assert ("walrus" in seen, "narwhal" in seen, "Open words" in seen) == (False, False, True)
+
+
+def test_a_damaged_header_does_not_name_a_hidden_page(team):
+    path = team.json("save", "The team reads [[Closures]].", "--to", "Rota")["path"]
+    team.write(path, team.read(path).removeprefix("---\n"))
+    assert "Closures" not in published(team) + seen_by_ben(team)

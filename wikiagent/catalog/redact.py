@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from wikiagent.catalog.lost import GONE, links_to_gone
 from wikiagent.catalog.view import Edge, Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
-from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, Link, parse_link
 from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.vault.layout import Kind
@@ -92,9 +91,10 @@ class Redactor:
                 pieces += text[at:start], WITHHELD, "\n" * text.count("\n", start, end)
                 at = end
         text = "".join(pieces) + text[at:]
-        head = text[: found[2]] if hidden and (found := frontmatter.bounds(text)) else ""
-        head_shown = _SUMMARY.sub(lambda line: line[1] + self.summary(path, line[2]), head)
-        lines = (head_shown + text[len(head) :]).split("\n")
+        if hidden:
+            # Anywhere in the text, since a header that is damaged has no bounds.
+            text = _SUMMARY.sub(lambda line: line[1] + self.summary(path, line[2]), text)
+        lines = text.split("\n")
         return "\n".join("" if n in dropped else line for n, line in enumerate(lines))
 
     def summary(self, path: str, summary: str) -> str:
