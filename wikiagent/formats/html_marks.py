@@ -189,6 +189,7 @@ def write_type(root: Any) -> None:
                 if (text := with_boxes(run.text)) != run.text:
                     setattr(element, place, text)
     for element in root.xpath("//s|//del|//strike|//sup|//sub"):
+        element.attrib.clear()
         element.tag = "span"
 
 

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -23,7 +23,7 @@ _ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ"
 _BOLD = re.compile(rb"(?i)bold|black|demi|-medi|cmbx|sfbx")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]{2,}")
 _LIGATURE = re.compile("[\ufb00-\ufdef\ufe70-\ufefc]")
-_DIGIT = re.compile("[0-9]+")
+_PLAIN = re.compile(r"[^\W\d]{4,}+[.,]?|[^\W\d]+")
 
 Words = list[tuple[int, int]]
 
@@ -79,9 +79,21 @@ class TextLayer:
         for line in _LINE.finditer(self._text):
             words = [word.span() for word in _WORD.finditer(self._text, *line.span())]
             if self._turn(words[0][0]) == self._turn(words[-1][0]):
-                yield words
+                yield from self._parted(words)
             else:
                 yield from (list(run) for _, run in groupby(words, lambda w: self._turn(w[0])))
+
+    def _parted(self, words: Words) -> Iterator[Words]:
+        """PDFium may run on into a next line that starts with a raised mark."""
+        first, last = self._style(words[0][0]), self._style(words[-1][0])
+        start = 0
+        if first.baseline - last.baseline > last.size and not self._turn(words[0][0]):
+            origins = [self._origin(at) for at, _ in words]
+            for at, ((x, y), (next_x, next_y)) in enumerate(pairwise(origins), 1):
+                if next_x < x and y - next_y > last.size / 2:
+                    yield words[start:at]
+                    start = at
+        yield words[start:]
 
     def _goes_on(self, line: Words, at: int) -> bool:
         last = line[-1][1] - 1
@@ -148,9 +160,11 @@ class TextLayer:
         if len(text) == 1 and text > "\x7f" and b"Wingdings" in self._font(word.start):
             text = bullet_box(text, "Wingdings") or text
             return [TextRun(text)]
-        # Asking after every letter would triple the time, so a few stand for the word.
-        digits = [word.start + found.start() for found in _DIGIT.finditer(text)]
-        heights = (self._origin(at)[1] for at in (word.start, word.end - 1, *digits))
+        # Asking after every letter would triple the time, so a plain word's ends stand for it.
+        places = (
+            (word.start, word.end - 1) if _PLAIN.fullmatch(text) else range(word.start, word.end)
+        )
+        heights = (self._origin(at)[1] for at in places)
         level = all(abs(height - line.baseline) < line.size * 0.05 for height in heights)
         if (level and not rules) or self._turn(word.start):
             return [TextRun(text)]
