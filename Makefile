@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-leaks test-client fuzz bench generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-browser fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -42,6 +42,10 @@ fuzz: $(VENV)/.tools
 # The real Claude Code client, installed apart and run offline. Needs npm.
 test-client: $(VENV)/.tools
 	PYTHON=$(abspath $(BIN)/python) tests/client/run.sh
+
+# The exported site in a real browser. Needs chromium and chromedriver.
+test-browser: $(VENV)/.tools
+	WIKI_TEST_BROWSER=1 $(BIN)/pytest -q tests/export/test_browser.py
 
 # Every figure in docs/benchmarks.md: make bench DATA=FOLDER. Linux only; it wants idle cores.
 PEERS ?= build/peers

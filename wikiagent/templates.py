@@ -15,9 +15,13 @@ def template_path(name: str) -> str:
 
 def template(name: str, /, **values: object) -> str:
     """Return the text of `templates/NAME`, with each `{{key}}` filled in."""
+    with open(template_path(name), encoding="utf-8") as file:
+        return fill(file.read(), **values)
+
+
+def fill(text: str, /, **values: object) -> str:
+    """Return a template's text with each `{{key}}` filled in."""
     import re
 
-    with open(template_path(name), encoding="utf-8") as file:
-        text = file.read()
     # One pass, so that a value which holds `{{key}}` stays text.
     return re.sub(r"\{\{(\w+)\}\}", lambda m: str(values.get(m[1], m[0])), text)

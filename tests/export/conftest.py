@@ -1,3 +1,7 @@
+import os
+from urllib.parse import unquote
+
+import lxml.html
 import pytest
 
 SOURCES = {
@@ -65,3 +69,40 @@ def bakery(wiki, tmp_path):
     claim("backup/time", "02:00", "--source", "Runbook", "--quote", "Backups run at 02:00")
     claim("backup/time", "04:00", "--source", "Incident review", "--quote", "started at 04:00")
     return wiki
+
+
+class Site:
+    """An exported site, read as a browser would read it."""
+
+    def __init__(self, wiki, folder, *options):
+        self.exported = wiki.json("export", "html", "--out", folder, *options)
+        self.folder = folder
+
+    def page(self, name):
+        """The page at this path, or else the one with this name."""
+        file = self.folder / name
+        (file,) = [file] if file.is_file() else self.folder.glob(f"pages/**/{name}.html")
+        return lxml.html.fromstring(file.read_text("utf-8"), base_url=str(file))
+
+    def find(self, name, selector):
+        return self.page(name).cssselect(selector)
+
+    def texts(self, name, selector):
+        return [" ".join(found.text_content().split()) for found in self.find(name, selector)]
+
+    def follow(self, link):
+        """The element that a link lands on."""
+        path, _, id = map(unquote, link.get("href").partition("#"))
+        page = self.page(os.path.normpath(os.path.join(os.path.dirname(link.base_url), path)))
+        (found,) = page.xpath("//*[@id = $id]", id=id) if id else [page]
+        return found
+
+    def everything(self):
+        files = (file for file in self.folder.rglob("*") if file.is_file())
+        return " ".join(f"{file.name} {file.read_bytes().decode('latin-1')}" for file in files)
+
+
+@pytest.fixture
+def site(tmp_path):
+    """`site(wiki, *options)` exports, always to the same folder."""
+    return lambda wiki, *options: Site(wiki, tmp_path / "site", *options)

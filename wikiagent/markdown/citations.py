@@ -47,6 +47,19 @@ class Cited(NamedTuple):
         return self.source, links_to_words(self.text)
 
 
+class CitationSpan(NamedTuple):
+    """A link to a source and the place that follows it: `text[start:end]`."""
+
+    link: str
+    place: str
+    """In words, such as `page 3, line 12`."""
+    line: int
+    page: int
+    """Either is 0 if it is not given."""
+    start: int
+    end: int
+
+
 def mark(source_sha256: str, text: str) -> str:
     """Return the mark for a text: the start of its source's hash, and a hash of its words."""
     # Links are left out, since a rename rewrites them.
@@ -76,6 +89,20 @@ def cited_places(line: str) -> list[tuple[str, int]]:
         for each in found
         for place in [re.search(r"line (\d{1,9})$", each)]
     ]
+
+
+def citations_in(text: str) -> Iterator[CitationSpan]:
+    """Yield each citation in a text. A saved answer's place may be a link to the original."""
+    place = r"(?:line|page) \d{1,9}"
+    linked = rf"\[\[[^\[\]|\n]++\|{place}\]\]|\[{place}{DESTINATION}"
+    tail = rf"(?:(?:{linked}|page \d{{1,9}}), )?(?:{place}\b(?: of its text)?|{linked})"
+    pattern = rf"(?<!!)(?P<link>{_LINK}), (?P<place>{tail})"
+    for found in re.finditer(pattern, text) if _may_cite(text) else ():
+        said = links_to_words(found["place"]).removesuffix(" of its text")
+        numbers = {word: int(number) for word, number in re.findall(r"(\w+) (\d+)", said)}
+        yield CitationSpan(
+            found["link"], said, numbers.get("line", 0), numbers.get("page", 0), *found.span()
+        )
 
 
 def without_citations(text: str) -> str:

@@ -71,13 +71,20 @@ def has_anchor(anchor: str, headings: Sequence[tuple[int, str]], blocks: Iterabl
     parts = [part for part in anchor.split("#") if part.strip()]
     if len(parts) == 1 and parts[0].startswith("^"):
         return parts[0][1:].lower() in (block.lower() for block in blocks)
-    wanted = [heading_key(part) for part in reversed(parts)]
+    return not parts or heading_at(anchor, headings) is not None
+
+
+def heading_at(anchor: str, headings: Sequence[tuple[int, str]]) -> int | None:
+    """Return the index of the heading that an anchor such as `Linux#Setup` means, or None."""
+    wanted = [heading_key(part) for part in reversed(anchor.split("#")) if part.strip()]
     depth = 0
-    for heading in headings:
-        if wanted and heading[0] > depth and heading_key(heading[1]) == wanted[-1]:
-            depth = heading[0]
+    for at, (level, text) in enumerate(headings):
+        if wanted and level > depth and heading_key(text) == wanted[-1]:
+            depth = level
             wanted.pop()
-    return not wanted
+            if not wanted:
+                return at
+    return None
 
 
 def heading_key(text: str) -> str:

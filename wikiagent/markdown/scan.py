@@ -52,7 +52,7 @@ _LIVE_DESTINATION = re.compile(r'="%EF%B7%90(\d{1,9})x"')
 _CONTAINERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]{1,99}\]:)*+")
 _ATX = re.compile(r"#(?<![^\s>:]#)(#{0,5})[ \t]++(?=[^\r\n])")
 _UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
-_BLOCK_ID = re.compile(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
+BLOCK_ID = re.compile(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
 _BLOCK_END = re.compile(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
 _PRICE = re.compile(r"\$(?<=[^\s\\$]\$)(?=\d)")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -216,7 +216,7 @@ def _candidates(text: str, start: int, definitions: bool) -> list[_Candidate]:
         if _WORD.search(above) and not _TAG_OR_RULE.fullmatch(above):
             found.append((first + len(above), first + len(above), _UNDERLINED, match))
     if (at := text.find("^", start)) >= 0:
-        found += [(m.end(1), m.end(1), _BLOCK, m) for m in _BLOCK_ID.finditer(text, at)]
+        found += [(m.end(1), m.end(1), _BLOCK, m) for m in BLOCK_ID.finditer(text, at)]
     if (at := text.find("$", start)) >= 0:
         found += [(m.start(), m.start(), _NOTHING, m) for m in _PRICE.finditer(text, at)]
     # No two of a kind are in one place, so the matches are never compared.

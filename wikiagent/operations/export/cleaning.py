@@ -1,34 +1,78 @@
 """Takes out of a page's text what its readers in Obsidian do not see, or the public must not."""
 
 import re
+from collections.abc import Collection
 
 from wikiagent.catalog.redact import WITHHELD, RedactedView
+from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
-from wikiagent.markdown.scan import scan
+from wikiagent.markdown.scan import BLOCK_ID, code_spans, scan
+from wikiagent.markdown.sections import generated_span
+from wikiagent.templates import template
 
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
 _TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
-_BLOCK_ID = re.compile(r"(?m)(?: |^)\^[A-Za-z0-9-]+ *$")
+_LOG_ENTRY = "<!-- wiki {"
 _EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
 
-def clean_body(view: RedactedView, path: str) -> str:
-    """Returns a page's Markdown without frontmatter, comments, block ids and hidden text."""
+def clean_body(view: RedactedView, path: str, *, without: Collection[str] = ()) -> str:
+    """Returns a page's Markdown without frontmatter, comments and hidden text.
+
+    `without` names generated blocks to leave out too.
+    """
     text = printable(view.whole.text(path) or "")
     if split := view.whole.outline(path).split_links:
         text = _with_bars_escaped(text, split)
-    shown = view.redactor.text(path, text) if split or path in view.redacted_paths else text
+    # The catalog does not know the log's links, and so not whether it needs redacting.
+    shared = view.layout.kind(path) in GENERATED_KINDS
+    text = persons_part(text) if shared else text
+    for name in without if "<!-- wiki:" in text else ():
+        text = _without_block(text, name)
+    redacts = split or shared or path in view.redacted_paths
+    shown = view.redactor.text(path, text) if redacts else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
     body = _without_any_comments(body)
     body = without_names(view, path, body)
-    if "^" in body and (blocks := set(scan(body).blocks)):
-        body = _BLOCK_ID.sub(lambda m: "" if m[0].strip()[1:] in blocks else m[0], body)
     if shown != text and "```" not in body:
         body = _EMPTY_SECTION.sub("", re.sub(r"\n{3,}", "\n\n", body))
     return body.strip("\n").rstrip() + "\n"
+
+
+def persons_part(text: str) -> str:
+    """Returns what a person wrote in an index, log, current.md or review.md, or "" if nothing.
+
+    In a log, that is all above the first entry by `wiki`.
+    """
+    if (entry := text.find(_LOG_ENTRY)) >= 0:
+        text = text[: text.rfind("\n## ", 0, entry) + 1]
+    for name in ("index", "log", "current", "review"):
+        text = _without_block(text, name)
+        # The opening words are enough to know ours by, in any release.
+        opening = " ".join(template(f"vault/{name}.md").partition("\n\n")[2].split()[:5])
+        text = re.sub(rf"(?m)^{re.escape(opening)}(?:.+\n?)+", "", text)
+    body = text[found[2] :] if (found := frontmatter.bounds(text)) else text
+    return text if re.sub(r"\A\s*# .*", "", _without_any_comments(body)).strip() else ""
+
+
+def without_block_ids(body: str) -> str:
+    if not BLOCK_ID.search(body):
+        return body
+    blocks = set(scan(body).blocks)
+    return re.sub(
+        f"(?m) ?{BLOCK_ID.pattern}", lambda found: "" if found[1] in blocks else found[0], body
+    )
+
+
+def html_targets(body: str) -> list[str]:
+    """Returns the target of each link or picture that is typed as HTML, outside code."""
+    tags = list(_TAG.finditer(body))
+    code = code_spans(body) if tags else []
+    live = (tag[1] for tag in tags if not any(a <= tag.start() < b for a, b in code))
+    return [link.target for url in live if (link := parse_link(f"[x](<{url}>)"))]
 
 
 def without_names(view: RedactedView, path: str, text: str) -> str:
@@ -51,6 +95,11 @@ def without_names(view: RedactedView, path: str, text: str) -> str:
             uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
             text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))
     return text
+
+
+def _without_block(text: str, name: str) -> str:
+    span = generated_span(text, name)
+    return text[: span[0]] + text[span[1] :] if span else text
 
 
 def _with_bars_escaped(text: str, numbers: list[int]) -> str:

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from urllib.parse import quote
 
 from wikiagent.catalog.redact import WITHHELD
@@ -10,16 +11,19 @@ from wikiagent.claims.relations import page_of
 from wikiagent.markdown.escape import inline
 from wikiagent.markdown.links import Link, markdown_links_to_words
 from wikiagent.markdown.scan import scan
+from wikiagent.operations.export.cleaning import without_block_ids
 from wikiagent.operations.export.publication import Publication
 from wikiagent.vault.names import legal_name
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
+SOUNDS = (".mp3", ".m4a", ".wav", ".ogg", ".flac", ".opus", ".3gp")
+FILMS = (".mp4", ".mov", ".webm", ".mkv", ".ogv")
 _PASSIVE = (
-    *_PICTURES, ".pdf", ".txt", ".csv", ".json", ".docx", ".pptx", ".xlsx", ".epub", ".zip",
-    ".mp3", ".m4a", ".wav", ".ogg", ".flac", ".mp4", ".mov", ".webm",
+    *PICTURES, *SOUNDS, *FILMS,
+    ".pdf", ".txt", ".csv", ".json", ".docx", ".pptx", ".xlsx", ".epub", ".zip",
 )  # fmt: skip
 _ACTIVE_SVG = re.compile(rb"(?i)script|foreignObject|<!ENTITY|\son\w+\s*=|&#|\x00")
-_ORIGINAL = re.compile(r"(?: · )?Original: $")
+_ORIGINAL = re.compile(rf"(?: · )?Original: {re.escape(WITHHELD)}")
 
 
 class Linker:
@@ -36,59 +40,53 @@ class Linker:
 
     def url(self, path: str, folder: str) -> str:
         """Returns the relative URL of a published file, as seen from `folder` of the copy."""
-        place, up = self.places[path], ""
-        while folder and not place.startswith(folder + "/"):
-            folder, up = posixpath.dirname(folder), up + "../"
-        return up + _url_escape(place[len(folder) + bool(folder) :])
+        return _relative_url(self.places[path], folder)
 
     def link(self, path: str, folder: str = "") -> str:
         return f"[{inline(self._publication.entries[path].title)}]({self.url(path, folder)})"
 
     def body(self, path: str, folder: str | None = None) -> str:
         """Returns a page's Markdown with links that work from its own place, or from `folder`."""
-        text = self._publication.body(path)
+        text = self.without_originals(path, without_block_ids(self._publication.body(path)))
         folder = posixpath.dirname(self.places[path]) if folder is None else folder
-        view = self._publication.view
-        known = {edge.target: edge.dest for edge in view.links_from(path)}
-        pieces, at = [], 0
-        # The blank line keeps an opening rule from being read as frontmatter.
-        for link in sorted(scan("\n" + text).links, key=lambda link: link.start):
-            if link.start > at:
-                dest = known.get(link.target) or view.resolve(link.target, path)
-                before, written = (
-                    text[at : link.start - 1],
-                    self._format_link(link, dest, path, folder),
-                )
-                if written == WITHHELD and (label := _ORIGINAL.search(before[-20:])):
-                    before, written = before.removesuffix(label[0]), ""
-                pieces += [before, written]
-                at = link.end - 1
-        return "".join(pieces) + text[at:]
+        return _relinked(text, lambda link: self._format_link(link, path, folder))
 
-    def _format_link(self, link: Link, dest: str | None, source: str, folder: str) -> str:
-        view, entries = self._publication.view, self._publication.entries
-        sized = link.embed and re.fullmatch(r"\d+(x\d+)?", link.label)
-        label = "" if sized else inline(link.label) if link.kind == "wiki" else link.label
-        if link.kind == "markdown":
-            label = markdown_links_to_words(label)
-        if dest and dest not in self.places and view.layout.kind(dest) == "raw":
-            dest = page_of(view, dest)
-            if dest == source or dest not in entries:
-                return label if label and dest == source else WITHHELD
-            link = link._replace(target=entries[dest].title, anchor="", embed=False)
-        heading = "" if link.anchor.startswith("^") else link.anchor.rpartition("#")[2]
-        record = dest in entries and entries[dest].is_record
-        name = entries[dest].title if dest and record else link.target.rpartition("/")[2]
-        label = label or inline(" › ".join(filter(None, (name, heading))))
+    def without_originals(self, path: str, text: str) -> str:
+        """Leads each link to a raw file that is left out to its source's page, or withholds it."""
+        publication, view = self._publication, self._publication.view
+
+        def is_left_out(dest: str | None) -> bool:
+            return bool(dest and dest not in self.places and view.layout.kind(dest) == "raw")
+
+        def instead(link: Link) -> str | None:
+            if not is_left_out(dest := publication.follow(link.target, path)):
+                return None
+            page, label = page_of(view, dest or ""), _label(link)
+            if page == path or page not in publication.entries:
+                return label if label and page == path else WITHHELD
+            return vault_link(label or inline(publication.entries[page].title), page)
+
+        if not any(map(is_left_out, publication.targets[path].values())):
+            return text
+        return _ORIGINAL.sub("", _relinked(text, instead))
+
+    def words(self, link: Link, dest: str | None) -> str:
+        """Returns what a link without a label reads. A record's file name says little."""
+        entry = self._publication.entries.get(dest or "")
+        return link_words(link._replace(label=""), entry.title if entry and entry.is_record else "")
+
+    def _format_link(self, link: Link, source: str, folder: str) -> str:
+        dest = self._publication.follow(link.target, source)
+        label = _label(link) or inline(self.words(link, dest))
         if not dest or dest not in self.places:
             return label
-        url = self.url(dest, folder)
-        if dest in entries:
+        url, heading = self.url(dest, folder), _heading(link)
+        if dest in self._publication.entries:
             return (
-                f"[{label}]({url}#{_url_escape(slug(heading))})" if heading else f"[{label}]({url})"
+                f"[{label}]({url}#{url_escape(slug(heading))})" if heading else f"[{label}]({url})"
             )
         url += f"#{heading}" if re.fullmatch(r"page=\d+", heading) else ""
-        is_picture = link.embed and url.lower().endswith(_PICTURES)
+        is_picture = link.embed and url.lower().endswith(PICTURES)
         return f"![{label}]({url})" if is_picture else f"[{label}]({url})"
 
     def _file_name(self, path: str) -> str:
@@ -111,7 +109,48 @@ def slug(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def _url_escape(path: str) -> str:
+def link_words(link: Link, name: str = "") -> str:
+    """Returns what a link reads: its label, or the name of its page and its heading."""
+    name = name or link.target.rpartition("/")[2]
+    return link.label or " › ".join(filter(None, (name, _heading(link)))) or link.anchor
+
+
+def vault_link(label: str, path: str, anchor: str = "") -> str:
+    """Returns a Markdown link that reaches a file from anywhere in the vault, even in a table."""
+    return f"[{label}](/{url_escape(path)}{anchor and '#'}{url_escape(anchor)})"
+
+
+def _relinked(text: str, rewrite: Callable[[Link], str | None]) -> str:
+    """Returns the text with each link as `rewrite` gives it, or as it is if that gives None."""
+    pieces, at = [], 0
+    # The blank line keeps an opening rule from being read as frontmatter.
+    for link in sorted(scan("\n" + text).links, key=lambda link: link.start):
+        if link.start > at and (written := rewrite(link)) is not None:
+            pieces += [text[at : link.start - 1], written]
+            at = link.end - 1
+    return "".join(pieces) + text[at:]
+
+
+def _label(link: Link) -> str:
+    """Returns a link's own label as Markdown with no link in it. A size is no label."""
+    if link.embed and re.fullmatch(r"\d+(x\d+)?", link.label):
+        return ""
+    return inline(link.label) if link.kind == "wiki" else markdown_links_to_words(link.label)
+
+
+def _heading(link: Link) -> str:
+    return "" if link.anchor.startswith("^") else link.anchor.rpartition("#")[2]
+
+
+@lru_cache(1 << 16)
+def _relative_url(place: str, folder: str) -> str:
+    up = ""
+    while folder and not place.startswith(folder + "/"):
+        folder, up = posixpath.dirname(folder), up + "../"
+    return up + url_escape(place[len(folder) + bool(folder) :])
+
+
+def url_escape(path: str) -> str:
     """Percent-encodes the punctuation and spaces of a path.
 
     Letters of every script stay, since people and models read a Markdown copy as text.

@@ -12,6 +12,7 @@ from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.catalog.redact import RedactedView
 from wikiagent.catalog.view import Page, View
 from wikiagent.catalog.visibility import (
+    GENERATED_KINDS,
     RECORD_TYPES,
     restricted_paths,
     symbolic_links,
@@ -24,11 +25,16 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state_types import PassageState
 from wikiagent.errors import WikiError
 from wikiagent.markdown.comments import without_comments
-from wikiagent.markdown.escape import one_line, unescape
+from wikiagent.markdown.escape import one_line, printable, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import wikilinks_to_words
 from wikiagent.markdown.scan import scan
-from wikiagent.operations.export.cleaning import clean_body, without_names
+from wikiagent.operations.export.cleaning import (
+    clean_body,
+    html_targets,
+    persons_part,
+    without_names,
+)
 from wikiagent.sources.credentials import credential_in
 from wikiagent.text import scopes
 from wikiagent.text.secrets import find_secrets
@@ -81,7 +87,19 @@ class Publication:
                     f"{page.path} cannot be read: {page.error}. Mend or move it, and export again.",
                 )
         wanted = (p for p in pages if p.kind == "page" or p.path.startswith(HANDOFFS + "/"))
-        return {page.path: self._entry(page) for page in wanted}
+        return {page.path: self._entry(page) for page in (*wanted, *self._persons_pages())}
+
+    def _persons_pages(self) -> Iterator[Page]:
+        """Yields each index, log or mirror in which a person has written, as an ordinary page."""
+        view, include = self.view, self._include
+        # They tell of every page, so the access matrix shows them only to who may read all.
+        if view.settings.access.values and "restricted" not in include:
+            return
+        for page in view.pages(kinds=GENERATED_KINDS):
+            in_scope = not self._scope or _is_within(page.scope, self._scope)
+            shown = in_scope and _classes(page).issubset(include) and not page.unreadable
+            if shown and persons_part(printable(view.whole.text(page.path) or "")):
+                yield page._replace(summary="")
 
     @cached_property
     def groups(self) -> dict[str, list[PublishedPage]]:
@@ -108,8 +126,8 @@ class Publication:
     def backlinks(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.entries:
-            for dest in self._linked[path]:
-                if dest in self.entries and dest != path:
+            for dest in dict.fromkeys(self.targets[path].values()):
+                if dest and dest in self.entries and dest != path:
                     found[dest].append(path)
         return dict(found)
 
@@ -117,14 +135,14 @@ class Publication:
     def files(self) -> list[str]:
         """The attachments that published pages link, and the raw files if they were asked for."""
         kinds = ("other", "raw") if "raw" in self._include else ("other",)
-        linked = {dest for dests in self._linked.values() for dest in dests}
+        linked = {dest for each in self.targets.values() for dest in each.values() if dest}
         if not self._scope:
             linked.update(self.view.files("raw"))
         return sorted(p for p in linked - {SETTINGS_FILE} if self.view.layout.kind(p) in kinds)
 
-    def body(self, path: str) -> str:
+    def body(self, path: str, *, without: Collection[str] = ()) -> str:
         """Returns the page's Markdown, without frontmatter, comments and what is withheld."""
-        return clean_body(self.view, path)
+        return clean_body(self.view, path, without=without)
 
     def _shown_meta(self, path: str) -> dict[str, Any]:
         meta: dict[str, Any] = self.view.redactor.value(path, self.view.whole.meta(path))
@@ -139,7 +157,7 @@ class Publication:
     def state_notice(self, path: str) -> tuple[str, list[str]]:
         """Returns the warning for a page that is not current, and the pages to see instead."""
         state, relations = self.entries[path].state, self.ledger.relations
-        if claim := self._claims.get(path):
+        if claim := self.claims.get(path):
             ids = claim.superseded_by if state == "superseded" else claim.contradicted_by
             others = [found[1].claim.path for found in map(self.ledger.claim_by_id, ids) if found]
         else:
@@ -152,9 +170,8 @@ class Publication:
     def credentials(self) -> Iterator[str]:
         """Yields the place and kind of each credential in what would be published."""
         view = self.view
-        for path in self.entries:
-            for secret in find_secrets(unescape(view.text(path) or "")):
-                yield f"{path}:{secret.line} ({secret.kind})"
+        for path, secrets in view.derive("secrets", _secrets, self.entries).items():
+            yield from (f"{path}:{line} ({kind})" for line, kind in secrets)
         for path in self.files:
             for file in (path, view.layout.text_path(view.sha(path) or "")):
                 if where := credential_in(view.bytes(file) or b""):
@@ -162,23 +179,33 @@ class Publication:
                     yield f"{path}{line and ':'}{line} ({kind})"
 
     @cached_property
-    def _linked(self) -> dict[str, list[str]]:
-        """The files that each page links.
+    def targets(self) -> dict[str, dict[str, str | None]]:
+        """For each page, the file that each of its links reaches, by the link's target.
 
         They are read from the published text, so that a link in a comment brings no file with it.
         """
-        view, linked = self.view, {}
+        view, found = self.view, {}
         for path in self.entries:
-            edges = view.links_from(path)
-            dests = [edge.dest for edge in edges]
-            if path in view.redacted_paths or "%%" in (view.whole.text(path) or ""):
-                dests = [edge.dest for edge in edges if edge.prop]
-                dests += [view.resolve(k.target, path) for k in scan(self.body(path)).links]
-            linked[path] = list(dict.fromkeys(filter(None, dests)))
-        return linked
+            edges, text = view.links_from(path), view.whole.text(path) or ""
+            # The catalog has neither links by reference nor those in HTML.
+            unlisted = any(sign in text for sign in ("%%", "]:", "src=", "href="))
+            named: list[str] = []
+            if unlisted or path in view.redacted_paths or view.layout.kind(path) in GENERATED_KINDS:
+                edges, body = [edge for edge in edges if edge.prop], self.body(path)
+                named = [link.target for link in scan(body, definitions=True).links]
+                named += html_targets(body)
+            found[path] = {edge.target: edge.dest for edge in edges}
+            found[path] |= {target: view.resolve(target, path) for target in named}
+        return found
+
+    def follow(self, target: str, source: str) -> str | None:
+        """Returns the visible file that a link on a published page reaches."""
+        known = self.targets[source]
+        return known[target] if target in known else self.view.resolve(target, source)
 
     @cached_property
-    def _claims(self) -> dict[str, report.ClaimInfo]:
+    def claims(self) -> dict[str, report.ClaimInfo]:
+        """Each claim, by its page."""
         return {claim.path: claim for history in self.histories for claim in history}
 
     def _entry(self, page: Page) -> PublishedPage:
@@ -195,22 +222,19 @@ class Publication:
             summary="" if summary == title else summary,
             updated=page.updated[:10] if re.match(r"\d{4}-\d\d-\d\d", page.updated) else "",
             state=claim.state
-            if (claim := self._claims.get(page.path))
+            if (claim := self.claims.get(page.path))
             else self.ledger.relations.state(page.path),
         )
 
 
+def _secrets(text: str) -> list[tuple[int, str]]:
+    return [(secret.line, secret.kind) for secret in find_secrets(unescape(text))]
+
+
 def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:
     """Returns the paths that an export with this scope and these inclusions must hide."""
-
-    def classes(page: Page) -> set[str]:
-        if page.path.startswith(HANDOFFS + "/"):
-            return {"handoffs"}
-        applies = {"personal": page.personal, "private": page.private}
-        return {name for name in applies if applies[name]}
-
     pages = whole.pages(kinds=("page", "note"))
-    paths = {page.path for page in pages if classes(page).difference(include)}
+    paths = {page.path for page in pages if _classes(page).difference(include)}
     if scope:
         # Not even pages without a scope, as someone may only have forgotten to give one.
         paths.update(p.path for p in pages if not _is_within(p.scope, scope))
@@ -229,6 +253,14 @@ def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[st
         if not whole.exists(real) or whole.layout.kind(real) not in kinds:
             paths.add(path)
     return with_links(whole, with_dependants(whole, paths))
+
+
+def _classes(page: Page) -> set[str]:
+    """Returns what must be asked for, for this page to be published."""
+    if page.path.startswith(HANDOFFS + "/"):
+        return {"handoffs"}
+    applies = {"personal": page.personal, "private": page.private}
+    return {name for name in applies if applies[name]}
 
 
 def _is_within(scope: str, wanted: str) -> bool:

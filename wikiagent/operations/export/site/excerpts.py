@@ -1,0 +1,212 @@
+"""Finds the words of a source that a citation means. A citation keeps only their line."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from wikiagent.claims.quotes import Quotable, bare
+from wikiagent.markdown.items import Item, items
+from wikiagent.markdown.passages import sentences
+from wikiagent.sources.statements import page_at, plain
+from wikiagent.text.words import Analyser, split
+
+_CONTEXT = 300
+"""The most characters shown on either side of a quotation."""
+_LEADING_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)*(?:#{1,6}[ \t]+|[-*+][ \t]+)?")
+
+_Span = tuple[int, int]
+
+
+class Sought(NamedTuple):
+    """What a citation tells of the words that it rests on."""
+
+    line: int
+    page: int
+    words: str
+    kind: Literal["exact", "quoted", "checked", "retold"]
+    """`words` are a claim's quote; a quotation without its markup; a statement whose line ingest
+    checked; or a statement by someone who may have miscounted."""
+
+
+class Excerpt(NamedTuple):
+    line: int
+    spans: list[_Span]
+
+
+class Excerpts:
+    """One version's text, prepared to be searched for many citations."""
+
+    def __init__(self, text: str, analyser: Analyser) -> None:
+        self._text = re.sub(r"(?s)<!--.*?-->", lambda m: re.sub(r"[^\n\f]", " ", m[0]), text)
+        self._analyser = analyser
+
+    def find(self, sought: Sought) -> Excerpt | None:
+        """Return the line and the spans of the words that are meant, or None if they are gone."""
+        if sought.kind == "exact":
+            return self._exact(sought)
+        first, last = self._lines(sought)
+        near = [
+            at
+            for at in range(bisect_left(self._last_lines, first), self._count_to(last))
+            if sought.line or self._units[at].kind != "heading"
+        ]
+        if sought.kind == "quoted":
+            chosen = self._quoted(sought.words, near)
+        else:
+            chosen = self._retold(sought, near)
+        if not chosen:
+            return None
+        line = sought.line if sought.line and chosen[0] in near else self._units[chosen[0]].line
+        return Excerpt(line, [(self._units[at].start, self._units[at].end) for at in chosen])
+
+    def passage(
+        self, spans: Iterable[_Span], *, context: bool, exact: bool
+    ) -> list[tuple[str, bool]]:
+        """Return a passage's stretches of text, each with whether it is cited.
+
+        Without `context` it holds only these spans, and the header of a table that they are in.
+        """
+        text, merged = self._text, self._merged(spans)
+        start, end = merged[0][0], merged[-1][1]
+        first = self._units[min(bisect_left(self._ends, start + 1), len(self._units) - 1)]
+        found: list[tuple[str, bool]] = []
+        if first.kind == "row" and first.parent >= 0 and self._items[first.parent].kind == "row":
+            found.append((self._items[first.parent].text + "\n", False))
+        surrounds = context and first.kind != "row"
+        done = self._edge(start, -1) if surrounds else start
+        for a, b in merged:
+            between = text[done:a] if context or a == done else "…"
+            found += [(_readable(between, False), False), (_readable(text[a:b], exact), True)]
+            done = b
+        if surrounds:
+            found.append((_readable(text[end : self._edge(end, 1)], False), False))
+        return [(words, cited) for words, cited in found if words.strip()]
+
+    def page_of(self, line: int) -> int:
+        return page_at(self._text, line)
+
+    def _exact(self, sought: Sought) -> Excerpt | None:
+        places = self._quotable.find_all(sought.words, limit=1000)
+        if not places:
+            return None
+        lines = min(places, key=lambda each: abs(each.first - sought.line))
+        start, end = self._line_starts[lines.first - 1], self._line_starts[lines.last]
+        letters = re.compile(r"\s*".join(map(re.escape, bare(sought.words))))
+        if found := letters.search(self._text, start, end):
+            return Excerpt(lines.first, [found.span()])
+        # It skips struck-out words, or is in another Unicode form.
+        return self.find(Sought(lines.first, 0, sought.words, "checked"))
+
+    def _quoted(self, quotation: str, near: Sequence[int]) -> list[int]:
+        """Return the sentences of a quotation, looking first where it is said to start."""
+        wanted = f" {' '.join(split(quotation))} "
+
+        def is_quoted(at: int) -> bool:
+            said = split(plain(self._units[at].text))
+            return bool(said) and f" {' '.join(said)} " in wanted
+
+        start = next(filter(is_quoted, near), None)
+        if start is None:
+            return self._retold(Sought(0, 0, quotation, "retold"), near)
+        # A quotation may skip sentences, and so may cover more than its own length.
+        stop = bisect_left(self._ends, self._units[start].start + 2 * len(quotation) + _CONTEXT)
+        return list(filter(is_quoted, range(start, min(stop + 1, len(self._units)))))
+
+    def _retold(self, sought: Sought, near: Sequence[int]) -> list[int]:
+        """Return the sentence that a statement is most like, and neighbours that it also uses."""
+        wanted = set(self._analyser.query_terms(sought.words))
+
+        def shared(at: int) -> set[str]:
+            return wanted.intersection(self._analyser.terms(self._units[at].text))
+
+        # Of equals, one that starts on the line.
+        best = max(
+            near, key=lambda at: (len(shared(at)), self._units[at].line >= sought.line), default=-1
+        )
+        if best < 0 or not (shared(best) or sought.kind == "checked"):
+            return []
+        chosen, least = [best], max(2, len(wanted) // 5)
+        wanted -= shared(best)
+        for at in range(max(near[0], best - 3), min(best + 4, len(self._units))):
+            if self._units[at].block == self._units[best].block and len(shared(at)) >= least:
+                chosen.append(at)
+                wanted -= shared(at)
+        return sorted(chosen)
+
+    def _lines(self, sought: Sought) -> tuple[int, int]:
+        if sought.line:
+            return sought.line, sought.line
+        pages = self._text.split("\f")
+        first = 1 + sum(page.count("\n") for page in pages[: sought.page - 1])
+        return first, first + "".join(pages[sought.page - 1 : sought.page]).count("\n")
+
+    def _count_to(self, line: int) -> int:
+        return bisect_left(self._units, line + 1, key=lambda unit: unit.line)
+
+    def _merged(self, spans: Iterable[_Span]) -> list[_Span]:
+        merged: list[_Span] = []
+        for start, end in sorted(spans):
+            if merged and not re.search(r"\w", self._text[merged[-1][1] : start]):
+                merged[-1] = merged[-1][0], max(end, merged[-1][1])
+            else:
+                merged.append((start, end))
+        return merged
+
+    def _edge(self, offset: int, step: int) -> int:
+        """Return how far whole sentences of the same paragraph reach from here, within bounds."""
+        at = min(bisect_left(self._ends, offset + (step < 0)), len(self._units) - 1)
+        edge, block = offset, self._units[at].block
+        while 0 <= at < len(self._units) and self._units[at].block == block:
+            reach = self._units[at].start if step < 0 else self._units[at].end
+            if abs(reach - offset) > _CONTEXT:
+                break
+            edge, at = reach, at + step
+        return edge
+
+    @cached_property
+    def _items(self) -> list[Item]:
+        return items(self._text)
+
+    @cached_property
+    def _units(self) -> list[Item]:
+        """Each sentence, heading, row and line of code."""
+        units = []
+        for item in self._items:
+            parts = [(0, item.text)]
+            if item.kind in ("prose", "bullet"):
+                parts = [(each.start, each.text) for each in sentences(item.text)]
+            elif item.kind == "code":
+                parts = [(each.start(), each[0]) for each in re.finditer(r".+", item.text)]
+            for at, text in parts:
+                line = bisect_left(self._line_starts, item.start + at + 1)
+                units.append(item._replace(line=line, start=item.start + at, text=text))
+        return units
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return [unit.end for unit in self._units]
+
+    @cached_property
+    def _last_lines(self) -> list[int]:
+        return [unit.line + unit.text.count("\n") for unit in self._units]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(end.end() for end in re.finditer("\n", self._text)), len(self._text) + 1]
+
+    @cached_property
+    def _quotable(self) -> Quotable:
+        return Quotable(self._text)
+
+
+def _readable(text: str, exact: bool) -> str:
+    """Return a stretch as prose, with the space around it. A claim's quote keeps its markup."""
+    paragraphs = (
+        " ".join(each.split()) if exact else plain(_LEADING_MARKS.sub("", each))
+        for each in re.split(r"\n\s*\n|\n(?=\||[ \t]*[-*+] )", text)
+    )
+    words = "\n".join(filter(None, paragraphs))
+    before, after = (text == "…" or edge.isspace() for edge in (text[:1], text[-1:]))
+    return " " * before + words + " " * after
