@@ -53,7 +53,7 @@ def test_a_prompt_brings_what_it_concerns_and_nothing_else(known, ask):
 
 
 def test_a_line_comes_once_unless_it_changes_or_is_compacted_away(known, ask, hook):
-    assert "Stripe" in hook("start", session_id="a")
+    assert '"900" (according to the lease)' in hook("start", session_id="a")
     assert "Stripe" in ask("Payments are slow", session="a")
     assert ask("Payments are still slow", session="a") == ""
     known.api.claim("payments/provider", "Adyen", was="Stripe", scope=APP)

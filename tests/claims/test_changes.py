@@ -39,6 +39,19 @@ def test_was_takes_no_side_of_a_dispute_that_it_does_not_name(wiki):
     assert wiki.json("claim", "rent", "1000", "--was", "900", "--was", "950")["state"] == "current"
 
 
+def test_was_goes_by_what_holds_at_the_new_start_and_drops_no_plan_unasked(wiki):
+    wiki.api.claim("host", "Fly")
+    plan = wiki.api.claim("host", "Heroku", was="Fly", valid_from="2098")
+    assert (
+        wiki.api.claim("host", "Render", was="Heroku", valid_from="2099").replaced[0].id == plan.id
+    )
+    wiki.json("undo")
+    refused = wiki("claim", "host", "Hetzner", "--was", "Fly")
+    assert refused.code == 3 and plan.id in refused.err
+    wiki.api.claim("host", "Hetzner", was="Fly", supersedes=[plan.id])
+    assert wiki.api.current("host", as_of="2099").value == "Hetzner"
+
+
 def test_a_correction_takes_the_place_of_what_was_never_true(wiki):
     wiki.json("claim", "office", "Oslo", "--from", "2019")
     wiki.json("claim", "office", "Bergn", "--from", "2022", "--was", "Oslo")
@@ -109,7 +122,7 @@ def test_a_batch_takes_the_same_options(wiki):
         ["x", "--add", "y"],
         ["--add", "a; b"],
         ["x", "--corrects", "--proposed"],
-        ["x", "--was", "v", "--supersedes", "abcdefgh"],
+        ["--was", "v"],
     ],
 )
 def test_options_that_cannot_go_together_write_nothing(wiki, options):
@@ -122,6 +135,8 @@ def test_a_second_voice_corroborates(wiki):
     wiki.json("claim", "rent", "900", "--said-by", "the lease")
     assert wiki.json("claim", "rent", "900", "--said-by", "The lease")["outcome"] == "unchanged"
     assert wiki.json("claim", "rent", "900", "--said-by", "Ana")["outcome"] == "corroborated"
+    said = wiki("current", "rent").out
+    assert "According to the lease" in said and said.count("900") == 1
 
 
 def test_values_compare_as_people_mean_them(wiki):

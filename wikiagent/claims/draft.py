@@ -100,7 +100,7 @@ class Drafter:
             holding.check_was(draft.was, claim)
             if draft.corrects:
                 return self._correct(slot, holding, claim)
-            claim = replace(claim, supersedes=holding.ids)
+            claim = replace(claim, supersedes=holding.ids_with(claim))
         proposed = draft.proposed or (draft.extracted and bool(claim.supersedes))
         claim = replace(claim, proposed=proposed or not self.may_write(claim))
         if duplicate := self._duplicate(slot, claim, draft):
@@ -278,7 +278,7 @@ class Drafter:
             return claim
         targets = ((target, old.path) for old in holding.claims for target in old.about)
         about = [*filter(None, (self.ledger.view.resolve(*each) for each in targets)), *claim.about]
-        ids = holding.ids
+        ids = holding.ids_with(claim)
         return replace(claim, supersedes=ids, about=tuple(dict.fromkeys(about)))
 
     def _correct(self, slot: OpenSlot, holding: Holding, claim: Claim) -> Drafted:
@@ -297,7 +297,7 @@ class Drafter:
         if claim.valid_until and claim.valid_until <= slot.start_of(claim):
             message = "The value that this corrects ends before --from. Give --until too."
             raise WikiError("reversed-interval", message)
-        drafted = self.put(replace(claim, supersedes=holding.ids))
+        drafted = self.put(replace(claim, supersedes=holding.ids_with(claim)))
         for old in untrue:
             self.rule("retracts", old.id, reason=claim.reason)
         return replace(drafted, token=slot.token)
@@ -372,8 +372,6 @@ def _check_options(draft: ClaimDraft) -> None:
     by_value = draft.was or draft.corrects or draft.add or draft.drop
     if draft.value and (draft.add or draft.drop):
         problem = "Give either the whole VALUE, or the members to --add and --drop."
-    elif by_value and draft.supersedes:
-        problem = "--supersedes goes with none of --was, --corrects, --add and --drop."
     elif draft.corrects and draft.proposed:
         problem = "A correction cannot be proposed. Propose the value with --was alone."
     elif by_value and not (draft.value or draft.add or draft.drop):

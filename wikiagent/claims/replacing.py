@@ -25,10 +25,10 @@ class Holding:
     inherited: bool
     """The claims are those of a wider scope, so a new one overrides them and replaces none."""
 
-    @property
-    def ids(self) -> tuple[str, ...]:
-        """The claims that a new one supersedes."""
-        return () if self.inherited else tuple(claim.id for claim in self.claims)
+    def ids_with(self, new: Claim) -> tuple[str, ...]:
+        """Return the claims that a new one supersedes: these, and those that it names itself."""
+        held = () if self.inherited else (claim.id for claim in self.claims)
+        return tuple(dict.fromkeys([*held, *new.supersedes]))
 
     @property
     def disputed(self) -> bool:

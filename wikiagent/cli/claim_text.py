@@ -48,11 +48,15 @@ def period(claim: ClaimInfo) -> str:
 
 def print_evidence(out: Terminal, root: Path, claim: ClaimInfo, indent: int) -> None:
     """Print who said it and when, in what words, where, and why."""
+    from wikiagent.claims.page import statement
+
     who = f"{claim.type} by {claim.by}" if claim.by else f"{claim.type} written by hand"
     out.line(dim(", ".join(filter(None, [claim.id, who, period(claim)]))), indent=indent)
     if claim.said_by:
         out.line(f"According to {claim.said_by}", indent=indent)
-    if claim.quote:
+    # The note that files a statement only repeats it.
+    stated = statement(claim.key, claim.scope, claim.value).removesuffix(".")
+    if claim.quote and unescape(claim.quote).removesuffix(".") != stated:
         out.line(f"“{one_line(unescape(claim.quote), 300)}”", indent=indent)
     for number, source in enumerate(claim.sources):
         line = f", line {claim.line} of the source" if claim.line and not number else ""

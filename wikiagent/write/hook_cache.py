@@ -20,6 +20,7 @@ from wikiagent.catalog.view import Page, View
 from wikiagent.claims.key_summary import KeySummary, Row
 from wikiagent.claims.keys import identity, levels
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.page import typed
 from wikiagent.claims.times import FOREVER
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.links import wikilink_targets
@@ -151,7 +152,7 @@ def _scopes(
         files = (_basis(view, summary, key, rows) for key, rows in shown.items())
         above = [slots[level] for level in levels(scope) if level != scope and level in slots]
         scopes[scope] = {
-            "slots": {key: _slot(rows, doubts) for key, rows in shown.items()},
+            "slots": {key: _slot(view, rows, doubts) for key, rows in shown.items()},
             "overrides": sorted(k for k in overriding[scope] if any(k in keys for keys in above)),
             "origins": _origins(view, {row.source for rows in shown.values() for row in rows}),
             "stamps": _stamps(view.vault, set[str]().union(*files)),
@@ -188,13 +189,14 @@ def _urgency(rows: list[Row], doubts: dict[str, str]) -> tuple[bool, bool, str]:
     return pressing, newest.type == "decision", newest.recorded
 
 
-def _slot(rows: list[Row], doubts: dict[str, str]) -> list[tuple[str, str, str, str]]:
-    """Return each distinct value with its state, its first day if that is to come, and a doubt."""
+def _slot(view: View, rows: list[Row], doubts: dict[str, str]) -> list[tuple[str, ...]]:
+    """Return each value with its state, its first day if that is to come, who said it, a doubt."""
     values = (
         (
             row.state,
             one_line(row.value, 160),
             row.start[:10] if row.state == "scheduled" else "",
+            one_line(typed(view.meta(row.path), "said_by"), 60),
             doubts.get(row.path, ""),
         )
         for row in sorted(rows)

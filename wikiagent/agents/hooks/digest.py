@@ -183,13 +183,11 @@ def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
                 continue
             name = key + where(level, scope)
             doubted += [f"{name} ({doubt})" for *_, doubt in values if doubt]
-            if disputed := [value for state, value, *_ in values if state == "conflict"]:
-                conflicts.append(f"{name}: " + " or ".join(f'"{v}"' for v in disputed[:4]))
+            sides = [f'"{v}"{_whose(by)}' for state, v, _, by, _ in values if state == "conflict"]
+            conflicts += [f"{name}: {' or '.join(sides[:4])}"] if sides else []
             rest = [
-                f"from {day}: {value}"
-                if day
-                else value + _MARKS.get("review" if doubt else state, "")
-                for state, value, day, doubt in sorted(values, key=lambda each: each[2])
+                f"from {day}: " * bool(day) + value + _whose(by) + _mark(state, doubt)
+                for state, value, day, by, doubt in sorted(values, key=lambda each: each[2])
                 if state != "conflict"
             ]
             current += [f"{name}: {'; '.join(rest[:4])}"] if rest else []
@@ -199,6 +197,14 @@ def _claims(cache: dict[str, Any], scope: str) -> list[TitledList]:
         ("In doubt: ask the user, and `wiki accept` what still holds", "wiki proposals", doubted),
         ("Decisions and facts in force", _listing(scope), current),
     ]
+
+
+def _mark(state: str, doubt: str) -> str:
+    return _MARKS.get("review" if doubt else state, "")
+
+
+def _whose(said_by: str) -> str:
+    return f" (according to {said_by})" if said_by else ""
 
 
 def _other_keys(call: Call, cache: dict[str, Any], scope: str) -> TitledList:

@@ -20,10 +20,7 @@ def check(run: Inspection) -> Iterator[Problem]:
     for slot in flagged_slots(run, "conflict"):
         if not (conflict := report.conflict(ledger, slot)):
             continue
-        sides = " or ".join(
-            f'"{one_line(claim.value, 80)}" ({", ".join([claim.id, *map(stem, claim.sources)])})'
-            for claim in conflict.claims
-        )
+        sides = " or ".join(map(_side, conflict.claims))
         how = command("resolve", conflict.key, "--keep", "ID", "--reason", "TEXT")
         message = f"{where(conflict.key, conflict.scope)} is disputed: {sides}. Settle it:\n{how}"
         for proposal in _proposals_that_settle(ledger, slot):
@@ -41,6 +38,11 @@ def check(run: Inspection) -> Iterator[Problem]:
             f"If one replaces the other, name the old one first:\n{how}"
         )
         yield Problem(a, run.view.property_line(a, "contradicts"), message, b)
+
+
+def _side(claim: report.ClaimInfo) -> str:
+    whose = [f"according to {claim.said_by}"] if claim.said_by else map(stem, claim.sources)
+    return f'"{one_line(claim.value, 80)}" ({", ".join([claim.id, *whose])})'
 
 
 def _proposals_that_settle(ledger: Ledger, slot: Slot) -> list[Claim]:
