@@ -144,9 +144,13 @@ class TextLayer:
         runs: list[TextRun] = []
         for before, word in zip([None, *words], words, strict=False):
             own = self._runs(word, style, rules)
+            near = not before or -style.size * 2 < word.left - before.right < style.size * 0.2
+            # A long word that stands apart is a caption or a cell beside the line, not an index.
+            if not near and len(own) > 3 and all(run.shift for run in own):
+                own = [run._replace(shift="") for run in own]
             if before:
                 last, first = runs[-1], own[0]
-                tight = (last.shift or first.shift) and word.left - before.right < style.size * 0.2
+                tight = near and (last.shift or first.shift)
                 shift = last.shift if last.shift == first.shift else ""
                 runs += [] if tight else [TextRun(" ", shift, last.struck and first.struck)]
             runs += own
