@@ -139,9 +139,10 @@ def test_bibtex():
         "a.bib",
     )
     assert library.text == (
-        "## The Kiln at 5% & Öfen\n\nDate: 2020-03\n\n- key: m1\n- type: article\n"
-        "- author: Ada Müller, Clay and Co\n- journal: Journal of Clay\n\nIt is hot.\n\n"
-        "## Glazes\n\nDate: 2019\n\n- key: m1\n- type: book\n"
+        "## 2019\n\n### Glazes\n\n- key: m1\n- type: book\n- date: 2019\n\n"
+        "## 2020-03\n\n### The Kiln at 5% & Öfen\n\n- key: m1\n- type: article\n"
+        "- author: Ada Müller, Clay and Co\n- journal: Journal of Clay\n- date: 2020-03\n\n"
+        "It is hot.\n"
     )
     assert library.warnings[0] == "it is invalid BibTeX at line 6"
 

@@ -384,3 +384,20 @@ def test_a_damaged_member_costs_only_itself(ingest):
         archive.writestr("b.md", "Sand is dry.")
     sources = ingest("a.zip", data.getvalue().replace(b"wet", b"wit"), code=1)
     assert [each["code"] for each in sources] == ["corrupt", None]
+
+
+def test_each_work_of_a_bibliography_has_its_own_date(wiki, ingest):
+    fields = ("year = 2020, month = mar", "year = 2019", "note = {In press}")
+    works = (f"@book{{k{n}, title = {{Work {n}}}, {each}}}\n" for n, each in enumerate(fields))
+    (source,) = ingest("a.bib", "".join(works))
+    assert [date_of(wiki, source, f"key: k{n}") for n in range(3)] == ["2020-03", "2019", None]
+
+
+def test_a_claim_stays_in_force_when_its_conversation_goes_on(wiki, ingest):
+    source, _ = ingest("conversations.json", [COOLING, CLAY])
+    quote = ("--source", source["page"], "--quote", "Let it rest overnight.")
+    wiki.json("claim", "kiln/cooling", "overnight", *quote)
+    before = wiki("current").out
+    turns = ["How long should the kiln cool?", "Let it rest overnight.", "Thanks."]
+    assert outcomes(ingest("b.json", [chatgpt("c1", "Cooling", *turns)])) == ["updated"]
+    assert "overnight" in before and wiki("current").out == before

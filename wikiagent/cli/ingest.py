@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wikiagent.operations.ingest.outcome import Ingested
 
 _LISTED = 30
+_LEFT_OUT = "left out of its text"
 
 
 def ingest(
@@ -127,6 +128,10 @@ def _print_ingested(out: Terminal, done: Ingested) -> None:
             out.line(style(f"{source.outcome:10}"), place(root, source.page), dim(touched))
         for warning in source.warnings:
             notes.setdefault(warning, []).append(source.input)
+    # Nearly every source of an export has a count of its own.
+    if len(tallies := [note for note in notes if note.startswith(_LEFT_OUT)]) > _LISTED:
+        each = f"{_LEFT_OUT}: what its page lists under 'How it was read'"
+        notes[each] = [name for note in tallies for name in notes.pop(note)]
     for warning, inputs in notes.items():
         out.line(
             yellow("note      "), f"{_first_few(inputs, 1 if len(inputs) > 3 else 3)}: {warning}"

@@ -35,7 +35,11 @@ def read(data: bytes, name: str) -> Document:
     if failed and not entries:
         raise WikiError("corrupt", f"it is invalid BibTeX at line {lines}; mend it")
     works = [_fields(entry) for entry in entries]
-    text = tidy("\n\n".join(map(_section, works)))
+    # A heading for each date is what dates the works under it.
+    dated: dict[str, list[str]] = {}
+    for work in works:
+        dated.setdefault(iso_date(work.get("date", "")) or "Undated", []).append(_section(work))
+    text = tidy("\n\n".join(f"## {date}\n\n" + "\n\n".join(dated[date]) for date in sorted(dated)))
     document = Document(text, summary=f"A bibliography of {len(works):,} works")
     if len(works) == 1:
         document = document_with_fields(text, works[0])
@@ -83,7 +87,7 @@ def _plain(latex: str) -> str:
 
 def _section(fields: dict[str, str]) -> str:
     rest = {key: value for key, value in fields.items() if value}
-    title, date = rest.pop("title", fields["key"]), rest.pop("date", "")
+    title = rest.pop("title", fields["key"])
     prose = [rest.pop(key) for key in ("abstract", "annote", "annotation") if key in rest]
     listed = "\n".join(f"- {key}: {value}" for key, value in rest.items())
-    return "\n\n".join([f"## {title}", date and f"Date: {date}", listed, *prose])
+    return "\n\n".join([f"### {title}", listed, *prose])

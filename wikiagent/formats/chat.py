@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wikiagent.errors import WikiError
 from wikiagent.formats.document import Document
 from wikiagent.formats.limits import within_limit
-from wikiagent.formats.plain import tidy
+from wikiagent.formats.plain import first_paragraph, tidy
 from wikiagent.markdown.fences import fence_after
 
 OTHER_BRANCHES = "message(s) on other branches"
@@ -62,6 +62,7 @@ def conversation(
     return Document(
         tidy("\n\n".join(within_limit(parts))) if said else "",
         title=name,
+        summary=_opening_words(said),
         published=(started or min(times, default=""))[:10],
         properties={
             "speakers": list(dict.fromkeys(message.speaker for message in said)),
@@ -69,6 +70,12 @@ def conversation(
         },
         left_out=left_out,
     )
+
+
+def _opening_words(said: Sequence[Message]) -> str:
+    """Return what was asked first, if that is prose and more than a greeting."""
+    asked = first_paragraph(said[0].text[:1000]) if said else ""
+    return asked if asked[:1].isalnum() and len(asked) > 20 else ""
 
 
 def beneath(text: str, level: int) -> Iterator[str]:

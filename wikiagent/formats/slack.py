@@ -60,6 +60,7 @@ def read_month(record: dict[str, Any]) -> Document:
         document = Document(
             tidy("\n\n".join(within_limit(parts))),
             title=title,
+            summary=f"{title}, with {', '.join(speakers)}",
             published=record["month"],
             properties={"speakers": [*speakers]},
             left_out=left_out,

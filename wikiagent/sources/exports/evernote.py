@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
+from wikiagent.errors import WikiError
 from wikiagent.formats.archive import xml_records
 from wikiagent.sources.exports.bundle import Bundle, Entry, Piece, cut, file_name, whole
 
@@ -12,10 +13,9 @@ _START = b'<?xml version="1.0" encoding="UTF-8"?>\n<en-export>\n'
 
 def split(bundle: Bundle) -> Iterator[Piece]:
     for entry in bundle.named(".enex"):
-        if pieces := cut(bundle, entry, _notes(bundle, entry)):
-            yield from whole(entry, pieces)
-        else:
-            yield Piece(entry.label, entry.origin, entry.path.name, entry.read)
+        pieces = cut(bundle, entry, _notes(bundle, entry) if entry.size else iter(()))
+        empty = Piece(entry.label, error=WikiError("empty", "it holds no notes"))
+        yield from whole(entry, pieces) or [empty]
 
 
 def _notes(bundle: Bundle, entry: Entry) -> Iterator[Piece]:
