@@ -53,9 +53,8 @@ def test_a_folder_of_the_vault_means_the_vault(team, at, monkeypatch):
         assert inner.api.root == team.root
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
+def test_a_scope_restricts_however_it_is_written(team):
+    edits = [
         ("scope: finance", "scope:\n  - ops\n  - finance"),
         ("scope: finance", "scope: ops, Finance/2026"),
         ("scope: finance", 'scope: "[[finance]]"'),
@@ -67,13 +66,12 @@ def test_a_folder_of_the_vault_means_the_vault(team, at, monkeypatch):
         ("---\n", "# Title\n---\n"),
         ("---\n", "---\ntags: [a]\n---\n---\n"),
         ("\n---\n", "\n"),
-    ],
-)
-def test_a_scope_restricts_however_it_is_written(team, old, new):
+    ]
     page = "---\ntype: topic\nscope: finance\nsummary: Words\n---\nThe okapi budget is nine.\n"
-    team.write("wiki/topics/Plan.md", page.replace(old, new, 1))
+    for number, (old, new) in enumerate(edits):
+        team.write(f"wiki/topics/Plan {number}.md", page.replace(old, new, 1))
     assert "okapi" not in published(team) + seen_by_ben(team)
-    assert "okapi" in team("search", "budget").out
+    assert len(team.json("search", "okapi", "--limit", "20")["results"]) == len(edits)
 
 
 def test_a_first_line_about_scope_is_prose(team):
@@ -204,3 +202,12 @@ def test_a_damaged_header_does_not_name_a_hidden_page(team):
     path = team.json("save", "The team reads [[Closures]].", "--to", "Rota")["path"]
     team.write(path, team.read(path).removeprefix("---\n"))
     assert "Closures" not in published(team) + seen_by_ben(team)
+
+
+def test_a_private_raw_file_stays_private_when_edited_and_left_without_its_page(wiki):
+    wiki.write("raw/pay.md", "# Pay\n\nThe walrus earns 91000.\n")
+    (wiki.root / wiki.json("ingest", "--private")["sources"][0]["page"]).unlink()
+    wiki.write("raw/pay.md", "# Pay\n\nThe walrus earns 92000.\n")
+    (source,) = wiki.json("ingest")["sources"]
+    assert "private: true" in wiki.read(source["page"])
+    assert "kept private" in source["warnings"][0]

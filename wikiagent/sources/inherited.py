@@ -3,6 +3,7 @@
 from wikiagent.catalog.lost import mark, may_be_restricted, memory
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
+from wikiagent.markdown.resolve import path_key
 from wikiagent.sources.incoming import Original
 
 
@@ -16,12 +17,14 @@ def inherited(
     whole, sha = view.whole, original.sha256
     if page := whole.page(original.origin):
         return scope or page.scope or None, page.confidential
-    marked = mark(sha) in memory(whole).marks
     in_raw = whole.layout.kind(original.origin) == "raw"
+    # By its name too, as a raw file may have been edited since.
+    keys = (sha, path_key(original.origin)) if in_raw else (sha,)
+    marked = not memory(whole).marks.isdisjoint(map(mark, keys))
     had_page = (in_raw and (marked or f".{sha[:8]}" in original.name)) or whole.sha(
         whole.layout.text_path(sha)
     )
-    if anew or not had_page or not may_be_restricted(whole, sha):
+    if anew or not had_page or not (marked or may_be_restricted(whole, sha)):
         return scope, False
     if whole.settings.access.values and not scope:
         # Privacy keeps nothing from an actor, and the scope that did is not known.

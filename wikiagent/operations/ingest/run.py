@@ -17,6 +17,7 @@ from wikiagent.sources.exports.stored import against_stored
 from wikiagent.sources.exports.unpack import unpacked
 from wikiagent.sources.identity import has_moved
 from wikiagent.sources.incoming import load, read
+from wikiagent.sources.inherited import inherited
 from wikiagent.sources.inputs import Input, file_input, find_inputs
 from wikiagent.sources.source_page import tags
 from wikiagent.text.dates import past_period
@@ -151,6 +152,11 @@ def _prepare(view: View, given: Input, outcome: SourceOutcome, options: Options)
             outcome.warnings += incoming.document.warnings
             if incoming.asks_privacy and not options.filing.private:
                 outcome.warnings.append("its own properties ask for privacy, so it is kept private")
+            elif (
+                not (found or options.filing.private or view.settings.access.values)
+                and inherited(view, original, scope=None, anew=options.filing.new)[1]
+            ):
+                outcome.warnings.append("a private page may have held it, so it is kept private")
             return [Job(outcome, incoming)]
         filed = found
         source = source_at(view, filed.page)
