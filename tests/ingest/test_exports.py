@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 
 import pytest
@@ -401,3 +402,15 @@ def test_a_claim_stays_in_force_when_its_conversation_goes_on(wiki, ingest):
     turns = ["How long should the kiln cool?", "Let it rest overnight.", "Thanks."]
     assert outcomes(ingest("b.json", [chatgpt("c1", "Cooling", *turns)])) == ["updated"]
     assert "overnight" in before and wiki("current").out == before
+
+
+def test_many_archives_need_no_more_open_files_than_one(wiki, file):
+    resource = pytest.importorskip("resource")
+    for number in range(80):
+        file(f"in/{number}.zip", zipped({"in.zip": zipped({"a.md": "Clay is wet."})}))
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 50, limits[1]))
+    try:
+        assert len(wiki.json("ingest", "in")["sources"]) == 80
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)

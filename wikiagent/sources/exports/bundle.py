@@ -1,17 +1,15 @@
 """The files of a folder or an archive, and the sources that an export among them is cut into."""
 
-import tempfile
-import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
-from functools import cached_property
+from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from wikiagent.errors import WikiError
 from wikiagent.formats.detect import HEAD
 from wikiagent.formats.limits import MAX_BYTES, check_size
+from wikiagent.sources.exports.spool import Opener, Spool
 
 
 class Entry(NamedTuple):
@@ -20,7 +18,7 @@ class Entry(NamedTuple):
     label: str
     origin: str
     size: int
-    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    open: Opener
     settled: bool = False
     """Whether the vault knows it by its path already, so that it must keep that origin."""
 
@@ -56,11 +54,15 @@ class Bundle:
     """Files by their origins. Each kind of export takes those that are its own."""
 
     def __init__(
-        self, entries: Iterable[Entry], elsewhere: Callable[[str], Entry | None] = lambda _: None
+        self,
+        entries: Iterable[Entry],
+        spool: Spool,
+        elsewhere: Callable[[str], Entry | None] = lambda _: None,
     ) -> None:
         """`elsewhere` finds a file that was not listed, such as one above the folder."""
         self._all = {entry.origin: entry for entry in entries}
         self._elsewhere = elsewhere
+        self.spool = spool
         self.rest = dict(self._all)
         self.left_out = Counter[str]()
 
@@ -78,26 +80,6 @@ class Bundle:
         found = tuple(path for path in paths if self.rest.pop(path, None))
         self.left_out["index or account file(s)"] += len(found)
         return found
-
-    def hold(self, data: bytes) -> Callable[[], bytes]:
-        """Set bytes aside on disk, as an export may not fit in memory. Return their reader."""
-        start, size = self._spool.seek(0, 2), self._spool.write(data)
-
-        def read() -> bytes:
-            self._spool.seek(start)
-            return self._spool.read(size)
-
-        return read
-
-    @cached_property
-    def _spool(self) -> IO[bytes]:
-        return self.scratch_file()
-
-    def scratch_file(self) -> IO[bytes]:
-        """Open a file with no name, which lasts as long as the bundle."""
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, file.close)
-        return file
 
 
 def cut(bundle: Bundle, entry: Entry, pieces: Iterator[Piece]) -> list[Piece]:

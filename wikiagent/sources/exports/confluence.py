@@ -56,7 +56,7 @@ class _Space:
                 body = (
                     f"<pre>{escape(body)}</pre>" if record.get("bodyType") == _WIKI_MARKUP else body
                 )
-                self._bodies[record.get("content", "")] = bundle.hold(body.encode())
+                self._bodies[record.get("content", "")] = bundle.spool.hold(body.encode())
         restrictions = self.records["ContentPermissionSet"].values()
         self._restricted = {r.get("owningContent") for r in restrictions if r.get("type") == "View"}
         self._comments: dict[str, list[str]] = defaultdict(list)

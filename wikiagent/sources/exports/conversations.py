@@ -52,7 +52,7 @@ def _pieces(
         title = document.title.encode(errors="replace").decode()
         begun = record.get("create_time") or record.get("created_at") or number
         origin = conversations.identity(record) or f"chat:{entry.origin}/{title[:80]} {begun}"
-        read = bundle.hold(text.encode(errors="surrogateescape"))
+        read = bundle.spool.hold(text.encode(errors="surrogateescape"))
         label = f"{entry.label}, {title[:80]}"
         yield Piece(label, f"{origin}.json", file_name(title, ".json"), read, parts=others)
 

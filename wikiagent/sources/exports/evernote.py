@@ -32,5 +32,5 @@ def _notes(bundle: Bundle, entry: Entry) -> Iterator[Piece]:
             seen[key] += 1
             origin = f"evernote:{sha256(f'{key} {seen[key]}'.encode()).hexdigest()[:20]}.enex"
             text = etree.tostring(note, encoding="utf-8", with_tail=False)
-            read = bundle.hold(_START + text + b"\n</en-export>\n")
+            read = bundle.spool.hold(_START + text + b"\n</en-export>\n")
             yield Piece(f"{entry.label}, {title[:80]}", origin, file_name(title, ".enex"), read)

@@ -125,7 +125,7 @@ def _months(
             yield Piece(day.label, error=error)
             continue
         for month, messages in months.items():
-            held[month].append(bundle.hold(json.dumps(messages).encode()))
+            held[month].append(bundle.spool.hold(json.dumps(messages).encode()))
     bundle.left_out["month(s) in which nobody wrote"] += len(held.keys() - spoken)
     label = days[0].label.removesuffix(days[0].path.name).rstrip("/\\") or folder.name
     for month in sorted(spoken & held.keys()):

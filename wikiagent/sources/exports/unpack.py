@@ -16,6 +16,7 @@ from wikiagent.errors import WikiError
 from wikiagent.sources.exports import confluence, conversations, evernote, notion, slack, zips
 from wikiagent.sources.exports.bundle import Bundle, Entry, Piece
 from wikiagent.sources.exports.downloads import latest
+from wikiagent.sources.exports.spool import Spool
 from wikiagent.sources.inputs import STANDARD_INPUT, Input, file_input, is_known_kind, is_litter
 from wikiagent.write.access_check import require_readable
 
@@ -31,7 +32,7 @@ def unpacked(view: View, inputs: Sequence[Input]) -> list[Input]:
         given = file_input(view.vault, file, origin)
         return None if view.hides(given.origin) else _entry(view, given)
 
-    bundle = Bundle(entries.values(), unlisted)
+    bundle = Bundle(entries.values(), Spool(), unlisted)
     found = _with_notes(bundle, _pieces(bundle))
     if twice := _stored_whole(view, found):
         note = f"its export is also a source as a whole; `wiki remove` {twice}"
@@ -40,7 +41,7 @@ def unpacked(view: View, inputs: Sequence[Input]) -> list[Input]:
     for at in sorted(entries, key=lambda at: _modified(inputs[at])):
         if (entry := entries[at]).origin in bundle.rest and zips.is_archive(entry):
             bundle.take(entry.path)
-            found += _of_archive(entry)
+            found += _of_archive(entry, bundle.spool)
     rest = [
         given
         for at, given in enumerate(inputs)
@@ -90,14 +91,14 @@ def _pieces(bundle: Bundle) -> list[Piece]:
     return [piece for kind in _KINDS for piece in kind.split(bundle)]
 
 
-def _of_archive(archive: Entry) -> list[Input]:
-    scratch = Bundle(())
+def _of_archive(archive: Entry, spool: Spool) -> list[Input]:
     try:
-        entries = zips.Unpacker(archive, scratch).entries()
+        entries = zips.Unpacker(archive, spool).entries()
     except WikiError as error:
         return [Input(archive.label, error=error)]
     inside = len(PurePosixPath(archive.origin).parts)
-    bundle = Bundle(e for e in entries if not is_litter(PurePosixPath(*e.path.parts[inside:])))
+    kept = (each for each in entries if not is_litter(PurePosixPath(*each.path.parts[inside:])))
+    bundle = Bundle(kept, spool)
     pieces = _pieces(bundle)
     for entry in bundle.rest.values():
         if is_known_kind(entry.path.name, entry.head):

@@ -1,15 +1,14 @@
 """Lists the files of a ZIP archive, within the limits. Nothing is unpacked under its own name."""
 
+import io
 import re
-import shutil
 import stat
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
-from weakref import finalize
 
 from wikiagent.errors import WikiError
 from wikiagent.formats import EXTENSIONS
@@ -22,7 +21,8 @@ from wikiagent.formats.limits import (
     MAX_ZIPS_DEEP,
     MEGABYTE,
 )
-from wikiagent.sources.exports.bundle import Bundle, Entry
+from wikiagent.sources.exports.bundle import Entry
+from wikiagent.sources.exports.spool import Slice, Spool
 
 _DOCUMENT_PART = re.compile(
     r"\[Content_Types\]\.xml|mimetype|META-INF/container\.xml|word/document\.xml|xl/workbook\.xml"
@@ -45,19 +45,16 @@ def is_archive(entry: Entry) -> bool:
 class Unpacker:
     """Opens one archive, and those inside it, which all count against the same limits."""
 
-    def __init__(self, entry: Entry, scratch: Bundle) -> None:
-        self._entry, self._scratch = entry, scratch
+    def __init__(self, entry: Entry, spool: Spool) -> None:
+        self._entry, self._spool = entry, spool
         self._files = self._bytes = 0
-        # Members are read long after they are listed.
-        self._open = ExitStack()
-        finalize(self, self._open.close)
 
     def entries(self) -> list[Entry]:
         # A browser numbers a second download of the same name.
         origin = re.sub(r"(?i) ?\(\d{1,3}\)(?=\.zip$)", "", self._entry.origin)
         if not self._entry.head().startswith(b"PK"):
             raise WikiError("corrupt", "it is named as ZIP but is no archive; get a fresh copy")
-        stream = self._open.enter_context(self._entry.open())
+        stream = io.BufferedReader(Slice(self._entry.open, 0, self._entry.size))
         return [*self._list(stream, self._entry.label, origin, 1)]
 
     def _list(self, stream: IO[bytes], label: str, origin: str, depth: int) -> Iterator[Entry]:
@@ -76,7 +73,7 @@ class Unpacker:
                 continue
             # A compressed member cannot be read out of order at any speed.
             with entry.open() as inner:
-                shutil.copyfileobj(inner, copy := self._scratch.scratch_file())
+                copy = io.BufferedReader(self._spool.copy(inner))
             yield from self._list(copy, entry.label, entry.origin, depth + 1)
 
     def _check(self, members: dict[str, zipfile.ZipInfo], depth: int) -> None:
