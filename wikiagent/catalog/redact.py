@@ -3,13 +3,13 @@
 import builtins
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from wikiagent.catalog.lost import GONE, links_to_gone
 from wikiagent.catalog.view import Edge, Outline, Page, View
 from wikiagent.catalog.visibility import GENERATED_KINDS, RECORD_TYPES
-from wikiagent.markdown.links import WIKILINK, Link, parse_link
+from wikiagent.markdown.links import WIKILINK, Link, parse_link, wikilink
 from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import loose
@@ -34,6 +34,7 @@ class Redactor:
         self._whole = whole = view.whole
         hidden = view.paths_to_withhold()
         self._hidden = {path for path in hidden if whole.layout.kind(path) not in GENERATED_KINDS}
+        self._is_hidden_name = cache(self._names_hidden)
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -50,6 +51,14 @@ class Redactor:
     def _names(self) -> set[str]:
         named = {name for name, path in self._whole.values("name") if path in self._hidden}
         return named | set(map(loose, self._keys))
+
+    def may_name_hidden(self, text: str) -> bool:
+        """Return whether any wikilink in a text has the name of a hidden file. This is quick."""
+        return any(map(self._is_hidden_name, WIKILINK.findall(text)))
+
+    def _names_hidden(self, inner: str) -> bool:
+        link = wikilink(inner, 0, 0, 0, False)
+        return link is not None and loose(link_key(link.target)) in self._names
 
     def means_hidden(self, link: Link, source: str) -> bool:
         """Return whether a link reaches a hidden file or, being broken, names only such pages."""

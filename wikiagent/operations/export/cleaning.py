@@ -80,17 +80,18 @@ def without_names(view: RedactedView, path: str, text: str) -> str:
 
     That is a link in code, by title or alias, by reference, or in HTML.
     """
-    if not view.restricted:
+    if not view.restricted or ("[" not in text and "<" not in text):
         return text
 
     def is_hidden(written: str) -> bool:
         link = parse_link(written)
         return link is not None and view.redactor.means_hidden(link, path)
 
-    text = view.redactor.value(path, text)
-    text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
+    if view.redactor.may_name_hidden(text) or parse_link(text):
+        text = view.redactor.value(path, text)
+        text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
     text = _TAG.sub(lambda m: WITHHELD if is_hidden(f"[x](<{m[1]}>)") else m[0], text)
-    for definition in list(_DEFINITION.finditer(text)):
+    for definition in list(_DEFINITION.finditer(text)) if "]:" in text else ():
         if is_hidden(f"[x]({definition[2]})"):
             uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
             text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))

@@ -33,6 +33,7 @@ class Linker:
         self._publication = publication
         self._files = {path: self._file_name(path) for path in publication.files}
         self.places = {**pages, **self._files}
+        self._names: dict[str, tuple[str, str]] = {}
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         for name, path in {name: path for path, name in self._files.items()}.items():
@@ -40,7 +41,10 @@ class Linker:
 
     def url(self, path: str, folder: str) -> str:
         """Returns the relative URL of a published file, as seen from `folder` of the copy."""
-        return _relative_url(self.places[path], folder)
+        if path not in self._names:
+            inside, name = posixpath.split(self.places[path])
+            self._names[path] = inside, url_escape(name)
+        return _way(folder, self._names[path][0]) + self._names[path][1]
 
     def link(self, path: str, folder: str = "") -> str:
         return f"[{inline(self._publication.entries[path].title)}]({self.url(path, folder)})"
@@ -73,7 +77,7 @@ class Linker:
     def words(self, link: Link, dest: str | None) -> str:
         """Returns what a link without a label reads. A record's file name says little."""
         entry = self._publication.entries.get(dest or "")
-        return link_words(link._replace(label=""), entry.title if entry and entry.is_record else "")
+        return link_name(link, entry.title if entry and entry.is_record else "")
 
     def _format_link(self, link: Link, source: str, folder: str) -> str:
         dest = self._publication.follow(link.target, source)
@@ -109,10 +113,12 @@ def slug(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def link_words(link: Link, name: str = "") -> str:
-    """Returns what a link reads: its label, or the name of its page and its heading."""
+def link_name(link: Link, name: str = "") -> str:
+    """Returns the name of the page that a link goes to, and that of its heading."""
     name = name or link.target.rpartition("/")[2]
-    return link.label or " › ".join(filter(None, (name, _heading(link)))) or link.anchor
+    if not link.anchor:
+        return name
+    return " › ".join(filter(None, (name, _heading(link)))) or link.anchor
 
 
 def vault_link(label: str, path: str, anchor: str = "") -> str:
@@ -142,12 +148,10 @@ def _heading(link: Link) -> str:
     return "" if link.anchor.startswith("^") else link.anchor.rpartition("#")[2]
 
 
-@lru_cache(1 << 16)
-def _relative_url(place: str, folder: str) -> str:
-    up = ""
-    while folder and not place.startswith(folder + "/"):
-        folder, up = posixpath.dirname(folder), up + "../"
-    return up + url_escape(place[len(folder) + bool(folder) :])
+@lru_cache(1024)
+def _way(start: str, folder: str) -> str:
+    """Returns the relative URL of a folder of the copy, from another."""
+    return url_escape(posixpath.relpath(f"/{folder}", f"/{start}") + "/").removeprefix("./")
 
 
 def url_escape(path: str) -> str:

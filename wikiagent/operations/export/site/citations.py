@@ -111,7 +111,7 @@ class Citations:
     def _in_page(self, path: str) -> Iterator[tuple[str, _Citing]]:
         """Yield each citation of a published page, with the page that it cites."""
         view = self._publication.view
-        stored = view.text(path) or ""
+        stored = view.whole.text(path) or ""
         if path not in self._publication.claims and not next(citations_in(stored), None):
             return
         text = self._publication.body(path, without=_SHOWN_OTHERWISE)
@@ -119,7 +119,7 @@ class Citations:
         if quote := self._quote(path, text, found):
             yield quote
         code = code_spans(text) if found else []
-        marked = {line.text.strip(): line for line in cited_lines(stored)}
+        marked = {line.text.strip(): line for line in cited_lines(view.text(path) or "")}
         for span in found:
             dest = self._cited_page(span.link, path)
             taken = quote and quote[1].start == span.start and quote[1].end

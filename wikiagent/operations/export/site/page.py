@@ -1,6 +1,7 @@
 """Lays out one page of the vault: its text, and around it what the wiki knows about it."""
 
 import posixpath
+from functools import lru_cache
 from html import escape
 
 from wikiagent.catalog.sources import Source, source_at
@@ -18,7 +19,6 @@ from wikiagent.operations.export.site.parts import (
     facts,
     head,
     link,
-    listing,
     root_from,
     section,
     section_id,
@@ -43,6 +43,7 @@ class PageLayout:
         self._publication, self._linker, self._citations = publication, linker, citations
         self._bodies, self._decisions, self._events, self._frame = bodies, decisions, events, frame
         self._group = {e.path: h for h, entries in publication.groups.items() for e in entries}
+        self._row = lru_cache(50_000)(self._render_row)
 
     def render(self, entry: PublishedPage, place: str, more: str = "") -> tuple[str, str]:
         """Return a page's HTML at this place in the site, and its row of the search data."""
@@ -151,12 +152,17 @@ class PageLayout:
 
     def _aside(self, entry: PublishedPage, folder: str) -> str:
         publication, root = self._publication, root_from(folder)
-        linking = (publication.entries[path] for path in publication.backlinks.get(entry.path, ()))
-        aside = section("Linked from", listing(linking, self._linker, folder, "plain"))
+        rows = "".join(
+            self._row(path, folder) for path in publication.backlinks.get(entry.path, ())
+        )
+        aside = section("Linked from", rows and f'<ul class="plain">\n{rows}</ul>\n')
         if slot := self._decisions.slot_of.get(entry.path):
             return f"{aside}<p>{link(decisions_page.url(slot, folder), 'Show in the timeline')}</p>"
         node = f"{root}{GRAPH}#{self._linker.url(entry.path, '')}"
         return f"{aside}<p>{'' if entry.is_record else link(node, 'Show in the graph')}</p>"
+
+    def _render_row(self, path: str, folder: str) -> str:
+        return f"<li>{self._link(path, folder, badged=True)}</li>\n"
 
     def _link(self, path: str, folder: str, *, badged: bool = False) -> str:
         entry = self._publication.entries[path]

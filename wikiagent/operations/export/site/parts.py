@@ -55,7 +55,7 @@ def listing(
     items = "".join(
         f"<li>{link(linker.url(entry.path, folder), entry.title)}"
         + ("" if entry.state == "current" else f" {badge(entry.state)}")
-        + (f"<p>{escape(entry.summary)}</p>" if entry.summary and style != "plain" else "")
+        + (f"<p>{escape(entry.summary)}</p>" if entry.summary else "")
         + "</li>\n"
         for entry in entries
     )

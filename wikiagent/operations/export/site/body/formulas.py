@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
 TAGS = frozenset(
     """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot
     mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover""".split()  # noqa: SIM905
@@ -31,7 +29,10 @@ _OLDER_NAMES = {"FRAKTUR": "BLACK-LETTER"}
 @lru_cache(4096)
 def formula(latex: str, *, display: bool) -> str:
     """Return a formula as MathML or, if it cannot be read, as its source with a note."""
+    from latex2mathml.converter import convert_to_element
+
     known = _ENVIRONMENT.sub(lambda m: f"{m[1]}{{{_SAME_AS.get(m[2], m[2])}}}", latex)
+    known = re.sub(r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", known)
     try:
         mathml = _markup(convert_to_element(known, display="block" if display else "inline"))
     # The converter's errors have no common base, and some input makes it fail in other ways.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from wikiagent.markdown.resolve import heading_at
-from wikiagent.operations.export.linking import link_words, slug
+from wikiagent.operations.export.linking import link_name, slug
 from wikiagent.operations.export.site.body.media import sized
 from wikiagent.operations.export.site.body.syntax import closing
 from wikiagent.operations.export.site.body.typed_html import without_tags
@@ -97,7 +97,7 @@ def _words(token: Token) -> str:
         return "".join(map(_words, token.children))
     if token.type == "wikilink":
         link = token.meta["link"]
-        return sized(link.label)[0] if link.embed else link_words(link)
+        return sized(link.label)[0] if link.embed else link.label or link_name(link)
     if token.type.startswith("html_"):
         return without_tags(token.content)
     return " " if token.type.endswith("break") else token.content
