@@ -123,6 +123,7 @@ def test_a_dated_file_name_is_no_number():
 
 def test_an_ordinary_note_with_a_status_declares_nothing():
     assert declared("---\nstatus: draft\n---\n# 3 ideas\n\nText.", "01-ideas.md") is None
+    assert declared("# Roe\n\nState: Ohio\n\n## Decision\n\nIt was upheld.", "roe.md") is None
 
 
 @pytest.mark.parametrize(
@@ -140,6 +141,9 @@ def test_an_ordinary_note_with_a_status_declares_nothing():
         ("adr/7.md", "# DB\n\n**Status:** Accepted\n\n**Decision:** {}"),
         ("7.adoc", "= DB\n:status: Accepted\n\n== Decision\n\n// Why not?\nimage::a.png[]\n\n{}"),
         ("7.adoc", "= DB\n\n|===\n|Status |Accepted\n|===\n\n== Decision\n\n{}"),
+        ("7.md", "# DB\n\n**Status:** Accepted | **Review:** 2030-01-02\n\n## Decision\n{}"),
+        ("adr007-db/README.md", "# DB\n\nStatus: Accepted\n\n### Solution description\n{}"),
+        ("7.md", "# DB\n\nStatus: Accepted\n\n## Recommendation - Decision Outcome\n{}"),
         ("7.org", "#+TITLE: DB\n* Status\nAccepted\n* Decision\n{}"),
         ("7.md", "# DB\n\n* Statut : accepté\n\n## Résultat de la décision\n\n{}"),
         ("7.md", "# DB\n\n## Estado\n\nAceptada\n\n## Decisión\n\n{}"),

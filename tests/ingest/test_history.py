@@ -166,3 +166,13 @@ def test_a_number_that_two_adrs_share_replaces_neither(wiki, file):
         )
     assert "several have that number" in " ".join(wiki("ingest", "r", "--trust-status").out.split())
     assert wiki("current").out.count("Use ") == 3
+
+
+def test_adrs_that_each_have_a_folder_form_a_chain(wiki, file):
+    for fuel, status in (("gas", "Superseded by [wood](../wood/index.md)"), ("wood", "Accepted")):
+        file(
+            f"adr/{fuel}/index.md", f"# {fuel}\n\nStatus: {status}\n\n## Decision\n\nUse {fuel}.\n"
+        )
+    wiki("ingest", "adr", "--trust-status")
+    key, _, value = wiki("current").out.partition(": ")
+    assert value == "Use wood.\n" and "Use gas." in wiki("history", key).out

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
 from typing import Any
 
 from wikiagent.formats import status as statuses
 from wikiagent.formats.adr_decision import decision_in, is_placeholder
-from wikiagent.formats.adr_names import is_adr_template, is_named_as_adr, number_in, number_in_name
+from wikiagent.formats.adr_names import (
+    is_adr_template,
+    is_named_as_adr,
+    number_in,
+    number_in_name,
+    record_path,
+)
 from wikiagent.formats.adr_relations import is_relation, relations
 from wikiagent.formats.adr_words import LABELS, in_english, label_of
 from wikiagent.formats.document import Declared
@@ -22,6 +27,10 @@ _MOST_HEADINGS = 100
 _FIELD = re.compile(
     r"(?m)^[^\w\n]{0,12}_{0,2}([^\W\d_][\w -]{0,24}?)[*_]* *[:：|][*_]*(?:[ \t]*\|)?[ \t]*(\S.*)"
 )
+# Several fields may share a line: "Status: Accepted | Date: 2024-03-04".
+_NEXT_FIELD = re.compile(
+    r"(?: [|·•] |<br ?/?>) *(?=[*_]{0,2}[^\W\d_][\w -]{0,24}[*_]{0,2}:[*_]{0,2} [^|\s])"
+)
 _TABLE = re.compile(r"(?m)^ *\|(.+)\|? *\n *\|[ :|-]+\n((?: *\|.*\n?)+)")
 _BOLD_HEADING = re.compile(r"(?m)^(?:\*\*|__)([^*_\n]{2,30}?):?(?:\*\*|__):? *$")
 _MARKED_TITLE = re.compile(r"[\[(]([^\W\d]+)[\])]")
@@ -31,7 +40,7 @@ def declared_adr(
     name: str, fields: Mapping[str, Any], parts: list[Part], text: str
 ) -> Declared | None:
     """Return what a decision record declares, or None for a template or any other note."""
-    path, parts = PurePosixPath(name), parts[:_MOST_HEADINGS]
+    path, parts = record_path(name), parts[:_MOST_HEADINGS]
     sections = _sections(parts, text)
     opening = _opening(parts, text) + "\n" + sections.get("metadata", "")[:_SECTION]
     values = dict(_fields(opening))
@@ -46,11 +55,19 @@ def declared_adr(
     has_form = {"context", "consequences"} <= sections.keys() or any(
         part.title.lower() == "decision outcome" for part in parts
     )
-    if not ((decided and (status or named or has_form)) or (named and (status or proposed))):
+    # "State: Ohio" above a court's decision is no status.
+    is_status = status and (
+        statuses.standing_of(in_english(status)) != "unknown"
+        or is_relation(status)
+        or re.search("(?i)status", f"{[*fields]} {text[:_SECTION]}")
+    )
+    if not ((decided and (is_status or named or has_form)) or (named and (status or proposed))):
         return None
     decision = decision_in(decided or proposed, certain=bool(decided) or not _has_what(parts))
     unfilled = statuses.lists_choices(status)
-    if is_adr_template(path.parent.name, path.name) or _is_form(title, decision, status, unfilled):
+    if is_adr_template(path.parent.name, path.name) or _is_form(
+        f"{path.stem} {title}", decision, status
+    ):
         return None
 
     lines = [f"{key} {value}" for key, value in values.items() if is_relation(f"{key} {value}")]
@@ -65,7 +82,7 @@ def declared_adr(
         standing = "accepted"
     line = strip_markup(status.partition("\n")[0])
     dates = [values.get("date", ""), sections.get("date", "")[:100], values.get("created", "")]
-    dates += re.findall(r"\d{4}-\d\d-\d\d", line) if standing != "superseded" else []
+    dates += re.findall(r"\d{4}-\d\d-\d\d", f"{dates[0]} {line * (standing != 'superseded')}")
     numbers = (
         number_in(title) if re.match(r"(?i)\W*ADR\W*\d", title) else None,
         number_in_name(path.stem),
@@ -123,7 +140,7 @@ def _under(part: Part) -> str:
 
 def _fields(opening: str) -> Iterator[tuple[str, str]]:
     """Yield the labelled values of lines and of tables, whether those run down or across."""
-    for key, value in reversed(_FIELD.findall(opening)):
+    for key, value in reversed(_FIELD.findall(_NEXT_FIELD.sub("\n", opening))):
         yield label_of(key), value.strip(" |") if "**" in value[2:-2] else value.strip(" |*_")
     for head, body in _TABLE.findall(opening):
         labels = [label_of(cell) for cell in head.split("|")]
@@ -148,9 +165,10 @@ def _has_what(parts: list[Part]) -> bool:
     return any(part.title.lower() == "what" for part in parts)
 
 
-def _is_form(title: str, decision: str, status: str, unfilled: bool) -> bool:
+def _is_form(title: str, decision: str, status: str) -> bool:
     """Tell a template by what is still to be filled in."""
     blank = re.search(
         r"(?i)[\[{<].*(?:title|titel|titre|título).*[\]}>]|\bADR\W*(?:NNN|XXX)", title
     )
-    return bool(blank or (not decision and (unfilled or is_placeholder(status))))
+    unfilled = statuses.lists_choices(status) or is_placeholder(status)
+    return bool(blank or (unfilled and (not decision or "template" in title.lower())))

@@ -25,6 +25,17 @@ def is_adr_folder(name: str) -> bool:
     return _FOLDER.fullmatch(name) is not None
 
 
+def record_path(name: str) -> PurePosixPath:
+    """Return a record's path. One that is a folder with an index in it goes by the folder."""
+    path = PurePosixPath(name)
+    is_index = path.stem.lower() in ("index", "_index", "readme") and path.parent.name
+    return (
+        path.parent.with_name(path.parent.name + path.suffix)
+        if is_index and path.parent.name != ".."
+        else path
+    )
+
+
 def is_adr_template(folder: str, name: str) -> bool:
     """Tell whether a file is the unfilled form that is kept among ADRs."""
     if not (text := _TEXT.fullmatch(name)):
@@ -47,7 +58,7 @@ def number_in_name(stem: str) -> int | None:
 
 def is_named_as_adr(name: str, title: str = "") -> bool:
     """Tell whether a file is numbered or dated, and has "ADR" in its name, title or folder."""
-    path = PurePosixPath(name)
+    path = record_path(name)
     if any(NUMBER.match(each) and _SAYS_ADR.search(each[:40]) for each in (path.stem, title)):
         return True
     counted = number_in_name(path.stem) is not None or number_in(title) is not None

@@ -1,10 +1,9 @@
 """Finds the records that an ADR says it supersedes, and those that supersede it."""
 
 import re
-from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from wikiagent.formats.adr_names import NUMBER, number_in
+from wikiagent.formats.adr_names import NUMBER, number_in, record_path
 from wikiagent.formats.adr_words import in_english
 from wikiagent.formats.document import Reference
 
@@ -50,7 +49,7 @@ def _references(text: str) -> list[Reference]:
     text = text.partition("\n\n")[0]
     while text := re.sub(r"^(?:[\s,;:&*_|\"'`+-]|and\b|:doc:|:ref:)+", "", text):
         if link := _LINK.match(text):
-            target = PurePosixPath(unquote(link[1] or link[4]).strip())
+            target = record_path(unquote(link[1] or link[4]).strip())
             number = number_in(target.name)
             number = number_in(link[2] or link[3] or "") if number is None else number
             file = target.name + (".md" if link[1] and target.suffix != ".md" else "")

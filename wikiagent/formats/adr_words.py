@@ -32,14 +32,16 @@ LABELS = {
     ),
     # These hold the decision only in a file that is named as an ADR.
     "proposal": _any(
-        """proposal proposed_(?:solution|decision|design|change|approach) decisions solution
-        resolution outcome recommendation what proposition vorschlag lösung propuesta solución
-        proposta solução soluzione voorstel propozycja предложение 提案 方案 제안"""
+        """proposal proposed_(?:solution|decision|design|change|approach) decisions
+        solution(?:_description)? resolution outcome recommendation what proposition
+        vorschlag lösung propuesta solución proposta solução soluzione voorstel
+        propozycja предложение 提案 方案 제안"""
     ),
     "context": _any(
-        """context(?:_and_problem(?:_statement)?)? background problem(?:_statement)? why motivation
-        contexte(?:_et_.*)? kontext(?:_und_.*)? contexto(?:_[ye]_.*)? contesto kontekst контекст
-        bağlam 背景 上下文 コンテキスト 文脈 배경 맥락 컨텍스트"""
+        """context(?:_and_problem(?:_statement)?)? background
+        problem(?:_statement|_to_be_solved)? why motivation contexte(?:_et_.*)?
+        kontext(?:_und_.*)? contexto(?:_[ye]_.*)? contesto kontekst контекст bağlam
+        背景 上下文 コンテキスト 文脈 배경 맥락 컨텍스트"""
     ),
     "consequences": _any(
         """(?:(?:positive|negative)_)?consequences conséquences.* konsequenzen folgen consecuencias
@@ -136,7 +138,6 @@ def label_of(heading: str) -> str:
     heading = re.sub(r"<!--.*?-->|:\w+:", "", heading[:200]).lower()
     words = re.sub(r"^[\W\d_]+|[\W_]+$", "", heading)
     # "決定 / Decision" and "Decision and rationale" each name it among other words.
-    for each in (words, *re.split(r" ?[/(（] ?| (?:and|&) (?=rationale|justif|reason)", words)):
-        if found := next((k for k, pattern in LABELS.items() if re.fullmatch(pattern, each)), ""):
-            return found
-    return words
+    names = (words, *re.split(r" ?[/(（] ?| [-–] | (?:and|&) (?=rationale|justif|reason)", words))
+    fits = (k for k, pattern in LABELS.items() if any(re.fullmatch(pattern, n) for n in names))
+    return next(fits, words)

@@ -12,7 +12,7 @@ from wikiagent.claims.record import Action
 from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import WikiError
 from wikiagent.formats.adr_decision import choice_in
-from wikiagent.formats.adr_names import NUMBER
+from wikiagent.formats.adr_names import NUMBER, record_path
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.statements import plain
@@ -177,7 +177,8 @@ def _key(change: Change, chain: list[Member], own: list[Member], taken: set[str]
             if kept and free and judged.claim.key not in taken:
                 return judged.claim.key
     first = chain[0]
-    folders = [f for f in first.source.origin.split("/")[:-1] if f and not _FOLDERS.fullmatch(f)]
+    above = str(record_path(first.source.origin)).split("/")[:-1]
+    folders = [folder for folder in above if folder and not _FOLDERS.fullmatch(folder)]
     words = [*folders[-1:], _unnumbered(first.title)]
     base = _PREFIX + "/".join(legal_name(one_line(each, 60), "slug") for each in words)
     keys = (base if number == 1 else f"{base}-{number}" for number in count(1))

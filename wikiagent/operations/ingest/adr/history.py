@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from posixpath import dirname
 from typing import Any
 
 from wikiagent import formats
@@ -14,12 +13,13 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.relation_draft import relate
 from wikiagent.errors import WikiError
 from wikiagent.formats import Declared, Reference
-from wikiagent.formats.adr_names import is_named_as_adr, number_in_name
+from wikiagent.formats.adr_names import is_adr_folder, is_named_as_adr, number_in_name, record_path
 from wikiagent.operations.ingest.adr.chains import record_chains
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.audience import Audiences
 
 _STATUSES = ("accepted", "proposed", "rejected", "superseded", "deprecated")
+_NO_RECORDS = ("toc", "summary", "contributing", "changelog", "license", "claude", "agents")
 _EVERYWHERE = "it holds in every project; for this one alone, `wiki undo` and add `--scope .`"
 
 
@@ -35,7 +35,7 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
         if source := source_at(change.view, page):
             name = str(change.view.meta(page)["document"]).partition(" ")[0]
             # Every repository numbers its ADRs from 1, while there is one PEP 440.
-            folder = source.origin.rpartition("/")[0] if name == "ADR" else ""
+            folder = _folder(source.origin) if name == "ADR" else ""
             families[name, folder, audiences.of(page)].append(page)
     for (name, *_), family in families.items():
         if set(family).isdisjoint(arrived):
@@ -67,13 +67,14 @@ def _unrecognised(change: Change, pages: Sequence[str]) -> Iterator[tuple[str, s
     """Yield a warning for each source that looks like an ADR, and is not understood as one."""
     view = change.view
     origins = {page: str(view.meta(page).get("origin") or "") for page in pages}
-    folders = {dirname(origins[page]) for page in pages if "document" in view.meta(page)}
+    folders = {_folder(origins[page]) for page in pages if "document" in view.meta(page)}
     for page, origin in origins.items():
-        about, path = view.page(page), PurePosixPath(origin)
+        about, path = view.page(page), record_path(origin)
         if not about or "document" in view.meta(page):
             continue
-        beside = dirname(origin) in folders and number_in_name(path.stem) is not None
-        if not (beside or is_named_as_adr(origin, about.title)):
+        beside = _folder(origin) in folders and number_in_name(path.stem) is not None
+        among = is_adr_folder(path.parent.name) and path.stem.lower() not in _NO_RECORDS
+        if not (beside or among or is_named_as_adr(origin, about.title)):
             continue
         if member := _member(view, page):  # an earlier reader passed it over
             change.revise(page, properties={"document": member.declared.name})
@@ -83,6 +84,10 @@ def _unrecognised(change: Change, pages: Sequence[str]) -> Iterator[tuple[str, s
                 f"'{about.title}' looks like an ADR, but has no filled-in Status or Decision that "
                 "wiki knows, so nothing was recorded",
             )
+
+
+def _folder(origin: str) -> str:
+    return str(record_path(origin).parent)
 
 
 def _doubts(series: Series, member: Member, trust: bool) -> Iterator[str]:

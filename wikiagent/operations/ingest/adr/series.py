@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from wikiagent.catalog.sources import Source
 from wikiagent.formats import Declared, Reference
+from wikiagent.formats.adr_names import record_path
 
 _NOT_IN_FORCE = ("rejected", "proposed")
 
@@ -103,4 +103,4 @@ class Series:
 
 
 def _stem(file: str) -> str:
-    return re.sub(r"\.(?:md|adoc|asciidoc|rst|org|html)$", "", PurePosixPath(file).name.lower())
+    return re.sub(r"\.(?:md|adoc|asciidoc|rst|org|html)$", "", record_path(file).name.lower())
