@@ -21,6 +21,14 @@ def identity(path: str) -> str:
     return tidy(path).lower()
 
 
+def is_relevant(other: str, scope: str) -> bool:
+    """Return whether `other` is a project's scope, or above it, or inside it. Both are identities.
+
+    Outside a project, only the global scope is relevant.
+    """
+    return other in levels(scope) or (bool(scope) and scope in levels(other))
+
+
 def levels(scope: str) -> Iterator[str]:
     """Yield the scope, then each scope above it, ending with the global one."""
     while scope:

@@ -11,12 +11,12 @@ import time
 
 from wikiagent.agents.hooks import index
 from wikiagent.agents.hooks.call import Call
-from wikiagent.claims.keys import levels
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
 from wikiagent.operations.memory import entries
 from wikiagent.operations.memory.handoffs import best, own_text, time_of
 from wikiagent.templates import template
+from wikiagent.text.scopes import is_relevant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,14 +121,6 @@ def cut(text: str, room: int) -> str:
     """Shorten a text to `room` UTF-16 units, at the end of a line if one is near."""
     kept = text.encode("utf-16-le", "replace")[: room * 2].decode("utf-16-le", "ignore")
     return kept[: end if (end := kept.rfind("\n")) > len(kept) * 0.8 else None]
-
-
-def is_relevant(other: str, scope: str) -> bool:
-    """Return whether `other` is the project's scope, or above it, or inside it.
-
-    Outside a project, only the global scope is relevant.
-    """
-    return other in levels(scope) or (bool(scope) and scope in levels(other))
 
 
 def relevant_scopes(scopes: Iterable[str], scope: str) -> list[str]:

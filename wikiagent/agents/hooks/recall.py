@@ -11,6 +11,7 @@ from wikiagent.agents.hooks.call import Call
 from wikiagent.agents.hooks.matching import Prompt
 from wikiagent.markdown.escape import one_line
 from wikiagent.templates import template
+from wikiagent.text.scopes import is_relevant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _look_up(call: Call, cache: dict[str, Any], scope: str) -> list[str] | None:
     try:
         claims = prompt.best_claims(index.claims(call, cache, scope, levels))
         names = index.pages(call, cache, prompt.terms)
-        pages = prompt.best_pages(n for n in names if digest.is_relevant(n[2], scope))[:_PAGES]
+        pages = prompt.best_pages(n for n in names if is_relevant(n[2], scope))[:_PAGES]
     except index.DamagedIndex:
         return None
     found, files = [], [*pages]

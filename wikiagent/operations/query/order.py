@@ -10,6 +10,9 @@ from wikiagent.search.filters import Condition, among
 from wikiagent.search.rank import Ranked
 from wikiagent.search.store import IndexedPassage
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.text.scopes import identity, is_relevant
+
+_OWN_PROJECT, _OTHER_PROJECT = 1.5, 0.6
 
 
 class PlacedPage(NamedTuple):
@@ -29,17 +32,31 @@ def best(
     conditions: Sequence[Condition],
     limit: int,
     states: Sequence[str] = (),
+    project: str = "",
 ) -> list[PlacedPage]:
-    """Returns the first `limit` pages; with `states`, those with a passage in one of them."""
+    """Returns the first `limit` pages; with `states`, those with a passage in one of them.
+
+    The pages of `project`, a scope's identity, count for more, and other projects' for less.
+    """
     if states and "current" not in states:
         conditions = [*conditions, among(session.states.pages_with_history())]
     pages = max(limit, POOL_PAGES)
     while True:
         ranked = session.engine.find(request, conditions, pages)
+        if project:
+            weighed = (r._replace(score=r.score * _nearness(session, r, project)) for r in ranked)
+            ranked = sorted(weighed, key=lambda page: -page.score)
         placed = _place_pages(session, request, conditions, ranked, limit, states)
         if len(placed) >= limit or len(ranked) < pages:
             return placed[:limit]
         pages *= 4
+
+
+def _nearness(session: Session, ranked: Ranked, project: str) -> float:
+    page = session.view.page(ranked.page)
+    if not (scope := identity(page.scope) if page else ""):
+        return 1
+    return _OWN_PROJECT if is_relevant(scope, project) else _OTHER_PROJECT
 
 
 def _place_pages(
