@@ -72,6 +72,18 @@ def test_confluences_export_to_word():
     assert (page.title, page.published, page.text) == ("Rota", "", "# Rota\n\nThe café kiln.\n")
 
 
+def test_a_page_of_notions_html_export_is_kept_whole():
+    page = read(
+        '<html><body><article class="page sans"><header><h1>Firing</h1><table><tr><th>Created</th>'
+        "<td>@March 3, 2026 10:00 AM</td></tr><tr><th>Created by</th><td>Ada</td></tr></table>"
+        '</header><div class="page-body"><p><a href="a.html">The rota for the spring</a></p>'
+        "<pre><code>fire</code></pre></div></article></body></html>",
+        f"Firing {'1a' * 16}.html",
+    )
+    assert (page.title, page.author, page.published) == ("Firing", "Ada", "2026-03-03")
+    assert page.text.endswith("The rota for the spring\n\n```\nfire\n```\n")
+
+
 def test_logseq_properties_and_names():
     page = read("tags:: [[Glaze]], green\ndate:: [[Mar 3rd, 2026]]\nid:: 1\n\n- Mix.\n", "A___B.md")
     assert (page.title, page.tags, page.published) == ("A/B", ("Glaze", "green"), "2026-03-03")

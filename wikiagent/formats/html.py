@@ -77,6 +77,9 @@ def _article(root: Any) -> tuple[str, Counter[str]]:
 
     With it comes a count of the pictures and the like that are in it.
     """
+    # A page that Notion exported has no site around it, however many links it has.
+    for page in root.xpath("/html/body/article[div[@class='page-body']]"):
+        return markup.render(page), markup.not_text(page)
     for path in ("//article", "//main|//*[@role='main']", "//body[not(.//footer|.//aside)]"):
         marked = root.xpath(path)
         if len(marked) == 1 and _is_content(marked[0], root):

@@ -33,10 +33,14 @@ def unpacked(view: View, inputs: Sequence[Input]) -> list[Input]:
         return None if view.hides(given.origin) else _entry(view, given)
 
     bundle = Bundle(entries.values(), Spool(), unlisted)
-    found = _with_notes(bundle, _pieces(bundle))
-    if twice := _stored_whole(view, found):
-        note = f"its export is also a source as a whole; `wiki remove` {twice}"
-        found[0] = found[0]._replace(notes=(*found[0].notes, note))
+    found: list[Input] = []
+    for kind in _KINDS:
+        if pieces := _with_notes(bundle, [*kind.split(bundle)]):
+            bundle.left_out.clear()
+        if twice := _stored_whole(view, pieces):
+            note = f"its export is also a source as a whole; `wiki remove` {twice}"
+            pieces[0] = pieces[0]._replace(notes=(*pieces[0].notes, note))
+        found += pieces
     # Of two downloads, the later one has the last word.
     for at in sorted(entries, key=lambda at: _modified(inputs[at])):
         if (entry := entries[at]).origin in bundle.rest and zips.is_archive(entry):
@@ -87,10 +91,6 @@ def _modified(given: Input) -> float:
     return os.path.getmtime(given.file) if given.file and given.file.exists() else 0
 
 
-def _pieces(bundle: Bundle) -> list[Piece]:
-    return [piece for kind in _KINDS for piece in kind.split(bundle)]
-
-
 def _of_archive(archive: Entry, spool: Spool) -> list[Input]:
     try:
         entries = zips.Unpacker(archive, spool).entries()
@@ -99,7 +99,7 @@ def _of_archive(archive: Entry, spool: Spool) -> list[Input]:
     inside = len(PurePosixPath(archive.origin).parts)
     kept = (each for each in entries if not is_litter(PurePosixPath(*each.path.parts[inside:])))
     bundle = Bundle(kept, spool)
-    pieces = _pieces(bundle)
+    pieces = [piece for kind in _KINDS for piece in kind.split(bundle)]
     for entry in bundle.rest.values():
         if is_known_kind(entry.path.name, entry.head):
             read = partial(entry.read, formats.size_limit(entry.path.name))
