@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-browser fuzz bench generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -43,6 +43,10 @@ fuzz: $(VENV)/.tools
 test-client: $(VENV)/.tools
 	PYTHON=$(abspath $(BIN)/python) tests/client/run.sh
 
+# Recognises a real scan of three pages, from ../shared.
+test-scan: $(VENV)/.tools
+	WIKI_TEST_SCAN=1 $(BIN)/pytest tests/ingest/test_reading.py -k scan
+
 # The exported site in a real browser. Needs chromium and chromedriver.
 test-browser: $(VENV)/.tools
 	WIKI_TEST_BROWSER=1 $(BIN)/pytest -q tests/export/test_browser.py
@@ -58,6 +62,7 @@ bench: $(VENV)/.product $(PEERS)/bin/lychee
 	$(BIN)/python benchmarks/hooks.py build/maths-en
 	-$(BIN)/python benchmarks/claims.py
 	-$(BIN)/python benchmarks/ingest.py
+	-$(BIN)/python benchmarks/large_files.py
 	-$(BIN)/python benchmarks/export.py $(DATA)
 	-$(BIN)/python benchmarks/writers.py
 

@@ -144,7 +144,7 @@ class TextLayer:
         runs: list[TextRun] = []
         for before, word in zip([None, *words], words, strict=False):
             own = self._runs(word, style, rules)
-            near = not before or -style.size * 2 < word.left - before.right < style.size * 0.2
+            near = before and -style.size * 2 < word.left - before.right < style.size * 0.2
             # A long word that stands apart is a caption or a cell beside the line, not an index.
             if not near and len(own) > 3 and all(run.shift for run in own):
                 own = [run._replace(shift="") for run in own]
