@@ -262,14 +262,16 @@ class Wiki:
         limit: int | None = None,
         budget: int | None = None,
         semantic: bool | None = None,
+        as_of: str | None = None,
         model: str | None = None,
         save: bool = False,
         dry_run: bool = False,
     ) -> Answered:
         """Answers with what holds now and the best passages, cited, in about `budget` tokens."""
-        from wikiagent.operations.query.query import Question, query
+        from wikiagent.operations.query.answer import Question
+        from wikiagent.operations.query.query import query
 
-        asked = Question(question, scope, limit, budget, semantic)
+        asked = Question(question, scope, limit, budget, semantic, as_of)
         return query(self._vault(), asked, model=model, save=save, dry_run=dry_run)
 
     @operation

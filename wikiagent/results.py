@@ -44,7 +44,7 @@ from wikiagent.operations.pages.unlink import Affected
 from wikiagent.operations.query.citations import Citation
 from wikiagent.operations.query.embed import Embedded
 from wikiagent.operations.query.hits import Hit
-from wikiagent.operations.query.query import Answered
+from wikiagent.operations.query.query import Answered, AnsweredClaim
 from wikiagent.operations.query.search import SearchResults
 from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
@@ -59,6 +59,7 @@ __all__ = [
     "Adopted",
     "Affected",
     "Answered",
+    "AnsweredClaim",
     "Applied",
     "AppliedClaim",
     "Arrow",

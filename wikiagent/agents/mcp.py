@@ -16,7 +16,7 @@ from mcp.types import ToolAnnotations
 
 from wikiagent import __version__
 from wikiagent.api import Wiki
-from wikiagent.claims.report import ClaimInfo, Conflict, Current
+from wikiagent.claims.report import Conflict, Current
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.claim import Claimed
 from wikiagent.operations.claims.current import Conflicts, History
@@ -27,6 +27,9 @@ from wikiagent.operations.memory.remember import Memories, Remembered
 from wikiagent.operations.pages.save import Saved
 from wikiagent.operations.pages.show import Shown
 from wikiagent.operations.query.citations import Citation
+from wikiagent.operations.query.draft import Basis
+from wikiagent.operations.query.found import Found
+from wikiagent.operations.query.query import AnsweredClaim
 from wikiagent.operations.query.search import SearchResults
 from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
@@ -57,9 +60,12 @@ class QueryReply:
 
     answer: str
     citations: list[Citation]
-    claims: list[ClaimInfo]
+    claims: list[AnsweredClaim]
     conflicts: list[Conflict]
     notices: list[str]
+    found: Found
+    basis: Basis | None
+    differs: list[list[int]]
 
 
 def server(root: Path, actor: str | None) -> MCPServer:
@@ -96,12 +102,22 @@ class _Tools:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
 
-    def query(self, question: str, scope: str | None = None, budget: int = 1500) -> QueryReply:
+    def query(
+        self, question: str, scope: str | None = None, budget: int = 1500, as_of: str | None = None
+    ) -> QueryReply:
         """Answer a question: what holds now, what it replaced, what is disputed, and the best
-        passages with their paths and lines. Start here. `budget` is in tokens."""
-        found = self._wiki.query(question, scope=scope, budget=budget)
+        passages with their dates, paths and lines. Start here. Mind `found`, and `basis`: the
+        latest statement is not a recorded decision. `budget` is in tokens."""
+        found = self._wiki.query(question, scope=scope, budget=budget, as_of=as_of)
         return QueryReply(
-            found.answer, found.citations, found.claims, found.conflicts, found.notices
+            found.answer,
+            found.citations,
+            found.claims,
+            found.conflicts,
+            found.notices,
+            found.found,
+            found.basis,
+            found.differs,
         )
 
     def search(self, text: str, scope: str | None = None, limit: int = 10) -> SearchResults:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wikiagent.cli.run import Run
+from wikiagent.cli.search import print_notices
 from wikiagent.cli.terminal import Terminal, dim, plural, progress
 
 if TYPE_CHECKING:
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
 
 
 def embed(run: Run) -> None:
-    """Prepare for searching by meaning. Downloads a model the first time.
+    """Prepare for searching by meaning. Downloads two models the first time.
 
     Example:
       wiki embed && wiki search "keeping data safe" --semantic
     """
     with progress("Embedding") as tell:
         embedded = run.wiki.embed(progress=tell)
+    print_notices(embedded.notices)
     run.finish(embedded, _print_embedded)
 
 

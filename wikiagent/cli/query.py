@@ -28,10 +28,13 @@ def query(
         int | None, Option(metavar="N", help="At most N passages; 5 by default.")
     ] = None,
     scope: Annotated[str | None, Option(metavar="PATH", help="Answer for this scope.")] = None,
+    as_of: Annotated[
+        str | None, Option(metavar="DATE", help="Leave out what was written after this date.")
+    ] = None,
     semantic: Semantic = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Answer a question: what holds now, then the best passages, cited.
+    """Answer a question: what holds or was said last, then what came before, cited.
 
     Example:
       wiki query "Which database do we use?" --budget 800
@@ -39,6 +42,7 @@ def query(
     answered = run.wiki.query(
         read_text("-").strip() if question == ["-"] else " ".join(question),
         scope=scope,
+        as_of=as_of,
         limit=limit,
         budget=budget,
         semantic=semantic,
@@ -52,7 +56,7 @@ def query(
 
 
 def _print_answer(out: Terminal, answered: Answered) -> None:
-    from wikiagent.operations.query.citations import excerpt, where
+    from wikiagent.operations.query.citations import captions, excerpt, titled, where
 
     quoted = excerpt
     if out.interactive:
@@ -62,14 +66,17 @@ def _print_answer(out: Terminal, answered: Answered) -> None:
     print_corrections(out, answered.corrections)
     if answered.lead:
         out.line(answered.lead)
+    above = captions(answered.citations)
     for cited in answered.citations:
         if answered.lead or cited.number > 1:
             out.line()
+        if cited.number in above:
+            out.line(above[cited.number])
         location = place(root, cited.path, cited.line)
         if cited.pdf_page and cited.raw:
             location = place(root, cited.raw)
         out.line(
-            bold(f"[{cited.number}] {cited.title}"),
+            bold(titled(cited)),
             ", ",
             location,
             yellow(where(cited, raw_named=True)),

@@ -1,4 +1,4 @@
-"""Turn text into vectors with a sentence-embedding model of the BERT or XLM-RoBERTa family.
+"""Runs models of the BERT and XLM-RoBERTa families: sentence embeddings, and cross-encoders.
 
 The weights are mapped from the model's own safetensors file and run with numpy, so a query
 loads only the rows that it uses, and needs neither PyTorch nor a converted copy of the model.
@@ -6,6 +6,7 @@ loads only the rows that it uses, and needs neither PyTorch nor a converted copy
 
 import json
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,24 +16,29 @@ from wikiagent.errors import WikiError
 
 Array = NDArray[np.float32]
 
-FILES = ("config.json", "tokenizer.json", "model.safetensors", "1_Pooling/config.json")
 _MAX_TOKENS = 512
 _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
-class Encoder:
-    """Runs a model that is stored in a folder, as `sentence-transformers` saves it."""
+class Transformer:
+    """A model that is stored in a folder, as Hugging Face's libraries save it."""
+
+    ROLE: ClassVar[str]
+    FILES: ClassVar[tuple[str, ...]] = ("config.json", "tokenizer.json", "model.safetensors")
 
     def __init__(self, folder: Path) -> None:
         try:
             self._load(folder)
-            self.encode("a")
+            self._prepare(folder)
         except Exception as error:  # `tokenizers` raises plain Exception for a damaged file.
             raise WikiError(
                 "bad-model",
-                f"Cannot use the embedding model in {folder}: {error}. It must be a BERT or "
-                f"XLM-RoBERTa sentence-embedding model with {', '.join(FILES)}.",
+                f"Cannot use the {self.ROLE} model in {folder}: {error}. It must be a BERT or "
+                f"XLM-RoBERTa {self.ROLE} model with {', '.join(self.FILES)}.",
             ) from error
+
+    def _prepare(self, folder: Path) -> None:
+        """Read what else this kind of model needs, and run it once so that a fault shows now."""
 
     def _load(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_bytes())
@@ -40,8 +46,6 @@ class Encoder:
         if kind not in ("bert", "roberta", "xlm-roberta") or self._config["hidden_act"] != "gelu":
             raise ValueError(f"it is a {kind} model with {self._config['hidden_act']}")
         self._first_position = 0 if kind == "bert" else self._config["pad_token_id"] + 1
-        pooling = json.loads((folder / "1_Pooling/config.json").read_bytes())
-        self._first_token_only = pooling["pooling_mode_cls_token"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         positions = self._config["max_position_embeddings"] - self._first_position
@@ -58,16 +62,17 @@ class Encoder:
                 stored = stored.reshape(entry["shape"])
                 self._weights[name] = stored if "word_embeddings" in name else _floats(stored)
 
-    def encode(self, text: str) -> Array:
-        """Returns the unit vector of a text.
+    def _run(self, text: str, second: str | None = None) -> Array:
+        """Returns the last layer's vector for each token of a text, or of a pair of texts.
 
         Texts go one at a time, so that none depends on its neighbours in a batch.
         """
-        ids = self._tokenizer.encode(text).ids
+        tokens = self._tokenizer.encode(text, second)
+        ids = tokens.ids
         count, heads = len(ids), self._config["num_attention_heads"]
         x = _floats(self._weights["embeddings.word_embeddings.weight"][ids])
         x += self._weights["embeddings.position_embeddings.weight"][self._first_position :][:count]
-        x += self._weights["embeddings.token_type_embeddings.weight"][0]
+        x += self._weights["embeddings.token_type_embeddings.weight"][tokens.type_ids]
         x = self._norm(x, "embeddings")
         for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}."
@@ -86,9 +91,7 @@ class Encoder:
             x = self._norm(x, f"{layer}attention.output")
             wide = _gelu(self._dense(x, f"{layer}intermediate.dense"))
             x = self._norm(x + self._dense(wide, f"{layer}output.dense"), f"{layer}output")
-        pooled: Array = x[0] if self._first_token_only else x.mean(0)
-        unit: Array = pooled / np.linalg.norm(pooled)
-        return unit
+        return x
 
     def _dense(self, x: Array, name: str) -> Array:
         y: Array = x @ self._weights[f"{name}.weight"].T
@@ -101,6 +104,41 @@ class Encoder:
         x *= self._weights[f"{name}.LayerNorm.weight"]
         y: Array = x + self._weights[f"{name}.LayerNorm.bias"]
         return y
+
+
+class Encoder(Transformer):
+    """A sentence-embedding model."""
+
+    ROLE = "embedding"
+    FILES = (*Transformer.FILES, "1_Pooling/config.json")
+
+    def _prepare(self, folder: Path) -> None:
+        pooling = json.loads((folder / "1_Pooling/config.json").read_bytes())
+        self._first_token_only = pooling["pooling_mode_cls_token"]
+        self.encode("a")
+
+    def encode(self, text: str) -> Array:
+        """Returns the unit vector of a text."""
+        x = self._run(text)
+        pooled: Array = x[0] if self._first_token_only else x.mean(0)
+        unit: Array = pooled / np.linalg.norm(pooled)
+        return unit
+
+
+class Reranker(Transformer):
+    """A cross-encoder, which reads a question and a passage together."""
+
+    ROLE = "reranking"
+
+    def _prepare(self, folder: Path) -> None:
+        self.score("a", "a")
+
+    def score(self, question: str, passage: str) -> float:
+        """Returns the log odds that the passage answers the question."""
+        first = self._run(question, passage)[0]
+        is_bert = self._config["model_type"] == "bert"
+        pooled = np.tanh(self._dense(first, "pooler.dense" if is_bert else "classifier.dense"))
+        return self._dense(pooled, "classifier" if is_bert else "classifier.out_proj").item()
 
 
 def _floats(stored: NDArray[np.generic]) -> Array:

@@ -1,5 +1,6 @@
 """Narrow a search by type, tag, scope, date or state."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,8 +50,7 @@ def conditions(filters: Filters, settings: Settings) -> list[Condition]:
     queries = [store.any_of("labels", labels) for labels in wanted]
     if filters.since or filters.until:
         since, until = periods(filters.since, filters.until, settings)
-        # Padding makes a year or a month include all its days.
-        first, last = store.day_number(since) or 1, int(until.replace("-", "").ljust(8, "9"))
+        first, last = store.day_number(since) or 1, _last_day(until)
         queries.append(_written_between(first, last))
     return [(Occur.Must, query) for query in queries]
 
@@ -63,21 +63,39 @@ def periods(since: str | None, until: str | None, settings: Settings) -> tuple[s
     return first, last
 
 
+def not_after(period: str) -> Condition:
+    """Returns the condition that a passage is undated, or has a line of this period or earlier."""
+    last = _last_day(period)
+    only_later = [
+        (Occur.Must, _between("day", last + 1, max(last + 1, _today()))),
+        (Occur.MustNot, _between("day", 1, last)),
+    ]
+    return Occur.MustNot, Query.boolean_query(only_later)
+
+
 def _written_between(first: int, last: int) -> Query:
     """Builds the query for passages of these days. An undated one goes by its page's date."""
-    from datetime import date
-
-    def between(field: str, first: int, last: int) -> Query:
-        return Query.range_query(store.schema(), field, FieldType.Integer, first, last)
-
-    today = int(date.today().strftime("%Y%m%d"))
+    today = _today()
     undated = [
-        (Occur.Must, between("else_day", first, last)),
-        (Occur.MustNot, between("day", 1, today)),
+        (Occur.Must, _between("else_day", first, last)),
+        (Occur.MustNot, _between("day", 1, today)),
     ]
     either = [Query.boolean_query(undated)]
-    either += [between("day", first, min(last, today))] if first <= today else []
+    either += [_between("day", first, min(last, today))] if first <= today else []
     return Query.boolean_query([(Occur.Should, query) for query in either])
+
+
+def _between(field: str, first: int, last: int) -> Query:
+    return Query.range_query(store.schema(), field, FieldType.Integer, first, last)
+
+
+def _last_day(period: str) -> int:
+    """Returns a period's end as the index numbers days. Padding takes in all of a month or year."""
+    return int(period.replace("-", "").ljust(8, "9"))
+
+
+def _today() -> int:
+    return int(time.strftime("%Y%m%d"))
 
 
 def applying_in(scope: str) -> Condition:

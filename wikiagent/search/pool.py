@@ -50,6 +50,22 @@ def gather(
     return [match.read() for match in kept]
 
 
+def likeliest(
+    reader: Reader, request: ParsedQuery, conditions: list[tuple[Occur, Query]], depth: int
+) -> list[store.IndexedPassage]:
+    """Returns the likeliest passages that meet the conditions, however many are of one page."""
+    some = Query.const_score_query(Query.all_query(), 1)
+    clauses = [(Occur.Must, some), (Occur.Should, _rough_score(request)), *_unscored(conditions)]
+    return [match.read() for match in reader.best(Query.boolean_query(clauses), depth)]
+
+
+def having_any(request: ParsedQuery) -> Query:
+    """Builds a query for passages that have a word of the request, or stand under one."""
+    tokens = [store.token(form) for term in request.terms for form in term.forms]
+    fields = ("words", "names", "heading")
+    return Query.boolean_query([(Occur.Should, store.any_of(field, tokens)) for field in fields])
+
+
 def _unscored(conditions: list[tuple[Occur, Query]]) -> list[tuple[Occur, Query]]:
     return [(occur, Query.const_score_query(query, 0)) for occur, query in conditions]
 

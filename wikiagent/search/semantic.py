@@ -10,7 +10,7 @@ import numpy as np
 
 from wikiagent.errors import WikiError
 from wikiagent.search import store
-from wikiagent.search.encoder import FILES, Array, Encoder
+from wikiagent.search.encoder import Array, Encoder, Transformer
 from wikiagent.search.filters import Condition
 from wikiagent.search.rank import QUOTATION, Ranked, ordered
 from wikiagent.search.reader import Reader
@@ -28,7 +28,7 @@ _DEPTH = 100
 _SAVED_TOGETHER = 16
 
 
-def model_folder(model: str, *, download: bool) -> Path:
+def model_folder(model: str, kind: type[Transformer], *, download: bool) -> Path:
     """Returns the folder of a model: the user's own, or one from Hugging Face.
 
     The network is used only with `download`.
@@ -37,20 +37,20 @@ def model_folder(model: str, *, download: bool) -> Path:
     if folder.is_dir():
         return folder
     if folder.is_absolute() or model.count("/") != 1 or model.startswith("."):
-        raise WikiError("no-model", f"The embedding model's folder {folder} does not exist.")
+        raise WikiError("no-model", f"The {kind.ROLE} model's folder {folder} does not exist.")
 
     import huggingface_hub as hub
 
     try:
-        files = [hub.try_to_load_from_cache(model, name) for name in FILES]
+        files = [hub.try_to_load_from_cache(model, name) for name in kind.FILES]
         if download and not all(isinstance(file, str) for file in files):
-            files = [hub.hf_hub_download(model, name) for name in FILES]
+            files = [hub.hf_hub_download(model, name) for name in kind.FILES]
     except Exception as error:  # The client's errors have no common base.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise WikiError(
             "no-model",
-            f"Cannot download the embedding model {model}: {cause}. Check its name and the "
-            "network, or name a folder as `model` under [search] in your settings.",
+            f"Cannot download the {kind.ROLE} model {model}: {cause}. Check its name and the "
+            "network, or name a folder under [search] in your settings.",
         ) from error
     if not all(isinstance(file, str) for file in files):
         raise WikiError("no-model", f"The model {model} is not downloaded; run `wiki embed`.")

@@ -109,6 +109,16 @@ def is_future(period: str) -> bool:
     return period > date.today().isoformat()
 
 
+def is_over(period: str) -> bool:
+    """Return whether a period has ended."""
+    return is_later(date.today().isoformat(), period)
+
+
+def is_later(period: str | None, other: str | None) -> bool:
+    """Return whether a period begins after another has ended. With one unknown, it does not."""
+    return bool(period and other and period[: len(other)] > other[: len(period)])
+
+
 def find_dates(text: str, languages: Sequence[str] = ()) -> list[WrittenDate]:
     """Return the days and months that a short text mentions, in order. A year alone is none."""
     found: list[WrittenDate] = []

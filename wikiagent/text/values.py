@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from wikiagent.text.dates import parse_date
+from wikiagent.text.stopwords import STOP_WORDS
 
 NO_MEMBERS = "(none)"
 """The value of an empty set."""
@@ -94,6 +95,24 @@ def plain_number(written: str, languages: Sequence[str] = ()) -> str:
     if found := re.fullmatch(grouped, written):
         return found[1].replace(found[2], "") + (f".{found[3]}" if found[3] else "")
     return written.replace(",", ".") if "," in marks and written.count(",") == 1 else written
+
+
+def figures(text: str, languages: Sequence[str] = ()) -> list[tuple[str, str]]:
+    """Return each time and amount in a text as its kind and its comparable form.
+
+    The kind is `time`, or an amount's unit. A number with no word after it has the kind "".
+    """
+    found = []
+    for part in re.finditer(_PART, text) if re.search(r"\d", text) else ():
+        if part["half"] or part["clock"]:
+            found.append(("time", _plain(part, languages)))
+        elif part["number"]:
+            value = _plain(part, languages)
+            unit = value.lstrip("0123456789.,")
+            if unit in STOP_WORDS and unit not in _UNITS:
+                value, unit = value.removesuffix(unit), ""
+            found.append((unit, value))
+    return found
 
 
 def members(value: str) -> list[str]:

@@ -1,25 +1,33 @@
 """Finds the evidence for a claim, and writes citations out as text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import dedent
+from typing import Literal
 
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
-from wikiagent.markdown.escape import printable
+from wikiagent.markdown.escape import one_line, printable
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.store import IndexedPassage, levels
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.sources.statements import plain
+from wikiagent.text.dates import is_later
 
 _LONGEST_QUOTE = 1500
+
+Order = Literal["latest", "earlier"]
 
 
 @dataclass(frozen=True)
 class Citation(Hit):
     number: int
     """As in `[2]` in the answer."""
+    order: Order | None = None
+    """Its place in time among the statements about one thing. Unlike `state`, it is no record."""
 
 
 def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: str | None) -> Hit:
@@ -64,9 +72,10 @@ def _rest_of_sentence(quote: str, following: list[str]) -> str:
 
 
 def where(hit: Hit, *, raw_named: bool = False) -> str:
-    """Returns a note in brackets of the PDF's page and the state, or "" if there is none."""
+    """Returns a note in brackets of the date, the PDF's page and the state, or "" if none."""
     of = "" if raw_named else f" of {hit.raw}"
-    notes = [f"page {hit.pdf_page}{of}"] if hit.pdf_page else []
+    notes = [hit.date] if hit.date else []
+    notes += [f"page {hit.pdf_page}{of}"] if hit.pdf_page else []
     if hit.state != "current":
         notes.append(hit.state)
     if hit.superseded_by:
@@ -74,9 +83,38 @@ def where(hit: Hit, *, raw_named: bool = False) -> str:
     return f" ({'; '.join(notes)})" if notes else ""
 
 
+def titled(citation: Citation) -> str:
+    """Returns a citation's number and title, with the heading that a dated statement is under."""
+    heading = plain(citation.heading) if citation.date else ""
+    tells = heading and heading not in citation.title and citation.heading not in citation.text
+    under = f" › {one_line(heading, 60)}" if tells and str(citation.date) not in heading else ""
+    return printable(f"[{citation.number}] {citation.title}{under}")
+
+
+def captions(citations: Sequence[Citation]) -> dict[int, str]:
+    """Returns the lines that part a history, by the number of the citation that each is above."""
+    found: dict[int, str] = {}
+    latest = next((each for each in citations if each.order == "latest"), None)
+    for each in citations[citations.index(latest) + 1 :] if latest else ():
+        caption = "Earlier:" if each.order == "earlier" else "Related:"
+        if latest and is_later(each.date, latest.date):
+            caption = "Mentioned later:"
+        if each.order != "latest" and caption not in [*found.values()][-1:]:
+            found[each.number] = caption
+    return found
+
+
 def excerpt(hit: Hit) -> str:
     first, _, rest = printable(hit.text).partition("\n")
     return f"{first}\n{dedent(rest)}".strip()
+
+
+def format_citations(citations: Sequence[Citation]) -> str:
+    above = captions(citations)
+    return "\n\n".join(
+        "\n".join(filter(None, [above.get(each.number), format_citation(each)]))
+        for each in citations
+    )
 
 
 def format_citation(citation: Citation) -> str:
@@ -84,7 +122,7 @@ def format_citation(citation: Citation) -> str:
 
     Each line of the passage is marked, so that none can pass for the answer's own words.
     """
-    head = f"[{citation.number}] {citation.title}, {citation.path}:{citation.line}{where(citation)}"
+    head = f"{titled(citation)}, {citation.path}:{citation.line}{where(citation)}"
     return "\n".join(
         [printable(head), *(f"> {line}".rstrip() for line in excerpt(citation).split("\n"))]
     )

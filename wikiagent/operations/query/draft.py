@@ -2,14 +2,26 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from wikiagent.claims.ledger import Ledger
 from wikiagent.markdown.escape import printable
-from wikiagent.operations.query.citations import Citation, evidence_for, format_citation
+from wikiagent.operations.query.citations import (
+    Citation,
+    Order,
+    captions,
+    evidence_for,
+    format_citation,
+    format_citations,
+)
+from wikiagent.operations.query.found import Found
+from wikiagent.operations.query.history import Cited
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
+
+Basis = Literal["claim", "statement"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,19 @@ class AnswerDraft:
     lines: list[tuple[LeadLine, list[int]]] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     sections: list[LeadSection] = field(default_factory=list)
+    found: Found = "answer"
+    differs: list[int] = field(default_factory=list)
+    """The numbers of the citations that give different values."""
+
+    @property
+    def basis(self) -> Basis | None:
+        if any(not section.aside for section in self.sections):
+            return "claim"
+        return "statement" if self.citations else None
+
+    def later_than(self, claim_id: str) -> list[int]:
+        """Returns the numbers of the citations that are unjudged evidence after a claim."""
+        return [n for line, numbers in self.lines if claim_id in line.after for n in numbers]
 
     @property
     def lead(self) -> str:
@@ -39,24 +64,23 @@ class AnswerDraft:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(
-            filter(None, [self.lead, *map(format_citation, self.citations), self.also])
-        )
+        return "\n\n".join(filter(None, [self.lead, format_citations(self.citations), self.also]))
 
     def with_line(self, text: str) -> "AnswerDraft":
         return replace(self, lines=[*self.lines, (LeadLine(text), [])])
 
-    def with_citation(self, hit: Hit) -> "AnswerDraft":
-        citation = Citation(**vars(hit), number=len(self.citations) + 1)
+    def with_citation(self, hit: Hit, order: Order | None = None) -> "AnswerDraft":
+        citation = Citation(**vars(hit), number=len(self.citations) + 1, order=order)
         return replace(self, citations=[*self.citations, citation])
 
 
 def _format_line(line: LeadLine, numbers: list[int]) -> str:
     """Writes a line of the lead with its citation numbers and pages.
 
-    A claim with no citation is still traced, to its own record.
+    A claim or a later statement with no citation is still traced, to its file.
     """
-    pages = [line.claim.path] if line.claim and not numbers else line.pages
+    own = line.claim or line.evidence
+    pages = [own.path] if own and not numbers else line.pages
     marks = [*(f"[{number}]" for number in numbers), *(f"({path})" for path in pages)]
     return "- " * line.indent + printable(" ".join([line.text, *marks]))
 
@@ -74,14 +98,17 @@ def tokens(text: str) -> int:
 def compose(
     ledger: Ledger,
     request: ParsedQuery,
+    opening: list[str],
     sections: list[LeadSection],
-    caveat: str,
-    hits: list[Hit],
+    cited: list[Cited],
     budget: float,
     scope: str | None,
 ) -> AnswerDraft:
-    """Fills the budget with what holds, then its evidence, then passages, cut if need be."""
-    draft = AnswerDraft()
+    """Fills the budget with what holds, then its evidence, then passages, cut if need be.
+
+    `opening` says how to read the answer, so it comes first.
+    """
+    draft = AnswerDraft([(LeadLine(text), []) for text in opening])
     for section in sections:
         lines = draft.lines + [(line, []) for line in section.lines if not section.aside]
         longer = AnswerDraft(lines, [], [*draft.sections, section])
@@ -91,14 +118,41 @@ def compose(
             # Passages with no word on which of them holds would mislead.
             return draft.with_line("More is known than fits in this budget.")
         draft = longer
-    if caveat and tokens(draft.with_line(caveat).text) <= budget:
-        draft = draft.with_line(caveat)
+    draft = _with_evidence(draft, ledger, request, budget, scope)
 
+    room = budget - tokens(draft.text)
+    for hit, order, differs in cited:
+        # A later text that says the same again is news, and one side of a difference is no repeat.
+        compared = [c for c in draft.citations if not (order or differs) or c.path == hit.path]
+        if ledger.record_index.is_record(hit.path) or any(
+            _repeats(request, hit, c) for c in compared
+        ):
+            continue
+        for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
+            longer = draft.with_citation(form, order)
+            caption = captions(longer.citations).get(len(longer.citations), "")
+            if (cost := tokens(caption + format_citation(longer.citations[-1])) + 2) <= room:
+                sides = draft.differs + ([len(longer.citations)] if differs else [])
+                draft, room = replace(longer, differs=sides), room - cost
+                break
+        else:
+            if order == "latest" and not draft.citations:
+                break  # An earlier statement alone would pass for the latest.
+    return draft
+
+
+def _with_evidence(
+    draft: AnswerDraft, ledger: Ledger, request: ParsedQuery, budget: float, scope: str | None
+) -> AnswerDraft:
+    """Cites what backs each line of the lead, as far as the budget goes."""
     for at, (line, _) in enumerate(draft.lines):
-        if line.claim:
-            longer = draft.with_citation(evidence_for(ledger, request, line.claim, scope))
+        evidence = evidence_for(ledger, request, line.claim, scope) if line.claim else line.evidence
+        if evidence:
+            same = (c.number for c in draft.citations if line.evidence and c.text == evidence.text)
+            number = next(same, None)
+            longer = draft if number else draft.with_citation(evidence)
             lines = [*draft.lines]
-            lines[at] = line, [len(longer.citations)]
+            lines[at] = line, [number or len(longer.citations)]
             if tokens((longer := replace(longer, lines=lines)).text) <= budget:
                 draft = longer
     # The reason for a change is given by the claim that made it.
@@ -107,19 +161,7 @@ def compose(
         (line, sorted({*numbers, *numbered.get(line.reason_from, ())}))
         for line, numbers in draft.lines
     ]
-    draft = replace(draft, lines=lines)
-    room = budget - tokens(draft.text)
-    for hit in hits:
-        if ledger.record_index.is_record(hit.path) or any(
-            _repeats(request, hit, c) for c in draft.citations
-        ):
-            continue
-        for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
-            longer = draft.with_citation(form)
-            if (cost := tokens(format_citation(longer.citations[-1])) + 2) <= room:
-                draft, room = longer, room - cost
-                break
-    return draft
+    return replace(draft, lines=lines)
 
 
 def _repeats(request: ParsedQuery, hit: Hit, citation: Citation) -> bool:

@@ -35,6 +35,10 @@ class LeadLine:
     indent: int = 0
     reason_from: str = ""
     """The id of the claim whose reason this gives."""
+    evidence: Hit | None = None
+    """The statement that it quotes, if that is no claim's."""
+    after: Sequence[str] = ()
+    """The ids of the claims that this statement is later than."""
 
 
 @dataclass(frozen=True)

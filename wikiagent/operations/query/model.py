@@ -12,8 +12,9 @@ from wikiagent.claims.quotes import bare
 from wikiagent.claims.state import LIVE
 from wikiagent.markdown.escape import one_line, unescape
 from wikiagent.models import Model, Usage
-from wikiagent.operations.query.citations import Citation, format_citation
+from wikiagent.operations.query.citations import Citation, format_citations
 from wikiagent.operations.query.draft import AnswerDraft
+from wikiagent.operations.query.found import Found
 from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.templates import template
 from wikiagent.text.secrets import redact
@@ -44,15 +45,12 @@ def write_prose(model: Model, question: str, draft: AnswerDraft) -> tuple[Answer
     What holds stays as the wiki's records put it, and comes first.
     """
     system = template("answer/system.md")
-    held = replace(
-        draft, lines=draft.lines[: sum(len(h.lines) for h in draft.sections if not h.aside)]
-    )
 
     def prompt(citations: list[Citation]) -> str:
-        evidence = "\n\n".join(map(format_citation, citations))
+        evidence = format_citations(citations)
         values = {
             "question": question,
-            "holding": f"{held.lead}\n{held.also}".strip() or "-",
+            "holding": f"{draft.lead}\n{draft.also}".strip() or "-",
             "evidence": evidence,
         }
         return redact(template("answer/prompt.md", **values))
@@ -60,27 +58,33 @@ def write_prose(model: Model, question: str, draft: AnswerDraft) -> tuple[Answer
     sent = list(draft.citations)
     while len(sent) > 1 and len(system) + len(prompt(sent)) > model.room:
         sent.pop()
-    reply = model.ask(system, prompt(sent), Prose, check=lambda p: faults(p, sent, draft.sections))
+    reply = model.ask(system, prompt(sent), Prose, check=lambda p: faults(p, sent, draft))
     if not reply.value.statements:
-        return held.with_line(_NO_ANSWER), reply.usage
+        found: Found = "partial" if draft.found == "answer" else draft.found
+        return replace(draft, found=found).with_line(_NO_ANSWER), reply.usage
 
-    lines = held.lines + [
+    lines = draft.lines + [
         (LeadLine(_PREFIXES[s.kind] + _plain(s.text)), sorted({c.number for c in s.citations}))
         for s in reply.value.statements
     ]
-    used = sorted({number for _, numbers in lines for number in numbers})
+    used = sorted({number for _, numbers in lines for number in numbers} | {*draft.differs})
     new = {old: at for at, old in enumerate(used, 1)}
     citations = [replace(draft.citations[old - 1], number=new[old]) for old in used]
     lines = [(line, [new[number] for number in numbers]) for line, numbers in lines]
-    return AnswerDraft(lines, citations, draft.sections), reply.usage
+    differs = [new[old] for old in draft.differs]
+    return replace(draft, lines=lines, citations=citations, differs=differs), reply.usage
 
 
-def faults(prose: Prose, evidence: list[Citation], sections: list[LeadSection]) -> list[str]:
+def faults(prose: Prose, evidence: list[Citation], draft: AnswerDraft) -> list[str]:
     """Lists what is wrong with the model's sentences, in words that it can act on."""
     return [
         f"Statement {at} {fault}."
         for at, statement in enumerate(prose.statements, 1)
-        for fault in (*_unsupported(statement, evidence), *_against_records(statement, sections))
+        for fault in (
+            *_unsupported(statement, evidence),
+            *_against_records(statement, draft.sections),
+            *_takes_a_side(statement, draft.differs),
+        )
     ]
 
 
@@ -102,6 +106,13 @@ def _unsupported(statement: CitedSentence, evidence: list[Citation]) -> Iterator
     if statement.kind == "current" and states and not states & {"current", "review"}:
         kind = "disputed" if "conflict" in states else "history"
         yield f"rests only on evidence that is {' or '.join(sorted(states))}, so its kind is {kind}"
+
+
+def _takes_a_side(statement: CitedSentence, differs: list[int]) -> Iterator[str]:
+    cited = {support.number for support in statement.citations}
+    if statement.kind == "current" and cited & {*differs} and not cited >= {*differs}:
+        numbers = " and ".join(f"[{number}]" for number in differs)
+        yield f"takes a side where {numbers} differ; make it disputed, and give each value"
 
 
 def _against_records(statement: CitedSentence, sections: list[LeadSection]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from wikiagent.claims.state import LIVE
 from wikiagent.errors import Refused
 from wikiagent.markdown import sections
 from wikiagent.markdown.escape import blockquote, inline, one_line
-from wikiagent.operations.query.citations import Citation
+from wikiagent.operations.query.citations import Citation, captions
 from wikiagent.operations.query.draft import AnswerDraft
 from wikiagent.operations.query.lead import LeadLine
 from wikiagent.operations.query.passage_text import as_prose
@@ -35,7 +35,11 @@ def file_answer(
         told = [
             p
             for line in (*(line for line, _ in draft.lines), *draft.asides)
-            for p in (*line.pages, *([line.claim.path] if line.claim else []))
+            for p in (
+                *line.pages,
+                *([line.claim.path] if line.claim else []),
+                *([line.evidence.page] if line.evidence else []),
+            )
         ]
         body = _body(change, draft, model)
         properties: dict[str, object] = {
@@ -92,10 +96,10 @@ def _body(change: Change, draft: AnswerDraft, model: str | None) -> str:
     blocks = [_lead_markdown(change, draft.lines)]
     if model:
         blocks.append(f"Written by {inline(model)}. Each citation was checked against its passage.")
-    blocks += [
-        "## Evidence",
-        *(_citation_markdown(change, citation) for citation in draft.citations),
-    ]
+    blocks.append("## Evidence")
+    above = captions(draft.citations)
+    for citation in draft.citations:
+        blocks += [above.get(citation.number, ""), _citation_markdown(change, citation)]
     if draft.asides:
         blocks += ["## Also", _lead_markdown(change, [(line, []) for line in draft.asides])]
     return "\n\n".join(filter(None, blocks))
@@ -124,7 +128,8 @@ def _citation_markdown(change: Change, citation: Citation) -> str:
     elif citation.path != citation.page:
         place += " of its text"
     state = "" if citation.state == "current" else f" ({citation.state})"
-    head = f"**{citation.number}.** {change.link(citation.page)}, {place}{state}"
+    dated = f" of {citation.date}" if citation.date else ""
+    head = f"**{citation.number}.** {change.link(citation.page)}{dated}, {place}{state}"
     # In an inert quotation, a list's dash would show as `\-`.
     words = re.sub(r"(?m)^( *)[-*+] ", r"\1• ", as_prose(citation))
     # Words that no longer hold are linked, and not spread to another page.

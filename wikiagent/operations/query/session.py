@@ -1,4 +1,4 @@
-"""Opens a vault for with_session: its view, its index and, if wanted, its embeddings."""
+"""Opens a vault for a search or a question: its view, its index and, if wanted, its models."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -15,11 +15,13 @@ from wikiagent.vault.table import Table
 from wikiagent.vault.user import user_settings
 
 if TYPE_CHECKING:
+    from wikiagent.search.encoder import Reranker
     from wikiagent.search.semantic import Semantic
 
 T = TypeVar("T")
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 class Session(NamedTuple):
@@ -29,9 +31,13 @@ class Session(NamedTuple):
     states: States
     engine: Engine
     notices: list[str]
+    semantic: bool
+    """Whether the user wants the models to be used."""
 
 
-def with_session(vault: Vault, semantic: bool | None, work: Callable[[Session], T]) -> T:
+def with_session(
+    vault: Vault, semantic: bool | None, work: Callable[[Session], T], as_of: str | None = None
+) -> T:
     """Opens a session, runs `work` on it, and returns the result.
 
     `work` is run a second time, on a new index, if the index proves to be damaged.
@@ -43,7 +49,7 @@ def with_session(vault: Vault, semantic: bool | None, work: Callable[[Session], 
             reader = index.open_reader(view, afresh=afresh)
             vectors, notices = _prepare_semantic(vault, reader) if wanted else (None, [])
             engine = Engine(reader, view.settings.languages, vectors)
-            return work(Session(view, States(view), engine, notices))
+            return work(Session(view, States(view, as_of), engine, notices, wanted))
 
         try:
             return attempt(False)
@@ -59,18 +65,32 @@ def embedding_model() -> str:
 
 
 def _settings() -> Table:
-    return user_settings().table("search").only("semantic", "model")
+    return user_settings().table("search").only("semantic", "model", "reranker")
 
 
 def open_semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic":
     """Loads the embedding model, and the vectors that are stored for the reader's passages."""
     try:
+        from wikiagent.search.encoder import Encoder
         from wikiagent.search.semantic import Semantic, model_folder
 
-        folder = model_folder(embedding_model(), download=download)
+        folder = model_folder(embedding_model(), Encoder, download=download)
     except ImportError as error:
         raise missing_extra("semantic", "Searching by meaning") from error
     return Semantic(reader, folder, vault.cache)
+
+
+def open_reranker(*, download: bool) -> "Reranker | None":
+    """Loads the cross-encoder that the user has chosen, unless that is none."""
+    if not (model := _settings().get("reranker", DEFAULT_RERANKER)):
+        return None
+    try:
+        from wikiagent.search.encoder import Reranker
+        from wikiagent.search.semantic import model_folder
+
+        return Reranker(model_folder(model, Reranker, download=download))
+    except ImportError as error:
+        raise missing_extra("semantic", "Reranking") from error
 
 
 def _prepare_semantic(vault: Vault, reader: Reader) -> tuple["Semantic | None", list[str]]:

@@ -38,14 +38,17 @@ class PassageStatus(NamedTuple):
 class States:
     """Gives the state of passages in one view. It loads the ledger only when it must."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, as_of: str | None = None) -> None:
+        """`as_of` is the date at whose end claims are judged, if not now."""
+        self._view, self._as_of = view, as_of
 
     @cached_property
     def ledger(self) -> Ledger:
+        from wikiagent.claims import times
         from wikiagent.claims.ledger import Ledger
+        from wikiagent.claims.state import Clock
 
-        return Ledger(self._view)
+        return Ledger(self._view, Clock(times.now(), self._as_of and times.end_of(self._as_of)))
 
     def judge(
         self, request: ParsedQuery, piece: IndexedPassage

@@ -1,0 +1,184 @@
+"""Drafts an answer: finds what is recorded and what is written, and chooses what leads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tantivy import Occur
+
+from wikiagent.catalog.dates import Dates
+from wikiagent.errors import WikiError
+from wikiagent.operations.query import found, order, subject
+from wikiagent.operations.query.draft import AnswerDraft, compose
+from wikiagent.operations.query.history import Cited, Telling, tell_history
+from wikiagent.operations.query.hits import hit
+from wikiagent.operations.query.lead import LeadSection, lead_sections
+from wikiagent.operations.query.passages import (
+    Chosen,
+    best_passages,
+    defining_summary,
+    tell_passages,
+)
+from wikiagent.operations.query.search import corrections, scope_notices
+from wikiagent.operations.query.session import Session, open_reranker
+from wikiagent.search import store
+from wikiagent.search.filters import Condition, among, applying_in, not_after
+from wikiagent.search.finder import Finder
+from wikiagent.search.likelihood import Rerank
+from wikiagent.search.question import Asked, read_question
+from wikiagent.search.statements import FoundStatement
+
+_DATED_NEARBY = 0.5  # A dated passage with this share of the best score makes the answer a history.
+_RERANKED_PASSAGES = 8
+_PLACE_KEPT = 0.7  # What each place in the first ranking is worth in the reranker's log odds.
+_UNRECORDED = "No decision is recorded."
+_DIFFERS = "These give different values, and nothing shows that one replaced the other."
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    scope: str | None = None
+    limit: int | None = None
+    budget: int | None = None
+    semantic: bool | None = None
+    as_of: str | None = None
+
+
+def draft_answer(
+    session: Session, question: Question, limit: int, budget: float, save: bool
+) -> tuple[AnswerDraft, dict[str, str], list[str]]:
+    """Returns the answer without a model's prose, the corrected words, and the notices."""
+    view, ledger, engine = session.view, session.states.ledger, session.engine
+    request = engine.parse(question.text)
+    asked = read_question(request, engine.reader, view.settings.languages)
+    wanted = _conditions(session, question, save)
+    rerank, notices = _reranker(session)
+    dates = Dates(view)
+    finder = Finder(asked, engine.reader, dates, wanted, question.as_of, question.scope or "")
+
+    placed = order.best(session, request, wanted, 2 * limit)
+    chosen = best_passages(session, request, placed, limit)
+    summary = defining_summary(session, request, placed)
+    hits = [hit(view, request, each.piece, each.score, each.status) for each in chosen]
+    is_dated = any(
+        each.date and each.score >= _DATED_NEARBY * hits[0].score
+        for each in hits
+        if not session.states.is_claim(each.path)
+    )
+    sections = subject.on_subject(
+        ledger, asked, lead_sections(ledger, request, hits, question.scope), hits
+    )
+    held = [section for section in sections if not section.aside]
+    statements: list[FoundStatement] = []
+    if is_dated or asked.identifiers or held:
+        nearest = [page.piece for page in placed] + [each.piece for each in chosen]
+        statements = finder.find(nearest, rerank if is_dated else None)
+
+    # Where pages are recorded to replace each other, that record orders them.
+    has_chain = any(line.pages for section in held for line in section.lines)
+    misses_the_thing = any(each.names_the_thing for each in statements) and not all(
+        i.occurs_in(f"{h.title}\n{h.heading}\n{h.text}")
+        for i in asked.identifiers
+        for h in hits[:1]
+    )
+    relevance = max((s.relevance for s in statements if s.relevance is not None), default=None)
+    if statements and (is_dated or misses_the_thing) and not has_chain:
+        telling = tell_history(session, asked, statements, limit)
+        hits = [each.hit for each in telling.cited] + hits
+        sections = subject.on_subject(
+            ledger, asked, lead_sections(ledger, request, hits, question.scope), hits
+        )
+    else:
+        if rerank and chosen:
+            chosen, relevance = _reranked(asked, chosen, rerank)
+        telling = tell_passages(session, asked, finder, chosen)
+    if summary:
+        telling = _with_summary(session, asked, summary, telling, limit)
+    sections = [
+        subject.with_past_value(
+            ledger, asked, subject.with_later_evidence(session, asked, finder, statements, section)
+        )
+        for section in sections
+    ]
+
+    texts = [each.in_context for each in statements] + subject.subject_texts(sections)
+    texts += [f"{each.title}\n{each.heading}\n{each.text}" for each in hits]
+    covered = max([found.coverage(asked, hits), *(asked.weight(s.shares) for s in statements[:9])])
+    if any(not each.aside for each in sections) or any(each.replaces for each in statements[:1]):
+        covered, relevance = 1, None
+    confidence = found.judge(asked, found.unmentioned(asked, texts), covered, relevance)
+    opening, cited = _opening(question, confidence, sections, telling)
+    draft = compose(ledger, request, opening, sections, cited, budget, question.scope)
+    draft = replace(draft, found=confidence.found)
+    if not (draft.citations or draft.sections or len(draft.lines) > len(opening)):
+        text = "No passage fits in this budget." if cited and question.budget else found.NOTHING
+        draft = AnswerDraft(found=confidence.found if cited else "nothing").with_line(text)
+    notices = session.notices + notices + scope_notices(view, question.scope, inherits=True)
+    return draft, corrections(request), notices
+
+
+def _conditions(session: Session, question: Question, save: bool) -> list[Condition]:
+    wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
+    wanted += [applying_in(question.scope)] if question.scope else []
+    wanted += [not_after(question.as_of)] if question.as_of else []
+    if save:
+        from wikiagent.operations.query.save import saved_before
+
+        # The page that is about to be renewed cannot be its own evidence.
+        wanted.append((Occur.MustNot, among(saved_before(session.view, question.text))[1]))
+    return wanted
+
+
+def _reranker(session: Session) -> tuple[Rerank | None, list[str]]:
+    """Returns the reranker if it is wanted and at hand, or a notice of why it is not."""
+    try:
+        model = open_reranker(download=False) if session.semantic else None
+    except WikiError as error:
+        return None, [f"Answered without a reranker. {error.message}"]
+    return (model.score if model else None), []
+
+
+def _reranked(asked: Asked, chosen: list[Chosen], rerank: Rerank) -> tuple[list[Chosen], float]:
+    """Returns the passages in the reranker's order, and the best one's relevance."""
+    read = chosen[:_RERANKED_PASSAGES]
+    odds = [rerank(asked.request.text, each.piece.embedded) for each in read]
+    # What was replaced must stay below what replaced it.
+    if all(each.status.state == "current" for each in read):
+        places = sorted(range(len(read)), key=lambda at: _PLACE_KEPT * at - odds[at])
+        chosen = [read[at] for at in places] + chosen[len(read) :]
+    return chosen, max(odds)
+
+
+def _with_summary(
+    session: Session, asked: Asked, summary: Chosen, telling: Telling, limit: int
+) -> Telling:
+    """Puts a page's own definition first, unless dated statements tell more of its subject."""
+    if any(each.order or each.differs for each in telling.cited) and not _asks_what_it_is(asked):
+        return telling
+    first = hit(session.view, asked.request, summary.piece, summary.score, summary.status)
+    rest = [c for c in telling.cited if (c.hit.path, c.hit.line) != (first.path, first.line)]
+    cited = [Cited(first), *(Cited(each.hit) for each in rest)]
+    return Telling(cited[:limit] if len(cited) == limit + 1 else cited)
+
+
+def _asks_what_it_is(asked: Asked) -> bool:
+    return not asked.identifiers and asked.request.text.lower().startswith(("what is", "what are"))
+
+
+def _opening(
+    question: Question,
+    confidence: found.Confidence,
+    sections: Sequence[LeadSection],
+    telling: Telling,
+) -> tuple[list[str], list[Cited]]:
+    """Returns the lines that say how to read the answer, and its passages as they are to stand."""
+    lines = [confidence.caveat] if confidence.caveat else []
+    lines += [f"As of {question.as_of}:"] if question.as_of else []
+    cited = telling.cited
+    if confidence.found == "nothing" or any(not section.aside for section in sections):
+        return lines, [Cited(each.hit) for each in cited]
+    if any(each.differs for each in cited):
+        lines.append(f"{_DIFFERS} {_UNRECORDED}")
+    elif telling.opening and not confidence.caveat:
+        lines.append(f"{telling.opening} {_UNRECORDED}")
+    return lines, cited

@@ -1,0 +1,164 @@
+"""Orders dated statements as a history: the latest first, then the earlier ones.
+
+Ordering is no verdict. No state changes here, and the opening line says what is being given.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from wikiagent.claims.state_types import LIVE
+from wikiagent.operations.query.citations import Order
+from wikiagent.operations.query.differences import differing
+from wikiagent.operations.query.hits import Hit, hit
+from wikiagent.operations.query.session import Session
+from wikiagent.search.question import Asked
+from wikiagent.search.statements import FoundStatement
+from wikiagent.text import cues
+from wikiagent.text.dates import is_later
+
+# Distances below the best score, in log odds.
+_AS_LIKELY, _WORTH_A_PLACE, _UNLIKELY = 0.7, 2.5, 5.0
+_FEW = 3
+_BESIDE = 0.4  # The share of the citations that may go to what is no older than the first.
+_SAME_THING = 0.6  # The share of the best fit that an earlier statement needs.
+_PLAINLY = 0.7  # The share of the question that a plain answer speaks of.
+_WORTH_CITING = 0.35
+
+
+class Cited(NamedTuple):
+    """A passage that is to be cited, with its place in the history."""
+
+    hit: Hit
+    order: Order | None = None
+    differs: bool = False
+
+
+class Telling(NamedTuple):
+    """The passages of an answer, and the line that says how to read them."""
+
+    cited: list[Cited]
+    opening: str = ""
+
+
+def as_hit(session: Session, asked: Asked, statement: FoundStatement) -> Hit:
+    piece, status = session.states.judge(asked.request, statement.cited())
+    return hit(session.view, asked.request, piece, statement.fit, status)
+
+
+def tell_history(
+    session: Session, asked: Asked, statements: Sequence[FoundStatement], limit: int
+) -> Telling:
+    """Choose and order the statements to cite. They come with the likeliest answer first."""
+    hits = {each: as_hit(session, asked, each) for each in _distinct(asked, statements, limit + 4)}
+    if asked.past:
+        when = f"about {asked.period}" if asked.period else "about the past"
+        opening = f"The question is {when}, so these statements are not ordered by date."
+        return Telling([Cited(each) for each in hits.values()][:limit], opening)
+
+    standing = [each for each in hits if hits[each].state in LIVE]
+    lead = _lead(asked, standing or [*hits])
+    best_fit = max(each.fit for each in hits)
+    rest = [each for each in hits if each is not lead]
+    replaced = _replaced_by(lead)
+    earlier = [
+        each
+        for each in rest
+        if is_later(lead.date, each.date)
+        and not each.elsewhere
+        and (each in replaced or each.fit >= _SAME_THING * best_fit or _names_it(asked, each))
+    ]
+    beside = [e for e in rest if e not in earlier and e.score >= lead.score - _WORTH_A_PLACE]
+    # What is not older, and likelier than all that is, loses no place to it.
+    ahead = [e for e in beside if all(e.score > other.score for other in earlier)]
+    beside = beside[: max(len(ahead), round(_BESIDE * limit), 1)]
+    rivals = differing(asked, lead, [e for e in standing if e is not lead], session.view.settings)
+    if rivals and all(hits[each].state == "current" for each in (lead, *rivals)):
+        sides = _newest_first([lead, *rivals])
+        cited = [Cited(hits[each], differs=True) for each in sides]
+        cited += [Cited(hits[each]) for each in rest if each not in sides]
+        return Telling(cited[: max(limit, 2)])
+
+    earlier.sort(key=lambda each: each not in replaced)
+    # What was replaced must be shown, though mentions would fill the answer.
+    beside = beside[: max(0, limit - 1 - min(max(1, len(replaced)), len(earlier)))]
+    earlier = _newest_first(earlier[: limit - 1 - len(beside)])
+    beside.sort(key=lambda each: is_later(each.date, lead.date))
+    latest: Order | None = "latest" if lead.date and not cues.is_tentative(lead.own.words) else None
+    cited = [Cited(hits[lead], latest)]
+    cited += [Cited(hits[each], latest if _is_with(each, lead) else None) for each in beside]
+    cited += [Cited(hits[each], latest and "earlier") for each in earlier]
+    cited += [Cited(hits[each]) for each in rest if each not in (*beside, *earlier)]
+    return Telling(cited[:limit], _opening(asked, lead))
+
+
+def _distinct(
+    asked: Asked, statements: Sequence[FoundStatement], most: int
+) -> list[FoundStatement]:
+    """Return the best statements, without those that an earlier one's citation includes."""
+    best_fit = max(each.fit for each in statements)
+    replaced = _replaced_by(statements[0])
+    kept: list[FoundStatement] = []
+    for each in dict.fromkeys([statements[0], *replaced, *statements]):
+        is_weak = each.score < statements[0].score - _UNLIKELY and each.fit < _SAME_THING * best_fit
+        is_weak = is_weak or (each.relevance is None and each.fit < _WORTH_CITING * best_fit)
+        if _names_it(asked, statements[0]):
+            is_weak = not each.names_the_thing or (is_weak and each.date == statements[0].date)
+        if kept and is_weak and each not in replaced:
+            continue
+        if not any(other.file is each.file and each.index in other.run for other in kept):
+            kept.append(each)
+        if len(kept) == most:
+            break
+    return kept
+
+
+def _lead(asked: Asked, ranked: list[FoundStatement]) -> FoundStatement:
+    """Return the latest of the statements that are about as likely as the best to be the answer.
+
+    A question, a proposal or a passing mention does not lead by being later.
+    """
+    best = ranked[0]
+    telling = [each for each in ranked if _says_what_holds(asked, each)]
+    if not _says_what_holds(asked, best):
+        best = next((each for each in telling if each.fit >= 0.8 * best.fit), best)
+    close = [each for each in telling[:_FEW] if each.score >= best.score - _AS_LIKELY]
+    for each in close:
+        best = each if is_later(each.date, best.date) and not best.replaces else best
+    return best
+
+
+def _says_what_holds(asked: Asked, statement: FoundStatement) -> bool:
+    words = statement.own.words
+    if statement.replaces:
+        return True
+    is_aside = cues.is_tentative(words) or cues.only_mentions(words) or statement.elsewhere
+    return not is_aside and statement.names_the_thing
+
+
+def _names_it(asked: Asked, statement: FoundStatement) -> bool:
+    return bool(asked.identifiers) and statement.names_the_thing
+
+
+def _opening(asked: Asked, lead: FoundStatement) -> str:
+    if not lead.date:
+        return ""
+    if cues.is_tentative(lead.own.words):
+        return f"The nearest statement, of {lead.date}, may only ask or propose."
+    plain = lead.replaces or asked.weight(lead.shares) >= _PLAINLY or (lead.relevance or 0) > 2
+    if plain and _says_what_holds(asked, lead):
+        return f"Latest statement, {lead.date}."
+    return f"The latest statements that bear on this, from {lead.date} back."
+
+
+def _is_with(statement: FoundStatement, lead: FoundStatement) -> bool:
+    """Return whether a statement is of the lead's date and subject, and so as late as it."""
+    same_thing = statement.fit >= _SAME_THING * lead.fit and not statement.elsewhere
+    return statement.date == lead.date and statement.file is lead.file and same_thing
+
+
+def _replaced_by(statement: FoundStatement) -> list[FoundStatement]:
+    return [statement.replaces, *_replaced_by(statement.replaces)] if statement.replaces else []
+
+
+def _newest_first(statements: Iterable[FoundStatement]) -> list[FoundStatement]:
+    return sorted(statements, key=lambda each: each.date or "", reverse=True)

@@ -1,0 +1,180 @@
+"""Holds recorded claims to the question's subject, and sets later evidence beside them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wikiagent.catalog.dates import Dates
+from wikiagent.claims.evidence import marks
+from wikiagent.claims.evidence_date import evidence_date
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.report import ClaimInfo
+from wikiagent.claims.state_types import LIVE
+from wikiagent.markdown.escape import one_line
+from wikiagent.operations.query.history import as_hit
+from wikiagent.operations.query.hits import Hit
+from wikiagent.operations.query.lead import LeadLine, LeadSection
+from wikiagent.operations.query.session import Session
+from wikiagent.search.finder import Finder
+from wikiagent.search.question import Asked
+from wikiagent.search.statements import FoundStatement, read
+from wikiagent.sources.statements import plain
+from wikiagent.text import cues
+from wikiagent.text.dates import is_later
+from wikiagent.text.words import split
+from wikiagent.vault.names import stem
+
+_LATER_SHOWN = 3
+_SAME_SUBJECT = 0.6  # The share of the key's words, or of the best fit, that a statement needs.
+
+
+def on_subject(
+    ledger: Ledger, asked: Asked, sections: Sequence[LeadSection], hits: Sequence[Hit]
+) -> list[LeadSection]:
+    """Drop the sections about another numbered thing, and set aside those about another name."""
+    kept = []
+    for section in sections:
+        claims = [line.claim for line in section.lines if line.claim]
+        pages = [page for line in section.lines for page in line.pages]
+        named = "\n".join([*map(_names, claims), *map(stem, pages)]) or section.lines[0].text
+        around = "\n".join([named, *(_evidence(ledger, claim) for claim in claims)])
+        cited = [f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits if hit.page in pages]
+        # One sentence can speak of several RFCs, so a key that has a number is about that one.
+        texts = [named] if claims and _has_number(claims[0].key) else [around, *cited]
+        if not all(
+            any(map(each.occurs_in, [*texts, *named.split("\n")])) for each in asked.identifiers
+        ):
+            is_beside = claims and not _has_number(claims[0].key)
+            kept += [replace(section, aside=True)] if is_beside else []
+        elif claims and (_is_to_come(ledger, claims) or _is_about_another(asked, around, hits)):
+            kept.append(replace(section, aside=True))
+        else:
+            kept.append(section)
+    return sorted(kept, key=lambda section: section.aside)
+
+
+def subject_texts(sections: Sequence[LeadSection]) -> list[str]:
+    """Return the words of the sections that lead."""
+    lines = [line for section in sections if not section.aside for line in section.lines]
+    return [_names(line.claim) if line.claim else line.text for line in lines]
+
+
+def _names(claim: ClaimInfo) -> str:
+    return f"{claim.key} {claim.scope} {claim.value}"
+
+
+def _is_to_come(ledger: Ledger, claims: list[ClaimInfo]) -> bool:
+    """Tell whether a look back goes to before the slot's first claim."""
+    return bool(ledger.clock.as_of) and all(claim.state == "scheduled" for claim in claims)
+
+
+def _has_number(key: str) -> bool:
+    return any(map(str.isdigit, key))
+
+
+def _evidence(ledger: Ledger, claim: ClaimInfo) -> str:
+    """Return a claim's quote and reason, and the names of the pages that it is from or about."""
+    linked = [edge.dest for edge in ledger.view.links_from(claim.path) if edge.prop == "about"]
+    pages = filter(None, map(ledger.view.page, [*claim.sources, *filter(None, linked)]))
+    return "\n".join([claim.quote, claim.reason, *(page.title for page in pages)])
+
+
+def _is_about_another(asked: Asked, around: str, hits: Sequence[Hit]) -> bool:
+    """Tell whether the question names someone whom the claim does not, while a passage does."""
+    terms = {term.word: n for n, term in enumerate(asked.request.terms)}
+    names = {terms[word] for name in asked.names for word in split(name) if word in terms}
+    if not names or not names.isdisjoint(read(asked, around).shares):
+        return False
+    # A name that is only the project's comes with no passage that has the rest of the question.
+    unknown = any(not asked.request.terms[name].found for name in names)
+    readings = (read(asked, f"{hit.title}\n{hit.text}").shares for hit in hits)
+    return unknown or any(names <= each.keys() and asked.weight(each) > 0.75 for each in readings)
+
+
+def with_past_value(ledger: Ledger, asked: Asked, section: LeadSection) -> LeadSection:
+    """Open a slot's section with what it was in the period that the question names."""
+    from wikiagent.claims import report, times
+    from wikiagent.claims.state import Clock
+
+    claim = next((line.claim for line in section.lines if line.claim), None)
+    if not claim or not asked.period or section.aside:
+        return section
+    clock = Clock(ledger.clock.now, times.end_of(asked.period))
+    then = Ledger(ledger.view, clock, ledger.record_index).exact_slot(claim.key, claim.scope)
+    now = ledger.exact_slot(claim.key, claim.scope)
+    if then.state not in ("current", "review") or now.problems:
+        return section
+    held = now.by_id[then.live[0].claim.id]
+    if held.live:
+        return section
+    when = "On" if len(asked.period) == len("2026-03-04") else "At the end of"
+    text = f"{when} {asked.period}, {claim.key} was {one_line(held.claim.value, 300)}."
+    return replace(section, lines=[LeadLine(text, report.claim(ledger, held)), *section.lines])
+
+
+def with_later_evidence(
+    session: Session,
+    asked: Asked,
+    finder: Finder,
+    statements: Sequence[FoundStatement],
+    section: LeadSection,
+) -> LeadSection:
+    """Add, right after a slot's live claims, the later statements that nobody has judged."""
+    ledger, dates = session.states.ledger, Dates(session.view)
+    places = [n for n, line in enumerate(section.lines) if line.claim and line.claim.state in LIVE]
+    claims = [claim for n in places if (claim := section.lines[n].claim)]
+    records = filter(None, (ledger.claim_by_id(claim.id) for claim in claims))
+    written = {judged.claim.id: evidence_date(dates, judged.claim) for _, judged in records}
+    if section.aside or not written:
+        return section
+    newest = max(written.values())
+    later = [
+        each
+        for each in _about(asked, finder, statements, claims)
+        if is_later(each.date, newest) and not _is_judged(ledger, each, claims[0])
+    ]
+    lines: list[LeadLine] = []
+    shown: list[FoundStatement] = []
+    for each in later:
+        if not any(other.file is each.file and each.index in other.run for other in shown):
+            shown.append(each)
+    for each in sorted(shown[:_LATER_SHOWN], key=lambda each: each.date or "", reverse=True):
+        words = one_line(plain(each.own.words.lstrip("-*+ ")), 200)
+        text = f"Written later, on {each.date}, and not yet judged: “{words}”"
+        evidence = as_hit(session, asked, each)
+        lines.append(LeadLine(text, indent=1, evidence=evidence, after=tuple(written)))
+    at = places[-1] + 1
+    return replace(section, lines=[*section.lines[:at], *lines, *section.lines[at:]])
+
+
+def _about(
+    asked: Asked, finder: Finder, statements: Sequence[FoundStatement], claims: list[ClaimInfo]
+) -> list[FoundStatement]:
+    """Return the statements that speak of these claims' subject, or say that a value ended."""
+    ending = [
+        each
+        for claim in claims
+        for each in finder.naming(claim.value)
+        if cues.ends(claim.value, each.own.words)
+    ]
+    best = max((each.fit for each in statements), default=0)
+    # The question's words that are the key's, or the number of the thing.
+    subject = read(asked, " ".join([claims[0].key, *(i.text for i in asked.identifiers)])).shares
+
+    def speaks(each: FoundStatement) -> bool:
+        if each.replaces:
+            return True
+        if each.elsewhere or not each.names_the_thing:
+            return False
+        if not subject:
+            return each.fit >= _SAME_SUBJECT * best
+        shared = {term: share for term, share in each.shares.items() if term in subject}
+        return asked.weight(shared) >= _SAME_SUBJECT * asked.weight(subject)
+
+    return list(dict.fromkeys([*ending, *filter(speaks, statements)]))
+
+
+def _is_judged(ledger: Ledger, statement: FoundStatement, claim: ClaimInfo) -> bool:
+    """Tell whether a statement already backs a claim of this key."""
+    last = statement.line + statement.item.text.count("\n")
+    found = marks(ledger, statement.passage.path, statement.line, last)
+    return any(mark.slot.address == ledger.address(claim.key, claim.scope) for mark in found)
