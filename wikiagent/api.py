@@ -139,6 +139,7 @@ class Wiki:
         size: int | None = None,
         redo: bool = False,
         refresh: bool = False,
+        reread: bool = False,
         trust_status: bool = False,
         allow_secret: bool = False,
         dry_run: bool = False,
@@ -150,6 +151,7 @@ class Wiki:
         whoever will write the plan. `text` is a transcript, for a scan or an image.
         `encoding` is that of text which is not UTF-8, in place of a guess. `date` is when the
         sources were written; a dated heading or message in one still dates its own text.
+        `reread` replaces the stored text of known sources; with no input, of the outdated ones.
         """
         from wikiagent.operations.ingest.outcome import Options
         from wikiagent.operations.ingest.plan.brief import BRIEF_CHARS
@@ -169,6 +171,10 @@ class Wiki:
             dry_run=dry_run,
         )
         names = [each if isinstance(each, bytes) else os.fspath(each) for each in inputs]
+        if reread:
+            from wikiagent.operations.ingest.reread import reread as read_again
+
+            return read_again(self._vault(), names, options, progress)
         return ingest(self._vault(), names, options, progress)
 
     @operation

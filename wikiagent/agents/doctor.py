@@ -16,8 +16,10 @@ from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.install import plan_edits
 from wikiagent.agents.pieces import PieceKind
 from wikiagent.agents.record import install_record, program
+from wikiagent.catalog import reading
 from wikiagent.errors import WikiError
 from wikiagent.operations.memory.project import scope_here
+from wikiagent.sources.outdated import outdated_sources
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 from wikiagent.vault.access import matrix
@@ -103,6 +105,19 @@ def _check_vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
     yield from list(_check_schema(vault, misuses)) or [
         Diagnostic("schema", "ok", "It fits this version.")
     ]
+    yield from _check_readers(vault)
+
+
+def _check_readers(vault: Vault) -> Iterator[Diagnostic]:
+    with reading(vault) as view:
+        count = len(outdated_sources(view))
+    if count:
+        message = (
+            f"{count:,} of the sources had an older reader, which may have misread exponents, "
+            "struck-out words, boxes, lists or speakers."
+        )
+        mend = shlex.join(["wiki", "ingest", "--reread", "--vault", str(vault.root)])
+        yield Diagnostic("sources", "note", message, mend)
 
 
 def _check_schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:

@@ -11,12 +11,14 @@ from wikiagent.cli.options import Argument, Option
 from wikiagent.cli.run import AllowSecret, DryRun, Run, read_bytes, read_text
 from wikiagent.cli.terminal import Terminal, dim, green, place, plural, progress, red, yellow
 from wikiagent.errors import WikiError
+from wikiagent.markdown.escape import one_line
 from wikiagent.vault.names import stem
 
 if TYPE_CHECKING:
-    from wikiagent.operations.ingest.outcome import Ingested
+    from wikiagent.operations.ingest.outcome import ChangedLines, Ingested
 
 _LISTED = 30
+_CHANGES = 5
 _LEFT_OUT = "left out of its text"
 
 
@@ -41,6 +43,10 @@ def ingest(
     ] = False,
     refresh: Annotated[
         bool, Option("--refresh", help="Fetch known URLs again; with no input, all of them.")
+    ] = False,
+    reread: Annotated[
+        bool,
+        Option("--reread", help="Read known sources again; with no input, those of older readers."),
     ] = False,
     trust_status: Annotated[
         bool, Option("--trust-status", help="Record, not just propose, what ADRs and PEPs declare.")
@@ -90,6 +96,7 @@ def ingest(
             size=size,
             redo=redo,
             refresh=refresh,
+            reread=reread,
             trust_status=trust_status,
             title=title,
             date=date,
@@ -107,7 +114,10 @@ def ingest(
     if done.brief and not run.as_json:
         # The brief goes to a model as it is printed, so it gets no footer.
         done = replace(done, op=None)
-    run.finish(done, _print_ingested, any(source.error for source in done.sources))
+    attention = any(source.error or source.review for source in done.sources)
+    run.finish(
+        done, _print_ingested if done.sources or not reread else _print_up_to_date, attention
+    )
 
 
 def _print_ingested(out: Terminal, done: Ingested) -> None:
@@ -126,6 +136,10 @@ def _print_ingested(out: Terminal, done: Ingested) -> None:
             style = dim if source.outcome == "unchanged" else green
             touched = f" (cited on {plural(len(source.pages), 'page')})" if source.pages else ""
             out.line(style(f"{source.outcome:10}"), place(root, source.page), dim(touched))
+        if source.changes and not many:
+            _print_changes(out, source.changes)
+        for claim in source.review:
+            out.line(yellow("review    "), place(root, claim), dim(" (the text no longer says it)"))
         for warning in source.warnings:
             notes.setdefault(warning, []).append(source.input)
     # Nearly every source of an export has a count of its own.
@@ -150,6 +164,25 @@ def _print_ingested(out: Terminal, done: Ingested) -> None:
         out.line(dim("`wiki lint` looks for sources that disagree."))
     if done.tokens:
         out.line(dim(f"Tokens: {done.tokens.input:,} in, {done.tokens.output:,} out"))
+
+
+def _print_up_to_date(out: Terminal, done: Ingested) -> None:
+    out.line("No source has a text from an older reader.")
+
+
+def _print_changes(out: Terminal, changes: list[ChangedLines]) -> None:
+    """Print where the first few changes start."""
+    from rapidfuzz.distance import Prefix
+
+    for change in changes[:_CHANGES]:
+        before, after = " ".join(change.before), " ".join(change.after)
+        start = before.rfind(" ", 0, max(Prefix.similarity(before, after) - 40, 0)) + 1
+        for sign, text, style in (("-", before, red), ("+", after, green)):
+            if text:
+                shown = "…" * bool(start) + one_line(text[start:], 120)
+                out.line(dim(f"{change.line:>7} "), style(f"{sign} {shown}"))
+    if more := len(changes[_CHANGES:]):
+        out.line(dim(f"          {plural(more, 'more change')}; --json lists them all"))
 
 
 def _first_few(names: list[str], count: int) -> str:
