@@ -26,9 +26,9 @@ def test_a_plan_makes_cited_pages_and_claims_once(wiki, review, apply, errors):
         ],
     }
     assert apply(plan)["created"] == [PAGE, "wiki/entities/SQLite.md"]
-    assert "- Replaced by [[PostgreSQL|Postgres]]. ([[Architecture review]], line 4)" in wiki.read(
-        "wiki/entities/SQLite.md"
-    )
+    line = wiki.read("wiki/entities/SQLite.md")
+    assert "- Replaced by [[PostgreSQL|Postgres]]. ([[Architecture review#^" in line
+    assert "-4|Architecture review]], line 4)" in line
     source = wiki.read(review["source"])
     assert "summary: Billing moves to PostgreSQL." in source and "- [[SQLite]]" in source
     assert source.index("Chooses [[PostgreSQL]].") < source.index("Key passages")

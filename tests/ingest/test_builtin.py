@@ -19,7 +19,7 @@ def test_pages_are_made_on_evidence_and_gather_what_came_before(wiki, file, home
     shutil.rmtree(home / "cache")
     assert wiki.json("ingest", file("b.md", LATER))["created"] == ["wiki/entities/Anna Kowalska.md"]
     page = wiki.read("wiki/entities/Anna Kowalska.md")
-    assert "([[Kick-off]], line 3)" in page and "([[Load test]], line 3)" in page
+    assert "-3|Kick-off]], line 3)" in page and "-3|Load test]], line 3)" in page
     assert "- [[Anna Kowalska]]" in wiki.read("wiki/sources/Kick-off.md")
     assert wiki.json("ingest", "--redo")["changed"] == errors() == []
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from model_server import ModelServer, Status
 
@@ -18,7 +20,7 @@ def test_a_faulty_reply_is_repaired_once_and_tokens_are_counted(wiki, file, monk
         done = wiki.json("ingest", file("a.md", NOTE), "--model", model)
     assert "pages[0].statements[0].quote" in server.requests[1].prompt
     assert done["tokens"]["output"] == 14 and done["sources"][0]["pages"] == [PAGE]
-    assert "Chosen for billing. ([[Billing]], line 3)" in wiki.read(PAGE)
+    assert re.search(r"billing. \(\[\[Billing#\^\w{8}-3\|Billing\]\], line 3\)", wiki.read(PAGE))
     assert wiki.read("wiki/log.md").count("ingest | Billing") == 1
 
 

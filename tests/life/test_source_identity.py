@@ -50,7 +50,9 @@ def test_a_file_changed_back_is_the_latest_again_but_an_old_copy_is_not(wiki, tm
     assert state(wiki) == "current"
     assert ingest(wiki, runbook(file, "02:00")) == ("updated", PAGE)
     assert state(wiki) == "review"
-    assert "04:00" not in wiki.read(PAGE) + wiki.read("wiki/topics/Backups.md")
+    # The claim under review still cites it, and that passage says of which version it is.
+    unlabelled = wiki.read(PAGE).replace("04:00” (line 3 of an earlier version)", "")
+    assert "04:00" not in unlabelled + wiki.read("wiki/topics/Backups.md")
     assert ingest(wiki, file) == ("unchanged", PAGE)
     ingest(wiki, runbook(tmp_path / "old/r.md", "04:00"), "--replaces", PAGE)
     assert state(wiki) == "current"

@@ -13,6 +13,7 @@ from wikiagent.claims import page
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Address, Claim, Verdict
 from wikiagent.claims.state import JudgedClaim, judge
+from wikiagent.markdown.citations import passage_anchor
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.vault.names import stem
@@ -81,7 +82,7 @@ class Writer:
                 "superseded_by": [to_record(i) for i in judged.superseded_by],
                 "contradicted_by": [to_record(i) for i in judged.contradicted_by],
             }
-            body = self._body(claim, to_page(claim.sources[0]), claim.id in noted)
+            body = self._body(claim, to_page, claim.id in noted)
             if hand_written := view.exists(claim.path):
                 theirs = strings(self._ledger.record_index.meta(claim.path)["sources"])
                 known = claim.sources[0] in (view.follow(link, claim.path) for link in theirs)
@@ -165,11 +166,14 @@ class Writer:
         paths = [claim.path, *claim.sources, *(judged.claim.path for _, judged in older)]
         return any(about and about.private for about in map(self._ledger.view.page, paths))
 
-    def _body(self, claim: Claim, cited: str, noted: bool) -> str:
+    def _body(self, claim: Claim, to_page: Callable[..., str], noted: bool) -> str:
         source = None if noted else self._ledger.unrestricted_source(claim)
         text = source and claim.quote and self._ledger.unrestricted_text(source.latest.text)
         lines = text.find(claim.quote) if text else None
-        cited += f", line {lines.first}." if lines else "."
+        path, cited = claim.sources[0], f"{to_page(claim.sources[0])}."
+        if source and lines:
+            anchor = passage_anchor(source.latest.sha256, lines.first)
+            cited = f"{to_page(path, stem(path), anchor)}, line {lines.first}."
         cited += _remarks(claim)
         quote = unescape(claim.quote) if claim.quote == stated(claim) else claim.quote
         return f"{blockquote(quote)}\n\n{cited}" if quote else cited

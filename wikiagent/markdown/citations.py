@@ -1,6 +1,6 @@
 """Writes and reads the cited lines that ingest adds to pages. Each stands alone, so git can merge.
 
-    - Restores take 40 minutes. ([[Runbook]], line 12) <!-- from:73e66234.a1f0 -->
+    - It takes an hour. ([[Runbook#^73e66234-12|Runbook]], line 12) <!-- from:73e66234.a1f0 -->
 
 The mark names the version of the source by its hash, which no rename changes. Its second part
 hashes the words, so that a line which a person has rewritten is known to be theirs.
@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.links import DESTINATION, WIKILINK, links_to_words
 
-OVERVIEW, LINKS = "overview", "links"
+OVERVIEW, LINKS, CITED = "overview", "links", "cited"
 """The generated blocks of a source's page."""
+CITED_HEADING = "Cited passages"
 SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
@@ -65,6 +66,15 @@ def mark(source_sha256: str, text: str) -> str:
     # Links are left out, since a rename rewrites them.
     words = "".join(unescape(_UNHASHED_LINK.sub("", text)).split())
     return f"{source_sha256[:8]}.{sha256(words.encode()).hexdigest()[:4]}"
+
+
+def passage_anchor(source_sha256: str, line: int) -> str:
+    """Return the block id that a cited passage has on its source's page."""
+    return f"^{source_sha256[:8]}-{line}"
+
+
+def is_passage_anchor(anchor: str) -> bool:
+    return anchor[9:10] == "-" and bool(re.fullmatch(r"\^[0-9a-f]{8}-\d+", anchor))
 
 
 def cited_line(source_sha256: str, statement: str, citation: str) -> str:

@@ -92,6 +92,16 @@ def with_generated(text: str, name: str, body: str) -> str:
     return append(text, None, f"<!-- wiki:{name} -->\n{inside}<!-- /wiki:{name} -->")
 
 
+def without_generated(text: str, name: str) -> str:
+    """Return the text without the generated block of this name, as before it was appended."""
+    if not (span := generated_span(text, name)):
+        return text
+    before = text[: text.rindex("<!--", 0, span[0])]
+    after = text[span[1] :].partition("\n")[2]
+    # The blank line above it stays only to keep two paragraphs apart.
+    return (before if after[:1].strip() else re.sub(r"(?<=\n)\r?\n\Z", "", before)) + after
+
+
 def generated_span(text: str, name: str) -> tuple[int, int] | None:
     """Return the span of a generated block, without the lines of its two markers."""
     pattern = re.compile(rf"<!-- (/?)wiki:{re.escape(name)} -->[ \t]*(?:\r?\n|\Z)")

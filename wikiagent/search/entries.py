@@ -10,6 +10,7 @@ from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
+from wikiagent.markdown.citations import CITED_HEADING
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
@@ -91,7 +92,7 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
 
     saved = page.type == "analysis" and "question" in meta and "answered_by" not in meta
     end_of_answer = text.count("\n", 0, text.find("<!-- /wiki:answer -->")) if saved else 0
-    quoting = ("Key passages", "Related sources") if content.source_text else ()
+    quoting = ("Key passages", CITED_HEADING, "Related sources") if content.source_text else ()
 
     def add(path: str, passage: Passage, repeats: bool, sheet: int = 0, values: str = "") -> None:
         place = (page.path, path, passage.line, len(pieces), sheet)

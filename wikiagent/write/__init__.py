@@ -50,6 +50,11 @@ def regenerate(change: Change) -> None:
     from wikiagent.claims import mirror
 
     mirror.refresh(change)
+    # Most writes cite nothing, and need not load what reads a source.
+    if any(b"^" in (data or b"") for edit in change.edits.values() for data in edit):
+        from wikiagent.write import cited_passages
+
+        cited_passages.refresh(change)
     index.refresh(change)
 
 

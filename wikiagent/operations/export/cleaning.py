@@ -6,11 +6,12 @@ from collections.abc import Collection
 from wikiagent.catalog.redact import WITHHELD, RedactedView
 from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
+from wikiagent.markdown.citations import CITED
 from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
 from wikiagent.markdown.scan import BLOCK_ID, code_spans, scan
-from wikiagent.markdown.sections import generated_span
+from wikiagent.markdown.sections import without_generated
 from wikiagent.templates import template
 
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
@@ -30,8 +31,9 @@ def clean_body(view: RedactedView, path: str, *, without: Collection[str] = ()) 
     # The catalog does not know the log's links, and so not whether it needs redacting.
     shared = view.layout.kind(path) in GENERATED_KINDS
     text = persons_part(text) if shared else text
-    for name in without if "<!-- wiki:" in text else ():
-        text = _without_block(text, name)
+    # Pages that are not published may be among those that cite a passage.
+    for name in (CITED, *without) if "<!-- wiki:" in text else ():
+        text = without_generated(text, name)
     redacts = split or shared or path in view.redacted_paths
     shown = view.redactor.text(path, text) if redacts else text
     body = shown[found[2] :] if (found := frontmatter.bounds(shown)) else shown
@@ -50,7 +52,7 @@ def persons_part(text: str) -> str:
     if (entry := text.find(_LOG_ENTRY)) >= 0:
         text = text[: text.rfind("\n## ", 0, entry) + 1]
     for name in ("index", "log", "current", "review"):
-        text = _without_block(text, name)
+        text = without_generated(text, name)
         # The opening words are enough to know ours by, in any release.
         opening = " ".join(template(f"vault/{name}.md").partition("\n\n")[2].split()[:5])
         text = re.sub(rf"(?m)^{re.escape(opening)}(?:.+\n?)+", "", text)
@@ -96,11 +98,6 @@ def without_names(view: RedactedView, path: str, text: str) -> str:
             uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
             text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))
     return text
-
-
-def _without_block(text: str, name: str) -> str:
-    span = generated_span(text, name)
-    return text[: span[0]] + text[span[1] :] if span else text
 
 
 def _with_bars_escaped(text: str, numbers: list[int]) -> str:

@@ -14,6 +14,7 @@ from fnmatch import translate
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from wikiagent.markdown.citations import is_passage_anchor
 from wikiagent.markdown.resolve import has_anchor, heading_key
 from wikiagent.operations.lint.content import Content
 from wikiagent.operations.lint.problem import Problem
@@ -110,7 +111,8 @@ def broken_anchors(
     @cache
     def fault(dest: str, anchor: str) -> str:
         outline = outline_of(dest)
-        if outline is None or outline_has(outline, anchor):
+        # A source's page lists no passage for a page that fewer people may read.
+        if outline is None or is_passage_anchor(anchor) or outline_has(outline, anchor):
             return ""
         what = "block" if anchor.startswith("^") else "heading"
         return f"{dest} has no {what} '{anchor}'. {_anchor_advice(outline, anchor)}"

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, source_at
+from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, as_words
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state_types import LIVE, PassageState
 from wikiagent.errors import WikiError
-from wikiagent.markdown.citations import CitationSpan, citations_in, cited_lines
+from wikiagent.markdown.citations import CitationSpan, citations_in, cited_lines, passage_anchor
 from wikiagent.markdown.escape import inline, printable, unescape
 from wikiagent.markdown.links import links_to_words, parse_link
 from wikiagent.markdown.scan import code_spans, scan
 from wikiagent.operations.export.cleaning import without_names
 from wikiagent.operations.export.linking import Linker, vault_link
 from wikiagent.operations.export.publication import Publication
-from wikiagent.operations.export.site.excerpts import Excerpt, Excerpts, Sought
+from wikiagent.sources.statements import page_at, plain
 from wikiagent.text.secrets import redact
 from wikiagent.text.words import Analyser, split
 from wikiagent.vault.disk import digest
@@ -26,6 +27,7 @@ _SHOWN_OTHERWISE = ("now",)
 """Generated blocks that the site makes anew from what is published."""
 _KEY_PASSAGE = re.compile(r"(?m)^> (.*) \((?:.*, )?line \d+\)\n\n?")
 _EMPTY_HEADING = re.compile(r"(?m)^## Key passages\s*(?=^## |\Z)")
+_LEADING_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)*(?:#{1,6}[ \t]+|[-*+][ \t]+)?")
 _QUOTATION = re.compile(r"\n\n((?:>.*\n?)+)")
 
 
@@ -127,12 +129,12 @@ class Citations:
                 continue
             start, end = text.rfind("\n", 0, span.start) + 1, text.find("\n", span.end)
             words, mark = text[start : span.start], marked.get(text[start:end].strip())
-            sought = Sought(span.line, span.page, _words(words), "checked" if mark else "retold")
+            sought = Sought(span.line, span.page, as_words(words), "checked" if mark else "retold")
             if len(split(words)) < 2 and (below := _QUOTATION.match(text, end)):
-                sought = sought._replace(words=_words(below[1]), kind="quoted")
+                sought = sought._replace(words=as_words(below[1]), kind="quoted")
             elif not split(words):
                 above = text[text.rfind("\n\n", 0, max(start - 2, 0)) + 1 : start]
-                sought = sought._replace(words=_words(above))
+                sought = sought._replace(words=as_words(above))
             label = f"{inline(unescape(links_to_words(span.link)))}, {span.place}"
             version = mark.source if mark else ""
             yield dest, _Citing(path, span.start, span.end, label, version, sought)
@@ -182,7 +184,7 @@ class Citations:
         texts = view.shas(version.text for version in source.versions)
         basis = repr((source, sorted(texts.items()), whole, asked, view.settings.languages))
         anchors, rows = view.memo(
-            "site passages",
+            "site cited",
             digest(basis.encode()) or "",
             lambda: self._search(source, asked, whole),
             source.page,
@@ -190,9 +192,10 @@ class Citations:
         citing: dict[str | None, dict[str, None]] = defaultdict(dict)
         for each, anchor in zip(found, anchors, strict=True):
             citing[anchor][each.path] = None
-        for id, version, line, page, stretches in rows:
+        for id, version, line, page, stretches, exact in rows:
+            # Links are withheld before they are reduced to their words.
             shown = [
-                (without_names(view, source.page, redact(printable(text))), cited)
+                (_readable(without_names(view, source.page, text), exact and cited), cited)
                 for text, cited in stretches
             ]
             passage = CitedPassage(id, source.page, version, line, page, shown, [*citing[id]])
@@ -219,11 +222,14 @@ class Citations:
         for at, version in reversed(list(enumerate(versions))):
             for numbers in _together(found[at]):
                 line = min(found[at][number].line for number in numbers)
-                id = f"^{version.sha256[:8]}-{line}"
+                id = passage_anchor(version.sha256, line)
                 spans = [span for number in numbers for span in found[at][number].spans]
                 exact = any(asked[number][1].kind == "exact" for number in numbers)
-                stretches = texts[at].passage(spans, context=whole[at], exact=exact)
-                rows.append((id, version.sha256, line, texts[at].page_of(line), stretches))
+                passage = texts[at].passage(spans, context=whole[at])
+                stretches = [(redact(printable(text)), cited) for text, cited in passage]
+                rows.append(
+                    (id, version.sha256, line, page_at(texts[at].text, line), stretches, exact)
+                )
                 for number in numbers:
                     anchors[number] = id
         return anchors, rows
@@ -247,8 +253,15 @@ def _together(found: Mapping[int, Excerpt]) -> list[list[int]]:
     return groups
 
 
-def _words(markdown: str) -> str:
-    return unescape(links_to_words(re.sub(r"(?m)^> ?", "", markdown)))
+def _readable(text: str, exact: bool) -> str:
+    """Return a stretch as prose, with the space around it. A claim's quote keeps its markup."""
+    paragraphs = (
+        " ".join(each.split()) if exact else plain(_LEADING_MARKS.sub("", each))
+        for each in re.split(r"\n\s*\n|\n(?=\||[ \t]*[-*+] )", text)
+    )
+    words = "\n".join(filter(None, paragraphs))
+    after = "\n" if text.endswith("|") else " " * text[-1:].isspace()
+    return " " * text[:1].isspace() + words + after
 
 
 def _without_repeats(text: str, passages: Sequence[CitedPassage]) -> str:

@@ -5,7 +5,9 @@ from functools import lru_cache
 from html import escape
 
 from wikiagent.catalog.sources import Source, source_at
+from wikiagent.claims.excerpts import GAP
 from wikiagent.claims.state_types import LIVE
+from wikiagent.markdown.citations import CITED_HEADING
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import Publication, PublishedPage
 from wikiagent.operations.export.site import decisions as decisions_page
@@ -25,7 +27,6 @@ from wikiagent.operations.export.site.parts import (
     to_json,
 )
 
-_PASSAGES = "Cited passages"
 _LEVELS_LISTED = 3
 
 
@@ -109,12 +110,12 @@ class PageLayout:
         passages = self._citations.passages.get(source.page, ())
         shown = "".join(self._passage(passage, source, folder) for passage in passages)
         if source.latest.raw in self._linker.places:
-            return {_PASSAGES: shown}
+            return {CITED_HEADING: shown}
         note = "The original is not part of this site, which has only the passages on this page."
-        return {_PASSAGES if shown else "Original": f'<p class="left-out">{note}</p>\n{shown}'}
+        return {CITED_HEADING if shown else "Original": f'<p class="left-out">{note}</p>\n{shown}'}
 
     def _passage(self, passage: CitedPassage, source: Source, folder: str) -> str:
-        context = not all(cited or text.strip() == "…" for text, cited in passage.stretches)
+        context = not all(cited or text == GAP for text, cited in passage.stretches)
         words = "".join(
             f"<mark>{escape(text)}</mark>" if cited and context else escape(text)
             for text, cited in passage.stretches

@@ -10,7 +10,7 @@ from wikiagent.catalog.find import find, lookup
 from wikiagent.claims.quotes import STRUCK_OUT
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
-from wikiagent.markdown.citations import cited_line
+from wikiagent.markdown.citations import cited_line, passage_anchor
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.operations.ingest.plan import escape
 from wikiagent.operations.ingest.plan.edits import (
@@ -273,7 +273,8 @@ class Checker:
         if not (line := self.check_quote(f"{at}.quote", point.quote, source, point.line)):
             return None
         where = place(self.change, source.source.latest.raw, line, page_at(source.text, line))
-        citation = f"{self.change.link(source.path, _label(source))}, {where}"
+        link = self.change.link(source.path, _label(source), passage_anchor(source.sha256, line))
+        citation = f"{link}, {where}"
         return source.path, cited_line(source.sha256, text, citation)
 
     def check_quote(
@@ -319,5 +320,5 @@ def _label(source: SourceText) -> str:
     """Return the label for citing a source. A long title is cut at its colon, as to `PEP 440`."""
     short = source.title.partition(": ")[0]
     if len(stem(source.path)) <= _LABEL_CHARS * 2 // 3:
-        return ""
+        return stem(source.path)
     return short if 2 < len(short) <= 30 else one_line(source.title, _LABEL_CHARS)

@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from wikiagent.claims.quotes import Quotable, bare
+from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.items import Item, items
+from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import sentences
-from wikiagent.sources.statements import page_at, plain
 from wikiagent.text.words import Analyser, split
 
 _CONTEXT = 300
 """The most characters shown on either side of a quotation."""
-_LEADING_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)*(?:#{1,6}[ \t]+|[-*+][ \t]+)?")
+GAP = " … "
+"""Stands for the words between two cited ones, where they may not be shown."""
 
 _Span = tuple[int, int]
 
@@ -39,7 +41,7 @@ class Excerpts:
     """One version's text, prepared to be searched for many citations."""
 
     def __init__(self, text: str, analyser: Analyser) -> None:
-        self._text = re.sub(r"(?s)<!--.*?-->", lambda m: re.sub(r"[^\n\f]", " ", m[0]), text)
+        self.text = re.sub(r"(?s)<!--.*?-->", lambda m: re.sub(r"[^\n\f]", " ", m[0]), text)
         self._analyser = analyser
 
     def find(self, sought: Sought) -> Excerpt | None:
@@ -61,31 +63,25 @@ class Excerpts:
         line = sought.line if sought.line and chosen[0] in near else self._units[chosen[0]].line
         return Excerpt(line, [(self._units[at].start, self._units[at].end) for at in chosen])
 
-    def passage(
-        self, spans: Iterable[_Span], *, context: bool, exact: bool
-    ) -> list[tuple[str, bool]]:
-        """Return a passage's stretches of text, each with whether it is cited.
+    def passage(self, spans: Iterable[_Span], *, context: bool) -> list[tuple[str, bool]]:
+        """Return a passage's stretches of text as they are written, each with whether it is cited.
 
         Without `context` it holds only these spans, and the header of a table that they are in.
         """
-        text, merged = self._text, self._merged(spans)
+        text, merged = self.text, self._merged(spans)
         start, end = merged[0][0], merged[-1][1]
-        first = self._units[min(bisect_left(self._ends, start + 1), len(self._units) - 1)]
+        is_row = text[text.rfind("\n", 0, start) + 1 :][:40].lstrip().startswith("|")
         found: list[tuple[str, bool]] = []
-        if first.kind == "row" and first.parent >= 0 and self._items[first.parent].kind == "row":
-            found.append((self._items[first.parent].text + "\n", False))
-        surrounds = context and first.kind != "row"
+        if is_row and (above := self._units[self._unit_at(start + 1)].parent) >= 0:
+            found += [(self._items[above].text, False)] * (self._items[above].kind == "row")
+        surrounds = context and not is_row
         done = self._edge(start, -1) if surrounds else start
         for a, b in merged:
-            between = text[done:a] if context or a == done else "…"
-            found += [(_readable(between, False), False), (_readable(text[a:b], exact), True)]
+            found += [(text[done:a] if context or a == done else GAP, False), (text[a:b], True)]
             done = b
         if surrounds:
-            found.append((_readable(text[end : self._edge(end, 1)], False), False))
+            found.append((text[end : self._edge(end, 1)], False))
         return [(words, cited) for words, cited in found if words.strip()]
-
-    def page_of(self, line: int) -> int:
-        return page_at(self._text, line)
 
     def _exact(self, sought: Sought) -> Excerpt | None:
         places = self._quotable.find_all(sought.words, limit=1000)
@@ -94,7 +90,7 @@ class Excerpts:
         lines = min(places, key=lambda each: abs(each.first - sought.line))
         start, end = self._line_starts[lines.first - 1], self._line_starts[lines.last]
         letters = re.compile(r"\s*".join(map(re.escape, bare(sought.words))))
-        if found := letters.search(self._text, start, end):
+        if found := letters.search(self.text, start, end):
             return Excerpt(lines.first, [found.span()])
         # It skips struck-out words, or is in another Unicode form.
         return self.find(Sought(lines.first, 0, sought.words, "checked"))
@@ -104,7 +100,7 @@ class Excerpts:
         wanted = f" {' '.join(split(quotation))} "
 
         def is_quoted(at: int) -> bool:
-            said = split(plain(self._units[at].text))
+            said = split(links_to_words(self._units[at].text))
             return bool(said) and f" {' '.join(said)} " in wanted
 
         start = next(filter(is_quoted, near), None)
@@ -138,9 +134,12 @@ class Excerpts:
     def _lines(self, sought: Sought) -> tuple[int, int]:
         if sought.line:
             return sought.line, sought.line
-        pages = self._text.split("\f")
+        pages = self.text.split("\f")
         first = 1 + sum(page.count("\n") for page in pages[: sought.page - 1])
         return first, first + "".join(pages[sought.page - 1 : sought.page]).count("\n")
+
+    def _unit_at(self, offset: int) -> int:
+        return min(bisect_left(self._ends, offset), len(self._units) - 1)
 
     def _count_to(self, line: int) -> int:
         return bisect_left(self._units, line + 1, key=lambda unit: unit.line)
@@ -148,7 +147,7 @@ class Excerpts:
     def _merged(self, spans: Iterable[_Span]) -> list[_Span]:
         merged: list[_Span] = []
         for start, end in sorted(spans):
-            if merged and not re.search(r"\w", self._text[merged[-1][1] : start]):
+            if merged and not re.search(r"\w", self.text[merged[-1][1] : start]):
                 merged[-1] = merged[-1][0], max(end, merged[-1][1])
             else:
                 merged.append((start, end))
@@ -156,7 +155,7 @@ class Excerpts:
 
     def _edge(self, offset: int, step: int) -> int:
         """Return how far whole sentences of the same paragraph reach from here, within bounds."""
-        at = min(bisect_left(self._ends, offset + (step < 0)), len(self._units) - 1)
+        at = self._unit_at(offset + (step < 0))
         edge, block = offset, self._units[at].block
         while 0 <= at < len(self._units) and self._units[at].block == block:
             reach = self._units[at].start if step < 0 else self._units[at].end
@@ -167,7 +166,7 @@ class Excerpts:
 
     @cached_property
     def _items(self) -> list[Item]:
-        return items(self._text)
+        return items(self.text)
 
     @cached_property
     def _units(self) -> list[Item]:
@@ -194,19 +193,13 @@ class Excerpts:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer("\n", self._text)), len(self._text) + 1]
+        return [0, *(end.end() for end in re.finditer("\n", self.text)), len(self.text) + 1]
 
     @cached_property
     def _quotable(self) -> Quotable:
-        return Quotable(self._text)
+        return Quotable(self.text)
 
 
-def _readable(text: str, exact: bool) -> str:
-    """Return a stretch as prose, with the space around it. A claim's quote keeps its markup."""
-    paragraphs = (
-        " ".join(each.split()) if exact else plain(_LEADING_MARKS.sub("", each))
-        for each in re.split(r"\n\s*\n|\n(?=\||[ \t]*[-*+] )", text)
-    )
-    words = "\n".join(filter(None, paragraphs))
-    before, after = (text == "…" or edge.isspace() for edge in (text[:1], text[-1:]))
-    return " " * before + words + " " * after
+def as_words(markdown: str) -> str:
+    """Return the words of a statement or a quotation on a page, for `Sought`."""
+    return unescape(links_to_words(re.sub(r"(?m)^> ?", "", markdown)))
