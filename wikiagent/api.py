@@ -269,6 +269,7 @@ class Wiki:
         budget: int | None = None,
         semantic: bool | None = None,
         as_of: str | None = None,
+        project: str = "",
         model: str | None = None,
         save: bool = False,
         dry_run: bool = False,
@@ -277,7 +278,7 @@ class Wiki:
         from wikiagent.operations.query.answer import Question
         from wikiagent.operations.query.query import query
 
-        asked = Question(question, scope, limit, budget, semantic, as_of)
+        asked = Question(question, scope, limit, budget, semantic, as_of, project)
         return query(self._vault(), asked, model=model, save=save, dry_run=dry_run)
 
     @operation

@@ -39,10 +39,15 @@ def query(
     Example:
       wiki query "Which database do we use?" --budget 800
     """
+    from wikiagent.operations.memory.project import scope_here
+    from wikiagent.vault.folders import state_folder
+
+    root = str(run.wiki.root)
     answered = run.wiki.query(
         read_text("-").strip() if question == ["-"] else " ".join(question),
         scope=scope,
         as_of=as_of,
+        project="" if scope else scope_here(root, state_folder(root)),
         limit=limit,
         budget=budget,
         semantic=semantic,
@@ -81,7 +86,7 @@ def _print_answer(out: Terminal, answered: Answered) -> None:
             location,
             yellow(where(cited, raw_named=True)),
         )
-        for line in quoted(cited).split("\n"):
+        for line in [] if cited.stated else quoted(cited).split("\n"):
             out.line(dim("> " if line else ">"), line)
     if answered.also:
         out.line()

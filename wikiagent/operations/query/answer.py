@@ -26,6 +26,7 @@ from wikiagent.search.finder import Finder
 from wikiagent.search.likelihood import Rerank
 from wikiagent.search.question import Asked, read_question
 from wikiagent.search.statements import FoundStatement
+from wikiagent.text.scopes import identity, is_relevant
 
 _DATED_NEARBY = 0.5  # A dated passage with this share of the best score makes the answer a history.
 _RERANKED_PASSAGES = 8
@@ -42,6 +43,8 @@ class Question:
     budget: int | None = None
     semantic: bool | None = None
     as_of: str | None = None
+    project: str = ""
+    """The scope in which it is asked. Unlike `scope`, it leaves nothing out."""
 
 
 def draft_answer(
@@ -54,9 +57,16 @@ def draft_answer(
     wanted = _conditions(session, question, save)
     rerank, notices = _reranker(session)
     dates = Dates(view)
-    finder = Finder(asked, engine.reader, dates, wanted, question.as_of, question.scope or "")
+    project = identity(question.scope or question.project)
+    if project and not any(is_relevant(identity(s), project) for s in view.distinct("scope") if s):
+        project = ""
+    placed = order.best(session, request, wanted, 2 * limit, project=project)
+    first = view.page(placed[0].piece.page) if placed and project else None
+    # Once the project has an answer, another's later statement is no part of its history.
+    is_own = first and first.scope and is_relevant(identity(first.scope), project)
+    among_own = [*wanted, applying_in(project)] if is_own else wanted
+    finder = Finder(asked, engine.reader, dates, among_own, question.as_of, question.scope or "")
 
-    placed = order.best(session, request, wanted, 2 * limit)
     chosen = best_passages(session, request, placed, limit)
     summary = defining_summary(session, request, placed)
     hits = [hit(view, request, each.piece, each.score, each.status) for each in chosen]
@@ -66,12 +76,13 @@ def draft_answer(
         if not session.states.is_claim(each.path)
     )
     sections = subject.on_subject(
-        ledger, asked, lead_sections(ledger, request, hits, question.scope), hits
+        ledger, asked, lead_sections(ledger, request, hits, question.scope, project), hits
     )
     held = [section for section in sections if not section.aside]
     statements: list[FoundStatement] = []
     if is_dated or asked.identifiers or held:
         nearest = [page.piece for page in placed] + [each.piece for each in chosen]
+        nearest = [p for p in nearest if not is_own or order.is_near(session, p.page, project)]
         statements = finder.find(nearest, rerank if is_dated else None)
 
     # Where pages are recorded to replace each other, that record orders them.
@@ -86,7 +97,7 @@ def draft_answer(
         telling = tell_history(session, asked, statements, limit)
         hits = [each.hit for each in telling.cited] + hits
         sections = subject.on_subject(
-            ledger, asked, lead_sections(ledger, request, hits, question.scope), hits
+            ledger, asked, lead_sections(ledger, request, hits, question.scope, project), hits
         )
     else:
         if rerank and chosen:

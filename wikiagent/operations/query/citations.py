@@ -28,6 +28,8 @@ class Citation(Hit):
     """As in `[2]` in the answer."""
     order: Order | None = None
     """Its place in time among the statements about one thing. Unlike `state`, it is no record."""
+    stated: bool = False
+    """It is the note that files a claim. The lead says the same, so an answer does not quote it."""
 
 
 def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: str | None) -> Hit:
@@ -123,6 +125,8 @@ def format_citation(citation: Citation) -> str:
     Each line of the passage is marked, so that none can pass for the answer's own words.
     """
     head = f"{titled(citation)}, {citation.path}:{citation.line}{where(citation)}"
+    if citation.stated:
+        return printable(head)
     return "\n".join(
         [printable(head), *(f"> {line}".rstrip() for line in excerpt(citation).split("\n"))]
     )

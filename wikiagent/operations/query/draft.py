@@ -17,7 +17,7 @@ from wikiagent.operations.query.citations import (
 from wikiagent.operations.query.found import Found
 from wikiagent.operations.query.history import Cited
 from wikiagent.operations.query.hits import Hit
-from wikiagent.operations.query.lead import LeadLine, LeadSection
+from wikiagent.operations.query.lead import LeadLine, LeadSection, is_stated
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
 
@@ -151,6 +151,9 @@ def _with_evidence(
             same = (c.number for c in draft.citations if line.evidence and c.text == evidence.text)
             number = next(same, None)
             longer = draft if number else draft.with_citation(evidence)
+            if line.claim and not number and is_stated(ledger, line.claim):
+                note = replace(longer.citations[-1], title=f"Noted by {line.claim.by}", stated=True)
+                longer = replace(longer, citations=[*draft.citations, note])
             lines = [*draft.lines]
             lines[at] = line, [number or len(longer.citations)]
             if tokens((longer := replace(longer, lines=lines)).text) <= budget:

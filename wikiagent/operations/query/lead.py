@@ -15,6 +15,7 @@ from wikiagent.markdown.escape import one_line
 from wikiagent.operations.query.hits import Hit
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.text.scopes import is_relevant
 from wikiagent.text.words import split
 
 _OLDER_SHOWN = 3
@@ -52,7 +53,7 @@ class LeadSection:
 
 
 def lead_sections(
-    ledger: Ledger, request: ParsedQuery, hits: Sequence[Hit], scope: str | None
+    ledger: Ledger, request: ParsedQuery, hits: Sequence[Hit], scope: str | None, project: str
 ) -> list[LeadSection]:
     """Returns a section for each slot and chain of pages that the question or hits touch."""
     question = request.text
@@ -82,12 +83,16 @@ def lead_sections(
 
     # A passage that was found by its title or heading was not asked about for its dispute.
     main = slots([h for h in hits[:1] if h.state != "conflict" or matches(request, h.text)])
+    touched = main | slots(hits)
+    # What the project has recorded leads, and the same key in another project only follows.
+    own = {at.key for at in touched if project and is_relevant(at.scope, project)}
     claimed = [
         replace(
-            _slot_section(ledger, slot, question),
-            aside=address not in main and not named(address.key),
+            _slot_section(ledger, slot, question, project),
+            aside=(address not in main and not named(address.key))
+            or (address.key in own and not is_relevant(address.scope, project)),
         )
-        for address, slot in (main | slots(hits)).items()
+        for address, slot in touched.items()
     ]
     pages = list(dict.fromkeys(hit.page for hit in hits))
     chains = [
@@ -97,10 +102,10 @@ def lead_sections(
     return sorted(claimed + chains, key=lambda section: section.aside)
 
 
-def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
+def _slot_section(ledger: Ledger, slot: Slot, question: str, project: str) -> LeadSection:
     """Says what a slot's value is, what it replaced, and what is disputed or to come."""
     now = report.answer(ledger, slot)
-    name = now.key + (f" in {_spoken(now.scope)}" if now.scope else "")
+    name = now.key + (f" in {_spoken(now.scope, project)}" if now.scope else "")
     lines = []
     if now.state == "broken":
         lines.append(LeadLine(f"{name} has no answer, because its records are broken:"))
@@ -111,18 +116,17 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str) -> LeadSection:
         )
         for side in now.claims:
             value = side.value if side.key == now.key else f"{side.key} is {side.value}"
-            lines.append(
-                LeadLine(
-                    f"{_value(value)}, according to {_source_names(ledger, side)}.", side, indent=1
-                )
-            )
+            said = f"{_value(value)}, according to {_source_names(ledger, side)}."
+            lines.append(LeadLine(said + _why(ledger, side), side, indent=1))
     elif now.state == "unknown":
         lines.append(LeadLine(" ".join([f"{name} has no value in force.", *now.problems])))
     else:
         first, *others = now.claims
         since = f", since {first.start_date}" if first.start_date else ""
         since += f", according to {_short(first.said_by).rstrip('.')}" if first.said_by else ""
-        lines.append(LeadLine(f"{name} is {_value(first.value)}{since}.", first))
+        lines.append(
+            LeadLine(f"{name} is {_value(first.value)}{since}.{_why(ledger, first)}", first)
+        )
         lines += [
             LeadLine(f"It is also so according to {_source_names(ledger, c)}.", c, indent=1)
             for c in others[:_OLDER_SHOWN]
@@ -215,6 +219,18 @@ def _page_sections(ledger: Ledger, paths: list[str]) -> list[LeadSection]:
     return found
 
 
+def is_stated(ledger: Ledger, claim: ClaimInfo) -> bool:
+    """Tells whether a claim rests only on the note that files it, which has nothing to add."""
+    origins = {str(ledger.view.meta(path).get("origin")) for path in claim.sources}
+    return origins == {"statement"}
+
+
+def _why(ledger: Ledger, claim: ClaimInfo) -> str:
+    """Gives the reason of a claim that no passage is quoted for, unless a change's line will."""
+    told = claim.reason and is_stated(ledger, claim) and not claim.supersedes
+    return f" Reason: {_short(claim.reason).rstrip('.')}." if told else ""
+
+
 def _source_names(ledger: Ledger, claim: ClaimInfo) -> str:
     """Say whose word a claim is. The note that files someone's statement is only that person."""
     if claim.said_by:
@@ -224,12 +240,13 @@ def _source_names(ledger: Ledger, claim: ClaimInfo) -> str:
     return " and ".join(_short(page.title) for page in pages) or claim.by or "an unnamed source"
 
 
-def _spoken(scope: str) -> str:
+def _spoken(scope: str, project: str) -> str:
     """Return a folder's scope without its checksum: `thesis` for `thesis-3f2a`.
 
-    Four digits alone may be a year, so they stay.
+    Four digits alone may be a year, so they stay unless the question is asked in that scope.
     """
-    return re.sub(r"^([^/]+)-(?!\d{4})[0-9a-f]{4}(?=/|$)", r"\1", scope)
+    digits = "" if scope == project else r"(?!\d{4})"
+    return re.sub(rf"^([^/]+)-{digits}[0-9a-f]{{4}}(?=/|$)", r"\1", scope)
 
 
 def _short(text: str) -> str:

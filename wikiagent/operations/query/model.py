@@ -47,7 +47,7 @@ def write_prose(model: Model, question: str, draft: AnswerDraft) -> tuple[Answer
     system = template("answer/system.md")
 
     def prompt(citations: list[Citation]) -> str:
-        evidence = format_citations(citations)
+        evidence = format_citations([replace(each, stated=False) for each in citations])
         values = {
             "question": question,
             "holding": f"{draft.lead}\n{draft.also}".strip() or "-",
@@ -69,7 +69,7 @@ def write_prose(model: Model, question: str, draft: AnswerDraft) -> tuple[Answer
     ]
     used = sorted({number for _, numbers in lines for number in numbers} | {*draft.differs})
     new = {old: at for at, old in enumerate(used, 1)}
-    citations = [replace(draft.citations[old - 1], number=new[old]) for old in used]
+    citations = [replace(draft.citations[old - 1], number=new[old], stated=False) for old in used]
     lines = [(line, [new[number] for number in numbers]) for line, numbers in lines]
     differs = [new[old] for old in draft.differs]
     return replace(draft, lines=lines, citations=citations, differs=differs), reply.usage

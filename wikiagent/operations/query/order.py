@@ -52,6 +52,12 @@ def best(
         pages *= 4
 
 
+def is_near(session: Session, path: str, project: str) -> bool:
+    """Tells whether a page belongs to no project but this one."""
+    page = session.view.page(path)
+    return not page or is_relevant(identity(page.scope), project)
+
+
 def _nearness(session: Session, ranked: Ranked, project: str) -> float:
     page = session.view.page(ranked.page)
     if not (scope := identity(page.scope) if page else ""):
