@@ -1,5 +1,6 @@
 """Each back end, through its real SDK or client, against a scripted server."""
 
+import json
 import os
 import socket
 
@@ -165,6 +166,40 @@ def test_a_prompt_that_ollama_cut_is_not_trusted(model):
     body = '{"choices": [{"message": {"content": "{}"}}], "usage": {"prompt_tokens": 4096}}'
     with ModelServer(Raw(body)) as server, pytest.raises(ModelError, match="only 4096 tokens"):
         model(server, "ollama").ask("", "word " * 9000, Place)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "finish"),
+    [("数据库每晚备份。" * 900, "stop"), ("Where?", "length")],
+    ids=["prompt", "reply"],
+)
+def test_what_ollamas_context_cut_is_asked_again_in_a_larger_one(model, prompt, finish):
+    choice = {"message": {"content": "{}"}, "finish_reason": finish}
+    cut = {"choices": [choice], "usage": {"prompt_tokens": 2050, "completion_tokens": 9}}
+    whole = {"message": {"content": json.dumps(GOOD)}, "prompt_eval_count": 5000, "eval_count": 7}
+    with ModelServer(Raw(json.dumps(cut)), Raw(json.dumps(whole))) as server:
+        reply = model(server, "ollama").ask("", prompt, Place)
+    assert (reply.value, reply.usage) == (Place(**GOOD), Usage(7050, 16))
+    first, second = (request.body for request in server.requests)
+    assert (first["reasoning_effort"], second["think"]) == ("none", False)
+    assert second["options"]["num_ctx"] >= len(prompt) + 4000
+
+
+@pytest.mark.parametrize(
+    ("backend", "said", "gone", "kept"),
+    [
+        ("openai", "Use 'max_completion_tokens' instead.", "max_tokens", "max_completion_tokens"),
+        ("ollama", 'invalid think value: "none"', "reasoning_effort", "max_tokens"),
+    ],
+)
+def test_a_parameter_that_the_server_refuses_is_changed_once(model, backend, said, gone, kept):
+    with ModelServer(Status(400, said), GOOD) as server:
+        assert model(server, backend).ask("", "Where?", Place).value == Place(**GOOD)
+    first, second = (request.body for request in server.requests)
+    assert (gone in first, gone in second, second[kept]) == (True, False, first["max_tokens"])
+    with ModelServer(Status(400, said)) as server:
+        assert failure(model(server, backend)).code == "model-failed"
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize("kind", SDKS)

@@ -20,38 +20,35 @@ def check(model: ModelSettings) -> None:
     if not find_spec("openai"):
         raise missing_extra("openai", f"The model {model.label}")
     # A local server needs no key.
-    if not model.key and (_url(model) == _OPENAI or (model.url and model.key_env)):
+    if not model.key and (base_url(model) == _OPENAI or (model.url and model.key_env)):
         raise failures.unavailable(model, f"has no key. {model.key_advice}")
 
 
-def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseModel]) -> Reply[str]:
+def complete(
+    model: ModelSettings, system: str, prompt: str, schema: type[BaseModel], **wishes: str
+) -> Reply[str]:
+    """Return the reply's text. `wishes` are parameters to go without if the server objects."""
     import openai
 
-    strict = _without_large_bounds(openai.pydantic_function_tool(schema)["function"]["parameters"])
-    official = _url(model) == _OPENAI
+    shape = {"name": schema.__name__, "schema": strict_schema(schema), "strict": True}
+    # OpenAI's newer models reject the old name; other servers may know only that.
+    limit = "max_completion_tokens" if base_url(model) == _OPENAI else "max_tokens"
+    request: dict[str, Any] = {
+        "model": model.name,
+        "messages": messages(system, prompt),
+        "response_format": {"type": "json_schema", "json_schema": shape},
+        limit: model.max_tokens,
+        **wishes,
+    }
     with openai.OpenAI(
         # Given no key, the SDK would look for the user's own and send it to any `url`.
         api_key=model.key or "none",
-        base_url=_url(model),
+        base_url=base_url(model),
         timeout=model.timeout,
         max_retries=model.retries,
     ) as client:
         try:
-            # `parse` would raise on a malformed reply, and hide its text and its cost.
-            completion = client.chat.completions.create(
-                model=model.name,
-                messages=[
-                    {"role": "system", "content": system},
-                    {"role": "user", "content": prompt},
-                ],
-                response_format={
-                    "type": "json_schema",
-                    "json_schema": {"name": schema.__name__, "schema": strict, "strict": True},
-                },
-                # OpenAI's newer models reject the old name; other servers may know only that.
-                max_completion_tokens=model.max_tokens if official else openai.omit,
-                max_tokens=openai.omit if official else model.max_tokens,
-            )
+            completion = _create(client, request)
         except openai.APITimeoutError:
             raise failures.timed_out(model) from None
         except openai.APIConnectionError:
@@ -64,14 +61,40 @@ def complete(model: ModelSettings, system: str, prompt: str, schema: type[BaseMo
         raise failures.not_a_reply(model)
     choice, used = completion.choices[0], completion.usage
     usage = Usage(used.prompt_tokens or 0, used.completion_tokens or 0) if used else Usage()
-    # Ollama drops what does not fit, and says nothing. No prompt has fewer tokens than words.
-    if model.backend == "ollama" and 2000 <= usage.input_tokens < len(re.findall(r"\w+", prompt)):
-        raise failures.too_long(model, f"it read only {usage.input_tokens} tokens", usage)
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise failures.refused(model, usage, choice.message.refusal or "a content filter")
     if choice.finish_reason == "length":
         raise failures.truncated(model, usage)
     return Reply(str(choice.message.content or ""), usage)
+
+
+def _create(client: Any, request: dict[str, Any]) -> Any:
+    """Send the request, and again in another form while the server objects to a parameter."""
+    import openai
+
+    try:
+        # `parse` would raise on a malformed reply, and hide its text and its cost.
+        return client.chat.completions.create(**request)
+    except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+        again, said = dict(request), str(error.body)
+        if "max_tokens" in again and "max_completion_tokens" in said:
+            again["max_completion_tokens"] = again.pop("max_tokens")
+        elif "reasoning_effort" in again and re.search(r"(?i)think|reasoning", said):
+            del again["reasoning_effort"]
+        else:
+            raise
+        return _create(client, again)
+
+
+def messages(system: str, prompt: str) -> list[dict[str, str]]:
+    return [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
+
+
+def strict_schema(schema: type[BaseModel]) -> Any:
+    """Return the JSON Schema that a server is to hold the reply to."""
+    import openai
+
+    return _without_large_bounds(openai.pydantic_function_tool(schema)["function"]["parameters"])
 
 
 def _without_large_bounds(schema: Any) -> Any:
@@ -90,7 +113,7 @@ def _without_large_bounds(schema: Any) -> Any:
     }
 
 
-def _url(model: ModelSettings) -> str:
+def base_url(model: ModelSettings) -> str:
     if model.url or model.backend == "openai":
         return (model.url or os.environ.get("OPENAI_BASE_URL") or _OPENAI).rstrip("/")
     host = os.environ.get("OLLAMA_HOST") or "127.0.0.1"

@@ -21,7 +21,7 @@ BACKENDS = {
     "claude": Backend("claude_cli", "", 120_000, 32_000),
     "openai": Backend("openai_api", "OPENAI_API_KEY", 60_000, 16_000),
     # Ollama's context is 4,096 tokens unless the user raised it.
-    "ollama": Backend("openai_api", "", 8_000, 4_000),
+    "ollama": Backend("ollama_api", "", 8_000, 4_000),
 }
 _NUMBERS = {"room": 1000, "max_tokens": 1, "retries": 0, "timeout": 1}
 
