@@ -95,7 +95,8 @@ def test_the_matrix_holds_for_the_servers_actor(wiki):
     async def use(client, call):
         found = await call("search", text="earns")
         assert [hit["title"] for hit in found["results"]] == ["Policy"]
-        assert "okapi" not in str(await call("show", page="Salaries", actor="ola"))
+        assert "okapi" not in str(await call("show", page="Salaries"))
+        assert "no argument 'actor'" in await call("show", page="Salaries", actor="ola")
         assert "denied" in await call("save", text="More.", to="Policy")
 
     session(in_process(wiki, "bot"), use)
@@ -108,5 +109,46 @@ def test_a_dated_text_comes_back_in_a_timeline(wiki):
         await call("ingest", **note, date="2024-04-03")
         (entry,) = (await call("timeline", subject="walrus"))["entries"]
         assert (entry["date"], entry["text"]) == ("2024-04-03", note["text"])
+
+    session(in_process(wiki), use)
+
+
+def test_tools_are_described_and_a_misspelt_argument_writes_nothing(wiki):
+    before = wiki.files()
+
+    async def use(client, call):
+        for tool in (await client.list_tools()).tools:
+            assert tool.title and tool.input_schema["additionalProperties"] is False
+            assert all(each["description"] for each in tool.input_schema["properties"].values())
+        assert "Did you mean decision?" in await call("claim", key="a/b", value="c", decison=True)
+        assert "It takes none" in await call("status", scope="a")
+
+    session(in_process(wiki), use)
+    assert wiki.files() == before
+
+
+def test_a_long_page_is_read_in_parts(wiki):
+    text = "# Long\n\n" + "Zażółć gęślą jaźń.\n" * 300 + "x" * 2500
+    wiki.write("wiki/topics/Long.md", text)
+
+    async def use(client, call):
+        assert (await call("show", page="Long"))["text"] == text
+        parts, offset = [], 0
+        while offset is not None:
+            part = await call("show", page="Long", offset=offset, limit=1000)
+            parts, offset = [*parts, part["text"]], part["next_offset"]
+        assert ("".join(parts), max(map(len, parts)), parts[0][-1]) == (text, 1000, "\n")
+        assert "at least 1" in await call("show", page="Long", limit=0)
+        assert f"only {len(text)}" in await call("show", page="Long", offset=10**6)
+
+    session(in_process(wiki), use)
+
+
+def test_the_brief_names_tools_and_no_command(wiki):
+    async def use(client, call):
+        source = {"text": "The walrus sleeps.\n\n" * 1500, "title": "Zoo", "brief": True}
+        first = (await call("ingest", **source))["brief"]["text"]
+        assert ("`wiki " in first, "`apply` tool" in first, "`part` 2" in first) == (0, 1, 1)
+        assert (await call("ingest", **source, part=2))["brief"]["part"] == 2
 
     session(in_process(wiki), use)

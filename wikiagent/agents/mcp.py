@@ -4,15 +4,16 @@ No tool reads a file outside the vault or fetches a URL: a client gains the wiki
 """
 
 import inspect
+import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from wikiagent import __version__
 from wikiagent.api import Wiki
@@ -22,6 +23,7 @@ from wikiagent.operations.claims.claim import Claimed
 from wikiagent.operations.claims.current import Conflicts, History
 from wikiagent.operations.ingest.apply import Applied
 from wikiagent.operations.ingest.outcome import Ingested
+from wikiagent.operations.ingest.plan.brief import for_tools
 from wikiagent.operations.lint.check import LintReport
 from wikiagent.operations.memory.remember import Memories, Remembered
 from wikiagent.operations.pages.save import Saved
@@ -34,6 +36,7 @@ from wikiagent.operations.query.search import SearchResults
 from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
 from wikiagent.templates import template
+from wikiagent.text.typos import close_matches
 from wikiagent.vault import Vault
 
 READING = (
@@ -68,10 +71,47 @@ class QueryReply:
     differs: list[list[int]]
 
 
+@dataclass(frozen=True)
+class ShowReply(Shown):
+    """A page, or as much of its text as was asked for."""
+
+    total_chars: int
+    next_offset: int | None
+    """Where the rest starts, if there is more."""
+
+
+class _StrictServer(MCPServer):
+    """Describes each tool's parameters, and refuses any other, which the SDK would drop."""
+
+    async def list_tools(self) -> list[Tool]:
+        prose = tomllib.loads(template("agents/mcp-tools.toml"))
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.title = prose[tool.name]["title"]
+            meanings = prose["shared"] | prose[tool.name].get("parameters", {})
+            described = {
+                name: schema | {"description": meanings[name]}
+                for name, schema in tool.input_schema["properties"].items()
+            }
+            tool.input_schema |= {"properties": described, "additionalProperties": False}
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        if name in (*READING, *WRITING):
+            known = list(inspect.signature(getattr(_Tools, name)).parameters)[1:]
+            for unknown in (given for given in arguments if given not in known):
+                near = "".join(f" Did you mean {n}?" for n in close_matches(unknown, known, 1))
+                raise ToolError(
+                    f"usage: {name} has no argument {unknown[:100]!r}, so nothing was done.{near} "
+                    f"It takes {', '.join(known) or 'none'}."
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def server(root: Path, actor: str | None) -> MCPServer:
     """Return the MCP server for a vault and an actor."""
     tools = _Tools(Wiki(root, Vault(root, actor).actor))
-    mcp = MCPServer(
+    mcp = _StrictServer(
         "wiki", instructions=template("agents/mcp.md"), version=__version__, log_level="WARNING"
     )
     for name in (*READING, *WRITING):
@@ -131,9 +171,21 @@ class _Tools:
         was learned, replaced and disputed `since` a date. A later statement is no decision."""
         return self._wiki.timeline(subject, since=since, scope=scope)
 
-    def show(self, page: str) -> Shown:
-        """Read a page, by path, name, title or alias, with the pages that link to it."""
-        return self._wiki.show(page)
+    def show(self, page: str, offset: int = 0, limit: int | None = None) -> ShowReply:
+        """Read a page, with the pages that link to it. A page can be very long, so read it in
+        parts: pass `limit` 20000, and for the next part also `next_offset` as `offset`."""
+        if offset < 0 or (limit is not None and limit < 1):
+            raise WikiError("usage", "offset must be at least 0, and limit at least 1.")
+        shown = self._wiki.show(page)
+        total = len(shown.text)
+        if offset > total:
+            raise WikiError("usage", f"{shown.path} has only {total} characters.")
+        end = total if limit is None else offset + limit
+        if end < total:
+            # At a line's end, unless that would leave less than half.
+            end = shown.text.rfind("\n", (offset + end) // 2, end) + 1 or end
+        fields = vars(shown) | {"text": shown.text[offset:end]}
+        return ShowReply(**fields, total_chars=total, next_offset=end if end < total else None)
 
     def status(self) -> Status:
         """Count the pages, and list recent activity and what waits for the user."""
@@ -253,7 +305,7 @@ class _Tools:
         )
         for failed in (source for source in ingested.sources if source.error):
             raise WikiError(failed.code or "failed", failed.error or "")
-        return ingested
+        return replace(ingested, brief=for_tools(ingested.brief)) if ingested.brief else ingested
 
     def apply(self, plan: dict[str, Any]) -> Applied:
         """Check a plan that was made from a brief, and write its pages and claims. If it has

@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Any
 
@@ -72,6 +72,16 @@ def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
         material=material(checker, source, parts, part, size - fixed),
     )
     return Brief(source.path, part, len(parts), text, start, schema())
+
+
+def for_tools(written: Brief) -> Brief:
+    """Return the brief for a planner that has MCP tools and no shell.
+
+    Only its opening, above the form of the plan, names commands.
+    """
+    more = f"Then call `ingest` as before, with `part` {written.part + 1}."
+    opening = template("ingest/brief-tools.md", next=more if written.part < written.parts else "")
+    return replace(written, text=opening + written.text[written.text.index("\n```json") :])
 
 
 def _has_lines(checker: Checker, source: SourceText) -> bool:
