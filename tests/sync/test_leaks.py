@@ -42,6 +42,7 @@ USES = {
     ],
     "current": ["", "pay/bonus", "pay/bonus --scope hr", "pay/code", "pay", "pay/vault"],
     "history": ["pay/bonus", "pay/code", "pay/vault", "backup/time"],
+    "timeline": ["Postgres", "payroll", "pay/bonus"],
     "conflicts": [""],
     "proposals": [""],
     "graph": [
@@ -105,6 +106,7 @@ TOOL_USES = {
     "status": [{}],
     "current": [{"key": "pay/bonus", "scope": "hr"}, {"key": "pay/code"}, {"key": "pay"}],
     "history": [{"key": "pay/bonus"}, {"key": "pay/code"}],
+    "timeline": [{"subject": "Postgres"}, {"subject": "pay/bonus"}],
     "conflicts": [{}],
     "lint": [{}],
     "memories": [{}],

@@ -78,7 +78,7 @@ def heading_at(anchor: str, headings: Sequence[tuple[int, str]]) -> int | None:
     """Return the index of the heading that an anchor such as `Linux#Setup` means, or None."""
     wanted = [heading_key(part) for part in reversed(anchor.split("#")) if part.strip()]
     depth = 0
-    for at, (level, text) in enumerate(headings):
+    for at, (level, text, *_) in enumerate(headings):
         if wanted and level > depth and heading_key(text) == wanted[-1]:
             depth = level
             wanted.pop()
