@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wikiagent.cli.terminal import Part, Styled, Terminal, bold, dim, place, plural, red, yellow
+from wikiagent.command_line import command_line
 from wikiagent.markdown.escape import one_line, unescape
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def subject(about: Current | ClaimInfo) -> str:
 
 def print_command(out: Terminal, *words: str, then: str = "", indent: int = 2) -> None:
     """Print a `wiki` command that can be copied into a shell."""
-    out.line(f"{shlex.join(['wiki', *words])} {then}".rstrip(), indent=indent, wrap=False)
+    out.line(f"{command_line(['wiki', *words])} {then}".rstrip(), indent=indent, wrap=False)
 
 
 def period(claim: ClaimInfo) -> str:
