@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from wikiagent.agents.install import plan_edits
 from wikiagent.agents.pieces import PieceKind
 from wikiagent.agents.record import install_record, program
 from wikiagent.catalog import reading
+from wikiagent.command_line import command_line, in_folder, shell_word
 from wikiagent.errors import WikiError
 from wikiagent.operations.memory.project import scope_here
 from wikiagent.sources.outdated import outdated_sources
@@ -72,7 +72,7 @@ def doctor(named: Path | None, misuses: Misuses) -> Diagnosis:
         if os.path.isfile(os.path.join(installs[place]["vault"], "wiki.toml")):
             checks += _collect("install", _check_install(place, installs[place], misuses))
     if vaults and (scope := scope_here(vaults[0], state_folder(vaults[0]))):
-        message = f"What is about this project takes --scope {shlex.quote(scope)}"
+        message = f"What is about this project takes --scope {shell_word(scope)}"
         checks.append(Diagnostic("scope", "ok", message))
     checks += _collect("program", _check_program(installs[places[0]]["agents"] if places else []))
     checks += _collect("hooks", _check_hooks())
@@ -91,7 +91,7 @@ def _collect(subject: str, checks: Iterator[Diagnostic]) -> list[Diagnostic]:
 
 
 def _install_command(*arguments: object) -> str:
-    return shlex.join(["wiki", "install", *map(str, arguments)])
+    return command_line(["wiki", "install", *map(str, arguments)])
 
 
 def _check_vault(root: Path, misuses: Misuses) -> Iterator[Diagnostic]:
@@ -116,7 +116,7 @@ def _check_readers(vault: Vault) -> Iterator[Diagnostic]:
             f"{count:,} of the sources had an older reader, which may have misread exponents, "
             "struck-out words, boxes, lists or speakers."
         )
-        mend = shlex.join(["wiki", "ingest", "--reread", "--vault", str(vault.root)])
+        mend = command_line(["wiki", "ingest", "--reread", "--vault", str(vault.root)])
         yield Diagnostic("sources", "note", message, mend)
 
 
@@ -133,7 +133,7 @@ def _check_schema(vault: Vault, misuses: Misuses) -> Iterator[Diagnostic]:
     whole = {n: t for n, t in texts.items() if t and not _only_refers_to(t, texts.keys() - {n})}
     for name in ("CLAUDE.md", "AGENTS.md"):
         if name not in texts:
-            mend = shlex.join(["wiki", "init", str(vault.root)])
+            mend = command_line(["wiki", "init", str(vault.root)])
             yield Diagnostic("schema", "problem", f"{vault.root / name} is missing.", mend)
     if len(set(whole.values())) > 1:
         message = f"{' and '.join(whole)} in {vault.root} differ, so agents get different rules."
@@ -157,7 +157,7 @@ def _check_install(place: str, record: dict[str, Any], misuses: Misuses) -> Iter
     """Report what installing again would change."""
     if place:
         command = _install_command("--project", "--vault", record["vault"])
-        again = f"cd {shlex.quote(place)} && {command}"
+        again = in_folder(place, command)
     else:
         again = _install_command("--vault", record["vault"])
     vault = Vault(Path(record["vault"]), record["actor"] if record["fixed_actor"] else None)

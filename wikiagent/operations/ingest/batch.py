@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.retry import retry
+from wikiagent.command_line import command_line
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
 from wikiagent.operations.ingest.apply import apply_plans
@@ -167,7 +168,9 @@ class BatchWriter:
         if checker.faults:
             raise refusal(checker.faults)
         if error := planned.error:
-            again = f'wiki ingest "{source.path}" --redo --model {self._options.model}'
+            again = command_line(
+                ["wiki", "ingest", source.path, "--redo", "--model", self._options.model]
+            )
             outcome.fail(
                 WikiError(
                     error.code,

@@ -1,9 +1,10 @@
 """Defines the findings and repairs that lint shows to a person."""
 
-import shlex
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
+
+from wikiagent.command_line import command_line
 
 Severity = Literal["error", "warning"]
 
@@ -38,4 +39,4 @@ def finding_id(*parts: str) -> str:
 
 def command(*arguments: str) -> str:
     """Return a `wiki` command that is safe to paste, whatever the pages are called."""
-    return shlex.join(["wiki", *arguments])
+    return command_line(["wiki", *arguments])

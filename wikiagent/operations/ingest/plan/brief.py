@@ -12,6 +12,7 @@ from wikiagent.catalog.redact import RedactedView, Redactor
 from wikiagent.catalog.view import Page
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.relevance import relevant_slots
+from wikiagent.command_line import shell_word
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
 from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
@@ -63,7 +64,7 @@ def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
     start |= {"part": part} if len(parts) > 1 else {}
     start |= {"redo": True} if part == 1 and _has_lines(checker, source) else {}
     sized = "" if size == BRIEF_CHARS else f" --size {size}"
-    more = f'Then go on: `wiki ingest "{source.path}" --brief --part {part + 1}{sized}`.'
+    more = f"Then go on: `wiki ingest {shell_word(source.path)} --brief --part {part + 1}{sized}`."
     text = template(
         "ingest/brief.md",
         start=json.dumps(start, ensure_ascii=False)[1:-1],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from wikiagent.operations.lint.finding import command
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
 
@@ -17,10 +18,11 @@ def check(run: Inspection) -> Iterator[Problem]:
             missing = f"Its source file {version.raw} is missing"
         elif version.text not in texts and not view.hides(version.text):
             missing = f"{version.text}, which quotes are checked against, is missing"
+            again = command("ingest", version.raw)
             if view.meta(source.page).get("transcript"):
-                step = f'Give the transcript again: `wiki ingest "{version.raw}" --text FILE`.'
+                step = f"Give the transcript again: `{again} --text FILE`."
             elif version.raw:
-                step = f'`wiki lint --fix` or `wiki ingest "{version.raw}"` reads it again.'
+                step = f"`wiki lint --fix` or `{again}` reads it again."
         else:
             continue
         line = view.property_line(source.page, "raw" if version == source.latest else "earlier")
