@@ -84,7 +84,7 @@ class Premises:
                 told = any(is_named(key, n, text) for n in fresh)
                 # Even a doubt without details would tell what a hidden claim had said.
                 if not told and not view.hides_any(each.path for each in (was, *now)):
-                    yield _message(name.written, was, nearest)
+                    yield _message(was.value if name.within else name.written, was, nearest)
 
     def _seen_from(
         self, key: str, scope: str

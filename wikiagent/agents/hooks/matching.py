@@ -26,11 +26,12 @@ _AGAIN = 0.25
 _RELATED = 0.9
 _COVERAGE = 0.2
 _ENOUGH = 0.6
-_WHEN_TIDYING = 0.5
+_WHEN_TIDYING = 0.35
 # Once one claim is worth bringing, another may come with less.
 _LEAST = 0.5
 _NEAR_THE_BEST = 0.45
-_SCORED = 200
+_SCORED, _CHOSEN = 100, 5
+_USED = 0.7
 _SHORT_PROMPT = 15
 
 
@@ -70,6 +71,9 @@ class Prompt:
             kinds, _, products = map(analyser.terms, line.partition(":"))
             self._imply(products, [*kinds, *products])
             self._imply(kinds, products)
+        for line in lists["tasks"].split("\n"):
+            subjects, _, signs = map(analyser.terms, line.partition(":"))
+            self._imply(signs, subjects)
 
     def _imply(self, said: list[str], implied: list[str]) -> None:
         """Let each of these terms that the prompt has stand for the others too."""
@@ -104,7 +108,15 @@ class Prompt:
         if (best := max((score for score, *_ in scored), default=0)) < self._enough:
             return []
         kept = [each for each in scored if each[0] >= max(_LEAST, best * _NEAR_THE_BEST)]
-        return [s[1] for s in sorted(kept, key=lambda s: -self._score(s[1], s[2], rank))]
+        chosen: list[list[str]] = []
+        while kept and len(chosen) < _CHOSEN:
+            kept.sort(key=lambda each: -self._score(each[1], each[2], rank))
+            _, claim, found = kept.pop(0)
+            chosen.append(claim)
+            # A prompt has several subjects, and one must not take every line.
+            used = {self._meant[term][0] for term in found}
+            rank = {t: w * _USED if self._meant[t][0] in used else w for t, w in rank.items()}
+        return chosen
 
     def best_pages(self, names: Iterable[list[str]]) -> list[str]:
         """Return the paths of the pages whose name the prompt has, the fullest match first."""
