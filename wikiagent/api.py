@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from wikiagent.operations.ingest.apply import Applied
     from wikiagent.operations.ingest.gather import Gathered
     from wikiagent.operations.ingest.outcome import Ingested
+    from wikiagent.operations.ingest.reconcile.verdicts import Reconciled
+    from wikiagent.operations.ingest.reconcile.work_list import WorkList
     from wikiagent.operations.init import Started
     from wikiagent.operations.lint.check import LintReport
     from wikiagent.operations.lint.fix import Accepted, Fixed
@@ -192,6 +194,58 @@ class Wiki:
         from wikiagent.operations.ingest.plan.schema import schema
 
         return schema()
+
+    @operation
+    def reconcile(
+        self,
+        source: str | None = None,
+        *,
+        question: str | None = None,
+        scope: str | None = None,
+        limit: int = 10,
+    ) -> WorkList:
+        """Lists passages that may replace or contradict others, the most valuable first."""
+        from wikiagent.operations.ingest.reconcile.work_list import work_list
+
+        return work_list(self._vault(), source, question, scope or "", limit)
+
+    @operation
+    def judge(
+        self,
+        verdicts: str | dict[str, Any],
+        *,
+        by_person: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Reconciled:
+        """Records verdicts on `reconcile`'s items. A refusal lists its `faults`.
+
+        One that replaces a claim in force is only proposed, unless it is given `by_person`.
+        """
+        from wikiagent.operations.ingest.reconcile.verdicts import apply_verdicts
+
+        return apply_verdicts(
+            self._vault(), verdicts, by_person=by_person, allow_secret=allow_secret, dry_run=dry_run
+        )
+
+    @operation
+    def judge_by(
+        self,
+        model: str,
+        source: str | None = None,
+        *,
+        question: str | None = None,
+        scope: str | None = None,
+        limit: int = 10,
+        dry_run: bool = False,
+    ) -> Reconciled:
+        """Has a model judge what `reconcile` lists, and records its verdicts as one operation."""
+        from wikiagent.models import open_model
+        from wikiagent.operations.ingest.reconcile.model import judge_by
+
+        judge = open_model(model)
+        work = self.reconcile(source, question=question, scope=scope, limit=limit)
+        return judge_by(self._vault(), judge, work, dry_run=dry_run)
 
     @operation
     def gather(

@@ -27,6 +27,9 @@ from wikiagent.operations.ingest.apply import Applied, AppliedClaim
 from wikiagent.operations.ingest.gather import Gathered
 from wikiagent.operations.ingest.outcome import ChangedLines, Ingested, SourceOutcome, Tokens
 from wikiagent.operations.ingest.plan.brief import Brief
+from wikiagent.operations.ingest.reconcile.recorder import JudgedPair
+from wikiagent.operations.ingest.reconcile.verdicts import Reconciled
+from wikiagent.operations.ingest.reconcile.work_list import WorkList
 from wikiagent.operations.init import Adopted, Started
 from wikiagent.operations.lint.check import LintReport
 from wikiagent.operations.lint.finding import Finding, Repair
@@ -50,6 +53,7 @@ from wikiagent.operations.query.timeline import Timeline
 from wikiagent.operations.status import Status
 from wikiagent.operations.sync.sync import Synced
 from wikiagent.operations.undo import Undone
+from wikiagent.reconcile.items import BackedClaim, OfferedPassage, WorkItem
 from wikiagent.search.snippet import Snippet
 from wikiagent.timeline.entry import TimelineEntry
 
@@ -63,6 +67,7 @@ __all__ = [
     "Applied",
     "AppliedClaim",
     "Arrow",
+    "BackedClaim",
     "Backlink",
     "BatchLine",
     "Bridge",
@@ -88,6 +93,7 @@ __all__ = [
     "Hub",
     "InForce",
     "Ingested",
+    "JudgedPair",
     "KeyOutcome",
     "LinkGraph",
     "LintReport",
@@ -98,8 +104,10 @@ __all__ = [
     "Merged",
     "Moved",
     "Node",
+    "OfferedPassage",
     "Proposal",
     "ProposedRelation",
+    "Reconciled",
     "Related",
     "Remembered",
     "Removed",
@@ -121,5 +129,7 @@ __all__ = [
     "Undone",
     "Usage",
     "Waiting",
+    "WorkItem",
+    "WorkList",
     "Wrapped",
 ]

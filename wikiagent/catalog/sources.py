@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
 
 NOT_KEPT = "not kept"
 """Stands in `earlier` for a raw file that was edited in place, so that only its text remains."""
@@ -89,6 +90,23 @@ def is_outdated_copy(view: View, page: str) -> bool:
     """Return whether the page is a copy of a source's page, and the source has changed since."""
     source = source_at(view, page)
     return source is not None and original_of(view, source).latest.sha256 != source.latest.sha256
+
+
+def readable_path(view: View, page: str, path: str, line: int, text: str) -> str:
+    """Returns a source's raw file if, like a note, it has the text on that line; else `path`."""
+    source = source_at(view, page) if path != page else None
+    raw = source.latest.raw if source else ""
+    if not view.exists(raw) or raw.lower().endswith((".pdf", ".pptx")):
+        return path
+    try:
+        size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, path))
+        # No encoding makes the same text more than four times as large.
+        whole = view.text(raw) if size <= 4 * text_size + 4 else None
+    except (OSError, WikiError):
+        return path
+    wanted = text.split("\n")
+    lines = (whole or "").replace("\f", " ").split("\n")[line - 1 :][: len(wanted)]
+    return raw if len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted)) else path
 
 
 def _original(view: View, source: Source, others: list[Source]) -> Source:

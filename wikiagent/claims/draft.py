@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from wikiagent.catalog.change import Change, new_id
 from wikiagent.catalog.sources import Source, source_at
 from wikiagent.claims import guards, keys, times
+from wikiagent.claims.earlier import as_history
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.open_slot import OpenSlot
 from wikiagent.claims.record import Action, Address, Claim, Verdict, agree
@@ -52,6 +53,8 @@ class ClaimDraft:
     drop: Sequence[str] = ()
     """With `add`, the change to a set. They take the place of `value`."""
     said_by: str = ""
+    replaced_by: str = ""
+    """The id of the claim that took its place, so that it only joins the history."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -101,6 +104,8 @@ class Drafter:
             if draft.corrects:
                 return self._correct(slot, holding, claim)
             claim = replace(claim, supersedes=holding.ids_with(claim))
+        if draft.replaced_by:
+            return self._add_to_history(slot, claim, draft)
         proposed = draft.proposed or (draft.extracted and bool(claim.supersedes))
         claim = replace(claim, proposed=proposed or not self.may_write(claim))
         if duplicate := self._duplicate(slot, claim, draft):
@@ -302,6 +307,15 @@ class Drafter:
             self.rule("retracts", old.id, reason=claim.reason)
         return replace(drafted, token=slot.token)
 
+    def _add_to_history(self, slot: OpenSlot, claim: Claim, draft: ClaimDraft) -> Drafted:
+        if draft.replaced_by not in slot.claims:
+            guards.check_replaceable(self.ledger, slot, draft.replaced_by, proposed=False)
+        claim = as_history(slot, claim, slot.claims[draft.replaced_by])
+        if duplicate := self._duplicate(slot, replace(claim, supersedes=()), draft):
+            return self._drafted(slot, duplicate, "unchanged")
+        drafted = self.put(replace(claim, proposed=not self.may_write(claim)), replaces_all=False)
+        return drafted if drafted.outcome == "conflict" else replace(drafted, outcome="added")
+
     def _link_what_holds(self, draft: ClaimDraft) -> Drafted:
         if not (holding := self._holding(draft)).claims:
             raise holding.refusal("", "")
@@ -374,6 +388,8 @@ def _check_options(draft: ClaimDraft) -> None:
         problem = "Give either the whole VALUE, or the members to --add and --drop."
     elif draft.corrects and draft.proposed:
         problem = "A correction cannot be proposed. Propose the value with --was alone."
+    elif draft.replaced_by and (by_value or draft.supersedes):
+        problem = "A value that was already replaced replaces nothing. Leave out `supersedes`."
     elif by_value and not (draft.value or draft.add or draft.drop):
         problem = "Give the new VALUE too."
     else:

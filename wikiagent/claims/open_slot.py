@@ -8,7 +8,7 @@ from operator import itemgetter
 from wikiagent.claims import times
 from wikiagent.claims.record import Claim, Verdict, agree, token_with
 from wikiagent.claims.state import Slot, cut_short
-from wikiagent.claims.state_types import ClaimState
+from wikiagent.claims.state_types import LIVE, ClaimState
 from wikiagent.claims.times import FOREVER
 
 
@@ -57,6 +57,13 @@ class OpenSlot:
     def began(self, id: str) -> str:
         """Return when a claim that has taken effect starts."""
         return self._starts[id]
+
+    def effective(self) -> list[Claim]:
+        """Return the claims that have taken effect, and were not retracted."""
+        return [self.claims[i] for i in self._starts if self.states[i] != "retracted"]
+
+    def is_live(self, id: str) -> bool:
+        return self.states[id] in LIVE
 
     def live_at(self, moment: str) -> list[Claim]:
         """Return the claims that are live at a moment, oldest first."""

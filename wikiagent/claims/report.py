@@ -201,6 +201,12 @@ def previous(slot: Slot) -> list[JudgedClaim]:
                 # A correction takes the place of what was never true, and so of what came before.
                 pending += [older] if restated or older.state == "retracted" else []
                 found |= {} if restated else {id: older}
+    # A value that was filed as history afterwards ends just where its successor starts.
+    starts = {judged.start for judged in pending}
+    for older in (s for s in slot.history if s.state == "expired" and s.end in starts):
+        if not slot.upholders(older.claim):
+            found = {i: s for i, s in found.items() if i not in older.claim.supersedes}
+            found[older.claim.id] = older
     return sorted(found.values(), key=lambda judged: judged.claim.recorded)
 
 

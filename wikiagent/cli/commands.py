@@ -19,6 +19,7 @@ JOBS = {
         "current": "claims",
         "history": "claims",
         "conflicts": "claims",
+        "reconcile": "reconcile",
         "resolve": "claims",
         "supersede": "claims",
         "contradict": "claims",

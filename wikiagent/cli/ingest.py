@@ -160,7 +160,10 @@ def _print_ingested(out: Terminal, done: Ingested) -> None:
     if done.proposals:
         out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
         out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
-    if sum(source.outcome == "added" for source in done.sources) > 1:
+    if done.later_evidence and not done.brief:
+        count = plural(done.later_evidence, "claim has", "claims have")
+        out.line(yellow(count), " later evidence here, to judge with `wiki reconcile`")
+    elif sum(source.outcome == "added" for source in done.sources) > 1:
         out.line(dim("`wiki lint` looks for sources that disagree."))
     if done.tokens:
         out.line(dim(f"Tokens: {done.tokens.input:,} in, {done.tokens.output:,} out"))

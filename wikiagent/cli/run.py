@@ -39,6 +39,12 @@ class Run:
     def wiki(self) -> Wiki:
         return Wiki.open(self.vault, actor=self.actor)
 
+    @property
+    def dialogue(self) -> Terminal | None:
+        """The terminal, if a person is there to read it and to press keys."""
+        attended = not self.as_json and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+        return Terminal(sys.stdout) if attended else None
+
     def require_readable(self, name: str) -> None:
         """Refuse an input file that is a page which the access matrix keeps from this actor."""
         vault = Vault(self.wiki.root, self.actor)

@@ -35,6 +35,12 @@ def _print_status(out: Terminal, status: Status) -> None:
         (status.conflicts, "open conflict", "open conflicts", "wiki conflicts"),
         (status.reviews, "claim to review", "claims to review", "wiki proposals"),
         (status.proposals, "proposal", "proposals", "wiki proposals"),
+        (
+            status.later_evidence,
+            "claim with later evidence",
+            "claims with later evidence",
+            "wiki reconcile",
+        ),
         (len(status.pending), "source to ingest", "sources to ingest", "wiki ingest"),
     ]
     out.line()

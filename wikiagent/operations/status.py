@@ -7,6 +7,7 @@ from wikiagent.catalog.pending import pending
 from wikiagent.claims import report
 from wikiagent.claims.ledger import Ledger
 from wikiagent.operations.log import Logged, recent
+from wikiagent.reconcile.later import count_waiting
 from wikiagent.vault import Vault
 
 RECENT_ENTRIES = 5
@@ -22,6 +23,8 @@ class Status:
     reviews: int
     proposals: int
     recent: list[Logged]
+    later_evidence: int = 0
+    """How many claims in force have later statements on their subject that nobody has judged."""
 
 
 def status(vault: Vault) -> Status:
@@ -36,4 +39,5 @@ def status(vault: Vault) -> Status:
             reviews=waiting.reviews,
             proposals=waiting.proposals,
             recent=recent(view, RECENT_ENTRIES),
+            later_evidence=count_waiting(view),
         )

@@ -73,6 +73,12 @@ def not_after(period: str) -> Condition:
     return Occur.MustNot, Query.boolean_query(only_later)
 
 
+def dated_since(period: str, *, after: bool = False) -> Condition:
+    """Returns the condition that a passage has a line of this period or later, or `after` it."""
+    first = _last_day(period) + 1 if after else store.day_number(period)
+    return Occur.Must, _between("day", first, max(first, _today()))
+
+
 def _written_between(first: int, last: int) -> Query:
     """Builds the query for passages of these days. An undated one goes by its page's date."""
     today = _today()

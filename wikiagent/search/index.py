@@ -11,12 +11,12 @@ import math
 import os
 import sqlite3
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import tantivy
 
@@ -33,6 +33,8 @@ from wikiagent.vault.settings import Settings
 
 if TYPE_CHECKING:
     from wikiagent.search.entries import PageContent
+
+T = TypeVar("T")
 
 _HEAP, _SMALL_HEAP = 40_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
@@ -77,6 +79,16 @@ def open_reader(view: View, *, afresh: bool = False) -> Reader:
                 elif home.is_file():
                     home.unlink()
     return Reader(_write_index(None, _prepare_pages(view, [page.path for page in view.pages()])))
+
+
+def with_reader(view: View, work: Callable[[Reader], T]) -> T:
+    """Runs `work` on the view's index, and again on a new one if that proves to be damaged."""
+    try:
+        return work(open_reader(view))
+    except BaseException as error:
+        if not is_damage(error):
+            raise
+    return work(open_reader(view, afresh=True))
 
 
 def is_damage(error: BaseException) -> bool:

@@ -75,7 +75,7 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
     typos = 0
     asked = list(dict.fromkeys(telling or words))
     for word in asked:
-        forms = _forms(word, reader, analyser)
+        forms = forms_of(word, reader, analyser)
         passages = _passages_with(forms, reader)
         # A word is no commoner for being inside others, unless it is nowhere else.
         if wholes := _wholes(word, reader, analyser):
@@ -87,7 +87,7 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
         if not found and typos < _MOST_TYPOS and not any(word in phrase for phrase in phrases):
             typos += 1
             if correction := _correction(word, reader):
-                forms = _forms(correction, reader, analyser)
+                forms = forms_of(correction, reader, analyser)
                 forms = {form: share * CORRECTED for form, share in forms.items()}
                 passages = _passages_with(forms, reader)
         if not correction and len(asked) < _MOST_SPLIT:
@@ -108,7 +108,7 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
     return ParsedQuery(text, terms, phrases, analyser.stop_words, pairs)
 
 
-def _forms(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
+def forms_of(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
     """Returns the vault's words that stand for `word`, each with what it counts for."""
     if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
         return {word: EXACT}

@@ -61,6 +61,8 @@ class Settings(NamedTuple):
     access: Table
     push_private: bool = True
     """Whether `sync` pushes private pages. `init` turns it off for a new vault."""
+    accepts_dated: bool = False
+    """Whether later evidence may replace a claim with nobody's acceptance."""
 
     def property_name(self, ours: str) -> str:
         return self.properties.get(ours, ours)
@@ -112,6 +114,9 @@ def parse_settings(top: Table, root: Path) -> Settings:
             raise top.fault("languages", f"holds '{code}'; use codes such as en, pl, ru or zh")
     if (naming := top.get("naming", "title")) not in ("title", "slug"):
         raise top.fault("naming", 'must be "title" or "slug"')
+    claims = top.table("claims").only("aliases", "accept")
+    if (accept := claims.get("accept", "manual")) not in ("manual", "dated"):
+        raise claims.fault("accept", 'must be "manual" or "dated"')
     types = top.table("types")
     lint = top.table("lint").only("disable", "ignore", "stale_days")
     stale = lint.table("stale_days")
@@ -126,10 +131,11 @@ def parse_settings(top: Table, root: Path) -> Settings:
         lint_disable=lint.strings("disable"),
         lint_ignore=lint.strings("ignore"),
         stale_days={type: stale.get(type, 0) for type in stale},
-        key_aliases=_words(top.table("claims").only("aliases").table("aliases")),
+        key_aliases=_words(claims.table("aliases")),
         git_commit=top.table("git").only("commit").get("commit", False),
         access=top.table("access"),
         push_private=top.table("sync").only("push_private").get("push_private", True),
+        accepts_dated=accept == "dated",
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Container
 from pathlib import Path
 
 from wikiagent.catalog.change import Change
@@ -48,8 +49,8 @@ def require_readable(view: View, file: Path, *, in_full: bool = False) -> None:
         raise Refused("denied", f"{view.vault.actor} may not read that file. {_ASK}")
 
 
-def check(change: Change) -> None:
-    """Refuse the change unless the actor may make every edit in it."""
+def check(change: Change, allowed: Container[str] = ()) -> None:
+    """Refuse the change unless the actor may make every edit in it, but for those `allowed`."""
     rights = access.rights(change.settings, change.vault.actor)
     if rights is None:
         return
@@ -60,6 +61,7 @@ def check(change: Change) -> None:
         for path in change.edits
         if change.layout.kind(path) not in ("index", "log", "mirror")
         and not _is_new_gitignore(change, path)
+        and path not in allowed
     }
     evidence = _evidence_files(change, rights, levels)
     for path, granted in levels.items():

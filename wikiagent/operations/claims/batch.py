@@ -9,7 +9,8 @@ from typing import Any
 from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.claims.claim import with_paths
-from wikiagent.operations.claims.sources import Sources, notes
+from wikiagent.operations.claims.sources import Sources
+from wikiagent.sources.notes import notes
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing

@@ -15,7 +15,8 @@ from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state import Slot
 from wikiagent.claims.state_types import SlotState
 from wikiagent.errors import WikiError
-from wikiagent.operations.claims.sources import Sources, notes, scope_with
+from wikiagent.operations.claims.sources import Sources, scope_with
+from wikiagent.sources.notes import notes
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.write import land, writing

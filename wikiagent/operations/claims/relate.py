@@ -15,7 +15,7 @@ from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.claims.restate import restated
-from wikiagent.operations.claims.sources import notes
+from wikiagent.sources.notes import notes
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem

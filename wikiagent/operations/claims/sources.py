@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from wikiagent.catalog.find import find, scope_of
 from wikiagent.catalog.sources import raw_to_read_again, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.draft import ClaimDraft
-from wikiagent.claims.writer import FileNote
 from wikiagent.errors import WikiError
 from wikiagent.text.scopes import identity, levels, tidy
 from wikiagent.vault import Vault
@@ -84,11 +82,6 @@ class Sources:
         return from_file(view.vault, root / path if path else file, allow_secret=self._allow_secret)
 
 
-def notes(change: Change) -> FileNote:
-    """Return the function with which a drafter files the actor's statement as a source."""
-    return partial(_file_note, change)
-
-
 def scope_with(view: View, name: str, scope: str) -> str:
     """The nearest level of `scope` that has a page of this name."""
     held = {scope_of(view, path) for path in view.named(name)}
@@ -133,19 +126,3 @@ def _raw_behind(view: View, path: str) -> str | None:
         return None
     linked = {e.dest for e in view.links_from(path) if e.dest and view.layout.kind(e.dest) == "raw"}
     return linked.pop() if len(linked) == 1 else None
-
-
-def _file_note(change: Change, title: str, text: str, scope: str, private: bool) -> str:
-    from wikiagent.sources.add import Filing, add_source
-    from wikiagent.sources.incoming import from_bytes
-
-    name = f"note-{change.today}.md"
-    # The words were checked for credentials when they were given.
-    incoming = from_bytes(text.encode(), name, origin="statement", allow_secret=True)
-    filing = Filing(title, scope or None, private=private, new=True)
-    page = add_source(change, incoming, filing).page
-    # The index shows a summary with no state, so this one must not assert the value.
-    change.revise(
-        page, properties={"summary": f"What {change.vault.actor} stated on {change.today}."}
-    )
-    return page

@@ -15,7 +15,7 @@ from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.claims.claim import dependants
 from wikiagent.operations.claims.current import waiting
 from wikiagent.operations.claims.restate import check_permitted, restated
-from wikiagent.operations.claims.sources import notes
+from wikiagent.sources.notes import notes
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import stem

@@ -1,10 +1,11 @@
 """`apply`: checks a plan and lands it as one transaction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from wikiagent.claims import keys
+from wikiagent.catalog.dates import Dates
+from wikiagent.claims import dated, keys
 from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.state import LIVE
 from wikiagent.claims.state_types import ClaimState
@@ -111,25 +112,40 @@ def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str,
                 valid_until=claim.valid_until or None,
                 about=[about] if about else [],
                 supersedes=claim.supersedes,
-                extracted=True,
             )
             drafts.append((at, draft))
     return drafts
 
 
-def _add_claim(drafter: Drafter, draft: ClaimDraft) -> Drafted:
-    """Add a claim, unless a waiting proposal already has its value.
+def add_extracted(drafter: Drafter, draft: ClaimDraft) -> Drafted:
+    """Add a claim that a program read from a source, unless a waiting proposal has its value.
 
     To agree with a waiting proposal neither replaces it nor disputes what it would replace.
     """
+    draft = replace(draft, extracted=True)
     claim = drafter.checked(draft)
     slot = drafter.open(claim.key, claim.scope)
     same = slot.agreeing(claim)
     waiting = [c for c in same if slot.states[c.id] == "proposed" and not slot.is_stale(c)]
-    if not waiting or any(slot.states[each.id] in LIVE for each in same):
+    if not waiting or draft.replaced_by or any(slot.states[each.id] in LIVE for each in same):
         return drafter.add(draft)
     last = waiting[-1]
     return Drafted(last.id, last.path, "unchanged", "proposed", slot.before.address, slot.token)
+
+
+def _add_planned(drafter: Drafter, source: SourceText, draft: ClaimDraft) -> Drafted:
+    """Add a plan's claim. Under `accept = "dated"`, later evidence replaces at once."""
+    if draft.replaced_by or (draft.supersedes and drafter.change.settings.accepts_dated):
+        slot = drafter.open(draft.key, draft.scope)
+        live = slot.live_at(drafter.ledger.clock.now)
+        place = source.quotable.find(draft.quote)
+        date = Dates(drafter.ledger.view).at(source.source.latest.text, place.first if place else 0)
+        is_whole = set(draft.supersedes) == {claim.id for claim in live}
+        if draft.replaced_by:
+            draft = replace(draft, valid_from=draft.valid_from or date)
+        elif is_whole and dated.may_replace(drafter.ledger, date, live):
+            return drafter.add(draft)
+    return add_extracted(drafter, draft)
 
 
 def _record(
@@ -140,7 +156,7 @@ def _record(
     known = drafter.ledger.all_keys()
     for at, draft in drafts:
         try:
-            done = _add_claim(drafter, draft)
+            done = _add_planned(drafter, source, draft)
         except WikiError as error:
             checker.add_fault(at, error.code, error.message)
             continue
@@ -148,7 +164,7 @@ def _record(
         similar = [] if key in known else keys.similar(key, known)
         waits = done.state == "proposed"
         ids = list(drafter.find(done.id)[1].supersedes) if waits else []
-        if set(ids) != set(draft.supersedes):
+        if set(ids) != set(draft.supersedes) and done.outcome != "superseded":
             checker.warn(source, _retarget_warning(done, ids, draft.supersedes))
         claims.append(
             AppliedClaim(

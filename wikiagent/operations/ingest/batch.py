@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.retry import retry
+from wikiagent.claims.ledger import Ledger
 from wikiagent.command_line import command_line
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
@@ -18,6 +19,8 @@ from wikiagent.operations.ingest.outcome import Ingested, Job, Options, SourceOu
 from wikiagent.operations.ingest.plan.brief import Brief, brief
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Faulty, refusal
+from wikiagent.reconcile import later
+from wikiagent.reconcile.pairs import Pairs
 from wikiagent.sources.add import add_source, follow_move
 from wikiagent.sources.text import SourceText, source_text_at
 from wikiagent.vault import Vault
@@ -37,6 +40,7 @@ class BatchWriter:
         self._changed: set[str] = set()
         self._created: list[str] = []
         self._proposals = 0
+        self._overtaken: set[str] = set()
         self._brief: Brief | None = None
         self._tokens = Tokens()
         self._gave_up: Planned | None = None
@@ -69,6 +73,7 @@ class BatchWriter:
             skipped=skipped,
             tokens=self._tokens if self._model else None,
             brief=self._brief,
+            later_evidence=len(self._overtaken),
         )
 
     def _land(self, jobs: list[Job], planned: dict[int, Planned | None]) -> None:
@@ -91,11 +96,13 @@ class BatchWriter:
             new = {path for path, edit in change.edits.items() if edit.before is None}
             proposals = new.intersection(change.view.having("proposed", "true"))
             only = change.view.page(next(iter(filed))) if len(filed) == 1 else None
+            overtaken = later.claims_before(Pairs(Ledger(change.view)), [*filed])
             written = land(change, "ingest", only.title if only else f"{len(filed)} sources")
         self._written = written if written.changed else self._written
         self._changed.update(written.changed)
         self._created += checker.created
         self._proposals += len(proposals)
+        self._overtaken |= overtaken
 
     def _plan(
         self, checker: Checker, filed: dict[str, Job], planned: dict[int, Planned | None]

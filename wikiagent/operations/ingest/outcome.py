@@ -88,3 +88,5 @@ class Ingested(Written):
     """What a folder holds that is not read: other kinds of file, and links to folders."""
     tokens: Tokens | None
     brief: Brief | None
+    later_evidence: int = 0
+    """How many claims in force are older than a statement on their subject in these sources."""

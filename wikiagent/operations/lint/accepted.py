@@ -1,15 +1,14 @@
 """Findings that a person has accepted: the baseline, and dismissals.
 
-Both are kept in the vault and hold only hashes, so they show nothing of a private page. A dismissal
-is a file of its own, so that two branches never conflict over one.
+Both are kept in the vault and hold only hashes, so they show nothing of a private page.
 """
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from wikiagent.catalog import dismissals
 from wikiagent.catalog.view import View
 from wikiagent.operations.lint.finding import Finding
 
@@ -17,20 +16,16 @@ if TYPE_CHECKING:
     from wikiagent.catalog.change import Change
 
 BASELINE = ".wiki-lint/baseline.txt"
-DISMISSED = ".wiki-lint/dismissed"
 
 
 def without_dismissed(view: View, findings: list[Finding]) -> list[Finding]:
     """Return the findings, less the warnings that were dismissed."""
-    try:
-        dismissed = set(os.listdir(view.vault.root / DISMISSED))
-    except (FileNotFoundError, NotADirectoryError):
-        return findings
+    dismissed = dismissals.dismissed(view)
     return [each for each in findings if each.id not in dismissed or each.severity == "error"]
 
 
 def dismiss(change: Change, finding: Finding) -> None:
-    change.write(f"{DISMISSED}/{finding.id}", f"{finding.rule}\n")
+    dismissals.dismiss(change, finding.id, finding.rule)
 
 
 def beyond_baseline(view: View, findings: list[Finding]) -> list[Finding]:

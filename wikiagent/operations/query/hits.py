@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 from wikiagent.catalog.dates import Dates
-from wikiagent.catalog.sources import source_at
+from wikiagent.catalog.sources import readable_path, source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.state_types import PassageState
-from wikiagent.errors import WikiError
 from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.snippet import Snippet, snippet
 from wikiagent.search.store import IndexedPassage
@@ -78,20 +77,3 @@ def _date(view: View, piece: IndexedPassage, shown: Snippet) -> str | None:
     # A passage of a chat can span days, and then has that of the words that were found.
     lines = shown.text.count("\n", 0, shown.highlights[0][0]) if shown.highlights else 0
     return dates.at(piece.path, shown.line + lines)
-
-
-def readable_path(view: View, page: str, path: str, line: int, text: str) -> str:
-    """Returns a source's raw file if, like a note, it has the text on that line; else `path`."""
-    source = source_at(view, page) if path != page else None
-    raw = source.latest.raw if source else ""
-    if not view.exists(raw) or raw.lower().endswith((".pdf", ".pptx")):
-        return path
-    try:
-        size, text_size = ((view.vault.root / p).stat().st_size for p in (raw, path))
-        # No encoding makes the same text more than four times as large.
-        whole = view.text(raw) if size <= 4 * text_size + 4 else None
-    except (OSError, WikiError):
-        return path
-    wanted = text.split("\n")
-    lines = (whole or "").replace("\f", " ").split("\n")[line - 1 :][: len(wanted)]
-    return raw if len(lines) == len(wanted) and all(map(str.__contains__, lines, wanted)) else path

@@ -45,18 +45,12 @@ def with_session(
     wanted = _settings().get("semantic", False) if semantic is None else semantic
     with catalog.reading(vault) as view:
 
-        def attempt(afresh: bool) -> T:
-            reader = index.open_reader(view, afresh=afresh)
+        def attempt(reader: Reader) -> T:
             vectors, notices = _prepare_semantic(vault, reader) if wanted else (None, [])
             engine = Engine(reader, view.settings.languages, vectors)
             return work(Session(view, States(view, as_of), engine, notices, wanted))
 
-        try:
-            return attempt(False)
-        except BaseException as error:
-            if not index.is_damage(error):
-                raise
-        return attempt(True)
+        return index.with_reader(view, attempt)
 
 
 def embedding_model() -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from wikiagent.catalog.dates import Dates
-from wikiagent.operations.query.hits import readable_path
+from wikiagent.catalog.sources import readable_path
 from wikiagent.operations.query.search import check_limit, corrections, scope_notices
 from wikiagent.operations.query.session import Session, with_session
 from wikiagent.search.filters import periods

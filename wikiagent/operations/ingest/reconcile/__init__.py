@@ -1,0 +1,1 @@
+"""`reconcile`: lists the passages to compare, and records the verdicts on them."""

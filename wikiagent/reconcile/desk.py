@@ -1,0 +1,152 @@
+"""Looks in the search index for the statements that are most like another."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from tantivy import Occur, Query
+
+from wikiagent.catalog.view import View
+from wikiagent.claims.ledger import Ledger
+from wikiagent.reconcile.pairs import Pairs
+from wikiagent.reconcile.sides import Side
+from wikiagent.search import index, store
+from wikiagent.search.filters import Condition, among
+from wikiagent.search.question import SMALL_VAULT
+from wikiagent.search.reader import Reader
+from wikiagent.search.terms import INFLECTED, forms_of
+from wikiagent.text.words import Analyser, split
+
+T = TypeVar("T")
+
+_SEARCHED_WORDS, _PASSAGES = 10, 8
+_AROUND = 0.6  # What a word counts for in a heading or a title.
+_LONGEST = 120  # Of a longer statement, only so many words are compared.
+_USUAL_WORDS = 12
+_LEAST_SHARE, _LEAST_WEIGHT = 0.16, 1.0
+
+
+class Likeness(NamedTuple):
+    side: Side
+    score: float
+    """From 0 to 1: how much of the passage's subject this side speaks of."""
+
+
+class Desk(Pairs):
+    """The sides of a view, with its search index."""
+
+    def __init__(self, view: View, reader: Reader) -> None:
+        super().__init__(Ledger(view))
+        self.reader = reader
+        self._analyser = Analyser(view.settings.languages)
+        self._counts: dict[str, int] = {}
+        self._forms: dict[str, list[str]] = {}
+        self._terms: dict[Side, dict[str, tuple[str, float]]] = {}
+
+    def alike(self, passage: Side) -> list[Likeness]:
+        """Return the statements from other pages or days that share its subject, best first."""
+        terms = self._terms_of(passage)
+        weights = {stem: part * self._rarity(word) for stem, (word, part) in terms.items()}
+        # A word that is nowhere else finds nothing, though it says what the passage is about.
+        rarest = sorted(terms, key=lambda stem: -weights[stem])
+        shared = [stem for stem in rarest[: 3 * _SEARCHED_WORDS] if self._recurs(terms[stem][0])]
+        words = {terms[stem][0]: weights[stem] for stem in shared[:_SEARCHED_WORDS]}
+        has_days = len({dates for _, dates in self.dates.spans(passage.path) if dates}) > 1
+        elsewhere = [] if has_days else [(Occur.MustNot, among([passage.page])[1])]
+        total = math.fsum(sorted(weights.values())[-2 * _SEARCHED_WORDS :]) or 1
+        found = []
+        for side in self.having(words, elsewhere, _PASSAGES):
+            if side.page == passage.page and side.date == passage.date:
+                continue
+            theirs = self._terms_of(side)
+            common = [stem for stem in theirs if stem in terms]
+            own = sum(terms[stem][1] == theirs[stem][1] == 1 for stem in common)
+            weight = math.fsum(weights[stem] * theirs[stem][1] for stem in common)
+            score = weight / total / (1 + 0.15 * max(0, math.log(len(theirs) / _USUAL_WORDS or 1)))
+            if len(common) > 1 or (own and weight > 0.6 and len(theirs) < _USUAL_WORDS):
+                enough = score >= _LEAST_SHARE or weight >= 2 * _LEAST_WEIGHT
+                found += [Likeness(side, score)] if enough and weight >= _LEAST_WEIGHT / 2 else []
+        return sorted(found, key=lambda each: (-each.score, each.side.path, each.side.line))
+
+    def having(
+        self, words: dict[str, float], conditions: Sequence[Condition], passages: int
+    ) -> Iterator[Side]:
+        """Yield the statements of the passages that have most of these weighted words."""
+        scored = [
+            (Occur.Should, Query.const_score_query(store.any_of(field, forms), points))
+            for word, weight in words.items()
+            for forms in [self._tokens(word)]
+            for field, part in (("words", 100), ("names", 40), ("heading", 40))
+            for points in [math.ceil(part * weight)]
+        ]
+        if not scored:
+            return
+        unscored = [(occur, Query.const_score_query(query, 0)) for occur, query in conditions]
+        clauses = [(Occur.Must, Query.boolean_query(scored)), *unscored, self._first_hand]
+        seen: set[Side] = set()
+        # A source's own page retells it, and cannot be told from its text before it is read.
+        pieces = (match.read() for match in self.reader.best(Query.boolean_query(clauses), 40))
+        for piece in pieces:
+            is_text = piece.path != piece.page or "sha256" not in self.view.meta(piece.page)
+            if is_text and not piece.values and self.is_evidence(piece.page):
+                last = piece.line + piece.text.count("\n")
+                sides = self.statements(piece.page).within(piece.line, last)
+                yield from (side for side in sides if not (side in seen or seen.add(side)))  # type: ignore[func-returns-value]
+                if not (passages := passages - 1):
+                    return
+
+    def has(self, conditions: Sequence[Condition]) -> bool:
+        """Return whether any passage meets these conditions."""
+        return self.reader.count(Query.boolean_query([*conditions, self._first_hand])) > 0
+
+    def knows(self, number: str) -> bool:
+        """Return whether any passage has a number, with or without zeros before it."""
+        forms = [(number.lstrip("0") or "0").zfill(width) for width in (1, 2, 3, 4)]
+        return any(self._count(form) or self._is_a_name(form) for form in forms)
+
+    def _terms_of(self, side: Side) -> dict[str, tuple[str, float]]:
+        """Return a side's stems, each with one of its words and what it counts for there."""
+        if side not in self._terms:
+            found = dict(self._stems(split(f"{side.title} {side.heading}")[:40], _AROUND))
+            self._terms[side] = found | dict(self._stems(split(side.words)[:_LONGEST], 1))
+        return self._terms[side]
+
+    def _stems(self, words: Iterable[str], part: float) -> Iterator[tuple[str, tuple[str, float]]]:
+        analyser = self._analyser
+        for word in words:
+            if word not in analyser.stop_words:
+                yield analyser.stems(word)[0], (word, part)
+
+    def _rarity(self, word: str) -> float:
+        """Return 1 for a word that a couple of passages have, down to 0 for one that all have."""
+        size = self.reader.size + SMALL_VAULT
+        return math.log(size / max(self._count(word), 2)) / math.log(size / 2)
+
+    def _recurs(self, word: str) -> bool:
+        return self._count(word) > 1 or len(self._tokens(word)) > 1 or self._is_a_name(word)
+
+    def _is_a_name(self, word: str) -> bool:
+        return self.reader.count(store.any_of("names", [store.token(word)])) > 0
+
+    def _count(self, word: str) -> int:
+        if word not in self._counts:
+            having = (Occur.Must, store.any_of("words", [store.token(word)]))
+            self._counts[word] = self.reader.count(Query.boolean_query([having, self._first_hand]))
+        return self._counts[word]
+
+    def _tokens(self, word: str) -> list[str]:
+        if word not in self._forms:
+            forms = forms_of(word, self.reader, self._analyser)
+            self._forms[word] = [store.token(f) for f, share in forms.items() if share >= INFLECTED]
+        return self._forms[word]
+
+    @cached_property
+    def _first_hand(self) -> Condition:
+        labels = [store.REPEATS, store.label("type", "decision"), store.label("type", "fact")]
+        return Occur.MustNot, store.any_of("labels", labels)
+
+
+def with_desk(view: View, work: Callable[[Desk], T]) -> T:
+    """Run `work` on a view that is only read, and return its result."""
+    return index.with_reader(view, lambda reader: work(Desk(view, reader)))

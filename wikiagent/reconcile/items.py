@@ -1,0 +1,150 @@
+"""The work list: each item is a passage, with the few others that it may replace or contradict."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wikiagent.catalog.sources import readable_path
+from wikiagent.claims.state_types import ClaimState
+from wikiagent.reconcile import later
+from wikiagent.reconcile.desk import Desk, Likeness
+from wikiagent.reconcile.sides import Side
+from wikiagent.text import cues
+from wikiagent.text.dates import is_later
+from wikiagent.text.values import figures
+from wikiagent.text.words import split
+
+MOST_OTHERS = 5
+MOST_COMPARED = 400
+"""Of a source with more statements, those that report a change or give a figure come first."""
+
+_NEAR_BEST = 0.55  # The share of the best likeness that another side needs.
+_CLAIM_FIRST = 10
+
+
+@dataclass(frozen=True)
+class BackedClaim:
+    id: str
+    key: str
+    value: str
+    state: ClaimState
+
+
+@dataclass(frozen=True)
+class OfferedPassage:
+    id: str
+    """What a verdict calls it. For a claim's own evidence, this is the claim's id."""
+    path: str
+    line: int
+    text: str
+    date: str | None
+    page: str
+    title: str
+    heading: str
+    claims: list[BackedClaim]
+
+
+@dataclass(frozen=True)
+class WorkItem:
+    id: str
+    passage: OfferedPassage
+    others: list[OfferedPassage]
+
+
+class Candidate(NamedTuple):
+    """An item before it is shown."""
+
+    passage: Side
+    others: list[Side]
+    worth: float
+
+
+def against_claims(found: Iterable[later.LaterEvidence]) -> list[Candidate]:
+    """Return a candidate for each piece of later evidence. Each claim's best comes first."""
+    by_passage: dict[Side, Candidate] = {}
+    places: dict[str, int] = {}
+    for each in sorted(found, key=lambda e: (e.worth, e.passage.date, e.passage.id), reverse=True):
+        place = places[each.claim.id] = places.get(each.claim.id, -1) + 1
+        worth = _CLAIM_FIRST + each.worth / (1 + place)
+        by_passage.setdefault(each.passage, Candidate(each.passage, [], worth))
+        by_passage[each.passage].others.append(each.claim)
+    return list(by_passage.values())
+
+
+def of_source(desk: Desk, page: str, lines: range = range(1, 2**31)) -> tuple[list[Candidate], int]:
+    """Return the candidates among a page's statements, and how many were not compared."""
+    sides = list(desk.statements(page).within(lines.start, lines.stop - 1))
+    if len(sides) > MOST_COMPARED:
+        sides.sort(key=lambda side: (not _settles(side), not any(map(str.isdigit, side.words))))
+    evidence = (each for each in later.in_sources(desk, [page]) if each.passage.line in lines)
+    found = against_claims(evidence)
+    found += filter(None, (_with_alike(desk, side) for side in sides[:MOST_COMPARED]))
+    return found, len(sides[MOST_COMPARED:])
+
+
+def _with_alike(desk: Desk, passage: Side) -> Candidate | None:
+    alike = [each for each in desk.alike(passage) if desk.may_compare(passage, each.side)]
+    # The five are chosen before the judged ones are dropped, so that the work comes to an end.
+    near = [each for each in alike[:MOST_OTHERS] if each.score >= _NEAR_BEST * alike[0].score]
+    if not (waiting := [each for each in near if not desk.is_judged(passage, each.side)]):
+        return None
+    worth = max(_worth(desk, passage, each) for each in waiting)
+    return Candidate(passage, [each.side for each in waiting], worth)
+
+
+def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
+    """Guess how much a verdict on a pair would change what the wiki says."""
+    other = likeness.side
+    own, theirs = set(split(passage.words)), set(split(other.words))
+    if own <= theirs or theirs <= own:
+        return 0.2 * likeness.score
+    newer = other if is_later(other.date, passage.date) else passage
+    worth = likeness.score * (1.6 if _settles(newer) else 1) * (1 if newer is passage else 0.5)
+    worth *= 1.4 if differing_figures(passage, other, desk.view.settings.languages) else 1
+    worth *= 2 if desk.backed(other) or desk.backed(passage) else 1
+    # A label or a fragment is like many others, and says too little to contradict one.
+    worth *= min(1, 0.3 + min(len(own), len(theirs)) / 10)
+    is_aside = any(map(cues.is_tentative, (passage.words, other.words)))
+    return worth * (0.4 if is_aside or cues.only_mentions(newer.words) else 1)
+
+
+def differing_figures(one: Side, other: Side, languages: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the figures of one kind of which each side has one that the other lacks."""
+    own, theirs = (set(figures(side.words, languages)) for side in (one, other))
+    return sorted((a, b) for kind, a in own - theirs for same, b in theirs - own if kind == same)
+
+
+def _settles(side: Side) -> bool:
+    return cues.reports_change(side.words) or cues.reports_outcome(side.words)
+
+
+def ranked(desk: Desk, candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Put the most valuable first, with each passage once and each pair once."""
+    merged: dict[str, Candidate] = {}
+    offered: set[frozenset[str]] = set()
+    for each in sorted(candidates, key=lambda each: -each.worth):
+        item = merged.setdefault(each.passage.id, each._replace(others=[]))
+        for other in each.others:
+            # A passage that backs a claim is that claim over again.
+            ids = {other.id, *(claim.id for _, claim in desk.backed(other))}
+            pairs = {frozenset((each.passage.id, id)) for id in ids}
+            if offered.isdisjoint(pairs) and len(item.others) < MOST_OTHERS:
+                offered |= pairs
+                item.others.append(other)
+    return [each for each in merged.values() if each.others]
+
+
+def shown(desk: Desk, candidate: Candidate) -> WorkItem:
+    passage, *others = (_offered(desk, side) for side in (candidate.passage, *candidate.others))
+    return WorkItem(passage.id, passage, others)
+
+
+def _offered(desk: Desk, side: Side) -> OfferedPassage:
+    claims = [
+        BackedClaim(claim.id, claim.key, claim.value, slot.by_id[claim.id].state)
+        for slot, claim in desk.backed(side)
+    ]
+    path = readable_path(desk.view, side.page, side.path, side.line, side.text)
+    return OfferedPassage(
+        side.id, path, side.line, side.text, side.date, side.page, side.title, side.heading, claims
+    )
