@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from wikiagent.agents import settings
+from wikiagent.agents import permissions
 from wikiagent.agents.hooks import asking
 from wikiagent.agents.targets import drafts_folder
 from wikiagent.cli import commands, options
@@ -160,7 +160,7 @@ def test_the_command_line_never_asks(answer, installed, home):
 
 
 def test_every_path_that_an_unasked_command_takes_is_known():
-    for name in settings.ALLOWED:
+    for name in permissions.ALLOWED:
         for parameter in options.parameters(commands.load(name)):
             (marker,) = parameter.annotation.__metadata__
             shown = marker.settings.get("metavar", "")

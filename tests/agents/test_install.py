@@ -68,7 +68,7 @@ def test_install_merges_repeats_and_uninstall_restores_every_byte(wiki, claude):
 
 def test_uninstall_leaves_nothing_in_an_empty_home(wiki, home):
     wiki.json("install", "--agent", "claude,codex,gemini,cursor,opencode")
-    for file in (".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"):
+    for file in (".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/wiki.md"):
         assert "wiki hook digest" in (home / file).read_text()
     skills = {p.parent.name: p.read_text() for p in home.glob(".agents/skills/*/SKILL.md")}
     assert len(skills) == 9
@@ -168,7 +168,8 @@ def test_a_folder_of_notes_is_read_but_not_the_folder_above_a_vault(wiki, monkey
 
 def test_a_project_cannot_lead_the_install_out_of_itself(wiki, repository, tmp_path):
     (tmp_path / "profile").write_text("mine")
-    (repository("clone") / "CLAUDE.local.md").symlink_to(tmp_path / "profile")
+    (repository("clone") / ".claude/rules").mkdir(parents=True)
+    Path(".claude/rules/wiki.md").symlink_to(tmp_path / "profile")
     assert wiki.json("install", "--project", code=2)["error"]["code"] == "outside-project"
     assert (tmp_path / "profile").read_text() == "mine"
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from wikiagent import __version__, hook_state
-from wikiagent.agents import file_edits, pieces, settings
+from wikiagent.agents import file_edits, pieces, targets
+from wikiagent.agents.clients.setup import AgentSetup
 from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.install import plan_edits
 from wikiagent.agents.pieces import PieceKind
@@ -182,13 +183,10 @@ def _check_install(place: str, record: dict[str, Any], misuses: Misuses) -> Iter
                 for misuse in misuses(pieces.extract(kind, text) or "")
             ]
         elif step.action != "unchanged":
-            state = "is missing" if step.action == "added" else "is out of date"
+            states = {"added": "is missing", "removed": "holds what is no longer wanted"}
+            state = states.get(step.action, "is out of date")
             checks.append(Diagnostic("install", "problem", f"{step.file} {state}.", again))
-        if kind == "settings" and settings.parse(step.file, text).get("disableAllHooks"):
-            message = f"{step.file} switches all hooks off."
-            checks.append(
-                Diagnostic("hooks", "problem", message, 'Remove "disableAllHooks" from it.')
-            )
+    checks += [Diagnostic("agents", *each) for each in targets.obstacles(AgentSetup(place, now))]
     if not any(check.state == "problem" for check in checks):
         where = place or "every project"
         yield Diagnostic("install", "ok", f"{', '.join(record['agents'])}, for {where}")

@@ -1,11 +1,12 @@
 """Works out the edits that take a user's files from what they hold to what is wanted."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from wikiagent.agents import pieces, settings
+from wikiagent.agents import pieces, settings, settings_text
 from wikiagent.agents.pieces import FilePiece, PieceKind
 from wikiagent.errors import WikiError
 from wikiagent.text.encoding import decode, encode_like
@@ -22,6 +23,7 @@ class FileEdit(NamedTuple):
     after: bytes | None
     manifest_entry: dict[str, Any] | None
     """For the manifest: the piece's `kind`, what is `ours`, and the file's `original` bytes."""
+    notice: str = ""
 
 
 def plan(wanted: dict[str, FilePiece], manifest: dict[str, Any], *, force: bool) -> list[FileEdit]:
@@ -63,8 +65,8 @@ def _plan_file(
     original_text = None if original is None else decode(original)
     ours = manifest_entry["ours"] if manifest_entry else None
 
-    if kind == "settings":
-        new, ours = _new_settings(file, text, original_text, piece, ours or {})
+    if kind not in ("file", "block"):
+        new, ours = _new_settings(file, kind, text, original_text, piece, ours or {})
     else:
         present = pieces.extract(kind, text)
         if not force and present not in (None, ours, piece and piece.text):
@@ -78,7 +80,9 @@ def _plan_file(
     stored = None if original is None else b64encode(original).decode()
     action: Action = "removed" if not piece else "updated" if before is not None else "added"
     manifest_entry = {"kind": kind, "ours": ours, "original": stored} if piece else None
-    return FileEdit(file, "unchanged" if after == before else action, before, after, manifest_entry)
+    if after == before:
+        return FileEdit(file, "unchanged", before, after, manifest_entry)
+    return FileEdit(file, action, before, after, manifest_entry, piece.notice if piece else "")
 
 
 def _new_prose(
@@ -97,22 +101,27 @@ def _new_prose(
 
 def _new_settings(
     file: str,
+    kind: PieceKind,
     text: str | None,
     original_text: str | None,
     piece: FilePiece | None,
     added: dict[str, Any],
 ) -> tuple[str | None, dict[str, Any]]:
     """Return the settings' new text, and the part of it that we added."""
-    now, original = settings.parse(file, text), settings.parse(file, original_text)
+    ours = json.loads(piece.text) if piece else {}
+    now = settings_text.parse(file, kind, text, ours)
+    original = settings_text.parse(file, kind, original_text)
     rest = settings.without(now, added, original)
     if piece:
-        ours = json.loads(piece.text)
         result = settings.merge(rest, ours)
-        new = text if settings.same(result, now) else settings.render(result, text)
-        return new, settings.additions(rest, ours)
+        new = text if settings.same(result, now) else settings_text.render(file, kind, result, text)
+        return new, {k: v for k, v in settings.additions(rest, ours).items() if k != "hooks"}
     if text is None or rest == now:
         return text, {}
-    return original_text if rest == original else settings.render(rest, text), {}
+    new = settings_text.render(file, kind, rest, text)
+    # The old bytes come back unless that would lose a comment which was written since.
+    same_words = set(re.findall(r"\w+", new)) <= set(re.findall(r"\w+", original_text or ""))
+    return original_text if rest == original and same_words else new, {}
 
 
 def _encode(new: str | None, text: str | None, before: bytes | None) -> bytes | None:

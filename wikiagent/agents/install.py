@@ -2,15 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
 from wikiagent import __version__, hook_state
 from wikiagent.agents import file_edits, targets
+from wikiagent.agents.clients import claude
+from wikiagent.agents.clients.setup import AgentSetup
 from wikiagent.agents.file_edits import Action, FileEdit
 from wikiagent.agents.hooks import faults_file
 from wikiagent.agents.record import install_record, manifest_file
@@ -43,6 +45,8 @@ class Installed:
     files: list[FileChange]
     dry_run: bool
     diff: str | None
+    notices: list[str] = field(default_factory=list)
+    """What the changed settings let agents do, and what still stands in their way."""
 
 
 def install(
@@ -54,10 +58,14 @@ def install(
     scope: str | None = None,
     force: bool = False,
     dry_run: bool = False,
+    leave_sandbox: Callable[[], bool] | None = None,
+    keep_sandbox: bool = False,
 ) -> Installed:
     """Set agents up to use a vault.
 
     The agents, actor and scope of an earlier install stay, unless they are given.
+    `leave_sandbox` is asked for consent, if `wiki` can only work outside Claude Code's sandbox.
+    That consent lasts until `keep_sandbox` takes it back.
     """
     place = _place(project)
     earlier = hook_state.load(installs_file()).get(place, {})
@@ -74,13 +82,22 @@ def install(
         "scope": scope,
         "version": __version__,
     }
+    if "claude" in record["agents"] and not keep_sandbox:
+        needed = claude.is_sandboxed(place)
+        if earlier.get("leave_sandbox") or (needed and leave_sandbox and leave_sandbox()):
+            record["leave_sandbox"] = True
     edits = plan_edits(place, record, force=force)
     if not dry_run:
         _apply(place, record, edits)
         os.makedirs(targets.drafts_folder(record), mode=0o700, exist_ok=True)
         Path(faults_file(installs_file())).unlink(missing_ok=True)
         operation(hook_cache.rebuild)(record["vault"], record["actor"], record["state"])
-    return _result(place, record["vault"], record["agents"], edits, dry_run)
+    done = _result(place, record["vault"], record["agents"], edits, dry_run)
+    done.notices.extend(edit.notice for edit in edits if edit.notice)
+    for obstacle in targets.obstacles(AgentSetup(place, record)):
+        if obstacle.state == "problem":
+            done.notices.append(f"{obstacle.message} To mend: {obstacle.mend}")
+    return done
 
 
 def uninstall(
@@ -96,6 +113,8 @@ def uninstall(
     removed = _known_agents(agents or earlier["agents"])
     staying = [agent for agent in earlier["agents"] if agent not in removed]
     record = earlier | {"agents": staying} if staying else None
+    if record and "claude" in removed:
+        record.pop("leave_sandbox", None)
     edits = plan_edits(place, record, force=force)
     if not dry_run:
         _apply(place, record, edits)
@@ -107,7 +126,7 @@ def uninstall(
 
 def plan_edits(place: str, record: dict[str, Any] | None, *, force: bool) -> list[FileEdit]:
     """Return the edits that make the files fit this record. None means that nothing stays."""
-    wanted = targets.wanted(place, record, Vault(Path(record["vault"])).layout) if record else {}
+    wanted = targets.wanted(AgentSetup(place, record)) if record else {}
     manifest = hook_state.load(manifest_file(place)).get("files", {})
     return file_edits.plan(wanted, manifest, force=force)
 

@@ -6,7 +6,8 @@ from wikiagent.markdown import sections
 
 BLOCK = "instructions"
 
-PieceKind = Literal["file", "block", "settings"]
+PieceKind = Literal["file", "block", "settings", "jsonc", "toml"]
+"""`settings` is strict JSON, and `jsonc` is JSON that may have comments."""
 
 
 class FilePiece(NamedTuple):
@@ -15,6 +16,8 @@ class FilePiece(NamedTuple):
     kind: PieceKind
     text: str
     """For settings, the JSON that is merged in."""
+    notice: str = ""
+    """What it lets an agent do, or asks of the user. They are told before it is written."""
 
 
 def extract(kind: PieceKind, text: str | None) -> str | None:

@@ -14,7 +14,7 @@ def hook(
         str, Argument(metavar="EVENT", help="start, prompt, guard, edited, stop, end or digest.")
     ],
 ) -> None:
-    """Answer one of Claude Code's hooks, which `install` sets up.
+    """Answer one of an agent's hooks, which `install` sets up.
 
     Each reads the client's JSON on standard input, and always exits 0. `digest` reads nothing,
     and prints what an agent is told of this project.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated
 
 from wikiagent.cli.options import Option
@@ -37,19 +37,34 @@ def install(
     force: _Force = False,
     yes: _Yes = False,
     dry_run: DryRun = False,
+    keep_sandbox: Annotated[
+        bool, Option("--keep-sandbox", help="Never take wiki out of Claude Code's sandbox.")
+    ] = False,
 ) -> None:
     """Give an agent the wiki: commands, instructions, permissions and hooks.
 
     For Claude Code unless --agent says otherwise. It merges into your files and is safe to
     repeat. With --actor, the agent always acts under that name.
 
+    If Claude Code's sandbox is on, wiki must run outside it. That needs your yes, on a terminal
+    or with --yes.
+
     Example:
       wiki install --vault ~/wiki
       wiki install --project --agent codex --dry-run
     """
+    from wikiagent.agents.clients.claude import SANDBOX_CHANGE
     from wikiagent.agents.install import install
 
-    options = partial(install, run.wiki.root, actor=run.actor, scope=scope)
+    @cache
+    def leave_sandbox() -> bool:
+        if not _can_ask(run, yes, dry_run):
+            return yes
+        Terminal(sys.stdout).line("In Claude Code's sandbox, wiki cannot write. ", SANDBOX_CHANGE)
+        return confirm("Add that?")
+
+    sandbox = partial(install, leave_sandbox=leave_sandbox, keep_sandbox=keep_sandbox)
+    options = partial(sandbox, run.wiki.root, actor=run.actor, scope=scope)
     action = partial(options, project=project, agents=_agent_names(agent), force=force)
     run.finish(_confirm_and_run(run, action, yes, dry_run), _print_installed)
 
@@ -77,10 +92,14 @@ def _agent_names(agents: list[str] | None) -> list[str]:
     return [name.strip().lower() for each in agents or () for name in each.split(",")]
 
 
+def _can_ask(run: Run, yes: bool, dry_run: bool) -> bool:
+    return not (yes or dry_run or run.as_json) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def _confirm_and_run(
     run: Run, action: Callable[..., Installed], yes: bool, dry_run: bool
 ) -> Installed:
-    if not (yes or dry_run or run.as_json) and sys.stdin.isatty() and sys.stdout.isatty():
+    if _can_ask(run, yes, dry_run):
         planned = action(dry_run=True)
         if any(file.action not in ("unchanged", "kept") for file in planned.files):
             _print_files(Terminal(sys.stdout), planned)
@@ -95,6 +114,8 @@ def _print_files(out: Terminal, done: Installed) -> None:
     out.table([(words.get(file.action, file.action), file.path) for file in files], 2)
     if any(file.action == "kept" for file in files):
         out.line(yellow("What you wrote or edited is kept. "), "--force does not spare it.")
+    for notice in done.notices:
+        out.line(yellow("Note: "), notice, wrap=False)
 
 
 def _print_installed(out: Terminal, done: Installed) -> None:

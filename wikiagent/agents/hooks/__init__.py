@@ -1,4 +1,4 @@
-"""`wiki hook EVENT`: what Claude Code runs. It always exits 0, and `wiki doctor` shows its faults.
+"""`wiki hook EVENT`: what an agent's client runs. It always exits 0; `wiki doctor` shows faults.
 
 Hooks that only read import `os`, `json` and `re`, and nothing slower.
 """
@@ -17,7 +17,7 @@ from wikiagent.errors import WikiError
 EVENTS = ("start", "prompt", "guard", "edited", "stop", "end", "digest")
 SHELL_TOOLS = ("Bash", "PowerShell")
 
-_OPTIONS = ("--vault", "--actor", "--installs")
+_OPTIONS = ("--vault", "--actor", "--installs", "--client", "--level")
 _MAX_INPUT_BYTES = 64 << 20
 
 
@@ -40,15 +40,9 @@ def run_hook(arguments: list[str]) -> None:
         if event not in EVENTS or words[1:]:
             raise WikiError("usage", f"Name one event: {', '.join(EVENTS)}.")
         given = {} if event == "digest" else _read_input()
-        if event == "guard" and given.get("tool_name") in SHELL_TOOLS:
-            # It needs no `Call`, so that it still asks when the installed vault is gone.
-            from wikiagent.agents.hooks import asking
-
-            output, faults = asking.run(options, given), []
-        else:
-            call = Call(options, given)
-            output = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
-            faults = call.faults
+        faults: list[str] = []
+        run = _run_translated if "client" in options and event != "digest" else _run_event
+        output = run(event, options, given, faults)
         if output and "--json" in arguments and event in ("start", "digest"):
             output = json.dumps({"text": output})
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -61,6 +55,37 @@ def run_hook(arguments: list[str]) -> None:
         cause = str(error) if isinstance(error, WikiError | OSError) else repr(error)
         print(f"wiki hook: {cause}", file=sys.stderr)
         _record_fault(options.get("installs"), event if event in EVENTS else "(unknown)", cause)
+
+
+def _run_event(
+    event: str, options: dict[str, str], given: dict[str, object], faults: list[str]
+) -> str:
+    """Return the answer to Claude Code's input, and add to `faults` what went wrong on the way."""
+    if event == "guard" and given.get("tool_name") in SHELL_TOOLS:
+        # It needs no `Call`, so that it still asks when the installed vault is gone.
+        from wikiagent.agents.hooks import asking
+
+        return asking.run(options, given)
+    call = Call(options, given)
+    output: str = __import__(f"{__name__}.{event}", fromlist=["run"]).run(call)
+    faults += call.faults
+    return output
+
+
+def _run_translated(
+    event: str, options: dict[str, str], given: dict[str, object], faults: list[str]
+) -> str:
+    """Return the answer to another client's input."""
+    from wikiagent.agents.hooks import dialects
+
+    if (client := options["client"]) not in dialects.CLIENTS:
+        raise WikiError("usage", f"--client takes {' or '.join(dialects.CLIENTS)}.")
+    users = hook_state.load(options["installs"]).get(hook_state.USER, {}).get("agents", ())
+    # The client runs the user's hooks as well, and they serve the project's install.
+    if options.get("level") == "project" and client in users:
+        return ""
+    outputs = [_run_event(event, options, each, faults) for each in dialects.inputs(client, given)]
+    return dialects.answer(client, event, outputs)
 
 
 def faults_file(installs: str) -> str:

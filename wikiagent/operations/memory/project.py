@@ -30,9 +30,14 @@ class Project:
             self.scope = f"{name or 'project'}-{hook_state.checksum(self.name)[:4]}"
 
 
+def session_id() -> str | None:
+    """Return the id of the conversation whose shell runs this, if its client tells."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_SESSION_ID")
+
+
 def of_session(state: str, vault: str) -> Project:
     """The project that the running conversation began in, wherever its shell has gone since."""
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
+    session = session_id()
     began = (
         hook_state.load(hook_state.session_file(state, session)).get("folder") if session else None
     )

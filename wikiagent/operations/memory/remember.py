@@ -15,6 +15,7 @@ from wikiagent.markdown import sections
 from wikiagent.markdown.escape import inline, printable
 from wikiagent.operations.memory import entries
 from wikiagent.operations.memory.entries import KINDS, Line
+from wikiagent.operations.memory.project import session_id
 from wikiagent.templates import template
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
@@ -74,7 +75,7 @@ def memories(vault: Vault, kind: str | None) -> Memories:
 def remember(vault: Vault, key: str, text: str, *, kind: str, dry_run: bool) -> Remembered:
     """Add or replace an entry. A `profile` habit counts once a second conversation has seen it."""
     key, text = _check_entry(key, text, *_kinds(kind))
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
+    session = session_id()
     here = hook_state.checksum(session) if session else ""
     with writing(vault, dry_run=dry_run) as change:
         known = _with_key(_lines(change.view), key)
