@@ -21,32 +21,36 @@ Rerank = Callable[[str, str], float]
 """Gives the log odds that a text answers a question."""
 
 WEIGHTS = {
-    "own words": 2.4,
-    "best of its file": 2.2,
+    "best of its file": 2.3,
+    "title": 2.2,
+    "conclusion": 2.1,
+    "own words": 2.1,
     "early": 2.0,
+    "late and sure": 2.0,
     "names an earlier value": 1.8,
-    "pairs": 1.7,
-    "title": 1.7,
-    "conclusion": 1.6,
-    "in the period": 1.5,
-    "log fit": 1.3,
-    "fit": 1.2,
-    "late and settling": 1.1,
+    "figure by a word": 1.6,
+    "pairs": 1.6,
+    "in the period": 1.4,
+    "log fit": 1.4,
+    "late and settling": 1.2,
     "resembles an earlier one": 1.1,
-    "sentence": 1.0,
-    "late": 0.7,
+    "sentence": 1.1,
+    "fit": 0.8,
+    "outcome": 0.7,
     "change": 0.6,
-    "figure": 0.6,
-    "outcome": 0.4,
+    "dense": 0.6,
+    "figure": 0.5,
+    "fit and unsure": 0.4,
     "late and fitting": 0.3,
-    "subject": 0.1,
-    "mention": -0.5,
-    "length": -0.7,
-    "tentative": -0.9,
-    "after the period": -1.0,
-    "lacks a name": -1.0,
-    "overtaken": -1.7,
-    "lacks the figure": -2.5,
+    "late": -0.4,
+    "overtaken": -0.5,
+    "length": -0.6,
+    "mention": -0.6,
+    "tentative": -0.7,
+    "lacks a name": -1.1,
+    "after the period": -1.2,
+    "lacks the figure": -1.7,
+    "overtaken and sure": -1.7,
 }
 RERANKED_WEIGHTS = {
     "relevance": 4.0,
@@ -124,14 +128,18 @@ def signs(
                 "fit": each.fit / best,
                 "log fit": math.log(max(each.fit / best, 0.05)),
                 "own words": asked.weight(each.own.shares) / most,
-                "subject": asked.weight(each.subject) / most,
                 "title": asked.weight(each.title) / most,
                 "pairs": each.pairs / most,
                 "best of its file": best_in_file[each.passage.path] / best,
                 "names an earlier value": max((s.named_in(present) for s in earlier), default=0),
                 "resembles an earlier one": max((s.likeness(present) for s in earlier), default=0),
                 **wording,
-                **_timing(asked, each.date, each.fit / best, near, settles),
+                **(timing := _timing(asked, each.date, each.fit / best, near, settles)),
+                # Where nothing fits well, the newest is no likelier than the best worded.
+                "late and sure": timing.get("late", 0) * most,
+                "overtaken and sure": timing.get("overtaken", 0) * most,
+                "fit and unsure": each.fit / best * (1 - most),
+                "dense": len(each.own.shares) / (5 + each.own.length) * 3,
             }
         )
     return found
@@ -167,8 +175,17 @@ def _wording(asked: Asked, statement: FoundStatement) -> dict[str, float]:
         "length": math.log(1 + statement.own.length) / 2,
         "figure": re.search(r"\d", words) is not None,
         "lacks the figure": not has_figure(asked, words),
+        "figure by a word": bool(asked.figure) and _figure_weight(asked, words),
         "lacks a name": asked.wants_name and not asked.figure and not names_in(asked, words),
     }
+
+
+def _figure_weight(asked: Asked, words: str) -> float:
+    """Return the weight of the question's words that stand right beside a number: "Ruby 4"."""
+    found = split(words)
+    beside = (found[max(0, at - 2) : at + 4] for at, word in enumerate(found) if word[0].isdigit())
+    terms = {term for near in beside for word in near for term, _ in asked.meanings.get(word, ())}
+    return max((asked.weights[term] for term in terms), default=0) / max(asked.weights)
 
 
 def _timing(

@@ -45,12 +45,13 @@ _YEAR = (
     r"(?P<year>(?:19|20)\d\d)\b(?=(?: (?P<after>[^\W\d]+))?)"
 )
 _WANTS_NAME = r"(?i)^\W*(?:who|where|which|what (?!is|are|was|were|do|did|should|will|hap|has))"
+_FOCUS = r"(?i)\b(?:how many|how much|which|what) (\w+)"
 _AT_FIRST = (
     r"(?i)\b(?:originally|initially|at first|at the (?:start|beginning)|first (?:us|cho|pro|int))"
 )
 _BEFORE = r"(?i)\b(?:did|was|were)\b.*\b(before\b.*)"
 _PAST = (
-    r"(?i)\b(?:previously|formerly|used to|use to|back (?:in|then|when)|at the time|earlier"
+    r"(?i)\b(?:previously|formerly|(?:we|it|they|i|you) used to|did \w+ use to|back (?:in|then|when)|at the time|earlier"
     r"|prior to|früher|vorher|wcześniej|раньше)\b"
     r"|^\W*(?:when|what year|which year|on what date) (?:did|was|were)\b|^\W*since when"
 )
@@ -112,6 +113,9 @@ def read_question(request: ParsedQuery, reader: Reader, languages: Sequence[str]
     timely = set(split(f"{when} {before[1] if before else ''}"))
     named = set(split(" ".join(names))) - timely
     asking = _ASKING | timely | set(_FIGURE_WORDS if figure else ())
+    asking -= set(split(" ".join(re.findall(r"\w+(?:-\w+)+", rest))))  # As in "let-else".
+    # "How much memory" and "which licence" say what the answer is a value of.
+    named |= set(split(" ".join(re.findall(_FOCUS, text)))) - asking
     # In a small vault every word that occurs is common, and an absent one would outweigh them all.
     floor = math.log((reader.size + SMALL_VAULT + 1) / (reader.size + 1))
 
@@ -206,7 +210,7 @@ def _identifiers(
     for match in re.finditer(_CODE, text):
         words = re.findall(r"[^\W_]+", name := match[1] or match[2])
         is_new = not any(name in each.text for each in found)
-        if is_new and (match[2] or (len(words) > 1 and " " not in name)):
+        if is_new and words and " " not in name and not name.isalpha():
             found.append(
                 Identifier(name, r"(?<![^\W_])" + r"[\W_]{0,3}".join(words) + r"(?![^\W_])")
             )

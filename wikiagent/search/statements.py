@@ -26,7 +26,7 @@ _ABOVE, _EACH_LEVEL, _IN_TITLE, _NEXT_DOOR = 0.95, 0.7, 0.7, 0.55
 _PAIR = 0.25  # Two of the question's words side by side.
 _LENGTH, _USUAL_WORDS = 0.15, 12
 _THIN, _CODE, _OTHER_THING = 0.5, 0.6, 0.3
-_CITED_CHARS = 420
+_CITED_CHARS = 500
 _RUN_ON = 40  # A subject carries this many items beyond the passage that names it.
 _ADDRESS = re.compile(r"https?://\S+")
 
@@ -177,6 +177,11 @@ class FoundStatement:
     @cached_property
     def run(self) -> range:
         return self.file.run(self.index)
+
+    def overlaps(self, other: "FoundStatement") -> bool:
+        """Return whether the citation of `other` has this statement, or most of its citation."""
+        shared = len(set(self.run) & set(other.run)) if self.file is other.file else 0
+        return bool(shared) and (self.index in other.run or 2 * shared >= len(self.run))
 
     def cited(self) -> IndexedPassage:
         """Return it as a passage, with the neighbours that it needs in order to be understood."""

@@ -69,10 +69,17 @@ def reports_outcome(text: str) -> bool:
     )
 
 
+def settles(text: str) -> bool:
+    """Return whether a statement reports a change or an outcome."""
+    return reports_change(text) or reports_outcome(text)
+
+
 def is_tentative(text: str) -> bool:
     """Return whether a statement only asks or proposes, and so says nothing of what holds."""
     asks = text.rstrip("*_\"”')] ").endswith(("?", "？"))
-    return asks or (_has(_TENTATIVE, text) and not reports_outcome(text))
+    # A doubt further on, as in "It is 30 days. That could change.", takes nothing back.
+    opening = re.split(r"(?<=\w\w[.!;])\s", text, maxsplit=1)[0]
+    return asks or (_has(_TENTATIVE, opening) and not reports_outcome(text))
 
 
 def is_conclusion(text: str) -> bool:
@@ -82,7 +89,7 @@ def is_conclusion(text: str) -> bool:
 
 def only_mentions(text: str) -> bool:
     """Return whether a statement says that a subject came up, and not what came of it."""
-    return _has(_MENTION, text) and not reports_outcome(text)
+    return _has(_MENTION, text[:100]) and not settles(text)
 
 
 def settings_named(text: str) -> set[str]:

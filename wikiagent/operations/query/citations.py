@@ -101,7 +101,7 @@ def captions(citations: Sequence[Citation]) -> dict[int, str]:
         caption = "Earlier:" if each.order == "earlier" else "Related:"
         if latest and is_later(each.date, latest.date):
             caption = "Mentioned later:"
-        if each.order != "latest" and caption not in [*found.values()][-1:]:
+        if caption not in [*found.values()][-1:]:
             found[each.number] = caption
     return found
 

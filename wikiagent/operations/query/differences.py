@@ -31,7 +31,7 @@ def differing(
             continue
         # A change that is reported by the earlier of two says nothing of how they stand.
         if any(
-            _settles(one) and not is_later(two.date, one.date)
+            cues.settles(one.own.words) and not is_later(two.date, one.date)
             for one, two in ((lead, other), (other, lead))
         ):
             continue
@@ -64,11 +64,6 @@ def _alike(asked: Asked, one: FoundStatement, other: FoundStatement) -> bool:
     """Tell whether two statements say little but the question's words and a name each."""
     apart = set(split(one.own.words)) ^ set(split(other.own.words))
     return len(apart - asked.meanings.keys() - asked.request.stop_words) <= _WORDS_APART
-
-
-def _settles(statement: FoundStatement) -> bool:
-    words = statement.own.words
-    return cues.reports_change(words) or cues.reports_outcome(words)
 
 
 def _values(

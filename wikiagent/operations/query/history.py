@@ -17,9 +17,9 @@ from wikiagent.text import cues
 from wikiagent.text.dates import is_later
 
 # Distances below the best score, in log odds.
-_AS_LIKELY, _WORTH_A_PLACE, _UNLIKELY = 0.7, 2.5, 5.0
-_FEW = 3
-_BESIDE = 0.4  # The share of the citations that may go to what is no older than the first.
+_AS_LIKELY, _IF_IT_SETTLES, _WORTH_A_PLACE, _UNLIKELY = 1.0, 1.6, 3.0, 5.0
+_FEW = 5
+_HEAD_START, _EARLIER = 0.5, 1.5
 _SAME_THING = 0.6  # The share of the best fit that an earlier statement needs.
 _PLAINLY = 0.7  # The share of the question that a plain answer speaks of.
 _WORTH_CITING = 0.35
@@ -67,10 +67,6 @@ def tell_history(
         and not each.elsewhere
         and (each in replaced or each.fit >= _SAME_THING * best_fit or _names_it(asked, each))
     ]
-    beside = [e for e in rest if e not in earlier and e.score >= lead.score - _WORTH_A_PLACE]
-    # What is not older, and likelier than all that is, loses no place to it.
-    ahead = [e for e in beside if all(e.score > other.score for other in earlier)]
-    beside = beside[: max(len(ahead), round(_BESIDE * limit), 1)]
     rivals = differing(asked, lead, [e for e in standing if e is not lead], session.view.settings)
     if rivals and all(hits[each].state == "current" for each in (lead, *rivals)):
         sides = _newest_first([lead, *rivals])
@@ -78,14 +74,24 @@ def tell_history(
         cited += [Cited(hits[each]) for each in rest if each not in sides]
         return Telling(cited[: max(limit, 2)])
 
-    earlier.sort(key=lambda each: each not in replaced)
+    # What is no older comes before the earlier statements, unless it is far less likely.
+    bar = max([lead.score - _WORTH_A_PLACE, *(each.score - _HEAD_START for each in earlier)])
+    beside = [each for each in rest if each not in earlier and each.score >= bar]
     # What was replaced must be shown, though mentions would fill the answer.
     beside = beside[: max(0, limit - 1 - min(max(1, len(replaced)), len(earlier)))]
-    earlier = _newest_first(earlier[: limit - 1 - len(beside)])
-    beside.sort(key=lambda each: is_later(each.date, lead.date))
+    beside.sort(key=lambda each: not is_later(each.date, lead.date))
+    likely = [e for e in earlier if e in replaced or e.score >= earlier[0].score - _EARLIER]
+    earlier = _newest_first(likely[: limit - 1 - len(beside)]) + [
+        e for e in earlier if e not in likely
+    ]
     latest: Order | None = "latest" if lead.date and not cues.is_tentative(lead.own.words) else None
     cited = [Cited(hits[lead], latest)]
-    cited += [Cited(hits[each], latest if _is_with(each, lead) else None) for each in beside]
+    cited += [
+        Cited(
+            hits[each],
+        )
+        for each in beside
+    ]
     cited += [Cited(hits[each], latest and "earlier") for each in earlier]
     cited += [Cited(hits[each]) for each in rest if each not in (*beside, *earlier)]
     return Telling(cited[:limit], _opening(asked, lead))
@@ -105,7 +111,7 @@ def _distinct(
             is_weak = not each.names_the_thing or (is_weak and each.date == statements[0].date)
         if kept and is_weak and each not in replaced:
             continue
-        if not any(other.file is each.file and each.index in other.run for other in kept):
+        if not any(each.overlaps(other) for other in kept):
             kept.append(each)
         if len(kept) == most:
             break
@@ -121,10 +127,12 @@ def _lead(asked: Asked, ranked: list[FoundStatement]) -> FoundStatement:
     telling = [each for each in ranked if _says_what_holds(asked, each)]
     if not _says_what_holds(asked, best):
         best = next((each for each in telling if each.fit >= 0.8 * best.fit), best)
-    close = [each for each in telling[:_FEW] if each.score >= best.score - _AS_LIKELY]
-    for each in close:
-        best = each if is_later(each.date, best.date) and not best.replaces else best
-    return best
+    lead = best
+    for each in telling[:_FEW] if not best.replaces else ():
+        settles = cues.settles(each.own.words) and each.fit >= 0.5 * best.fit
+        is_close = each.score >= best.score - (_IF_IT_SETTLES if settles else _AS_LIKELY)
+        lead = each if is_close and is_later(each.date, lead.date) else lead
+    return lead
 
 
 def _says_what_holds(asked: Asked, statement: FoundStatement) -> bool:
@@ -148,12 +156,6 @@ def _opening(asked: Asked, lead: FoundStatement) -> str:
     if plain and _says_what_holds(asked, lead):
         return f"Latest statement, {lead.date}."
     return f"The latest statements that bear on this, from {lead.date} back."
-
-
-def _is_with(statement: FoundStatement, lead: FoundStatement) -> bool:
-    """Return whether a statement is of the lead's date and subject, and so as late as it."""
-    same_thing = statement.fit >= _SAME_THING * lead.fit and not statement.elsewhere
-    return statement.date == lead.date and statement.file is lead.file and same_thing
 
 
 def _replaced_by(statement: FoundStatement) -> list[FoundStatement]:

@@ -135,7 +135,7 @@ def with_later_evidence(
     lines: list[LeadLine] = []
     shown: list[FoundStatement] = []
     for each in later:
-        if not any(other.file is each.file and each.index in other.run for other in shown):
+        if not any(map(each.overlaps, shown)):
             shown.append(each)
     for each in sorted(shown[:_LATER_SHOWN], key=lambda each: each.date or "", reverse=True):
         words = one_line(plain(each.own.words.lstrip("-*+ ")), 200)
