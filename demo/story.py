@@ -115,6 +115,14 @@ def main() -> None:
     home = Path(tempfile.mkdtemp(prefix="wiki-demo-"))
     use_home(home)
     print("A made-up harbour builds a flood warning service. Reading its eight sources...")
+    os.environ["WIKI_VAULT"] = str(home / "plain")
+    with redirect_stdout(io.StringIO()):
+        cli.main(["init", str(home / "plain")])
+        cli.main(["ingest", "."])
+    database, backup = "Which database do we use?", "What time does the backup start?"
+    show("Plain files, no claim: the latest statement leads.", "query", database, "--limit", "2")
+    show("Two files give two times, and neither wins.", "query", backup, "--limit", "2")
+    print("\nNow an agent works the same sources in, and records what was decided...")
     build(home / "vault")
     os.environ["WIKI_VAULT"] = str(home / "vault")
     show("Known bytes change nothing.", "ingest", "2026-02-03-runbook.rst")

@@ -65,6 +65,19 @@ def test_the_newest_does_not_lead_when_it_does_not_say_what_holds(notes, later):
     assert answer.differs == []
 
 
+def test_which_asks_for_a_name_and_not_for_the_figures_that_share_its_word(notes):
+    wiki = notes(
+        {
+            "2024-01-12": "We will keep readings in SQLite.\n\nThe database is a single file.",
+            "2024-02-03": "The backup of the database starts at 02:00 UTC.",
+            "2024-03-05": REPLACE,
+            "2024-04-09": "The backup of the database starts at 04:00 UTC.",
+        }
+    )
+    answer = wiki.api.query(WHICH)
+    assert (told(answer)[0], answer.differs) == ((REPLACE, "latest"), [])
+
+
 def test_another_scope_does_not_replace(notes, tmp_path):
     wiki = notes({"2024-03-04": USE})
     (tmp_path / "2024-06-01.md").write_text("We now use MySQL as the database.")

@@ -50,3 +50,14 @@ def test_a_failing_server_still_leaves_the_passages(decided, monkeypatch):
     assert (result.code, len(server.requests)) == (1, 1)
     assert "Lunch is on Fridays." in result.out
     assert "The model wrote no answer" in result.err
+
+
+def test_a_model_is_given_the_dates_and_may_not_choose_between_differing_values(wiki, monkeypatch):
+    wiki.write("wiki/A.md", "---\ndate: 2024-03-04\n---\nThe backup runs at 02:00.")
+    wiki.write("wiki/B.md", "---\ndate: 2024-06-01\n---\nThe backup runs at 04:00.")
+    with ModelServer(saying("At 04:00.", 1, "at 04:00")) as server:
+        spec = server.connect("openai", monkeypatch)
+        answer = wiki.json("query", "When does the backup run?", "--model", spec, code=1)
+    assert "(2024-06-01)" in server.requests[0].prompt
+    assert "takes a side where [1] and [2] differ" in server.requests[1].prompt
+    assert answer["differs"] == [[1, 2]]

@@ -3,6 +3,7 @@
 import shutil
 from typing import Any
 
+from wikiagent.api import Wiki
 from wikiagent.prove.fixture import Bench
 
 
@@ -235,6 +236,34 @@ def hand_edits(b: Bench) -> None:
     b.holds("renamed and reformatted", ["current", "Lato"], "font")
 
 
+def dated_prose(b: Bench) -> None:
+    """With no claim recorded, the latest statement leads, and differing figures have no winner."""
+    Wiki.init(b.root.with_name("plain"), actor="prover")
+    wiki = Wiki.open(b.root.with_name("plain"), actor="prover")
+    use, replace = "Use SQLite as the application database.", "Replace SQLite with PostgreSQL."
+    early, late = "The nightly backup runs at 02:00.", "The nightly backup runs at 04:00."
+    wiki.ingest(
+        b.source("2026-01-12 Kick-off", use),
+        b.source("2026-01-13 Review", replace),
+        b.source("2026-02-03 Runbook", early),
+        b.source("2026-04-09 Incident", late),
+    )
+    asked = wiki.query("Which database do we use?")
+    told = [[cited.text, cited.date, cited.order] for cited in asked.citations]
+    history = [[replace, "2026-01-13", "latest"], [use, "2026-01-12", "earlier"]]
+    b.check("the database, latest first", history, told)
+    b.check("it says that this is no record", "statement", asked.basis)
+    states = [cited.state for cited in asked.citations]
+    b.check("no state changes by date alone", ["current", "current"], states)
+    b.story += [asked.lead, *(f'{order}, {date}: "{text}"' for text, date, order in told)]
+
+    asked = wiki.query("When does the nightly backup run?")
+    told = [[cited.text, cited.order] for cited in asked.citations]
+    b.check("both times are given, and neither as the latest", [[late, None], [early, None]], told)
+    b.check("they are said to differ", [[1, 2]], asked.differs)
+    b.story += [asked.lead, *(f'{cited.date}: "{cited.text}"' for cited in asked.citations)]
+
+
 def no_cache(b: Bench) -> None:
     """The files are the only truth: deleting the cache changes no answer."""
     before = b.wiki.in_force(), b.wiki.conflicts()
@@ -256,4 +285,5 @@ CASES = (
     values,
     hand_edits,
     no_cache,
+    dated_prose,
 )

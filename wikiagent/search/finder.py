@@ -110,13 +110,29 @@ class Finder:
 
         It need not have any word of the question: "Replace SQLite with PostgreSQL".
         """
-        for _ in range(_MOST_STEPS):
-            lead = ranked[0]
-            if not (later := self._ending(lead)):
+        for step in range(_MOST_STEPS):
+            pairs = (
+                (old, self._ending(old)) for old in (ranked[:1] if step else self._answers(ranked))
+            )
+            old, later = next((pair for pair in pairs if pair[1]), (None, None))
+            if not later or self._is_outdated(later, ranked[0]):
                 break
-            later.score, later.replaces = lead.score + 1, lead
+            later.score, later.replaces = ranked[0].score + 1, old
             ranked = [later, *(each for each in ranked if each is not later)]
         return ranked
+
+    def _answers(self, ranked: list[FoundStatement]) -> list[FoundStatement]:
+        """Return the statements whose values may answer. "Which database?" needs a name."""
+        if not self._asked.wants_name:
+            return ranked[:1]
+        least = 0.5 * max(each.fit for each in ranked)
+        few = [each for each in ranked[: likelihood.SEEDS] if each.fit >= least]
+        return [each for each in few if likelihood.names_in(self._asked, each.own.words)] or few[:1]
+
+    def _is_outdated(self, ending: FoundStatement, lead: FoundStatement) -> bool:
+        return is_later(lead.date, ending.date) and bool(
+            likelihood.names_in(self._asked, lead.own.words)
+        )
 
     def _ending(self, lead: FoundStatement) -> FoundStatement | None:
         """Return the first later statement that ends a value of this one."""

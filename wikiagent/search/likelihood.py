@@ -71,7 +71,8 @@ _NAME = r"`([^`\n]{3,40})`|(?<=[^\s.!?*-] )([A-ZÀ-ÞА-Я]\w{2,})|\b(\w*[a-z][A
 
 def names_in(asked: Asked, words: str) -> list[str]:
     """Return the names in a text that the question does not have. One may be the answer."""
-    found = dict.fromkeys("".join(each) for each in re.findall(_NAME, words))
+    without_units = re.sub(r"(?<=\d) [A-Z]{2,4}\b", "", words)  # As in 04:00 UTC.
+    found = dict.fromkeys("".join(each) for each in re.findall(_NAME, without_units))
     known = asked.meanings.keys() | asked.request.stop_words
     return [name for name in found if not known.issuperset(split(name))]
 
@@ -176,7 +177,7 @@ def _wording(asked: Asked, statement: FoundStatement) -> dict[str, float]:
         "figure": re.search(r"\d", words) is not None,
         "lacks the figure": not has_figure(asked, words),
         "figure by a word": bool(asked.figure) and _figure_weight(asked, words),
-        "lacks a name": asked.wants_name and not asked.figure and not names_in(asked, words),
+        "lacks a name": asked.wants_name and not names_in(asked, words),
     }
 
 

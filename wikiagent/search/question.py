@@ -51,7 +51,8 @@ _AT_FIRST = (
 )
 _BEFORE = r"(?i)\b(?:did|was|were)\b.*\b(before\b.*)"
 _PAST = (
-    r"(?i)\b(?:previously|formerly|(?:we|it|they|i|you) used to|did \w+ use to|back (?:in|then|when)|at the time|earlier"
+    r"(?i)\b(?:previously|formerly|(?:we|it|they|i|you) used to|did \w+ use to"
+    r"|back (?:in|then|when)|at the time|earlier"
     r"|prior to|früher|vorher|wcześniej|раньше)\b"
     r"|^\W*(?:when|what year|which year|on what date) (?:did|was|were)\b|^\W*since when"
 )
@@ -139,7 +140,7 @@ def read_question(request: ParsedQuery, reader: Reader, languages: Sequence[str]
         identifiers,
         names,
         figure,
-        re.search(_WANTS_NAME, text) is not None,
+        not figure and re.search(_WANTS_NAME, text) is not None,
         period,
         bool(period or at_first or re.search(_PAST, text)),
         at_first,

@@ -79,6 +79,8 @@ def _values(
     for kind, value in figures(words, languages):
         if not asked.meanings.keys() >= set(split(value)):
             found[kind].add(value)
+    if asked.wants_name:
+        found.clear()
     if asked.figure == "time":
         return {"time": found["time"]} if found["time"] else {}
     names = {name.lower() for name in names_in(asked, words)}

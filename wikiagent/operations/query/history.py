@@ -11,6 +11,7 @@ from wikiagent.operations.query.citations import Order
 from wikiagent.operations.query.differences import differing
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.session import Session
+from wikiagent.search.likelihood import names_in
 from wikiagent.search.question import Asked
 from wikiagent.search.statements import FoundStatement
 from wikiagent.text import cues
@@ -125,14 +126,27 @@ def _lead(asked: Asked, ranked: list[FoundStatement]) -> FoundStatement:
     """
     best = ranked[0]
     telling = [each for each in ranked if _says_what_holds(asked, each)]
-    if not _says_what_holds(asked, best):
-        best = next((each for each in telling if each.fit >= 0.8 * best.fit), best)
+    if asked.wants_name:
+        telling = _without_nameless(asked, telling)
+    if best not in telling:
+        best = next((each for each in telling if each.fit >= _SAME_THING * best.fit), best)
     lead = best
     for each in telling[:_FEW] if not best.replaces else ():
         settles = cues.settles(each.own.words) and each.fit >= 0.5 * best.fit
         is_close = each.score >= best.score - (_IF_IT_SETTLES if settles else _AS_LIKELY)
         lead = each if is_close and is_later(each.date, lead.date) else lead
     return lead
+
+
+def _without_nameless(asked: Asked, statements: list[FoundStatement]) -> list[FoundStatement]:
+    """Drop those that name nothing and settle nothing, if one with a name has their words."""
+    named = [each for each in statements if names_in(asked, each.own.words)]
+
+    def is_passing(each: FoundStatement) -> bool:
+        said = each.shares.keys()
+        return not cues.settles(each.own.words) and any(said <= n.own.shares.keys() for n in named)
+
+    return [each for each in statements if each in named or not is_passing(each)]
 
 
 def _says_what_holds(asked: Asked, statement: FoundStatement) -> bool:
