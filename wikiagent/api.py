@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from wikiagent.errors import WikiError
 from wikiagent.operations.retry import operation
+from wikiagent.paths import real_path
 from wikiagent.vault import Vault
 from wikiagent.vault.locate import locate
 
@@ -108,7 +109,7 @@ class Wiki:
         """
         from wikiagent.operations.init import init
 
-        root = Path(os.path.realpath(os.path.expanduser(path)))
+        root = Path(real_path(os.path.expanduser(path)))
         given = {"pages": pages, "raw": raw, "index": index, "log": log}
         layout = {key: value for key, value in given.items() if value is not None}
         start = partial(init, root, languages=languages, layout=layout, actor=actor)
@@ -737,7 +738,7 @@ class Wiki:
         """
         from wikiagent.operations.export import ExportRequest, export
 
-        folder = Path(os.path.realpath(os.path.expanduser(out)))
+        folder = Path(real_path(os.path.expanduser(out)))
         request = ExportRequest(format, folder, scope, include, title, check, dry_run, allow_secret)
         return export(self._vault(), request)
 

@@ -3,6 +3,8 @@
 import errno
 import os
 
+from wikiagent.windows import LONGEST_PATH
+
 
 class WikiError(Exception):
     """Bad usage or input. Nothing was written."""
@@ -69,6 +71,10 @@ def explain_os_error(error: OSError) -> WikiError:
     name = error.filename2 or error.filename
     advice = _ADVICE.get(error.errno or 0, "")
     refused = error.errno in (errno.EXDEV, errno.EROFS, errno.EACCES, errno.EPERM, errno.EBUSY)
+    if os.name == "nt" and error.errno == errno.EACCES:
+        advice = "Close it in any program that has it open, or else check its permissions."
+    elif error.errno == errno.ENAMETOOLONG or (os.name == "nt" and len(str(name)) > LONGEST_PATH):
+        advice = advice or "The path is too long. Use a shorter name, or a folder nearer the top."
     if refused and any(variable in os.environ for variable in _IN_SANDBOX):
         advice = _SANDBOX_ADVICE
     where = f"{name}: " if name else ""

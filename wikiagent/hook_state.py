@@ -9,6 +9,9 @@ import json
 import os
 import zlib
 
+from wikiagent import windows
+from wikiagent.paths import real_path
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -37,7 +40,7 @@ def replace(file: str, data: bytes) -> None:
     staged = f"{file}.{os.urandom(4).hex()}.tmp"
     with open(staged, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
         opened.write(data)
-    os.replace(staged, file)
+    windows.replace(staged, file)
 
 
 def listed(folder: str) -> list[str]:
@@ -61,7 +64,7 @@ def checksum(text: str) -> str:
 
 def upwards(folder: str) -> list[str]:
     """Return the folder's real path, then each folder above it."""
-    found = [os.path.realpath(folder)]
+    found = [real_path(folder)]
     while (parent := os.path.dirname(found[-1])) != found[-1]:
         found.append(parent)
     return found
@@ -76,7 +79,7 @@ def within(path: str, folder: str) -> str | None:
     # By identity, since many file systems take another letter case for the same folder.
     for parent in upwards(path)[1:]:
         if os.path.isdir(parent) and os.path.samestat(os.stat(parent), wanted):
-            return os.path.relpath(path, parent).replace(os.sep, "/")
+            return os.path.relpath(real_path(path), parent).replace(os.sep, "/")
     return None
 
 
@@ -86,7 +89,7 @@ def named_or_nearest_vault(named: str | None, folder: str) -> str | None:
     A named folder stands for itself only if no vault is around it: the rules of one that is, hold.
     """
     if named := named or os.environ.get("WIKI_VAULT"):
-        folder = named = os.path.realpath(os.path.expanduser(named))
+        folder = named = real_path(os.path.expanduser(named))
         if not os.path.isdir(named):
             return named
     around = (f for f in upwards(folder) if os.path.isfile(os.path.join(f, "wiki.toml")))

@@ -10,6 +10,8 @@ import stat
 import sys
 import time
 
+from wikiagent import windows
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -115,7 +117,7 @@ def finish(root: str) -> dict[str, int] | None:
 
 def _list_folder(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:
     """Add a folder's files to `stamps`, and return its folders."""
-    folders, path = [], f"{root}/{prefix}"
+    folders, path = [], windows.extended(f"{root}/{prefix}")
     # Given a descriptor, the system need not follow the whole path again for each file.
     opened = os.open(path, os.O_RDONLY) if os.scandir in os.supports_fd else None
     try:
@@ -127,7 +129,8 @@ def _list_folder(root: str, prefix: str, stamps: dict[str, int]) -> list[str]:
                 if not name.isascii():
                     name = name.encode(errors="replace").decode()
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{prefix}{name}/")
+                    if not windows.is_junction(entry.path):
+                        folders.append(f"{prefix}{name}/")
                     continue
                 try:
                     status = entry.stat()

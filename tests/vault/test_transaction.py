@@ -258,10 +258,10 @@ def test_it_works_where_there_are_no_hard_links(vault, monkeypatch):
 
 
 def test_each_flush_comes_before_what_relies_on_it(vault, monkeypatch):
-    events, sync, replace = [], transaction._sync, transaction._replace
+    events, sync, replace = [], transaction._sync, transaction.replace
     monkeypatch.setattr(transaction, "_sync", lambda p: (events.append(f"sync {p.name}"), sync(p)))
     monkeypatch.setattr(
-        transaction, "_replace", lambda a, b: (events.append(f"put {b.name}"), replace(a, b))
+        transaction, "replace", lambda a, b: (events.append(f"put {b.name}"), replace(a, b))
     )
     operate(vault.root)
     order = ["sync 1.new", "sync staged", "put journal.json", "sync .wiki", "put Kept.md"]

@@ -19,6 +19,7 @@ from wikiagent.agents.record import install_record, manifest_file
 from wikiagent.claims import keys
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.retry import operation
+from wikiagent.paths import real_path
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
 from wikiagent.vault.user import installs_file
@@ -133,8 +134,8 @@ def plan_edits(place: str, record: dict[str, Any] | None, *, force: bool) -> lis
 
 def _place(project: bool) -> str:
     """Return the install's key in `installs.json`: the project's folder, or `USER`."""
-    here = os.path.realpath(os.getcwd())
-    if project and here == os.path.realpath(Path.home()):
+    here = real_path(os.getcwd())
+    if project and here == real_path(Path.home()):
         raise WikiError("usage", "The home folder is not a project. Drop --project.")
     return here if project else hook_state.USER
 

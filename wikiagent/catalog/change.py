@@ -19,6 +19,7 @@ from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.resolve import path_key
+from wikiagent.paths import as_on_disk
 from wikiagent.text.encoding import encode_like
 from wikiagent.vault import Vault, disk, names
 from wikiagent.vault.edit import Edit, changed_meanwhile
@@ -116,6 +117,7 @@ class Change:
         prefix = self.settings.prefixes.get(type or self.settings.type_at(f"{folder}/"), "")
         if not base.lower().startswith(prefix.lower()):
             base = names.legal_name(prefix + base, naming)
+        folder = as_on_disk(self.vault.root, folder)
         reserved = {path_key(generated) for generated in self.layout[2:]}
         for suffix in chain([""], [hint] if hint else [], map(str, count(2))):
             suffix = suffix and names.legal_name(suffix, naming)
@@ -127,7 +129,7 @@ class Change:
                 or path_key(path) in reserved
                 or instructs_agents(path, any_case="." in name)
                 or names.folded(name) in alike
-                or os.path.lexists(self.vault.root / path)
+                or os.path.lexists(disk.file(self.vault.root, path))
             ):
                 break
         return path

@@ -6,6 +6,7 @@ from pathlib import Path
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import link_key
+from wikiagent.paths import real_path
 from wikiagent.text.scopes import identity
 from wikiagent.text.typos import close_matches
 from wikiagent.vault.names import folded, loose, stem
@@ -32,6 +33,8 @@ def lookup(view: View, name: str, scope: str = "") -> str | None:
         name = name[2:-2].partition("|")[0].partition("#")[0].strip()
     if not name:
         return None
+    if "\\" in name and not view.exists(name) and (path := lookup(view, _slashed(name), scope)):
+        return path
     if view.exists(name) and ("/" in name or "." in name):
         return name
     if (inside := _inside(view, name)) and view.exists(inside):
@@ -70,6 +73,10 @@ def similar(view: View, name: str, limit: int = 3) -> list[str]:
     return list(dict.fromkeys(path for n in close for path in view.named(n)))[:limit]
 
 
+def _slashed(name: str) -> str:
+    return name.replace("\\", "/")
+
+
 def _only(view: View, name: str, paths: list[str]) -> str | None:
     if len(paths) > 1:
         choices = " or ".join(with_scope(view, path) for path in paths[:8])
@@ -83,7 +90,7 @@ def _within(view: View, paths: list[str], scope: str) -> list[str]:
 
 def _ingested_as(view: View, name: str, scope: str) -> str | None:
     """Return a source's page, found by the name or the end of the path that its file had."""
-    ending = folded("/" + name.replace(os.sep, "/"))
+    ending = folded("/" + _slashed(name))
     origins = view.values("origin") if "." in name else []
     paths = [path for origin, path in origins if folded(f"/{origin}").endswith(ending)]
     return _only(view, name, (_within(view, paths, scope) if scope else []) or paths)
@@ -93,6 +100,6 @@ def _inside(view: View, name: str) -> str | None:
     """Turn a path typed in the shell into a vault path, or None if it lies outside."""
     if "\0" in name or (not name.lower().endswith(".md") and "/" not in name):
         return None
-    file = Path(os.path.realpath(os.path.expanduser(name)))
+    file = Path(real_path(os.path.expanduser(name)))
     root = view.vault.root
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else None

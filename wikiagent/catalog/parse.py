@@ -4,6 +4,7 @@ import marshal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wikiagent import windows
 from wikiagent.catalog.privacy import Privacy, header_values, is_personal, page_privacy
 from wikiagent.errors import WikiError
 from wikiagent.markdown.comments import without_comments
@@ -71,7 +72,7 @@ def load(root: Path, settings: Settings, path: str, known_sha: str | None) -> Pa
         stamp = disk.settled_stamp(status)
         if status.st_size > MAX_PAGE_BYTES:
             raise WikiError("too-large", f"it is over the limit of {MAX_PAGE_BYTES >> 20} MB")
-        with open(f"{root}/{path}", "rb", buffering=0) as file:
+        with open(windows.extended(f"{root}/{path}"), "rb", buffering=0) as file:
             data = file.read()
     except OSError as error:
         cause = "its folder cannot be listed" if path.endswith("/*.md") else error.strerror

@@ -255,7 +255,7 @@ class View:
         stored = self.derived.get("sha", bases) if bases else {}
         for path in stamps.keys() - stored.keys():
             with suppress(OSError):
-                found[path] = disk.digest_file(self.vault.root / path)
+                found[path] = disk.digest_file(disk.file(self.vault.root, path))
         self.derived.put("sha", [(p, bases[p], found[p]) for p in bases.keys() & found.keys()])
         return {path: sha for path, sha in (found | stored).items() if sha}
 

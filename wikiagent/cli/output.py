@@ -29,7 +29,9 @@ class Outlet(io.RawIOBase):
             try:
                 return os.write(self.fileno(), data)
             except OSError as error:
-                self.failure = error
+                # Windows reports a pipe that its reader has closed as an invalid argument.
+                closed = os.name == "nt" and error.errno == errno.EINVAL
+                self.failure = BrokenPipeError() if closed else error
         return len(data)
 
 
@@ -44,7 +46,7 @@ def guarded(name: str) -> Iterator[Outlet]:
         yield outlet
         return
     text = io.TextIOWrapper(
-        io.BufferedWriter(outlet), "utf-8", "replace", line_buffering=name == "stderr"
+        io.BufferedWriter(outlet), "utf-8", "replace", newline="\n", line_buffering=name == "stderr"
     )
     setattr(sys, name, text)
     try:

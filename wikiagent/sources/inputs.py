@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from itertools import pairwise, starmap
+from itertools import chain, pairwise, starmap
 from pathlib import Path, PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
@@ -21,6 +21,7 @@ from wikiagent.catalog.visibility import GENERATED_KINDS, unshared_paths
 from wikiagent.errors import WikiError
 from wikiagent.formats.adr_names import is_adr_template
 from wikiagent.formats.detect import HEAD, is_storage_format, is_word_export
+from wikiagent.paths import matching, real_path
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
 from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
@@ -71,7 +72,7 @@ def find_inputs(
                 found.inputs.append(_url(source.origin))
     elif not names:
         found.inputs.extend(file_input(vault, vault.root / path, path) for path in pending(view))
-    for name in names:
+    for name in chain.from_iterable(_expand(view, name) for name in names):
         if isinstance(name, bytes):
             found.inputs.append(Input(STANDARD_INPUT, data=name))
         elif _URL.match(name):
@@ -94,8 +95,8 @@ def file_input(vault: Vault, file: Path, label: str) -> Input:
 
     A file's origin is its path: from the vault if it is inside, else with `~` for home.
     """
-    real = Path(os.path.realpath(file))
-    home = Path(os.path.realpath(os.path.expanduser("~")))
+    real = Path(real_path(file))
+    home = Path(real_path(os.path.expanduser("~")))
     if real.is_relative_to(vault.root):
         origin = real.relative_to(vault.root).as_posix()
     elif real.is_relative_to(home) and home != home.parent:
@@ -110,6 +111,23 @@ def file_input(vault: Vault, file: Path, label: str) -> Input:
         leaves = WikiError("outside-vault", "it is a symbolic link that leaves the vault")
         return given._replace(error=leaves)
     return given
+
+
+def _expand(view: View, name: str | bytes) -> Sequence[str | bytes]:
+    """Return the files and folders that `*`, `**` or `?` in a name stand for, or else the name.
+
+    The shells of Windows leave that to the program. Brackets are only ever part of a name.
+    """
+    if isinstance(name, bytes) or _URL.match(name) or "\0" in name or not re.search(r"[*?]", name):
+        return [name]
+    if os.path.lexists(pattern := os.path.expanduser(name)):
+        return [name]
+    found = matching(pattern)
+    # Which hidden files there are is not for the actor to learn.
+    shown = (
+        each for each in found if not view.hides(file_input(view.vault, Path(each), "").origin)
+    )
+    return [each for each in shown if not is_litter(PurePath(Path(each).name))] or [name]
 
 
 def _as_shown(view: View, inputs: Iterable[Input]) -> Iterator[Input]:
@@ -174,7 +192,7 @@ def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
     """
     vault = view.vault
     errors: list[OSError] = []
-    named_inside = Path(os.path.realpath(folder)).parent.is_relative_to(vault.root)
+    named_inside = Path(real_path(folder)).parent.is_relative_to(vault.root)
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         here = Path(os.path.abspath(parent)).name
         folders[:] = sorted(name for name in folders if not _is_littered(here, name))

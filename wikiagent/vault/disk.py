@@ -5,8 +5,9 @@ import stat
 from hashlib import file_digest, sha256
 from pathlib import Path
 
-from wikiagent import listing
+from wikiagent import listing, windows
 from wikiagent.errors import WikiError
+from wikiagent.paths import real_path
 
 UNSETTLED = listing.UNSETTLED
 settled_stamp = listing.settled_stamp
@@ -29,6 +30,11 @@ def walk(root: Path) -> dict[str, int]:
     return listing.walk(str(root))
 
 
+def file(root: Path, path: str) -> Path:
+    """Return a vault path as one that the system can open, however long it is."""
+    return Path(windows.extended(f"{root}/{path}"))
+
+
 def is_visible(path: str) -> bool:
     """Tell whether Obsidian, and so `walk`, sees a path: no part of it starts with a dot."""
     return "/." not in f"/{path}"
@@ -36,10 +42,10 @@ def is_visible(path: str) -> bool:
 
 def readable(root: Path, path: str) -> os.stat_result:
     """Return a file's status, or raise an error if reading it would not be safe."""
-    file = f"{root}/{path}"
+    file = windows.extended(f"{root}/{path}")
     status = os.lstat(file)
     if stat.S_ISLNK(status.st_mode):
-        if not Path(os.path.realpath(file)).is_relative_to(root):
+        if not Path(real_path(file)).is_relative_to(root):
             raise WikiError("outside-vault", "it is a symbolic link that leaves the vault")
         status = os.stat(file)
     if not stat.S_ISREG(status.st_mode):
@@ -56,7 +62,7 @@ def read(root: Path, path: str) -> bytes | None:
     """Return a file's bytes, or None if there is no such file."""
     try:
         readable(root, path)
-        return (root / path).read_bytes()
+        return file(root, path).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except WikiError as error:
@@ -73,7 +79,7 @@ def replace(file: Path, data: bytes) -> None:
             os.fsync(opened.fileno())
         if file.exists():
             staged.chmod(stat.S_IMODE(file.stat().st_mode))
-        os.replace(staged, file)
+        windows.replace(staged, file)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(file)) from None
     finally:
@@ -91,7 +97,8 @@ def check_target(root: Path, path: str) -> None:
     ):
         raise WikiError("outside-vault", f"{path!r} is not a path inside the vault.")
     for depth in range(1, len(parts) + 1):
-        if os.path.islink(os.path.join(root, *parts[:depth])):
+        part = windows.extended(os.path.join(root, *parts[:depth]))
+        if os.path.islink(part) or windows.is_junction(part):
             raise WikiError(
                 "outside-vault",
                 f"{'/'.join(parts[:depth])} is a symbolic link, and wiki never writes through "

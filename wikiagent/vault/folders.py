@@ -5,6 +5,7 @@ from functools import cache
 from hashlib import sha256
 
 from wikiagent.errors import WikiError
+from wikiagent.paths import real_path
 
 APP = "wikiagent"
 
@@ -47,7 +48,7 @@ def _base(kind: str) -> str:
 
 
 def _vault_key(root: str) -> str:
-    return sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:16]
+    return sha256(os.fsencode(real_path(root))).hexdigest()[:16]
 
 
 @cache

@@ -29,6 +29,8 @@ _INHERITED = (
 _PRECAUTIONS = (
     "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false",
 )  # fmt: skip
+# Git for Windows refuses a path of over 260 characters unless told otherwise.
+_LONG_PATHS = ("-c", "core.longpaths=true")
 
 
 class Done(NamedTuple):
@@ -66,7 +68,7 @@ class Git:
             environment["GIT_TERMINAL_PROMPT"] = "0"
         try:
             done = subprocess.run(
-                ["git", *_PRECAUTIONS, *arguments],
+                ["git", *_PRECAUTIONS, *_LONG_PATHS, *arguments],
                 cwd=self.root,
                 env=environment,
                 input=stdin,

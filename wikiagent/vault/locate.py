@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wikiagent import hook_state
 from wikiagent.errors import WikiError
+from wikiagent.paths import real_path
 
 
 def locate(named: str | os.PathLike[str] | None) -> Path:
@@ -42,7 +43,7 @@ def _holds_notes(folder: Path) -> bool:
 
 
 def _require_folder(folder: str) -> Path:
-    root = Path(os.path.realpath(folder))
+    root = Path(real_path(folder))
     if not root.is_dir():
         raise WikiError(
             "no-vault", f"{root} is not a folder. Check the path, or make it with `wiki init DIR`."

@@ -2,7 +2,7 @@
 
 Letter case is folded in several ways, because each must agree with something else:
 
-- `folded`, here: with file systems. Use it for paths, and wherever only case should not count.
+- `folded`: with file systems. Use it for paths, and wherever only case should not count.
 - `loose`, here: with how people type a page's name. The catalog stores it.
 - `text.words.fold`: with the search index. `text.names.name_key` builds on it.
 - `markdown.resolve`: with Obsidian, which only lowers, so `ß` is not `ss` in a link.
@@ -11,6 +11,8 @@ Letter case is folded in several ways, because each must agree with something el
 
 import re
 import unicodedata
+
+from wikiagent.paths import folded as folded
 
 MAX_NAME_BYTES = 120
 
@@ -45,11 +47,6 @@ def stem(path: str) -> str:
     """The name that Obsidian shows: no folder, and no `.md`."""
     name = path.rpartition("/")[2]
     return name[:-3] if name[-3:].lower() == ".md" else name
-
-
-def folded(name: str) -> str:
-    """Return a form that is equal for names that some file system takes for the same file."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def loose(name: str) -> str:

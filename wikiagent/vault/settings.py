@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wikiagent.errors import WikiError
+from wikiagent.paths import as_on_disk
 from wikiagent.vault.layout import Layout
 from wikiagent.vault.table import Table
 
@@ -120,11 +121,14 @@ def parse_settings(top: Table, root: Path) -> Settings:
     types = top.table("types")
     lint = top.table("lint").only("disable", "ignore", "stale_days")
     stale = lint.table("stale_days")
+    # On a disk that ignores case, `Raw` is the raw folder, and is listed by that name.
+    layout = Layout(*(as_on_disk(root, path) for path in _layout(top.table("layout"), root)))
+    folders = TYPES | {type: _vault_path(types, type, "") for type in types}
     return Settings(
         languages=languages,
-        layout=_layout(top.table("layout"), root),
+        layout=layout,
         naming=naming,
-        types=TYPES | {type: _vault_path(types, type, "") for type in types},
+        types={type: as_on_disk(root / layout.pages, path) for type, path in folders.items()},
         type_names=_words(top.table("type_names")),
         prefixes=_words(top.table("prefixes")),
         properties=_words(top.table("properties").only(*SYNONYMS)),

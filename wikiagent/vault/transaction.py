@@ -9,8 +9,7 @@ import errno
 import json
 import os
 import shutil
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from wikiagent.vault import disk, journal, lock
 from wikiagent.vault.edit import Edit, changed_meanwhile
 from wikiagent.vault.journal import FOLDER, HEAD, JOURNAL, STAGED, Step
 from wikiagent.vault.names import folded
+from wikiagent.windows import replace, retry_if_busy
 
 LOCK_SECONDS = 60.0
 
@@ -64,14 +64,14 @@ def transact(
         steps = _stage(root, {path: edits[path] for path in order}, log, head)
         parents = (path.rpartition("/")[0] for path in order if edits[path].after is not None)
         for folder in {*folders, *parents}:
-            _make_folder(root / folder, made)
-        _replace(staged / "forward", root / JOURNAL)
+            _make_folder(disk.file(root, folder), made)
+        replace(staged / "forward", root / JOURNAL)
         _flush([root / FOLDER])
         for step in steps:
             if not step.append:
                 _apply(root, step)
         # Every other file is on disk before the log entry that vouches for it.
-        _flush({(root / p).parent for p in order} | {folder.parent for folder in made})
+        _flush({disk.file(root, p).parent for p in order} | {folder.parent for folder in made})
         if steps and steps[-1].append:
             _apply(root, steps[-1])
     except BaseException:
@@ -79,18 +79,21 @@ def transact(
         raise
     # The change has landed; whatever is left untidy here, the next writer clears.
     with suppress(OSError):
-        _replace(staged / "head", root / HEAD)
-        (root / JOURNAL).unlink()
-        shutil.rmtree(staged)
+        replace(staged / "head", root / HEAD)
+        retry_if_busy((root / JOURNAL).unlink)
+        _clear_staged(root)
 
 
 def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list[Step]:
     """Write the new files, the old copies and both journals aside. Return the forward steps."""
     staged = root / STAGED
-    staged.mkdir()
+    staged.mkdir(exist_ok=True)
+    # What could not be cleared is a link to a page, so writing to its name would change that page.
+    left = (name.partition(".")[0] for name in os.listdir(staged))
+    first = max((int(number) + 1 for number in left if number.isdecimal()), default=0)
     forward, backward, written = [], [], []
-    for number, (path, (before, after)) in enumerate(edits.items()):
-        target, new, old = root / path, staged / f"{number}.new", staged / f"{number}.old"
+    for number, (path, (before, after)) in enumerate(edits.items(), first):
+        target, new, old = disk.file(root, path), staged / f"{number}.new", staged / f"{number}.old"
         if before is not None and not target.exists():
             raise changed_meanwhile(path)
         if before is not None and not os.access(target, os.W_OK):
@@ -118,7 +121,7 @@ def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list
     made = [step for step in forward if step.before is None]
     if len(gone) == len(made) == 1:
         # A move: a page that only its owner could read must stay so.
-        shutil.copymode(root / gone[0].path, staged / made[0].staged)
+        shutil.copymode(disk.file(root, gone[0].path), staged / made[0].staged)
     for name, steps in (("forward", forward), ("backward", backward[::-1])):
         (staged / name).write_text(json.dumps(steps), encoding="ascii")
         written.append(staged / name)
@@ -130,7 +133,7 @@ def _stage(root: Path, edits: Mapping[str, Edit], log: str, head: bytes) -> list
 
 def _apply(root: Path, step: Step) -> None:
     """Carry out one step, refusing it if the file has been edited meanwhile."""
-    target, new = root / step.path, root / STAGED / step.staged
+    target, new = disk.file(root, step.path), root / STAGED / step.staged
     if disk.digest(disk.read(root, step.path)) != step.before:
         raise changed_meanwhile(step.path)
     if step.append:
@@ -145,16 +148,16 @@ def _apply(root: Path, step: Step) -> None:
         except FileExistsError:
             raise changed_meanwhile(step.path) from None
         except OSError:
-            _replace(new, target)
+            replace(new, target)
         return
     if step.after is None:
-        _retry_if_busy(target.unlink)
+        retry_if_busy(target.unlink)
     else:
-        _replace(new, target)
+        replace(new, target)
     # The old copy is a hard link, so it shows an edit that slipped in after the check above.
     old = new.with_suffix(".old")
     if disk.digest_file(old) != step.before:
-        _replace(old, target)
+        replace(old, target)
         raise changed_meanwhile(step.path)
 
 
@@ -167,18 +170,18 @@ def _roll_back(root: Path, log_edit: Edit | None, log: str, made: list[Path]) ->
                 now = disk.read(root, log) or b""
                 if len(now) > len(log_edit.before) and log_edit.after.startswith(now):
                     os.truncate(root / log, len(log_edit.before))
-            _replace(root / STAGED / "backward", root / JOURNAL)
+            replace(root / STAGED / "backward", root / JOURNAL)
             for step in journal.steps(root):
                 if disk.digest(disk.read(root, step.path)) != step.before:
                     continue
                 if step.after is None:
-                    _retry_if_busy((root / step.path).unlink)
+                    retry_if_busy(disk.file(root, step.path).unlink)
                 else:
-                    _replace(root / STAGED / step.staged, root / step.path)
-            _flush({(root / step.path).parent for step in journal.steps(root)})
-            _replace(root / STAGED / "abandoned", root / HEAD)
-            (root / JOURNAL).unlink()
-        shutil.rmtree(root / STAGED)
+                    replace(root / STAGED / step.staged, disk.file(root, step.path))
+            _flush({disk.file(root, step.path).parent for step in journal.steps(root)})
+            replace(root / STAGED / "abandoned", root / HEAD)
+            retry_if_busy((root / JOURNAL).unlink)
+        _clear_staged(root)
         for folder in reversed(made):
             folder.rmdir()
 
@@ -191,26 +194,30 @@ def _recover(root: Path) -> None:
         staged.mkdir(exist_ok=True)
         spare = staged / os.urandom(8).hex()
         for path, data in left.skipped.items():
-            kept = root / FOLDER / f"unapplied-{spare.name}" / path
+            kept = disk.file(root, f"{FOLDER}/unapplied-{spare.name}/{path}")
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(data)
         for path, content in left.files.items():
-            target = root / path
+            target = disk.file(root, path)
             if content is None:
-                _retry_if_busy(target.unlink)
+                retry_if_busy(target.unlink)
             else:
                 spare.write_bytes(content)
                 if target.exists():
                     shutil.copymode(target, spare)
                 _flush([spare])
                 target.parent.mkdir(parents=True, exist_ok=True)
-                _replace(spare, target)
+                replace(spare, target)
             _flush([target.parent])
         spare.write_text(spare.name, encoding="ascii")
-        _replace(spare, root / HEAD)
-        (root / JOURNAL).unlink()
-    if staged.exists():
-        shutil.rmtree(staged)
+        replace(spare, root / HEAD)
+        retry_if_busy((root / JOURNAL).unlink)
+    _clear_staged(root)
+
+
+def _clear_staged(root: Path) -> None:
+    """Delete the staged files. On Windows, a link to a page stays while that page is open."""
+    shutil.rmtree(root / STAGED, ignore_errors=True)
 
 
 def _make_folder(folder: Path, made: list[Path]) -> None:
@@ -218,20 +225,6 @@ def _make_folder(folder: Path, made: list[Path]) -> None:
         _make_folder(folder.parent, made)
         folder.mkdir()
         made.append(folder)
-
-
-def _replace(source: Path, target: Path) -> None:
-    _retry_if_busy(lambda: os.replace(source, target))
-
-
-def _retry_if_busy(action: Callable[[], None]) -> None:
-    """Run `action`, retrying while Windows refuses because another program has the file open."""
-    for pause in (0.01, 0.05, 0.1, 0.2, 0.4, 0.8):
-        try:
-            return action()
-        except PermissionError:
-            time.sleep(pause)
-    return action()
 
 
 def _flush(paths: Collection[Path]) -> None:

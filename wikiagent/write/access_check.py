@@ -1,6 +1,5 @@
 """Checks a change against the access matrix, and tells an operation beforehand what it may do."""
 
-import os
 from collections import Counter
 from collections.abc import Container
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.errors import Refused
+from wikiagent.paths import real_path
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, access, disk
 from wikiagent.vault.access import Level, Rights, Subject
@@ -40,7 +40,7 @@ def require_readable(view: View, file: Path, *, in_full: bool = False) -> None:
 
     With `in_full`, also a page of which some lines are withheld.
     """
-    real, root = Path(os.path.realpath(file)), view.vault.root
+    real, root = Path(real_path(file)), view.vault.root
     if not view.restricted or not real.is_relative_to(root):
         return
     path = real.relative_to(root).as_posix()

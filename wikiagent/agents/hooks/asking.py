@@ -15,6 +15,7 @@ from wikiagent.agents.hooks import shell
 from wikiagent.agents.hooks.call import Call, reply
 from wikiagent.agents.hooks.shell import Command, ShellWord, UnclearLine
 from wikiagent.errors import WikiError
+from wikiagent.paths import matching
 from wikiagent.templates import template
 
 TYPE_CHECKING = False
@@ -190,7 +191,8 @@ class _Reach:
             if any(sign in name for sign in "*?["):
                 from glob import glob
 
-                found += [os.path.join(folder, each) for each in glob(name, root_dir=folder)]
+                either = {*glob(name, root_dir=folder), *matching(name, folder)}
+                found += [os.path.join(folder, each) for each in sorted(either)]
         return found
 
     def _judge_path(self, path: str) -> Iterator[str]:

@@ -232,9 +232,9 @@ def _changed_sources(call: Call, cache: dict[str, Any], scope: str) -> TitledLis
     folder, changed = call.project().folder, []
     for level in relevant_scopes(cache["scopes"], scope) if scope else ():
         for origin, raw in cache["scopes"][level].get("origins", {}).items():
-            file = os.path.expanduser(origin)
+            file = os.path.normpath(os.path.expanduser(origin))
             if file.startswith(folder + os.sep) and _differ(file, f"{call.root}/{raw}"):
-                changed.append(printable(os.path.relpath(file, folder)))
+                changed.append(printable(os.path.relpath(file, folder).replace(os.sep, "/")))
     title = "These sources of the above have changed since; `wiki ingest` reads them again"
     return title, "git log", list(dict.fromkeys(changed))
 

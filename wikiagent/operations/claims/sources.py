@@ -14,6 +14,7 @@ from wikiagent.catalog.sources import raw_to_read_again, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims.draft import ClaimDraft
 from wikiagent.errors import WikiError
+from wikiagent.paths import real_path
 from wikiagent.text.scopes import identity, levels, tidy
 from wikiagent.vault import Vault
 from wikiagent.vault.names import loose
@@ -60,7 +61,7 @@ class Sources:
         root, file = view.vault.root, Path(os.path.expanduser(name))
         if "\0" not in name and os.path.isfile(file):
             require_readable(view, file)
-            real = Path(os.path.realpath(file))
+            real = Path(real_path(file))
             inside = real.is_relative_to(root) and real.relative_to(root).as_posix()
             path = find(view, inside) if inside and view.whole.exists(inside) else None
         else:

@@ -17,6 +17,7 @@ from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.markdown.sections import generated
 from wikiagent.operations.init import conventions
 from wikiagent.operations.init.layout import find_layout
+from wikiagent.paths import real_path
 from wikiagent.templates import template
 from wikiagent.text.encoding import decode
 from wikiagent.text.languages import vault_languages
@@ -114,7 +115,7 @@ def _prose(text: str) -> str:
 
 
 def _relative(root: Path, path: str) -> str:
-    if os.path.isabs(path) and (real := Path(os.path.realpath(path))).is_relative_to(root):
+    if os.path.isabs(path) and (real := Path(real_path(path))).is_relative_to(root):
         path = real.relative_to(root).as_posix()
     path = posixpath.normpath(path.replace("\\", "/"))
     return "" if path == "." else path

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from wikiagent import hook_state, listing
+from wikiagent.paths import real_path
 
 
 class Project:
@@ -14,7 +15,7 @@ class Project:
         self.began = folder
         above = hook_state.upwards(folder)
         top = next((f for f in above if os.path.exists(os.path.join(f, ".git"))), None)
-        home = os.path.realpath(os.path.expanduser("~"))
+        home = real_path(os.path.expanduser("~"))
         # Those who keep their dotfiles in git do not mean every folder to be one project.
         self.repository = top if top != home or above[0] == home else None
         self.folder = self.repository or above[0]
@@ -84,4 +85,4 @@ def _remote_name(repository: str, url: str) -> str:
     hosted = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,}?)(?::\d+/|:/?|/)([^?#]+).*", url)
     if hosted and ":" in url:
         return f"{hosted[1]}/{hosted[2]}".lower()
-    return os.path.realpath(os.path.join(repository, url)) if url else ""
+    return real_path(os.path.join(repository, url)) if url else ""

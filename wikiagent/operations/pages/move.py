@@ -13,7 +13,8 @@ from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.operations.pages.relink import repoint
 from wikiagent.operations.pages.retitle import retitle
-from wikiagent.vault import Vault
+from wikiagent.paths import as_on_disk, real_path
+from wikiagent.vault import Vault, disk
 from wikiagent.vault.layout import instructs_agents
 from wikiagent.vault.names import folded, legal_name, stem
 from wikiagent.vault.settings import SETTINGS_FILE
@@ -106,7 +107,7 @@ def _destination(view: View, old: str, new: str) -> str:
             else name
         )
         name = _check_legal(name) + extension
-    path = posixpath.join(_as_on_disk(view.vault.root, folder), name)
+    path = posixpath.join(_usable_folder(view.vault.root, folder), name)
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise WikiError("bad-name", f"The path is over {_MAX_PATH_BYTES} bytes. Shorten it.")
     # `Claude.md` is a page about Claude, unless this disk takes it for `CLAUDE.md`.
@@ -120,7 +121,7 @@ def _destination(view: View, old: str, new: str) -> str:
         raise WikiError(
             "bad-name", f"{path} is a place that wiki keeps for something else. Choose another."
         )
-    home = view.vault.root / posixpath.dirname(path)
+    home = disk.file(view.vault.root, posixpath.dirname(path))
     beside = os.listdir(home) if home.is_dir() else []
     for other in beside if path != old else ():
         taken = posixpath.join(posixpath.dirname(path), other)
@@ -134,7 +135,7 @@ def _destination(view: View, old: str, new: str) -> str:
 def _folder_and_name(view: View, old: str, new: str) -> tuple[str, str]:
     """Return the folder and the name that `new` asks for. An empty name keeps the old one."""
     root, pages = view.vault.root, view.layout.pages
-    new = new.replace(os.sep, "/")
+    new = new.replace("\\", "/")
     if not new or "\0" in new:
         raise WikiError("bad-name", "Give the new name, a path, or a folder that ends in /.")
     if "/" not in new and new not in (".", "..", pages):
@@ -142,7 +143,7 @@ def _folder_and_name(view: View, old: str, new: str) -> tuple[str, str]:
     path = posixpath.normpath(new)
     if os.path.isabs(new) or new.split("/")[0] in (".", "..", "~"):
         here = Path.cwd() if Path.cwd().is_relative_to(root) else root
-        real = Path(os.path.realpath(here / os.path.expanduser(new)))
+        real = Path(real_path(here / os.path.expanduser(new)))
         path = real.relative_to(root).as_posix() if real.is_relative_to(root) else ".."
     elif view.layout.kind(old) == "page" and path.split("/")[0] not in (view.layout.raw, ".."):
         path = path if f"{path}/".startswith(f"{pages}/") else posixpath.join(pages, path)
@@ -152,15 +153,14 @@ def _folder_and_name(view: View, old: str, new: str) -> tuple[str, str]:
     return (path, "") if new.endswith("/") or os.path.isdir(root / path) else posixpath.split(path)
 
 
-def _as_on_disk(root: Path, folder: str) -> str:
+def _usable_folder(root: Path, folder: str) -> str:
     """Return a folder's path, spelt like any existing folder that differs from it only by case."""
     known = ""
-    for part in filter(None, folder.split("/")):
-        here = os.listdir(root / known) if (root / known).is_dir() else []
-        alike = [name for name in here if folded(name) == folded(part) and name[0] != "."]
-        part = part if part in alike else alike[0] if alike else _check_legal(part)
+    for part in filter(None, as_on_disk(root, folder, any_case=True).split("/")):
         known = posixpath.join(known, part)
-        if (root / known).is_file():
+        if part[0] == "." or not os.path.lexists(disk.file(root, known)):
+            _check_legal(part)
+        if disk.file(root, known).is_file():
             raise WikiError("name-taken", f"{known} is a file, not a folder. Choose another path.")
     return known
 
