@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser fuzz bench generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser test-windows test-exfat fuzz bench generated lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -50,6 +50,14 @@ test-scan: $(VENV)/.tools
 # The exported site in a real browser. Needs chromium and chromedriver.
 test-browser: $(VENV)/.tools
 	WIKI_TEST_BROWSER=1 $(BIN)/pytest -q tests/export/test_browser.py
+
+# The suite on Windows Python under Wine. The script says what it needs.
+test-windows: $(VENV)/.tools
+	PYTHON=$(abspath $(BIN)/python) tests/windows/wine.sh -q
+
+# The tests that edit a vault, on a disk that ignores case and has no links. Needs root.
+test-exfat: $(VENV)/.tools
+	PYTHON=$(abspath $(BIN)/python) tests/windows/exfat.sh
 
 # Every figure in docs/benchmarks.md: make bench DATA=FOLDER. Linux only; it wants idle cores.
 PEERS ?= build/peers

@@ -15,6 +15,8 @@ from hypothesis import HealthCheck, settings
 
 from wikiagent import Wiki, cli
 
+pytest_plugins = ["lacking"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -30,8 +30,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
-    env:
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v4
         with:

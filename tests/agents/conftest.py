@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from wikiagent.agents.hooks import run_hook
+from wikiagent.vault.git import Git
 
 
 @pytest.fixture
@@ -28,6 +30,11 @@ def hook():
     return call
 
 
+def origin_without_git(git):
+    config = git.root / ".git/config"
+    return config.read_text(), str(config)
+
+
 @pytest.fixture
 def repository(tmp_path, monkeypatch):
     """`repository(name, remote)` makes one and goes into it."""
@@ -36,6 +43,12 @@ def repository(tmp_path, monkeypatch):
         folder = tmp_path / name
         folder.mkdir(parents=True)
         monkeypatch.chdir(folder)
+        if not shutil.which("git"):
+            # Hooks ask git only for the remote, and their tests should run where it is absent.
+            (folder / ".git").mkdir()
+            (folder / ".git/config").write_text(remote or "")
+            monkeypatch.setattr(Git, "origin", origin_without_git)
+            return folder
         subprocess.run(["git", "init", "-q"], check=True)
         if remote:
             subprocess.run(["git", "remote", "add", "origin", remote], check=True)

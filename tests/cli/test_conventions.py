@@ -70,7 +70,8 @@ def test_the_shell_can_complete_commands_options_keys_and_pages(wiki, monkeypatc
 
 
 def test_a_dot_is_the_scope_of_this_project(wiki, monkeypatch):
-    subprocess.run("git init -q && git remote add origin https://git.example/acme/shop", shell=True)
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "remote", "add", "origin", "https://git.example/acme/shop"], check=True)
     wiki.json("claim", "app/database", "SQLite", "--scope", ".")
     assert wiki.json("history", "app/database")["claims"][0]["scope"] == "acme/shop"
     monkeypatch.chdir(wiki.root)
