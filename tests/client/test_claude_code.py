@@ -10,12 +10,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from cli.test_command_line import ECHO, WORDS
 from model_server import _events as message_events
 
 from wikiagent.agents.targets import drafts_folder
+from wikiagent.command_line import command_line
 from wikiagent.templates import template_path
 
 CLAUDE = os.environ.get("WIKI_TEST_CLAUDE")
+PROGRAMS = Path(os.environ.get("WIKI_TEST_PROGRAMS", "absent"))
 pytestmark = pytest.mark.skipif(not CLAUDE, reason="WIKI_TEST_CLAUDE names no client to test with")
 
 
@@ -117,13 +120,13 @@ def claude(project, home):
     }
 
     @contextmanager
-    def start(folder=project, mode="default", servers=None):
+    def start(folder=project, mode="default", servers=None, **more):
         # In the default mode, a call that would prompt is listed as denied.
         line = [CLAUDE, "-p", "--verbose", "--permission-mode", mode]
         line += ["--mcp-config", json.dumps({"mcpServers": servers})] if servers else []
         line += ["--input-format", "stream-json", "--output-format", "stream-json"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-        with subprocess.Popen(line, cwd=folder, env=environment, **pipes) as process:
+        with subprocess.Popen(line, cwd=folder, env=environment | more, **pipes) as process:
             watchdog = threading.Timer(300, process.kill)
             watchdog.start()
             try:
@@ -145,6 +148,13 @@ def bash(command):
 
 def write(file, content):
     return "Write", {"file_path": str(file), "content": content}
+
+
+def path_with(*programs):
+    """A PATH that has `wiki`, and these."""
+    if not all((PROGRAMS / program).exists() for program in programs):
+        pytest.skip(f"needs {' and '.join(programs)}")
+    return f"{os.path.dirname(sys.executable)}:{PROGRAMS}:/usr/bin:/bin"
 
 
 def test_each_command_expands(claude):
@@ -335,3 +345,61 @@ def test_the_client_uses_the_mcp_server(claude, wiki, project):
         )
     assert chat.failures == []
     assert "SQLite" in json.dumps(chat.results[1])
+
+
+@pytest.mark.parametrize("options", [[], ["--project"]], ids=["user", "project"])
+def test_the_projects_own_instructions_stay(claude, wiki, project, drafts, options):
+    (project / "AGENTS.md").write_text("Mind the okapi.\n")
+    wiki.json("uninstall")
+    wiki.json("install", *options)
+    with claude() as chat:
+        chat.say("Go.", bash("wiki claim app/database SQLite"), write(drafts / "note.md", "Next."))
+    assert (chat.denied, chat.failures) == ([], [])
+    for words in ("Mind the okapi", "Capture as you go", "Wiki digest"):
+        assert chat.seen.count(words) == 1, words
+
+
+def test_in_the_sandbox_the_error_names_it_and_consent_cures_it(claude, wiki, project, drafts):
+    path, file = path_with("bwrap", "socat"), Path(os.environ["CLAUDE_CONFIG_DIR"], "settings.json")
+    sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"sandbox": sandbox}))
+    (project / "AGENTS.md").write_text("Mind the okapi.\n")
+    (project / "notes.md").write_text("# Notes\n\nBackups run at two.\n")
+    claim = bash('wiki claim app/database "SQLite" --decision --reason "One user"')
+    with claude(PATH=path) as chat:
+        (failure,) = chat.say("Use SQLite.", claim).failures
+    assert "This ran in an agent's sandbox" in failure
+
+    wiki.json("install", "--yes")
+    calls = [claim, bash("wiki ingest notes.md"), bash("wiki undo"), write(drafts / "a.md", "A.")]
+    with claude(PATH=path) as chat:
+        chat.say("Use SQLite.", *calls)
+        assert (chat.denied, chat.failures) == ([], [])
+        assert "Mind the okapi" in chat.seen and "Wiki digest" in chat.seen
+        forge = f"python -c \"open('{wiki.root}/raw/forged.md', 'w')\""
+        assert len(chat.say("Go on.", bash(forge), bash(f"wiki status; {forge}")).failures) == 2
+    assert wiki.json("current", "app/database")["value"] == "SQLite"
+    assert not [path for path in wiki.files() if "forged" in path or "notes" in path.lower()]
+
+
+def test_powershell_has_the_same_rules(claude, wiki, project, drafts, home):
+    (project / "AGENTS.md").write_text("Mind the okapi.\n")
+    (home / "diary.md").write_text("The walrus is here.\n")
+    unasked = ['wiki claim app/database "SQLite 3" --decision', f'wiki wrap --file "{drafts}/a.md"']
+    asked = [f"wiki ingest {home}/diary.md", "wiki status --actor owner", "wiki export html"]
+    calls = [("PowerShell", {"command": command}) for command in unasked + asked]
+    with claude(PATH=path_with("pwsh"), CLAUDE_CODE_USE_POWERSHELL_TOOL="1") as chat:
+        chat.say("Use SQLite.", write(drafts / "a.md", "Finish the zebra migration"), *calls)
+    assert [denial["command"] for denial in chat.denied] == asked
+    assert "Mind the okapi" in chat.seen and "Wiki digest" in chat.seen
+    assert wiki.json("current", "app/database")["value"] == "SQLite 3"
+    assert "zebra" in wiki("handoff").out
+
+
+def test_a_printed_command_runs_in_powershell(tmp_path):
+    program = tmp_path / "my python"
+    program.symlink_to(ECHO[0])
+    line = command_line([program, *ECHO[1:], *WORDS], "powershell")
+    environment = {"PATH": path_with("pwsh"), "HOME": str(tmp_path)}
+    printed = subprocess.check_output(["pwsh", "-NoProfile", "-Command", line], env=environment)
+    assert json.loads(printed) == WORDS
