@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ from wikiagent.command_line import command_line
 from wikiagent.templates import template_path
 
 CLAUDE = os.environ.get("WIKI_TEST_CLAUDE")
+ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("WIKI_TEST_PROGRAMS", "absent"))
 pytestmark = pytest.mark.skipif(not CLAUDE, reason="WIKI_TEST_CLAUDE names no client to test with")
 
@@ -136,6 +138,13 @@ def claude(project, home):
                 process.stdout.read()
                 watchdog.cancel()
 
+    def run(*arguments):
+        options = {"env": environment, "capture_output": True, "text": True, "timeout": 120}
+        done = subprocess.run([CLAUDE, *map(str, arguments)], **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    start.run = run
     yield start
     server.shutdown()
     server.server_close()
@@ -403,3 +412,37 @@ def test_a_printed_command_runs_in_powershell(tmp_path):
     environment = {"PATH": path_with("pwsh"), "HOME": str(tmp_path)}
     printed = subprocess.check_output(["pwsh", "-NoProfile", "-Command", line], env=environment)
     assert json.loads(printed) == WORDS
+
+
+def test_the_plugin_installs_from_a_clone_and_nothing_arrives_twice(claude, wiki, tmp_path):
+    clone = tmp_path / "a clone"
+    for folder in (".claude-plugin", "plugin"):
+        shutil.copytree(ROOT / folder, clone / folder)
+    for folder in (ROOT, ROOT / "plugin"):
+        claude.run("plugin", "validate", "--strict", folder)
+    wiki.json("uninstall")
+    wiki.json("claim", "app/database", "SQLite", "--reason", "One user")
+    claude.run("plugin", "marketplace", "add", clone)
+    claude.run("plugin", "install", "wiki@wikiagent")
+    (marketplace,) = json.loads(claude.run("plugin", "marketplace", "list", "--json"))
+    assert marketplace["installLocation"] == str(clone)
+    with claude() as chat:
+        assert "never install by bare name" in chat.say("/wiki:setup").seen
+
+    # What the set-up ends with.
+    wiki.json("install")
+    with claude() as chat:
+        chat.say("/wiki:wiki Which database?", bash('wiki query "Which database?"'))
+    assert (chat.denied, chat.failures) == ([], [])
+    assert "app/database is SQLite" in json.dumps(chat.results)
+    sent = json.dumps(chat.server.requests[-1])
+    for words in ("Wiki digest", "Capture as you go", "Save something from this conversation"):
+        assert sent.count(words) == 1, words
+    assert "The user typed: Which database?" in sent
+
+
+def test_the_desktop_bundle_is_valid(tmp_path):
+    subprocess.run([sys.executable, ROOT / "bundles/desktop.py", tmp_path / "w.zip"], check=True)
+    shutil.unpack_archive(tmp_path / "w.zip", tmp_path / "bundle")
+    line = ["mcpb", "validate", tmp_path / "bundle/manifest.json"]
+    subprocess.run(line, env={"PATH": path_with("mcpb")}, check=True)

@@ -40,7 +40,7 @@ class Agent:
     def say(self, text, *calls):
         """Run one conversation, and return all that the model was last sent."""
         self.server.calls, self.server.requests = list(calls), []
-        options = {"env": self.environment, "stdin": subprocess.DEVNULL, "timeout": 300}
+        options = {"env": self.environment, "stdin": subprocess.DEVNULL, "timeout": 120}
         done = subprocess.run([*self.line, text], capture_output=True, text=True, **options)
         assert self.server.requests and not self.server.calls, done.stdout + done.stderr
         return json.dumps(self.server.requests[-1], ensure_ascii=False)
@@ -179,6 +179,7 @@ def test_hooks_hand_over_guard_and_remind_once_beside_a_projects_install(agent, 
     seen = agent.say("Carry on with the work.", *calls)
     assert seen.count("Finish the zebra") == seen.count("release/day: Tuesday") == 1
     assert not any(b"narwhal" in data or b"Forged" in data for data in wiki.files().values())
+    assert "give them the command" in seen
     # As after five turns more.
     sessions = agent.drafts.with_name("sessions")
     (session,) = sessions.iterdir()
@@ -188,3 +189,10 @@ def test_hooks_hand_over_guard_and_remind_once_beside_a_projects_install(agent, 
         "gemini": ("gemini", "--resume", "latest", *agent.line[1:]),
     }[agent.name]
     assert agent.say("Go on.").count("This is the only reminder") == 1
+
+    (transcript,) = home.glob(f".{agent.name}/*/**/*[0-9]T[0-9]*.jsonl")
+    clearing = {"cwd": str(Path.cwd()), "reason": "clear", "transcript_path": str(transcript)}
+    wiki.process("hook", "end", "--client", agent.name, input=json.dumps(clearing).encode())
+    (note,) = [file.read_text() for file in home.glob("state/**/*auto*.md")]
+    assert "Carry on with the work." in note and "**Agent:** Done." in note
+    assert "Wiki digest" not in note and "Mind the" not in note

@@ -53,12 +53,12 @@ def answer(client: str, event: str, outputs: list[str]) -> str:
         said = [json.loads(output)["hookSpecificOutput"] for output in outputs]
     first = said[0]
     if event == "guard":
-        decision, reason = first["permissionDecision"], first["permissionDecisionReason"]
-        if client == "gemini":
-            return json.dumps({"decision": decision, "reason": reason, "systemMessage": reason})
-        if decision == "ask":
-            # Codex cannot ask on a hook's word, and would run the command.
+        reason = first["permissionDecisionReason"]
+        if first["permissionDecision"] == "ask":
+            # Told to ask, Codex runs the command, and Gemini with no terminal waits for ever.
             reason = template("agents/hooks/cannot-ask.md", reason=reason).strip()
+        if client == "gemini":
+            return json.dumps({"decision": "deny", "reason": reason})
         first |= {"permissionDecision": "deny", "permissionDecisionReason": reason}
     elif event == "stop":
         return json.dumps({"decision": "block", "reason": first["additionalContext"]})

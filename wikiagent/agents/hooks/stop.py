@@ -12,7 +12,9 @@ from wikiagent.templates import template
 TURNS = 6
 TOOL_CALLS = 20
 _READ_BYTES = 4 << 20
-_EDITING = rb'"name": ?"(?:Edit|MultiEdit|NotebookEdit|Write)"'
+# As the transcripts of Claude Code, Codex and Gemini have them.
+_TOOL_CALL = rb'"type": ?"(?:tool_use|function_call|custom_tool_call)"|\{"functionResponse"'
+_EDITING = rb'"name": ?"(?:Edit|MultiEdit|NotebookEdit|Write|apply_patch|write_file|replace)"'
 
 
 def run(call: Call) -> str:
@@ -27,7 +29,7 @@ def run(call: Call) -> str:
         return ""
     turns = session.get("turns", 0) + 1
     latest = _between(transcript, session.get("read", 0), size)
-    calls = session.get("calls", 0) + len(re.findall(rb'"type": ?"tool_use"', latest))
+    calls = session.get("calls", 0) + len(re.findall(_TOOL_CALL, latest))
     # "Could you move it to Thursday?" is no mere question once the agent has edited a file.
     asks = session.get("only_asks", False) and not re.search(_EDITING, latest)
     due = not asks and (turns >= TURNS or calls >= TOOL_CALLS)

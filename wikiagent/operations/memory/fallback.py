@@ -22,8 +22,14 @@ _TAIL_BYTES = 16 << 20
 _EXCERPT_CHARS = 4000
 _TURN_CHARS = 900
 
+_SPEAKERS = {
+    **dict.fromkeys(("user", "UserMessage", "user_message"), "User"),
+    **dict.fromkeys(("assistant", "gemini", "AgentMessage", "agent_message"), "Agent"),
+}
 _NOT_SAID = ("<command-", "<local-command-", "<bash-", "<task-notification", "[Request interrupted")
-_INSERTED = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
+_INSERTED = re.compile(
+    r"<(system-reminder|ide_\w+|hook_context|session_context)>.*?</\1>", re.DOTALL
+)
 # People paste credentials of no known shape into a chat. Here hiding too much costs little.
 _NAMED_SECRET = re.compile(
     r"""(?ix) ( (?:passw(?:or)?d|passphrase|secret|token|api[_\ -]?key|access[_\ -]?key)\w{0,20}
@@ -75,26 +81,34 @@ def _clean(text: str) -> str:
 
 def _turns(transcript: str) -> Iterator[tuple[str, str]]:
     """Yield who spoke and what they said, without tool results or text that the client added."""
+    last = None
     for line in _lines(transcript):
         # Tool results are nearly all of a transcript.
         if b'"tool_use_id"' in line:
             continue
         try:
             row = json.loads(line)
-            who = {"user": "User", "assistant": "Agent"}[row["type"]]
-            texts = _texts(row["message"]["content"])
-        except (ValueError, KeyError, TypeError, RecursionError):
+            who, texts = _speech(row)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             continue
         if not any(row.get(flag) for flag in ("isMeta", "isCompactSummary", "isSidechain")):
             said = (_INSERTED.sub("", text).strip() for text in texts)
-            if text := "\n".join(t for t in said if t and not t.startswith(_NOT_SAID)):
+            text = "\n".join(t for t in said if t and not t.startswith(_NOT_SAID))
+            # Gemini writes a message again whenever one of its tool calls moves on.
+            if text and ("id" not in row or (row["id"], text) != last):
+                last = row.get("id"), text
                 yield who, text
 
 
-def _texts(content: Any) -> list[str]:
+def _speech(row: Any) -> tuple[str, list[str]]:
+    """Return the speaker and the texts of a row of Claude Code's, Codex's or Gemini's."""
+    if row["type"] == "event_msg":
+        row = row["payload"].get("item", row["payload"])
+    who, content = _SPEAKERS[row["type"]], row.get("message", row)
+    content = content if isinstance(content, str) else content["content"]
     if isinstance(content, str):
-        return [content]
-    return [str(block["text"]) for block in content if block["type"] == "text"]
+        return who, [content]
+    return who, [str(part["text"]) for part in content if "text" in part and "thought" not in part]
 
 
 def _lines(transcript: str) -> list[bytes]:
