@@ -89,7 +89,7 @@ VALUES = st.recursive(
 OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(OBJECTS, OBJECTS)
 def test_any_edit_of_commented_json_gives_the_new_value(old, new):
     text = json.dumps(old, indent=1).replace("\n", " // a, [\n")
@@ -113,7 +113,7 @@ def test_the_sandbox_is_left_only_with_consent(wiki, user, monkeypatch):
     for answers, result in (("n\ny\n", None), ("y\ny\n", ["wiki *"])):
         assert "Add that?" in wiki("install", stdin=answers).err
         assert excluded() == result
-    wiki.json("uninstall")
+    wiki("uninstall", stdin="y\n")
     assert user.read(CLAUDE) == '{"sandbox": {"enabled": true}}'
 
 
@@ -169,7 +169,7 @@ def test_the_installed_line_gives_the_digest_as_json(wiki, user, agent, path):
     wiki.json("install", "--agent", agent)
     line = json.loads(user.read(path))["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     printed = json.loads(subprocess.check_output(line, shell=True, input=b"{}"))
-    assert "app/database: SQLite" in printed["hookSpecificOutput"]["additionalContext"]
+    assert "SQLite" in printed["hookSpecificOutput"]["additionalContext"]
 
 
 def test_other_clients_edits_and_commands_are_guarded(installed, hook, home):

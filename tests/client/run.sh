@@ -21,7 +21,7 @@ modules=$clients/npm/node_modules
 for program in "$modules"/@anthropic-ai/claude-code-*/claude "$modules"/opencode-*-*/bin/opencode \
     "$modules"/.bin/codex "$modules"/.bin/gemini "$modules"/.bin/mcpb "$(command -v node)" \
     "$modules"/@openai/codex-*/vendor/*/codex-path/rg \
-    "$clients"/conda/bin/bwrap "$clients"/conda/bin/socat "$clients"/conda/bin/pwsh; do
+    "$clients"/conda/bin/bwrap "$clients"/conda/bin/socat "$clients"/conda/powershell/pwsh; do
     [ ! -e "$program" ] || ln -sf "$program" "$clients/bin/"
 done
 

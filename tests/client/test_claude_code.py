@@ -439,10 +439,3 @@ def test_the_plugin_installs_from_a_clone_and_nothing_arrives_twice(claude, wiki
     for words in ("Wiki digest", "Capture as you go", "Save something from this conversation"):
         assert sent.count(words) == 1, words
     assert "The user typed: Which database?" in sent
-
-
-def test_the_desktop_bundle_is_valid(tmp_path):
-    subprocess.run([sys.executable, ROOT / "bundles/desktop.py", tmp_path / "w.zip"], check=True)
-    shutil.unpack_archive(tmp_path / "w.zip", tmp_path / "bundle")
-    line = ["mcpb", "validate", tmp_path / "bundle/manifest.json"]
-    subprocess.run(line, env={"PATH": path_with("mcpb")}, check=True)

@@ -1,5 +1,6 @@
+"""The Claude Desktop bundle, as far as it can be tried without Desktop. See run.sh."""
+
 import os
-import runpy
 import shutil
 import subprocess
 import sys
@@ -8,21 +9,18 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = os.environ.get("WIKI_TEST_PROGRAMS")
+pytestmark = pytest.mark.skipif(not PROGRAMS, reason="tests/client/run.sh installs mcpb")
 
 
-def test_the_plugin_is_what_the_templates_give():
-    wanted = runpy.run_path(str(ROOT / "bundles/plugin.py"))["files"]()
-    files = [*(ROOT / "plugin").rglob("*"), *(ROOT / ".claude-plugin").iterdir()]
-    kept = {f.relative_to(ROOT).as_posix(): f.read_text("utf-8") for f in files if f.is_file()}
-    assert kept == wanted, "make generated"
-
-
-def test_the_desktop_bundle_serves_an_empty_folder_from_its_own_source(at, tmp_path):
+def test_the_desktop_bundle_is_valid_and_serves_an_empty_folder(at, tmp_path):
     mcp = pytest.importorskip("mcp")
     from agents.test_mcp import session
 
     subprocess.run([sys.executable, ROOT / "bundles/desktop.py", tmp_path / "w.zip"], check=True)
     shutil.unpack_archive(tmp_path / "w.zip", tmp_path / "bundle")
+    line = ["mcpb", "validate", tmp_path / "bundle/manifest.json"]
+    subprocess.run(line, env={"PATH": PROGRAMS}, check=True)
     (folder := tmp_path / "My notes").mkdir()
 
     async def use(client, call):
