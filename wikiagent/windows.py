@@ -16,12 +16,12 @@ LONGEST_PATH = 247
 _JUNCTION = 0xA0000003
 
 
-def extended(path: str) -> str:
+def extended(path: str, *, always: bool = False) -> str:
     """Return a path in the form that Windows takes at any length, if it needs that."""
     if os.name != "nt" or path.startswith("\\\\?\\"):
         return path
     # Windows counts UTF-16 units.
-    if len(path.encode("utf-16-le", "surrogatepass")) // 2 <= LONGEST_PATH:
+    if not always and len(path.encode("utf-16-le", "surrogatepass")) // 2 <= LONGEST_PATH:
         return path
     path = os.path.abspath(path)
     return f"\\\\?\\UNC{path[1:]}" if path.startswith("\\\\") else f"\\\\?\\{path}"

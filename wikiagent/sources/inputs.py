@@ -25,6 +25,7 @@ from wikiagent.paths import matching, real_path
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
 from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
+from wikiagent.windows import is_junction
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
@@ -196,8 +197,10 @@ def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         here = Path(os.path.abspath(parent)).name
         folders[:] = sorted(name for name in folders if not _is_littered(here, name))
-        linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
-        skipped.extend(_printable(str(path)) for path in linked)
+        for path in (Path(parent, name) for name in folders[:]):
+            if path.is_symlink() or is_junction(str(path)):
+                skipped.append(_printable(str(path)))
+                folders.remove(path.name)
         for name in sorted(names):
             if _is_litter_file(here, name):
                 continue

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from wikiagent import windows
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.view import View
 from wikiagent.claims.quotes import bare
@@ -255,7 +256,7 @@ def _ops_to_redact(
 def _has_traces(folder: Path, traces: Traces) -> bool:
     """Tell whether a folder that a crash left includes a removed file or quotes one."""
     for path in _every_file(folder):
-        lines = (folder / path).read_bytes().decode(errors="replace").split("\n")
+        lines = disk.file(folder, path).read_bytes().decode(errors="replace").split("\n")
         if path in traces.paths or any(_is_quotation(line.lstrip(">- "), traces) for line in lines):
             return True
     return False
@@ -269,10 +270,12 @@ def _trashed_notes(root: Path) -> list[str]:
 
 def _every_file(root: Path) -> Iterator[str]:
     """Yield every file under `root`, those in hidden folders such as Obsidian's trash included."""
-    for folder, inner, names in os.walk(root):
+    # Windows would pass over a deep folder in silence.
+    top = windows.extended(str(root), always=True)
+    for folder, inner, names in os.walk(top):
         inner[:] = sorted(name for name in inner if name not in (".git", journal.FOLDER))
         for name in sorted(names):
-            yield Path(folder, name).relative_to(root).as_posix()
+            yield Path(folder, name).relative_to(top).as_posix()
 
 
 def _text(view: View, path: str) -> str:
