@@ -121,3 +121,23 @@ def test_each_message_of_a_chat_is_a_statement(wiki):
 def test_a_bad_period_is_refused(wiki):
     assert "is not a date" in wiki("timeline", "--since", "03/04/2024").err
     assert "is after" in wiki("timeline", "--since", "2024", "--until", "2023-05").err
+
+
+def test_a_number_is_matched_whole_however_it_is_written(wiki):
+    said = [
+        "We read RFCs 40 and 41.",
+        "RFC-0041 is long.",
+        "See RFC 7 in room 41.",
+        "RFC 41.2 too.",
+    ]
+    for day, text in enumerate(said, 1):
+        wiki.write(f"wiki/2024-02-0{day}.md", text)
+    wiki.write("wiki/2024-02-09.md", "# Next RFC\n\n41 people came to the room.\n")
+    assert [entry[2] for entry in entries(wiki, "RFC 41")] == said[:2]
+    assert [entry[2] for entry in entries(wiki, "room 41")] == [said[2]]
+
+
+def test_a_sections_outcome_comes_before_its_opening(wiki):
+    talk = "".join(f"- {name}: it is a long text.\n" for name in ("Ann", "Bo", "Cy", "Di"))
+    wiki.write("wiki/2024-02-01.md", f"# Council\n\n## RFC 41\n\n{talk}- Accepted as it is.\n")
+    assert [entry[2][:5] for entry in entries(wiki, "RFC 41")] == ["- Ann", "- Bo:", "- Acc"]

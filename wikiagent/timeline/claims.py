@@ -17,7 +17,6 @@ from wikiagent.claims.times import FOREVER
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.text import scopes
-from wikiagent.text.words import split
 from wikiagent.timeline.entry import Event, Selection, TimelineEntry
 
 
@@ -78,11 +77,11 @@ def _keys(reader: Reader, selection: Selection, ledger: Ledger) -> list[tuple[st
 def _applies(slot: Slot, selection: Selection) -> bool:
     """Tell whether a slot is of the scope, or one above or within it, and on the subject."""
     asked, own = keys.identity(selection.scope), slot.address.scope
-    if own not in scopes.levels(asked) and asked not in scopes.levels(own):
+    if asked and not scopes.is_relevant(own, asked):
         return False
     claims = (judged.claim for judged in slot.history)
     texts = (" ".join((c.key, c.scope, c.value, c.quote, *c.about)) for c in claims)
-    return any(selection.is_named_in(split(text)) for text in texts)
+    return any(selection.is_named_in([text]) for text in texts)
 
 
 def _entries(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from tantivy import Occur
 
@@ -16,6 +17,7 @@ from wikiagent.markdown.struck import without_struck
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.sources.text import body_of
+from wikiagent.text import cues
 from wikiagent.text.words import split
 from wikiagent.timeline.entry import Selection, TimelineEntry
 
@@ -23,6 +25,17 @@ _A_DAY = 3
 """The most statements on a subject that one file gives for one date."""
 _TELLING = 4
 """With fewer words, a statement is shown only for want of a longer one."""
+
+
+class _Worth(NamedTuple):
+    """Why a statement is chosen over others of its file and date. The earlier field counts more."""
+
+    on_subject: bool = False
+    """It names the subject, or stands under something that does, other than the title."""
+    settles: bool = False
+    names_it: bool = False
+    touches_it: bool = False
+    is_telling: bool = False
 
 
 def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> list[TimelineEntry]:
@@ -49,36 +62,26 @@ def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[Timelin
     text = without_struck(quotable_text(dates.view, path) or "")
     body = body_of(dates.view.meta(page.path) if source else {}, text)
     found = items(text)
-    title = split(page.title)
 
     @cache
-    def words(at: int) -> list[str]:
-        return split(links_to_words(found[at].text))
+    def words(at: int) -> str:
+        return links_to_words(found[at].text)
 
-    by_date: dict[str, list[tuple[tuple[bool, ...], int]]] = defaultdict(list)
+    by_date: dict[str, list[tuple[_Worth, int]]] = defaultdict(list)
     for at, item in enumerate(found):
         date = dates.at(path, item.line)
         if item.kind in ("heading", "code") or item.line not in body:
             continue
         if not date or not selection.covers(date) or dates.is_cited(path, item.line):
             continue
-        above = [word for parent in ancestors(found, item) for word in (*words(parent), "")]
-        own = words(at)
-        if own and selection.is_named_in([*title, "", *above, *own]):
-            named, touched = selection.is_named_in(own), selection.is_touched_by(own)
-            under = selection.is_named_in([*above, *own])
-            worth = (
-                named or under,
-                len(own) >= _TELLING or bool(selection.subject),
-                named,
-                touched,
-            )
-            by_date[date].append((worth, at))
+        above, own = list(map(words, ancestors(found, item))), words(at)
+        if selection.is_named_in([page.title, *above, own]) and split(own):
+            by_date[date].append((_worth(selection, above, own), at))
 
     for date, candidates in by_date.items():
         ranked = sorted(candidates, key=lambda each: each[0], reverse=True)
-        # Where only the title names the subject, the opening stands for the rest.
-        chosen = [at for worth, at in ranked if worth[0] and selection.subject] or [ranked[0][1]]
+        # Where only the title names the subject, one statement stands for the rest.
+        chosen = [at for worth, at in ranked if worth.on_subject] or [ranked[0][1]]
         for at in chosen[:_A_DAY]:
             item = found[at]
             headings = (found[up] for up in ancestors(found, item) if found[up].kind == "heading")
@@ -86,3 +89,15 @@ def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[Timelin
             yield TimelineEntry(
                 date, "said", item.text, path, item.line, page.path, page.title, heading
             )
+
+
+def _worth(selection: Selection, above: list[str], own: str) -> _Worth:
+    if not selection.subject:
+        return _Worth(is_telling=len(split(own)) >= _TELLING)
+    return _Worth(
+        on_subject=selection.is_named_in([*above, own]),
+        settles=any(map(cues.is_conclusion, [own, *above[:1]]))
+        or (not cues.is_tentative(own) and cues.settles(own)),
+        names_it=selection.is_named_in([own]),
+        touches_it=selection.is_touched_by(own),
+    )

@@ -7,6 +7,7 @@ from wikiagent.catalog.sources import readable_path
 from wikiagent.operations.query.search import check_limit, corrections, scope_notices
 from wikiagent.operations.query.session import Session, with_session
 from wikiagent.search.filters import periods
+from wikiagent.search.question import read_question
 from wikiagent.timeline import timeline as entries_of
 from wikiagent.timeline.entry import Selection, TimelineEntry
 from wikiagent.vault import Vault
@@ -34,8 +35,9 @@ def timeline(
         request = session.engine.parse(subject) if subject.strip() else None
         if request and not request.terms:
             return Timeline(subject, [], False, {}, notices)
-        selection = Selection(request, first, last, scope or "", limit + 1)
         reader = session.engine.reader
+        asked = read_question(request, reader, view.settings.languages) if request else None
+        selection = Selection(asked, first, last, scope or "", limit + 1)
         found = entries_of(Dates(view), reader, selection, lambda: session.states.ledger)
         shown = [
             replace(e, path=readable_path(view, e.page, e.path, e.line, e.text))
