@@ -113,6 +113,18 @@ def test_what_was_committed_by_hand_is_not_pushed(clones, remote, git, word):
     assert "walrus" not in remote()
 
 
+@pytest.mark.parametrize("then", [("mv", "Diary.md", "Journal.md"), ("rm", "Diary.md")])
+def test_a_private_page_in_a_commit_is_not_pushed_though_it_has_gone(clones, remote, git, then):
+    (ola,) = clones(1)
+    ola.write("wiki/Diary.md", "---\nprivate: true\n---\nThe walrus.\n")
+    git(ola.root, "add", "--all"), git(ola.root, "commit", "-m", "By hand")
+    git(ola.root / "wiki", *then), git(ola.root, "commit", "-m", "And again")
+    error = ola.json("sync", code=3)["error"]
+    git(ola.root, *error["message"].split("`")[1].split()[1:])
+    ola.json("sync")
+    assert "walrus" not in remote()
+
+
 @pytest.mark.parametrize("path", ["wiki/topics/Setup.md", "raw/page.html", ".env"])
 def test_a_credential_is_not_even_committed(clones, remote, git, path):
     (ola,) = clones(1)

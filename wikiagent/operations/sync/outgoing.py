@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from wikiagent.catalog.privacy import page_privacy
 from wikiagent.catalog.view import View
 from wikiagent.errors import Refused, WikiError
+from wikiagent.markdown import frontmatter
 from wikiagent.operations.sync.remote import Remote
 from wikiagent.sources.credentials import credential_in
+from wikiagent.text.encoding import decode
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import disk
 from wikiagent.vault.git import Git
@@ -33,7 +36,7 @@ class Outgoing:
         changed -= {*kept_local.left_out(git.root, files, tracked)}
         blobs = self._unpushed_blobs()
 
-        if committed := files.private.intersection(blobs.values()):
+        if committed := {*files.private.intersection(blobs.values()), *self._gone_private(blobs)}:
             raise self._refusal(
                 "private", "a private file is in a commit", committed, self._uncommit()
             )
@@ -69,6 +72,17 @@ class Outgoing:
             if blob.strip("0") and "160000" not in facts:
                 found[blob] = path
         return found
+
+    def _gone_private(self, blobs: dict[str, str]) -> Iterator[str]:
+        """Yield the private pages in these commits that have since been moved or deleted."""
+        whole = self._view.whole
+        pages = {id: path for id, path in blobs.items() if whole.layout.kind(path) == "page"}
+        gone = {id: path for id, path in pages.items() if not whole.exists(path)}
+        for path, data in () if whole.settings.push_private else self._contents(gone):
+            with suppress(WikiError):
+                text = decode(data)
+                if page_privacy(whole.settings, text, frontmatter.read(text)) == "private":
+                    yield path
 
     def _files(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         for path in sorted(paths):
