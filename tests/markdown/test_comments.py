@@ -34,6 +34,8 @@ The price for the whole work is 900 euros.
         ("a %%never\nclosed", "a\n"),
         ("`%%a%%`\n\n```\n%%time\n```\n\\%% b", "`%%a%%`\n\n```\n%%time\n```\n\\%% b"),
         ("---\nsummary: a %%b%%\nrate: 5%%\n---\nc", "---\nsummary: a\nrate: 5%%\n---\nc"),
+        ("---\nnote: |\n  a %%b\n\n  c%% d\n---\n", "---\nnote: |\n  a\n\n d\n---\n"),
+        ("---\nlow: 5%%\nhigh: 6%%\n---\n", "---\nlow: 5%%\nhigh: 6%%\n---\n"),
     ],
 )
 def test_comments_go_and_lines_stay(text, shown):

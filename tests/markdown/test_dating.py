@@ -18,6 +18,10 @@ CASES = {
         "---\ndate: 2020-01-01\n---\nA => 2021-02\n## 2023-04-03\nB => 2023-04-03",
         Known(given="2021-02"),
     ),
+    "entries between rules are no header": (
+        "---\n## 2023-04-03\nA => 2023-04-03\n\n---\n## 2023-05-01\nB => 2023-05-01",
+        Known(),
+    ),
     "a date line comes before the name": (
         "# Post\n\nBy Ann Lee · April 3, 2023 · 4 min read\n\nA => 2023-04-03",
         Known(published="2020-01-01", paths=("2020-01-01-post.md",)),

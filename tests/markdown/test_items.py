@@ -43,3 +43,9 @@ def test_only_long_prose_is_cut_into_sentences():
     assert len(items("One is here. Two is here.")) == 1
     found = items("A sentence of some length is here. " * 12)
     assert [item.block for item in found] == [0] * 12
+
+
+def test_a_toml_header_is_no_item():
+    post = "+++\n# a remark\ntitle = 'Walrus'\n\n[extra]\n+++\nIt sleeps.\n"
+    for text in (post, post.replace("\n", "\r\n")):
+        assert [(item.line, item.text) for item in items(text)] == [(7, "It sleeps.")]

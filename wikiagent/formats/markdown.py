@@ -11,8 +11,9 @@ from wikiagent.formats.metadata import document_with_fields
 from wikiagent.formats.plain import read_text
 from wikiagent.markdown import frontmatter as yaml_frontmatter
 from wikiagent.markdown.comments import comment_spans, has_comment_syntax, without_comments
+from wikiagent.markdown.header import toml_end
 
-_OTHER_FRONTMATTER = re.compile(r"\+\+\+ *\n.*?\n\+\+\+ *(?:\n|$)|\{\n.*?\n\}(?:\n|$)", re.DOTALL)
+_JSON_HEADER = re.compile(r"\{\n.*?\n\}(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"(?m)^[\w-]+:")
 
 
@@ -52,7 +53,8 @@ def described(text: str, name: str, given: dict[str, str] | None = None) -> Docu
 
 def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
     """Return the frontmatter's fields, the offset at which it ends, and any warning."""
-    if block := _OTHER_FRONTMATTER.match(text):
+    as_json = _JSON_HEADER.match(text)
+    if block := as_json[0] if as_json else text[: toml_end(text)]:
         import tomllib
 
         import frontmatter
@@ -60,8 +62,8 @@ def _frontmatter(text: str) -> tuple[dict[str, Any], int, tuple[str, ...]]:
         try:
             # python-frontmatter reads TOML only through a package that Python has made needless.
             if text.startswith("+"):
-                return tomllib.loads(block[0].strip().strip("+")), block.end(), ()
-            return dict(frontmatter.parse(block[0])[0]), block.end(), ()
+                return tomllib.loads(block.strip().strip("+")), len(block), ()
+            return dict(frontmatter.parse(block)[0]), len(block), ()
         except (ValueError, RecursionError):
             return {}, 0, ("its frontmatter is invalid, so it was read as text",)
     fields, offset = logseq.properties(text)

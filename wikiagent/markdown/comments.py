@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from wikiagent.markdown import frontmatter
 
 _CLOSINGS = {"%%": "%%", "<!--": "-->"}
+# In a header, a comment may run on over the indented lines of one property.
+_IN_HEADER = r" ?%%(?:.|\n(?=[ \t\r\n]))*?%%"
 
 
 def has_comment_syntax(name: str) -> bool:
@@ -22,14 +24,19 @@ def without_comments(text: str) -> str:
     if "%%" not in text:
         return text
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
-    pieces, kept = [re.sub(r" ?%%.*?%%", "", text[:start])], start
+    pieces, kept = [re.sub(_IN_HEADER, lambda found: _breaks(found[0]), text[:start])], start
     for first, last in comment_spans(text, start):
-        before, breaks = text[kept:first], re.sub(r"[^\r\n\f]", "", text[first:last])
+        before, breaks = text[kept:first], _breaks(text[first:last])
         if breaks or text[last : last + 1] in " \r\n.,;:":
             before = before.rstrip(" ")
         pieces += before, breaks
         kept = last
     return "".join(pieces) + text[kept:]
+
+
+def value_without_comments(value: str) -> str:
+    """Return a property's value without its comments. A lone `%%` in it is only text."""
+    return re.sub(r"(?s) ?%%.*?%%", "", value) if "%%" in value else value
 
 
 def comment_spans(text: str, at: int = 0, *, html: bool = False) -> Iterator[tuple[int, int]]:
@@ -50,3 +57,7 @@ def comment_spans(text: str, at: int = 0, *, html: bool = False) -> Iterator[tup
         # One that is never closed hides the rest of the page.
         at = len(text) if end < 0 else end + len(closing)
         yield start, at
+
+
+def _breaks(text: str) -> str:
+    return re.sub(r"[^\r\n\f]", "", text)

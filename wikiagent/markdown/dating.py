@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from wikiagent.markdown.date_marks import DateMark, date_marks, may_have_marks
 from wikiagent.markdown.fences import without_fenced_code
+from wikiagent.markdown.header import header_end
 from wikiagent.text.datelines import heading_date, lone_year, path_date
 from wikiagent.text.dates import parse_period
 from wikiagent.text.languages import languages_of
@@ -19,7 +20,6 @@ from wikiagent.text.languages import languages_of
 Span = tuple[int, tuple[str, ...]]
 """A line, and the candidate dates of the lines from there to the next span."""
 
-_HEADER = r"(?s)(---|\+\+\+)[ \t]*\n.*?\n\1[ \t]*(?=\n|\Z)"
 _FIELD = r"""(?m)^["']?([^\W\d][\w -]{0,20}?)["']? *[:=] *["']?([^\n"']+)"""
 _DATE_FIELDS = (
     "date", "published", "pubdate", "publishdate", "publish_date", "published_at", "posted",
@@ -46,10 +46,9 @@ class Known(NamedTuple):
 def dated_spans(text: str, known: Known) -> list[Span]:
     """Return the spans of a text in order. The first, at line 0, has the document's own dates."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    header = re.match(_HEADER, text)
-    fields = {k.lower(): v for k, v in re.findall(_FIELD, header[0])} if header else {}
-    if header:
-        text = "\n" * header[0].count("\n") + text[header.end() :]
+    header = text[: header_end(text)]
+    fields = {name.lower(): value for name, value in re.findall(_FIELD, header)}
+    text = "\n" * header.count("\n") + text[len(header) :]
     paths = [*known.paths, *(fields[name] for name in _PATH_FIELDS if name in fields)]
     languages = known.languages
     marks: list[DateMark] = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.header import header_end
 from wikiagent.markdown.passages import paragraphs, sentences
 
 Kind = Literal["heading", "prose", "bullet", "row", "code"]
@@ -81,7 +82,7 @@ def _parts(text: str, start: int, end: int, kind: Kind) -> list[tuple[int, int]]
 def _blocks(text: str) -> Iterator[tuple[int, int, Kind, int]]:
     """Yield each block's span, kind and depth. Headings are below 0, and what is nested above."""
     fence, opened = "", (0, 0)
-    for start, end, title in paragraphs(text):
+    for start, end, title in paragraphs(text, header_end(text)):
         if title is not None:
             marks = text[start : start + 6]
             level = len(marks) - len(marks.lstrip("#")) or (1 if text[end - 1] == "=" else 2)

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.header import yaml_end
 from wikiagent.markdown.struck import struck_spans
 
 PASSAGE_SIZE = 700
 
-_FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
-_PROPERTY_OR_NONE = re.compile(r"(?m)^[^\s:][^:\n]{0,80}:(?:\s|$)|\A---\s*---")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"([=~^*+\"'-])\1{2,}")
 _ITEM = r"[ \t>]*(?:[-*+|]|#{1,6}|\d{1,3}[.)])[ \t]"
@@ -96,7 +95,8 @@ def ends_sentence(text: str) -> bool:
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
     """Yield what `paragraphs` does, with long paragraphs cut into sentences."""
-    for start, end, title in paragraphs(text):
+    # Search has no other way to the words of a TOML header, so that stays in.
+    for start, end, title in paragraphs(text, yaml_end(text)):
         if end - start <= PASSAGE_SIZE:
             yield start, end, title
             continue
@@ -112,12 +112,9 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
             yield from ((a, b, None) for a, b in _trim(text, first, last))
 
 
-def paragraphs(text: str) -> Iterator[tuple[int, int, str | None]]:
-    """Yield each paragraph and heading as (start, end, the heading's text or None)."""
-    header = _FRONTMATTER.match(text)
-    # Prose between two rules is not frontmatter.
-    following = header.end() if header and _PROPERTY_OR_NONE.search(header[0]) else 0
-    start = end = -1
+def paragraphs(text: str, at: int = 0) -> Iterator[tuple[int, int, str | None]]:
+    """Yield each paragraph and heading from `at` on: its span, and a heading's text or None."""
+    following, start, end = at, -1, -1
     fence = previous = ""
     for line in text[following:].split("\n"):
         offset, following = following, following + len(line) + 1
