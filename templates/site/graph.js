@@ -89,14 +89,14 @@
       const stretch = Math.min((size - 70) / (high - low), 160);
       for (const node of nodes) node[axis] = size / 2 + (node[axis] - (low + high) / 2) * stretch;
     }
-    const hubs = nodes.slice(0, width * height / 25000);
-    for (let round = 0; round < 12; round++) {
-      for (const hub of hubs) {
-        for (const node of nodes) {
-          const [x, y] = [node.x - hub.x, node.y - hub.y - hub.radius - 8];
-          const [wide, high] = hubs.includes(node) ? [node.half + 5, node.radius + 14] : [node.radius, node.radius];
-          if (node !== hub && Math.abs(x) < hub.half + wide && Math.abs(y) < high + 8) node.y += (y < 0 ? -1 : 1) * (high + 8) - y;
-        }
+    const hubs = [];
+    for (const node of nodes.slice(0, width * height / 20000)) {
+      if (hubs.every((hub) => Math.abs(hub.x - node.x) > hub.half + node.half + 4 || Math.abs(hub.y - node.y) > 60)) hubs.push(node);
+    }
+    for (const hub of hubs) {
+      for (const node of nodes.filter((each) => !hubs.includes(each))) {
+        const [x, y, room] = [node.x - hub.x, node.y - hub.y - hub.radius - 8, node.radius + 8];
+        if (Math.abs(x) < hub.half + node.radius && Math.abs(y) < room) node.y += (y < 0 ? -room : room) - y;
       }
     }
   }

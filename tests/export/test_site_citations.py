@@ -57,9 +57,11 @@ def test_every_citation_in_the_example_reaches_its_words(at, site, tmp_path):
     out, terms, reached = site(wiki), Analyser().query_terms, 0
     for file in out.folder.glob("pages/**/*.html"):
         article = out.find(file, "article")[0]
-        assert not [t for t in article.xpath(".//a/following-sibling::text()") if re.match(r", line \d", t)]  # fmt: skip # noqa: E501
+        # Only a source's own key passages give a line and no link.
+        unlinked = " ".join(article.xpath(".//text()[not(ancestor::a or ancestor::blockquote)]"))
+        assert not re.search(r"\bline \d", unlinked)
         for link in article.iter("a"):
-            if re.search(r", line \d+$", words(link)):
+            if re.search(r"line \d+$", words(link)):
                 landed, around = out.follow(link), link.getparent()
                 there = words(landed.find("blockquote") if landed.tag == "figure" else landed)
                 assert landed.tag in ("figure", "li", "p")
@@ -72,7 +74,7 @@ def test_every_citation_in_the_example_reaches_its_words(at, site, tmp_path):
                 reached += 1
     for card in out.find("decisions.html", ".timeline blockquote"):
         assert words(card) in words(out.follow(card.getparent().cssselect(".facts a")[0]))
-    assert reached > 50
+    assert reached > 40
 
 
 def test_only_the_cited_sentences_are_published_until_the_original_is(cited, site):

@@ -102,3 +102,12 @@ def test_a_second_export_renders_only_what_changed_and_equals_a_first(bakery, si
     assert rendered == ["Later", "Till"]
     shutil.rmtree(os.environ["WIKI_CACHE_DIR"])
     assert not site(bakery, "--check").exported["drifted"] and len(rendered) > 10
+
+
+def test_an_unchanged_page_loses_a_name_that_a_private_page_has_taken(wiki, site):
+    wiki.write("wiki/Open.md", "See [[Zebra]].\n")
+    wiki.write("wiki/Plan.md", "---\nprivate: true\n---\nText.\n")
+    assert "Zebra" in site(wiki).texts("Open", "article")[0]
+
+    wiki.write("wiki/Plan.md", "---\nprivate: true\naliases: [Zebra]\n---\nText.\n")
+    assert "Zebra" not in site(wiki).everything()

@@ -77,3 +77,11 @@ def test_what_a_private_page_cites_is_not_listed(notes):
     assert "no block" not in notes("lint", "--all").out
     notes.json("save", text, "--to", "Ours")
     assert reached(notes, "wiki/topics/Ours.md") == ["- “The oven is gas.” (line 4)"]
+
+
+def test_a_saved_answer_opens_what_it_quotes(notes):
+    notes.json("query", "When does flour come?", "--save")
+    (answer,) = (path for path in notes.files() if "analyses/" in path)
+    anchor = re.search(r"\[\[Notes#(\^[\w-]+)", notes.read(answer))[1]
+
+    assert re.search(rf"- “.*Flour comes on Mondays.* {re.escape(anchor)}\n", notes.read(PAGE))

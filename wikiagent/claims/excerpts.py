@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from wikiagent.claims.quotes import Quotable, bare
+from wikiagent.markdown.citations import CitationSpan
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.items import Item, items
 from wikiagent.markdown.links import links_to_words
@@ -15,6 +16,7 @@ from wikiagent.text.words import Analyser, split
 
 _CONTEXT = 300
 """The most characters shown on either side of a quotation."""
+_QUOTATION = re.compile(r"\n\r?\n((?:>.*\n?)+)")
 GAP = " … "
 """Stands for the words between two cited ones, where they may not be shown."""
 
@@ -103,7 +105,9 @@ class Excerpts:
             said = split(links_to_words(self._units[at].text))
             return bool(said) and f" {' '.join(said)} " in wanted
 
-        start = next(filter(is_quoted, near), None)
+        # The line may be that of a heading, which the quotation leaves out.
+        below = range(near[-1] + 1, min(near[-1] + 4, len(self._units))) if near else ()
+        start = next(filter(is_quoted, (*near, *below)), None)
         if start is None:
             return self._retold(Sought(0, 0, quotation, "retold"), near)
         # A quotation may skip sentences, and so may cover more than its own length.
@@ -200,6 +204,16 @@ class Excerpts:
         return Quotable(self.text)
 
 
-def as_words(markdown: str) -> str:
-    """Return the words of a statement or a quotation on a page, for `Sought`."""
+def sought_by(text: str, span: CitationSpan, *, checked: bool) -> Sought:
+    """Return what a citation on a page seeks: the words before it, or a quotation next to it."""
+    start = text.rfind("\n", 0, span.start) + 1
+    words, end = text[start : span.start], text.find("\n", span.end)
+    if len(split(words)) < 2 and end >= 0 and (below := _QUOTATION.match(text, end)):
+        return Sought(span.line, span.page, _as_words(below[1]), "quoted")
+    if not split(words):
+        words = text[text.rfind("\n\n", 0, max(start - 2, 0)) + 1 : start]
+    return Sought(span.line, span.page, _as_words(words), "checked" if checked else "retold")
+
+
+def _as_words(markdown: str) -> str:
     return unescape(links_to_words(re.sub(r"(?m)^> ?", "", markdown)))

@@ -14,7 +14,7 @@ from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.sources import Source, source_at
 from wikiagent.catalog.view import View
-from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, as_words
+from wikiagent.claims.excerpts import Excerpt, Excerpts, sought_by
 from wikiagent.errors import WikiError
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.citations import CITED, CITED_HEADING, citations_in, is_passage_anchor
@@ -25,6 +25,7 @@ from wikiagent.text.secrets import redact
 from wikiagent.text.words import Analyser
 
 _LONGEST = 1200
+_LINES_QUOTED = 40
 
 
 def refresh(change: Change) -> None:
@@ -32,7 +33,7 @@ def refresh(change: Change) -> None:
     view = change.view.whole
     shared = shared_view(view)
     lines = cache(lambda path: (view.text(path) or "").split("\n"))
-    fixes = {}
+    fixes: dict[str, str] = {}
     for path in dict.fromkeys(_concerned(change, view)):
         # A page or a text that cannot be read must not stop the write.
         with suppress(WikiError):
@@ -65,9 +66,11 @@ def _listing(view: View, source: Source, lines: Callable[[str], list[str]]) -> s
     sought = defaultdict(list)
     for edge in view.links_to(source.page):
         if is_passage_anchor(edge.anchor) and edge.source != source.page:
-            line, quote = lines(edge.source)[edge.line - 1], view.meta(edge.source).get("quote")
-            for span in (span for span in citations_in(line) if edge.anchor in span.link):
-                said = Sought(span.line, span.page, as_words(line[: span.start]), "checked")
+            # With the quotation that a saved answer has under its citation.
+            around = lines(edge.source)[edge.line - 1 : edge.line + _LINES_QUOTED]
+            quote = view.meta(edge.source).get("quote")
+            for span in (span for span in citations_in(around[0]) if edge.anchor in span.link):
+                said = sought_by("\n".join(around), span, checked=True)
                 exact = isinstance(quote, str) and said._replace(words=quote, kind="exact")
                 sought[edge.anchor].append(exact or said)
     rows, analyser = [], Analyser(view.settings.languages)

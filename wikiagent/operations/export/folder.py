@@ -66,7 +66,9 @@ def publish(
     with TemporaryDirectory(prefix="wiki-export-") as staging:
         staged: dict[str, Path] = {}
         for path, data in files:
-            disk.check_target(out, path)
+            # Those of an earlier export were checked when its manifest was read.
+            if path not in old:
+                disk.check_target(out, path)
             new[path] = disk.digest(data) or ""
             found = _digest(out / path)
             if found == new[path]:

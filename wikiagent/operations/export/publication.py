@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from wikiagent.catalog.lost import lost, undescribed
 from wikiagent.catalog.privacy import requested_privacy
@@ -39,9 +39,12 @@ from wikiagent.sources.credentials import credential_in
 from wikiagent.text import scopes
 from wikiagent.text.secrets import find_secrets
 from wikiagent.vault import access
+from wikiagent.vault.disk import digest
 from wikiagent.vault.layout import HANDOFFS
 from wikiagent.vault.names import stem
 from wikiagent.vault.settings import SETTINGS_FILE
+
+T = TypeVar("T")
 
 OPTIONAL = ("personal", "private", "restricted", "raw", "handoffs")
 """What is left out unless it is asked for."""
@@ -170,7 +173,7 @@ class Publication:
     def credentials(self) -> Iterator[str]:
         """Yields the place and kind of each credential in what would be published."""
         view = self.view
-        for path, secrets in view.derive("secrets", _secrets, self.entries).items():
+        for path, secrets in self.per_page("secrets", self._secrets, self.entries).items():
             yield from (f"{path}:{line} ({kind})" for line, kind in secrets)
         for path in self.files:
             for file in (path, view.layout.text_path(view.sha(path) or "")):
@@ -178,25 +181,50 @@ class Publication:
                     kind, _, line = where.partition(", line ")
                     yield f"{path}{line and ':'}{line} ({kind})"
 
+    def _secrets(self, path: str) -> list[tuple[int, str]]:
+        found = find_secrets(unescape(self.view.text(path) or ""))
+        return [(secret.line, secret.kind) for secret in found]
+
     @cached_property
     def targets(self) -> dict[str, dict[str, str | None]]:
         """For each page, the file that each of its links reaches, by the link's target.
 
         They are read from the published text, so that a link in a comment brings no file with it.
         """
-        view, found = self.view, {}
-        for path in self.entries:
-            edges, text = view.links_from(path), view.whole.text(path) or ""
-            # The catalog has neither links by reference nor those in HTML.
-            unlisted = any(sign in text for sign in ("%%", "]:", "src=", "href="))
-            named: list[str] = []
-            if unlisted or path in view.redacted_paths or view.layout.kind(path) in GENERATED_KINDS:
-                edges, body = [edge for edge in edges if edge.prop], self.body(path)
-                named = [link.target for link in scan(body, definitions=True).links]
-                named += html_targets(body)
-            found[path] = {edge.target: edge.dest for edge in edges}
-            found[path] |= {target: view.resolve(target, path) for target in named}
-        return found
+        return self.per_page("targets", self._targets, self.entries)
+
+    def _targets(self, path: str) -> dict[str, str | None]:
+        view = self.view
+        edges, text = view.links_from(path), view.whole.text(path) or ""
+        # The catalog has neither links by reference nor those in HTML.
+        unlisted = any(sign in text for sign in ("%%", "]:", "src=", "href="))
+        named: list[str] = []
+        if unlisted or path in view.redacted_paths or view.layout.kind(path) in GENERATED_KINDS:
+            edges, body = [edge for edge in edges if edge.prop], self.body(path)
+            named = [link.target for link in scan(body, definitions=True).links]
+            named += html_targets(body)
+        listed = {edge.target: edge.dest for edge in edges}
+        return listed | {target: view.resolve(target, path) for target in named}
+
+    def per_page(
+        self, name: str, compute: Callable[[str], T], paths: Iterable[str]
+    ) -> dict[str, T]:
+        """Returns `compute(path)` for published pages, cached while their published text is alike.
+
+        It may read only that page, and where its links lead.
+        """
+        bases = {path: self._bases[path] for path in paths}
+        return self.view.derived.memo(f"export {name}", bases, lambda stale: map(compute, stale))
+
+    @cached_property
+    def _bases(self) -> dict[str, str]:
+        """For each page, its hash and all else that decides what is withheld from its text."""
+        whole = self.view.whole
+        pages = whole.pages(kinds=("page", "note", *GENERATED_KINDS))
+        types = [(page.path, page.type) for page in pages]
+        known = repr((self.view.restriction_key, whole.files(), whole.values("name"), types))
+        surroundings = digest(known.encode())
+        return {page.path: f"{page.sha} {surroundings}" for page in pages}
 
     def follow(self, target: str, source: str) -> str | None:
         """Returns the visible file that a link on a published page reaches."""
@@ -225,10 +253,6 @@ class Publication:
             if (claim := self.claims.get(page.path))
             else self.ledger.relations.state(page.path),
         )
-
-
-def _secrets(text: str) -> list[tuple[int, str]]:
-    return [(secret.line, secret.kind) for secret in find_secrets(unescape(text))]
 
 
 def _left_out(whole: View, scope: str, include: Collection[str]) -> frozenset[str]:

@@ -4,10 +4,12 @@ import re
 
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.readers import shared_view
+from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.state import LIVE
 from wikiagent.errors import Refused
 from wikiagent.markdown import sections
+from wikiagent.markdown.citations import passage_anchor
 from wikiagent.markdown.escape import blockquote, inline, one_line
 from wikiagent.operations.query.citations import Citation, captions
 from wikiagent.operations.query.draft import AnswerDraft
@@ -15,6 +17,7 @@ from wikiagent.operations.query.lead import LeadLine
 from wikiagent.operations.query.passage_text import as_prose
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
+from wikiagent.vault.names import stem
 from wikiagent.write import land, writing
 from wikiagent.write.result import Written
 
@@ -128,8 +131,13 @@ def _citation_markdown(change: Change, citation: Citation) -> str:
     elif citation.path != citation.page:
         place += " of its text"
     state = "" if citation.state == "current" else f" ({citation.state})"
-    dated = f" of {citation.date}" if citation.date else ""
-    head = f"**{citation.number}.** {change.link(citation.page)}{dated}, {place}{state}"
+    dated = f", dated {citation.date}" if citation.date else ""
+    link = change.link(citation.page)
+    source = source_at(change.view, citation.page) if citation.path != citation.page else None
+    if source and citation.state in LIVE:
+        anchor = passage_anchor(source.latest.sha256, citation.line)
+        link = change.link(citation.page, stem(citation.page), anchor)
+    head = f"**{citation.number}.** {link}, {place}{dated}{state}"
     # In an inert quotation, a list's dash would show as `\-`.
     words = re.sub(r"(?m)^( *)[-*+] ", r"\1• ", as_prose(citation))
     # Words that no longer hold are linked, and not spread to another page.

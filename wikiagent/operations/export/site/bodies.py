@@ -55,8 +55,12 @@ class Bodies:
         self._attachments = Attachments(publication, linker)
         self._libraries = [version(name) for name in _LIBRARIES]
         self._embedded = lru_cache(256)(self._render_embedded)
-        bases = {path: self._basis(self._job(path)) for path in publication.entries}
-        self._stored = publication.view.derived.memo("site", bases, self._render)
+        alone = filter(citations.stands_alone, publication.entries)
+        known = publication.per_page("digests", self._digest, alone)
+        self._bases = {
+            p: f"{known.get(p) or self._digest(p)}{self._libraries}" for p in publication.entries
+        }
+        self._stored = publication.view.derived.memo("site", self._bases, self._render)
 
     def body(self, path: str, folder: str) -> PageBody:
         """Return a page's body as it is shown in `folder` of the site."""
@@ -77,8 +81,9 @@ class Bodies:
         title, quotes = self._publication.entries[path].title, self._citations.quotes.get(path, {})
         return self._citations.markdown(path), title, quotes
 
-    def _basis(self, job: tuple[str, *tuple[object, ...]]) -> str:
-        return digest(f"{self._libraries}{job[1:]}{job[0]}".encode()) or ""
+    def _digest(self, path: str) -> str:
+        markdown, *rest = self._job(path)
+        return digest(f"{rest}{markdown}".encode()) or ""
 
     def _render(self, paths: list[str]) -> Iterator[tuple[Any, ...]]:
         return spread(_render_packed, map(self._job, paths), len(paths))
@@ -127,14 +132,12 @@ class Bodies:
         return f'<div class="embed"><p class="origin">{caption}</p>\n{html}</div>'
 
     def _render_embedded(self, path: str, anchor: str) -> tuple[str, list[tuple[Any, ...]]] | None:
-        job = self._job(path)[:2]
-
         def compute() -> tuple[str, list[tuple[Any, ...]]] | None:
-            part = render_embedded(*job, anchor)
+            part = render_embedded(*self._job(path)[:2], anchor)
             return part and (part[0], list(map(tuple, part[1])))
 
         item = f"{path}#{anchor}"
-        return self._publication.view.memo("site embeds", self._basis(job), compute, item)
+        return self._publication.view.memo("site embeds", self._bases[path], compute, item)
 
 
 def _render_packed(job: tuple[str, str, Mapping[str, str]]) -> tuple[Any, ...]:

@@ -7,11 +7,17 @@ from typing import Any, NamedTuple
 
 from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, source_at
-from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, as_words
+from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, sought_by
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state_types import LIVE, PassageState
 from wikiagent.errors import WikiError
-from wikiagent.markdown.citations import CitationSpan, citations_in, cited_lines, passage_anchor
+from wikiagent.markdown.citations import (
+    CitationSpan,
+    citations_in,
+    cited_lines,
+    is_passage_anchor,
+    passage_anchor,
+)
 from wikiagent.markdown.escape import inline, printable, unescape
 from wikiagent.markdown.links import links_to_words, parse_link
 from wikiagent.markdown.scan import code_spans, scan
@@ -28,7 +34,6 @@ _SHOWN_OTHERWISE = ("now",)
 _KEY_PASSAGE = re.compile(r"(?m)^> (.*) \((?:.*, )?line \d+\)\n\n?")
 _EMPTY_HEADING = re.compile(r"(?m)^## Key passages\s*(?=^## |\Z)")
 _LEADING_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)*(?:#{1,6}[ \t]+|[-*+][ \t]+)?")
-_QUOTATION = re.compile(r"\n\n((?:>.*\n?)+)")
 
 
 class CitedPassage(NamedTuple):
@@ -95,6 +100,14 @@ class Citations:
             text = _without_repeats(text, self.passages[path])
         return self._linker.without_originals(path, text)
 
+    def stands_alone(self, path: str) -> bool:
+        """Return whether `markdown` and `quotes` take nothing from other pages, for this one."""
+        kind = self._publication.view.layout.kind
+        cites = path in self._links or path in self.passages or path in self.quotes
+        return not (
+            cites or any(kind(to or "") == "raw" for to in self._publication.targets[path].values())
+        )
+
     def state(self, passage: CitedPassage) -> PassageState:
         """Return the state of the claims that quote a passage: the best, if several do."""
         claims = self._publication.claims
@@ -128,16 +141,11 @@ class Citations:
             if not dest or taken or any(a <= span.start < b for a, b in code):
                 continue
             start, end = text.rfind("\n", 0, span.start) + 1, text.find("\n", span.end)
-            words, mark = text[start : span.start], marked.get(text[start:end].strip())
-            sought = Sought(span.line, span.page, as_words(words), "checked" if mark else "retold")
-            if len(split(words)) < 2 and (below := _QUOTATION.match(text, end)):
-                sought = sought._replace(words=as_words(below[1]), kind="quoted")
-            elif not split(words):
-                above = text[text.rfind("\n\n", 0, max(start - 2, 0)) + 1 : start]
-                sought = sought._replace(words=as_words(above))
-            label = f"{inline(unescape(links_to_words(span.link)))}, {span.place}"
-            version = mark.source if mark else ""
-            yield dest, _Citing(path, span.start, span.end, label, version, sought)
+            mark, link = marked.get(text[start:end].strip()), parse_link(span.link)
+            anchored = link.anchor[1:9] if link and is_passage_anchor(link.anchor) else ""
+            version = mark.source if mark else anchored
+            sought = sought_by(text, span, checked=bool(version))
+            yield dest, _Citing(path, span.start, span.end, _label(span), version, sought)
 
     def _quote(
         self, path: str, text: str, found: Sequence[CitationSpan]
@@ -158,10 +166,9 @@ class Citations:
             (each for each in spans if self._cited_page(each.link, path) == dest),
             CitationSpan("", "", 0, 0, 0, 0),
         )
-        label = ", ".join(filter(None, (inline(unescape(links_to_words(span.link))), span.place)))
         version = str(self._publication.view.meta(path).get("source_sha256", ""))
         sought = Sought(span.line, 0, claim.quote, "exact")
-        return dest, _Citing(path, span.start, span.end, label, version, sought)
+        return dest, _Citing(path, span.start, span.end, _label(span), version, sought)
 
     def _cited_page(self, written: str, path: str) -> str | None:
         link = parse_link(written)
@@ -251,6 +258,10 @@ def _together(found: Mapping[int, Excerpt]) -> list[list[int]]:
         groups[-1].append(number)
         end, line = max(end, excerpt.spans[-1][1]), max(line, excerpt.line)
     return groups
+
+
+def _label(span: CitationSpan) -> str:
+    return ", ".join(filter(None, (inline(unescape(links_to_words(span.link))), span.place)))
 
 
 def _readable(text: str, exact: bool) -> str:

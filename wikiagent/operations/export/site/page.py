@@ -44,16 +44,20 @@ class PageLayout:
         self._publication, self._linker, self._citations = publication, linker, citations
         self._bodies, self._decisions, self._events, self._frame = bodies, decisions, events, frame
         self._group = {e.path: h for h, entries in publication.groups.items() for e in entries}
+        self._properties = publication.per_page(
+            "properties",
+            lambda path: [publication.words(path, name) for name in ("summary", "tags", "aliases")],
+            publication.entries,
+        )
         self._row = lru_cache(50_000)(self._render_row)
 
     def render(self, entry: PublishedPage, place: str, more: str = "") -> tuple[str, str]:
         """Return a page's HTML at this place in the site, and its row of the search data."""
-        publication, path, folder = self._publication, entry.path, posixpath.dirname(place)
+        path, folder = entry.path, posixpath.dirname(place)
         body = self._bodies.body(path, folder)
+        declared, tags, _ = self._properties[path]
         # A summary that the page does not declare was taken from its text.
-        declared = publication.words(path, "summary")
         lead = entry.summary * bool(declared and not body.opening.startswith(entry.summary[:-1]))
-        tags = publication.words(path, "tags")
         known = [entry.type.capitalize(), entry.updated and f"Updated {entry.updated}"]
         slots = self._decisions.about.get(path, ())
         holding = self._decisions.holding(
@@ -79,7 +83,7 @@ class PageLayout:
             contents=self._contents(path, above, below),
             aside=self._aside(entry, folder),
         )
-        return html, self._search_row(entry, lead, tags, body.sections)
+        return html, self._search_row(entry, lead, body.sections)
 
     def _notice(self, entry: PublishedPage, folder: str) -> str:
         slot = self._decisions.slot_of.get(entry.path)
@@ -170,9 +174,10 @@ class PageLayout:
         state = f" {badge(entry.state)}" if badged and entry.state != "current" else ""
         return link(self._linker.url(path, folder), entry.title) + state
 
-    def _search_row(self, entry: PublishedPage, lead: str, tags: list[str], sections: str) -> str:
+    def _search_row(self, entry: PublishedPage, lead: str, sections: str) -> str:
         """Return what `search.js` reads: a page's names and state, then its sections."""
         publication = self._publication
+        _, tags, aliases = self._properties[entry.path]
         slot = self._decisions.slot_of.get(entry.path)
         state = "broken" if slot and slot.state == "broken" else entry.state
         about = [
@@ -180,7 +185,7 @@ class PageLayout:
             entry.title,
             entry.type,
             "" if state == "current" else state,
-            publication.words(entry.path, "aliases"),
+            aliases,
             " ".join(tags),
             lead,
             len(publication.backlinks.get(entry.path, ())),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 from html import escape, unescape
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 TAGS = frozenset(
@@ -56,6 +57,12 @@ def _markup(element: Element) -> str:
         tag, attributes = "mo", {"lspace": "0.1em", "rspace": "0.1em", **attributes}
     if (variant := attributes.get("mathvariant", "normal")) != "normal":
         text = "".join(_styled(letter, variant) for letter in text)
+    if tag == "mo" and text in ("|", "‖") and "form" not in attributes:
+        # These come in pairs, and a browser would space them as it does a plus sign.
+        attributes = {"lspace": "0", "rspace": "0", **attributes}
+    for before, after in pairwise(element):
+        if before.tag == "mtable" and after.tag == "mo" and unescape(after.text or "") in "|‖":
+            after.attrib |= {"form": "postfix", "stretchy": "true"}
     written = "".join(f' {k}="{escape(v)}"' for k, v in attributes.items() if k in ATTRIBUTES)
     return f"<{tag}{written}>{escape(text)}{''.join(map(_markup, element))}</{tag}>"
 
