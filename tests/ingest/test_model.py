@@ -51,7 +51,7 @@ def test_redo_with_a_model_replaces_the_built_in_lines(wiki, file, monkeypatch):
         assert wiki.json("ingest", "a.md", "--redo", "--model", model)["changed"] == []
     assert wiki.json("ingest", "--redo")["changed"] == []
     text = wiki.read(PAGE)
-    assert "## Mentions" not in text and "Mine." in text and text.count("[[Billing]]") == 1
+    assert "## Mentions" not in text and "Mine." in text and text.count("|Billing]]") == 1
 
 
 def test_a_long_source_is_split_and_all_of_it_is_sent(wiki, file, monkeypatch):

@@ -8,6 +8,12 @@ from wikiagent.markdown.comments import has_comment_syntax, without_comments
 def quotable_text(view: View, path: str) -> str | None:
     """Like `View.text`, but without the comments of a page, or of a source that is a note."""
     text = view.text(path)
+    if text and "<!-- wiki:now -->" in text and view.layout.kind(path) == "page":
+        from wikiagent.markdown.citations import NOW
+        from wikiagent.markdown.sections import blanked
+
+        # It only mirrors claims, which speak for themselves.
+        text = blanked(text, NOW)
     if not text or "%%" not in text:
         return text
     sha = path.rpartition("/")[2].removesuffix(".txt")

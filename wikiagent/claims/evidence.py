@@ -13,8 +13,9 @@ from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import PassageState
-from wikiagent.markdown.citations import without_closing_link
+from wikiagent.markdown.citations import NOW, without_closing_link
 from wikiagent.markdown.escape import unescape
+from wikiagent.markdown.sections import blanked
 from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.vault.names import stem
 
@@ -79,6 +80,9 @@ def marks(ledger: Ledger, path: str, first: int = 1, last: int = _END) -> list[M
     elif ledger.view.layout.kind(path) == "page":
         marked = _in_page(ledger, path, first, last)
         marked += _repeated(ledger, path, marked)
+        # The block of what holds names old values only to say that they were replaced.
+        own = blanked(next(ledger.view.texts([path])), NOW).split("\n") if marked else []
+        marked = [mark for mark in marked if own[mark.lines.first - 1]]
     else:
         marked = []
     within = [mark for mark in marked if mark.lines.first <= last and first <= mark.lines.last]

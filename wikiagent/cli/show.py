@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The hashes and markers that wiki writes for itself. Piped, a page is printed whole.
 _BOOKKEEPING = (
-    r"(?m) ?<!-- from:[0-9a-f.]{13} -->|^<!-- /?wiki:[\w-]+ -->$\n{0,2}"
+    r"(?m) ?<!-- from:[0-9a-f.]{13} -->|^<!-- (?:/?wiki:[\w-]+|saved:[\w ]+) -->$\n{0,2}"
     r'|^(?:(?:source_)?sha256: "?[0-9a-f]{64}|summary_from: "?[0-9a-f.]{13})"?\n'
 )
 

@@ -17,6 +17,12 @@ from wikiagent.markdown.links import DESTINATION, WIKILINK, links_to_words
 OVERVIEW, LINKS, CITED = "overview", "links", "cited"
 """The generated blocks of a source's page."""
 CITED_HEADING = "Cited passages"
+NOW = "now"
+"""The generated block with which a page opens: what holds about its subject."""
+MENTIONS, TIMELINE = "Mentions", "Timeline"
+"""The sections that close a page: undated quotations, and dated lines."""
+WRITTEN_FROM = "written_from"
+"""The property in which a synthesis remembers its sources and claims."""
 SUMMARY_FROM = "summary_from"
 """The property that marks a summary in the same way."""
 
@@ -28,7 +34,28 @@ _CITATION = rf"{_LINK}, (?:{_LINK}, |page \d+, )?(?:line|page) \d+"
 _LINE = r"(?m)^(?P<text>.*?) ?<!-- from:(?P<mark>[0-9a-f]{8}\.[0-9a-f]{4}) -->(?P<rest>.*)\n?"
 # Not `WIKILINK`: marks are stored in vaults, so what they hash can never change.
 _UNHASHED_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
+_PARTS = (
+    r"(?P<opening>(?:[-|] )?(?:(?P<date>\d{4}(?:-\d\d){0,2}): )?)(?P<words>.*)"
+    r" \((?P<place>\[.*, line )(?P<line>\d+)\)"
+)
+_TABLE_HEAD = r"(?m)^\|.*\n\|[ |-]+\r?\n\Z"
 _EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
+
+
+class LineParts(NamedTuple):
+    """What a cited line is made of."""
+
+    opening: str
+    """The dash of a list item or the bar of a row, and any date. Prose has none."""
+    date: str
+    words: str
+    place: str
+    """The citation, up to the number of its line."""
+    line: int
+
+    @property
+    def is_quotation(self) -> bool:
+        return self.opening[:1] == "-" and self.words[:1] + self.words[-1:] == "“”"
 
 
 class Cited(NamedTuple):
@@ -46,6 +73,19 @@ class Cited(NamedTuple):
     def words(self) -> tuple[str, str]:
         """Return a key that is equal for lines that say the same and cite the same source."""
         return self.source, links_to_words(self.text)
+
+    @property
+    def parts(self) -> LineParts | None:
+        """Return its parts, or None if it no longer ends in a citation."""
+        if not (found := re.fullmatch(_PARTS, self.text)):
+            return None
+        opening, date, words, place, line = found.groups("")
+        return LineParts(opening, date, words, place, int(line))
+
+    @property
+    def is_quotation(self) -> bool:
+        """Whether it only quotes its source, as the built-in planner's lines do."""
+        return not self.edited and (parts := self.parts) is not None and parts.is_quotation
 
 
 class CitationSpan(NamedTuple):
@@ -77,9 +117,11 @@ def is_passage_anchor(anchor: str) -> bool:
     return anchor[9:10] == "-" and bool(re.fullmatch(r"\^[0-9a-f]{8}-\d+", anchor))
 
 
-def cited_line(source_sha256: str, statement: str, citation: str) -> str:
-    """Return the list item for a statement, with its citation and its mark."""
-    text = f"- {statement} ({citation})"
+def cited_line(source_sha256: str, statement: str, citation: str, opening: str = "- ") -> str:
+    """Return the line for a statement, with its citation and its mark. See `LineParts.opening`."""
+    # In a row, a bare bar would end the cell.
+    citation = re.sub(r"(?<!\\)\|", r"\\|", citation) if opening[:1] == "|" else citation
+    text = f"{opening}{statement} ({citation})"
     return f"{text} <!-- from:{mark(source_sha256, text)} -->"
 
 
@@ -146,12 +188,19 @@ def rests_on(text: str, source_sha256: str) -> bool:
 
 
 def cut(text: str, lines: Collection[Cited]) -> str:
-    """Return the page without these lines, and without any section that they leave empty."""
+    """Return the page without these lines, and without any section or table left empty."""
     for line in sorted(lines, key=lambda line: -line.start):
         above = text.rfind("\n## ", 0, line.start) + 1
-        text = text[: line.start] + text[line.end :]
+        start = line.start
+        if line.text[:1] == "|" and not text.startswith("|", line.end):
+            head = re.search(_TABLE_HEAD, text[:start])
+            start = head.start() if head else start
+        text = text[:start] + text[line.end :]
+        # A paragraph or a table that is gone leaves no second blank line.
+        if line.text[:1] != "-" and (gap := re.match(r"\r?\n", text[start : start + 2])):
+            text = text[:start] + text[start + gap.end() * text.endswith("\n" + gap[0], 0, start) :]
         empty = _EMPTY_SECTION.match(text, above) if above else None
-        if empty and empty.end() >= line.start:
+        if empty and empty.end() >= start:
             rest = text[empty.end() :]
             text = text[:above] + rest if rest else re.sub(r"(\r?\n)\s*\Z", r"\1", text[:above])
     return text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.fences import fence_after
-from wikiagent.markdown.frontmatter import newline_of
+from wikiagent.markdown.frontmatter import bounds, newline_of
 from wikiagent.markdown.resolve import heading_key
 from wikiagent.markdown.scan import code_spans, scan
 
@@ -41,6 +41,20 @@ def sections(text: str) -> list[PageSection]:
         found.append(PageSection(level, title, line, start, body_start, ends[level]))
         ends[level:] = [start] * (7 - level)
     return found[::-1]
+
+
+def named(text: str, heading: str) -> PageSection | None:
+    """Return the section with this heading. A page's title may read like one of its sections."""
+    key = heading_key(unescape(heading))
+    found = [s for s in sections(text) if heading_key(unescape(s.title)) == key]
+    return min(found, key=lambda section: section.level == 1, default=None)
+
+
+def own_text(text: str, section: PageSection) -> str:
+    """What is under a heading, before any subsection."""
+    body = text[section.body_start : section.end]
+    inner = sections(body)
+    return body[: inner[0].start] if inner else body
 
 
 def append(text: str, heading: str | None, addition: str) -> str:
@@ -90,6 +104,38 @@ def with_generated(text: str, name: str, body: str) -> str:
         return text[: span[0]] + inside.replace("\n", newline_of(text)) + text[span[1] :]
     inside = f"\n{body}\n\n" if body else ""
     return append(text, None, f"<!-- wiki:{name} -->\n{inside}<!-- /wiki:{name} -->")
+
+
+def with_leading_block(text: str, name: str, body: str) -> str:
+    """Like `with_generated`, but a new block goes under the page's title."""
+    if generated_span(text, name):
+        return with_generated(text, name, body)
+    at, newline = _after_title(text, sections(text)), newline_of(text)
+    block = with_generated("", name, body)
+    # `without_generated` takes the blank line above away again, where another follows.
+    above = "\n" if text[at : at + 1] in ("", "\r", "\n") and at else ""
+    above = "\n\n" if at and text[at - 1] != "\n" else above
+    return text[:at] + (above + block).replace("\n", newline) + text[at:]
+
+
+def lead_span(text: str) -> tuple[int, int]:
+    """Return the span between a page's title and its first section."""
+    found = sections(text)
+    start = _after_title(text, found)
+    return start, next((each.start for each in found if each.start >= start), len(text))
+
+
+def _after_title(text: str, found: list[PageSection]) -> int:
+    body = head[2] if (head := bounds(text)) else 0
+    is_title = found and found[0].level == 1 and not text[body : found[0].start].strip()
+    return found[0].body_start if is_title else body
+
+
+def blanked(text: str, name: str) -> str:
+    """Return the text with a generated block's lines left empty, so that the rest keep theirs."""
+    if f"<!-- wiki:{name} -->" not in text or not (span := generated_span(text, name)):
+        return text
+    return text[: span[0]] + "\n" * text.count("\n", *span) + text[span[1] :]
 
 
 def without_generated(text: str, name: str) -> str:

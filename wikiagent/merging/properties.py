@@ -11,7 +11,9 @@ from wikiagent.vault.settings import SYNONYMS
 SUMMARIES = ("summary", *SYNONYMS["summary"], "summary_from")
 _LATEST = ("updated", *SYNONYMS["updated"])
 _EARLIEST = ("created", *SYNONYMS["created"])
-_LISTS = ("tags", "aliases", "sources", "supersedes", "superseded_by", "contradicts")
+_LISTS = (
+    "tags", "aliases", "sources", "supersedes", "superseded_by", "contradicts", "written_from",
+)  # fmt: skip
 
 
 class _Block(NamedTuple):

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.view import View
+from wikiagent.catalog.view import Edge, View
 from wikiagent.claims import missing
 from wikiagent.claims.record_index import RecordIndex
 from wikiagent.errors import Refused, WikiError
-from wikiagent.markdown.sections import with_generated
+from wikiagent.markdown.citations import NOW
+from wikiagent.markdown.sections import blanked, with_generated
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, disk, log
 from wikiagent.write import index, land, undo_store, writing
@@ -112,7 +113,7 @@ def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> 
     for path, (before, _, own, awaited_by) in replaced.items():
         if before is not None or not own:
             continue
-        users = [edge.source for edge in whole.links_to(path)]
+        users = [edge.source for edge in whole.links_to(path) if not _is_mirrored(whole, edge)]
         if path.startswith(f"{view.layout.raw}/.text/"):
             users += whole.having("source_sha256", path.rpartition("/")[2].removesuffix(".txt"))
         for user in users:
@@ -126,6 +127,12 @@ def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> 
                 )
 
 
+def _is_mirrored(view: View, edge: Edge) -> bool:
+    """Tell whether a link is in its page's block of what holds, which will be written anew."""
+    lines = blanked(next(view.texts([edge.source])), NOW).split("\n")
+    return lines[edge.line - 1 : edge.line] == [""]
+
+
 def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
     """Draft the old bytes. Return False if generated text changed since, and must be redone."""
     view, exact = change.view.whole, True
@@ -137,7 +144,7 @@ def _restore(change: Change, op: str, replaced: Mapping[str, Replaced]) -> bool:
             now = None
         if before is None and _ignores_later_files(view, path, replaced):
             continue
-        if disk.digest(now) == after:
+        if undo_store.fingerprint(now) == after:
             restorable[path] = before
         elif now == before:
             continue

@@ -26,13 +26,14 @@ _BOOKKEEPING = frozenset(
     earlier origin private proposed by cssclasses publish permalink slug order lang language
     supersedes superseded_by contradicts contradicted_by depends_on sources title aliases
     valid_from valid_until since planner answered_by body_lines summary_from
-    reader reread
+    reader reread written_from
     earlier_dates""".split()  # noqa: SIM905
 )
 _RENAMED = ("type", "title", "aliases", "created", "updated", "sources")
 _INLINE_TAG = re.compile(r"#(?<!\S#)([\w/-]*[^\W\d][\w/-]*)")
 # The marks around generated text, and those that end a line which cites a source.
-_MARK = re.compile(r"<!-- (?:/?wiki:[\w-]+|from:[0-9a-f.]+) -->")
+_MARK = re.compile(r"<!-- (?:/?wiki:[\w-]+|from:[0-9a-f.]+|saved:[0-9a-f ]+) -->")
+_QUOTATION = re.compile(r"- (?:[\d-]{4,10}: )?“")
 _LONGEST_NAMES, _LONGEST_HEADING = 1000, 200
 
 
@@ -163,7 +164,7 @@ def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
         own = max(start, text.rfind("\n", start, end) + 1) if cited else end
         for first, last in ((start, own), (own, end)):
             part = text[first:last]
-            quoted = first == own and part.startswith("- “")
+            quoted = first == own and bool(_QUOTATION.match(part))
             # Only at the top of a file can `---` begin frontmatter.
             for found in passages(f" {part}" if first else part) if part else ():
                 heading = found.heading or heading

@@ -30,6 +30,7 @@ from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.sources.inherited import inherited
 from wikiagent.sources.statements import BODY_LINES, statements
 from wikiagent.sources.summary import summary as pick_summary
+from wikiagent.sources.title import telling_title
 from wikiagent.text.secrets import redact
 from wikiagent.vault import names
 from wikiagent.vault.access import Level
@@ -91,7 +92,8 @@ def add_source(change: Change, incoming: Incoming, filing: Filing | None = None)
     version = Version(original.sha256, raw, change.layout.text_path(original.sha256))
     found = statements(document.text, document.body, document.format)
     summary = redact(pick_summary(document, found))
-    title = one_line(filing.title or document.title or one_line(summary, _TITLE_CHARS), 300)
+    own = telling_title(document.title, document.text, original.origin, change.settings.languages)
+    title = one_line(filing.title or own or one_line(summary, _TITLE_CHARS), 300)
     title = title or f"Note of {change.today}"
     folder, had = change.settings.folder("source"), filed or old
     path = (

@@ -48,8 +48,10 @@ def lock_vault(
 def regenerate(change: Change) -> None:
     """Bring every generated file up to date. `land` does this unless told not to."""
     from wikiagent.claims import mirror
+    from wikiagent.write import now_blocks
 
     mirror.refresh(change)
+    now_blocks.refresh(change)
     # Most writes cite nothing, and need not load what reads a source.
     if any(b"^" in (data or b"") for edit in change.edits.values() for data in edit):
         from wikiagent.write import cited_passages

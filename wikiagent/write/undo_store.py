@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from wikiagent.catalog.change import Change
 from wikiagent.hook_state import listed
+from wikiagent.markdown.citations import NOW
+from wikiagent.markdown.sections import without_generated
 from wikiagent.vault import Vault, disk
 
 OPERATIONS_KEPT = 500
@@ -35,9 +37,9 @@ def record(change: Change, own: list[str]) -> None:
         return sorted({edge.source for edge in view.links_to(path) if edge.source not in edits})
 
     header = [
-        (path, len(before), disk.digest(after), path in asked, [])
+        (path, len(before), fingerprint(after), path in asked, [])
         if before is not None
-        else (path, None, disk.digest(after), path in asked, awaiting(path))
+        else (path, None, fingerprint(after), path in asked, awaiting(path))
         for path, (before, after) in edits.items()
     ]
     folder = _folder(change.vault)
@@ -53,6 +55,14 @@ def record(change: Change, own: list[str]) -> None:
             file.writelines(before for before, _ in edits.values() if before)
         for old in kept[: max(0, len(kept) + 1 - OPERATIONS_KEPT)]:
             (folder / old).unlink()
+
+
+def fingerprint(data: bytes | None) -> str | None:
+    """Hash a file without its block of what holds, which any later claim may rewrite."""
+    if data and f"<!-- wiki:{NOW} -->".encode() in data:
+        text = without_generated(data.decode(errors="surrogateescape"), NOW)
+        data = text.encode(errors="surrogateescape")
+    return disk.digest(data)
 
 
 def recall(vault: Vault, op: str) -> dict[str, Replaced] | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from wikiagent.catalog.redact import WITHHELD, RedactedView
 from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
-from wikiagent.markdown.citations import CITED
+from wikiagent.markdown.citations import CITED, NOW
 from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import WIKILINK, parse_link
@@ -31,8 +31,8 @@ def clean_body(view: RedactedView, path: str, *, without: Collection[str] = ()) 
     # The catalog does not know the log's links, and so not whether it needs redacting.
     shared = view.layout.kind(path) in GENERATED_KINDS
     text = persons_part(text) if shared else text
-    # Pages that are not published may be among those that cite a passage.
-    for name in (CITED, *without) if "<!-- wiki:" in text else ():
+    # Pages that are not published may be among those that cite a passage, or back a claim.
+    for name in (CITED, NOW, *without) if "<!-- wiki:" in text else ():
         text = without_generated(text, name)
     redacts = split or shared or path in view.redacted_paths
     shown = view.redactor.text(path, text) if redacts else text

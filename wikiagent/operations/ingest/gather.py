@@ -15,6 +15,7 @@ from wikiagent.operations.ingest.builtin.mentions import (
 )
 from wikiagent.operations.ingest.builtin.planner import (
     check_and_drop_faults,
+    describe_pages,
     mentions_of,
     plan_new_page,
     plan_quotations,
@@ -67,20 +68,23 @@ def gather(
         opener = authority(found)
         edits = []
         if not path:
-            new = plan_new_page(name, type or _type(everything), aliases, opener, found[opener])
+            new = plan_new_page(
+                checker, name, type or _type(everything), aliases, opener, found[opener]
+            )
             edits.append(checker.check(Plan(source=opener.path, pages=[new]), opener))
             if not edits[0].pages:
                 raise WikiError(checker.faults[0].code, checker.faults[0].message)
             path = edits[0].pages[0].path
         text = change.view.text(path) or ""
         for source, mentions in found.items():
-            planned = replace(plan_quotations(path, mentions), aliases=aliases)
+            planned = replace(plan_quotations(checker, path, source, mentions), aliases=aliases)
             if rests_on(text, source.sha256):
                 planned.sections.clear()
             edits.append(
                 check_and_drop_faults(checker, Plan(source=source.path, pages=[planned]), source)
             )
         write(checker, edits)
+        describe_pages(checker, [path])
         if checker.faults:
             raise WikiError(checker.faults[0].code, checker.faults[0].message)
         outcome = "added" if checker.created else "updated" if path in change.edits else "unchanged"

@@ -1,6 +1,5 @@
 """Keeps the lines that cite a source true when its stored text is replaced."""
 
-import re
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
@@ -15,8 +14,6 @@ from wikiagent.operations.ingest.outcome import ChangedLines
 from wikiagent.sources.source_page import summarised
 from wikiagent.sources.statements import Statement
 from wikiagent.sources.text import SourceText
-
-_PARTS = re.compile(r"- (?P<words>.*?) \((?P<place>\[.*, line )(?P<line>\d+)\)")
 
 
 class Rewording:
@@ -99,18 +96,19 @@ def _with_new_citations(text: str, rewording: Rewording) -> tuple[str, bool]:
     """
     sure, sha = True, rewording.source.sha256
     for cited in reversed([line for line in cited_lines(text) if line.source == sha[:8]]):
-        if not (parts := _PARTS.fullmatch(cited.text)):
+        if not (parts := cited.parts):
             sure = False
             continue
-        words, (line, same) = parts["words"], rewording.moved(int(parts["line"]))
-        if not same and not cited.edited and words[0] + words[-1] == "“”":
+        words, (line, same) = parts.words, rewording.moved(parts.line)
+        if not same and cited.is_quotation:
             if not (now := rewording.successor(unescape(words[1:-1]), line)):
                 text = cut(text, [cited])
                 continue
             words, line, same = f"“{inline(one_line(now.text, 500))}”", now.line, True
         if not cited.edited:
-            text = _replaced(text, cited, cited_line(sha, words, f"{parts['place']}{line}"))
-        sure &= same and (not cited.edited or line == int(parts["line"]))
+            row = cited_line(sha, words, f"{parts.place}{line}", parts.opening)
+            text = _replaced(text, cited, row)
+        sure &= same and (not cited.edited or line == parts.line)
     return text, sure
 
 

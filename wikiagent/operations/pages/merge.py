@@ -13,11 +13,12 @@ from wikiagent.catalog.visibility import subject_of
 from wikiagent.claims.record_index import PAGE_RELATIONS, RecordIndex
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
-from wikiagent.markdown.citations import SUMMARY_FROM, summary_source
+from wikiagent.markdown.citations import NOW, SUMMARY_FROM, summary_source
 from wikiagent.markdown.escape import inline
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.markdown.scan import scan
+from wikiagent.markdown.sections import without_generated
 from wikiagent.operations.pages import nest
 from wikiagent.operations.pages.move import BECAME, movable_file
 from wikiagent.operations.pages.relink import repoint
@@ -54,7 +55,7 @@ def merge(vault: Vault, name: str, into: str, *, dry_run: bool) -> Merged:
         anchors = str if repeats else nest.anchors(text, old.title, host_text)
         links = repoint(change, old.path, host.path, anchors, merging=True)
 
-        text = change.view.whole.text(old.path) or ""
+        text = without_generated(change.view.whole.text(old.path) or "", NOW)
         change.delete(old.path)
         before = _linked_files(change.view.whole, host.path, text)
         differing = _draft_joined_page(change, old, host, text, repeats)

@@ -8,6 +8,7 @@ from wikiagent.catalog.readers import actor_view
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.markdown import rewrite_link
+from wikiagent.markdown.citations import NOW
 from wikiagent.markdown.links import Link
 from wikiagent.markdown.resolve import Resolution, path_key, resolve
 from wikiagent.markdown.sections import generated_span
@@ -38,9 +39,9 @@ def repoint(
 
 
 def generated_part(view: View, path: str, text: str) -> range:
-    """Return the offsets of the part of an index or overview that each write generates anew."""
+    """Return the offsets of the part of a file that each write generates anew."""
     names = {view.layout.current: "current", view.layout.review: "review"}
-    name = "index" if view.layout.kind(path) == "index" else names.get(path)
+    name = "index" if view.layout.kind(path) == "index" else names.get(path, NOW)
     return range(*(name and generated_span(text, name)) or (0, 0))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
 from wikiagent.catalog.change import Change
@@ -10,12 +11,14 @@ from wikiagent.catalog.find import lookup, scope_of, similar, with_scope
 from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.catalog.view import View
 from wikiagent.claims.keys import checked, levels
+from wikiagent.claims.synthesis import OVERVIEWS, remember_grounds
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
+from wikiagent.markdown.citations import cited_lines, cut
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.fences import without_fenced_code
-from wikiagent.markdown.links import links_to_words
+from wikiagent.markdown.links import WIKILINK, links_to_words
 from wikiagent.markdown.passages import sentences
 from wikiagent.text.scopes import identity
 from wikiagent.text.secrets import refuse_secrets
@@ -28,6 +31,8 @@ MAX_TEXT_CHARS = 10_000_000
 DEFAULT_TYPE = "topic"
 _MOST_SUGGESTIONS = 10
 _MADE_BY = {"source": "wiki ingest", "decision": "wiki claim --decision", "fact": "wiki claim"}
+_SIGNATURE = re.compile(r"(?m)^<!-- saved:([0-9a-f ]+) -->$")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _PLAIN_PROPERTIES = ("title", "summary", "tags", "aliases", "sources", "scope", "private", "type")
 
 
@@ -42,6 +47,7 @@ class Note(NamedTuple):
     tags: Sequence[str] = ()
     scope: str | None = None
     private: bool = False
+    replace: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +76,9 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
             raise WikiError("not-a-page", f"{known} is not a page that can be added to.")
         else:
             path = _create(change, note)
+        is_overview = (page := change.view.page(path)) and page.type in OVERVIEWS
+        if note.replace or (is_overview and path != known):
+            remember_grounds(change, [path])
         edit = change.edits.get(path)
         view = change.view
         links = [e for e in view.links_from(path) if e.target in note.text]
@@ -121,6 +130,8 @@ def _check_note(note: Note, allow_secret: bool) -> Note:
         raise WikiError("empty", "There is no text to save.")
     if not note.to.strip():
         raise WikiError("usage", "Name the page with --to.")
+    if note.replace and not note.section:
+        raise WikiError("usage", "Name the section to renew with --section.")
     if not allow_secret:
         refuse_secrets(text, note.to, note.summary or "", note.section or "")
     tags = [re.sub(r"\s+", "-", tag.strip().lstrip("#")) for tag in note.tags]
@@ -154,9 +165,45 @@ def _extend(change: Change, path: str, note: Note) -> None:
         frontmatter.strings(meta.get(k)) == frontmatter.strings(v) for k, v in given.items()
     )
     addition = body if known else _fence_frontmatter(note.text)
-    if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
+    if note.replace:
+        text = _renewed(text, heading or "", addition)
+    elif f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
         text = sections.append(text, heading, addition)
     change.revise(path, text, properties)
+
+
+def _renewed(text: str, heading: str, addition: str) -> str:
+    """Return the page with `addition` in place of what `wiki` wrote in a section.
+
+    That is its cited lines, and the paragraphs of an earlier renewal. What a person added or
+    reworded stays, below the new text.
+    """
+    if not (section := sections.named(text, heading)):
+        return sections.append(text, heading, _signed(addition))
+    own = sections.own_text(text, section)
+    rest = cut(own, [line for line in cited_lines(own) if not line.edited]).replace("\r\n", "\n")
+    if marked := _SIGNATURE.search(rest):
+        ours = marked[1].split()
+        blocks = _BLANK_LINES.split(rest[: marked.start()] + rest[marked.end() :])
+        rest = "\n\n".join(block for block in blocks if _block_hash(block) not in ours)
+    end = section.body_start + len(own)
+    new = "\n\n".join(filter(None, [_signed(addition), rest.strip("\n")]))
+    above = "\n" if text.endswith("\n", 0, section.body_start) else "\n\n"
+    new = above + new + ("\n\n" if end < len(text) else "\n")
+    return text[: section.body_start] + new.replace("\n", frontmatter.newline_of(text)) + text[end:]
+
+
+def _signed(addition: str) -> str:
+    """Follow a text with the hashes of its paragraphs, by which the next renewal knows them."""
+    if sections.sections(addition):
+        raise WikiError("usage", "A renewed section can have no headings. Save each on its own.")
+    hashes = " ".join(map(_block_hash, _BLANK_LINES.split(addition)))
+    return f"{addition}\n\n<!-- saved:{hashes} -->"
+
+
+def _block_hash(block: str) -> str:
+    # Links are left out, since a rename rewrites them.
+    return sha256("".join(WIKILINK.sub("", block).split()).encode()).hexdigest()[:8]
 
 
 def _create(change: Change, note: Note) -> str:
@@ -172,6 +219,8 @@ def _create(change: Change, note: Note) -> str:
     properties.pop("type", None)
     summary = properties.pop("summary", "")
     summary = note.summary or summary or _first_sentence(body)
+    if note.replace:
+        body = _signed(body)
     if note.section:
         body = f"## {inline(note.section)}\n\n{body}"
     if not body.startswith("# "):

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from wikiagent.sources.statements import FIGURE, Statement
 from wikiagent.sources.summary import is_aside, is_telling
+from wikiagent.text.cues import is_tentative, only_mentions, reports_change, reports_outcome
 from wikiagent.text.inflection import roots
 from wikiagent.text.languages import languages_of
 from wikiagent.text.words import fold, spans, unaccented
@@ -34,7 +35,11 @@ class Mention(NamedTuple):
 
     @property
     def defines(self) -> bool:
-        return self.leads and _DEFINING.match(self.statement.text, self.end) is not None
+        return (
+            self.end > 0
+            and self.leads
+            and _DEFINING.match(self.statement.text, self.end) is not None
+        )
 
 
 class Concordance:
@@ -102,10 +107,17 @@ def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
         order, mention = pair
         weight = 3 if mention.defines else 1.3 if mention.leads else 1
         weight *= 1.6 if is_telling(mention.statement) else 1
-        return mention.statement.clarity * weight * (1 + 1 / (1 + order))
+        text, clarity = mention.statement.text, mention.statement.clarity
+        if reports_outcome(text) or reports_change(text):
+            # A decision is worth quoting even as a fragment.
+            weight, clarity = weight * 2, max(clarity, min(3 * clarity, 0.7))
+        weight *= 0.3 if only_mentions(text) or is_tentative(text) else 1
+        return clarity * weight * (1 + 1 / (1 + order))
 
     ranked = [mention for _, mention in sorted(enumerate(mentions), key=worth, reverse=True)]
-    others = [m for m in ranked[1:] if m.statement.clarity > 0.6]
+    others = [
+        m for m in ranked[1:] if m.statement.clarity > 0.6 or reports_outcome(m.statement.text)
+    ]
     # A measured figure is what a reader compares between sources, so one of them comes second.
     others = [m for m in others if FIGURE.search(m.statement.text)][:1] + others
     return list({m.statement.text: m for m in (*ranked[:1], *others)}.values())[:count]

@@ -21,6 +21,16 @@ _OPENER = re.compile(
 _NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
 # An initial that was cut off, an address, or a part of something that has a name of its own.
 _POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
+_JOB = re.compile(
+    r"\b(?:Leader|Lead|Manager|Director|Officer|Engineer|Chair|President|Secretary|Maintainer"
+    r"|Developer|Editor|Analyst|Scientist|Coordinator|Professor|Member|Treasurer|Fellow|Liaison)s?$"
+    r"|^(?:Head|Director|Chief|Vice|Senior|Review|[KMGT]i?B) "
+)
+# In `Developer in Residence`, or in the title of `PEP 563: Postponed Evaluation`.
+_WITHIN_A_TITLE = re.compile(
+    r"(?:[ \"“(][A-Z]\w+[ -](?:in|the)[ -]|\bLet['’]s |[A-Z]{3} \d+(?::| [-–]|,? ?[(\"“]) ?(?:\w+ )?)$"
+)
+_NAME_AFTER = re.compile(r" for [A-Z]")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
 _ADJECTIVE = re.compile(
     r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
@@ -78,6 +88,7 @@ def _is_ordinary(run: list[re.Match[str]], words: Counter[str]) -> bool:
     starts = word.istitle() and not _is_inside(run[0].string, run[0].start())
     # What stands before a coined name is a verb, or its maker.
     before_coined = len(run) == 2 and word.istitle() and is_coined(run[1][0])
+    before_coined = before_coined and not run[1][0].startswith("Mc")
     return before_coined or (starts and bool(words[word.lower()] or _OPENER.fullmatch(word)))
 
 
@@ -104,6 +115,8 @@ def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> 
         ("s' ", "s’ "), mention.end - 1
     )
     tally.partial += text.startswith(" et al", mention.end)
+    tally.partial += " " in spelling and bool(_NAME_AFTER.match(text, mention.end))
+    tally.partial += bool(_WITHIN_A_TITLE.search(before))
     tally.articled += before.lower().endswith("the ")
     tally.bold += f"**{spelling}" in mention.statement.written
     tally.leading[spelling] += not mention.start or before.endswith((": ", " — "))
@@ -116,6 +129,8 @@ def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0
     if tally.partial * 3 > uses * 2 or _POOR_ENDING.search(spelling):
+        return 0
+    if _JOB.search(spelling) and not tally.defined:
         return 0
     if is_coined(spelling) and len(parts) == 1:
         # A variable is written as iPhone is.

@@ -48,6 +48,10 @@ class Name(NamedTuple):
     strength: int
     """2 where its shape or a definition shows it to be a name; 1 where only a capital does;
     0 where its spelling may be that of an oblique case, which would make a poor title."""
+    kind: str = "name"
+    """Or `number` for an identifier, and in lower case `term`, or `word` if it is just one."""
+    title: str = ""
+    """What a numbered thing is called."""
 
 
 def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) -> list[Name]:

@@ -1,33 +1,48 @@
 """The planner that needs no model. It quotes, and makes a page only on good evidence."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
-from wikiagent.markdown.citations import Cited, cited_lines, cut, rests_on
-from wikiagent.markdown.escape import inline, one_line
+from wikiagent.errors import WikiError
+from wikiagent.markdown.citations import (
+    MENTIONS,
+    TIMELINE,
+    Cited,
+    cited_lines,
+    cut,
+    rests_on,
+    summary_source,
+)
+from wikiagent.markdown.escape import inline, one_line, unescape
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention, authority, best
 from wikiagent.operations.ingest.builtin.names import Name, with_plain_case_known
+from wikiagent.operations.ingest.builtin.subjects import said_of_identifiers
 from wikiagent.operations.ingest.builtin.terms import Terms
 from wikiagent.operations.ingest.plan.checker import SHORTEST_QUOTE, Checker
 from wikiagent.operations.ingest.plan.edits import SourceEdit
 from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
 from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, Point, Section
 from wikiagent.operations.ingest.plan.writer import pages_citing, write
+from wikiagent.sources.source_page import summarised
 from wikiagent.sources.text import SourceText
+from wikiagent.text.cues import reports_outcome
 from wikiagent.text.names import name_key
 
-HEADING = "Mentions"
-_UNDEFINED = ", as discussed in "
+_UNDEFINED = re.compile(r", as discussed in |: quotations[ ,]")
+"""In a summary, of this release or the first, that only says what its page holds."""
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated")
 _MOST_PAGES = 15
+_MANY_SOURCES = 20
 _MOST_NEW = 10
+_MOST_NUMBERED = 100
 _MOST_RELATED = 3
 _MOST_GATHERED = 20
 _DOCUMENT = re.compile(r"\b([A-Z]{3})[ -]?0*(\d{1,6})\b")
-_QUOTATION = re.compile(r"- “.*” \(")
 
 
 def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
@@ -39,54 +54,223 @@ def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     for source in sources.values():
         _drop_outdated(checker, source)
     terms = Terms(checker.change.view, sources)
-    edits: list[SourceEdit] = []
+    planner = _Planner(checker, terms, sources)
     # New pages come first, so that every source of a batch finds them, whatever its place in it.
-    for source in sources.values():
-        edits += _create_pages(checker, terms, source, sources)
+    edits = [edit for source in sources.values() for edit in planner.create_pages(source)]
     introduced = {(edit.source.path, page.path) for edit in edits for page in edit.pages}
     for source in sources.values():
         done = _cited_on(checker, source)
-        concordance = Concordance(source.statements, checker.change.settings.languages)
         pages = [
-            _plan_addition(checker, path, mentions)
-            for path, mentions, _ in mentioned_pages(checker, source, concordance)[:_MOST_PAGES]
+            page
+            for path, mentions in planner.mentioned(source)
             if path not in done and (source.path, path) not in introduced
+            if (page := planner.plan_addition(path, source, mentions))
         ]
         plan = Plan(source=source.path, pages=pages, related=_related(checker, terms, source))
         edits.append(check_and_drop_faults(checker, plan, source))
-    return write(checker, edits)
+    touched = write(checker, edits)
+    describe_pages(checker, {page.path for edit in edits for page in edit.pages})
+    return touched
 
 
-def plan_quotations(name: str, mentions: Sequence[Mention]) -> PagePlan:
-    """Plan a page's quotations from one source: more of them, the more mentions there are."""
-    chosen = best(mentions, 1 + (len(mentions) >= 4) + (len(mentions) >= 12))
-    points = [
-        Point(
-            text=f"“{inline(one_line(mention.statement.text, 500))}”",
-            quote=mention.statement.written[:1000],
-            line=mention.statement.line,
+class _Planner:
+    """Plans one batch. It remembers what it has weighed and quoted, so that it does so once."""
+
+    def __init__(self, checker: Checker, terms: Terms, batch: dict[str, SourceText]) -> None:
+        self._checker, self._terms, self._batch = checker, terms, batch
+        self._uses: dict[tuple[str, object], dict[str, Name]] = {}
+        self._settled: set[tuple[str, object]] = set()
+        self._quoted: dict[str, set[str]] = {}
+        self._numbered = cache(said_of_identifiers)
+
+    def mentioned(self, source: SourceText) -> list[tuple[str, list[Mention]]]:
+        """Return the pages that a source speaks of, each with its statements about it."""
+        checker = self._checker
+        concordance = Concordance(source.statements, checker.change.settings.languages)
+        found = {
+            m.path: m.mentions for m in mentioned_pages(checker, source, concordance)[:_MOST_PAGES]
+        }
+        for key, mentions in islice(self._numbered(source).items(), _MOST_NUMBERED):
+            for path in checker.page_index.with_key(key):
+                if not checker.audiences.obstacle(source.path, path):
+                    found[path] = _quotable(mentions)
+        return list(found.items())
+
+    def plan_addition(
+        self, path: str, source: SourceText, mentions: list[Mention]
+    ) -> PagePlan | None:
+        """Plan quotations for an existing page, and a summary if this source first defines it."""
+        view = self._checker.change.view
+        if path not in self._quoted:
+            lines = cited_lines(view.text(path) or "")
+            self._quoted[path] = {c.parts.words for c in lines if c.is_quotation and c.parts}
+        # A footer, or an agenda's standing item, is quoted once.
+        quoted = self._quoted[path]
+        if not (new := [m for m in mentions if _quotation(m) not in quoted]):
+            return None
+        page, planned = view.page(path), plan_quotations(self._checker, path, source, new)
+        quoted.update(map(_quotation, _chosen(new)))
+        is_undefined = page and _UNDEFINED.search(page.summary)
+        return replace(planned, summary=_definition(new) if is_undefined else None)
+
+    def create_pages(self, source: SourceText) -> list[SourceEdit]:
+        """Create the pages for this source's names, with what earlier sources say of them."""
+        checker, edits, made = self._checker, [], 0
+        own = checker.audiences.of(source.path)
+        # A long name with its short one comes first, or the short one would get a page of its own.
+        for name in sorted(self._terms.names(source.path), key=lambda name: not name.alias):
+            if (made == _MOST_NEW and name.kind != "number") or (name.key, own) in self._settled:
+                continue
+            if (name.key, own) not in self._uses:
+                users = (
+                    u for u in self._terms.naming(name.key) if checker.audiences.of(u[0]) == own
+                )
+                self._uses[name.key, own] = with_plain_case_known(
+                    dict(islice(users, _MOST_GATHERED))
+                )
+            uses = self._uses[name.key, own]
+            # An article that is named for its subject is that subject's page, until another names it.
+            alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
+            if alone or not _deserves_page(
+                name, list(uses.values()), len(source.statements), self._terms.source_count
+            ):
+                continue
+            self._settled.add((name.key, own))
+            spellings = [name.spelling, *filter(None, [name.alias])]
+            if not any(_is_taken(checker, each, source) for each in spellings):
+                created = self._create_page(name, spellings, uses)
+                edits += created
+                made += bool(created) and name.kind != "number"
+        return edits
+
+    def _create_page(
+        self, name: Name, spellings: list[str], uses: dict[str, Name]
+    ) -> list[SourceEdit]:
+        checker = self._checker
+        found = {path: self._mentions(name, spellings, checker.source_text(path)) for path in uses}
+        found = {path: mentions for path, mentions in found.items() if mentions}
+        if not _says_enough(name, list(found.values())):
+            return []
+        opener = checker.source_text(authority(found))
+        votes = Counter(use.spelling for use in uses.values() if use.strength)
+        title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
+        type, aliases = _type_of(list(uses.values())), spellings[1:]
+        called = next((use.title for use in uses.values() if use.title), "")
+        if type == "concept":
+            title = title[0].upper() + title[1:]
+        elif called and title.islower():
+            # A tracker's number alone tells a reader nothing.
+            title, aliases = f"{one_line(called, 70)} ({title})", [title]
+        mentions = found.pop(opener.path)
+        page = plan_new_page(checker, title, type, aliases, opener, mentions)
+        if called and not aliases:
+            page = replace(page, summary=f"{title}: {called}")
+        edits = [check_and_drop_faults(checker, Plan(source=opener.path, pages=[page]), opener)]
+        if not edits[0].pages:
+            return []
+        path = edits[0].pages[0].path
+        self._quoted[path] = set(map(_quotation, _chosen(mentions)))
+        for other in (checker.source_text(each) for each in found if each not in self._batch):
+            if addition := self.plan_addition(path, other, found[other.path]):
+                plan = Plan(source=other.path, pages=[replace(addition, summary=None)])
+                edits.append(check_and_drop_faults(checker, plan, other))
+        return edits
+
+    def _mentions(self, name: Name, spellings: list[str], source: SourceText) -> list[Mention]:
+        if name.kind == "number":
+            return _quotable(self._numbered(source).get(name.key, []))
+        concordance = Concordance(
+            source.statements, self._checker.change.settings.languages, spellings
         )
-        for mention in chosen
-    ]
-    return PagePlan(name=name, sections=[Section(heading=HEADING, statements=points)])
+        return mentions_of(concordance, spellings, proper=name.type == "entity")
 
 
-def plan_new_page(
-    name: str, type: str, aliases: Sequence[str], source: SourceText, mentions: Sequence[Mention]
+def plan_quotations(
+    checker: Checker, name: str, source: SourceText, mentions: Sequence[Mention]
 ) -> PagePlan:
-    """Plan a new page. Only a sentence that defines the name may be its summary."""
-    called = f"{name} ({aliases[0]})" if aliases else name
-    summary = _definition(mentions) or f"{called}{_UNDEFINED}{one_line(source.title, 80)}"
-    return replace(
-        plan_quotations(name, mentions), type=type, summary=summary, aliases=list(aliases)
+    """Plan a page's quotations from one source. Those that have a date go on its timeline."""
+    points = defaultdict(list)
+    for mention in sorted(_chosen(mentions), key=lambda mention: mention.statement.line):
+        said = mention.statement
+        heading = TIMELINE if checker.dates.at(source.source.latest.text, said.line) else MENTIONS
+        points[heading].append(
+            Point(text=_quotation(mention), quote=said.written[:1000], line=said.line)
+        )
+    return PagePlan(
+        name=name, sections=[Section(heading=h, statements=p) for h, p in points.items()]
     )
 
 
-def _plan_addition(checker: Checker, path: str, mentions: Sequence[Mention]) -> PagePlan:
-    """Plan quotations for an existing page, and a summary if this source first defines it."""
-    page = checker.change.view.page(path)
-    summary = _definition(mentions) if page and _UNDEFINED in page.summary else None
-    return replace(plan_quotations(path, mentions), summary=summary)
+def plan_new_page(
+    checker: Checker,
+    name: str,
+    type: str,
+    aliases: Sequence[str],
+    source: SourceText,
+    mentions: Sequence[Mention],
+) -> PagePlan:
+    """Plan a new page. Only a sentence that defines the name may be its summary."""
+    called = f"{name} ({aliases[0]})" if aliases and aliases[0] not in name else name
+    summary = _definition(mentions) or f"{called}: quotations, from {one_line(source.title, 80)}"
+    page = plan_quotations(checker, name, source, mentions)
+    return replace(page, type=type, summary=summary, aliases=list(aliases))
+
+
+def describe_pages(checker: Checker, paths: Iterable[str]) -> None:
+    """Let each summary that defines nothing say what its page holds: its dates and last word."""
+    view, summaries = checker.change.view, {}
+    for path in sorted(paths):
+        page = view.page(path)
+        cut_at = (
+            page
+            and summary_source(view.meta(path), page.summary)
+            and _UNDEFINED.search(page.summary)
+        )
+        lines = cited_lines(view.text(path) or "") if cut_at else ()
+        quoted = [(parts, c.source) for c in lines if c.is_quotation and (parts := c.parts)]
+        if not (page and cut_at and quoted):
+            continue
+        dated = [each for each in quoted if each[0].date]
+        parts, source = dated[-1] if dated else quoted[0]
+        span = " to ".join(dict.fromkeys(each.date for each, _ in (*dated[:1], *dated[-1:])))
+        which = f" of {span}. The latest:" if dated else ", such as"
+        words = one_line(unescape(parts.words[1:-1]), 110)
+        summary = f"{page.summary[: cut_at.start()]}: quotations{which} “{words}”"
+        summaries[path] = summarised(source, summary)
+    for path, properties in summaries.items():
+        with suppress(WikiError):
+            checker.change.revise(path, properties=properties)
+
+
+def _chosen(mentions: Sequence[Mention]) -> list[Mention]:
+    """Return the mentions to quote: more of them, the more there are."""
+    # What is said under a number is worth more than the line that only gives it.
+    below = [m for m in mentions if not m.end and len(m.statement.text) > 25]
+    telling = [m for m in mentions if m.end and reports_outcome(m.statement.text)]
+    mentions = [*telling, *below] if below else mentions
+    return best(mentions, 1 + (len(mentions) >= 4) + (len(mentions) >= 12))
+
+
+def _quotation(mention: Mention) -> str:
+    return f"“{inline(one_line(mention.statement.text, 500))}”"
+
+
+def _says_enough(name: Name, found: list[list[Mention]]) -> bool:
+    """Tell whether what the sources say of a name, repeats apart, would make a page."""
+    mentions = [mention for each in found for mention in each]
+    # A footer changes its figures from one source to the next, and little else.
+    said = [{re.sub(r"[\W\d]", "", m.statement.text)[-60:] for m in each} for each in found]
+    counts = Counter(text for each in said for text in each)
+    if name.kind == "number":
+        return len(counts) >= 3 or any(
+            m.defines or reports_outcome(m.statement.text) for m in mentions
+        )
+    is_footer = len(found) >= 4 and sum(n for n in counts.values() if n > 1) * 2 > counts.total()
+    if is_footer and sum(n == 1 for n in counts.values()) < len(found):
+        return False
+    # Fragments alone, such as the labels of a diagram, are not worth a page.
+    enough = len(counts) >= (1 if name.kind == "name" else 4)
+    return enough and any(m.statement.clarity > 0.2 for m in mentions)
 
 
 def _definition(mentions: Sequence[Mention]) -> str | None:
@@ -102,9 +286,13 @@ def _definition(mentions: Sequence[Mention]) -> str | None:
 
 def mentions_of(concordance: Concordance, names: Sequence[str], *, proper: bool) -> list[Mention]:
     found = {m.statement: m for name in names for m in concordance.find(name, proper=proper)}
+    return _quotable(found.values())
+
+
+def _quotable(mentions: Iterable[Mention]) -> list[Mention]:
     # What is too short to quote would leave a new page empty.
-    quotable = (m for m in found.values() if len(m.statement.written.encode()) >= SHORTEST_QUOTE)
-    return sorted(quotable, key=lambda mention: mention.statement.line)
+    long = (m for m in mentions if len(m.statement.written.encode()) >= SHORTEST_QUOTE)
+    return sorted(long, key=lambda mention: mention.statement.line)
 
 
 def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> SourceEdit:
@@ -114,47 +302,11 @@ def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> S
     return edit
 
 
-def _create_pages(
-    checker: Checker, terms: Terms, source: SourceText, batch: dict[str, SourceText]
-) -> list[SourceEdit]:
-    """Create the pages for this source's names, with what earlier sources say of them."""
-    edits, made = [], 0
-    own, languages = checker.audiences.of(source.path), checker.change.settings.languages
-    # A long name with its short one comes first, or the short one would get a page of its own.
-    for name in sorted(terms.names(source.path), key=lambda name: not name.alias):
-        spellings = [name.spelling, *filter(None, [name.alias])]
-        if made == _MOST_NEW or any(_is_taken(checker, each, source) for each in spellings):
-            continue
-        users = (use for use in terms.naming(name.key) if checker.audiences.of(use[0]) == own)
-        uses = with_plain_case_known(dict(islice(users, _MOST_GATHERED)))
-        # An article that is named for its subject is that subject's page, until another names it.
-        alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
-        if alone or not _deserves_page(name, list(uses.values()), len(source.statements)):
-            continue
-        found = {}
-        for path in uses:
-            concordance = Concordance(checker.source_text(path).statements, languages, spellings)
-            found[path] = mentions_of(concordance, spellings, proper=name.type == "entity")
-        found = {path: mentions for path, mentions in found.items() if mentions}
-        # Fragments alone, such as the labels of a diagram, are not worth a page.
-        if not any(m.statement.clarity > 0.2 for mentions in found.values() for m in mentions):
-            continue
-        opener = authority(found)
-        votes = Counter(use.spelling for use in uses.values() if use.strength)
-        title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
-        type = min(use.type for use in uses.values())
-        page = plan_new_page(
-            title, type, spellings[1:], checker.source_text(opener), found.pop(opener)
-        )
-        edit = check_and_drop_faults(
-            checker, Plan(source=opener, pages=[page]), checker.source_text(opener)
-        )
-        edits.append(edit)
-        made += len(edit.pages)
-        for path in (path for path in found if edit.pages and path not in batch):
-            plan = Plan(source=path, pages=[plan_quotations(edit.pages[0].path, found[path])])
-            edits.append(check_and_drop_faults(checker, plan, checker.source_text(path)))
-    return edits
+def _type_of(uses: list[Name]) -> str:
+    """Return the type that a name has where it has a capital, or else most often."""
+    if named := [use.type for use in uses if use.kind == "name"]:
+        return min(named)
+    return Counter(use.type for use in uses).most_common(1)[0][0]
 
 
 def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
@@ -167,11 +319,22 @@ def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
     return False
 
 
-def _deserves_page(name: Name, uses: list[Name], statements: int) -> bool:
+def _deserves_page(name: Name, uses: list[Name], statements: int, sources: int) -> bool:
     """Tell whether one source uses a name often enough, or several agree that it is one."""
     strong = any(use.strength == 2 for use in uses)
-    dwelt_on = (3 if strong else 5) + min(statements // 150, 3) - (strong and statements < 25)
     total = sum(use.uses for use in uses)
+    if name.kind == "number":
+        return len(uses) >= 2 or total >= 3
+    if name.kind == "word":
+        return sum(use.strength for use in uses) >= 5 and total >= 20
+    if name.kind == "term":
+        as_noun = sum(use.strength > 0 for use in uses)
+        if strong:
+            return len(uses) >= 2 and total >= 5 and (len(uses) >= 3 or total >= 8)
+        return as_noun >= 3 and total >= 2 * len(uses) >= 8
+    dwelt_on = (3 if strong else 5) + min(statements // 150, 3) - (strong and statements < 25)
+    # Among many sources, a name that only one of them has must weigh more in it.
+    dwelt_on += 2 * (sources > _MANY_SOURCES)
     shared = len(uses) >= (2 if strong else 3) and total >= (3 if strong else 5)
     return any(use.strength for use in uses) and (name.uses >= dwelt_on or shared)
 
@@ -204,7 +367,7 @@ def _drop_outdated(checker: Checker, source: SourceText) -> None:
     earlier = {version.sha256[:8] for version in source.source.earlier}
 
     def outdated(line: Cited) -> bool:
-        return line.source in earlier and not line.edited and bool(_QUOTATION.match(line.text))
+        return line.source in earlier and line.is_quotation
 
     for path in pages_citing(checker, source.path) if earlier else ():
         text = checker.change.view.text(path) or ""

@@ -6,19 +6,20 @@ from functools import cached_property
 from hashlib import sha256
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.find import find, lookup
 from wikiagent.claims.quotes import STRUCK_OUT
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
-from wikiagent.markdown.citations import cited_line, passage_anchor
-from wikiagent.markdown.escape import inline, one_line
+from wikiagent.markdown import sections
+from wikiagent.markdown.citations import TIMELINE, cited_line, cited_lines, passage_anchor
+from wikiagent.markdown.escape import inline, one_line, unescape
+from wikiagent.markdown.links import WIKILINK, links_to_words
 from wikiagent.operations.ingest.plan import escape
 from wikiagent.operations.ingest.plan.edits import (
     Addition,
     PageEdit,
     SourceEdit,
-    own_text,
-    section_named,
 )
 from wikiagent.operations.ingest.plan.page_index import PageIndex
 from wikiagent.operations.ingest.plan.schema import PagePlan, Plan, PlanFault, Point, Section
@@ -60,6 +61,10 @@ class Checker:
     @cached_property
     def page_index(self) -> PageIndex:
         return PageIndex(self.change.view)
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self.change.view)
 
     def source_text(self, name: str) -> SourceText:
         """Return a source's text, given its page, its title or its raw file."""
@@ -193,7 +198,7 @@ class Checker:
             self.add_fault(f"{at}.type", "bad-type", f"{name!r} is new; give it a type: {choice}.")
         if not (page.summary or "").strip():
             self.add_fault(f"{at}.summary", "no-summary", f"{name!r} is new; give it a summary.")
-        if not any(section.statements for section in page.sections):
+        if not (page.lead or any(section.statements for section in page.sections)):
             self.add_fault(f"{at}.sections", "empty", f"{name!r} is new; give it a statement.")
         if len(self.faults) > before or not page.type:
             return None
@@ -231,6 +236,9 @@ class Checker:
             self._check_section(f"{at}.sections[{n}]", section, path, source)
             for n, section in enumerate(page.sections)
         ]
+        if page.lead:
+            lines = self._check_points(f"{at}.lead", page.lead, path, source, "")
+            additions.insert(0, Addition("", lines, replaces=True))
         aliases = [
             one_line(escape.bare(self.check_secrets(at, alias)), 120) for alias in page.aliases
         ]
@@ -242,27 +250,90 @@ class Checker:
             self.add_fault(f"{at}.heading", "empty", "Give the section a heading.")
         if section.replaces and path:
             text = self.change.view.text(path) or ""
-            found = section_named(text, heading)
-            if not found or section_hash(own_text(text, found)) != section.replaces:
+            found = sections.named(text, heading)
+            if not found or section_hash(sections.own_text(text, found)) != section.replaces:
                 self.add_fault(
                     f"{at}.replaces",
                     "stale",
                     f"The section {heading!r} of {path} is not as the brief showed it. "
                     "Get a new brief, or leave out `replaces` to add to it.",
                 )
-        lines = [
-            self._check_point(f"{at}.statements[{n}]", point, path, source)
-            for n, point in enumerate(section.statements)
-        ]
-        return Addition(inline(heading), [each for each in lines if each], bool(section.replaces))
+        names = [inline(escape.bare(self.check_secrets(at, name))) for name in section.columns]
+        head = (
+            f"| {' | '.join(names)} | Source |\n|{' --- |' * (len(names) + 1)}\n" if names else ""
+        )
+        opening = "| " if names else "" if section.prose else "- "
+        is_dated = heading.lower() == TIMELINE.lower() and opening == "- "
+        at += ".statements"
+        lines = self._check_points(
+            at, section.statements, path, source, opening, len(names), is_dated
+        )
+        title = TIMELINE if is_dated else inline(heading)
+        return Addition(title, lines, bool(section.replaces), head)
 
-    def _check_point(
+    def _check_points(
+        self,
+        at: str,
+        points: list[Point],
+        path: str,
+        source: SourceText,
+        opening: str,
+        columns: int = 0,
+        is_dated: bool = False,
+    ) -> list[tuple[str, str]]:
+        """Check statements, and return each one's finished line after its source's page."""
+        lines = []
+        for number, point in enumerate(points):
+            text = self._check_text(f"{at}[{number}].text", point.text, path, source, columns)
+            if found := self._check_evidence(f"{at}[{number}]", point, path, source):
+                page, sha256, citation, line = found
+                has_date = re.match(r"\d{4}(?:-\d\d){0,2}: ", text)
+                date = self._date(page, sha256, line) if is_dated and not has_date else None
+                start = f"{opening}{date}: " if date else opening
+                lines.append((page, cited_line(sha256, text, citation, start)))
+        return lines
+
+    def _check_text(self, at: str, text: str, path: str, source: SourceText, columns: int) -> str:
+        """Return a statement's words as Markdown: for a row, its cells."""
+        linker, text = self._linker(at, source, path), self.check_secrets(at, text)
+        given = (
+            text.strip().removeprefix("| ").removesuffix(" |").split(" | ") if columns else [text]
+        )
+        cells = [escape.line(cell, linker) for cell in given]
+        if not any(cells):
+            self.add_fault(at, "empty", "Say what the quote tells about this page.")
+        elif columns and len(cells) != columns:
+            self.add_fault(at, "bad-row", f"Give {columns} cells, with ' | ' between them.")
+        if not columns:
+            return cells[0]
+        return " ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) + " |" for cell in cells)
+
+    def _date(self, page: str, sha256: str, line: int) -> str | None:
+        versions = self.source_text(page).source.versions
+        return next(
+            (self.dates.at(v.text, line) for v in versions if v.sha256[:8] == sha256[:8]), None
+        )
+
+    def _evidence_on_page(self, quote: str, path: str) -> tuple[str, str, str, int] | None:
+        """Return the evidence of the page's own line that has these words, to keep or reword it."""
+        view, words = self.change.view, _wording(quote)
+        for cited in cited_lines(view.text(path) or "") if len(words) >= SHORTEST_QUOTE else ():
+            if (
+                cited.edited
+                or not (parts := cited.parts)
+                or words not in _wording(parts.opening + parts.words)
+            ):
+                continue
+            place = parts.place.replace("\\|", "|")
+            link = WIKILINK.match(place)
+            if link and (page := view.follow(link[0], path)) and "sha256" in view.meta(page):
+                return page, cited.source, f"{place}{parts.line}", parts.line
+        return None
+
+    def _check_evidence(
         self, at: str, point: Point, path: str, source: SourceText
-    ) -> tuple[str, str] | None:
-        """Check one statement, and return its source's page and its finished line."""
-        linker = self._linker(f"{at}.text", source, path)
-        if not (text := escape.line(self.check_secrets(f"{at}.text", point.text), linker)):
-            self.add_fault(f"{at}.text", "empty", "Say what the quote tells about this page.")
+    ) -> tuple[str, str, str, int] | None:
+        """Check a statement's quote. Return its source's page and hash, its citation and line."""
         try:
             source = self.source_text(point.source) if point.source else source
         except WikiError as error:
@@ -270,12 +341,16 @@ class Checker:
             return None
         if point.source and path and (obstacle := self.audiences.obstacle(source.path, path)):
             self.add_fault(f"{at}.source", "closed-page", f"{path} {obstacle}.")
+        is_new = not path or path in self.created
+        if not (is_new or point.line or source.quotable.find(point.quote)) and (
+            kept := self._evidence_on_page(point.quote, path)
+        ):
+            return kept
         if not (line := self.check_quote(f"{at}.quote", point.quote, source, point.line)):
             return None
         where = place(self.change, source.source.latest.raw, line, page_at(source.text, line))
         link = self.change.link(source.path, _label(source), passage_anchor(source.sha256, line))
-        citation = f"{link}, {where}"
-        return source.path, cited_line(source.sha256, text, citation)
+        return source.path, source.sha256, f"{link}, {where}", line
 
     def check_quote(
         self, at: str, quote: str, source: SourceText, near: int | None = None
@@ -314,6 +389,10 @@ class Checker:
             return self.change.link(path, label or ("" if "/" in target else target))
 
         return link
+
+
+def _wording(text: str) -> str:
+    return " ".join(unescape(links_to_words(text)).split())
 
 
 def _label(source: SourceText) -> str:

@@ -19,6 +19,8 @@ from wikiagent.templates import template
 Trial = Callable[[], AbstractContextManager[tuple[Checker, SourceText]]]
 """Opens a change that has the source in it, and that will be dropped."""
 
+LEAD = "Lead"
+"""The heading by which a reply puts a statement into a page's lead."""
 _SMALLEST_ROOM = 900
 _Short = Annotated[str, Field(max_length=120)]
 _Sentence = Annotated[str, Field(max_length=600)]
@@ -113,9 +115,11 @@ def _plan(reading: Reading, source: SourceText, first: bool) -> Plan:
             name=page.name,
             type=page.type,
             summary=page.summary,
+            lead=[Point(text=s.text, quote=s.quote) for s in page.statements if s.heading == LEAD],
             sections=[
                 Section(heading=said.heading, statements=[Point(text=said.text, quote=said.quote)])
                 for said in page.statements
+                if said.heading != LEAD
             ],
         )
         for page in reading.pages

@@ -52,6 +52,10 @@ class PageIndex:
         both = _WITH_ACRONYM.fullmatch(name.strip())
         return self._paths(map(name_key, (name, *(both.groups() if both else ()))))
 
+    def with_key(self, key: str) -> list[str]:
+        """Find the pages with a name whose `name_key` this is."""
+        return self._paths([key])
+
     def misspelt(self, name: str) -> list[str]:
         words, key = name_words(name), name_key(name)
         alike = "key BETWEEN ?2 AND ?2 || char(1114111) AND abs(length(key) - ?3) <= 3"

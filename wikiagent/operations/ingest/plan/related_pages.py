@@ -40,13 +40,16 @@ def mentioned_pages(
         mentions: dict[tuple[int, str], Mention] = {}
         score = 0.0
         for name in names_of(view, page):
-            proper = page.type in ("entity", "project", "person")
+            # `Rate limiting` has its capital only because it is a title.
+            is_phrase = " " in name and name[1:].islower()
+            proper = page.type in ("entity", "project", "person") and not is_phrase
             hits = concordance.find(name, proper=proper)
             rare = _is_distinctive(name) or (proper and any(m.start for m in hits))
             if not (page.type or eager) and (name.islower() or not rare):
                 # With no type to say that a page is about its title, a common word proves little.
                 titled = fold(name) in fold(source.title)
-                dwelt_on = len(hits) >= max(2, len(concordance.statements) / 7)
+                share = 7 if len(spans(name)) == 1 else 30
+                dwelt_on = len(hits) >= max(2, len(concordance.statements) / share)
                 capital = any(m.start and m.statement.text[m.start].isupper() for m in hits)
                 hits = hits if titled or dwelt_on or (capital and often == 1) else []
             if hits and len(hits) >= (1 if rare else often):

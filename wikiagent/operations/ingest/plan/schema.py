@@ -44,6 +44,8 @@ class Section(PlanPart):
     heading: Name
     statements: Annotated[list[Point], Limit(max_length=100)]
     replaces: Name | None = None
+    prose: bool = False
+    columns: Annotated[list[Name], Limit(max_length=12)] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +55,7 @@ class PagePlan(PlanPart):
     summary: Line | None = None
     aliases: Annotated[list[Name], Limit(max_length=20)] = field(default_factory=list)
     distinct: bool = False
+    lead: Annotated[list[Point], Limit(max_length=12)] = field(default_factory=list)
     sections: Annotated[list[Section], Limit(max_length=30)] = field(default_factory=list)
 
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from wikiagent.catalog.change import Change
+from wikiagent.claims.synthesis import remember_grounds
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
-from wikiagent.markdown.citations import LINKS, OVERVIEW, cited_lines, summary_source
+from wikiagent.markdown.citations import LINKS, NOW, OVERVIEW, cited_lines, summary_source
 from wikiagent.markdown.links import parse_link
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.edits import PageEdit, SourceEdit, with_additions
@@ -54,6 +55,14 @@ def write(checker: Checker, edits: Sequence[SourceEdit]) -> dict[str, list[str]]
         change.revise(*revision)
     for path in (path for path in redone if redone[path] and _is_left_empty(change, path)):
         change.delete(path)
+    led = [
+        page.path
+        for edit in edits
+        for page in edit.pages
+        if any(not a.heading for a in page.additions)
+    ]
+    if led:
+        remember_grounds(change, led)
     return {source: list(pages) for source, pages in touched.items()}
 
 
@@ -147,7 +156,7 @@ def _is_left_empty(change: Change, path: str) -> bool:
     """Tell whether a page that ingest made now has only its title, and no link to it."""
     view = change.view.whole
     text, page = view.text(path) or "", view.page(path)
-    body = text[frontmatter.read(text).body_start :].strip()
+    body = sections.without_generated(text, NOW)[frontmatter.read(text).body_start :].strip()
     ours = page and summary_source(view.meta(path), page.summary)
     linked = any(view.layout.kind(edge.source) != "index" for edge in view.links_to(path))
     return bool(ours) and body.startswith("# ") and "\n" not in body and not linked

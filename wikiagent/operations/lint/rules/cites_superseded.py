@@ -7,6 +7,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.past import tells_of_past
 from wikiagent.claims.repeats import repeating_pages
 from wikiagent.claims.state import JudgedClaim, Slot
+from wikiagent.markdown.citations import cited_lines
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.lint.claim_checks import flagged_slots, ledger_of, quote_claim
 from wikiagent.operations.lint.inspection import Inspection
@@ -52,6 +53,8 @@ def _citations(ledger: Ledger, path: str) -> Iterator[Problem]:
         tells_of_change = mark.slot.value and mentions(lines[line - 1], mark.slot.value)
         # A fact with its own dates is still true of its time.
         dated = mark.state == "expired" and mark.judged.end <= mark.judged.claim.recorded
+        # So is an entry of a timeline.
+        dated = dated or any(c.parts and c.parts.date for c in cited_lines(lines[line - 1]))
         if mark.state not in _OUTDATED or tells_of_change or dated:
             continue
         if not tells_of_past(lines[line - 1], mark.judged, ledger.view.settings.languages):
