@@ -1,0 +1,1 @@
+"""`gaps`: ranks what to do next in a vault, and has a model do it."""
