@@ -5,7 +5,10 @@ import json
 import pytest
 
 PAGE = "wiki/entities/Billing.md"
-MARCH = "# March\n\nDate: 2024-03-04\n\nBilling keeps its data in SQLite.\n\nA restore takes 40 minutes.\n"
+MARCH = (
+    "# March\n\nDate: 2024-03-04\n\n"
+    "Billing keeps its data in SQLite.\n\nA restore takes 40 minutes.\n"
+)
 AUGUST = "# August\n\nDate: 2024-08-28\n\nBilling now keeps its data in PostgreSQL.\n"
 
 
@@ -105,7 +108,7 @@ def test_a_new_lead_keeps_an_old_citation_and_a_persons_words(wiki, march, plan)
     assert body(wiki).endswith("Ask Ana first.\n\nIt moved to PostgreSQL.\nRestores were slow.\n")
     assert "March]], line 7)" in wiki.read(PAGE).split("\n")[-2]
     assert (
-        plan(AUGUST, lead=lead[:1] + [said("Restores were slow.", "Restores were slow")])["changed"]
+        plan(AUGUST, lead=[lead[0], said("Restores were slow.", "Restores were slow")])["changed"]
         == []
     )
 

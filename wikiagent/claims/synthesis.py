@@ -117,5 +117,5 @@ def _of_slot(slot: Slot) -> Iterator[Ground]:
         value = one_line(claim.value, 80)
         told = f"{_TOLD[state]} {value}" if state in _TOLD else f"{value} is {state}"
         token = sha256(f"{claim.id} {state}".encode()).hexdigest()[:6]
-        day = max(record.recorded for record in (claim, *judged.verdicts))[:10]
+        day = max([claim.recorded, *(verdict.recorded for verdict in judged.verdicts)])[:10]
         yield Ground(token, claim.path, f"{claim.key}{' ' if state in _TOLD else ': '}{told}", day)

@@ -127,7 +127,8 @@ class _Wording:
         claim = slot.history[-1].claim
         name = self._attribute(claim.key) + (f" in {inline(claim.scope)}" if claim.scope else "")
         if slot.problems:
-            return f"- **{name}: unknown.** A {self._link(claim.path, 'record')} is damaged or missing; run `wiki lint`."
+            record = self._link(claim.path, "record")
+            return f"- **{name}: unknown.** A {record} is damaged or missing; run `wiki lint`."
         rest = list(self._pending(slot))
         if slot.live and slot.value is None:
             sides = {judged.claim.value: judged for judged in slot.live}.values()
@@ -148,9 +149,11 @@ class _Wording:
     def _pending(self, slot: Slot) -> Iterator[str]:
         for judged in slot.history:
             if judged.state == "proposed":
-                yield f"Proposed, and not accepted: {self._value(judged)}{self._origin(judged, ', ')}."
+                origin = self._origin(judged, ", ")
+                yield f"Proposed, and not accepted: {self._value(judged)}{origin}."
             elif judged.state == "scheduled":
-                yield f"From {times.day(judged.start, judged.claim.periods)}: {self._value(judged)}."
+                start = times.day(judged.start, judged.claim.periods)
+                yield f"From {start}: {self._value(judged)}."
 
     def _attribute(self, key: str) -> str:
         """Return a key in words, without the part that only names this page."""

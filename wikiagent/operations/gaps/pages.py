@@ -43,7 +43,11 @@ def behind(view: View) -> Iterator[Gap]:
                 yield _behind(page, question, list(dict.fromkeys(new)), len(claims))
                 continue
         count = len(strings(meta.get("sources")))
-        if SUMMARY_FROM in meta and count >= _WORTH_A_LEAD and not has_lead(view.text(page.path) or ""):
+        if (
+            SUMMARY_FROM in meta
+            and count >= _WORTH_A_LEAD
+            and not has_lead(view.text(page.path) or "")
+        ):
             why = f"It draws on {counted(count, 'source')}, and has no lead"
             worth = round(1 + math.log(count), 2)
             yield Gap("behind", page.title, page.path, why, worth, command("show", page.path))
@@ -94,7 +98,11 @@ def _new_in_answer(view: View, page: Page, question: str) -> list[str]:
     # A model cites only some of what it was shown, so only a later day proves a source new to it.
     since = page.updated[:10] + "~" * ("answered_by" in view.meta(page.path))
     leading = answer.claims[:1] if answer.basis == "claim" else []
-    new = [f"{c.key} is {c.value}" for c in leading if c.path not in known and c.recorded[:10] >= since]
+    new = [
+        f"{c.key} is {c.value}"
+        for c in leading
+        if c.path not in known and (c.recorded or "")[:10] >= since
+    ]
     return new + [
         f"Source: {each.title}"
         for each in answer.citations

@@ -38,4 +38,6 @@ def _find(vault: Vault, kinds: Sequence[str]) -> tuple[list[Gap], int]:
             "behind": pages.behind(view),
             "old": pages.old(view, ledger),
         }
-        return [gap for kind in finders if kind in kinds for gap in finders[kind]], count_waiting(view)
+        return [gap for kind in finders if kind in kinds for gap in finders[kind]], count_waiting(
+            view
+        )

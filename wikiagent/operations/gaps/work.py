@@ -78,7 +78,15 @@ class _Worker:
                 raise WikiError(outcome.code or "failed", outcome.error)
             self._reconcile(gap.path, None, gap.scope)
         elif gap.kind == "uncovered":
-            made = gather(vault, gap.title, type=None, aliases=[], scope=gap.scope, private=gap.private, dry_run=False)
+            made = gather(
+                vault,
+                gap.title,
+                type=None,
+                aliases=[],
+                scope=gap.scope,
+                private=gap.private,
+                dry_run=False,
+            )
             self._note(made.op)
         elif gap.kind == "old":
             self._reconcile(None, shlex.split(gap.command)[3], gap.scope)

@@ -28,7 +28,8 @@ _JOB = re.compile(
 )
 # In `Developer in Residence`, or in the title of `PEP 563: Postponed Evaluation`.
 _WITHIN_A_TITLE = re.compile(
-    r"(?:[ \"“(][A-Z]\w+[ -](?:in|the)[ -]|\bLet['’]s |[A-Z]{3} \d+(?::| [-–]|,? ?[(\"“]) ?(?:\w+ )?)$"
+    r"(?:[ \"“(][A-Z]\w+[ -](?:in|the)[ -]|\bLet['’]s "
+    r"|[A-Z]{3} \d+(?::| [-–]|,? ?[(\"“]) ?(?:\w+ )?)$"
 )
 _NAME_AFTER = re.compile(r" for [A-Z]")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")

@@ -129,7 +129,7 @@ class _Planner:
                     dict(islice(users, _MOST_GATHERED))
                 )
             uses = self._uses[name.key, own]
-            # An article that is named for its subject is that subject's page, until another names it.
+            # An article named for its subject is that subject's page, until another names it.
             alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
             if alone or not _deserves_page(
                 name, list(uses.values()), len(source.statements), self._terms.source_count

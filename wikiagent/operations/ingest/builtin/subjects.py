@@ -106,7 +106,7 @@ def terms_in(statements: Sequence[Statement]) -> list[Name]:
 
 
 def words_in(source: SourceText) -> list[Name]:
-    """Return the single words that a source uses both in code and as nouns: a tool, or its jargon."""
+    """Return the words that a source uses both in code and as nouns: a tool, or its jargon."""
     prose = [s for s in source.statements if not is_aside(s)]
     coded = {word for span in _CODE.findall(source.text) for word in span.split()[:2]}
     coded = {word for word in coded if re.fullmatch("[a-z]{3,}", word) and _is_telling(word)}
@@ -139,17 +139,18 @@ def _pairs(text: str) -> Iterator[tuple[str, bool]]:
         if _is_telling(word):
             run.append(word)
             continue
-        if len(run) == 2 and run[1].islower() and not run[1].endswith("ed"):
-            if run[0].islower() or (run[0].isupper() and len(run[0]) > 1):
-                before = words[at - 3].lower() if at > 2 else ""
-                is_verb = singular(run[0].lower()) != run[0].lower()
-                if not (is_verb or COMMON_WORDS.issuperset(map(singular, run))):
-                    last = run[1] if run[1].endswith("ics") else singular(run[1])
-                    yield (
-                        f"{run[0]} {last if run[1].startswith(last) else run[1]}",
-                        before in _BEFORE_A_NOUN,
-                    )
+        if len(run) == 2 and _may_be_term(*run):
+            last = run[1] if run[1].endswith("ics") else singular(run[1])
+            last = last if run[1].startswith(last) else run[1]
+            yield f"{run[0]} {last}", at > 2 and words[at - 3].lower() in _BEFORE_A_NOUN
         run = []
+
+
+def _may_be_term(first: str, second: str) -> bool:
+    is_cased = (first.islower() or first.isupper()) and second.islower()
+    # As in "stores data", or "data stored".
+    has_verb = singular(first.lower()) != first.lower() or second.endswith("ed")
+    return is_cased and not has_verb and not COMMON_WORDS.issuperset((first, singular(second)))
 
 
 @lru_cache(2**14)

@@ -1,0 +1,61 @@
+"""The built-in planner makes pages for numbered things and terms, and none for stray words."""
+
+import pytest
+
+
+def minutes(day, text):
+    return f"# Minutes\n\nDate: 2024-03-{day:02}\n\n{text}\n"
+
+
+def made(wiki, file, texts):
+    for day, text in enumerate(texts, 1):
+        file(f"in/{day}.md", minutes(day, text))
+    return {path.split("/")[-1][:-3] for path in wiki.json("ingest", "in")["created"]}
+
+
+def test_a_numbered_proposal_gets_a_timeline_of_its_outcomes(wiki, file):
+    texts = [
+        "- RFC 82\n  - We discussed it at some length again.\n  - It is postponed until 3.0 is out.",
+        "- RFC-82 and OPS-41\n\nAccepted RFC 82, with the changes that were asked for.",
+        "Files are in UTF-8. Logs are in UTF-8 too. RFC 820 is another matter.",
+    ]
+    assert made(wiki, file, texts) == {"RFC 82"}
+    head, _, body = wiki.read("wiki/entities/RFC 82.md").partition("## Timeline\n\n")
+    assert [line.partition("” (")[0] for line in body.splitlines()] == [
+        "- 2024-03-01: “It is postponed until 3.0 is out.",
+        "- 2024-03-02: “Accepted RFC 82, with the changes that were asked for.",
+    ]
+    assert "quotations of 2024-03-01 to 2024-03-02. The latest: “Accepted" in head
+
+
+def test_a_term_gets_a_page_and_a_footer_or_a_job_does_not(wiki, file):
+    verbs = [("shrinks", "fills"), ("moves", "splits"), ("doubles", "leaks"), ("rests", "waits")]
+    texts = [
+        f"Under load the KV cache {a} at once. Overnight the KV cache {b} by itself.\n\n"
+        f"We told the Project Leader that it {a}.\n\nPlease give what you can through PayPal today."
+        for a, b in verbs
+    ]
+    assert made(wiki, file, texts) == {"KV cache"}
+
+
+@pytest.mark.parametrize("type", ["entity", "concept", None])
+def test_a_short_note_reaches_a_page_named_by_a_phrase(wiki, file, type):
+    head = f"---\ntype: {type}\n---\n" if type else ""
+    wiki.write("wiki/Rate limiting.md", f"{head}# Rate limiting\n")
+    note = "We turned on rate limiting today. With rate limiting the errors stopped."
+    assert wiki.json("ingest", file("a.md", note))["sources"][0]["pages"] == [
+        "wiki/Rate limiting.md"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("blog/a.md", "# 4.2.0\n\nToday we announce Orbit 4.2.0.\n", "Orbit 4.2.0"),
+        ("orbit/docs/a.md", "# README\n\nIt schedules jobs.\n", "orbit README"),
+        ("board/2023/a.md", "# July 5\n\nWe met at noon.\n", "Board, July 5, 2023"),
+        ("board/a.md", "# Plans for July 5\n\nWe meet at noon.\n", "Plans for July 5"),
+    ],
+)
+def test_a_title_tells_a_source_apart(wiki, file, name, text, title):
+    assert wiki.json("ingest", file(name, text))["sources"][0]["page"] == f"wiki/sources/{title}.md"
