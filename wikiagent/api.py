@@ -249,6 +249,30 @@ class Wiki:
         return judge_by(self._vault(), judge, work, dry_run=dry_run)
 
     @operation
+    def gaps(
+        self,
+        *,
+        kinds: Sequence[str] = (),
+        scope: str | None = None,
+        limit: int = 10,
+        model: str | None = None,
+        budget: int | None = None,
+    ) -> Gaps:
+        """Ranks what to do next. A `limit` of 0 gives all.
+
+        With `model`, it closes that many gaps, and starts no step once `budget` tokens are spent.
+        """
+        if model:
+            from wikiagent.operations.gaps.work import work_down
+
+            return work_down(self._vault(), model, kinds, scope or "", limit, budget)
+        if budget is not None:
+            raise WikiError("usage", "--budget limits what a model spends. Give --model too.")
+        from wikiagent.operations.gaps.ranking import gaps
+
+        return gaps(self._vault(), kinds, scope or "", limit)
+
+    @operation
     def gather(
         self,
         name: str,
@@ -351,6 +375,7 @@ class Wiki:
         to: str,
         type: str | None = None,
         section: str | None = None,
+        replace: bool = False,
         summary: str | None = None,
         tags: Sequence[str] = (),
         scope: str | None = None,
@@ -358,10 +383,13 @@ class Wiki:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> Saved:
-        """Adds Markdown to the page `to`, which is made if there is none."""
+        """Adds Markdown to the page `to`, which is made if there is none.
+
+        With `replace`, it renews the `section`. What a person wrote there stays.
+        """
         from wikiagent.operations.pages.save import Note, save
 
-        note = Note(text, to, type, section, summary, tags, scope, private)
+        note = Note(text, to, type, section, summary, tags, scope, private, replace)
         return save(self._vault(), note, allow_secret=allow_secret, dry_run=dry_run)
 
     @operation

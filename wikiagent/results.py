@@ -20,6 +20,7 @@ from wikiagent.operations.claims.current import (
 from wikiagent.operations.claims.relate import Related
 from wikiagent.operations.claims.verdicts import Ruled, Ruling
 from wikiagent.operations.export import Exported
+from wikiagent.operations.gaps.gap import Gap, Gaps, GapStep
 from wikiagent.operations.graph import LinkGraph
 from wikiagent.operations.graph.links import Arrow, Node
 from wikiagent.operations.graph.shape import Bridge, Hub, Shape
@@ -85,6 +86,9 @@ __all__ = [
     "Exported",
     "Finding",
     "Fixed",
+    "Gap",
+    "GapStep",
+    "Gaps",
     "Gathered",
     "Handoff",
     "HandoffInfo",

@@ -71,7 +71,7 @@ def test_gather_credits_the_source_that_says_most(wiki, file):
     wiki.json("ingest", "in", "--scope", "lab")
     assert "--scope lab" in wiki.json("gather", "spectral bias", code=2)["error"]["message"]
     path = wiki.json("gather", "spectral bias", "--scope", "lab")["path"]
-    assert "as discussed in Theory" in wiki.read(path)
+    assert ": quotations, such as" in wiki.read(path)
 
 
 def test_options_that_known_bytes_ignore_are_noted_once(wiki, file):

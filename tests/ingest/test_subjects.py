@@ -15,7 +15,7 @@ def made(wiki, file, texts):
 
 def test_a_numbered_proposal_gets_a_timeline_of_its_outcomes(wiki, file):
     texts = [
-        "- RFC 82\n  - We discussed it at some length again.\n  - It is postponed until 3.0 is out.",
+        "- RFC 82\n  - We discussed it at length again.\n  - It is postponed until 3.0 is out.",
         "- RFC-82 and OPS-41\n\nAccepted RFC 82, with the changes that were asked for.",
         "Files are in UTF-8. Logs are in UTF-8 too. RFC 820 is another matter.",
     ]

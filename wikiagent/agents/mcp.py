@@ -21,6 +21,7 @@ from wikiagent.claims.report import Conflict, Current
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.claim import Claimed
 from wikiagent.operations.claims.current import Conflicts, History
+from wikiagent.operations.gaps.gap import Gaps
 from wikiagent.operations.ingest.apply import Applied
 from wikiagent.operations.ingest.outcome import Ingested
 from wikiagent.operations.ingest.plan.brief import for_tools
@@ -49,6 +50,7 @@ READING = (
     "history",
     "conflicts",
     "lint",
+    "gaps",
     "memories",
 )
 WRITING = ("claim", "resolve", "save", "ingest", "apply", "remember")
@@ -203,6 +205,10 @@ class _Tools:
     def conflicts(self) -> Conflicts:
         """The open conflicts, each with both sides."""
         return self._wiki.conflicts()
+
+    def gaps(self, limit: int = 10) -> Gaps:
+        """What to do next: unread sources, pages that are behind, subjects with no page."""
+        return self._wiki.gaps(limit=limit)
 
     def lint(self, rule: str | None = None) -> LintReport:
         """Find broken links, contradictions and decay. Lists the first 100 findings, errors

@@ -30,7 +30,7 @@ def bodies(ledger: Ledger, summary: KeySummary, link: Link) -> tuple[str, str]:
     def entry(judged: JudgedClaim, note: str = "") -> str:
         claim = judged.claim
         sources = ", ".join(map(link, ledger.sources(claim)))
-        text = f"{_linked_value(link, claim.path, claim.value)} ({inline(claim.id)})"
+        text = f"{linked_value(link, claim.path, claim.value)} ({inline(claim.id)})"
         return text + (f", from {sources}" if sources else "") + note
 
     def named(judged: JudgedClaim, note: str = "") -> str:
@@ -120,13 +120,13 @@ def _row(rows: Sequence[Row], link: Link, contested: set[str]) -> str:
     first = rows[0]
     word = "starting" if first.state == "scheduled" else "since"
     sources = ", ".join(dict.fromkeys(link(row.source) for row in rows if row.source))
-    text = f"- {_subject(first.key, first.scope)}: {_linked_value(link, first.path, first.value)}"
+    text = f"- {_subject(first.key, first.scope)}: {linked_value(link, first.path, first.value)}"
     text += f", {word} {first.start}" + (f", from {sources}" if sources else "")
     text += " (a proposal waits)" if first.path in contested else ""
     return text + (" (**needs review**)" if any(row.state == "review" for row in rows) else "")
 
 
-def _linked_value(link: Link, path: str, value: str) -> str:
+def linked_value(link: Link, path: str, value: str) -> str:
     """Return the value as a link to its claim, or beside one if a label would change it."""
     value = one_line(value, 120)
     if (text := inline(value)) == value and ">" not in value and "%" not in value:

@@ -30,6 +30,7 @@ JOBS = {
         "prove": "prove",
     },
     "Maintain": {
+        "gaps": "gaps",
         "lint": "lint",
         "mv": "mv",
         "merge": "merge",

@@ -29,6 +29,9 @@ def save(
     section: Annotated[
         str | None, Option(metavar="HEADING", help="Add under this heading.")
     ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Renew the section. What a person wrote in it stays.")
+    ] = False,
     summary: Annotated[str | None, Option(metavar="LINE", help="The page's summary.")] = None,
     tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Repeatable.")] = None,
     scope: Annotated[str | None, Option(metavar="PATH", help="Use this scope's page.")] = None,
@@ -50,6 +53,7 @@ def save(
         to=to,
         type=type,
         section=section,
+        replace=replace,
         summary=summary,
         tags=tag or (),
         scope=scope,

@@ -12,7 +12,7 @@ from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.view import View
 from wikiagent.claims import times
 from wikiagent.claims.evidence_date import evidence_date
-from wikiagent.claims.generated_pages import _linked_value as linked_value
+from wikiagent.claims.generated_pages import linked_value
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.subjects import Subjects

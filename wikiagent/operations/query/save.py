@@ -7,6 +7,7 @@ from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.state import LIVE
+from wikiagent.claims.synthesis import remember_grounds
 from wikiagent.errors import Refused
 from wikiagent.markdown import sections
 from wikiagent.markdown.citations import passage_anchor
@@ -62,6 +63,7 @@ def file_answer(
             summary = f"A saved answer, drawn from {draft.citations[0].title}"
             summary += f" and {len(pages) - 1} more." if len(pages) > 1 else "."
             path = change.create("analysis", question, summary, text, properties)
+        remember_grounds(change, [path])
         return land(change, "query", "(private)" if "private" in properties else question), path
 
 
