@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from wikiagent.operations.claims.relate import Related
     from wikiagent.operations.claims.verdicts import Ruled
     from wikiagent.operations.export import Exported
+    from wikiagent.operations.gaps.gap import Gaps
     from wikiagent.operations.graph import LinkGraph
     from wikiagent.operations.ingest.apply import Applied
     from wikiagent.operations.ingest.gather import Gathered

@@ -5,6 +5,7 @@ ALLOWED = (
     "query", "search", "show", "status", "log", "current", "history", "conflicts", "proposals",
     "ingest", "apply", "gather", "save", "claim", "resolve", "supersede", "contradict", "accept",
     "reject", "retract", "lint", "mv", "merge", "undo", "wrap", "handoff", "remember", "doctor",
+    "gaps", "reconcile", "timeline",
 )  # fmt: skip
 # Uses of those that reach the network, act as someone else, or wave a credential through.
 ASKED = (

@@ -139,10 +139,14 @@ def _pairs(text: str) -> Iterator[tuple[str, bool]]:
         if _is_telling(word):
             run.append(word)
             continue
+        is_noun = at > len(run) and words[at - len(run) - 1].lower() in _BEFORE_A_NOUN
+        # In "the KV cache grows", the term ends before its verb.
+        if is_noun and len(run) > 2 and run[2].endswith(("s", "ed")):
+            del run[2:]
         if len(run) == 2 and _may_be_term(*run):
             last = run[1] if run[1].endswith("ics") else singular(run[1])
             last = last if run[1].startswith(last) else run[1]
-            yield f"{run[0]} {last}", at > 2 and words[at - 3].lower() in _BEFORE_A_NOUN
+            yield f"{run[0]} {last}", is_noun
         run = []
 
 
