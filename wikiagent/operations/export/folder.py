@@ -9,7 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from wikiagent import windows
 from wikiagent.errors import Refused, WikiError
+from wikiagent.paths import folded
 from wikiagent.vault import disk
 
 
@@ -61,6 +63,7 @@ def publish(
     `manifest.files` is what an earlier export wrote. Nothing changes until all is known.
     """
     old, new = manifest.files, {}
+    old_by_folded = {folded(path): sha for path, sha in old.items()}
     added: list[str] = []
     changed: list[str] = []
     with TemporaryDirectory(prefix="wiki-export-") as staging:
@@ -70,7 +73,10 @@ def publish(
             if path not in old:
                 disk.check_target(out, path)
             new[path] = disk.digest(data) or ""
-            found = _digest(out / path)
+            found = _digest(disk.file(out, path))
+            # Where case does not count, a file that is to be renamed is found under its new name.
+            if path not in old and found == old_by_folded.get(folded(path)):
+                found = None
             if found == new[path]:
                 continue
             if write and found and path not in old:
@@ -83,7 +89,9 @@ def publish(
             if write:
                 staged[path] = Path(staging, str(len(staged)))
                 staged[path].write_bytes(data)
-        stale = {path: sha for path in old.keys() - new.keys() if (sha := _digest(out / path))}
+        stale = {
+            path: sha for path in old.keys() - new.keys() if (sha := _digest(disk.file(out, path)))
+        }
         removed = sorted(path for path in stale if stale[path] == old[path])
         left = sorted(stale.keys() - removed)
         if write:
@@ -92,8 +100,8 @@ def publish(
             for path in removed:
                 _remove(out, path)
             for path, file in staged.items():
-                (out / path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(file, out / path)
+                disk.file(out, path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(file, disk.file(out, path))
             _save(out, format, manifest._replace(files={p: old[p] for p in left} | new))
     return FolderChanges(len(new), sorted(added), sorted(changed), removed, left)
 
@@ -113,12 +121,12 @@ def _save(out: Path, format: str, manifest: Manifest) -> None:
     file = _manifest_file(out, format)
     spare = file.with_suffix(f".{os.urandom(4).hex()}")
     spare.write_bytes(json.dumps(manifest._asdict(), indent=0, sort_keys=True).encode() + b"\n")
-    os.replace(spare, file)
+    windows.replace(spare, file)
 
 
 def _remove(out: Path, path: str) -> None:
-    (out / path).unlink()
+    disk.file(out, path).unlink()
     # A folder's name may be as telling as a page's.
     with suppress(OSError):
         for folder in Path(path).parents[:-1]:
-            (out / folder).rmdir()
+            disk.file(out, folder.as_posix()).rmdir()
