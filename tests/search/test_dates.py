@@ -106,3 +106,12 @@ def test_a_partial_match_is_marked(wiki):
     found = wiki.json("search", "the sleeping walrus")["results"]
     assert [(h["partial"], h["missing"]) for h in found] == [(False, []), (True, ["sleeping"])]
     assert wiki("search", "sleeping walrus").out.count("Partial match, without: sleeping") == 1
+
+
+def test_a_comment_neither_dates_a_line_nor_hides_a_quotes_date(wiki, tmp_path):
+    text = "## 2023-03-06\n\n%%\n## 2019-01-01\n%%\n\nThe walrus %%I think%% sleeps on ice.\n"
+    ingest(wiki, tmp_path, "log.md", f"# Log\n\n{text}")
+    assert dates(wiki, "walrus", "--type", "source") == ["2023-03-06"]
+    wiki.json("claim", "walrus/bed", "ice", "--source", "Log", "--quote", "walrus sleeps on ice")
+    entries = wiki.json("timeline", "walrus")["entries"]
+    assert [(entry["date"], entry["event"]) for entry in entries] == [("2023-03-06", "learned")]

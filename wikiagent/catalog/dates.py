@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from typing import Any
 
+from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.sources import Source, Version, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.text.dates import is_future
@@ -96,7 +97,9 @@ class Dates:
             from wikiagent.markdown.dating import Known, dated_spans
 
             text = next(view.texts([path]))
-            return dated_spans(text, Known(*known)), _cited_lines(text) if is_page else {}
+            # A heading inside a comment dates nothing.
+            shown = quotable_text(view, path) or "" if "%%" in text else text
+            return dated_spans(shown, Known(*known)), _cited_lines(text) if is_page else {}
 
         if not self._stores:
             return compute()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from wikiagent import windows
 from wikiagent.catalog.privacy import Privacy, header_values, is_personal, page_privacy
 from wikiagent.errors import WikiError
-from wikiagent.markdown.comments import without_comments
+from wikiagent.markdown.comments import value_without_comments, without_comments
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.resolve import link_key
@@ -129,10 +129,10 @@ def _parse(settings: Settings, path: str, text: str, stamp: int, sha: str) -> Pa
     scopes = header_values(text, front, "scope", "scopes")
     fields = Fields(
         type=type,
-        title=without_comments(one("title")).strip()
+        title=value_without_comments(one("title")).strip()
         or _heading_title(text, headings)
         or stem(path),
-        summary=without_comments(one("summary")).strip(),
+        summary=value_without_comments(one("summary")).strip(),
         updated=one("updated"),
         scope=", ".join(
             dict.fromkeys(filter(None, (" ".join(s.split()).strip("/") for s in scopes)))
