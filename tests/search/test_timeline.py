@@ -141,3 +141,12 @@ def test_a_sections_outcome_comes_before_its_opening(wiki):
     talk = "".join(f"- {name}: it is a long text.\n" for name in ("Ann", "Bo", "Cy", "Di"))
     wiki.write("wiki/2024-02-01.md", f"# Council\n\n## RFC 41\n\n{talk}- Accepted as it is.\n")
     assert [entry[2][:5] for entry in entries(wiki, "RFC 41")] == ["- Ann", "- Bo:", "- Acc"]
+
+
+def test_a_replaced_pages_statement_says_so_though_there_is_no_claim(wiki):
+    for day, name in enumerate(("Old", "New"), 1):
+        header = f"---\ndate: 2024-02-0{day}\nrecorded: yes\n---\n"
+        wiki.write(f"wiki/{name}.md", f"{header}<!-- Which walrus? -->\n\nThe walrus naps.")
+    wiki.json("supersede", "Old", "New")
+    found = wiki.json("timeline", "walrus")["entries"]
+    assert [(e["title"], e["state"]) for e in found] == [("Old", "superseded"), ("New", "current")]

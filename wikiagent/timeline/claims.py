@@ -1,13 +1,11 @@
 """Adds to a timeline what was recorded: each claim at the date of its evidence."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tantivy import Occur
 
 from wikiagent.catalog.dates import Dates
 from wikiagent.claims import keys
-from wikiagent.claims.evidence import state_of
 from wikiagent.claims.evidence_date import evidence_date
 from wikiagent.claims.key_summary import KeySummary
 from wikiagent.claims.ledger import Ledger
@@ -27,7 +25,7 @@ def with_claims(
     selection: Selection,
     ledger: Ledger,
 ) -> list[TimelineEntry]:
-    """Return the statements with their states, and the claims in place of those that they quote."""
+    """Return the statements and the claims, less each statement that a claim quotes."""
     recorded: list[TimelineEntry] = []
     for latest, key in _keys(reader, selection, ledger):
         days = sorted(entry.date for entry in recorded)
@@ -43,14 +41,7 @@ def with_claims(
         same = (e for e in recorded if e.quote and (e.date, e.title) == (said.date, said.title))
         return any(bare(entry.quote) in bare(said.text) for entry in same)
 
-    newest = sorted(statements, key=lambda said: said.date)
-    kept = [said for said in newest if not is_recorded(said)][-selection.limit :]
-    return [
-        replace(
-            said, state=state_of(ledger, said.path, said.line, said.line + said.text.count("\n"))
-        )
-        for said in kept
-    ] + recorded
+    return [said for said in statements if not is_recorded(said)] + recorded
 
 
 def _keys(reader: Reader, selection: Selection, ledger: Ledger) -> list[tuple[str, str]]:

@@ -16,6 +16,7 @@ from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.struck import without_struck
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
+from wikiagent.search.retelling import retells
 from wikiagent.sources.text import body_of
 from wikiagent.text import cues
 from wikiagent.text.words import split
@@ -50,8 +51,7 @@ def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> lis
         if len(days) >= selection.limit and days[-selection.limit] >= last_day:
             break
         page = view.page(match.read().page)
-        # A claim has an entry of its own, and a saved answer only quotes others.
-        if page and view.meta(page.path).keys().isdisjoint(("recorded", "question")):
+        if page and not retells(page, view.meta(page.path)):
             found += _in_page(dates, page, selection)
     return sorted(found, key=lambda entry: (entry.page, entry.line))
 
@@ -70,7 +70,7 @@ def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[Timelin
     by_date: dict[str, list[tuple[_Worth, int]]] = defaultdict(list)
     for at, item in enumerate(found):
         date = dates.at(path, item.line)
-        if item.kind in ("heading", "code") or item.line not in body:
+        if item.kind in ("heading", "code") or item.line not in body or item.text[:4] == "<!--":
             continue
         if not date or not selection.covers(date) or dates.is_cited(path, item.line):
             continue

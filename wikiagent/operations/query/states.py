@@ -83,6 +83,14 @@ class States:
             state, list(dict.fromkeys(successors)), list(dict.fromkeys(rivals))
         )
 
+    def state_of(self, page: str, path: str, first: int, last: int) -> PassageState:
+        """Returns the state of some lines of a page, or of its source's text."""
+        if self._has_no_history(page):
+            return "current"
+        from wikiagent.claims import evidence
+
+        return evidence.state_of(self.ledger, path, first, last)
+
     def is_claim(self, path: str) -> bool:
         return self.ledger.record_index.is_record(path)
 

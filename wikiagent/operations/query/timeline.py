@@ -39,11 +39,15 @@ def timeline(
         asked = read_question(request, reader, view.settings.languages) if request else None
         selection = Selection(asked, first, last, scope or "", limit + 1)
         found = entries_of(Dates(view), reader, selection, lambda: session.states.ledger)
-        shown = [
-            replace(e, path=readable_path(view, e.page, e.path, e.line, e.text))
-            for e in found[-limit:]
-        ]
+        shown = [each if each.key else _as_shown(session, each) for each in found[-limit:]]
         corrected = corrections(request) if request else {}
         return Timeline(subject, shown, len(found) > limit, corrected, notices)
 
     return with_session(vault, False, read)
+
+
+def _as_shown(session: Session, said: TimelineEntry) -> TimelineEntry:
+    """Return a statement with its state, and in the file that a person would open."""
+    place = said.page, said.path, said.line
+    state = session.states.state_of(*place, said.line + said.text.count("\n"))
+    return replace(said, state=state, path=readable_path(session.view, *place, said.text))
