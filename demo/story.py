@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from wikiagent import cli
 
@@ -18,7 +19,7 @@ ABOUT = """\
 Everything in this vault is fiction: Skerrow, its people and its floods are invented.
 
 It shows what `wiki` makes of eight sources. Start at [[Tidewatch]], then see [[current]] for what
-holds now and [[review]] for what waits for a person."""
+holds now, [[review]] for what waits for a person, and [[What to do next]]."""
 OPEN_QUESTION = """\
 Would a phone call at night do more good than a lower threshold? [[Bram Teller]] sleeps through a
 text, however early it comes, and a lower threshold feeds [[Alert fatigue]].
@@ -59,7 +60,7 @@ def use_home(home: Path) -> None:
 def build(vault: Path, on_day: Callable[[str], object] = lambda day: None) -> None:
     """Does what a user and an agent would have done. The plans stand in for the agent."""
 
-    def wiki(command: str, *arguments: object) -> dict[str, str]:
+    def wiki(command: str, *arguments: object) -> dict[str, Any]:
         with redirect_stdout(io.StringIO()) as out:
             code = cli.main([command, *map(str, arguments), "--vault", str(vault), "--json"])
         if code:
@@ -101,6 +102,11 @@ def build(vault: Path, on_day: Callable[[str], object] = lambda day: None) -> No
     wiki("save", CHECKLIST, "--to", "Spring tide checklist", "--type", "personal")
     wiki("save", ABOUT, "--to", "About this vault", "--type", "meta")
     wiki("save", SEE_ALSO, "--to", "Tidewatch", "--section", "See also")
+    todo = ["`wiki gaps` listed these on 22 April 2026.\n"]
+    for gap in wiki("gaps")["gaps"]:
+        name = f"[[{Path(gap['path']).stem}]]" if gap["path"] else gap["title"]
+        todo += [f"- {name} is {gap['kind']}. {gap['why']}.", *(f"  - {new}" for new in gap["new"])]
+    wiki("save", "\n".join(todo), "--to", "What to do next", "--type", "meta")
     Path("../handoff.md").write_text(HANDOFF, encoding="utf-8")
     wiki("wrap", "--file", "../handoff.md")
 

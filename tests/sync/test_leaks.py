@@ -44,6 +44,7 @@ USES = {
     "history": ["pay/bonus", "pay/code", "pay/vault", "backup/time"],
     "timeline": ["Postgres", "payroll", "pay/bonus"],
     "conflicts": [""],
+    "gaps": ["--limit 0"],
     "proposals": [""],
     "graph": [
         "", "Backups --depth 3", "--format mermaid", "--format graphml", "Payroll",
@@ -108,6 +109,7 @@ TOOL_USES = {
     "history": [{"key": "pay/bonus"}, {"key": "pay/code"}],
     "timeline": [{"subject": "Postgres"}, {"subject": "pay/bonus"}],
     "conflicts": [{}],
+    "gaps": [{"limit": 0}],
     "lint": [{}],
     "memories": [{}],
     "claim": [{"key": "pay/code", "value": "1"}, {"key": "a", "value": "b", "source": "Salaries"}],
