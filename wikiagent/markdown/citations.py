@@ -58,7 +58,7 @@ class LineParts(NamedTuple):
         return self.opening[:1] == "-" and self.words[:1] + self.words[-1:] == "“”"
 
 
-class Cited(NamedTuple):
+class CitedLine(NamedTuple):
     """A cited line of a page. `text[start:end]` is all of it, with its line end."""
 
     source: str
@@ -125,12 +125,12 @@ def cited_line(source_sha256: str, statement: str, citation: str, opening: str =
     return f"{text} <!-- from:{mark(source_sha256, text)} -->"
 
 
-def cited_lines(text: str) -> Iterator[Cited]:
+def cited_lines(text: str) -> Iterator[CitedLine]:
     """Yield a page's cited lines, in order."""
     for line in re.finditer(_LINE, text) if "<!-- from:" in text else ():
         source = line["mark"][:8]
         edited = not _has_mark(line["text"], line["mark"]) or bool(line["rest"].strip())
-        yield Cited(source, line["text"], line.start(), line.end(), edited, line["mark"])
+        yield CitedLine(source, line["text"], line.start(), line.end(), edited, line["mark"])
 
 
 def cited_places(line: str) -> list[tuple[str, int]]:
@@ -187,7 +187,7 @@ def rests_on(text: str, source_sha256: str) -> bool:
     return f"<!-- from:{source_sha256[:8]}." in text
 
 
-def cut(text: str, lines: Collection[Cited]) -> str:
+def cut(text: str, lines: Collection[CitedLine]) -> str:
     """Return the page without these lines, and without any section or table left empty."""
     for line in sorted(lines, key=lambda line: -line.start):
         above = text.rfind("\n## ", 0, line.start) + 1

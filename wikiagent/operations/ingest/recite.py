@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from wikiagent.catalog.change import Change
 from wikiagent.claims.quotes import Quotable
 from wikiagent.errors import WikiError
-from wikiagent.markdown.citations import Cited, cited_line, cited_lines, cut, summary_source
+from wikiagent.markdown.citations import CitedLine, cited_line, cited_lines, cut, summary_source
 from wikiagent.markdown.escape import inline, one_line, unescape
 from wikiagent.operations.ingest.outcome import ChangedLines
 from wikiagent.sources.source_page import summarised
@@ -112,6 +112,6 @@ def _with_new_citations(text: str, rewording: Rewording) -> tuple[str, bool]:
     return text, sure
 
 
-def _replaced(text: str, old: Cited, new: str) -> str:
+def _replaced(text: str, old: CitedLine, new: str) -> str:
     end = old.start + len(text[old.start : old.end].rstrip("\r\n"))
     return text[: old.start] + new + text[end:]

@@ -12,7 +12,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import (
     MENTIONS,
     TIMELINE,
-    Cited,
+    CitedLine,
     cited_lines,
     cut,
     rests_on,
@@ -366,7 +366,7 @@ def _drop_outdated(checker: Checker, source: SourceText) -> None:
     """Remove quotations of a source's earlier versions, which those of the new one replace."""
     earlier = {version.sha256[:8] for version in source.source.earlier}
 
-    def outdated(line: Cited) -> bool:
+    def outdated(line: CitedLine) -> bool:
         return line.source in earlier and line.is_quotation
 
     for path in pages_citing(checker, source.path) if earlier else ():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import MENTIONS, TIMELINE, Cited, cited_lines, cut
+from wikiagent.markdown.citations import MENTIONS, TIMELINE, CitedLine, cited_lines, cut
 from wikiagent.markdown.frontmatter import newline_of
 from wikiagent.markdown.sections import own_text as own_text
 from wikiagent.sources.text import SourceText
@@ -70,7 +70,7 @@ def with_additions(text: str, additions: Sequence[Addition], redone: Collection[
             text = text[: section.start] + text[section.end :]
     covered = {_place(line) for line in new if not line.is_quotation}
 
-    def goes(line: Cited) -> bool:
+    def goes(line: CitedLine) -> bool:
         is_old = line.source in redone and not line.edited
         is_covered = line.is_quotation and _place(line) in covered
         return (is_old or is_covered) and line.words not in wanted
@@ -78,7 +78,7 @@ def with_additions(text: str, additions: Sequence[Addition], redone: Collection[
     return cut(text, list(filter(goes, cited_lines(text)))) if redone or covered else text
 
 
-def _place(line: Cited) -> tuple[str, int]:
+def _place(line: CitedLine) -> tuple[str, int]:
     return line.source, parts.line if (parts := line.parts) else 0
 
 

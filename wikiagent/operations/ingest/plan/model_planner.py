@@ -48,7 +48,7 @@ class Holds(BaseModel):
     supersedes: list[_Short] = Field(max_length=5)
 
 
-class Reading(BaseModel):
+class ModelReading(BaseModel):
     summary: _Sentence
     overview: Annotated[str, Field(max_length=3000)]
     pages: list[About] = Field(max_length=20)
@@ -80,7 +80,7 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
     for part in range(1, len(parts) + 1):
         tell(f"part {part} of {len(parts)}")
 
-        def faults(reading: Reading) -> list[str]:
+        def faults(reading: ModelReading) -> list[str]:
             with trial() as (checker, source):
                 apply_plans(checker, source, [*plans, _plan(reading, source, not plans)])
                 return [f"{_place(fault.at)}: {fault.message}" for fault in checker.faults]
@@ -89,7 +89,7 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
             apply_plans(checker, source, plans)
             prompt = brief.material(checker, source, parts, part, room)
         try:
-            reply = model.ask(system, prompt, Reading, faults)
+            reply = model.ask(system, prompt, ModelReading, faults)
         except ModelError as error:
             usage, failed[part] = usage + error.usage, error
             if error.lasting:
@@ -108,7 +108,7 @@ def ask(model: Model, trial: Trial, tell: Callable[[str], None]) -> Planned:
     return Planned(plans, usage, WikiError(last.code, which + last.message), last.lasting)
 
 
-def _plan(reading: Reading, source: SourceText, first: bool) -> Plan:
+def _plan(reading: ModelReading, source: SourceText, first: bool) -> Plan:
     """Convert a model's reply into a plan."""
     pages = [
         PagePlan(
