@@ -6,7 +6,7 @@ from typing import Any
 
 from wikiagent.catalog.sources import is_outdated_copy, source_at
 from wikiagent.claims import page
-from wikiagent.claims.keys import fold, identity, levels, words
+from wikiagent.claims.keys import fold, identity, words
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import Lines, Quotable, bare
 from wikiagent.claims.record_index import PAGE_RELATIONS
@@ -16,6 +16,7 @@ from wikiagent.claims.state_types import PassageState
 from wikiagent.markdown.citations import NOW, without_closing_link
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.sections import blanked
+from wikiagent.text.scopes import are_related
 from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.vault.names import stem
 
@@ -169,8 +170,7 @@ def _repeated(ledger: Ledger, path: str, marked: list[Mark]) -> list[Mark]:
         ended = judged.state in ("superseded", "retracted") and not slot.upholders(claim)
         if not (ended or slot.problems):
             continue
-        scopes = identity(about.scope if about else ""), identity(claim.scope)
-        related = scopes[0] in levels(scopes[1]) or scopes[1] in levels(scopes[0])
+        related = are_related(identity(about.scope if about else ""), identity(claim.scope))
         if not related or (bare(claim.quote), fold(claim.value)) in upheld:
             continue
         known = [mark.lines for mark in marked if mark.judged.claim.id == claim.id]

@@ -21,12 +21,17 @@ def identity(path: str) -> str:
     return tidy(path).lower()
 
 
+def are_related(one: str, other: str) -> bool:
+    """Return whether two scopes are the same, or one contains the other. Both are identities."""
+    return one in levels(other) or other in levels(one)
+
+
 def is_relevant(other: str, scope: str) -> bool:
     """Return whether `other` is a project's scope, or above it, or inside it. Both are identities.
 
     Outside a project, only the global scope is relevant.
     """
-    return other in levels(scope) or (bool(scope) and scope in levels(other))
+    return are_related(other, scope) if scope else not other
 
 
 def levels(scope: str) -> Iterator[str]:

@@ -68,7 +68,7 @@ def _keys(reader: Reader, selection: Selection, ledger: Ledger) -> list[tuple[st
 def _applies(slot: Slot, selection: Selection) -> bool:
     """Tell whether a slot is of the scope, or one above or within it, and on the subject."""
     asked, own = keys.identity(selection.scope), slot.address.scope
-    if asked and not scopes.is_relevant(own, asked):
+    if not scopes.are_related(own, asked):
         return False
     claims = (judged.claim for judged in slot.history)
     texts = (" ".join((c.key, c.scope, c.value, c.quote, *c.about)) for c in claims)

@@ -13,6 +13,7 @@ from wikiagent.search import pool, store
 from wikiagent.search.filters import Condition, applying_in
 from wikiagent.search.question import Asked
 from wikiagent.search.terms import SIMILAR
+from wikiagent.text.dates import is_later
 from wikiagent.text.words import is_unspaced, split
 
 _APART = "\n" * 4  # Too wide a gap for an identifier to span.
@@ -57,7 +58,7 @@ class Selection:
     def covers(self, date: str) -> bool:
         """Return whether a date is in the period. As in a search, it counts by its first day."""
         first = f"{date}-01-01"[:10]
-        return first >= self.since and first[: len(self.until)] <= self.until
+        return first >= self.since and not is_later(first, self.until)
 
     def conditions(self) -> list[Condition]:
         """Return the conditions on a passage of the index that may hold an entry."""

@@ -10,7 +10,7 @@ from wikiagent.catalog.change import Change
 from wikiagent.catalog.find import lookup, scope_of, similar, with_scope
 from wikiagent.catalog.privacy import requested_privacy
 from wikiagent.catalog.view import View
-from wikiagent.claims.keys import checked, levels
+from wikiagent.claims.keys import checked
 from wikiagent.claims.synthesis import OVERVIEWS, remember_grounds
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter, sections
@@ -20,7 +20,7 @@ from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.markdown.links import WIKILINK, links_to_words
 from wikiagent.markdown.passages import sentences
-from wikiagent.text.scopes import identity
+from wikiagent.text.scopes import are_related, identity
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
 from wikiagent.vault.names import legal_name, stem
@@ -86,7 +86,7 @@ def save(vault: Vault, note: Note, *, allow_secret: bool, dry_run: bool) -> Save
         near = {p for name in unresolved[:_MOST_SUGGESTIONS] for p in similar(view, name, 1)}
         scope = scope_of(view, path)
         foreign = {
-            e.dest for e in links if e.dest and _scopes_unrelated(scope, scope_of(view, e.dest))
+            e.dest for e in links if e.dest and not are_related(scope, scope_of(view, e.dest))
         }
         written = land(change, "save", stem(path))
     return Saved(
@@ -114,11 +114,6 @@ def _existing_target(view: View, note: Note) -> str | None:
             "Give a name and not a path, for that scope's own page.",
         )
     return known
-
-
-def _scopes_unrelated(one: str, other: str) -> bool:
-    """Tell whether neither scope contains the other."""
-    return one not in levels(other) and other not in levels(one)
 
 
 def _check_note(note: Note, allow_secret: bool) -> Note:

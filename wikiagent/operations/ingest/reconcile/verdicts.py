@@ -13,8 +13,6 @@ from wikiagent.vault import Vault
 from wikiagent.write import access_check, land, writing
 from wikiagent.write.result import Written
 
-_WHAT = "The list of verdicts"
-
 
 @dataclass(frozen=True, kw_only=True)
 class Reconciled(Written):

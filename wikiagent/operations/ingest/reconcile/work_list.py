@@ -15,7 +15,7 @@ from wikiagent.reconcile.desk import Desk, with_desk
 from wikiagent.reconcile.items import Candidate, OfferedPassage, WorkItem
 from wikiagent.reconcile.sides import as_read
 from wikiagent.templates import template
-from wikiagent.text.scopes import identity, levels
+from wikiagent.text.scopes import are_related, identity
 from wikiagent.vault import Vault
 
 MOST_ITEMS = 500
@@ -100,7 +100,7 @@ def _applies(desk: Desk, candidate: Candidate, scope: str) -> bool:
 
 
 def _is_in(own: str, scope: str) -> bool:
-    return own in levels(identity(scope)) or identity(scope) in levels(own)
+    return are_related(own, identity(scope))
 
 
 def as_text(found: Sequence[WorkItem], chars: int = _SHOWN_CHARS, *, paths: bool = True) -> str:
