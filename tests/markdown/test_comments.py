@@ -74,3 +74,10 @@ def test_only_a_note_has_comments_and_an_open_one_is_told(wiki, tmp_path):
     plain, note = wiki.json("ingest", tmp_path / "a.txt", tmp_path / "b.md")["sources"]
     assert "line 1 is never closed" in note["warnings"][0]
     assert {hit["page"] for hit in wiki.json("search", "okapi")["results"]} == {plain["page"]}
+
+
+def test_a_comment_in_a_property_is_neither_searched_nor_quoted(wiki):
+    header = "aliases: [Boat %%okapi%%]\nnote: |\n  Fares %%are\n  walrus%% rise.\n"
+    wiki.write("wiki/Ferry.md", f"---\n{header}---\nThe ferry crosses daily.\n")
+    assert wiki.json("search", "okapi walrus")["results"] == []
+    assert "Fares" in (answer := wiki("query", "fares", "--json").out) and "walrus" not in answer

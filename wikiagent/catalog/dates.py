@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import Any
 
-from wikiagent.catalog.quoting import quotable_text
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import Source, Version, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.text.dates import is_future
@@ -98,7 +98,7 @@ class Dates:
 
             text = next(view.texts([path]))
             # A heading inside a comment dates nothing.
-            shown = quotable_text(view, path) or "" if "%%" in text else text
+            shown = quotable_or_empty(view, path) if "%%" in text else text
             return dated_spans(shown, Known(*known)), _cited_lines(text) if is_page else {}
 
         if not self._stores:

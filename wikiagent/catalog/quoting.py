@@ -2,6 +2,7 @@
 
 from wikiagent.catalog.sources import source_with
 from wikiagent.catalog.view import View
+from wikiagent.errors import WikiError
 from wikiagent.markdown.comments import has_comment_syntax, without_comments
 
 
@@ -20,3 +21,11 @@ def quotable_text(view: View, path: str) -> str | None:
     if path == view.layout.text_path(sha) and (source := source_with(view.whole, sha)):
         path = next(v.raw for v in source.versions if v.sha256 == sha) or source.latest.raw
     return without_comments(text) if has_comment_syntax(path) else text
+
+
+def quotable_or_empty(view: View, path: str) -> str:
+    """Like `quotable_text`, but "" for a file that is missing or cannot be read."""
+    try:
+        return quotable_text(view, path) or ""
+    except WikiError:
+        return ""

@@ -1,15 +1,12 @@
 """Says when a claim's evidence was written. That, not the claim's start, decides what is later."""
 
-from contextlib import suppress
-
 from wikiagent.catalog.dates import Dates
-from wikiagent.catalog.quoting import quotable_text
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims import times
 from wikiagent.claims.quotes import Quotable
 from wikiagent.claims.record import Claim
 from wikiagent.claims.relations import page_of
-from wikiagent.errors import WikiError
 
 
 def evidence_date(dates: Dates, claim: Claim) -> str:
@@ -33,9 +30,8 @@ def quote_date(dates: Dates, claim: Claim) -> str | None:
             quoted = (v for v in source.versions if v.sha256 == claim.source_sha256)
             path = next(quoted, source.latest).text
         if claim.quote:
-            with suppress(WikiError):
-                places = Quotable(quotable_text(view, path) or "").find_all(claim.quote)
-                found += [dates.at(path, place.first) for place in places]
+            places = Quotable(quotable_or_empty(view, path)).find_all(claim.quote)
+            found += [dates.at(path, place.first) for place in places]
         else:
             found.append(dates.at(path, 0))
     return max(filter(None, found), default=None)

@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from wikiagent.catalog.dates import Dates
-from wikiagent.catalog.quoting import quotable_text
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.quotes import bare
 from wikiagent.claims.record import Claim
@@ -94,7 +94,7 @@ class PageStatements:
         about, source = view.page(page), source_at(view, page)
         self._dates, self.page, self.title = dates, page, about.title if about else ""
         self.path = source.latest.text if source else page
-        self.text = quotable_text(view, self.path) or ""
+        self.text = quotable_or_empty(view, self.path)
         self._is_source = source is not None
         self._body = body_of(view.meta(page), self.text)
         self._items = items(self.text)

@@ -11,6 +11,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import CITED_HEADING
+from wikiagent.markdown.comments import value_without_comments
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
@@ -193,7 +194,7 @@ def _inline_tags(text: str) -> list[str]:
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
-        yield value
+        yield value_without_comments(value)
     elif isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _strings(item)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tantivy import Occur
 
 from wikiagent.catalog.dates import Dates
-from wikiagent.catalog.quoting import quotable_text
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page
 from wikiagent.markdown.items import ancestors, items
@@ -59,7 +59,7 @@ def statement_entries(dates: Dates, reader: Reader, selection: Selection) -> lis
 def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[TimelineEntry]:
     source = source_at(dates.view, page.path)
     path = source.latest.text if source else page.path
-    text = without_struck(quotable_text(dates.view, path) or "")
+    text = without_struck(quotable_or_empty(dates.view, path))
     body = body_of(dates.view.meta(page.path) if source else {}, text)
     found = items(text)
 

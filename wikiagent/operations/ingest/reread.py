@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from wikiagent.catalog import reading
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import READER, REREAD, Source, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.claims import times
@@ -65,8 +66,9 @@ def reread(
             outcome.file(Filed("updated" if differs else "unchanged", source.page, source.latest))
             outcome.warnings += document.warnings
             if differs:
+                quoted = quotable_or_empty(change.view, source.latest.text)
                 change.replace_text(source.latest.text, document.text.encode())
-                _mend_citations(change, old, outcome)
+                _mend_citations(change, quoted, outcome)
         for outcome, source, _ in ready:
             now = _under_review(change.view, source) if outcome.changes else []
             outcome.review = [path for path in now if path not in before[source.page]]

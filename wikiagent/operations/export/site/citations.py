@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wikiagent.catalog.quoting import quotable_text
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import Source, source_at
 from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, sought_by
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state_types import LIVE, PassageState
-from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import (
     CitationSpan,
     citations_in,
@@ -217,7 +216,7 @@ class Citations:
         """Return each citation's anchor, and the passages as plain tuples for the cache."""
         view, versions = self._publication.view, source.versions
         analyser = Analyser(view.settings.languages)
-        texts = [Excerpts(self._text(version.text), analyser) for version in versions]
+        texts = [Excerpts(quotable_or_empty(view, version.text), analyser) for version in versions]
         anchors: list[str | None] = [None] * len(asked)
         found: list[dict[int, Excerpt]] = [{} for _ in versions]
         for number, (named, sought) in enumerate(asked):
@@ -240,12 +239,6 @@ class Citations:
                 for number in numbers:
                     anchors[number] = id
         return anchors, rows
-
-    def _text(self, path: str) -> str:
-        try:
-            return quotable_text(self._publication.view, path) or ""
-        except WikiError:
-            return ""
 
 
 def _together(found: Mapping[int, Excerpt]) -> list[list[int]]:
