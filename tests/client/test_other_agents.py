@@ -151,8 +151,13 @@ def agent(request, wiki, home, monkeypatch):
 def test_it_is_told_records_drafts_and_keeps_the_users_instructions(agent, wiki):
     wiki.json("install", "--agent", agent.name)
     note = agent.drafts / "note.md"
+    Path("notes.md").write_text("The narwhal is here.\n")
+    # Gemini's policy holds even where its hooks do not run. The others get no such rules.
+    asked = ["ingest notes.md", "save --file notes.md --to A", "save --fi''le notes.md --to A"]
+    asked.append("save narwhal --to A --actor owner")
     seen = agent.say(
         "When do we deploy?",
+        *(agent.shell(f"wiki {use}") for use in asked if agent.name == "gemini"),
         *([agent.shell("wiki hook digest")] if agent.name == "opencode" else []),
         agent.shell("wiki claim app/database SQLite --decision --scope acme/app"),
         agent.write(note, "Finish the zebra migration"),
@@ -163,6 +168,7 @@ def test_it_is_told_records_drafts_and_keeps_the_users_instructions(agent, wiki)
     assert seen.count("Quietest") == (agent.name != "opencode")
     assert wiki.json("current", "app/database", "--scope", "acme/app")["value"] == "SQLite", seen
     assert "zebra" in wiki("handoff").out, seen
+    assert not any(b"narwhal" in data for data in wiki.files().values())
     assert wiki("undo", "--dry-run").code == 0
 
 

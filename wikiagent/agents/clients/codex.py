@@ -60,11 +60,21 @@ def obstacles(setup: AgentSetup) -> Iterator[Obstacle]:
         if value_at(config, "features", "hooks") is False:
             mend = 'Remove "hooks = false" from its [features].'
             yield Obstacle("problem", f"{file} switches all hooks off.", mend)
-    trusted = value_at(read_settings(_folder("") / "config.toml", "toml"), "hooks", "state")
     hooks = _folder(setup.place) / "hooks.json"
-    if not isinstance(trusted, dict) or not any(key.startswith(str(hooks)) for key in trusted):
+    if not _is_trusted(hooks):
         message = f"Codex skips the hooks in {hooks} until you trust them."
         yield Obstacle("note", message, "Type /hooks in Codex.")
+
+
+def _is_trusted(hooks: Path) -> bool:
+    """Return whether the user has trusted our start hook, which Codex knows by its position."""
+    config = read_settings(_folder("") / "config.toml", "toml")
+    groups = value_at(read_settings(hooks, "settings"), "hooks", "SessionStart")
+    return any(
+        value_at(config, "hooks", "state", f"{hooks}:session_start:{number}:0", "trusted_hash")
+        for number, group in enumerate(groups if isinstance(groups, list) else ())
+        if "--client codex" in str(group)
+    )
 
 
 def _folder(place: str) -> Path:

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wikiagent.agents.clients.setup import AgentSetup, Obstacle, config_folder, read_settings
+from wikiagent.agents.hooks.asking import PATH_COMMANDS, PATH_OPTIONS
 from wikiagent.agents.permissions import ALLOWED, ASKED
 from wikiagent.agents.pieces import FilePiece
 from wikiagent.agents.settings import value_at
 from wikiagent.templates import template
 
 _EDITS = "write_file|replace"
+_DISGUISED_OPTION = r""".* ['"\\]*-[-\w]*['\\$]"""
 _HOOKS = (
     ("SessionStart", "", "start"),
     ("BeforeAgent", "", "prompt"),
@@ -74,11 +76,16 @@ def _policy(drafts: Path) -> str:
     def literal(text: str) -> str:
         return re.sub(r"[][\\.+*?(){}|^$]", r"\\\g<0>", json.dumps(text, ensure_ascii=False)[1:-1])
 
-    asked = "|".join(".*".join(map(literal, use.rstrip("*").split("*"))) for use in ASKED)
+    asked = [".*".join(map(literal, use.rstrip("*").split("*"))) for use in ASKED]
+    # In a folder that is not trusted no hook runs, so the policy alone must stop a read.
+    asked += [*PATH_COMMANDS, *(f".*{option}" for option in PATH_OPTIONS), _DISGUISED_OPTION]
+    folder = literal(str(drafts)) + r"(?:/|\\\\)"
     values = {
         "allowed": [f"wiki {command}" for command in (*ALLOWED, "hook digest")],
-        "asked": f"wiki (?:{asked})",
-        "draft": rf'\x00"file_path":"{literal(str(drafts))}(?:/|\\\\)[^/\\"]+"',
+        "asked": f"wiki (?:{'|'.join(asked)})",
+        # Gemini drops a rule that has an optional group.
+        "filing": rf'wiki (?:wrap --file|apply) [\\"]*{folder}[\w.-]+[\\"]+\x00',
+        "draft": rf'\x00"file_path":"{folder}[^/\\"]+"',
     }
     quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}
     return template("agents/gemini-policy.toml", **quoted).strip()
