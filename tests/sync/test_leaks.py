@@ -61,6 +61,10 @@ USES = {
         "SALARIES", "PAYROLL", "PAYROLL --dry-run", "TEXT --brief", "news.md --brief",
         "news.md --dry-run", "news.md", "", "HR",
     ],
+    "reconcile": [
+        "--limit 100", "News", "Salaries", "Postgres", "--question 'Where is the payroll?'",
+        "--question 'What is the code for the bonus?'", "--scope hr", f"--question {MARKER}",
+    ],
     "apply": ["plan.json --dry-run", "plan.json"],
     "save": [
         "More. --to Backups --dry-run", "More. --to Postgres --dry-run", "More. --to Postgres",
@@ -212,7 +216,8 @@ def test_no_command_shows_the_marker_to_a_denied_actor(planted, tmp_path):
 def test_the_owner_does_see_it(planted):
     wiki, _ = planted
     plain = ("log", "conflicts", "graph", "lint", "remember", "handoff", "proposals")
-    for use in ("show Postgres", "search payroll", "query bonus", *plain):
+    wiki.json("ingest", "news.md", "--scope", "hr")
+    for use in ("show Postgres", "search payroll", "query bonus", "reconcile News", *plain):
         assert has_marker(wiki(*use.split(), "--json").out), use
 
 
