@@ -54,6 +54,7 @@ def test_a_saved_answer_and_an_overview_fall_behind(wiki, file, billing):
 def test_a_subject_of_many_sources_is_listed_until_it_has_a_page(wiki, file):
     for n in range(4):
         text = f"# Day {n}\n\nWe ran OpenSearch for {n} days. Nobody had trouble with OpenSearch.\n"
+        text += "It was OpenSearch that woke us. We restarted OpenSearch at noon.\n"
         wiki.json("ingest", file(f"{n}.md", text), "--brief")
     assert listed(wiki, "uncovered")["OpenSearch"]["command"] == "wiki gather OpenSearch"
     wiki.json("gather", "OpenSearch")

@@ -67,8 +67,8 @@ def uncovered(view: View) -> Iterator[Gap]:
         for (scope, private), uses in circles.items():
             total = sum(count for _, count, _ in uses)
             sure = [spelling for spelling, _, strength in uses if strength]
-            # Once in each source is a footer or a standing item.
-            if len(sure) < _FEWEST_SOURCES or total < 1.5 * len(uses):
+            # What no source dwells on is a footer or a standing item.
+            if len(sure) < _FEWEST_SOURCES or max(count for _, count, _ in uses) < 4:
                 continue
             options = [*(["--scope", scope] if scope else []), *["--private"] * private]
             yield Gap(

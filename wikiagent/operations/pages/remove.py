@@ -13,6 +13,7 @@ from wikiagent.claims.record_index import RecordIndex
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
 from wikiagent.markdown import citations, frontmatter
+from wikiagent.markdown.sections import without_generated
 from wikiagent.operations.pages import purge as purging
 from wikiagent.operations.pages import remove_claims
 from wikiagent.operations.pages.move import own_file
@@ -173,7 +174,8 @@ def _drop_cited(
         if not (going or summarised):
             continue
         lines += [affected(path, old, line.start) for line in going]
-        text = citations.cut(old, going)
+        # The block of what holds is written anew, from the claims that stay.
+        text = without_generated(citations.cut(old, going), citations.NOW)
         summary = {view.settings.property_in(meta, "summary"): None, citations.SUMMARY_FROM: None}
         texts[path] = frontmatter.patch(text, summary) if summarised else text
     for path, text in texts.items():
@@ -193,7 +195,9 @@ def _is_left_empty(view: View, path: str, files: set[str]) -> bool:
     }
     return (
         bool(_ONLY_A_TITLE.fullmatch(text, frontmatter.read(text).body_start))
-        and all(key in made for key, value in meta.items() if value)
+        and all(
+            key in made or key == citations.WRITTEN_FROM for key, value in meta.items() if value
+        )
         and bool(sources)
         and sources | linkers <= files
     )

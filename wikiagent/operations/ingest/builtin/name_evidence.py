@@ -23,7 +23,8 @@ _NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
 _POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
 _JOB = re.compile(
     r"\b(?:Leader|Lead|Manager|Director|Officer|Engineer|Chair|President|Secretary|Maintainer"
-    r"|Developer|Editor|Analyst|Scientist|Coordinator|Professor|Member|Treasurer|Fellow|Liaison)s?$"
+    r"|Developer|Editor|Analyst|Scientist|Coordinator|Professor|Member|Treasurer|Fellow"
+    r"|Liaison|Administrator|Admin|Specialist)s?$"
     r"|^(?:Head|Director|Chief|Vice|Senior|Review|[KMGT]i?B) "
 )
 # In `Developer in Residence`, or in the title of `PEP 563: Postponed Evaluation`.

@@ -149,7 +149,7 @@ class _Planner:
         checker = self._checker
         found = {path: self._mentions(name, spellings, checker.source_text(path)) for path in uses}
         found = {path: mentions for path, mentions in found.items() if mentions}
-        if not _says_enough(name, list(found.values())):
+        if not _says_enough(name, list(found.values()), self._terms.source_count):
             return []
         opener = checker.source_text(authority(found))
         votes = Counter(use.spelling for use in uses.values() if use.strength)
@@ -255,7 +255,7 @@ def _quotation(mention: Mention) -> str:
     return f"“{inline(one_line(mention.statement.text, 500))}”"
 
 
-def _says_enough(name: Name, found: list[list[Mention]]) -> bool:
+def _says_enough(name: Name, found: list[list[Mention]], sources: int) -> bool:
     """Tell whether what the sources say of a name, repeats apart, would make a page."""
     mentions = [mention for each in found for mention in each]
     # A footer changes its figures from one source to the next, and little else.
@@ -269,7 +269,9 @@ def _says_enough(name: Name, found: list[list[Mention]]) -> bool:
     if is_footer and sum(n == 1 for n in counts.values()) < len(found):
         return False
     # Fragments alone, such as the labels of a diagram, are not worth a page.
-    enough = len(counts) >= (1 if name.kind == "name" else 4)
+    is_choosy = sources > _MANY_SOURCES and not any(m.defines for m in mentions)
+    is_passing = is_choosy and len(found) == 1 and len(counts) < 5
+    enough = not is_passing and len(counts) >= (4 if name.kind != "name" else 3 if is_choosy else 1)
     return enough and any(m.statement.clarity > 0.2 for m in mentions)
 
 
@@ -326,7 +328,8 @@ def _deserves_page(name: Name, uses: list[Name], statements: int, sources: int) 
     if name.kind == "number":
         return len(uses) >= 2 or total >= 3
     if name.kind == "word":
-        return sum(use.strength for use in uses) >= 5 and total >= 20
+        coded = sum(use.strength for use in uses)
+        return coded > 0 and len(uses) >= 4 and total >= (20 if coded > 2 else 40)
     if name.kind == "term":
         as_noun = sum(use.strength > 0 for use in uses)
         if strong:

@@ -29,6 +29,8 @@ _TITLE_AFTER = re.compile(r"(?::| [-–—]) [\"“]?([^\"“”]{6,120})[\"”]
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-'’][A-Za-z0-9]+)*|\S")
 _COMMAND = re.compile(r"`([a-z][a-z-]+ [a-z][a-z-]{2,})(?: [^`]*)?`")
 _CODE = re.compile(r"`+\n?([^`\n]+)\n?`+")
+_LOWER = re.compile(r"(?<![\w./-])[a-z]+(?![\w/-]|\.\w)")
+_NOT_PROSE = re.compile(rf"{_CODE.pattern}|\]\([^()\s]*\)")
 _SITE = re.compile(r"(?<![\w/.@-])[a-z]{3,}\.(?:io|org|rs|sh|dev|js)\b(?![/.]\w)")
 _BEFORE_A_NOUN = frozenset("a an the our your its their of for on with about in".split())  # noqa: SIM905
 _VAGUE = frozenset(template("ingest/not-terms.txt").partition("\n")[2].split())
@@ -106,29 +108,34 @@ def terms_in(statements: Sequence[Statement]) -> list[Name]:
 
 
 def words_in(source: SourceText) -> list[Name]:
-    """Return the words that a source uses both in code and as nouns: a tool, or its jargon."""
-    prose = [s for s in source.statements if not is_aside(s)]
-    coded = {word for span in _CODE.findall(source.text) for word in span.split()[:2]}
-    coded = {word for word in coded if re.fullmatch("[a-z]{3,}", word) and _is_telling(word)}
+    """Return the words that a source often uses as nouns: a tool, or its jargon.
+
+    One that it also uses in code has strength 1, or 2 if it is in the title too.
+    """
+    coded = {
+        singular(word) for span in _CODE.findall(source.text) for word in _LOWER.findall(span)[:2]
+    }
     titled, uses, nouns = set(name_words(source.title)), Counter[str](), Counter[str]()
-    for statement in prose if coded else ():
-        words = [word.lower() for word in _WORD.findall(_CODE.sub(";", statement.written))]
-        said = [(b, word) for b, w in pairwise(["", *words]) if (word := singular(w)) in coded]
+    for statement in (s for s in source.statements if coded and not is_aside(s)):
+        words = _LOWER.findall(_NOT_PROSE.sub(";", statement.written).lower())
+        said = [(b, noun) for b, word in pairwise(["", *words]) if (noun := _as_noun(word))]
         uses.update({word for _, word in said})
         nouns.update({word for before, word in said if before in _BEFORE_A_NOUN})
-    return [
-        Name(
-            name_key(word),
-            word,
-            "entity" if word in titled else "concept",
-            "",
-            count,
-            1 + (word in titled),
-            "word",
-        )
-        for word, count in sorted(uses.items())
-        if word not in COMMON_WORDS and (word in titled or nouns[word] * 4 >= count > 1)
-    ]
+    found = []
+    for word, count in uses.most_common(_MOST_TERMS):
+        strength = (word in coded) * (1 + (word in titled))
+        if strength == 2 or nouns[word] * 5 >= count > 1:
+            type = "entity" if strength == 2 else "concept"
+            found.append(Name(name_key(word), word, type, "", count, strength, "word"))
+    return found
+
+
+@lru_cache(2**14)
+def _as_noun(word: str) -> str:
+    """Return a word's singular, or "" if it can name no subject."""
+    noun = singular(word).removesuffix("e" * word.endswith("ae"))
+    is_telling = len(noun) > 2 and _is_telling(word) and noun not in COMMON_WORDS
+    return noun if is_telling and word.startswith(noun[:-1]) and not noun.endswith("ed") else ""
 
 
 def _pairs(text: str) -> Iterator[tuple[str, bool]]:
