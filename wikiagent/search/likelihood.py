@@ -53,10 +53,16 @@ WEIGHTS = {
     "overtaken and sure": -1.7,
 }
 RERANKED_WEIGHTS = {
-    "relevance": 4.0,
-    "by words": 0.5,
+    "relevance": 8.0,
+    "in the period": 1.3,
+    "by words": 0.7,
+    "late": 0.7,
+    "late and settling": 0.5,
+    "after the period": -1.1,
+    "overtaken": -1.5,
 }
 _LOG_ODDS_SCALE = 10
+_MOST_BY_WORDS = 7  # What a statement can lose for having none of the question's words.
 SEEDS = 4
 """The values in so many of the best statements are followed forward in time."""
 _NEAR = 0.7  # The share of the best fit from which statements are about the same thing.
@@ -102,11 +108,11 @@ def reranked_signs(asked: Asked, statements: Sequence[FoundStatement]) -> list[d
     best = max(each.relevance or 0 for each in statements)
     fits = {each: math.exp(((each.relevance or 0) - best) / _LOG_ODDS_SCALE) for each in statements}
     near = {each: fit for each, fit in fits.items() if fit >= _NEAR}
+    least = max(each.score for each in statements) - _MOST_BY_WORDS
     found = []
     for each, fit in fits.items():
-        wording = _wording(asked, each)
-        timing = _timing(asked, each.date, fit, near, wording["change"] or wording["outcome"])
-        found.append({"by words": each.score, "relevance": math.log(fit), **wording, **timing})
+        timing = _timing(asked, each.date, fit, near, cues.settles(each.own.words))
+        found.append({"by words": max(each.score, least), "relevance": math.log(fit), **timing})
     return found
 
 
