@@ -1,5 +1,6 @@
 """`undo`."""
 
+import json
 import shutil
 
 import pytest
@@ -97,3 +98,15 @@ def test_without_a_record_it_says_so(wiki, home):
     shutil.rmtree(home / "state")
     assert wiki.json("undo", code=2)["error"]["code"] == "no-history"
     assert wiki.json("undo", "nonsense", code=2)["error"]["code"] == "not-found"
+
+
+def test_a_later_claim_that_only_cites_a_source_does_not_block_undoing_its_plan(wiki, tmp_path):
+    (note := tmp_path / "Kiln.md").write_text("# Kiln\n\nIt fires at 1,200 degrees.\n")
+    source = wiki.json("ingest", note, "--brief")["sources"][0]["page"]
+    plan = json.dumps({"source": source, "summary": "A note on firing."})
+    applied = wiki.json("apply", "-", stdin=plan)["op"]
+    wiki.json("claim", "kiln/heat", "1200", "--source", source, "--quote", "It fires at 1,200")
+    wiki.json("undo", applied)
+    text = wiki.read(source)
+    assert "A note on firing." not in text
+    assert "<!-- wiki:cited -->" in text

@@ -52,7 +52,7 @@ def _concerned(change: Change, view: View) -> Iterator[str]:
         if change.layout.kind(path) != "page":
             continue
         before, after = ((data or b"").decode(errors="replace") for data in edit)
-        if f"<!-- wiki:{CITED} -->" in after:
+        if f"<!-- wiki:{CITED} -->" in before + after:
             yield path
         old, new = ({x for x in text.split("\n") if "#^" in x} for text in (before, after))
         for written in WIKILINK.finditer("\n".join(sorted(old ^ new))):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from wikiagent.catalog.change import Change
 from wikiagent.hook_state import listed
-from wikiagent.markdown.citations import NOW
+from wikiagent.markdown.citations import CITED, NOW
 from wikiagent.markdown.sections import without_generated
 from wikiagent.vault import Vault, disk
 
@@ -58,10 +58,11 @@ def record(change: Change, own: list[str]) -> None:
 
 
 def fingerprint(data: bytes | None) -> str | None:
-    """Hash a file without its block of what holds, which any later claim may rewrite."""
-    if data and f"<!-- wiki:{NOW} -->".encode() in data:
-        text = without_generated(data.decode(errors="surrogateescape"), NOW)
-        data = text.encode(errors="surrogateescape")
+    """Hash a file without the blocks that any later claim may rewrite."""
+    for block in (NOW, CITED):
+        if data and f"<!-- wiki:{block} -->".encode() in data:
+            text = without_generated(data.decode(errors="surrogateescape"), block)
+            data = text.encode(errors="surrogateescape")
     return disk.digest(data)
 
 
