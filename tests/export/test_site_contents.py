@@ -36,6 +36,16 @@ def test_a_page_shows_its_claims_and_their_timeline(bakery, site):
     assert site(bakery).texts("Till", "main h2") == ["What holds now", "Timeline"]
 
 
+def test_a_page_shows_the_keys_that_name_it_and_not_another_projects(wiki, site):
+    wiki.write("wiki/RFC 41.md", "---\nscope: acme\n---\n# RFC 41\n")
+    wiki.write("wiki/API.md", "---\nscope: acme\n---\n# API\n")
+    wiki.json("claim", "RFC/41/status", "Accepted", "--scope", "acme")
+    wiki.json("claim", "api/port", "8080", "--scope", "globex")
+    out = site(wiki)
+    assert out.texts("RFC 41", ".holding .value") == ["Accepted"]
+    assert out.texts("API", ".holding .value") == []
+
+
 def test_a_broken_key_is_not_shown_as_holding(bakery, site):
     (page,) = (p for p in bakery.files() if "claims/app" in p and "value: Post" in bakery.read(p))
     (bakery.root / page).unlink()

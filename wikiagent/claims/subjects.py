@@ -23,14 +23,18 @@ class Subjects:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._view = ledger, ledger.view
 
-    def slots(self, path: str) -> list[Slot]:
-        """Return the slots that are about a page, in order of key."""
+    def slots(self, path: str, *, any_page: bool = False) -> list[Slot]:
+        """Return the slots that are about a page, in order of key.
+
+        Unless `any_page`, a key names only a page that ingest made, so that a person's own is
+        never edited unasked.
+        """
         view, ledger, page = self._view, self._ledger, self._view.page(path)
         if not page or not can_be_subject(view, path):
             return []
         named = (ledger.claim_at(edge.source) for edge in view.links_to(path, ["about"]))
         found = {slot.address: slot for slot, _ in filter(None, named)}
-        if SUMMARY_FROM in view.meta(path):
+        if any_page or SUMMARY_FROM in view.meta(path):
             own = identity(page.scope)
             for key in (
                 k for _, n in view.select(_NAMES, path) for k in self._keys_naming.get(n, ())

@@ -12,7 +12,7 @@ from wikiagent.markdown.sections import generated
 from wikiagent.operations.gaps.gap import Gap, command, counted
 from wikiagent.operations.ingest.builtin.terms import Terms
 from wikiagent.operations.ingest.plan.page_index import PageIndex
-from wikiagent.text.cues import reports_change, reports_outcome
+from wikiagent.text.cues import settles
 
 _CHARS_A_TOKEN = 4
 _FEWEST_SOURCES = 4
@@ -104,4 +104,4 @@ def _is_unread(view: View, source: Source, planned: set[str]) -> bool:
 def _measure(text: str) -> tuple[int, int]:
     """Count a text's lines that report a change or an outcome, and its characters."""
     lines = set(text[:400_000].split("\n"))
-    return sum(reports_change(line) or reports_outcome(line) for line in lines), len(text)
+    return sum(map(settles, lines)), len(text)

@@ -1,7 +1,6 @@
 """Renders claims: what holds under each key, and its history with conflicts side by side."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from urllib.parse import quote
 from wikiagent.claims import report
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state_types import LIVE, ClaimState, SlotState
+from wikiagent.claims.subjects import Subjects
 from wikiagent.markdown.escape import unescape
 from wikiagent.operations.export.linking import Linker
 from wikiagent.operations.export.publication import Publication
@@ -61,11 +61,8 @@ class Decisions:
         )
         """The one that changed last comes first."""
         self.slot_of = {claim.path: slot for slot in self.slots for claim in slot.claims}
-        self.about: dict[str, list[SlotHistory]] = defaultdict(list)
+        self.about = self._by_subject()
         """For a page, the slots that are about it."""
-        for slot in self.slots:
-            for path in dict.fromkeys(self._subjects(slot)):
-                self.about[path].append(slot)
         self.disputed = [slot for slot in self.slots if slot.state == "conflict"]
         self.in_force = [slot for slot in self.slots if slot.state in ("current", "review")]
         entries = publication.entries
@@ -160,14 +157,17 @@ class Decisions:
             claims, claims[-1].state if slot.state == "unknown" else slot.state, previous
         )
 
-    def _subjects(self, slot: SlotHistory) -> Iterator[str]:
-        """Yield the pages that a slot's claims name with `about`, and any that its key names."""
-        view = self._publication.view
-        for claim in slot.claims:
-            yield from (e.dest for e in view.links_from(claim.path) if e.prop == "about" and e.dest)
-        subject, slash, _ = slot.claims[-1].key.partition("/")
-        if slash and len(named := view.named(subject)) == 1:
-            yield named[0]
+    def _by_subject(self) -> dict[str, list[SlotHistory]]:
+        ledger = self._publication.ledger
+        subjects = Subjects(ledger)
+        keys = {ledger.record_index.canonical(slot.claims[-1].key) for slot in self.slots}
+        places = {claim.path: at for at, slot in enumerate(self.slots) for claim in slot.claims}
+        found = {}
+        for page in {page for key in keys for page in subjects.pages(key)}:
+            slots = subjects.slots(page, any_page=True)
+            paths = places.keys() & (judged.claim.path for slot in slots for judged in slot.history)
+            found[page] = [self.slots[at] for at in sorted({places[path] for path in paths})]
+        return found
 
 
 def url(slot: SlotHistory, folder: str) -> str:
