@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from wikiagent.claims.report import Current
     from wikiagent.operations.claims.batch import ClaimBatch
     from wikiagent.operations.claims.claim import Claimed
-    from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
+    from wikiagent.operations.claims.current import Conflicts, History, InForce
+    from wikiagent.operations.claims.queue import Waiting
     from wikiagent.operations.claims.relate import Related
     from wikiagent.operations.claims.verdicts import Ruled
     from wikiagent.operations.export import Exported
@@ -496,12 +497,17 @@ class Wiki:
 
     @operation
     def in_force(
-        self, *, scope: str | None = None, as_of: str | None = None, known_at: str | None = None
+        self,
+        pattern: str | None = None,
+        *,
+        scope: str | None = None,
+        as_of: str | None = None,
+        known_at: str | None = None,
     ) -> InForce:
-        """Returns `current` for every key: in one scope, or in all."""
+        """Returns `current` for every key, or those like `*/limit`: in one scope, or in all."""
         from wikiagent.operations.claims.current import in_force
 
-        return in_force(self._vault(), scope, as_of, known_at)
+        return in_force(self._vault(), pattern, scope, as_of, known_at)
 
     @operation
     def history(self, key: str, *, scope: str | None = None) -> History:
@@ -539,7 +545,7 @@ class Wiki:
     @operation
     def proposals(self) -> Waiting:
         """Lists what `accept` can settle: proposed claims and relations, and claims in review."""
-        from wikiagent.operations.claims.current import proposals
+        from wikiagent.operations.claims.queue import proposals
 
         return proposals(self._vault())
 

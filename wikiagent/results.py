@@ -14,9 +14,8 @@ from wikiagent.operations.claims.current import (
     Dispute,
     History,
     InForce,
-    Proposal,
-    Waiting,
 )
+from wikiagent.operations.claims.queue import Proposal, Waiting
 from wikiagent.operations.claims.relate import Related
 from wikiagent.operations.claims.verdicts import Ruled, Ruling
 from wikiagent.operations.export import Exported

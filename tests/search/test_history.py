@@ -2,7 +2,7 @@
 
 import pytest
 
-from wikiagent.operations.query.draft import tokens
+from wikiagent.text.tokens import tokens
 
 USE = "Use SQLite as the application database."
 REPLACE = "Replace SQLite with PostgreSQL."

@@ -1,4 +1,4 @@
-from wikiagent.operations.query.draft import tokens
+from wikiagent.text.tokens import tokens
 
 
 def test_what_holds_leads_even_when_the_question_names_the_old_value(decided):

@@ -20,11 +20,13 @@ from wikiagent.api import Wiki
 from wikiagent.claims.report import Conflict, Current
 from wikiagent.errors import WikiError
 from wikiagent.operations.claims.claim import Claimed
-from wikiagent.operations.claims.current import Conflicts, History
+from wikiagent.operations.claims.current import Conflicts, History, InForce
 from wikiagent.operations.gaps.gap import Gaps
 from wikiagent.operations.ingest.apply import Applied
 from wikiagent.operations.ingest.outcome import Ingested
 from wikiagent.operations.ingest.plan.brief import for_tools
+from wikiagent.operations.ingest.reconcile.verdicts import Reconciled
+from wikiagent.operations.ingest.reconcile.work_list import WorkList, instructions
 from wikiagent.operations.lint.check import LintReport
 from wikiagent.operations.memory.remember import Memories, Remembered
 from wikiagent.operations.pages.save import Saved
@@ -49,11 +51,13 @@ READING = (
     "current",
     "history",
     "conflicts",
+    "compare",
+    "reconcile",
     "lint",
     "gaps",
     "memories",
 )
-WRITING = ("claim", "resolve", "save", "ingest", "apply", "remember")
+WRITING = ("claim", "resolve", "save", "ingest", "apply", "judge", "remember")
 
 _FINDINGS = 100
 _BRIEF_CHARS = 28_000
@@ -209,6 +213,28 @@ class _Tools:
     def gaps(self, limit: int = 10) -> Gaps:
         """What to do next: unread sources, pages that are behind, subjects with no page."""
         return self._wiki.gaps(limit=limit)
+
+    def compare(self, pattern: str, scope: str | None = None) -> InForce:
+        """What holds for every key that fits a pattern, also as a cited Markdown table."""
+        return self._wiki.in_force(pattern, scope=scope)
+
+    def reconcile(
+        self,
+        source: str | None = None,
+        question: str | None = None,
+        scope: str | None = None,
+        limit: int = 5,
+    ) -> WorkList:
+        """List passages that may replace or contradict others. Call it after `ingest`, or when
+        an answer shows later or differing statements. Then give your verdicts to `judge`."""
+        work = self._wiki.reconcile(source, question=question, scope=scope, limit=limit)
+        how = instructions("reconcile/by-tool.md") if work.items else ""
+        return replace(work, instructions=how)
+
+    def judge(self, verdicts: list[dict[str, Any]]) -> Reconciled:
+        """Record verdicts on `reconcile`'s items, as claims or dismissals. If they have faults,
+        nothing is written and all are listed. To replace a claim in force is only a proposal."""
+        return self._wiki.judge({"verdicts": verdicts})
 
     def lint(self, rule: str | None = None) -> LintReport:
         """Find broken links, contradictions and decay. Lists the first 100 findings, errors

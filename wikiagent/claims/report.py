@@ -176,12 +176,15 @@ def problems(slot: Slot) -> list[str]:
     return [f"{problem.path} {problem.message}." for problem in slot.problems]
 
 
-def in_force(ledger: Ledger, scope: str | None = None) -> list[Current]:
+def in_force(
+    ledger: Ledger, scope: str | None = None, only: list[str] | None = None
+) -> list[Current]:
     """Every slot that has an answer or, given a scope, each key's answer there."""
+    wanted = ledger.all_keys() if only is None else only
     if scope is None:
-        slots = [slot for key in ledger.all_keys() for slot in ledger.slots_of_key(key)]
+        slots = [slot for key in wanted for slot in ledger.slots_of_key(key)]
     else:
-        slots = [ledger.nearest_slot(key, scope) for key in ledger.all_keys()]
+        slots = [ledger.nearest_slot(key, scope) for key in wanted]
     return [answer(ledger, slot) for slot in slots if slot.state != "unknown"]
 
 

@@ -13,7 +13,7 @@ from wikiagent.markdown.escape import one_line, unescape
 if TYPE_CHECKING:
     from wikiagent.claims.page_state import PageState
     from wikiagent.claims.report import ClaimInfo, Current
-    from wikiagent.operations.claims.current import Conflicts, History, InForce, Waiting
+    from wikiagent.operations.claims.current import Conflicts, History, InForce
 
 _COLOURS = {"current": "green", "conflict": "red", "broken": "red"}
 _COLOURS |= dict.fromkeys(("review", "proposed", "scheduled"), "yellow")
@@ -147,6 +147,15 @@ def print_listing(out: Terminal, found: InForce) -> None:
         out.line(bold(each.key), ": ", *_brief(each), yellow(hint), indent=2 if scope else 0)
 
 
+def print_matching(as_table: bool, out: Terminal, found: InForce) -> None:
+    if not found.answers:
+        out.line("No key in force fits that. `wiki current` lists them all.")
+    elif as_table:
+        out.line(found.table, wrap=False)
+    else:
+        print_listing(out, found)
+
+
 def print_history(root: Path, out: Terminal, found: History) -> None:
     if not (found.claims or found.problems):
         out.line(f"Nothing is recorded about {found.key}.")
@@ -183,36 +192,6 @@ def print_conflicts(root: Path, out: Terminal, found: Conflicts) -> None:
         _print_ways_to_settle(out, a, b)
 
 
-def print_waiting(root: Path, out: Terminal, found: Waiting) -> None:
-    if not (found.proposals or found.relations or found.reviews or found.problems):
-        out.line("Nothing waits.")
-        return
-    for proposal in found.proposals:
-        claim = proposal.claim
-        out.line(yellow("Proposed: "), subject(claim), " is ", bold(claim.value))
-        print_evidence(out, root, claim, 2)
-        for older in proposal.replaces:
-            out.line("Would replace ", older.value, dim(f" ({older.id})"), indent=2)
-        if proposal.stale:
-            stale = "the key has changed since. Reject it and, if it is right, propose it again:"
-            out.line(red("Stale: "), stale, indent=2)
-            print_command(out, "reject", claim.id, indent=4)
-            print_command(out, *_proposal_command(claim), indent=4)
-    for each in found.relations:
-        related = (place(root, each.page), f" {each.relation} ", place(root, each.other))
-        out.line(yellow("Proposed: "), *related)
-        reason = f". {each.reason}" if each.reason else ""
-        out.line(dim(f"{each.id}, by {each.by}"), reason, indent=2)
-    for claim in found.reviews:
-        out.line(yellow("To review: "), subject(claim), " is ", bold(claim.value))
-        print_evidence(out, root, claim, 2)
-    for problem in found.problems:
-        out.line(red("Broken: "), problem)
-    if found.proposals or found.relations or found.reviews:
-        out.line()
-        out.line("Decide with `wiki accept ID...` or `wiki reject ID...`; either takes --all.")
-
-
 def print_page_state(out: Terminal, root: Path, found: PageState) -> None:
     """Print a page's state and relations, or nothing if it is simply current."""
     if found.state != "current":
@@ -232,28 +211,6 @@ def print_page_state(out: Terminal, root: Path, found: PageState) -> None:
         out.line(
             f"Line {passage.line}, ", state(passage.state), said, word + others if others else ""
         )
-
-
-def _proposal_command(claim: ClaimInfo) -> list[str]:
-    """Return the arguments of the command that makes a proposal again."""
-    options = {
-        "--scope": claim.scope,
-        "--from": claim.start,
-        "--until": claim.end,
-        "--source": claim.sources[0] if claim.sources else "",
-        "--quote": claim.quote if claim.sources else "",
-        "--reason": claim.reason,
-        "--said-by": claim.said_by,
-    }
-    given = [*options.items(), *(("--depends-on", id) for id in claim.depends_on)]
-    flags = ["--proposed", "--decision"] if claim.type == "decision" else ["--proposed"]
-    return [
-        "claim",
-        claim.key,
-        claim.value,
-        *flags,
-        *(w for pair in given if pair[1] for w in pair if w),
-    ]
 
 
 def _brief(found: Current) -> list[Part]:

@@ -82,12 +82,16 @@ def print_ruled(out: Terminal, done: Ruled) -> None:
         word = yellow if ruling.outcome == "skipped" else str
         said = one_line(ruling.subject, 200)
         out.line(word(f"{ruling.outcome.capitalize()}: "), said, dim(f" ({ruling.id})"))
-        if ruling.note:
+        if ruling.note and ruling.outcome != "accepted":
             out.line(ruling.note, indent=2)
     for answer in done.answers[:_LISTED]:
         now = {"conflict": "in conflict", "unknown": "unknown"}.get(answer.state, answer.value)
         out.line(f"Now {subject(answer)} is ", bold(now or ""))
     _print_dependants(out, done.dependants)
+    if doubtful := [each for each in done.rulings if each.outcome == "accepted" and each.note]:
+        out.line(yellow("Warning: "), "these were accepted too. `wiki undo` takes it all back.")
+        for ruling in doubtful:
+            out.line(f"{one_line(ruling.subject, 80)} ({ruling.id}). {ruling.note}", indent=2)
 
 
 def print_related(out: Terminal, done: Related) -> None:

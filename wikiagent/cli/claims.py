@@ -113,19 +113,29 @@ def claim(
 
 def current(
     run: Run,
-    key: Annotated[str | None, Argument(metavar="[KEY]", help="Every key by default.")] = None,
+    key: Annotated[
+        str | None, Argument(metavar="[KEY]", help="Or a pattern with *. Every key by default.")
+    ] = None,
     scope: Scope = None,
     as_of: Annotated[str | None, Option(metavar="DATE", help="What was true then.")] = None,
     known_at: Annotated[
         str | None, Option(metavar="DATE", help="By what had been recorded then.")
     ] = None,
+    table: Annotated[bool, Option("--table", help="Print a cited Markdown table.")] = False,
 ) -> None:
     """Say what holds now, and what it replaced. Exits 1 unless KEY is simply current.
 
     Example:
       wiki current app/database --scope acme/prod
       wiki current app/database --as-of 2026-03
+      wiki current "*/memory-saving" --table
     """
+    # A key may itself have a star in it.
+    if table or (key and "*" in key and not run.wiki.history(key).claims):
+        found = run.wiki.in_force(key or "*", scope=scope, as_of=as_of, known_at=known_at)
+        unsettled = not found.answers or any(each.state != "current" for each in found.answers)
+        run.finish(found, partial(claim_text.print_matching, table), unsettled)
+        return
     if key is None:
         run.finish(
             run.wiki.in_force(scope=scope, as_of=as_of, known_at=known_at), claim_text.print_listing
@@ -210,12 +220,18 @@ def contradict(
 
 
 def proposals(run: Run) -> None:
-    """List proposals, and claims that need a second look.
+    """List proposals, and claims that need a second look. On a terminal, decide by key press.
 
     Example:
       wiki proposals
     """
-    run.finish(run.wiki.proposals(), partial(claim_text.print_waiting, run.wiki.root))
+    from wikiagent.cli.review import print_waiting, review
+
+    found = run.wiki.proposals()
+    if (found.proposals or found.relations or found.reviews) and (out := run.dialogue):
+        review(run, out, found)
+    else:
+        run.finish(found, partial(print_waiting, run.wiki.root))
 
 
 def accept(

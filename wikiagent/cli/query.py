@@ -91,6 +91,9 @@ def _print_answer(out: Terminal, answered: Answered) -> None:
     if answered.also:
         out.line()
         out.line(answered.also)
+    if answered.hint:
+        out.line()
+        out.line(dim(answered.hint), wrap=False)
     if usage := answered.usage:
         out.line()
         out.line(dim(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"))

@@ -24,7 +24,8 @@ _SEARCHED_WORDS, _PASSAGES = 10, 8
 _AROUND = 0.6  # What a word counts for in a heading or a title.
 _LONGEST = 120  # Of a longer statement, only so many words are compared.
 _USUAL_WORDS = 12
-_LEAST_SHARE, _LEAST_WEIGHT = 0.16, 1.0
+_LEAST_SHARE, _LEAST_WEIGHT = 0.2, 0.6
+_FAINT_SHARE, _FAINT_WEIGHT = 0.04, 0.25
 
 
 class Likeness(NamedTuple):
@@ -44,11 +45,14 @@ class Desk(Pairs):
         self._forms: dict[str, list[str]] = {}
         self._terms: dict[Side, dict[str, tuple[str, float]]] = {}
 
-    def alike(self, passage: Side) -> list[Likeness]:
-        """Return the statements from other pages or days that share its subject, best first."""
+    def alike(self, passage: Side, *, faintly: bool = False) -> list[Likeness]:
+        """Return the statements from other pages or days that share its subject, best first.
+
+        With `faintly`, a little in common is enough.
+        """
         terms = self._terms_of(passage)
         weights = {stem: part * self._rarity(word) for stem, (word, part) in terms.items()}
-        # A word that is nowhere else finds nothing, though it says what the passage is about.
+        # A word that is nowhere else finds nothing.
         rarest = sorted(terms, key=lambda stem: -weights[stem])
         shared = [stem for stem in rarest[: 3 * _SEARCHED_WORDS] if self._recurs(terms[stem][0])]
         words = {terms[stem][0]: weights[stem] for stem in shared[:_SEARCHED_WORDS]}
@@ -64,9 +68,10 @@ class Desk(Pairs):
             own = sum(terms[stem][1] == theirs[stem][1] == 1 for stem in common)
             weight = math.fsum(weights[stem] * theirs[stem][1] for stem in common)
             score = weight / total / (1 + 0.15 * max(0, math.log(len(theirs) / _USUAL_WORDS or 1)))
-            if len(common) > 1 or (own and weight > 0.6 and len(theirs) < _USUAL_WORDS):
-                enough = score >= _LEAST_SHARE or weight >= 2 * _LEAST_WEIGHT
-                found += [Likeness(side, score)] if enough and weight >= _LEAST_WEIGHT / 2 else []
+            is_like = len(common) > 1 or (own and weight > 0.6 and len(theirs) < _USUAL_WORDS)
+            is_like = is_like and weight >= _LEAST_WEIGHT and (score >= _LEAST_SHARE or weight >= 2)
+            if is_like or (faintly and weight >= _FAINT_WEIGHT and score >= _FAINT_SHARE):
+                found.append(Likeness(side, score))
         return sorted(found, key=lambda each: (-each.score, each.side.path, each.side.line))
 
     def having(
@@ -108,8 +113,10 @@ class Desk(Pairs):
     def _terms_of(self, side: Side) -> dict[str, tuple[str, float]]:
         """Return a side's stems, each with one of its words and what it counts for there."""
         if side not in self._terms:
-            found = dict(self._stems(split(f"{side.title} {side.heading}")[:40], _AROUND))
-            self._terms[side] = found | dict(self._stems(split(side.words)[:_LONGEST], 1))
+            found = dict(
+                self._stems(split(" ".join([*reversed(side.above), side.title]))[:40], _AROUND)
+            )
+            self._terms[side] = found | dict(self._stems(split(side.prose)[:_LONGEST], 1))
         return self._terms[side]
 
     def _stems(self, words: Iterable[str], part: float) -> Iterator[tuple[str, tuple[str, float]]]:

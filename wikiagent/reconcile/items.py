@@ -18,7 +18,8 @@ MOST_OTHERS = 5
 MOST_COMPARED = 400
 """Of a source with more statements, those that report a change or give a figure come first."""
 
-_NEAR_BEST = 0.55  # The share of the best likeness that another side needs.
+_FEW = 8  # Of a source with so few statements, even faint likenesses are worth a look.
+_NEAR_BEST = 0.5  # The share of the best likeness that another side needs.
 _CLAIM_FIRST = 10
 
 
@@ -78,39 +79,53 @@ def of_source(desk: Desk, page: str, lines: range = range(1, 2**31)) -> tuple[li
         sides.sort(key=lambda side: (not _settles(side), not any(map(str.isdigit, side.words))))
     evidence = (each for each in later.in_sources(desk, [page]) if each.passage.line in lines)
     found = against_claims(evidence)
-    found += filter(None, (_with_alike(desk, side) for side in sides[:MOST_COMPARED]))
+    found += filter(
+        None, (_with_alike(desk, side, len(sides) <= _FEW) for side in sides[:MOST_COMPARED])
+    )
     return found, len(sides[MOST_COMPARED:])
 
 
-def _with_alike(desk: Desk, passage: Side) -> Candidate | None:
-    alike = [each for each in desk.alike(passage) if desk.may_compare(passage, each.side)]
+def _with_alike(desk: Desk, passage: Side, faintly: bool) -> Candidate | None:
+    alike = [
+        each
+        for each in desk.alike(passage, faintly=faintly)
+        if desk.may_compare(passage, each.side)
+    ]
     # The five are chosen before the judged ones are dropped, so that the work comes to an end.
-    near = [each for each in alike[:MOST_OTHERS] if each.score >= _NEAR_BEST * alike[0].score]
+    least = (_NEAR_BEST / 2 if faintly else _NEAR_BEST) * max((e.score for e in alike), default=0)
+    near = [each for each in alike[:MOST_OTHERS] if each.score >= least]
     if not (waiting := [each for each in near if not desk.is_judged(passage, each.side)]):
         return None
-    worth = max(_worth(desk, passage, each) for each in waiting)
-    return Candidate(passage, [each.side for each in waiting], worth)
+    worths = {each.side: _worth(desk, passage, each) for each in waiting}
+    return Candidate(passage, sorted(worths, key=lambda side: -worths[side]), max(worths.values()))
 
 
 def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
     """Guess how much a verdict on a pair would change what the wiki says."""
     other = likeness.side
-    own, theirs = set(split(passage.words)), set(split(other.words))
+    own, theirs = set(split(passage.prose)), set(split(other.prose))
+    newer, older = (other, passage) if is_later(other.date, passage.date) else (passage, other)
     if own <= theirs or theirs <= own:
-        return 0.2 * likeness.score
-    newer = other if is_later(other.date, passage.date) else passage
-    worth = likeness.score * (1.6 if _settles(newer) else 1) * (1 if newer is passage else 0.5)
-    worth *= 1.4 if differing_figures(passage, other, desk.view.settings.languages) else 1
+        return 0.05 * likeness.score
+    shared = len(own & theirs) / len(own | theirs)
+    signs = 0.2
+    said = newer.words.lower().replace("right now", "")
+    signs += 0.5 * cues.reports_outcome(said) + 0.6 * cues.reports_change(said)
+    # What is only said again, cue and all, changes nothing.
+    signs *= 0.4 if shared > 0.7 else 1
+    signs += 0.2 * (_settles(older) and _settles(newer))
+    signs += 1.5 * shared * bool(differing_figures(passage, other, desk.view.settings.languages))
+    worth = likeness.score * signs * (1 if newer is passage else 0.5)
     worth *= 2 if desk.backed(other) or desk.backed(passage) else 1
-    # A label or a fragment is like many others, and says too little to contradict one.
-    worth *= min(1, 0.3 + min(len(own), len(theirs)) / 10)
-    is_aside = any(map(cues.is_tentative, (passage.words, other.words)))
-    return worth * (0.4 if is_aside or cues.only_mentions(newer.words) else 1)
+    # A fragment is like many others, and says too little to contradict one.
+    worth *= min(1, 0.4 + min(len(own), len(theirs)) / 12)
+    is_aside = cues.is_tentative(newer.words) or cues.only_mentions(newer.words)
+    return worth * (0.3 if is_aside else 1) * (0.6 if cues.is_tentative(older.words) else 1)
 
 
 def differing_figures(one: Side, other: Side, languages: Sequence[str]) -> list[tuple[str, str]]:
     """Return the figures of one kind of which each side has one that the other lacks."""
-    own, theirs = (set(figures(side.words, languages)) for side in (one, other))
+    own, theirs = (set(figures(side.prose, languages)) for side in (one, other))
     return sorted((a, b) for kind, a in own - theirs for same, b in theirs - own if kind == same)
 
 
@@ -127,7 +142,8 @@ def ranked(desk: Desk, candidates: Iterable[Candidate]) -> list[Candidate]:
         for other in each.others:
             # A passage that backs a claim is that claim over again.
             ids = {other.id, *(claim.id for _, claim in desk.backed(other))}
-            pairs = {frozenset((each.passage.id, id)) for id in ids}
+            own = {each.passage.id, *(claim.id for _, claim in desk.backed(each.passage))}
+            pairs = {frozenset((one, id)) for one in own for id in ids}
             if offered.isdisjoint(pairs) and len(item.others) < MOST_OTHERS:
                 offered |= pairs
                 item.others.append(other)

@@ -38,16 +38,17 @@ class KeySubject:
         self._analyser, self.value = analyser, value
         words = [w for w in split(re.sub(r"[_/-]", " ", key)) if w not in analyser.stop_words]
         self.words = [word for word in words if word not in _FILLERS] or words
-        self.stems = [self._stem(word) for word in self.words]
+        self.stems = [_stem(analyser, word) for word in self.words]
         # "Accepted" or "5" names no subject, as "SQLite" does.
         is_name = re.search(r"[^\W\d_]{3}", value) and not cues.reports_outcome(value)
         self.value_words = split(value)[:6] if is_name and len(value) <= 60 else []
+        self.value_stems = _stems(analyser, value if is_name else "") - analyser.stop_words
 
     def worth(self, side: Side) -> float:
         """Return how likely a statement is to change the value, or 0 if it has another subject."""
-        own = self.stems_in(side.words)
-        around = own | self.stems_in(f"{side.title} {side.heading}")
-        near = own | self.stems_in(side.heading) if side.above else own
+        own = _stems(self._analyser, side.words)
+        around = own | _stems(self._analyser, f"{side.title} {side.heading}")
+        near = own | _stems(self._analyser, side.heading) if side.above else own
         found = [stem for stem in self.stems if stem in around]
         if any(stem.isdigit() and stem not in found for stem in self.stems):
             return 0
@@ -64,11 +65,22 @@ class KeySubject:
         is_aside = cues.is_tentative(side.words) or cues.only_mentions(side.words)
         return 0.1 if is_aside else 0.3 * share + 0.4 * changes + 0.1 * (not named)
 
-    def stems_in(self, text: str) -> set[str]:
-        return set(map(self._stem, split(text)))
 
-    def _stem(self, word: str) -> str:
-        return word.lstrip("0") or word if word.isdigit() else self._analyser.stems(word)[0]
+def _stems(analyser: Analyser, text: str) -> set[str]:
+    return {_stem(analyser, word) for word in split(text)}
+
+
+def _stem(analyser: Analyser, word: str) -> str:
+    return word.lstrip("0") or word if word.isdigit() else analyser.stems(word)[0]
+
+
+def by_stem(analyser: Analyser, sides: Iterable[Side]) -> dict[str, list[Side]]:
+    """Return the statements that have each stem, in their own words or above them."""
+    found: dict[str, list[Side]] = {}
+    for side in sides:
+        for stem in _stems(analyser, f"{side.title} {side.heading} {side.words}"):
+            found.setdefault(stem, []).append(side)
+    return found
 
 
 def in_vault(desk: "Desk") -> Iterator[LaterEvidence]:
@@ -93,17 +105,13 @@ def in_sources(pairs: Pairs, pages: Sequence[str]) -> Iterator[LaterEvidence]:
     """Yield the later evidence that these sources hold. It needs no search index."""
     analyser = Analyser(pairs.view.settings.languages)
     subjects = [(row, KeySubject(analyser, row.key, row.value)) for row in _rows(pairs.ledger)]
-    dated = (page for page in pages if subjects and pairs.is_evidence(page))
-    by_stem: dict[str, list[Side]] = {}
-    for page in dated:
-        for side in (side for side in pairs.statements(page).within() if side.date):
-            for stem in subjects[0][1].stems_in(f"{side.title} {side.heading} {side.words}"):
-                by_stem.setdefault(stem, []).append(side)
-    for row, subject in subjects if by_stem else ():
+    read = (pairs.statements(page) for page in pages if subjects and pairs.is_evidence(page))
+    having = by_stem(analyser, (side for each in read for side in each.within() if side.date))
+    for row, subject in subjects if having else ():
         # A statement may lack two in five of the key's words, so it has one of the rarest few.
-        lists = sorted((by_stem.get(stem, []) for stem in subject.stems), key=len)
-        numbers = [by_stem.get(stem, []) for stem in subject.stems if stem.isdigit()]
-        named = [by_stem.get(stem, []) for stem in subject.stems_in(" ".join(subject.value_words))]
+        lists = sorted((having.get(stem, []) for stem in subject.stems), key=len)
+        numbers = [having.get(stem, []) for stem in subject.stems if stem.isdigit()]
+        named = [having.get(stem, []) for stem in sorted(subject.value_stems)]
         lists = numbers[:1] or [*lists[: len(lists) * 2 // 5 + 1], min(named, key=len, default=[])]
         sides = list(dict.fromkeys(side for each in lists for side in each))
         if sides and (claims := _live(pairs, row)):

@@ -1,5 +1,6 @@
 """The two sides of a pair: passages and claims, each with an id that a verdict can name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,7 @@ from wikiagent.sources.statements import plain
 from wikiagent.sources.text import body_of
 
 PAGE_DIGITS, _OWN_DIGITS = 4, 6
-_LEVELS_SHOWN = 3
+_LEVELS_SHOWN, _LABEL_CHARS = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,18 @@ class Side:
     @cached_property
     def words(self) -> str:
         return as_read(self.text)
+
+    @cached_property
+    def prose(self) -> str:
+        """Its words without addresses."""
+        return re.sub(r"https?://\S+", "", self.words)
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it only gives a link or its document's own date."""
+        rest = re.sub(r"[\d/.-]{8,10}|\[.\]", "", self.prose).strip()
+        is_dateline = self.date is not None and self.date in self.words
+        return (is_dateline or self.prose != self.words) and len(rest) < _LABEL_CHARS
 
     @cached_property
     def heading(self) -> str:
@@ -61,7 +74,11 @@ class Side:
 
 def as_read(text: str) -> str:
     """Return an item's words on one line, without its marker, markup and struck-out words."""
-    return plain(without_struck(without_citations(text)).lstrip("#-*+•> \t"))
+    return plain(without_marker(without_struck(without_citations(text))))
+
+
+def without_marker(text: str) -> str:
+    return re.sub(r"^[\s>]*(?:(?:[-*+•]|#{1,6})\s+)?", "", text)
 
 
 def fingerprint(text: str, subject: str, date: str | None) -> str:
@@ -106,7 +123,7 @@ class PageStatements:
             if item.line > last:
                 break
             if item.line + item.text.count("\n") >= first and self._states(at, item):
-                yield self._side(at)
+                yield from [] if (side := self._side(at)).is_label else [side]
 
     def _states(self, at: int, item: Item) -> bool:
         if item.kind in ("heading", "code") or item.line not in self._body:

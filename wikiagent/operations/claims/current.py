@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from wikiagent.catalog import reading
 from wikiagent.claims import keys, report, times
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.open_slot import OpenSlot
-from wikiagent.claims.relations import ProposedRelation
 from wikiagent.claims.report import ClaimInfo, Conflict, Current
 from wikiagent.claims.state import Clock
+from wikiagent.operations.claims.compare import cited_table, matches
 from wikiagent.vault import Vault
 
 
 @dataclass(frozen=True)
 class InForce:
     answers: list[Current]
+    table: str = ""
+    """For a pattern, the answers as a Markdown table that cites their sources."""
 
 
 @dataclass(frozen=True)
@@ -40,31 +41,23 @@ class Conflicts:
     pages: list[Dispute]
 
 
-@dataclass(frozen=True)
-class Proposal:
-    claim: ClaimInfo
-    replaces: list[ClaimInfo]
-    stale: bool
-    """Its slot has changed since, so it can only be rejected or proposed again."""
-
-
-@dataclass(frozen=True)
-class Waiting:
-    proposals: list[Proposal]
-    relations: list[ProposedRelation]
-    reviews: list[ClaimInfo]
-    problems: list[str]
-
-
 def current(vault: Vault, key: str, scope: str, as_of: str | None, known_at: str | None) -> Current:
     key, scope = keys.checked(key, "key"), keys.checked(scope, "scope")
     with reading(vault) as view:
         return report.current(Ledger(view, _clock(as_of, known_at)), key, scope)
 
 
-def in_force(vault: Vault, scope: str | None, as_of: str | None, known_at: str | None) -> InForce:
+def in_force(
+    vault: Vault, pattern: str | None, scope: str | None, as_of: str | None, known_at: str | None
+) -> InForce:
     with reading(vault) as view:
-        return InForce(report.in_force(Ledger(view, _clock(as_of, known_at)), scope))
+        ledger = Ledger(view, _clock(as_of, known_at))
+        if pattern is None:
+            return InForce(report.in_force(ledger, scope))
+        pattern = keys.checked(pattern, "key")
+        wanted = [key for key in ledger.all_keys() if matches(key, pattern)]
+        answers = report.in_force(ledger, scope, wanted)
+        return InForce(answers, cited_table(view, answers))
 
 
 def history(vault: Vault, key: str, scope: str | None) -> History:
@@ -89,30 +82,6 @@ def conflicts(vault: Vault) -> Conflicts:
             Dispute(a, b, ledger.relations.reason(a, b)) for a, b in ledger.relations.disputes()
         ]
         return Conflicts(report.conflicts(ledger), pages)
-
-
-def proposals(vault: Vault) -> Waiting:
-    with reading(vault) as view:
-        return waiting(Ledger(view))
-
-
-def waiting(ledger: Ledger) -> Waiting:
-    """Return what waits for a person: proposals, claims to review and broken records."""
-    found = Waiting([], [p for p in ledger.relations.proposals if p.state == "proposed"], [], [])
-    for slot in report.flagged(ledger, "proposed", "review", "broken"):
-        found.problems.extend(report.problems(slot))
-        found.reviews.extend(report.claim(ledger, s) for s in slot.history if s.doubts)
-        if slot.problems:
-            continue
-        opened = OpenSlot(ledger.whole.unrestricted_slot(slot.address), ledger.clock.now)
-        for judged in (s for s in slot.history if s.state == "proposed"):
-            claim = judged.claim
-            ids = claim.supersedes if claim.seal else [c.id for c in opened.alongside(claim)]
-            older = [report.claim(ledger, slot.by_id[i]) for i in ids if i in slot.by_id]
-            found.proposals.append(
-                Proposal(report.claim(ledger, judged), older, opened.is_stale(claim))
-            )
-    return found
 
 
 def _clock(as_of: str | None, known_at: str | None) -> Clock:

@@ -13,7 +13,7 @@ from wikiagent.claims.report import ClaimInfo, Current
 from wikiagent.claims.state import JudgedClaim
 from wikiagent.errors import Refused, WikiError
 from wikiagent.operations.claims.claim import dependants
-from wikiagent.operations.claims.current import waiting
+from wikiagent.operations.claims.queue import waiting
 from wikiagent.operations.claims.restate import check_permitted, restated
 from wikiagent.sources.notes import notes
 from wikiagent.text.secrets import refuse_secrets
@@ -49,8 +49,11 @@ def rule_on(
         drafter = Drafter(change)
         relations = {proposal.id: proposal for proposal in drafter.ledger.relations.proposals}
         everything = ids is None
+        warnings: dict[str, str] = {}
         if ids is None:
             found = waiting(drafter.ledger)
+            if action == "accepts":
+                warnings = {p.claim.id: " ".join(p.warnings) for p in found.proposals}
             ids = [*(p.claim.id for p in found.proposals), *(r.id for r in found.relations)]
         claims = [drafter.find(id)[1] for id in dict.fromkeys(ids) if id not in relations]
         # A chain of proposals is accepted from its start, in whatever order it was named.
@@ -67,7 +70,7 @@ def rule_on(
                     outcome = _rule_on_claim(drafter, action, subject, reason, ids)
                 else:
                     outcome = _rule_on_relation(drafter, action, subject, reason)
-                rulings.append(Ruling(subject.id, outcome, said))
+                rulings.append(Ruling(subject.id, outcome, said, warnings.get(subject.id, "")))
             except WikiError as error:
                 if not everything:
                     raise

@@ -112,6 +112,7 @@ def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str,
                 valid_until=claim.valid_until or None,
                 about=[about] if about else [],
                 supersedes=claim.supersedes,
+                replaced_by=claim.replaced_by or "",
             )
             drafts.append((at, draft))
     return drafts

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from wikiagent.catalog import reading
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.retry import retry
 from wikiagent.claims.ledger import Ledger
@@ -98,11 +99,32 @@ class BatchWriter:
             only = change.view.page(next(iter(filed))) if len(filed) == 1 else None
             overtaken = later.claims_before(Pairs(Ledger(change.view)), [*filed])
             written = land(change, "ingest", only.title if only else f"{len(filed)} sources")
+        if options.brief and self._brief and not options.dry_run:
+            self._add_items(self._brief.source, *options.brief)
         self._written = written if written.changed else self._written
         self._changed.update(written.changed)
         self._created += checker.created
         self._proposals += len(proposals)
         self._overtaken |= overtaken
+
+    def _add_items(self, page: str, part: int, size: int) -> None:
+        """Write the brief again with its source's items, for which the source must have landed."""
+        from wikiagent.reconcile import items
+        from wikiagent.reconcile.desk import Desk, with_desk
+
+        def listed(desk: Desk) -> list[items.WorkItem]:
+            found = items.of_source(desk, page)[0] if desk.is_evidence(page) else []
+            return [items.shown(desk, each) for each in items.ranked(desk, found)]
+
+        def rewrite() -> None:
+            with reading(self._vault) as view:
+                found = with_desk(view, listed)
+            if found:
+                with writing(self._vault, dry_run=True) as change:
+                    checker = Checker(change)
+                    self._brief = brief(checker, checker.source_text(page), part, size, found)
+
+        retry(rewrite)
 
     def _plan(
         self, checker: Checker, filed: dict[str, Job], planned: dict[int, Planned | None]

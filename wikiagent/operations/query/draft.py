@@ -1,6 +1,5 @@
 """Puts an answer together, in order of importance, within a budget."""
 
-import math
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -20,6 +19,7 @@ from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.lead import LeadLine, LeadSection, is_stated
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.text.tokens import tokens
 
 Basis = Literal["claim", "statement"]
 
@@ -83,16 +83,6 @@ def _format_line(line: LeadLine, numbers: list[int]) -> str:
     pages = [own.path] if own and not numbers else line.pages
     marks = [*(f"[{number}]" for number in numbers), *(f"({path})" for path in pages)]
     return "- " * line.indent + printable(" ".join([line.text, *marks]))
-
-
-def tokens(text: str) -> int:
-    """Estimates the tokens of a text, on the high side, without any model's tokenizer."""
-    letters = sum(map(str.isalpha, text))
-    ascii_letters = sum(map(str.isalpha, text.encode("ascii", "ignore").decode()))
-    wide = sum(char >= "\u0900" for char in text)
-    marks = len(text) - letters - text.count(" ")
-    other_letters = max(0, letters - ascii_letters - wide)
-    return math.ceil(ascii_letters / 4 + other_letters / 2 + wide + marks * 0.7)
 
 
 def compose(

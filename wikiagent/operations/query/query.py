@@ -5,14 +5,17 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from wikiagent.claims.report import ClaimInfo, Conflict
+from wikiagent.command_line import command_line
 from wikiagent.errors import WikiError
+from wikiagent.markdown.escape import printable
 from wikiagent.operations.query.answer import Question, draft_answer
 from wikiagent.operations.query.citations import Citation
-from wikiagent.operations.query.draft import Basis
+from wikiagent.operations.query.draft import AnswerDraft, Basis
 from wikiagent.operations.query.found import Found
 from wikiagent.operations.query.search import check_limit
 from wikiagent.operations.query.session import with_session
 from wikiagent.search.filters import periods
+from wikiagent.text.tokens import tokens
 from wikiagent.vault import Vault
 from wikiagent.write.result import Written
 
@@ -52,6 +55,8 @@ class Answered(Written):
     """What the answer leads with: a record, or only what some text says. None with neither."""
     differs: list[list[int]] = field(default_factory=list)
     """Groups of citations, by number, that give different values with no record of which holds."""
+    hint: str = ""
+    """The last line of `answer`, where a verdict would turn its statements into a record."""
 
 
 def query(
@@ -97,10 +102,13 @@ def query(
         notices = [*notices, "There is no answer to save."]
     said = [line.claim for section in draft.sections for line in section.lines if line.claim]
     disputes = [conflict for section in draft.sections for conflict in section.conflicts]
+    hint = _hint(question, draft)
+    hint = hint if tokens(draft.text) + tokens(hint) + 2 <= budget else ""
     return Answered(
         **vars(written),
         question=question.text,
-        answer=draft.text,
+        answer=f"{draft.text}\n\n{hint}" if hint else draft.text,
+        hint=hint,
         lead=draft.lead,
         also=draft.also,
         citations=draft.citations,
@@ -118,6 +126,17 @@ def query(
         basis=draft.basis,
         differs=[draft.differs] if len(draft.differs) > 1 else [],
     )
+
+
+def _hint(question: Question, draft: AnswerDraft) -> str:
+    """Returns the command that lists the answer's unjudged pairs, if it has any."""
+    has_history = any(c.order == "earlier" and c.state == "current" for c in draft.citations)
+    has_later = any(line.after for line, _ in draft.lines)
+    if question.as_of or not (has_later or has_history or len(draft.differs) > 1):
+        return ""
+    scope = ["--scope", question.scope] if question.scope else []
+    text = " ".join(printable(question.text).split())
+    return f"To record it: {command_line(['wiki', 'reconcile', '--question', text, *scope])}"
 
 
 def _check(question: Question) -> None:

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiagent.catalog.dates import Dates
 from wikiagent.claims.evidence import marks
-from wikiagent.claims.evidence_date import evidence_date
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state_types import LIVE
@@ -14,17 +12,18 @@ from wikiagent.operations.query.history import as_hit
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.operations.query.session import Session
+from wikiagent.reconcile.pairs import Pairs
+from wikiagent.reconcile.question import side_of, speaking_of
+from wikiagent.reconcile.sides import Side
 from wikiagent.search.finder import Finder
 from wikiagent.search.question import Asked
 from wikiagent.search.statements import FoundStatement, read
 from wikiagent.sources.statements import plain
-from wikiagent.text import cues
 from wikiagent.text.dates import is_later
 from wikiagent.text.words import split
 from wikiagent.vault.names import stem
 
 _LATER_SHOWN = 3
-_SAME_SUBJECT = 0.6  # The share of the key's words, or of the best fit, that a statement needs.
 
 
 def on_subject(
@@ -119,18 +118,19 @@ def with_later_evidence(
     section: LeadSection,
 ) -> LeadSection:
     """Add, right after a slot's live claims, the later statements that nobody has judged."""
-    ledger, dates = session.states.ledger, Dates(session.view)
+    ledger, pairs = session.states.ledger, Pairs(session.states.ledger)
     places = [n for n, line in enumerate(section.lines) if line.claim and line.claim.state in LIVE]
     claims = [claim for n in places if (claim := section.lines[n].claim)]
     records = filter(None, (ledger.claim_by_id(claim.id) for claim in claims))
-    written = {judged.claim.id: evidence_date(dates, judged.claim) for _, judged in records}
+    live = [pairs.of_claim(judged.claim) for _, judged in records]
+    written = {side.id: side.date or "" for side in live}
     if section.aside or not written:
         return section
     newest = max(written.values())
     later = [
         each
-        for each in _about(asked, finder, statements, claims)
-        if is_later(each.date, newest) and not _is_judged(ledger, each, claims[0])
+        for each in speaking_of(asked, finder, statements, claims[0].key, [c.value for c in claims])
+        if is_later(each.date, newest) and not _is_judged(pairs, each, live)
     ]
     lines: list[LeadLine] = []
     shown: list[FoundStatement] = []
@@ -146,35 +146,11 @@ def with_later_evidence(
     return replace(section, lines=[*section.lines[:at], *lines, *section.lines[at:]])
 
 
-def _about(
-    asked: Asked, finder: Finder, statements: Sequence[FoundStatement], claims: list[ClaimInfo]
-) -> list[FoundStatement]:
-    """Return the statements that speak of these claims' subject, or say that a value ended."""
-    ending = [
-        each
-        for claim in claims
-        for each in finder.naming(claim.value)
-        if cues.ends(claim.value, each.own.words)
-    ]
-    best = max((each.fit for each in statements), default=0)
-    # The question's words that are the key's, or the number of the thing.
-    subject = read(asked, " ".join([claims[0].key, *(i.text for i in asked.identifiers)])).shares
-
-    def speaks(each: FoundStatement) -> bool:
-        if each.replaces:
-            return True
-        if each.elsewhere or not each.names_the_thing:
-            return False
-        if not subject:
-            return each.fit >= _SAME_SUBJECT * best
-        shared = {term: share for term, share in each.shares.items() if term in subject}
-        return asked.weight(shared) >= _SAME_SUBJECT * asked.weight(subject)
-
-    return list(dict.fromkeys([*ending, *filter(speaks, statements)]))
-
-
-def _is_judged(ledger: Ledger, statement: FoundStatement, claim: ClaimInfo) -> bool:
-    """Tell whether a statement already backs a claim of this key."""
+def _is_judged(pairs: Pairs, statement: FoundStatement, live: Sequence[Side]) -> bool:
+    """Tell whether a statement backs a claim of this slot, or was dismissed against one."""
     last = statement.line + statement.item.text.count("\n")
-    found = marks(ledger, statement.passage.path, statement.line, last)
-    return any(mark.slot.address == ledger.address(claim.key, claim.scope) for mark in found)
+    found = marks(pairs.ledger, statement.passage.path, statement.line, last)
+    if any(side.id in mark.slot.by_id for mark in found for side in live):
+        return True
+    own = side_of(pairs, statement)
+    return own is not None and any(pairs.is_judged(own, side) for side in live)

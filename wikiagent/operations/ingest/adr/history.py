@@ -3,20 +3,18 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
-from wikiagent import formats
 from wikiagent.catalog.change import Change
-from wikiagent.catalog.sources import Source, source_at
+from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
 from wikiagent.claims.relation_draft import relate
 from wikiagent.errors import WikiError
-from wikiagent.formats import Declared, Reference
 from wikiagent.formats.adr_names import is_adr_folder, is_named_as_adr, number_in_name, record_path
 from wikiagent.operations.ingest.adr.chains import record_chains
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.audience import Audiences
+from wikiagent.sources.declared import declared_by
 
 _STATUSES = ("accepted", "proposed", "rejected", "superseded", "deprecated")
 _NO_RECORDS = ("toc", "summary", "contributing", "changelog", "license", "claude", "agents")
@@ -125,24 +123,5 @@ def _set_status(change: Change, member: Member, trust: bool) -> None:
 def _member(view: View, page: str) -> Member | None:
     source, about = source_at(view, page), view.page(page)
     assert source and about
-    basis = f"{source.latest.sha256} {source.origin}"
-    fields = view.memo("declared", basis, lambda: _read(view, source), source.latest.sha256)
-    if not fields:
-        return None
-    links: dict[str, Any] = {
-        k: tuple(Reference(*each) for each in fields[k]) for k in ("supersedes", "superseded_by")
-    }
-    return Member(source, about.title, about.scope, Declared(**fields | links))
-
-
-def _read(view: View, source: Source) -> dict[str, Any]:
-    """What a source declares, from its bytes, as built-in values that can be cached."""
-    name = "/".join(PurePosixPath(source.origin or source.latest.raw).parts[-2:])
-    try:
-        declared = formats.extract(view.bytes(source.latest.raw) or b"", name).declared
-    except WikiError:
-        return {}
-    if not declared:
-        return {}
-    links = {"supersedes": declared.supersedes, "superseded_by": declared.superseded_by}
-    return vars(declared) | {k: [(r.series, r.number, r.file) for r in v] for k, v in links.items()}
+    declared = declared_by(view, source)
+    return Member(source, about.title, about.scope, declared) if declared else None

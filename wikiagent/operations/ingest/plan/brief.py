@@ -3,15 +3,15 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice, takewhile
 from typing import Any
 
 from wikiagent.catalog.redact import RedactedView, Redactor
 from wikiagent.catalog.view import Page
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.relevance import relevant_slots
 from wikiagent.command_line import shell_word
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
@@ -19,23 +19,30 @@ from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_cita
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
+from wikiagent.operations.ingest.plan.brief_claims import relevant_claims
 from wikiagent.operations.ingest.plan.checker import Checker, section_hash
 from wikiagent.operations.ingest.plan.edits import own_text
 from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
 from wikiagent.operations.ingest.plan.schema import schema
 from wikiagent.operations.ingest.plan.writer import pages_citing
+from wikiagent.reconcile.items import OfferedPassage, WorkItem
+from wikiagent.reconcile.sides import as_read
 from wikiagent.sources.audience import NOT_FOR_PLANS
 from wikiagent.sources.text import SourceText
 from wikiagent.templates import template
 from wikiagent.text import words
 from wikiagent.text.stopwords import STOP_WORDS
+from wikiagent.text.tokens import tokens
 from wikiagent.vault.names import stem
 
 BRIEF_CHARS = 60_000
 SMALLEST_BRIEF = 8_000
+BEYOND_SOURCE = 2_500
+"""The most tokens that a brief adds to its source's text."""
 _WIKI_SHARE = 0.3
-_MOST_FOR_PAGES = 24_000
-_MOST_SHOWN = 20
+_FOR_A_MODEL = 2_000
+_MOST_SHOWN, _MOST_ITEMS = 8, 3
+_CUT_NOTE = 45
 _MOST_LISTED = 400
 
 
@@ -49,9 +56,13 @@ class Brief:
     plan: dict[str, Any]
     """The fields that the plan starts with."""
     schema: dict[str, Any]
+    items: list[WorkItem] = field(default_factory=list)
+    """The first few that `reconcile` lists for this part."""
 
 
-def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
+def brief(
+    checker: Checker, source: SourceText, part: int, size: int, items: Sequence[WorkItem] = ()
+) -> Brief:
     """Write one part of the brief from which an agent makes a plan for a source."""
     if size < SMALLEST_BRIEF:
         raise WikiError("usage", f"A brief needs at least {SMALLEST_BRIEF:,} characters.")
@@ -65,14 +76,18 @@ def brief(checker: Checker, source: SourceText, part: int, size: int) -> Brief:
     start |= {"redo": True} if part == 1 and _has_lines(checker, source) else {}
     sized = "" if size == BRIEF_CHARS else f" --size {size}"
     more = f"Then go on: `wiki ingest {shell_word(source.path)} --brief --part {part + 1}{sized}`."
-    text = template(
+    written = partial(
+        template,
         "ingest/brief.md",
         start=json.dumps(start, ensure_ascii=False)[1:-1],
         types=types,
         next=more if part < len(parts) else "",
-        material=material(checker, source, parts, part, size - fixed),
     )
-    return Brief(source.path, part, len(parts), text, start, schema())
+    lines = _lines_of(source, parts[part - 1])
+    own = [item for item in items if item.passage.line in lines]
+    allowance = BEYOND_SOURCE - tokens(written(material=""))
+    text = written(material=material(checker, source, parts, part, size - fixed, allowance, own))
+    return Brief(source.path, part, len(parts), text, start, schema(), own[:_MOST_ITEMS])
 
 
 def for_tools(written: Brief) -> Brief:
@@ -108,28 +123,78 @@ def split(source: SourceText, room: int) -> list[range]:
     return [*parts, range(start, len(text))]
 
 
-def material(checker: Checker, source: SourceText, parts: list[range], part: int, room: int) -> str:
-    """Return the pages and claims that concern one part of a source, then that part's text."""
-    span = parts[part - 1]
-    text = source.text[span.start : span.stop]
+def material(
+    checker: Checker,
+    source: SourceText,
+    parts: list[range],
+    part: int,
+    room: int,
+    allowance: int = _FOR_A_MODEL,
+    items: Sequence[WorkItem] = (),
+) -> str:
+    """Return the pages, claims and items that concern one part of a source, then that part's text.
+
+    It has at most `room` characters, and `allowance` tokens more than the text.
+    """
+    span, lines = parts[part - 1], _lines_of(source, parts[part - 1])
+    text = source.text[span.start : span.stop].replace("\f", "").strip("\n")
+    claims, unrelated = relevant_claims(Ledger(checker.change.view), source.path, lines)
+    ranked = _ranked(checker, source, lines)
+
+    def around(size: int, text: str) -> str:
+        earlier = _earlier(checker, source, size // 4) if part > 1 else ""
+        rows = _cut_list(claims, (size - len(earlier)) // 3, "more that it may concern")
+        rows += f"\n(Keys on other subjects, not shown: {unrelated:,}.)" if unrelated else ""
+        work = _items(items, (size - len(earlier) - len(rows)) * 2 // 5)
+        left = size - len(earlier) - len(rows) - len(work)
+        return template(
+            "ingest/material.md",
+            pages=_pages(checker, source, ranked, left) or "None yet.",
+            claims=rows.strip() or "None yet.",
+            earlier=work + earlier,
+            title=one_line(source.title, 120),
+            part=f"part {part} of {len(parts)}" if len(parts) > 1 else "whole",
+            # The text cannot hold its own hash, so it cannot close this fence.
+            fence=source.sha256[:12],
+            text=text,
+        )
+
+    size = min(room - _frame(source) - len(text), 4 * allowance)
+    while size > 0 and tokens(around(size, "")) > allowance:
+        size = size * 9 // 10
+    return around(size, text)
+
+
+def _lines_of(source: SourceText, span: range) -> range:
     first = source.text.count("\n", 0, span.start) + 1
-    lines = range(first, first + text.count("\n") + 1)
-    left = room - _frame(source) - len(text)
-    earlier = _earlier(checker, source, left // 4) if part > 1 else ""
-    left -= len(earlier)
-    claims = _rows_that_fit(_claims(checker, source, text), left // 4)
-    return template(
-        "ingest/material.md",
-        pages=_pages(checker, source, lines, min(left - len(claims), _MOST_FOR_PAGES))
-        or "None yet.",
-        claims=claims or "None yet.",
-        earlier=earlier,
-        title=one_line(source.title, 120),
-        part=f"part {part} of {len(parts)}" if len(parts) > 1 else "whole",
-        # The text cannot hold its own hash, so it cannot close this fence.
-        fence=source.sha256[:12],
-        text=text.replace("\f", "").strip("\n"),
-    )
+    return range(first, first + source.text.count("\n", span.start, span.stop) + 1)
+
+
+def _items(items: Sequence[WorkItem], room: int) -> str:
+    """Show the first items, each with its likeliest other, and count the rest."""
+    rows = [
+        f"- “{_gist(item.passage)}” against “{_gist(other)}” "
+        f"({one_line(other.title, 40)}, {other.date or 'undated'})"
+        for item in items
+        for other in item.others[:1]
+    ]
+    room -= len(template("ingest/items.md"))
+    if not rows or room < _CUT_NOTE:
+        return ""
+    return template("ingest/items.md", items=_cut_list(rows, room, "more")) + "\n"
+
+
+def _gist(passage: OfferedPassage) -> str:
+    return one_line(as_read(passage.text), 90)
+
+
+def _cut_list(rows: Sequence[str], room: int, rest: str) -> str:
+    """Join the first rows that fit, and say how many do not."""
+    if len(whole := "\n".join(rows)) <= room:
+        return whole
+    kept = _rows_that_fit(rows, room - _CUT_NOTE)
+    left = len(rows) - len(kept.splitlines())
+    return f"{kept}\n(Cut: {left:,} {rest}.)".lstrip() if room >= _CUT_NOTE else ""
 
 
 def _frame(source: SourceText) -> int:
@@ -148,22 +213,20 @@ def _earlier(checker: Checker, source: SourceText, room: int) -> str:
     return template("ingest/earlier.md", overview=shown) + "\n"
 
 
-def _pages(checker: Checker, source: SourceText, lines: range, room: int) -> str:
+def _pages(checker: Checker, source: SourceText, ranked: list[Page], room: int) -> str:
     """The pages that this part concerns, with their text; then only the names of others."""
     view, own = checker.change.view, checker.audiences.of(source.path)
-    ranked = _ranked(checker, source, lines)
     heads = [_headline(page) for page in ranked[:_MOST_SHOWN]]
     heads = (
         _rows_that_fit(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
     )
-    others = _rows_that_fit(
-        (f"- [[{stem(p.path)}]] ({p.type})" for p in ranked[len(heads) :]), room // 6
-    )
+    names = [f"- [[{stem(p.path)}]]" for p in ranked[len(heads) :]]
+    others = _cut_list(names, room // 5, "more, which a search finds")
     sources = sorted(view.pages("source"), key=lambda page: page.updated, reverse=True)
     known = (
         p for p in sources if p.path != source.path and own.within(checker.audiences.of(p.path))
     )
-    cited = _rows_that_fit((f"- [[{stem(p.path)}]]" for p in known), room // 10)
+    cited = _cut_list([f"- [[{stem(p.path)}]]" for p in known], room // 8, "more")
     tail = f"\n\nOther pages:\n{others}" if others else ""
     tail += f"\n\nOther sources, for `related` and links:\n{cited}" if cited else ""
 
@@ -209,7 +272,7 @@ def _headline(page: Page) -> str:
 def _detail(checker: Checker, path: str, room: int) -> str:
     """Show a page's sections within `room` characters.
 
-    Every heading, and under each its lines if they fit. Only then is its hash given.
+    Every heading with its hash, and under each its lines if they fit.
     """
     view = checker.change.view
     text = view.text(path) or ""
@@ -218,7 +281,7 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     ):
         return ""
     found = sections.sections(text)
-    left, shown = room - sum(min(len(s.title), 120) + 30 for s in found), []
+    left, shown = room - sum(min(len(s.title), 120) + 52 for s in found), []
     for section in found:
         body = own_text(text, section)
         rows = [
@@ -229,27 +292,11 @@ def _detail(checker: Checker, path: str, room: int) -> str:
         kept = _rows_that_fit(rows, left)
         left -= len(kept) + 1
         whole = kept == "\n".join(rows)
-        mark = f"hash {section_hash(body)}" if whole else "not all shown"
+        mark = f"hash {section_hash(body)}" + ("" if whole else "; cut, so read the page first")
         if section.level > 1:
             shown.append(f"  ## {one_line(section.title, 120)} ({mark})")
         shown.append(kept)
     return _rows_that_fit(shown, room)
-
-
-def _claims(checker: Checker, source: SourceText, text: str) -> Iterable[str]:
-    """The keys that the text concerns, then the others, each with what holds and what waits."""
-    ledger, own = Ledger(checker.change.view), checker.audiences.of(source.path)
-    near = [slot.address.key for slot in relevant_slots(ledger, text, limit=40)]
-    for key in dict.fromkeys([*near, *ledger.all_keys()[:_MOST_LISTED]]):
-        for judged in ledger.exact_slot(key, own.scope).history:
-            claim, state = judged.claim, judged.state
-            if (judged.live or state == "proposed") and own.within(
-                checker.audiences.of(claim.path)
-            ):
-                about = f"id {claim.id}, {state}"
-                if state == "proposed" and claim.supersedes:
-                    about += f", to replace {' and '.join(claim.supersedes)}"
-                yield f"- {claim.key} = {one_line(claim.value, 100)} ({about})"
 
 
 def _rows_that_fit(rows: Iterable[str], room: int) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from wikiagent.errors import Refused, WikiError
 
@@ -27,6 +27,9 @@ Line = Annotated[str, Limit(max_length=1500)]
 
 class PlanPart:
     __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+
+Part = TypeVar("Part", bound=PlanPart)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +73,7 @@ class ClaimPlan(PlanPart):
     valid_from: Name | None = None
     valid_until: Name | None = None
     supersedes: Annotated[list[Name], Limit(max_length=20)] = field(default_factory=list)
+    replaced_by: Name | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,10 +101,10 @@ class PlanFault:
 
 
 class Faulty(WikiError):
-    def __init__(self, code: str, faults: list[PlanFault]) -> None:
+    def __init__(self, code: str, faults: list[PlanFault], what: str) -> None:
         count = "a fault" if len(faults) == 1 else f"{len(faults)} faults"
         lines = "".join(f"\n- {fault}" for fault in faults)
-        super().__init__(code, f"The plan has {count}, so nothing was written.{lines}")
+        super().__init__(code, f"{what} has {count}, so nothing was written.{lines}")
         self.faults = faults
 
 
@@ -108,29 +112,39 @@ class _Outdated(Faulty, Refused):
     pass
 
 
-def refusal(faults: list[PlanFault]) -> WikiError:
+def refusal(faults: list[PlanFault], what: str = "The plan") -> WikiError:
     """Return the error for a plan's faults.
 
     A plan that was sound when it was made, but has been overtaken, exits as a guard does.
     """
     if all(fault.code in ("stale", "denied") for fault in faults):
         return _Outdated(
-            f"{faults[0].code}-plan" if faults[0].code == "stale" else "denied", faults
+            f"{faults[0].code}-plan" if faults[0].code == "stale" else "denied", faults, what
         )
-    return Faulty("bad-plan", faults)
+    return Faulty("bad-plan", faults, what)
 
 
 def parse_plan(given: str | dict[str, Any]) -> Plan:
-    """Parse and validate a plan. Its JSON may be in a code fence, as a model wrote it."""
+    return parse(Plan, given, "The plan", "`wiki apply --schema` lists them")
+
+
+def parse(shape: type[Part], given: str | dict[str, Any], what: str, fields: str) -> Part:
+    """Parse and validate a plan or verdicts. `fields` says where to learn the form.
+
+    The JSON may be in a code fence, as a model wrote it.
+    """
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        return TypeAdapter(Plan).validate_python(
+        return TypeAdapter(shape).validate_python(
             _load_json(given) if isinstance(given, str) else given
         )
     except ValidationError as error:
-        faults = [PlanFault(_place(e["loc"]), "schema", _wording(e)) for e in error.errors()[:200]]
-        raise refusal(faults) from None
+        errors = error.errors()[:200]
+        faults = [PlanFault(_place(e["loc"]), "schema", _wording(e, fields)) for e in errors]
+    except Faulty as error:
+        faults = error.faults
+    raise refusal(faults, what)
 
 
 def schema() -> dict[str, Any]:
@@ -174,9 +188,9 @@ def _place(path: tuple[int | str, ...]) -> str:
     return "".join(steps).lstrip(".") or "plan"
 
 
-def _wording(error: Any) -> str:
+def _wording(error: Any, fields: str) -> str:
     if error["type"] == "unexpected_keyword_argument":
-        return "There is no such field; `wiki apply --schema` lists them."
+        return f"There is no such field; {fields}."
     if error["type"] == "dataclass_type":
         return "This must be a JSON object."
     return f"{error['msg']}."

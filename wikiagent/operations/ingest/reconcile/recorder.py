@@ -16,7 +16,7 @@ from wikiagent.operations.ingest.plan.checker import SHORTEST_QUOTE, Checker
 from wikiagent.operations.ingest.reconcile.schema import Kind, PairVerdict
 from wikiagent.reconcile.items import differing_figures
 from wikiagent.reconcile.pairs import Pairs
-from wikiagent.reconcile.sides import Side
+from wikiagent.reconcile.sides import Side, without_marker
 from wikiagent.sources.notes import notes
 from wikiagent.text.values import figures
 from wikiagent.vault.access import Level
@@ -170,7 +170,7 @@ class Recorder:
             # A page is no evidence, so the claim is the actor's report of what it says.
             said = f"“{one_line(quote or side.words, 300)}” {draft.reason}".strip()
             return replace(draft, said_by=f"the page {side.title}"[:200], reason=said)
-        quote = (quote or side.text).lstrip("-*+• ")[:_LONGEST_QUOTE]
+        quote = (quote or without_marker(side.text))[:_LONGEST_QUOTE]
         # "Accepted." alone would also back every other line that says so.
         for longer in (self._with_subject(side, up) for up in range(_LINES_ABOVE + 1)):
             is_own = len(source.quotable.find_all(quote, limit=2)) == 1

@@ -6,12 +6,14 @@ from typing import Any
 
 from wikiagent.operations.ingest.outcome import Tokens
 from wikiagent.operations.ingest.plan.checker import Checker
-from wikiagent.operations.ingest.plan.schema import PlanFault, _load_json, refusal
+from wikiagent.operations.ingest.plan.schema import PlanFault, parse, refusal
 from wikiagent.operations.ingest.reconcile.recorder import JudgedPair, Recorder
 from wikiagent.operations.ingest.reconcile.schema import PairVerdict, Verdicts
 from wikiagent.vault import Vault
 from wikiagent.write import access_check, land, writing
 from wikiagent.write.result import Written
+
+_WHAT = "The list of verdicts"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +29,7 @@ class Reconciled(Written):
 def apply_verdicts(
     vault: Vault, given: str | dict[str, Any], *, by_person: bool, allow_secret: bool, dry_run: bool
 ) -> Reconciled:
-    from pydantic import TypeAdapter
-
-    loaded = _load_json(given) if isinstance(given, str) else given
-    verdicts = TypeAdapter(Verdicts).validate_python(loaded).verdicts
+    verdicts = parse(Verdicts, given, _WHAT, "`wiki reconcile` shows the form").verdicts
     return record(vault, verdicts, by_person=by_person, allow_secret=allow_secret, dry_run=dry_run)
 
 
@@ -47,7 +46,7 @@ def record(
         recorder = Recorder(checker, by_person=by_person)
         pairs = _record_all(recorder, verdicts)
         if checker.faults:
-            raise refusal(checker.faults)
+            raise refusal(checker.faults, _WHAT)
         access_check.check(change, allowed=recorder.write())
         title = f"{len(pairs):,} {'pair' if len(pairs) == 1 else 'pairs'} of passages"
         # The verb tells `accept = "dated"` whose decisions these are.

@@ -55,11 +55,17 @@ def work_list(
             found, notices = _of_vault(desk, scope, limit)
         found = items.ranked(desk, (each for each in found if _applies(desk, each, scope)))
         shown = [items.shown(desk, each) for each in found[:limit]]
-        instructions = template("reconcile/verdicts.md", kinds=verdict_kinds()) if shown else ""
-        return WorkList(shown, len(found) - len(shown), notices, instructions.strip())
+        how = instructions("reconcile/by-command.md") if shown else ""
+        return WorkList(shown, len(found) - len(shown), notices, how)
 
     with reading(vault) as view:
         return with_desk(view, gather)
+
+
+def instructions(handing_in: str) -> str:
+    """Return how to judge, with the template that says where the verdicts go."""
+    then = template(handing_in).strip()
+    return template("reconcile/verdicts.md", kinds=verdict_kinds(), then=then).strip()
 
 
 def verdict_kinds() -> str:
@@ -91,7 +97,7 @@ def _of_vault(desk: Desk, scope: str, limit: int) -> tuple[list[Candidate], list
     while pages and compared < _MOST_SOURCES and (len(found) < 3 * limit or not compared):
         found += items.of_source(desk, pages.pop().page)[0]
         compared += 1
-    notice = f"Older sources that were not compared yet: {len(pages):,}. Name one, or run it again."
+    notice = f"Older sources not compared: {len(pages):,}. They follow these, or name one."
     return found, [notice] if pages else []
 
 
@@ -114,7 +120,8 @@ def as_text(found: Sequence[WorkItem], chars: int = _SHOWN_CHARS, *, paths: bool
 
 
 def _described(passage: OfferedPassage, chars: int, paths: bool, margin: str) -> str:
-    names = filter(None, [one_line(passage.title, 60), one_line(passage.heading, 90)])
+    nearest = (one_line(each, 80) for each in passage.heading.split(" > ")[-2:])
+    names = filter(None, [one_line(passage.title, 60), *nearest])
     place = f" ({passage.path}:{passage.line})" if paths and "/.text/" not in passage.path else ""
     lines = [f"{passage.id}, {passage.date or 'undated'}, {' > '.join(names)}{place}"]
     lines.append(f"> {one_line(as_read(passage.text), chars)}")
