@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from wikiagent.sources.statements import FIGURE, Statement
@@ -107,12 +108,7 @@ def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
         order, mention = pair
         weight = 3 if mention.defines else 1.3 if mention.leads else 1
         weight *= 1.6 if is_telling(mention.statement) else 1
-        text, clarity = mention.statement.text, mention.statement.clarity
-        if reports_outcome(text) or reports_change(text):
-            # A decision is worth quoting even as a fragment.
-            weight, clarity = weight * 2, max(clarity, min(3 * clarity, 0.7))
-        weight *= 0.3 if only_mentions(text) or is_tentative(text) else 1
-        return clarity * weight * (1 + 1 / (1 + order))
+        return _substance(mention.statement) * weight * (1 + 1 / (1 + order))
 
     ranked = [mention for _, mention in sorted(enumerate(mentions), key=worth, reverse=True)]
     others = [
@@ -121,6 +117,16 @@ def best(mentions: Sequence[Mention], count: int) -> list[Mention]:
     # A measured figure is what a reader compares between sources, so one of them comes second.
     others = [m for m in others if FIGURE.search(m.statement.text)][:1] + others
     return list({m.statement.text: m for m in (*ranked[:1], *others)}.values())[:count]
+
+
+@lru_cache(2**13)
+def _substance(statement: Statement) -> float:
+    """Return a statement's clarity, raised if it settles something and lowered if it does not."""
+    text, clarity = statement.text, statement.clarity
+    if reports_outcome(text) or reports_change(text):
+        # A decision is worth quoting even as a fragment.
+        clarity = 2 * max(clarity, min(3 * clarity, 0.7))
+    return clarity * (0.3 if only_mentions(text) or is_tentative(text) else 1)
 
 
 def authority(found: Mapping[T, Sequence[Mention]]) -> T:

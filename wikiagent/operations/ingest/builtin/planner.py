@@ -269,9 +269,8 @@ def _says_enough(name: Name, found: list[list[Mention]], sources: int) -> bool:
     if is_footer and sum(n == 1 for n in counts.values()) < len(found):
         return False
     # Fragments alone, such as the labels of a diagram, are not worth a page.
-    is_choosy = sources > _MANY_SOURCES and not any(m.defines for m in mentions)
-    is_passing = is_choosy and len(found) == 1 and len(counts) < 5
-    enough = not is_passing and len(counts) >= (4 if name.kind != "name" else 3 if is_choosy else 1)
+    is_choosy = sources > _MANY_SOURCES and not (name.alias or any(m.defines for m in mentions))
+    enough = len(counts) >= (5 if is_choosy else 1 if name.kind == "name" else 4)
     return enough and any(m.statement.clarity > 0.2 for m in mentions)
 
 
