@@ -15,13 +15,12 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.command_line import shell_word
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
+from wikiagent.markdown.citations import NOW, OVERVIEW, rests_on, without_marked_citations
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.brief_claims import relevant_claims
 from wikiagent.operations.ingest.plan.checker import Checker, section_hash
-from wikiagent.operations.ingest.plan.edits import own_text
 from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
 from wikiagent.operations.ingest.plan.schema import schema
 from wikiagent.operations.ingest.plan.writer import pages_citing
@@ -275,7 +274,8 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     Every heading with its hash, and under each its lines if they fit.
     """
     view = checker.change.view
-    text = view.text(path) or ""
+    # The claims have a list of their own.
+    text = sections.without_generated(view.text(path) or "", NOW)
     if without_comments(text) != text or (
         view.restricted and Redactor(view).text(path, text) != text
     ):
@@ -283,7 +283,7 @@ def _detail(checker: Checker, path: str, room: int) -> str:
     found = sections.sections(text)
     left, shown = room - sum(min(len(s.title), 120) + 52 for s in found), []
     for section in found:
-        body = own_text(text, section)
+        body = sections.own_text(text, section)
         rows = [
             f"    {without_marked_citations(row)}"
             for row in printable(body).split("\n")
@@ -295,6 +295,8 @@ def _detail(checker: Checker, path: str, room: int) -> str:
         mark = f"hash {section_hash(body)}" + ("" if whole else "; cut, so read the page first")
         if section.level > 1:
             shown.append(f"  ## {one_line(section.title, 120)} ({mark})")
+        elif not whole:
+            shown.append("  (The lead is cut, so read the page before you replace it.)")
         shown.append(kept)
     return _rows_that_fit(shown, room)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from wikiagent.markdown import sections
 from wikiagent.markdown.citations import MENTIONS, TIMELINE, CitedLine, cited_lines, cut
 from wikiagent.markdown.frontmatter import newline_of
-from wikiagent.markdown.sections import own_text as own_text
 from wikiagent.sources.text import SourceText
 
 _DATED_LINES = re.compile(r"(?m)(?:^- \d{4}(?:-\d\d){0,2}: .*<!-- from:.*\n)+")
@@ -88,7 +87,7 @@ def _span(text: str, heading: str) -> tuple[int, int] | None:
         return sections.lead_span(text)
     if not (section := sections.named(text, heading)):
         return None
-    return section.body_start, section.body_start + len(own_text(text, section))
+    return section.body_start, section.body_start + len(sections.own_text(text, section))
 
 
 def _emptied(text: str, heading: str) -> str:
