@@ -212,3 +212,9 @@ def test_a_budget_and_a_saved_answer_keep_the_history(notes):
     places = [saved.index(text) for text in ("Latest statement", REPLACE, "Earlier:", USE)]
     assert places == sorted(places)
     assert told(wiki.api.query(WHICH)) == [(REPLACE, "latest"), (USE, "earlier")]
+
+
+def test_a_note_that_says_it_was_recorded_is_part_of_the_history(wiki):
+    for day, text in ((4, USE), (5, REPLACE)):
+        wiki.write(f"wiki/2024-03-0{day}.md", f"---\nrecorded: yes\n---\n{text} %%A walrus.%%\n")
+    assert told(wiki.api.query(WHICH)) == [(REPLACE, "latest"), (USE, "earlier")]

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from tantivy import Occur
 
 from wikiagent.catalog.dates import Dates
-from wikiagent.catalog.sources import source_at
-from wikiagent.markdown.comments import has_comment_syntax, without_comments
+from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.search import likelihood, pool
 from wikiagent.search.filters import Condition
 from wikiagent.search.question import SMALL_VAULT, Asked
 from wikiagent.search.reader import Reader
+from wikiagent.search.retelling import retells
 from wikiagent.search.statements import FileItems, FoundStatement, statements_in
 from wikiagent.search.store import IndexedPassage
 from wikiagent.text import cues
@@ -206,18 +206,15 @@ class Finder:
         return sorted(found, key=lambda each: (-each.fit, each.passage.path, each.line))
 
     def _is_first_hand(self, piece: IndexedPassage) -> bool:
-        """Tell prose from properties, from a claim's page, and from a source page's retelling."""
+        """Tell prose from properties, and from the pages of claims, answers and sources."""
         if piece.path != piece.page:
             return True
-        meta = self._view.meta(piece.page)
-        return not piece.values and "sha256" not in meta and "recorded" not in meta
+        page, meta = self._view.page(piece.page), self._view.meta(piece.page)
+        return not (piece.values or "sha256" in meta or (page and retells(page, meta)))
 
     def _file(self, piece: IndexedPassage) -> FileItems:
         if piece.path not in self._texts:
-            source = source_at(self._view, piece.page)
-            text = next(self._view.texts([piece.path]))
-            is_note = has_comment_syntax(source.latest.raw if source else piece.path)
-            self._texts[piece.path] = without_comments(text) if is_note else text
+            self._texts[piece.path] = quotable_or_empty(self._view, piece.path)
         text, before = self._texts[piece.path], 0
         if len(text) > _LARGEST_FILE:
             text, before = piece.text, piece.line - 1
