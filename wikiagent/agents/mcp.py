@@ -190,7 +190,7 @@ class _Tools:
         if end < total:
             # At a line's end, unless that would leave less than half.
             end = shown.text.rfind("\n", (offset + end) // 2, end) + 1 or end
-        fields = vars(shown) | {"text": shown.text[offset:end]}
+        fields: dict[str, Any] = vars(shown) | {"text": shown.text[offset:end]}
         return ShowReply(**fields, total_chars=total, next_offset=end if end < total else None)
 
     def status(self) -> Status:

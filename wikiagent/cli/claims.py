@@ -72,7 +72,7 @@ def claim(
     Example:
       wiki claim app/database SQLite --decision --reason "One user."
       wiki claim backup/time 02:00 --source runbook.md --quote "runs at 02:00"
-      wiki claim app/database PostgreSQL --was SQLite --reason "Concurrent writers."
+      wiki claim app/database PostgreSQL --was SQLite --reason "Many writers."
       wiki claim app/platforms --add Android --drop Windows
     """
     if batch is not None:
