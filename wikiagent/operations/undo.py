@@ -1,5 +1,7 @@
 """`undo`: puts back the bytes that one operation replaced."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -10,6 +12,7 @@ from wikiagent.claims.record_index import RecordIndex
 from wikiagent.errors import Refused, WikiError
 from wikiagent.markdown.citations import NOW
 from wikiagent.markdown.sections import blanked, with_generated
+from wikiagent.paths import as_on_disk, folded
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, disk, log
 from wikiagent.write import index, land, undo_store, writing
@@ -35,11 +38,13 @@ def undo(vault: Vault, op: str | None, *, dry_run: bool) -> Undone:
         replaced = undo_store.recall(vault, entry.op)
         if replaced is None:
             raise WikiError("no-history", _no_history_message(entry))
+        replaced = _as_listed_now(vault, replaced)
         if change.view.hides_any(replaced):
             raise Refused(
                 "denied", f"{vault.actor} may not undo {entry.op}. See [access] in wiki.toml."
             )
         _check_dependants(change.view, entry.op, replaced)
+        _check_moves(change.view, entry.op, replaced, in_effect[in_effect.index(entry) + 1 :])
         exact = _restore(change, entry.op, replaced)
         _turn_missing_records(change, entry, replaced)
         later = any(e.verb != "undo" for e in in_effect[in_effect.index(entry) + 1 :])
@@ -105,6 +110,39 @@ def _no_history_message(entry: log.LogEntry) -> str:
         f"that wrote them, for {undo_store.OPERATIONS_KEPT} operations or until a purge. "
         "Restore from git or a backup."
     )
+
+
+def _as_listed_now(vault: Vault, replaced: Mapping[str, Replaced]) -> dict[str, Replaced]:
+    """Follow the files and folders whose names have changed since in case or in accents' form."""
+    spellings = Counter(map(folded, replaced))
+    listed = {}
+    for path, record in replaced.items():
+        # A rename by case has both names, and only their folder is to be followed.
+        head, tail = posixpath.split(path) if spellings[folded(path)] > 1 else (path, "")
+        head = as_on_disk(vault.root, head, any_case=True)
+        listed[posixpath.join(head, tail) if tail else head] = record
+    return listed
+
+
+def _check_moves(
+    view: View, op: str, replaced: Mapping[str, Replaced], later: list[log.LogEntry]
+) -> None:
+    """Refuse if a page that the operation made lives on under another name, and would stay."""
+    whole = view.whole
+    made = (path for path, record in replaced.items() if record.before is None and record.own)
+    gone = [path for path in made if view.layout.kind(path) == "page" and not whole.exists(path)]
+    if not gone:
+        return
+    contents = {page.sha for page in whole.pages() if page.path not in replaced}
+    moves = (entry.op for entry in later if entry.op and entry.verb in ("mv", "merge"))
+    moved = {path for move in moves for path in undo_store.recall(view.vault, move) or ()}
+    for path in gone:
+        if path in moved or replaced[path].after in contents:
+            raise Refused(
+                "changed",
+                f"{path} has been moved since {op}, so undoing would not take it away. Move it "
+                "back first, or use `wiki remove`.",
+            )
 
 
 def _check_dependants(view: View, op: str, replaced: Mapping[str, Replaced]) -> None:

@@ -20,6 +20,7 @@ from wikiagent.markdown.escape import inline, one_line, printable
 from wikiagent.markdown.fences import without_fenced_code
 from wikiagent.markdown.links import WIKILINK, links_to_words
 from wikiagent.markdown.passages import sentences
+from wikiagent.paths import as_on_disk
 from wikiagent.text.scopes import are_related, identity
 from wikiagent.text.secrets import refuse_secrets
 from wikiagent.vault import Vault
@@ -249,9 +250,8 @@ def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
     """Return the folder, title and type of a new page. `to` may start with a type's folder."""
     settings, layout = change.settings, change.layout
     to = to.removeprefix("[[").removesuffix("]]").removesuffix(".md")
-    if re.search(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)", to) or to.startswith(
-        layout.raw + "/"
-    ):
+    leaves = re.search(r"^([/\\~]|[A-Za-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)", to)
+    if leaves or (to := _as_vault_path(change, to)).startswith(layout.raw + "/"):
         raise WikiError("outside-vault", f"'{to}' is not in the pages folder. Give a page's name.")
     inner = to.removeprefix(layout.pages + "/")
     implied = settings.type_at(layout.under_pages(inner))
@@ -263,6 +263,18 @@ def _place(change: Change, to: str, type: str | None) -> tuple[str, str, str]:
         *parents, inner = inner.split("/")
         folder = layout.under_pages(*map(legal_name, parents))
     return folder, inner, type
+
+
+def _as_vault_path(change: Change, to: str) -> str:
+    """Return `to` as a path in the vault if it starts with one of its folders, or else as typed."""
+    layout = change.layout
+    folder, _, name = to.replace("\\", "/").rpartition("/")
+    if not folder or "\0" in folder:
+        return to
+    top, inner = (as_on_disk(change.vault.root, f) for f in (folder, layout.under_pages(folder)))
+    if f"{top}/".startswith((layout.pages + "/", layout.raw + "/")):
+        return f"{top}/{name}"
+    return f"{inner}/{name}" if change.settings.type_at(f"{inner}/") else to
 
 
 def _first_sentence(body: str) -> str:
