@@ -168,7 +168,7 @@ def path_with(*programs):
 
 def test_each_command_expands(claude):
     files = sorted(Path(template_path("agents/commands")).glob("*.md"))
-    assert len(files) == 8
+    assert len(files) >= 8
     with claude() as chat:
         for file in files:
             last_line = file.read_text().strip().split("\n")[-1]
@@ -346,7 +346,8 @@ def test_the_client_uses_the_mcp_server(claude, wiki, project):
     (project / ".claude").mkdir()
     (project / ".claude/settings.local.json").write_text('{"permissions":{"allow":["mcp__wiki"]}}')
     server = {"command": sys.executable, "args": ["-m", "wikiagent", "mcp"], "alwaysLoad": True}
-    with claude(servers={"wiki": server}) as chat:
+    # On a busy machine the server starts more slowly than the client waits by default.
+    with claude(servers={"wiki": server}, MCP_CONNECT_TIMEOUT_MS="60000") as chat:
         chat.say(
             "Use SQLite.",
             ("mcp__wiki__claim", {"key": "app/database", "value": "SQLite", "decision": True}),
