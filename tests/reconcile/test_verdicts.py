@@ -179,7 +179,7 @@ def test_a_source_is_not_set_against_what_is_for_others(notes, wiki, options):
 
 def test_the_access_matrix_decides_what_an_actor_sees_and_dismisses(moved, wiki):
     verdict = moved.pair("March", "Use SQLite") | {"verdict": "both-hold"}
-    rules = {"blind": "!wiki/sources/January.md", "reader": "!type:source", "agent": "!wiki/topics"}
+    rules = {"blind": "!wiki/sources/March.md", "reader": "!type:source", "agent": "!wiki/topics"}
     rows = "".join(f'[access.{actor}]\nwrite = ["**", "{rule}"]\n' for actor, rule in rules.items())
     rows = rows.replace("[access.reader]", '[access.reader]\nread = ["**"]')
     wiki.write("wiki.toml", wiki.read("wiki.toml") + f'\n[access.ola]\nwrite = ["**"]\n{rows}')

@@ -34,6 +34,8 @@ class Side:
     above: tuple[str, ...] = ()
     """The words of the headings and list items that it stands under, outermost first."""
     claim: Claim | None = None
+    subject: str = ""
+    """What it stands directly under, even if that is the title."""
 
     @cached_property
     def words(self) -> str:
@@ -63,7 +65,7 @@ class Side:
     def fingerprint(self) -> str:
         if claim := self.claim:
             return claim_fingerprint(claim, self.date)
-        return fingerprint(self.text, self.above[-1] if self.above else "", self.date)
+        return fingerprint(self.text, self.subject, self.date)
 
     @property
     def id(self) -> str:
@@ -153,5 +155,6 @@ class PageStatements:
                 self._dates.at(self.path, item.line),
                 self.title,
                 tuple(each for each in reversed(above[:_LEVELS_SHOWN]) if each != self.title),
+                subject=above[0] if above else "",
             )
         return self._sides[at]
