@@ -9,9 +9,10 @@ drive=$work/prefix/drive_c
 packages=$drive/py/Lib/site-packages
 
 # Without the mount manager, which every `stat` would ask, the tests take far less time.
+# numpy needs the C library that comes with Python, as the one in Wine lacks complex numbers.
 in_prefix() {
     env -i PATH=/usr/bin:/bin HOME="$work/home" LANG=C.UTF-8 WINEPREFIX="$work/prefix" \
-        WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d;mountmgr.sys=d' \
+        WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d;mountmgr.sys=d;ucrtbase=n,b' \
         WINEPATH='C:\py;C:\py\Library\bin;C:\py\Scripts' "$@"
 }
 
