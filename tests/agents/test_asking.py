@@ -21,6 +21,7 @@ wiki ingest ..
 wiki ingest linked.md
 wiki ingest inbox
 wiki ingest link*.md
+wiki ingest "**/linked.md"
 wiki ingest .e*
 wiki ingest "$HOME/diary.md"
 wiki ingest {notes.md,.env}
@@ -104,7 +105,7 @@ echo /etc | wiki save --to Folders
 
 
 @pytest.fixture
-def answer(installed, hook, home, monkeypatch):
+def answer(installed, hook, home, monkeypatch, has_symbolic_links):
     project = Path.cwd()
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
     drafts = drafts_folder(json.loads((home / "config/installs.json").read_text())[""])
@@ -112,13 +113,14 @@ def answer(installed, hook, home, monkeypatch):
     for file in (*map(Path, names), home / "diary.md", home / "other/wiki.toml"):
         file.parent.mkdir(exist_ok=True)
         file.write_text("")
-    for link in ("linked.md", "inbox/c.md"):
+    for link in ("linked.md", "inbox/c.md") if has_symbolic_links else ():
         Path(link).symlink_to(home / "diary.md")
     for name, source in (("far", "~/diary.md"), ("near", "notes.md")):
         Path(f"{name}.jsonl").write_text(json.dumps({"key": "a", "value": "b", "source": source}))
 
     def decide(line, tool="Bash", **given):
-        line = re.sub(r"(?<!_)VAULT", str(installed.root), line).replace("DRAFTS", drafts)
+        line = re.sub(r"(?<!_)VAULT", installed.root.as_posix(), line)
+        line = line.replace("DRAFTS", Path(drafts).as_posix())
         tool_input = {"command": line.replace("⏎", "\n")}
         said = hook("guard", tool_name=tool, tool_input=tool_input, **given)
         return json.loads(said)["hookSpecificOutput"] if said else {}
@@ -127,14 +129,17 @@ def answer(installed, hook, home, monkeypatch):
     assert not (home / "config/hook-faults.json").exists()
 
 
-def test_hidden_and_outside_paths_ask_and_ordinary_work_does_not(answer):
+def test_hidden_and_outside_paths_ask_and_ordinary_work_does_not(answer, has_symbolic_links):
     lines = ASKED.strip().split("\n")
+    if not has_symbolic_links:
+        lines = [line for line in lines if not re.search("link|inbox", line)]
     assert [line for line in lines if answer(line).get("permissionDecision") != "ask"] == []
     assert [line for line in UNASKED.strip().split("\n") if answer(line)] == []
 
 
 def test_the_question_names_the_real_file(answer, home):
-    assert str(home / "diary.md") in answer("wiki ingest linked.md")["permissionDecisionReason"]
+    Path("diary.md").symlink_to(home / "diary.md")
+    assert str(home / "diary.md") in answer("wiki ingest diary.md")["permissionDecisionReason"]
     assert "is hidden" in answer("wiki ingest .env")["permissionDecisionReason"]
 
 

@@ -55,7 +55,9 @@ def test_install_merges_repeats_and_uninstall_restores_every_byte(wiki, claude):
     settings = json.loads(claude.files()["settings.json"])
     assert settings["env"] == {"KEY": "zażółć"}
     assert settings["permissions"]["allow"].count("Bash(wiki query *)") == 1
-    assert settings["permissions"]["deny"] == [f"Edit(/{wiki.root}/raw/**)"]
+    # A rule writes `C:` as `/c`.
+    root = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", wiki.root.as_posix())
+    assert settings["permissions"]["deny"] == [f"Edit(/{root}/raw/**)"]
     assert settings["hooks"]["Stop"][0]["hooks"][0]["command"] == "say done"
     assert claude.files()["CLAUDE.md"].decode("utf-16").startswith("# Mine\r\n\r\nBe brief.\r\n")
 
@@ -184,9 +186,9 @@ def test_doctor_finds_each_drift_and_its_advice_mends_it(wiki, claude, home):
     # As an older version would have left it.
     manifest = next(home.glob("config/installs/*.json"))
     for file in (manifest, claude.root / "CLAUDE.md"):
-        file.write_text(file.read_text().replace("Capture as you go", "Capture at times"))
+        file.write_bytes(file.read_bytes().replace(b"Capture as you go", b"Capture at times"))
     found = problems(wiki)
-    assert [problem.split("/.claude/")[1].split(". ")[0] for problem in found] == [
+    assert [each.replace("\\", "/").split("/.claude/")[1].split(". ")[0] for each in found] == [
         "commands/wrap.md is missing",
         "CLAUDE.md is out of date",
         "settings.json is out of date",
@@ -203,6 +205,7 @@ def test_doctor_finds_each_drift_and_its_advice_mends_it(wiki, claude, home):
 def test_doctor_reports_broken_settings_and_a_changed_actor(wiki, claude, monkeypatch):
     wiki.json("install")
     monkeypatch.delenv("WIKI_ACTOR")
+    monkeypatch.setenv("LOGNAME", "Ola")  # Without git, the actor is the login.
     assert "actor ola, not Ola" in problems(wiki)[0]
     claude.write("settings.json", '{"hooks": {},}')
     assert "not valid JSON" in problems(wiki)[0]

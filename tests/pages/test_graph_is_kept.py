@@ -79,7 +79,9 @@ def test_the_graph_is_the_same_but_for_the_renaming(wiki, seed):
             else:
                 new = wiki.api.mv(old, any_path(rng)).path
         except WikiError as error:
-            assert error.code == "name-taken"
+            # A disk that ignores case takes `Claude.md` for an agent's instructions.
+            ignores_case = (wiki.root / "WIKI.TOML").exists()
+            assert error.code == "name-taken" or (ignores_case and "Claude.md" in error.message)
             new = old
         paths = sorted({new if path == old else path for path in paths})
         expected = {tuple(new if end == old else end for end in edge) for edge in expected}

@@ -99,7 +99,7 @@ def test_a_later_claim_does_not_stop_an_undo_of_the_page(wiki, march):
 
 def test_a_new_lead_keeps_an_old_citation_and_a_persons_words(wiki, march, plan):
     page = wiki.root / PAGE
-    page.write_text(page.read_text() + "\nAsk Ana first.\n")
+    wiki.write(page, wiki.read(page) + "\nAsk Ana first.\n")
     lead = [
         said("It moved to PostgreSQL.", "its data in PostgreSQL"),
         said("Restores were slow.", "Restores are slow"),
@@ -162,7 +162,7 @@ def test_replace_renews_a_section_and_keeps_what_a_person_wrote(wiki):
         return wiki.json("save", text, "--to", "Plan", "--section", "Now", "--replace")
 
     page = wiki.root / renew("One.\n\nTwo.")["path"]
-    page.write_text(page.read_text().replace("Two.", "Two, I think.") + "\nMine.\n\n## Next\n\nx\n")
+    wiki.write(page, wiki.read(page).replace("Two.", "Two, I think.") + "\nMine.\n\n## Next\n\nx\n")
     renew("Three.")
     kept = [line for line in body(wiki, page).split("\n") if line and "<!--" not in line]
     assert kept == ["# Plan", "## Now", "Three.", "Two, I think.", "Mine.", "## Next", "x"]

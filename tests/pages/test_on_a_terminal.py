@@ -21,6 +21,8 @@ class Screen(io.StringIO):
 def screen(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     monkeypatch.setenv("TERM", "xterm")
+    # With no console, rich takes Windows for an old one, and gives up a column.
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
     return Screen()
 
 

@@ -37,7 +37,7 @@ def test_the_word_itself_ranks_first_and_english_is_not_cut_up(wiki):
 @pytest.mark.parametrize("text", ["Datenbanksicherung", "Sicherungsdatenbank"])
 def test_a_compound_that_the_vault_lacks_is_searched_by_its_parts(tmp_path, text):
     Wiki.init(tmp_path, languages=["de"])
-    (tmp_path / "wiki/a.md").write_text("Die Sicherung der Datenbank läuft nachts.")
+    (tmp_path / "wiki/a.md").write_text("Die Sicherung der Datenbank läuft nachts.", "utf-8")
     (hit,) = Wiki.open(tmp_path).search(text).results
     assert [hit.text[a:b] for a, b in hit.snippet.highlights] == ["Sicherung", "Datenbank"]
 
