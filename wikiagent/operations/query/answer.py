@@ -10,7 +10,7 @@ from wikiagent.errors import WikiError
 from wikiagent.operations.query import found, order, subject
 from wikiagent.operations.query.draft import AnswerDraft, compose
 from wikiagent.operations.query.history import Cited, Telling, tell_history
-from wikiagent.operations.query.hits import hit
+from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.lead import LeadSection, lead_sections
 from wikiagent.operations.query.passages import (
     Chosen,
@@ -28,7 +28,7 @@ from wikiagent.search.question import Asked, read_question
 from wikiagent.search.statements import FoundStatement
 from wikiagent.text.scopes import identity, is_relevant
 
-_DATED_NEARBY = 0.5  # A dated passage with this share of the best score makes the answer a history.
+_DATED_NEARBY = 0.5  # The share of the best score from which a passage's date counts.
 _RERANKED_PASSAGES = 8
 _PLACE_KEPT = 0.7  # What each place in the first ranking is worth in the reranker's log odds.
 _UNRECORDED = "No decision is recorded."
@@ -55,7 +55,7 @@ def draft_answer(
     request = engine.parse(question.text)
     asked = read_question(request, engine.reader, view.settings.languages)
     wanted = _conditions(session, question, save)
-    rerank, notices = _reranker(session)
+    rerank, notices = _reranker(session, question.text)
     dates = Dates(view)
     project = identity(question.scope or question.project)
     if project and not any(is_relevant(identity(s), project) for s in view.distinct("scope") if s):
@@ -70,11 +70,7 @@ def draft_answer(
     chosen = best_passages(session, request, placed, limit)
     summary = defining_summary(session, request, placed)
     hits = [hit(view, request, each.piece, each.score, each.status) for each in chosen]
-    is_dated = any(
-        each.date and each.score >= _DATED_NEARBY * hits[0].score
-        for each in hits
-        if not session.states.is_claim(each.path)
-    )
+    is_dated = _is_dated([each for each in hits if not session.states.is_claim(each.path)])
     sections = subject.on_subject(
         ledger, asked, lead_sections(ledger, request, hits, question.scope, project), hits
     )
@@ -93,7 +89,8 @@ def draft_answer(
         for h in hits[:1]
     )
     relevance = max((s.relevance for s in statements if s.relevance is not None), default=None)
-    if statements and (is_dated or misses_the_thing) and not has_chain:
+    is_dated = is_dated and any(each.date for each in statements[:3])
+    if (is_dated or misses_the_thing) and not has_chain:
         telling = tell_history(session, asked, statements, limit)
         hits = [each.hit for each in telling.cited] + hits
         sections = subject.on_subject(
@@ -105,12 +102,11 @@ def draft_answer(
         telling = tell_passages(session, asked, finder, chosen)
     if summary:
         telling = _with_summary(session, asked, summary, telling, limit)
-    sections = [
-        subject.with_past_value(
-            ledger, asked, subject.with_later_evidence(session, asked, finder, statements, section)
-        )
-        for section in sections
-    ]
+    if any(not each.aside for each in sections):
+        from wikiagent.operations.query.later_evidence import with_later_evidence
+
+        sections = [with_later_evidence(session, asked, finder, statements, s) for s in sections]
+        sections = [subject.with_past_value(ledger, asked, each) for each in sections]
 
     texts = [each.in_context for each in statements] + subject.subject_texts(sections)
     texts += [f"{each.title}\n{each.heading}\n{each.text}" for each in hits]
@@ -128,6 +124,12 @@ def draft_answer(
     return draft, corrections(request), notices
 
 
+def _is_dated(hits: Sequence[Hit]) -> bool:
+    """Tells whether dates may order the answer: one of the best two passages has one, or two do."""
+    near = [each for each in hits if each.score >= _DATED_NEARBY * hits[0].score]
+    return any(each.date for each in near[:2]) or sum(bool(each.date) for each in near) > 1
+
+
 def _conditions(session: Session, question: Question, save: bool) -> list[Condition]:
     wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
     wanted += [applying_in(question.scope)] if question.scope else []
@@ -140,10 +142,11 @@ def _conditions(session: Session, question: Question, save: bool) -> list[Condit
     return wanted
 
 
-def _reranker(session: Session) -> tuple[Rerank | None, list[str]]:
+def _reranker(session: Session, text: str) -> tuple[Rerank | None, list[str]]:
     """Returns the reranker if it is wanted and at hand, or a notice of why it is not."""
     try:
-        model = open_reranker(download=False) if session.semantic else None
+        languages = session.view.settings.languages
+        model = open_reranker(languages, text, download=False) if session.semantic else None
     except WikiError as error:
         return None, [f"Answered without a reranker. {error.message}"]
     return (model.score if model else None), []

@@ -9,12 +9,12 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import one_line, printable
+from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.store import IndexedPassage, levels
 from wikiagent.search.terms import ParsedQuery
-from wikiagent.sources.statements import plain
 from wikiagent.text.dates import is_later
 
 _LONGEST_QUOTE = 1500
@@ -87,7 +87,7 @@ def where(hit: Hit, *, raw_named: bool = False) -> str:
 
 def titled(citation: Citation) -> str:
     """Returns a citation's number and title, with the heading that a dated statement is under."""
-    heading = plain(citation.heading) if citation.date else ""
+    heading = links_to_words(citation.heading).strip("*_ ") if citation.date else ""
     tells = heading and heading not in citation.title and citation.heading not in citation.text
     under = f" › {one_line(heading, 60)}" if tells and str(citation.date) not in heading else ""
     return printable(f"[{citation.number}] {citation.title}{under}")

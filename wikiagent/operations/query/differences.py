@@ -15,6 +15,7 @@ from wikiagent.vault.settings import Settings
 
 _SPEAKS_OF = 0.6  # The share of the question, and of the lead's share, that each side needs.
 _SHORT = 14  # Only in so few words is a lone name surely the value.
+_SENTENCE = 30
 _MOST_SIDES, _WORDS_APART = 4, 4
 
 
@@ -22,7 +23,7 @@ def differing(
     asked: Asked, lead: FoundStatement, others: Sequence[FoundStatement], settings: Settings
 ) -> list[FoundStatement]:
     """Return those of `others` that give another value than the lead for what is asked."""
-    if lead.replaces or not _gives_a_value(asked, lead, lead):
+    if lead.replaces or not others or not _gives_a_value(asked, lead, lead):
         return []
     found = []
     for other in others:
@@ -48,6 +49,10 @@ def differing(
 
 def _gives_a_value(asked: Asked, statement: FoundStatement, lead: FoundStatement) -> bool:
     words = statement.own.words
+    # Where the question asks for no kind of value, only a short sentence is surely about a figure.
+    is_figure = re.search(r"\d", words) and (asked.figure or statement.own.length <= _SENTENCE)
+    if not (asked.wants_name or is_figure) or words.count("$") > 1 or statement.item.kind == "code":
+        return False
     if statement.elsewhere or not statement.names_the_thing or statement.own.length > 60:
         return False
     if (

@@ -29,7 +29,7 @@ def embed(vault: Vault, progress: Callable[[int, int, str], None] | None) -> Emb
         semantic.forget_others()
     notices = []
     try:
-        open_reranker(download=True)
+        open_reranker(vault.settings.languages, download=True)
     except WikiError as error:
         notices.append(f"Questions will be answered without a reranker. {error.message}")
     return Embedded(embedding_model(), semantic.total, count, notices)

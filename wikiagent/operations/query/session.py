@@ -1,6 +1,6 @@
 """Opens a vault for a search or a question: its view, its index and, if wanted, its models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from wikiagent import catalog
@@ -10,6 +10,7 @@ from wikiagent.operations.query.states import States
 from wikiagent.search import index
 from wikiagent.search.engine import Engine
 from wikiagent.search.reader import Reader
+from wikiagent.text.languages import guess_languages
 from wikiagent.vault import Vault
 from wikiagent.vault.table import Table
 from wikiagent.vault.user import user_settings
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
-DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 class Session(NamedTuple):
@@ -74,10 +76,22 @@ def open_semantic(vault: Vault, reader: Reader, *, download: bool) -> "Semantic"
     return Semantic(reader, folder, vault.cache)
 
 
-def open_reranker(*, download: bool) -> "Reranker | None":
-    """Loads the cross-encoder that the user has chosen, unless that is none."""
-    if not (model := _settings().get("reranker", DEFAULT_RERANKER)):
+def open_reranker(
+    languages: Sequence[str], question: str = "", *, download: bool
+) -> "Reranker | None":
+    """Loads the cross-encoder that the user has chosen, or else the one for these languages."""
+    is_english = all(code.partition("-")[0] == "en" for code in languages)
+    default = ENGLISH_RERANKER if is_english else MULTILINGUAL_RERANKER
+    if not (model := _settings().get("reranker", default)):
         return None
+    guessed = guess_languages(question)
+    in_other_script = any(letter.isalpha() and letter > "\u036f" for letter in question)
+    if model == ENGLISH_RERANKER and "en" not in guessed and (guessed or in_other_script):
+        raise WikiError(
+            "no-model",
+            f"{model} reads only English. Name the vault's `languages` in wiki.toml, "
+            "and run `wiki embed`.",
+        )
     try:
         from wikiagent.search.encoder import Reranker
         from wikiagent.search.semantic import model_folder
