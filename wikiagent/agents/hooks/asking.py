@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Loading the commands to learn these would triple the hook's time. A test holds them equal.
-PATH_OPTIONS = ("--vault", "--file", "--batch", "--text", "--source")
+PATH_OPTIONS = ("--vault", "--file", "--batch", "--text", "--source", "--apply")
 PATH_COMMANDS = ("ingest", "apply")
 """Their arguments are paths."""
 _TEXT_OPTIONS = ("--title", "--tag", "--scope", "--replaces")
