@@ -26,6 +26,7 @@ from wikiagent.search.finder import Finder
 from wikiagent.search.likelihood import Rerank
 from wikiagent.search.question import Asked, read_question
 from wikiagent.search.statements import FoundStatement
+from wikiagent.text.cues import reports_change
 from wikiagent.text.scopes import identity, is_relevant
 
 _DATED_NEARBY = 0.5  # The share of the best score from which a passage's date counts.
@@ -125,9 +126,13 @@ def draft_answer(
 
 
 def _is_dated(hits: Sequence[Hit]) -> bool:
-    """Tells whether dates may order the answer: one of the best two passages has one, or two do."""
+    """Tells whether dates may order the answer: the best passage has one, or two others do.
+
+    One other is enough if it reports a change.
+    """
     near = [each for each in hits if each.score >= _DATED_NEARBY * hits[0].score]
-    return any(each.date for each in near[:2]) or sum(bool(each.date) for each in near) > 1
+    dated = [each for each in near if each.date]
+    return len(dated) > 1 or any(h is near[0] or reports_change(h.snippet.text) for h in dated)
 
 
 def _conditions(session: Session, question: Question, save: bool) -> list[Condition]:
