@@ -73,7 +73,7 @@ def test_uninstall_leaves_nothing_in_an_empty_home(wiki, home):
     for file in (".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/wiki.md"):
         assert "wiki hook digest" in (home / file).read_text()
     skills = {p.parent.name: p.read_text() for p in home.glob(".agents/skills/*/SKILL.md")}
-    assert len(skills) == 9
+    assert set(skills) == {"wiki-capture", *(p.stem for p in home.glob(".claude/commands/*"))}
     assert all(text.startswith(f"---\nname: {name}\n") for name, text in skills.items())
     assert not any("$ARGUMENTS" in text for text in skills.values())
 

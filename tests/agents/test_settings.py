@@ -151,6 +151,7 @@ def test_instructions_go_where_they_are_read_and_hide_nothing(wiki, user):
 def test_doctor_checks_each_agent(wiki, user):
     wiki.json("install", "--agent", "codex,gemini,opencode")
     assert said(wiki, "problem") == "" and "/hooks" in said(wiki, "note")
+    assert "read-only in a folder" in said(wiki, "note")
     key = json.dumps(f"{user.root / '.codex/hooks.json'}:session_start:0:0")
     user.write(CODEX, user.read(CODEX) + f'[hooks.state.{key}]\ntrusted_hash = "sha256:0"\n')
     assert "/hooks" not in said(wiki, "note")

@@ -1,9 +1,11 @@
 """Codex: instructions, skills, hooks, and the folders that its sandbox lets commands write."""
 
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from wikiagent import hook_state
 from wikiagent.agents.clients.setup import (
     AgentSetup,
     Obstacle,
@@ -12,7 +14,7 @@ from wikiagent.agents.clients.setup import (
     read_settings,
 )
 from wikiagent.agents.pieces import FilePiece
-from wikiagent.agents.settings import value_at
+from wikiagent.agents.settings import Settings, value_at
 from wikiagent.vault.folders import cache_folder
 
 # Its SessionEnd does not say whether the conversation was cleared, and allows too little time.
@@ -60,15 +62,19 @@ def obstacles(setup: AgentSetup) -> Iterator[Obstacle]:
         if value_at(config, "features", "hooks") is False:
             mend = 'Remove "hooks = false" from its [features].'
             yield Obstacle("problem", f"{file} switches all hooks off.", mend)
+    user = read_settings(_folder("") / "config.toml", "toml")
+    here = hook_state.upwards(setup.place or os.getcwd())
+    if "sandbox_mode" not in user and not any(value_at(user, "projects", each) for each in here):
+        message = f"Codex is read-only in a folder that you have not trusted, such as {here[0]}."
+        yield Obstacle("note", message, "Start Codex there, and say that you trust it.")
     hooks = _folder(setup.place) / "hooks.json"
-    if not _is_trusted(hooks):
+    if not _is_trusted(hooks, user):
         message = f"Codex skips the hooks in {hooks} until you trust them."
         yield Obstacle("note", message, "Type /hooks in Codex.")
 
 
-def _is_trusted(hooks: Path) -> bool:
+def _is_trusted(hooks: Path, config: Settings) -> bool:
     """Return whether the user has trusted our start hook, which Codex knows by its position."""
-    config = read_settings(_folder("") / "config.toml", "toml")
     groups = value_at(read_settings(hooks, "settings"), "hooks", "SessionStart")
     return any(
         value_at(config, "hooks", "state", f"{hooks}:session_start:{number}:0", "trusted_hash")
