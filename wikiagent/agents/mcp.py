@@ -310,11 +310,12 @@ class _Tools:
         section: str | None = None,
         summary: str | None = None,
         scope: str | None = None,
+        replace: bool = False,
     ) -> Saved:
         """Add Markdown to the page `to`, made if need be. Search first, to avoid a twin. `type`
         is entity, concept, topic, analysis or project. Link pages as [[Name]]."""
         return self._wiki.save(
-            text, to=to, type=type, section=section, summary=summary, scope=scope
+            text, to=to, type=type, section=section, summary=summary, scope=scope, replace=replace
         )
 
     def ingest(

@@ -36,6 +36,12 @@ class Mention(NamedTuple):
 
     @property
     def defines(self) -> bool:
+        text = self.statement.text
+        # What a person runs is their role, but what a program runs is only one of its features.
+        if " " not in text[self.start : self.end] and text.startswith(
+            (" runs", " builds"), self.end
+        ):
+            return False
         return (
             self.end > 0
             and self.leads
