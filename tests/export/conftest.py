@@ -82,7 +82,10 @@ class Site:
         """The page at this path, or else the one with this name."""
         file = self.folder / name
         (file,) = [file] if file.is_file() else self.folder.glob(f"pages/**/{name}.html")
-        return lxml.html.fromstring(file.read_text("utf-8"), base_url=str(file))
+        root = lxml.html.fromstring(file.read_text("utf-8"))
+        # Not `base_url`, where libxml2 makes a URL of a Windows path.
+        root.set("file", str(file))
+        return root
 
     def find(self, name, selector):
         return self.page(name).cssselect(selector)
@@ -93,7 +96,9 @@ class Site:
     def follow(self, link):
         """The element that a link lands on."""
         path, _, id = map(unquote, link.get("href").partition("#"))
-        page = self.page(os.path.normpath(os.path.join(os.path.dirname(link.base_url), path)))
+        page = self.page(
+            os.path.normpath(os.path.join(os.path.dirname(link.xpath("/*/@file")[0]), path))
+        )
         (found,) = page.xpath("//*[@id = $id]", id=id) if id else [page]
         return found
 
