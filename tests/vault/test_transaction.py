@@ -29,6 +29,22 @@ def vault(wiki):
     return wiki
 
 
+@pytest.fixture
+def modes(tmp_path):
+    (tmp_path / "probe").touch(0o600)
+    if (tmp_path / "probe").stat().st_mode & 0o777 != 0o600:
+        pytest.skip("needs POSIX modes")
+
+
+@pytest.fixture
+def hard_links(tmp_path):
+    (tmp_path / "probe").touch()
+    try:
+        os.link(tmp_path / "probe", tmp_path / "link")
+    except OSError:
+        pytest.skip("needs hard links")
+
+
 def operate(root):
     """Makes, changes and deletes a page, in one transaction."""
     with writing(Vault(root)) as change:
@@ -212,6 +228,7 @@ def test_a_journal_cannot_reach_outside_the_pages(vault, path):
     assert not (vault.root / path).exists()
 
 
+@pytest.mark.usefixtures("hard_links")
 def test_a_page_edited_during_the_operation_is_never_overwritten(vault, tmp_path, monkeypatch):
     refusals = 0
     for step, root in copies(vault, tmp_path):
@@ -284,7 +301,7 @@ def test_a_held_lock_times_out_with_exit_3(vault, monkeypatch):
     assert (blocked.code, blocked.json["error"]["code"]) == (3, "locked")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="POSIX modes and links")
+@pytest.mark.usefixtures("modes")
 def test_a_page_keeps_its_mode_and_no_write_follows_a_link(vault, tmp_path):
     (vault.root / "wiki/topics/Kept.md").chmod(0o600)
     vault.json("save", "More.", "--to", "Kept")
@@ -300,7 +317,7 @@ def test_a_page_keeps_its_mode_and_no_write_follows_a_link(vault, tmp_path):
     assert not list((tmp_path / "outside").iterdir())
 
 
-@pytest.mark.skipif(os.name == "nt", reason="POSIX modes")
+@pytest.mark.usefixtures("modes")
 def test_a_read_only_vault_can_be_read_and_says_why_it_cannot_be_written(vault):
     command = [sys.executable, "-m", "wikiagent"]
     if os.geteuid() == 0:

@@ -3,7 +3,9 @@
 # Usage: tests/windows/exfat.sh [PYTEST ARGUMENTS]. Needs root, exfat-fuse and exfatprogs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-scratch=$(mktemp -d)
+# Not a random name, which a purge would take for a secret in a source's path.
+scratch=/tmp/wiki-exfat-$$
+mkdir -m 700 "$scratch"
 clean_up() {
     ! mountpoint -q "$scratch/disk" || umount "$scratch/disk"
     [ -z "${device:-}" ] || losetup -d "$device"

@@ -30,6 +30,9 @@ make_windows() {
     # Wine 8 aborts in VariantToString, which _wmi calls, and in CopyFile2.
     rm "$drive/py/DLLs/_wmi.pyd"
     echo 'import _winapi; del _winapi.CopyFile2' >"$packages/sitecustomize.py"
+    # It also refuses these options, which Anthropic's client sets where Python has them.
+    echo 'import _socket as s; del s.TCP_KEEPIDLE, s.TCP_KEEPINTVL, s.TCP_KEEPCNT' \
+        >>"$packages/sitecustomize.py"
     # Rust's standard library wants ProcessPrng, which Wine 8 has only under its older name.
     printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' \
         >"$work/forward.def"
