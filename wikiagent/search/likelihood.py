@@ -49,6 +49,7 @@ WEIGHTS = {
     "tentative": -0.7,
     "lacks a name": -1.1,
     "after the period": -1.2,
+    "lacks who is asked about": -1.5,
     "lacks the figure": -1.7,
     "overtaken and sure": -1.7,
 }
@@ -125,6 +126,9 @@ def signs(
     near = {each: each.fit / best for each in statements if each.fit >= _NEAR * best}
     best_in_file = {each.passage.path: each.fit for each in reversed(statements)}
     seeds = [_Seed(asked, each, each.fit / best, rarity) for each in statements[:SEEDS]]
+    words = split(" ".join(asked.names))
+    named = {at for at, term in enumerate(asked.request.terms) if term.word in words}
+    is_named = any(named <= each.shares.keys() for each in statements)
     found = []
     for each in statements:
         wording, present = _wording(asked, each), set(split(each.in_context))
@@ -137,6 +141,7 @@ def signs(
                 "own words": asked.weight(each.own.shares) / most,
                 "title": asked.weight(each.title) / most,
                 "pairs": each.pairs / most,
+                "lacks who is asked about": is_named and not named <= each.shares.keys(),
                 "best of its file": best_in_file[each.passage.path] / best,
                 "names an earlier value": max((s.named_in(present) for s in earlier), default=0),
                 "resembles an earlier one": max((s.likeness(present) for s in earlier), default=0),
