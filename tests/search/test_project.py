@@ -15,7 +15,8 @@ def test_the_pages_of_the_project_in_which_it_is_asked_come_first(wiki):
 
     assert titles()[0] != "Our importer"
     assert titles("--scope", "acme/app")[0] == "Our importer"
-    subprocess.run("git init -q && git remote add origin git@example.com:acme/app.git", shell=True)
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "remote", "add", "origin", "git@example.com:acme/app.git"], check=True)
     assert titles()[0] == "Our importer" and "Importer" in titles()
 
 

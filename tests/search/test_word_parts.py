@@ -22,7 +22,7 @@ def paths(wiki, text):
 
 def test_a_word_is_found_inside_another(wiki):
     for number, (note, _) in enumerate(FOUND):
-        (wiki.root / f"wiki/n{number}.md").write_text(note)
+        (wiki.root / f"wiki/n{number}.md").write_text(note, "utf-8")
     wanted = {text: [f"wiki/n{n}.md"] for n, (_, texts) in enumerate(FOUND) for text in texts}
     assert {text: paths(wiki, text) for text in wanted} == wanted
 
