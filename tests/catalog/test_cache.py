@@ -73,7 +73,6 @@ def test_pages_that_are_edited_together_still_reach_each_other(wiki):
         assert wiki.json("lint", "--rule", "broken-link")["findings"] == []
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows does not report a change time")
 def settle(wiki):
     """Wait until stamps are trusted: a file written in the last clock tick is always read again."""
     files = [file for file in wiki.root.rglob("*") if file.is_file()]
@@ -81,6 +80,7 @@ def settle(wiki):
         time.sleep(0.01)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not report a change time")
 def test_an_edit_that_keeps_size_and_time_is_noticed(wiki):
     file = wiki.write("wiki/topics/A.md", "See [[B]].\n")
     wiki.write("wiki/topics/B.md", "B\n")
