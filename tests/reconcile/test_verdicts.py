@@ -200,3 +200,67 @@ def test_a_model_is_told_its_faults_and_a_dead_one_writes_nothing(moved, wiki, m
         wiki.json("reconcile", "--model", server.connect("openai", monkeypatch))
     assert "Name the side that holds" in server.requests[1].prompt
     assert moved.history() == [("SQLite", "superseded"), ("PostgreSQL", "current")]
+
+
+FERRY = (
+    "The Skarvik ferry was launched at the northern yard after a long and difficult winter. "
+    "Crowds came from all the nearby villages to watch, and the schools were closed for the day. "
+    "A brass band played on the quay until the rain drove everybody into the sheds. "
+    "Nobody had seen such a gathering there before. She carries forty cars."
+)
+CARS = {"verdict": "conflicts", "key": "ferry/cars", "value": "60", "other_value": "40"}
+
+
+def test_a_sentence_comes_with_its_paragraph_and_a_verdict_can_name_any_of_it(notes, wiki):
+    notes.add("Launch", "", FERRY)
+    notes.add("Fleet", "", "The Skarvik ferry, launched at the northern yard, takes 60 vehicles.")
+    [other] = wiki.json("reconcile", "Fleet")["items"][0]["others"]
+    assert " ".join(other["paragraph"].values()) == FERRY
+    last = [*other["paragraph"]][-1]
+    assert f"near {last}: She carries forty cars." in wiki("reconcile", "Fleet").out
+    notes.apply(notes.pair("Fleet", "launched") | CARS | {"other": last})
+    [conflict] = wiki.json("conflicts")["conflicts"]
+    assert "She carries forty cars." in [claim["quote"] for claim in conflict["claims"]]
+
+
+def test_of_a_long_paragraph_only_the_neighbours_come(notes, wiki):
+    notes.add(
+        "Launch", "", " ".join(f"Guest {n} signed the book." for n in range(40)) + f" {FERRY}"
+    )
+    notes.add("Fleet", "", "The Skarvik ferry was launched at the northern yard in May.")
+    [other] = wiki.json("reconcile", "Fleet")["items"][0]["others"]
+    assert [text[:8] for text in other["paragraph"].values()] == [
+        "Guest 39",
+        "The Skar",
+        "Crowds c",
+    ]
+
+
+def test_a_few_shared_words_give_way_to_a_shared_subject(notes, wiki):
+    notes.add("Orchard", "", "The ladder reaches a height that few pickers like.")
+    notes.add("Skarvik lighthouse", "", "It stands 31 metres tall.")
+    notes.add("Coast", "", "The Skarvik lighthouse, painted red and white, has a height of 35 m.")
+    [item] = wiki.json("reconcile", "Coast")["items"]
+    assert [other["title"] for other in item["others"]] == ["Skarvik lighthouse"]
+
+
+@pytest.mark.parametrize(("retries", "code"), [(5, 0), (6, 2)])
+def test_the_number_of_a_list_item_is_no_figure(notes, retries, code):
+    notes.add("Desktop", "", "2. Open the sync settings and allow 5 retries for uploads.")
+    notes.add("Mobile", "", f"3. Open the sync settings and allow {retries} retries for uploads.")
+    done = notes.apply(notes.pair("Mobile", "Open") | {"verdict": "same"}, code=code)
+    assert ("has 6" in str(done)) if code else (done["pairs"][0]["outcome"] == "dismissed")
+
+
+def test_a_title_of_two_sources_is_refused(moved, wiki, tmp_path):
+    (file := tmp_path / "again.md").write_text("# March\n\nThe office moves to the harbour.\n")
+    wiki.json("ingest", file)
+    assert "'March' could be" in str(wiki.json("reconcile", "March", code=2))
+    assert wiki.json("reconcile", "wiki/sources/March.md")["items"]
+
+
+def test_a_repeated_verdict_says_why_nothing_changed(moved, wiki):
+    verdict = moved.pair("March", "Use SQLite") | MOVE | {"verdict": "conflicts", "key": "app/db"}
+    assert moved.apply(verdict)["pairs"][0]["reason"] == ""
+    again = wiki("reconcile", "--apply", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    assert "already recorded under app/db" in " ".join(again.out.split())

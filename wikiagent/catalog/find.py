@@ -46,11 +46,11 @@ def lookup(view: View, name: str, scope: str = "") -> str | None:
     pages = [path for path in files if view.layout.kind(path) == "page"]
     named = view.named(name) if pages else view.named(name.removesuffix(".md"))
     if scope and (own := _within(view, pages, scope) or _within(view, named, scope)):
-        return _only(view, name, own)
+        return only(view, name, own)
     # Which client's page got the plain file name is chance, so it settles nothing.
     if len(pages) == 1 and (first := scope_of(view, pages[0])):
         pages += [path for path in named if scope_of(view, path) != first]
-    return _only(view, name, pages or named or files)
+    return only(view, name, pages or named or files)
 
 
 def scope_of(view: View, path: str) -> str:
@@ -77,7 +77,8 @@ def _slashed(name: str) -> str:
     return name.replace("\\", "/")
 
 
-def _only(view: View, name: str, paths: list[str]) -> str | None:
+def only(view: View, name: str, paths: list[str]) -> str | None:
+    """Return the one path that a name means, if any. Several are an error."""
     if len(paths) > 1:
         choices = " or ".join(with_scope(view, path) for path in paths[:8])
         raise WikiError("ambiguous", f"'{name}' could be {choices}. Give the path instead.")
@@ -93,7 +94,7 @@ def _ingested_as(view: View, name: str, scope: str) -> str | None:
     ending = folded("/" + _slashed(name))
     origins = view.values("origin") if "." in name else []
     paths = [path for origin, path in origins if folded(f"/{origin}").endswith(ending)]
-    return _only(view, name, (_within(view, paths, scope) if scope else []) or paths)
+    return only(view, name, (_within(view, paths, scope) if scope else []) or paths)
 
 
 def _inside(view: View, name: str) -> str | None:

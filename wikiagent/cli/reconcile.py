@@ -90,6 +90,8 @@ def _print_more(out: Terminal, more: int) -> None:
 
 def _print_reconciled(out: Terminal, done: Reconciled) -> None:
     for pair in done.pairs:
+        if pair.reason:
+            out.line(dim("unchanged    "), f"{pair.item} and {pair.other}: {pair.reason}")
         for claim in pair.claims[-1:] if pair.outcome == "replaced" else pair.claims:
             style = yellow if pair.outcome in ("proposed", "conflict") else green
             word = "history" if claim.state == "expired" else pair.outcome
@@ -144,7 +146,8 @@ def _print_passage(run: Run, out: Terminal, number: int, passage: OfferedPassage
     names = " > ".join(filter(None, [passage.title, passage.heading]))
     where = place(run.wiki.root, passage.path, passage.line)
     out.line(bold(f"[{number}] {passage.date or 'Undated'}"), f", {names}, ", where)
-    out.line(f"> {as_read(passage.text)}", indent=4)
+    for id, text in (passage.paragraph or {passage.id: passage.text}).items():
+        out.line(f"> {as_read(text)}" if id == passage.id else dim(as_read(text)), indent=4)
     for claim in passage.claims:
         out.line(dim(f"Backs {claim.key} = {claim.value} ({claim.state})"), indent=4)
 

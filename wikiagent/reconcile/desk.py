@@ -20,18 +20,21 @@ from wikiagent.text.words import Analyser, split
 
 T = TypeVar("T")
 
-_SEARCHED_WORDS, _PASSAGES = 10, 8
+_SEARCHED_WORDS, _SEARCHED_NAMES, _PASSAGES = 10, 3, 8
 _AROUND = 0.6  # What a word counts for in a heading or a title.
 _LONGEST = 120  # Of a longer statement, only so many words are compared.
 _USUAL_WORDS = 12
 _LEAST_SHARE, _LEAST_WEIGHT = 0.2, 0.6
 _FAINT_SHARE, _FAINT_WEIGHT = 0.04, 0.25
+_SUBJECT_WEIGHT = 0.7
 
 
 class Likeness(NamedTuple):
     side: Side
     score: float
     """From 0 to 1: how much of the passage's subject this side speaks of."""
+    shares_subject: bool
+    """Whether one has telling words of the other's title or headings."""
 
 
 class Desk(Pairs):
@@ -44,6 +47,7 @@ class Desk(Pairs):
         self._counts: dict[str, int] = {}
         self._forms: dict[str, list[str]] = {}
         self._terms: dict[Side, dict[str, tuple[str, float]]] = {}
+        self._subjects: dict[str, dict[str, tuple[str, float]]] = {}
 
     def alike(self, passage: Side, *, faintly: bool = False) -> list[Likeness]:
         """Return the statements from other pages or days that share its subject, best first.
@@ -56,6 +60,10 @@ class Desk(Pairs):
         rarest = sorted(terms, key=lambda stem: -weights[stem])
         shared = [stem for stem in rarest[: 3 * _SEARCHED_WORDS] if self._recurs(terms[stem][0])]
         words = {terms[stem][0]: weights[stem] for stem in shared[:_SEARCHED_WORDS]}
+        # A passage full of rare words would otherwise never be looked up by what it is about.
+        subject = self._subject_of(passage)
+        names = [stem for stem in rarest if stem in subject and self._recurs(terms[stem][0])]
+        words |= {terms[stem][0]: weights[stem] for stem in names[:_SEARCHED_NAMES]}
         has_days = len({dates for _, dates in self.dates.spans(passage.path) if dates}) > 1
         elsewhere = [] if has_days else [(Occur.MustNot, among([passage.page])[1])]
         total = math.fsum(sorted(weights.values())[-2 * _SEARCHED_WORDS :]) or 1
@@ -70,8 +78,11 @@ class Desk(Pairs):
             score = weight / total / (1 + 0.15 * max(0, math.log(len(theirs) / _USUAL_WORDS or 1)))
             is_like = len(common) > 1 or (own and weight > 0.6 and len(theirs) < _USUAL_WORDS)
             is_like = is_like and weight >= _LEAST_WEIGHT and (score >= _LEAST_SHARE or weight >= 2)
-            if is_like or (faintly and weight >= _FAINT_WEIGHT and score >= _FAINT_SHARE):
-                found.append(Likeness(side, score))
+            named = (subject.keys() | self._subject_of(side).keys()) & set(common)
+            shares = math.fsum(self._rarity(terms[stem][0]) for stem in named) >= _SUBJECT_WEIGHT
+            is_faint = weight >= _FAINT_WEIGHT and (shares or score >= _FAINT_SHARE)
+            if is_like or (faintly and is_faint):
+                found.append(Likeness(side, score, shares))
         return sorted(found, key=lambda each: (-each.score, each.side.path, each.side.line))
 
     def having(
@@ -113,11 +124,16 @@ class Desk(Pairs):
     def _terms_of(self, side: Side) -> dict[str, tuple[str, float]]:
         """Return a side's stems, each with one of its words and what it counts for there."""
         if side not in self._terms:
-            found = dict(
-                self._stems(split(" ".join([*reversed(side.above), side.title]))[:40], _AROUND)
-            )
-            self._terms[side] = found | dict(self._stems(split(side.prose)[:_LONGEST], 1))
+            own = dict(self._stems(split(side.prose)[:_LONGEST], 1))
+            self._terms[side] = self._subject_of(side) | own
         return self._terms[side]
+
+    def _subject_of(self, side: Side) -> dict[str, tuple[str, float]]:
+        """Return the stems of a side's title, and of what it stands under."""
+        text = " ".join([*reversed(side.above), side.title])
+        if text not in self._subjects:
+            self._subjects[text] = dict(self._stems(split(text)[:40], _AROUND))
+        return self._subjects[text]
 
     def _stems(self, words: Iterable[str], part: float) -> Iterator[tuple[str, tuple[str, float]]]:
         analyser = self._analyser

@@ -20,6 +20,7 @@ MOST_COMPARED = 400
 
 _FEW = 8  # Of a source with so few statements, even faint likenesses are worth a look.
 _NEAR_BEST = 0.5  # The share of the best likeness that another side needs.
+_WITHOUT_SUBJECT = 0.35  # The likeness that makes up for having no subject in common.
 _CLAIM_FIRST = 10
 
 
@@ -43,6 +44,8 @@ class OfferedPassage:
     title: str
     heading: str
     claims: list[BackedClaim]
+    paragraph: dict[str, str]
+    """By id and in order, it and the sentences around it. Empty if it stands alone."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ def _with_alike(desk: Desk, passage: Side, faintly: bool) -> Candidate | None:
         for each in desk.alike(passage, faintly=faintly)
         if desk.may_compare(passage, each.side)
     ]
+    if any(each.shares_subject for each in alike):
+        alike = [each for each in alike if not _is_stray(each)]
     # The five are chosen before the judged ones are dropped, so that the work comes to an end.
     least = (_NEAR_BEST / 2 if faintly else _NEAR_BEST) * max((e.score for e in alike), default=0)
     near = [each for each in alike[:MOST_OTHERS] if each.score >= least]
@@ -98,6 +103,11 @@ def _with_alike(desk: Desk, passage: Side, faintly: bool) -> Candidate | None:
         return None
     worths = {each.side: _worth(desk, passage, each) for each in waiting}
     return Candidate(passage, sorted(worths, key=lambda side: -worths[side]), max(worths.values()))
+
+
+def _is_stray(likeness: Likeness) -> bool:
+    """Tell whether two sides have no more in common than a few words."""
+    return not likeness.shares_subject and likeness.score < _WITHOUT_SUBJECT
 
 
 def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
@@ -117,6 +127,7 @@ def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
     signs += 1.5 * shared * bool(differing_figures(passage, other, desk.view.settings.languages))
     worth = likeness.score * signs * (1 if newer is passage else 0.5)
     worth *= 2 if desk.backed(other) or desk.backed(passage) else 1
+    worth *= 0.5 if _is_stray(likeness) else 1
     # A fragment is like many others, and says too little to contradict one.
     worth *= min(1, 0.4 + min(len(own), len(theirs)) / 12)
     is_aside = cues.is_tentative(newer.words) or cues.only_mentions(newer.words)
@@ -125,7 +136,7 @@ def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
 
 def differing_figures(one: Side, other: Side, languages: Sequence[str]) -> list[tuple[str, str]]:
     """Return the figures of one kind of which each side has one that the other lacks."""
-    own, theirs = (set(figures(side.prose, languages)) for side in (one, other))
+    own, theirs = (set(figures(side.unnumbered, languages)) for side in (one, other))
     return sorted((a, b) for kind, a in own - theirs for same, b in theirs - own if kind == same)
 
 
@@ -161,6 +172,7 @@ def _offered(desk: Desk, side: Side) -> OfferedPassage:
         for slot, claim in desk.backed(side)
     ]
     path = readable_path(desk.view, side.page, side.path, side.line, side.text)
-    return OfferedPassage(
-        side.id, path, side.line, side.text, side.date, side.page, side.title, side.heading, claims
-    )
+    around = [] if side.claim else desk.statements(side.page).paragraph(side)
+    paragraph = {each.id: each.text for each in around} if len(around) > 1 else {}
+    place = side.page, side.title, side.heading
+    return OfferedPassage(side.id, path, side.line, side.text, side.date, *place, claims, paragraph)

@@ -19,6 +19,8 @@ from wikiagent.sources.text import body_of
 
 PAGE_DIGITS, _OWN_DIGITS = 4, 6
 _LEVELS_SHOWN, _LABEL_CHARS = 3, 20
+_SHORT_PARAGRAPH = 900
+_LIST_NUMBER = re.compile(r"^\(?\d{1,3}(?:\.\d{1,3})*[.)]\s+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,11 @@ class Side:
     def prose(self) -> str:
         """Its words without addresses."""
         return re.sub(r"https?://\S+", "", self.words)
+
+    @property
+    def unnumbered(self) -> str:
+        """Its prose without the number that it has in a list, which is no figure."""
+        return _LIST_NUMBER.sub("", self.prose)
 
     @property
     def is_label(self) -> bool:
@@ -126,6 +133,17 @@ class PageStatements:
                 break
             if item.line + item.text.count("\n") >= first and self._states(at, item):
                 yield from [] if (side := self._side(at)).is_label else [side]
+
+    def paragraph(self, side: Side) -> list[Side]:
+        """Return the sentences of a statement's paragraph or, of a long one, those next to it."""
+        places = [(item.line, item.text) for item in self._items]
+        at = places.index((side.line, side.text))
+        block = self._items[at].block
+        own = [n for n in range(block, len(self._items)) if self._items[n].block == block]
+        if self._items[own[-1]].end - self._items[block].start > _SHORT_PARAGRAPH:
+            own = [n for n in own if abs(n - at) <= 1]
+        sides = (self._side(n) for n in own if self._states(n, self._items[n]))
+        return [each for each in sides if not each.is_label]
 
     def _states(self, at: int, item: Item) -> bool:
         if item.kind in ("heading", "code") or item.line not in self._body:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -41,7 +42,12 @@ def judge_by(vault: Vault, model: Model, work: WorkList, *, dry_run: bool) -> Re
     verdicts: list[PairVerdict] = []
     usage, errors = Usage(), list[str]()
     for some in _requests(work.items, model.room - len(system)):
-        offered = {(item.id, other.id) for item in some for other in item.others}
+        offered = {
+            pair
+            for item in some
+            for other in item.others
+            for pair in product(item.passage.paragraph or [item.id], other.paragraph or [other.id])
+        }
 
         def faults(reply: ModelVerdicts, offered: set[tuple[str, str]] = offered) -> list[str]:
             stray = [v for v in reply.verdicts if (v.item, v.other) not in offered]

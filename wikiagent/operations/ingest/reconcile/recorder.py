@@ -34,6 +34,8 @@ class JudgedPair:
     """`replaced`, `proposed`, `history`, `conflict`, `corroborated`, `dismissed` or `unchanged`."""
     claims: list[AppliedClaim] = field(default_factory=list)
     """Those that it recorded."""
+    reason: str = ""
+    """Why it is `unchanged`."""
 
 
 class _Fault(WikiError):
@@ -76,7 +78,9 @@ class Recorder:
                 if error.message:
                     self._checker.add_fault(at + name, error.code, error.message)
             else:
-                done.append(JudgedPair(passage.id, other.id, verdict.verdict, outcome, self._added))
+                why = self._why_unchanged(verdict, passage, other) if outcome == "unchanged" else ""
+                ids = passage.id, other.id
+                done.append(JudgedPair(*ids, verdict.verdict, outcome, self._added, why))
         return done
 
     def write(self) -> list[str]:
@@ -133,6 +137,11 @@ class Recorder:
             # No pair of claims shows that this one was judged.
             self._dismiss(passage, other, verdict.verdict)
         return outcome
+
+    def _why_unchanged(self, verdict: PairVerdict, *sides: Side) -> str:
+        if verdict.verdict != "both-hold" and (key := verdict.key or self._only_key(*sides)):
+            return f"What both say is already recorded under {key}."
+        return "This pair already has a verdict."
 
     def _check_pair(self, verdict: PairVerdict, passage: Side, other: Side) -> None:
         if passage.id == other.id or passage.claim:
@@ -239,7 +248,7 @@ class Recorder:
             if len({claim.key for claim in live}) != 1:
                 continue
             claim = live[-1]
-            said, given = (set(figures(text, languages)) for text in (claim.value, side.words))
+            said, given = (set(figures(t, languages)) for t in (claim.value, side.unnumbered))
             if {kind for kind, _ in said - given} & {kind for kind, _ in given - said}:
                 raise _changed_figure(f'{claim.key} is "{one_line(claim.value, 60)}"', side)
             outcome = outcome or "unchanged"

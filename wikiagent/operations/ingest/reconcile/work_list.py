@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wikiagent.catalog import reading
-from wikiagent.catalog.find import find
+from wikiagent.catalog.find import find, only
 from wikiagent.catalog.sources import sources
 from wikiagent.claims import keys
 from wikiagent.claims.relations import page_of
@@ -74,6 +74,9 @@ def verdict_kinds() -> str:
 
 def _of_source(desk: Desk, name: str) -> tuple[list[Candidate], list[str]]:
     page = page_of(desk.view, name if desk.view.exists(name) else find(desk.view, name))
+    # Which source of a title got the plain file name is chance, so it settles nothing.
+    if page in (namesakes := list(filter(desk.is_evidence, desk.view.named(name)))):
+        only(desk.view, name, namesakes)
     if not desk.is_evidence(page):
         raise WikiError(
             "not-a-source",
@@ -110,20 +113,26 @@ def _is_in(own: str, scope: str) -> bool:
 
 
 def as_text(found: Sequence[WorkItem], chars: int = _SHOWN_CHARS, *, paths: bool = True) -> str:
-    """Write items out, each passage on two lines and cut to `chars`."""
+    """Write items out, each passage cut to `chars`, among the sentences around it."""
 
     def lines(item: WorkItem) -> Iterator[str]:
-        yield f"item {_described(item.passage, chars, paths, '  ')}"
-        yield from (f"  other {_described(each, chars, paths, '    ')}" for each in item.others)
+        seen = {each.id for each in (item.passage, *item.others)}
+        for each in (item.passage, *item.others):
+            start, margin = ("item", "  ") if each is item.passage else ("  other", "    ")
+            yield f"{start} " + f"\n{margin}".join(_described(each, chars, paths, seen))
+            seen.update(each.paragraph)
 
     return "\n\n".join("\n".join(lines(item)) for item in found)
 
 
-def _described(passage: OfferedPassage, chars: int, paths: bool, margin: str) -> str:
+def _described(passage: OfferedPassage, chars: int, paths: bool, seen: set[str]) -> list[str]:
     nearest = (one_line(each, 80) for each in passage.heading.split(" > ")[-2:])
     names = filter(None, [one_line(passage.title, 60), *nearest])
     place = f" ({passage.path}:{passage.line})" if paths and "/.text/" not in passage.path else ""
     lines = [f"{passage.id}, {passage.date or 'undated'}, {' > '.join(names)}{place}"]
-    lines.append(f"> {one_line(as_read(passage.text), chars)}")
+    for id, text in (passage.paragraph or {passage.id: passage.text}).items():
+        if id == passage.id or id not in seen:
+            mark = ">" if id == passage.id else f"near {id}:"
+            lines.append(f"{mark} {one_line(as_read(text), chars)}")
     lines += [f"backs {c.key} = {one_line(c.value, 100)} ({c.state})" for c in passage.claims]
-    return f"\n{margin}".join(lines)
+    return lines
