@@ -1,6 +1,6 @@
 """Scores how likely each statement is to be the answer: by its fit, its wording and its date.
 
-The score is a weighted sum of signs. `docs/search.md` says how the weights were fitted.
+The score is a weighted sum of signs. `docs/answers.md` says how the weights were fitted.
 """
 
 import math
@@ -20,7 +20,7 @@ Rarity = Callable[[str], float]
 Rerank = Callable[[str, str], float]
 """Gives the log odds that a text answers a question."""
 
-WEIGHTS = {
+_WEIGHTS = {
     "best of its file": 2.3,
     "title": 2.2,
     "conclusion": 2.1,
@@ -53,16 +53,7 @@ WEIGHTS = {
     "lacks the figure": -1.7,
     "overtaken and sure": -1.7,
 }
-RERANKED_WEIGHTS = {
-    "relevance": 8.0,
-    "in the period": 1.3,
-    "by words": 0.7,
-    "late": 0.7,
-    "late and settling": 0.5,
-    "after the period": -1.1,
-    "overtaken": -1.5,
-}
-_LOG_ODDS_SCALE = 10
+_BY_WORDS, _BY_RELEVANCE = 0.5, 0.4  # The parts of a score after reranking.
 _MOST_BY_WORDS = 7  # What a statement can lose for having none of the question's words.
 SEEDS = 4
 """The values in so many of the best statements are followed forward in time."""
@@ -91,33 +82,21 @@ def has_figure(asked: Asked, words: str) -> bool:
 
 def score(asked: Asked, statements: Sequence[FoundStatement], rarity: Rarity) -> None:
     """Set the `score` of each statement. They come in the order of their fit."""
-    for statement, found in zip(statements, signs(asked, statements, rarity), strict=True):
-        statement.score = math.fsum(WEIGHTS.get(name, 0) * value for name, value in found.items())
+    for statement, found in zip(statements, _signs(asked, statements, rarity), strict=True):
+        statement.score = math.fsum(_WEIGHTS[name] * value for name, value in found.items())
 
 
 def rescore(asked: Asked, statements: Sequence[FoundStatement], rerank: Rerank) -> None:
     """Have a cross-encoder read each scored statement, and score it again with that."""
+    least = max(each.score for each in statements) - _MOST_BY_WORDS
     for each in statements:
         subject = [above.words.strip("#*- ") for above in reversed(each.above[:2])]
         text = ". ".join(dict.fromkeys([each.passage.title, *subject]))[-250:]
         each.relevance = rerank(asked.request.text, f"{text}: {each.own.words[:600]}")
-    for each, found in zip(statements, reranked_signs(asked, statements), strict=True):
-        each.score = math.fsum(RERANKED_WEIGHTS.get(name, 0) * v for name, v in found.items())
+        each.score = _BY_WORDS * max(each.score, least) + _BY_RELEVANCE * each.relevance
 
 
-def reranked_signs(asked: Asked, statements: Sequence[FoundStatement]) -> list[dict[str, float]]:
-    best = max(each.relevance or 0 for each in statements)
-    fits = {each: math.exp(((each.relevance or 0) - best) / _LOG_ODDS_SCALE) for each in statements}
-    near = {each: fit for each, fit in fits.items() if fit >= _NEAR}
-    least = max(each.score for each in statements) - _MOST_BY_WORDS
-    found = []
-    for each, fit in fits.items():
-        timing = _timing(asked, each.date, fit, near, cues.settles(each.own.words))
-        found.append({"by words": max(each.score, least), "relevance": math.log(fit), **timing})
-    return found
-
-
-def signs(
+def _signs(
     asked: Asked, statements: Sequence[FoundStatement], rarity: Rarity
 ) -> list[dict[str, float]]:
     """Return the signs for and against each statement, mostly from 0 to 1."""

@@ -114,6 +114,8 @@ def draft_answer(
     covered = max([found.coverage(asked, hits), *(asked.weight(s.shares) for s in statements[:9])])
     if any(not each.aside for each in sections) or any(each.replaces for each in statements[:1]):
         covered, relevance = 1, None
+    elif not found.has_the_name(asked, [each.hit for each in telling.cited]):
+        covered, relevance = 0, None
     confidence = found.judge(asked, found.unmentioned(asked, texts), covered, relevance)
     opening, cited = _opening(question, confidence, sections, telling)
     draft = compose(ledger, request, opening, sections, cited, budget, question.scope)

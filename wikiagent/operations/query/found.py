@@ -36,6 +36,15 @@ def coverage(asked: Asked, hits: Sequence[Hit]) -> float:
     return max((asked.weight(read(asked, text).shares) for text in texts), default=0)
 
 
+def has_the_name(asked: Asked, hits: Sequence[Hit]) -> bool:
+    """Return whether a passage has the rarest name in the question, or the question has none."""
+    words = split(" ".join(asked.names))
+    named = [at for at, term in enumerate(asked.request.terms) if term.word in words]
+    rarest = max(named, key=asked.weights.__getitem__, default=None)
+    texts = (f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits)
+    return rarest is None or any(rarest in read(asked, text).shares for text in texts)
+
+
 def judge(asked: Asked, missing: list[str], covered: float, relevance: float | None) -> Confidence:
     """Say whether passages answer: by the reranker's `relevance` if known, else by `covered`."""
     enough = covered >= _COVERED if relevance is None else relevance >= _RELEVANT
