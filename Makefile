@@ -65,6 +65,7 @@ bench: $(VENV)/.product $(PEERS)/bin/lychee
 	@test -d "$(DATA)/vaults" || { echo "Give DATA=FOLDER; see docs/benchmarks.md."; exit 2; }
 	$(BIN)/python benchmarks/speed.py $(DATA) $(PEERS)/bin --plot docs/speed.svg
 	$(BIN)/python benchmarks/quality.py $(DATA)/retrieval $(QUALITY)
+	$(BIN)/python benchmarks/answers.py $(DATA) $(QUALITY)
 	mkdir -p build/maths-en/wiki
 	tar -xzf $(DATA)/vaults/maths-en.tar.gz -C build/maths-en/wiki --strip-components 1
 	$(BIN)/python benchmarks/hooks.py build/maths-en

@@ -190,6 +190,17 @@ def test_a_claim_hides_no_later_evidence(minutes, tmp_path):
     assert minutes.api.query("What is the status of RFC 41?").claims[0].later == []
 
 
+def test_a_key_that_shares_a_word_with_the_question_does_not_lead(notes):
+    wiki = notes({"2024-03-04": "Old versions of a formula are cleaned up every 30 days."})
+    wiki.api.claim("tool/latest-version", "6.0")
+    wiki.api.claim("core/formula-options", "none")
+    wiki.api.claim("core/licence-requirement", "a formula must be open source")
+    answer = wiki.api.query("How often are old versions of a formula cleaned up?")
+    assert (answer.basis, "30 days" in answer.citations[0].text) == ("statement", True)
+    lead = wiki.api.query("What licence must a formula in core have?").lead
+    assert lead.startswith("core/licence-requirement") and "options" not in lead
+
+
 def test_a_claim_about_someone_else_does_not_lead(wiki):
     wiki.api.claim("alice/role", "manager")
     wiki.write("wiki/Team.md", "The role of Bob is tester.")

@@ -243,14 +243,14 @@ def dated_prose(b: Bench) -> None:
     use, replace = "Use SQLite as the application database.", "Replace SQLite with PostgreSQL."
     early, late = "The nightly backup runs at 02:00.", "The nightly backup runs at 04:00."
     wiki.ingest(
-        b.source("2026-01-12 Kick-off", use),
-        b.source("2026-01-13 Review", replace),
-        b.source("2026-02-03 Runbook", early),
-        b.source("2026-04-09 Incident", late),
+        b.source("2026-01-Kick-off", use),
+        b.source("2026-03-Review", replace),
+        b.source("2026-02-Runbook", early),
+        b.source("2026-04-Incident", late),
     )
     asked = wiki.query("Which database do we use?")
     told = [[cited.text, cited.date, cited.order] for cited in asked.citations]
-    history = [[replace, "2026-01-13", "latest"], [use, "2026-01-12", "earlier"]]
+    history = [[replace, "2026-03", "latest"], [use, "2026-01", "earlier"]]
     b.check("the database, latest first", history, told)
     b.check("it says that this is no record", "statement", asked.basis)
     states = [cited.state for cited in asked.citations]

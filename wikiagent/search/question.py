@@ -112,7 +112,8 @@ def read_question(request: ParsedQuery, reader: Reader, languages: Sequence[str]
     # In "What did we use before PostgreSQL?", the name is what the answer lacks.
     before = re.search(_BEFORE, text)
     timely = set(split(f"{when} {before[1] if before else ''}"))
-    named = set(split(" ".join(names))) - timely
+    names = [name for name in names if timely.isdisjoint(split(name))]
+    named = set(split(" ".join(names)))
     asking = _ASKING | timely | set(_FIGURE_WORDS if figure else ())
     asking -= set(split(" ".join(re.findall(r"\w+(?:-\w+)+", rest))))  # As in "let-else".
     # "How much memory" and "which licence" say what the answer is a value of.

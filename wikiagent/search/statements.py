@@ -232,6 +232,7 @@ def statements_in(file: FileItems, pieces: Sequence[IndexedPassage]) -> Iterator
 
 def read(asked: Asked, text: str) -> Reading:
     """Match a text with the question."""
+    text = re.sub(r" ?<!--.*?-->", "", text) if "<!--" in text else text
     if "[" in text:
         text = links_to_words(without_citations(text))
     text = without_struck(_ADDRESS.sub("", text) if "://" in text else text)

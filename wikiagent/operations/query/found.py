@@ -36,11 +36,16 @@ def coverage(asked: Asked, hits: Sequence[Hit]) -> float:
     return max((asked.weight(read(asked, text).shares) for text in texts), default=0)
 
 
-def has_the_name(asked: Asked, hits: Sequence[Hit]) -> bool:
-    """Return whether a passage has the rarest name in the question, or the question has none."""
+def rarest_name(asked: Asked) -> int | None:
+    """Return the index of the term that is the rarest name in the question, if it has a name."""
     words = split(" ".join(asked.names))
     named = [at for at, term in enumerate(asked.request.terms) if term.word in words]
-    rarest = max(named, key=asked.weights.__getitem__, default=None)
+    return max(named, key=asked.weights.__getitem__, default=None)
+
+
+def has_the_name(asked: Asked, hits: Sequence[Hit]) -> bool:
+    """Return whether a passage has the rarest name in the question, or the question has none."""
+    rarest = rarest_name(asked)
     texts = (f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits)
     return rarest is None or any(rarest in read(asked, text).shares for text in texts)
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiagent.claims.evidence import marks
+from wikiagent.claims.evidence import Mark, marks
+from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state_types import LIVE
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.query.history import as_hit
@@ -13,9 +15,11 @@ from wikiagent.reconcile.pairs import Pairs
 from wikiagent.reconcile.question import side_of, speaking_of
 from wikiagent.reconcile.sides import Side
 from wikiagent.search.finder import Finder
+from wikiagent.search.likelihood import has_figure
 from wikiagent.search.question import Asked
-from wikiagent.search.statements import FoundStatement
+from wikiagent.search.statements import FoundStatement, read
 from wikiagent.sources.statements import plain
+from wikiagent.text import cues
 from wikiagent.text.dates import is_later
 
 _LATER_SHOWN = 3
@@ -41,7 +45,9 @@ def with_later_evidence(
     later = [
         each
         for each in speaking_of(asked, finder, statements, claims[0].key, [c.value for c in claims])
-        if is_later(each.date, newest) and not _is_judged(pairs, each, live)
+        if is_later(each.date, newest)
+        and _may_change(ledger, asked, each, claims)
+        and not _is_judged(pairs, each, live)
     ]
     lines: list[LeadLine] = []
     shown: list[FoundStatement] = []
@@ -49,7 +55,7 @@ def with_later_evidence(
         if not any(map(each.overlaps, shown)):
             shown.append(each)
     for each in sorted(shown[:_LATER_SHOWN], key=lambda each: each.date or "", reverse=True):
-        words = one_line(plain(each.own.words.lstrip("-*+ ")), 200)
+        words = one_line(plain(each.own.words.lstrip("-*+ ")), 140)
         text = f"Written later, on {each.date}, and not yet judged: “{words}”"
         evidence = as_hit(session, asked, each)
         lines.append(LeadLine(text, indent=1, evidence=evidence, after=tuple(written)))
@@ -57,10 +63,30 @@ def with_later_evidence(
     return replace(section, lines=[*section.lines[:at], *lines, *section.lines[at:]])
 
 
+def _may_change(
+    ledger: Ledger, asked: Asked, statement: FoundStatement, claims: Sequence[ClaimInfo]
+) -> bool:
+    """Tell a statement about the claim's own matter from one that only shares words with it."""
+    words = statement.own.words
+    if statement.replaces or any(cues.ends(claim.value, words) for claim in claims):
+        return True
+    # What backs another claim has been read, and found to be about that.
+    if not has_figure(asked, words) or (not asked.identifiers and _backed(ledger, statement)):
+        return False
+    key = read(asked, claims[0].key).shares
+    shared = asked.weight({term: 1 for term in key if term in statement.shares})
+    spoken = asked.weight(statement.shares)
+    return bool(asked.identifiers) or (shared >= 0.7 * asked.weight(key) and spoken >= 0.5)
+
+
+def _backed(ledger: Ledger, statement: FoundStatement) -> list[Mark]:
+    last = statement.line + statement.item.text.count("\n")
+    return marks(ledger, statement.passage.path, statement.line, last)
+
+
 def _is_judged(pairs: Pairs, statement: FoundStatement, live: Sequence[Side]) -> bool:
     """Tell whether a statement backs a claim of this slot, or was dismissed against one."""
-    last = statement.line + statement.item.text.count("\n")
-    found = marks(pairs.ledger, statement.passage.path, statement.line, last)
+    found = _backed(pairs.ledger, statement)
     if any(side.id in mark.slot.by_id for mark in found for side in live):
         return True
     own = side_of(pairs, statement)

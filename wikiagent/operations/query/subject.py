@@ -8,12 +8,17 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state import Clock
 from wikiagent.markdown.escape import one_line
+from wikiagent.operations.query.found import coverage, rarest_name
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.search.question import Asked
-from wikiagent.search.statements import read
+from wikiagent.search.statements import Shares, read
 from wikiagent.text.words import split
 from wikiagent.vault.names import stem
+
+_QUOTED = 0.7  # What a word counts for if only a claim's evidence has it.
+_AS_GOOD, _ANOTHER_SUBJECT = 0.8, 0.2  # Shares of the best key's fit, and of the question.
+_BESIDE_PASSAGES = 0.5  # The share of the best passage's fit that keys need in order to lead.
 
 
 def on_subject(
@@ -38,7 +43,34 @@ def on_subject(
             kept.append(replace(section, aside=True))
         else:
             kept.append(section)
-    return sorted(kept, key=lambda section: section.aside)
+    return _without_weak(ledger, asked, kept, hits)
+
+
+def _without_weak(
+    ledger: Ledger, asked: Asked, sections: list[LeadSection], hits: Sequence[Hit]
+) -> list[LeadSection]:
+    """Set aside the keys that answer much less of the question than others, or than a passage."""
+    leading = {}
+    for at, section in enumerate(sections):
+        claims = [line.claim for line in section.lines if line.claim]
+        if claims and not section.aside:
+            named = read(asked, "\n".join(map(_names, claims))).shares
+            quoted = read(asked, "\n".join(_evidence(ledger, claim) for claim in claims)).shares
+            leading[at] = {term: _QUOTED * share for term, share in quoted.items()} | named
+    fit = {at: asked.weight(shares) for at, shares in leading.items()}
+    covered: Shares = {}
+    kept = []
+    for at in sorted(fit, key=lambda at: -fit[at]):
+        # A question can have two subjects, and a key can have several scopes.
+        new = asked.weight({t: share for t, share in leading[at].items() if t not in covered})
+        if fit[at] >= _AS_GOOD * max(fit.values()) or new >= _ANOTHER_SUBJECT:
+            kept.append(at)
+            covered = leading[at] | covered
+    lacks_name = rarest_name(asked) not in (None, *covered) and asked.weight(covered) < 0.5
+    if lacks_name or asked.weight(covered) < _BESIDE_PASSAGES * coverage(asked, hits):
+        kept = []
+    rest = [replace(s, aside=s.aside or n in fit) for n, s in enumerate(sections) if n not in kept]
+    return [sections[at] for at in sorted(kept)] + sorted(rest, key=lambda section: section.aside)
 
 
 def subject_texts(sections: Sequence[LeadSection]) -> list[str]:
