@@ -168,3 +168,70 @@ def test_replace_renews_a_section_and_keeps_what_a_person_wrote(wiki):
     assert kept == ["# Plan", "## Now", "Three.", "Two, I think.", "Mine.", "## Next", "x"]
     assert renew("Three.")["outcome"] == "unchanged"
     wiki.json("save", "x", "--to", "Plan", "--replace", code=2)
+
+
+def test_the_latest_waiting_proposal_opens_the_line(wiki, march, plan):
+    def propose(text, value):
+        [old] = [
+            c for c in wiki.json("current", "billing/database")["claims"] if c["value"] == "SQLite"
+        ]
+        claim = {"key": "billing/database", "value": value, "quote": f"its data in {value}"}
+        plan(text, [claim | {"supersedes": [old["id"]]}])
+
+    propose(AUGUST, "PostgreSQL")
+    propose("# May\n\nDate: 2024-05-02\n\nBilling now keeps its data in MySQL.\n", "MySQL")
+    assert (
+        "- **Database: a change to PostgreSQL is waiting**, dated 2024-08-28 (August). "
+        "Until it is accepted: SQLite, since 2024-03-04 (March). "
+        "Proposed, and not accepted: MySQL, 2024-05-02 (May).\n"
+    ) in body(wiki)
+
+
+@pytest.mark.parametrize(
+    ("keys", "labels"),
+    [
+        (["anas-shop/opening-day"], ["Opening day"]),
+        (["anas-shop/rota/owner", "anas-shop-rota-size"], ["Owner", "Size"]),
+        (["an/owner", "bakery/size"], ["An owner", "Bakery size"]),
+        (["anas-shop/owner", "anas-shop-rota/owner"], ["Anas shop owner", "Anas shop rota owner"]),
+    ],
+)
+def test_a_label_leaves_out_the_pages_own_subject(wiki, keys, labels):
+    path = wiki.json("save", "Ours.", "--to", "Ana's shop rota")["path"]
+    for key in keys:
+        wiki.json("claim", key, "x", "--about", "Ana's shop rota")
+    assert all(f"- **{label}: x**" in body(wiki, path) for label in labels)
+
+
+def test_a_brief_has_every_hash_of_a_topic_that_its_source_does_not_name(wiki, tmp_path):
+    from wikiagent.text.tokens import tokens
+
+    names = [f"Orbit{letter}" for letter in "abcdefghij"]
+    for name in names:
+        wiki.write(f"wiki/{name}.md", f"# {name}\n\n" + "It runs the jobs.\n" * 40)
+    parts = "".join(f"\n## Part {n}\n\n" + "Old words.\n" * 30 for n in range(20))
+    links = "[[Orbita]] and [[Orbitb]]."
+    wiki.write("wiki/Scheduling.md", f"---\ntype: topic\n---\n# Scheduling\n\n{links}\n{parts}")
+    text = "# News\n\n" + "".join(
+        f"We moved {name} to the new cluster today.\n\n" for name in names
+    )
+    (tmp_path / "news.md").write_text(text)
+    brief = wiki.json("ingest", tmp_path / "news.md", "--brief")["brief"]["text"]
+    assert all(f"## Part {n} (hash " in brief for n in range(20))
+    assert tokens(brief) <= tokens(text) + 2500
+
+
+def test_a_refusal_names_the_hash_that_works_unless_the_page_hides_text(wiki, plan):
+    def store(value, **more):
+        return [{"heading": "Store", "statements": [said(value, f"its data in {value}")], **more}]
+
+    def refusal():
+        error = plan(AUGUST, code=3, sections=store("PostgreSQL", replaces="?"))["error"]
+        return error["faults"][0]["message"]
+
+    plan(MARCH, sections=store("SQLite"))
+    hash = refusal().partition('"replaces": "')[2][:8]
+    plan(AUGUST, sections=store("PostgreSQL", replaces=hash))
+    assert body(wiki).endswith("## Store\n\n- PostgreSQL\n")
+    wiki.write(PAGE, wiki.read(PAGE) + "\n%% Mine. %%\n")
+    assert refusal().endswith("hidden text. Leave out `replaces` to add to it.")

@@ -1,8 +1,11 @@
 """Opens a page with what holds about its subject. The block is a mirror: nothing reads it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import Any
 
 from wikiagent.catalog.change import Change, link_to
@@ -108,6 +111,11 @@ class _Blocks:
         return body, (body or None) != old, changes_at, tuple(sorted(watched))
 
 
+def _in_words(key: str) -> str:
+    words = re.sub(r"[/_-]", " ", key)
+    return inline(words[:1].upper() + words[1:])
+
+
 class _Wording:
     """Words one page's block. Each line links all that it tells of, so it can be withheld."""
 
@@ -116,20 +124,22 @@ class _Wording:
         self._dates, self._link = Dates(ledger.view), partial(link_to, ledger.view)
 
     def block(self, slots: list[Slot]) -> str:
-        lines = [line for slot in slots if (line := self._line(slot))]
+        labels = self._labels({slot.history[-1].claim.key for slot in slots if slot.history})
+        lines = [line for slot in slots if (line := self._line(slot, labels))]
         more = len(lines) - _MOST_SLOTS
         rest = [f"\nAnd {more:,} more: run `wiki current`."] if more > 0 else []
         return "\n".join([*lines[:_MOST_SLOTS], *rest])
 
-    def _line(self, slot: Slot) -> str:
+    def _line(self, slot: Slot, labels: dict[str, str]) -> str:
         if not slot.history:
             return ""
         claim = slot.history[-1].claim
-        name = self._attribute(claim.key) + (f" in {inline(claim.scope)}" if claim.scope else "")
+        name = labels[claim.key] + (f" in {inline(claim.scope)}" if claim.scope else "")
         if slot.problems:
             record = self._link(claim.path, "record")
             return f"- **{name}: unknown.** A {record} is damaged or missing; run `wiki lint`."
-        rest = list(self._pending(slot))
+        proposals = self._proposals(slot)
+        rest = list(self._pending(slot, proposals))
         if slot.live and slot.value is None:
             sides = {judged.claim.value: judged for judged in slot.live}.values()
             said = " or ".join(self._value(judged) + self._origin(judged, ", ") for judged in sides)
@@ -137,7 +147,14 @@ class _Wording:
         if not slot.live:
             return " ".join([f"- **{name}:** nothing holds yet.", *rest]) if rest else ""
         first = min(slot.live, key=lambda judged: evidence_date(self._dates, judged.claim))
-        said = f"- **{name}: {self._value(first)}**{self._origin(first, ', since ')}."
+        value, since = self._value(first), self._origin(first, ", since ")
+        said = f"- **{name}: {value}**{since}."
+        if proposals:
+            latest, rest = proposals[0], rest[1:]
+            said = (
+                f"- **{name}: a change to {self._value(latest)} is waiting**"
+                f"{self._origin(latest, ', dated ')}. Until it is accepted: {value}{since}."
+            )
         older = (slot.by_id[id] for j in slot.live for id in j.claim.supersedes if id in slot.by_id)
         replaced = {j.claim.value: j for j in older if not slot.upholders(j.claim)}
         if values := [self._value(j) for j in replaced.values() if j.state == "superseded"]:
@@ -146,22 +163,37 @@ class _Wording:
             said += " **It needs review.**"
         return " ".join([said, *rest])
 
-    def _pending(self, slot: Slot) -> Iterator[str]:
+    def _proposals(self, slot: Slot) -> list[JudgedClaim]:
+        """Return the proposals of a value that does not hold, the latest evidence first."""
+        waiting = [j for j in slot.history if j.state == "proposed" and not slot.upholders(j.claim)]
+        return sorted(waiting, key=lambda j: evidence_date(self._dates, j.claim))[::-1]
+
+    def _pending(self, slot: Slot, proposals: list[JudgedClaim]) -> Iterator[str]:
+        for judged in proposals:
+            yield f"Proposed, and not accepted: {self._value(judged)}{self._origin(judged, ', ')}."
         for judged in slot.history:
-            if judged.state == "proposed":
-                origin = self._origin(judged, ", ")
-                yield f"Proposed, and not accepted: {self._value(judged)}{origin}."
-            elif judged.state == "scheduled":
+            if judged.state == "scheduled":
                 start = times.day(judged.start, judged.claim.periods)
                 yield f"From {start}: {self._value(judged)}."
 
-    def _attribute(self, key: str) -> str:
-        """Return a key in words, without the part that only names this page."""
-        subject, _, attribute = key.rpartition("/")
-        is_own = loose(subject) == loose(stem(self._path))
-        words = attribute if is_own or self._path in self._ledger.view.named(subject) else key
-        words = words.replace("/", " ").replace("-", " ")
-        return inline(words[:1].upper() + words[1:])
+    def _labels(self, keys: set[str]) -> dict[str, str]:
+        """Return each key in words, without the page's subject unless two would then read alike."""
+        short = {key: self._without_subject(key) for key in keys}
+        uses = Counter(map(loose, short.values()))
+        return {key: _in_words(s if uses[loose(s)] == 1 else key) for key, s in short.items()}
+
+    def _without_subject(self, key: str) -> str:
+        """Drop the start of a key that names this page, or with which the page's name begins."""
+        name = loose(stem(self._path)).split()
+        # A key spells "Let's Encrypt" as `lets-encrypt`, so only the letters are compared.
+        starts = list(accumulate(name))
+        for gap in reversed(list(re.finditer(r"[/_-](?=.)", key))):
+            subject = key[: gap.start()]
+            if loose(subject).replace(" ", "") in (starts if gap[0] == "/" else starts[-1:]) or (
+                gap[0] == "/" and self._path in self._ledger.view.named(subject)
+            ):
+                return key[gap.end() :]
+        return key
 
     def _value(self, judged: JudgedClaim) -> str:
         return linked_value(self._link, judged.claim.path, judged.claim.value)

@@ -9,14 +9,13 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import Any
 
-from wikiagent.catalog.redact import RedactedView, Redactor
-from wikiagent.catalog.view import Page
+from wikiagent.catalog.redact import RedactedView
+from wikiagent.catalog.view import Page, View
 from wikiagent.claims.ledger import Ledger
 from wikiagent.command_line import shell_word
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import NOW, OVERVIEW, rests_on, without_marked_citations
-from wikiagent.markdown.comments import without_comments
+from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.brief_claims import relevant_claims
@@ -41,7 +40,8 @@ BEYOND_SOURCE = 2_500
 _WIKI_SHARE = 0.3
 _FOR_A_MODEL = 2_000
 _MOST_SHOWN, _MOST_ITEMS = 8, 3
-_CUT_NOTE = 45
+_CUT_NOTE, _HASH_NOTE = 45, 28
+_MOST_TOPICS = 20
 _MOST_LISTED = 400
 
 
@@ -140,7 +140,12 @@ def material(
     claims, unrelated = relevant_claims(Ledger(checker.change.view), source.path, lines)
     ranked = _ranked(checker, source, lines)
 
+    outline = _outline_size(checker.text_to_rewrite(ranked[0].path) or "") if ranked else 0
+
     def around(size: int, text: str) -> str:
+        # The first page's hashes come before all else, so that it can be rewritten.
+        reserved = min(outline, max(size, 0) * 2 // 3)
+        size -= reserved
         earlier = _earlier(checker, source, size // 4) if part > 1 else ""
         rows = _cut_list(claims, (size - len(earlier)) // 3, "more that it may concern")
         rows += f"\n(Keys on other subjects, not shown: {unrelated:,}.)" if unrelated else ""
@@ -148,7 +153,7 @@ def material(
         left = size - len(earlier) - len(rows) - len(work)
         return template(
             "ingest/material.md",
-            pages=_pages(checker, source, ranked, left) or "None yet.",
+            pages=_pages(checker, source, ranked, left, reserved) or "None yet.",
             claims=rows.strip() or "None yet.",
             earlier=work + earlier,
             title=one_line(source.title, 120),
@@ -212,13 +217,18 @@ def _earlier(checker: Checker, source: SourceText, room: int) -> str:
     return template("ingest/earlier.md", overview=shown) + "\n"
 
 
-def _pages(checker: Checker, source: SourceText, ranked: list[Page], room: int) -> str:
-    """The pages that this part concerns, with their text; then only the names of others."""
+def _pages(
+    checker: Checker, source: SourceText, ranked: list[Page], room: int, reserved: int
+) -> str:
+    """The pages that this part concerns, with their text; then only the names of others.
+
+    The first page has `reserved` characters besides its share of `room`.
+    """
     view, own = checker.change.view, checker.audiences.of(source.path)
     heads = [_headline(page) for page in ranked[:_MOST_SHOWN]]
-    heads = (
-        _rows_that_fit(heads, room // 3).split("\n") if heads and len(heads[0]) < room // 3 else []
-    )
+    heads = _rows_that_fit(heads, room // 3).splitlines() or [
+        f"- [[{stem(page.path)}]]" for page in ranked[:1]
+    ]
     names = [f"- [[{stem(p.path)}]]" for p in ranked[len(heads) :]]
     others = _cut_list(names, room // 5, "more, which a search finds")
     sources = sorted(view.pages("source"), key=lambda page: page.updated, reverse=True)
@@ -232,8 +242,8 @@ def _pages(checker: Checker, source: SourceText, ranked: list[Page], room: int) 
     left, shown = room - sum(len(head) + 2 for head in heads) - len(tail), []
     for head, page in zip(heads, ranked, strict=False):
         # Each page may take a third of what is left, so the most relevant get the most.
-        detail = _detail(checker, page.path, max(left // 3, 0))
-        left -= len(detail)
+        detail = _detail(checker, page.path, reserved + max(left // 3, 0))
+        left, reserved = left + reserved - len(detail), 0
         shown.append(f"{head}\n{detail}".rstrip())
     return ("\n".join(shown) + tail).strip() if left >= 0 else ""
 
@@ -257,7 +267,24 @@ def _ranked(checker: Checker, source: SourceText, lines: range) -> list[Page]:
     pages = [page for page in view.pages() if page.type not in NOT_FOR_PLANS]
     pages.sort(key=lambda p: -scores.get(p.path, 0) - 2 * weight(p.title) - 2 * weight(p.summary))
     open_to_it = (p for p in pages if not checker.audiences.obstacle(source.path, p.path))
-    return list(islice(open_to_it, _MOST_LISTED))
+    listed = list(islice(open_to_it, _MOST_LISTED))
+    topic = _topic(view, listed, set(scores))
+    return sorted(listed, key=lambda page: page is not topic)
+
+
+def _topic(view: View, ranked: list[Page], named: set[str]) -> Page | None:
+    """Return the topic that draws together most of the pages that a source names.
+
+    A source seldom names its own topic, yet that is the page which it most often outdates.
+    """
+
+    def ties(page: Page) -> int:
+        linked = {edge.dest for edge in view.links_from(page.path)}
+        return len(named & linked) + 2 * (page.path in named)
+
+    topics = islice((page for page in ranked if page.type == "topic"), _MOST_TOPICS)
+    best = max(topics, key=ties, default=None)
+    return best if best and ties(best) >= 2 else None
 
 
 def _keywords(text: str) -> list[str]:
@@ -273,15 +300,9 @@ def _detail(checker: Checker, path: str, room: int) -> str:
 
     Every heading with its hash, and under each its lines if they fit.
     """
-    view = checker.change.view
-    # The claims have a list of their own.
-    text = sections.without_generated(view.text(path) or "", NOW)
-    if without_comments(text) != text or (
-        view.restricted and Redactor(view).text(path, text) != text
-    ):
-        return ""
+    text = checker.text_to_rewrite(path) or ""
     found = sections.sections(text)
-    left, shown = room - sum(min(len(s.title), 120) + 52 for s in found), []
+    left, shown = room - _outline_size(text), []
     for section in found:
         body = sections.own_text(text, section)
         rows = [
@@ -292,13 +313,18 @@ def _detail(checker: Checker, path: str, room: int) -> str:
         kept = _rows_that_fit(rows, left)
         left -= len(kept) + 1
         whole = kept == "\n".join(rows)
-        mark = f"hash {section_hash(body)}" + ("" if whole else "; cut, so read the page first")
         if section.level > 1:
+            mark = f"hash {section_hash(body)}" + ("" if whole else "; cut")
             shown.append(f"  ## {one_line(section.title, 120)} ({mark})")
         elif not whole:
-            shown.append("  (The lead is cut, so read the page before you replace it.)")
+            shown.append("  (Lead cut.)")
         shown.append(kept)
     return _rows_that_fit(shown, room)
+
+
+def _outline_size(text: str) -> int:
+    """Return the most characters that a page's headings take, with their hashes."""
+    return sum(min(len(each.title), 120) + _HASH_NOTE for each in sections.sections(text))
 
 
 def _rows_that_fit(rows: Iterable[str], room: int) -> str:

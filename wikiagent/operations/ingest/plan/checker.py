@@ -8,11 +8,13 @@ from hashlib import sha256
 from wikiagent.catalog.change import Change
 from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.find import find, lookup
+from wikiagent.catalog.redact import Redactor
 from wikiagent.claims.quotes import STRUCK_OUT
 from wikiagent.claims.relations import page_of
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import TIMELINE, cited_line, cited_lines, passage_anchor
+from wikiagent.markdown.citations import NOW, TIMELINE, cited_line, cited_lines, passage_anchor
+from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import inline, one_line, unescape
 from wikiagent.markdown.links import WIKILINK, links_to_words
 from wikiagent.operations.ingest.plan import escape
@@ -249,15 +251,7 @@ class Checker:
         if not heading:
             self.add_fault(f"{at}.heading", "empty", "Give the section a heading.")
         if section.replaces and path:
-            text = self.change.view.text(path) or ""
-            found = sections.named(text, heading)
-            if not found or section_hash(sections.own_text(text, found)) != section.replaces:
-                self.add_fault(
-                    f"{at}.replaces",
-                    "stale",
-                    f"The section {heading!r} of {path} is not as the brief showed it. "
-                    "Get a new brief, or leave out `replaces` to add to it.",
-                )
+            self._check_replaces(f"{at}.replaces", section.replaces, path, heading)
         names = [inline(escape.bare(self.check_secrets(at, name))) for name in section.columns]
         head = (
             f"| {' | '.join(names)} | Source |\n|{' --- |' * (len(names) + 1)}\n" if names else ""
@@ -270,6 +264,30 @@ class Checker:
         )
         title = TIMELINE if is_dated else inline(heading)
         return Addition(title, lines, bool(section.replaces), head)
+
+    def _check_replaces(self, at: str, given: str, path: str, heading: str) -> None:
+        text = self.change.view.text(path) or ""
+        if not (found := sections.named(text, heading)):
+            advice = "does not exist. Leave out `replaces` to make it."
+        elif (actual := section_hash(sections.own_text(text, found))) == given:
+            return
+        elif self.text_to_rewrite(path) is None:
+            advice = "is on a page with hidden text. Leave out `replaces` to add to it."
+        else:
+            advice = (
+                "has another hash. Read the page with `show`, keep what still holds, and give "
+                f'`"replaces": "{actual}"`; or leave out `replaces` to add to it.'
+            )
+        self.add_fault(at, "stale", f"The section {heading!r} of {path} {advice}")
+
+    def text_to_rewrite(self, path: str) -> str | None:
+        """Return a page without its block of claims, or None if a planner may not see it all."""
+        view = self.change.view
+        text = sections.without_generated(view.text(path) or "", NOW)
+        hides = without_comments(text) != text or (
+            view.restricted and Redactor(view).text(path, text) != text
+        )
+        return None if hides else text
 
     def _check_points(
         self,
