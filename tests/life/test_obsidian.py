@@ -13,9 +13,13 @@ def rename(wiki, path, new, heading=False):
     file = wiki.root / path
     moved = file.rename(file.with_stem(new))
     if heading:
-        moved.write_text(moved.read_text().replace(f"# {file.stem}", f"# {new}"))
+        moved.write_text(
+            moved.read_text("utf-8").replace(f"# {file.stem}", f"# {new}"), "utf-8", newline="\n"
+        )
     for note in wiki.root.rglob("*.md"):
-        note.write_text(note.read_text().replace(f"[[{file.stem}]]", f"[[{new}]]"))
+        note.write_bytes(
+            note.read_bytes().replace(f"[[{file.stem}]]".encode(), f"[[{new}]]".encode())
+        )
 
 
 @pytest.fixture(params=["this version", "the release"])
