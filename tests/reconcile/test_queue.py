@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from wikiagent.command_line import shell_word
 from wikiagent.text.tokens import tokens
 
 
@@ -104,7 +105,7 @@ def test_a_brief_is_small_and_has_the_claim_that_its_source_changes(moved, wiki)
 
 
 def test_an_answer_says_how_to_record_it_until_that_is_done(moved, wiki):
-    hint = "To record it: wiki reconcile --question 'Which database do we use?'"
+    hint = f"To record it: wiki reconcile --question {shell_word('Which database do we use?')}"
     assert wiki("query", "Which database do we use?").out.endswith(hint + "\n")
     moved.replaces("March", "Use SQLite", value="PostgreSQL", other_value="SQLite")
     assert wiki.json("query", "Which database do we use?")["hint"] == ""

@@ -15,7 +15,7 @@ def test_a_replacement_becomes_two_dated_claims_and_can_be_undone(moved, wiki):
         "2024-01-10",
         3,
     )
-    assert wiki.read(other["path"]).split("\n")[2] == other["text"]
+    assert wiki.read(other["path"]).splitlines()[2] == other["text"]
     assert moved.replaces("March", "Use SQLite", **MOVE) == "replaced"
     assert moved.history() == [("SQLite", "superseded"), ("PostgreSQL", "current")]
     assert wiki.json("current", "app/database", "--as-of", "2024-02")["value"] == "SQLite"
