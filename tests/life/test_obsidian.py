@@ -29,7 +29,7 @@ def filled(request, folder, tmp_path):
     else:
         run = folder.json
         run("init")
-    (tmp_path / "memo.md").write_text(MEMO)
+    (tmp_path / "memo.md").write_bytes(MEMO.encode())
     run("save", "Text.", "--to", "Backups")
     run("save", "A database.", "--to", "LedgerDB", "--type", "entity")
     run("ingest", tmp_path / "memo.md")
@@ -71,7 +71,7 @@ def test_renames_are_no_error_and_edits_still_are(filled, findings, home):
 @pytest.fixture
 def memo(wiki, tmp_path):
     wiki.json("save", "Text.", "--to", "Backups")
-    (tmp_path / "memo.md").write_text(MEMO)
+    (tmp_path / "memo.md").write_bytes(MEMO.encode())
     source = wiki.json("ingest", tmp_path / "memo.md")["sources"][0]
     (tmp_path / "memo.md").unlink()
     return source
