@@ -63,6 +63,7 @@ def test_every_citation_in_the_example_reaches_its_words(at, site, tmp_path):
         for link in article.iter("a"):
             if re.search(r"line \d+$", words(link)):
                 landed, around = out.follow(link), link.getparent()
+                around = around.getparent() if around.tag == "td" else around
                 there = words(landed.find("blockquote") if landed.tag == "figure" else landed)
                 assert landed.tag in ("figure", "li", "p")
                 if file.parent.name == "claims":

@@ -12,7 +12,7 @@ Found = Literal["answer", "partial", "nothing"]
 
 NOTHING = "The wiki holds nothing on this."
 _NEAREST = "The nearest passages follow."
-_COVERED = 0.42  # The share of the question that one passage must speak of.
+_COVERED = 0.48  # The share of the question that one passage must speak of.
 _RELEVANT = -0.5  # The log odds that the reranker must give one passage.
 
 

@@ -50,10 +50,13 @@ def _without_weak(
     ledger: Ledger, asked: Asked, sections: list[LeadSection], hits: Sequence[Hit]
 ) -> list[LeadSection]:
     """Set aside the keys that answer much less of the question than others, or than a passage."""
+    # What replaces or disputes the best passage leads, whatever words it has.
+    best = [hit for hit in hits if not ledger.record_index.is_record(hit.path)][:1]
+    in_its_place = {path for hit in best for path in (*hit.superseded_by, *hit.contradicted_by)}
     leading = {}
     for at, section in enumerate(sections):
         claims = [line.claim for line in section.lines if line.claim]
-        if claims and not section.aside:
+        if claims and not section.aside and in_its_place.isdisjoint(c.path for c in claims):
             named = read(asked, "\n".join(map(_names, claims))).shares
             quoted = read(asked, "\n".join(_evidence(ledger, claim) for claim in claims)).shares
             leading[at] = {term: _QUOTED * share for term, share in quoted.items()} | named
@@ -69,8 +72,9 @@ def _without_weak(
     lacks_name = rarest_name(asked) not in (None, *covered) and asked.weight(covered) < 0.5
     if lacks_name or asked.weight(covered) < _BESIDE_PASSAGES * coverage(asked, hits):
         kept = []
-    rest = [replace(s, aside=s.aside or n in fit) for n, s in enumerate(sections) if n not in kept]
-    return [sections[at] for at in sorted(kept)] + sorted(rest, key=lambda section: section.aside)
+    weak = fit.keys() - set(kept)
+    sections = [replace(s, aside=True) if at in weak else s for at, s in enumerate(sections)]
+    return sorted(sections, key=lambda section: section.aside)
 
 
 def subject_texts(sections: Sequence[LeadSection]) -> list[str]:

@@ -143,8 +143,10 @@ def _cite_once(change: Change, path: str) -> None:
     view = change.view.whole
     text, meta = view.text(path) or "", view.meta(path)
     lines = list(citations.cited_lines(text))
-    first = {line.text: line for line in reversed(lines)}
-    text = citations.cut(text, [line for line in lines if first[line.text] != line])
+    # Each copy's citation is labelled with the name that the copy had.
+    said = {line: re.sub(r"\|[^\[\]]*(?=\]\], )", "", line.text) for line in lines}
+    first = {said[line]: line for line in reversed(lines)}
+    text = citations.cut(text, [line for line in lines if first[said[line]] != line])
     key = change.settings.property_in(meta, "sources")
     listed = frontmatter.strings(meta.get(key))
     once = list(dict.fromkeys(listed))
