@@ -40,7 +40,9 @@ def warm(root: Path) -> Timers:
 
 
 def everyday(root: Path) -> Timers:
-    return timers(speed.Bench(root).everyday())
+    jobs = speed.Bench(root).everyday()
+    # The first release has no such command.
+    return timers({name: job for name, job in jobs.items() if name != "`timeline`"})
 
 
 def whole_vault(root: Path) -> Timers:
