@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from tantivy import Occur
-
 from wikiagent.claims.relevance import relevant_slots
 from wikiagent.reconcile import later
 from wikiagent.reconcile.desk import Desk
 from wikiagent.reconcile.items import MOST_OTHERS, Candidate, against_claims
 from wikiagent.reconcile.pairs import Pairs
 from wikiagent.reconcile.sides import Side
-from wikiagent.search import store
 from wikiagent.search.engine import Engine
-from wikiagent.search.filters import applying_in
+from wikiagent.search.filters import applying_in, not_quoting
 from wikiagent.search.finder import Finder
 from wikiagent.search.question import Asked, read_question
 from wikiagent.search.statements import FoundStatement, read
@@ -27,7 +24,7 @@ def of_question(desk: Desk, question: str, scope: str) -> list[Candidate]:
     """Return later evidence against the claims that a question names, then its own statements."""
     languages = desk.view.settings.languages
     asked = read_question(Engine(desk.reader, languages).parse(question), desk.reader, languages)
-    wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
+    wanted = [not_quoting()]
     wanted += [applying_in(scope)] if scope else []
     finder = Finder(asked, desk.reader, desk.dates, wanted, scope=scope)
     statements = finder.find() if asked.request.terms else []

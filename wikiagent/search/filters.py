@@ -113,6 +113,11 @@ def applying_in(scope: str) -> Condition:
     )
 
 
+def not_quoting() -> Condition:
+    """Returns the condition that a passage does more than quote another file."""
+    return Occur.MustNot, store.any_of("labels", [store.REPEATS])
+
+
 def among(pages: Sequence[str]) -> Condition:
     """Returns the condition that a passage belongs to one of these pages."""
     return Occur.Must, store.any_of("page", list(map(store.digest, pages)))

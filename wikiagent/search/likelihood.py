@@ -105,8 +105,7 @@ def _signs(
     near = {each: each.fit / best for each in statements if each.fit >= _NEAR * best}
     best_in_file = {each.passage.path: each.fit for each in reversed(statements)}
     seeds = [_Seed(asked, each, each.fit / best, rarity) for each in statements[:SEEDS]]
-    words = split(" ".join(asked.names))
-    named = {at for at, term in enumerate(asked.request.terms) if term.word in words}
+    named = set(asked.named_terms)
     is_named = any(named <= each.shares.keys() for each in statements)
     found = []
     for each in statements:

@@ -95,6 +95,12 @@ class Asked(NamedTuple):
     at_first: bool
     """Whether it asks how things began."""
 
+    @property
+    def named_terms(self) -> list[int]:
+        """The indexes of the terms that are its names."""
+        words = split(" ".join(self.names))
+        return [at for at, term in enumerate(self.request.terms) if term.word in words]
+
     def weight(self, shares: Mapping[int, float]) -> float:
         """Return how much of the question these terms are, from 0 to 1."""
         return math.fsum([self.weights[term] * share for term, share in shares.items()])

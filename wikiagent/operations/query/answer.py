@@ -10,7 +10,7 @@ from wikiagent.errors import WikiError
 from wikiagent.operations.query import found, order, subject
 from wikiagent.operations.query.draft import AnswerDraft, compose
 from wikiagent.operations.query.history import Cited, Telling, tell_history
-from wikiagent.operations.query.hits import Hit, hit
+from wikiagent.operations.query.hits import Hit, hit, with_headings
 from wikiagent.operations.query.lead import LeadSection, lead_sections
 from wikiagent.operations.query.passages import (
     Chosen,
@@ -20,8 +20,7 @@ from wikiagent.operations.query.passages import (
 )
 from wikiagent.operations.query.search import corrections, scope_notices
 from wikiagent.operations.query.session import Session, open_reranker
-from wikiagent.search import store
-from wikiagent.search.filters import Condition, among, applying_in, not_after
+from wikiagent.search.filters import Condition, among, applying_in, not_after, not_quoting
 from wikiagent.search.finder import Finder
 from wikiagent.search.likelihood import Rerank
 from wikiagent.search.question import Asked, read_question
@@ -85,9 +84,7 @@ def draft_answer(
     # Where pages are recorded to replace each other, that record orders them.
     has_chain = any(line.pages for section in held for line in section.lines)
     misses_the_thing = any(each.names_the_thing for each in statements) and not all(
-        i.occurs_in(f"{h.title}\n{h.heading}\n{h.text}")
-        for i in asked.identifiers
-        for h in hits[:1]
+        i.occurs_in(with_headings(h)) for i in asked.identifiers for h in hits[:1]
     )
     relevance = max((s.relevance for s in statements if s.relevance is not None), default=None)
     is_dated = is_dated and any(each.date for each in statements[:3])
@@ -110,7 +107,7 @@ def draft_answer(
         sections = [subject.with_past_value(ledger, asked, each) for each in sections]
 
     texts = [each.in_context for each in statements] + subject.subject_texts(sections)
-    texts += [f"{each.title}\n{each.heading}\n{each.text}" for each in hits]
+    texts += [with_headings(each) for each in hits]
     covered = max([found.coverage(asked, hits), *(asked.weight(s.shares) for s in statements[:9])])
     if any(not each.aside for each in sections) or any(each.replaces for each in statements[:1]):
         covered, relevance = 1, None
@@ -138,7 +135,7 @@ def _is_dated(hits: Sequence[Hit]) -> bool:
 
 
 def _conditions(session: Session, question: Question, save: bool) -> list[Condition]:
-    wanted = [(Occur.MustNot, store.any_of("labels", [store.REPEATS]))]
+    wanted = [not_quoting()]
     wanted += [applying_in(question.scope)] if question.scope else []
     wanted += [not_after(question.as_of)] if question.as_of else []
     if save:

@@ -77,15 +77,14 @@ def _values(
     """Return the values in a statement that the question does not have, by their kind."""
     words = re.sub(r"^\W*\d{1,3}[.)] ", "", statement.own.words)
     found: dict[str, set[str]] = defaultdict(set)
+    wants_date = re.match(r"(?i)\W*when\b|.*\b(?:date|deadline|day)\b", asked.request.text)
     for date in reversed(find_dates(words, languages)):
-        if re.match(r"(?i)\W*when\b|.*\b(?:date|deadline|day)\b", asked.request.text):
+        if wants_date and not asked.wants_name:
             found["date"].add(f"{date.month}-{date.day}")
         words = words[: date.start] + words[date.end :]
-    for kind, value in figures(words, languages):
+    for kind, value in () if asked.wants_name else figures(words, languages):
         if not asked.meanings.keys() >= set(split(value)):
             found[kind].add(value)
-    if asked.wants_name:
-        found.clear()
     if asked.figure == "time":
         return {"time": found["time"]} if found["time"] else {}
     names = {name.lower() for name in names_in(asked, words)}

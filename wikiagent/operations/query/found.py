@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from wikiagent.operations.query.hits import Hit
+from wikiagent.operations.query.hits import Hit, with_headings
 from wikiagent.search.question import Asked
 from wikiagent.search.statements import read
 from wikiagent.text.words import is_unspaced, split
@@ -32,21 +32,19 @@ def unmentioned(asked: Asked, texts: Sequence[str]) -> list[str]:
 
 def coverage(asked: Asked, hits: Sequence[Hit]) -> float:
     """Return the largest share of the question that one passage speaks of."""
-    texts = (f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits)
+    texts = (with_headings(hit) for hit in hits)
     return max((asked.weight(read(asked, text).shares) for text in texts), default=0)
 
 
 def rarest_name(asked: Asked) -> int | None:
     """Return the index of the term that is the rarest name in the question, if it has a name."""
-    words = split(" ".join(asked.names))
-    named = [at for at, term in enumerate(asked.request.terms) if term.word in words]
-    return max(named, key=asked.weights.__getitem__, default=None)
+    return max(asked.named_terms, key=asked.weights.__getitem__, default=None)
 
 
 def has_the_name(asked: Asked, hits: Sequence[Hit]) -> bool:
     """Return whether a passage has the rarest name in the question, or the question has none."""
     rarest = rarest_name(asked)
-    texts = (f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits)
+    texts = (with_headings(hit) for hit in hits)
     return rarest is None or any(rarest in read(asked, text).shares for text in texts)
 
 

@@ -87,12 +87,7 @@ def tell_history(
     ]
     latest: Order | None = "latest" if lead.date and not cues.is_tentative(lead.own.words) else None
     cited = [Cited(hits[lead], latest)]
-    cited += [
-        Cited(
-            hits[each],
-        )
-        for each in beside
-    ]
+    cited += [Cited(hits[each]) for each in beside]
     cited += [Cited(hits[each], latest and "earlier") for each in earlier]
     cited += [Cited(hits[each]) for each in rest if each not in (*beside, *earlier)]
     return Telling(cited[:limit], _opening(asked, lead))

@@ -38,6 +38,11 @@ class Hit:
     missing: list[str] = field(default_factory=list, kw_only=True)
 
 
+def with_headings(found: Hit) -> str:
+    """Returns a hit's text below its page's title and its heading, which may give its subject."""
+    return f"{found.title}\n{found.heading}\n{found.text}"
+
+
 def hit(
     view: View, request: ParsedQuery, piece: IndexedPassage, score: float, status: PassageStatus
 ) -> Hit:

@@ -33,13 +33,15 @@ def with_later_evidence(
     section: LeadSection,
 ) -> LeadSection:
     """Add, right after a slot's live claims, the later statements that nobody has judged."""
+    if section.aside:
+        return section
     ledger, pairs = session.states.ledger, Pairs(session.states.ledger)
     places = [n for n, line in enumerate(section.lines) if line.claim and line.claim.state in LIVE]
     claims = [claim for n in places if (claim := section.lines[n].claim)]
     records = filter(None, (ledger.claim_by_id(claim.id) for claim in claims))
     live = [pairs.of_claim(judged.claim) for _, judged in records]
     written = {side.id: side.date or "" for side in live}
-    if section.aside or not written:
+    if not written:
         return section
     newest = max(written.values())
     later = [

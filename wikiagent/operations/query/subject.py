@@ -9,11 +9,10 @@ from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state import Clock
 from wikiagent.markdown.escape import one_line
 from wikiagent.operations.query.found import coverage, rarest_name
-from wikiagent.operations.query.hits import Hit
+from wikiagent.operations.query.hits import Hit, with_headings
 from wikiagent.operations.query.lead import LeadLine, LeadSection
 from wikiagent.search.question import Asked
 from wikiagent.search.statements import Shares, read
-from wikiagent.text.words import split
 from wikiagent.vault.names import stem
 
 _QUOTED = 0.7  # What a word counts for if only a claim's evidence has it.
@@ -31,7 +30,7 @@ def on_subject(
         pages = [page for line in section.lines for page in line.pages]
         named = "\n".join([*map(_names, claims), *map(stem, pages)]) or section.lines[0].text
         around = "\n".join([named, *(_evidence(ledger, claim) for claim in claims)])
-        cited = [f"{hit.title}\n{hit.heading}\n{hit.text}" for hit in hits if hit.page in pages]
+        cited = [with_headings(hit) for hit in hits if hit.page in pages]
         # One sentence can speak of several RFCs, so a key that has a number is about that one.
         texts = [named] if claims and _has_number(claims[0].key) else [around, *cited]
         if not all(
@@ -105,8 +104,7 @@ def _evidence(ledger: Ledger, claim: ClaimInfo) -> str:
 
 def _is_about_another(asked: Asked, around: str, hits: Sequence[Hit]) -> bool:
     """Tell whether the question names someone whom the claim does not, while a passage does."""
-    terms = {term.word: n for n, term in enumerate(asked.request.terms)}
-    names = {terms[word] for name in asked.names for word in split(name) if word in terms}
+    names = set(asked.named_terms)
     if not names or not names.isdisjoint(read(asked, around).shares):
         return False
     # A name that is only the project's comes with no passage that has the rest of the question.
