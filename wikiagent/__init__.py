@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from wikiagent.api import Wiki
     from wikiagent.errors import Refused, WikiError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Refused", "Wiki", "WikiError"]
 
 _HOMES = {"Wiki": "api", "WikiError": "errors", "Refused": "errors"}
