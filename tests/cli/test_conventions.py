@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -18,6 +19,15 @@ def test_help_has_an_example_and_the_common_options(name, capsys):
     assert f"wiki {name}" in text.partition("Example")[2]
     assert all(option in text for option in ("--vault", "--actor", "--json"))
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_help_opens_with_five_commands_and_lists_each_of_the_rest_once(capsys):
+    assert cli.main(["--help"]) == 0
+    groups = re.findall(r"(?m)^(\w.*):\n((?:  .*\n)+)", capsys.readouterr().out)
+    listed = {title: re.findall(r"(?m)^  (\w\S*)", rows) for title, rows in groups}
+    first = ["init", "ingest", "query", "lint", "install"]
+    assert next(iter(listed.items())) == ("Start here", first)
+    assert sorted(name for names in listed.values() for name in names) == sorted(COMMANDS)
 
 
 @pytest.mark.parametrize(

@@ -4,49 +4,61 @@ from collections.abc import Callable
 from importlib import import_module
 
 JOBS = {
-    "Start": {"init": "init", "install": "install", "uninstall": "install", "doctor": "doctor"},
-    "Add": {"ingest": "ingest", "apply": "apply", "gather": "gather", "save": "save"},
-    "Ask": {
+    "Start here": {
+        "init": "init",
+        "ingest": "ingest",
         "query": "query",
+        "lint": "lint",
+        "install": "install",
+    },
+    "Look things up": {
         "search": "search",
         "timeline": "timeline",
         "show": "show",
+        "graph": "graph",
         "status": "status",
+        "gaps": "gaps",
         "log": "log",
     },
-    "Decide": {
+    "Record and settle what holds": {
         "claim": "claims",
         "current": "claims",
         "history": "claims",
         "conflicts": "claims",
-        "reconcile": "reconcile",
         "resolve": "claims",
-        "supersede": "claims",
-        "contradict": "claims",
+        "reconcile": "reconcile",
         "proposals": "claims",
         "accept": "claims",
         "reject": "claims",
         "retract": "claims",
-        "prove": "prove",
+        "supersede": "claims",
+        "contradict": "claims",
     },
-    "Maintain": {
-        "gaps": "gaps",
-        "lint": "lint",
+    "Edit and share": {
+        "save": "save",
+        "gather": "gather",
         "mv": "mv",
         "merge": "merge",
         "remove": "remove",
         "undo": "undo",
-        "embed": "embed",
+        "sync": "sync",
+        "export": "export",
     },
-    "Carry on": {
+    "Set up and check": {
+        "doctor": "doctor",
+        "uninstall": "install",
+        "embed": "embed",
+        "prove": "prove",
+    },
+    "Run by your agent, or by git": {
+        "apply": "apply",
         "wrap": "wrap",
         "handoff": "handoff",
         "remember": "remember",
         "hook": "hook",
         "mcp": "mcp",
+        "merge-driver": "sync",
     },
-    "Share": {"sync": "sync", "merge-driver": "sync"},
-    "See": {"graph": "graph", "export": "export"},
 }
 
 COMMANDS = {name: module for job in JOBS.values() for name, module in job.items()}

@@ -48,7 +48,7 @@ def application(names: Iterable[str]) -> Any:
         context_settings={"help_option_names": ["-h", "--help"]},
         add_completion=len(names) > 1,
     )
-    app.callback()(_top)
+    app.callback(epilog="`wiki COMMAND --help` gives its options and an example.")(_top)
     for name in names:
         command = load(name)
         # `\b` keeps the examples from being re-wrapped.
@@ -93,9 +93,16 @@ def _unshielded(value: Any) -> Any:
 
 
 class _Overview(TyperGroup):
-    """Lists the commands by job."""
+    """Lists the commands by job, and only then the options, which a newcomer does not need."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        self._list_commands(formatter)
+        super().format_options(ctx, formatter)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Write nothing: the parent calls this after the options."""
+
+    def _list_commands(self, formatter: Any) -> None:
         for job, names in JOBS.items():
             with formatter.section(job):
                 formatter.write_dl(
