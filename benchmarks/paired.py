@@ -1,6 +1,6 @@
 """Times this version beside another install, such as the last release, turn by turn.
 
-    python benchmarks/paired.py DATA OTHER [--pages 30000] [--runs 9] [--only GROUP ...]
+    python benchmarks/paired.py DATA OTHER [--pages N] [--runs 9] [--only GROUP ...]
 
 DATA holds vaults/maths-en.tar.gz. OTHER is the other install's `wiki` program. Each side has a
 vault, a home and a cache of its own. With `--pages`, the vault is a generated one.

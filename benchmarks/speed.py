@@ -1,6 +1,6 @@
 """Whole-process time and memory of the everyday commands, beside the peers in the same run.
 
-    python benchmarks/speed.py DATA PEERS [--pages 30000] [--plot FILE.svg]
+    python benchmarks/speed.py DATA PEERS [--pages N] [--plot FILE.svg]
 
 DATA holds vaults/maths-en.tar.gz. PEERS is the bin folder with llm-wiki-kit and lychee.
 """
@@ -15,10 +15,11 @@ import tarfile
 import tempfile
 from collections import Counter
 from datetime import date
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from large_vault import generate
+from large_vault import PAGES, generate
 from measure import Job, medians, peak_megabytes
 from plot import log_log
 
@@ -31,17 +32,25 @@ while folders:
     for entry in os.scandir(folders.pop()):
         folders.append(entry.path) if entry.is_dir() else entry.stat()
 """
+FTS5 = """
+import pathlib, sqlite3
+with sqlite3.connect("fts5.db") as db:
+    columns = "path UNINDEXED, text, tokenize='porter unicode61'"
+    db.execute(f"CREATE VIRTUAL TABLE d USING fts5({columns})")
+    files = pathlib.Path("wiki").rglob("*.md")
+    db.executemany("INSERT INTO d VALUES (?, ?)", ((str(f), f.read_text()) for f in files))
+"""
 LYCHEE = "--offline --no-progress --include-wikilinks --fallback-extensions md --format json"
 KIT = "llm-wiki-kit"
-LINT, INDEX = "Lint, no cache", "Building the search index"
+LINT, INDEX = "Lint, no cache", "First search, no cache"
 RELINT, SEARCH = "Lint after one edit", "Search after one edit"
+LISTING = "Lint after one edit, every finding as JSON"
 EVERYDAY = ("`status`", "`save`", "`claim`", "`current KEY`", "Ingest of one note", "`timeline`")
-KIT_LINT, KIT_INDEX, KIT_SEARCH = f"{KIT}, lint", f"{KIT}, index", f"{KIT}, search"
-KIT_RELINT = f"{KIT}, lint, beside lint after one edit"
-START, ADOPTED = "Start Python and stat every file", "Search after one edit, after `wiki init`"
+START, ADOPTED = "the floor", "a search"
 MOVE = "`mv` of the most-linked page"
 
 Figures = dict[str, float]
+"""Seconds, by job."""
 
 
 class Bench:
@@ -91,13 +100,14 @@ class Bench:
 
     def cold(self) -> dict[str, Job]:
         return {
-            LINT: self.job("lint", prepare=self.forget),
+            LINT: Job((WIKI, "lint"), self.root, self.forget),
             INDEX: self.job("search", QUERY, prepare=self.forget),
         }
 
     def warm(self) -> dict[str, Job]:
         return {
-            RELINT: self.job("lint", prepare=self.edit),
+            RELINT: Job((WIKI, "lint"), self.root, self.edit),
+            LISTING: self.job("lint", prepare=self.edit),
             SEARCH: self.job("search", QUERY, prepare=self.edit),
             START: Job((sys.executable, "-c", FLOOR), self.root),
         }
@@ -137,40 +147,53 @@ class Peers:
         (root / ".wiki-cli.toml").write_text('pages = ["wiki/**/*.md"]\n')
         kit = programs / "wiki"
         self.lint = Job((kit, "check", "--all", "--format", "json"), root)
-        self.index = Job(
-            (kit, "index", "refresh", "--no-embed"),
-            root,
-            lambda: shutil.rmtree(root / ".cache", ignore_errors=True),
-        )
         self.search = Job((kit, "search", "--keyword-only", "--limit", "10", QUERY), root)
+        self.index = Job((kit, "index", "refresh", "--no-embed"), root)
+        forget = partial((root / "fts5.db").unlink, missing_ok=True)
+        self.fts5 = Job((sys.executable, "-c", FTS5), root, forget, exit_codes=(0,))
         links = (programs / "lychee", *LYCHEE.split(), "--base-url", f"{root}/wiki/", "wiki")
         self.lychee = Job(links, root, exit_codes=(0, 2))
 
 
-def figures(root: Path, programs: Path | None = None, *, small: bool = False) -> Figures:
-    """With no `programs`, only what the plot needs."""
-    bench = Bench(root)
+def compare(root: Path, programs: Path, *, small: bool) -> tuple[dict[str, str], Figures]:
+    """Return a column of the table, and the seconds for the plot.
+
+    The machine's speed drifts, so a ratio is only taken within one set of turns.
+    """
+    bench, peers = Bench(root), Peers(programs, root)
     cold, warm = bench.cold(), bench.warm()
-    ours = [*cold.values(), warm[RELINT], warm[SEARCH]]
-    if programs:
-        peers = Peers(programs, root)
-        cold[KIT_LINT], warm["lychee"] = peers.lint, peers.lychee
-        if small:
-            cold[KIT_INDEX], warm[KIT_SEARCH] = peers.index, peers.search
-            # The machine's speed drifts, so a ratio is only taken within one set of turns.
-            warm[KIT_RELINT] = peers.lint
+    beside = {"lychee": peers.lychee, "SQLite FTS5": peers.fts5}
     os.sync()
-    found = medians(cold, 7 if small else 3)
-    memory = max(map(peak_megabytes, ours)) if programs else 0
-    found |= _warmed(warm, 15 if small else 7)
-    if programs:
-        everyday = bench.everyday()
-        found |= _warmed(everyday, 11)
-        found["memory"] = max(memory, *map(peak_megabytes, everyday.values()))
+    first = medians(cold | beside | ({KIT: peers.lint} if small else {}), 7 if small else 3)
+    weights = {name: peak_megabytes(job) for name, job in (cold | warm).items()}
+    beside = {"lychee": peers.lychee}
     if small:
-        found |= _warmed({MOVE: bench.move()}, 7)
-    print(root.name, {name: round(value, 3) for name, value in found.items()}, file=sys.stderr)
-    return found
+        medians({KIT: peers.index}, 1)
+        beside |= {KIT: peers.lint, f"{KIT}'s search": peers.search}
+    again = _warmed(warm | beside, 15 if small else 7)
+    everyday = bench.everyday()
+    daily = _warmed(everyday, 11 if small else 7)
+    weights |= {name: peak_megabytes(job) for name, job in everyday.items()}
+    checker = KIT if small else "lychee"
+    column = {
+        INDEX: _cell(first, INDEX, "SQLite FTS5"),
+        LINT: _cell(first, LINT, checker),
+        RELINT: _cell(again, RELINT, checker),
+        LISTING: _cell(again, LISTING, checker),
+        SEARCH: _cell(again, SEARCH, f"{KIT}'s search" if small else START),
+        **{name: _cell(daily, name, ADOPTED) for name in EVERYDAY},
+        MOVE: f"{_warmed({MOVE: bench.move()}, 7)[MOVE]:.2f} s" if small else "",
+        "Peak memory, all processes": f"{max(weights.values()):.0f} MB",
+    }
+    for name, found in (("cold", first), ("warm", again), ("everyday", daily), ("MB", weights)):
+        print(root.name, name, {job: round(n, 2) for job, n in found.items()}, file=sys.stderr)
+    return column, first | again
+
+
+def alone(root: Path) -> Figures:
+    """Return the seconds for the plot, with no peer."""
+    bench = Bench(root)
+    return medians(bench.cold(), 3) | _warmed(bench.warm(), 5)
 
 
 def _warmed(jobs: dict[str, Job], runs: int) -> Figures:
@@ -178,38 +201,15 @@ def _warmed(jobs: dict[str, Job], runs: int) -> Figures:
     return medians(jobs, runs)
 
 
-def table(small: Figures, large: Figures) -> str:
-    def cell(found: Figures, ours: str, other: str, label: str, target: float) -> str:
-        ratio = found[ours] / found[other]
-        verdict = "" if ratio <= target else ", **missed**"
-        return f"{found[ours]:.2f} s, {ratio:.2f}x {label} (target {target:g}x{verdict})"
-
-    def memory(found: Figures, target: int) -> str:
-        verdict = "" if found["memory"] <= target else ", **missed**"
-        return f"{found['memory']:.0f} MB (target {target} MB{verdict})"
-
-    rows = [
-        (LINT, (KIT_LINT, KIT, 0.6), (KIT_LINT, KIT, 0.35)),
-        (RELINT, (KIT_RELINT, KIT, 0.15), ("lychee", "lychee", 0.5)),
-        (SEARCH, (KIT_SEARCH, KIT, 0.7), (START, "the floor", 2)),
-        (INDEX, (KIT_INDEX, KIT, 0.5), ("tenth", "a tenth of it", 12)),
-        *((name, *[(ADOPTED, "search", 2)] * 2) for name in EVERYDAY),
-    ]
-    lines = ["| | `maths-en` | Large |", "|---|---|---|"]
-    lines += [f"| {n} | {cell(small, n, *a)} | {cell(large, n, *b)} |" for n, a, b in rows]
-    lines.append(f"| {MOVE} | {cell(small, MOVE, LINT, 'a cold lint', 2)} | |")
-    lines.append(f"| Peak memory, all processes | {memory(small, 150)} | {memory(large, 400)} |")
-    for name in (ADOPTED, KIT_LINT, KIT_RELINT, KIT_SEARCH, KIT_INDEX, "lychee", START):
-        cells = (f"{found[name]:.2f} s" if name in found else "" for found in (small, large))
-        lines.append(f"| {name} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+def _cell(found: Figures, ours: str, other: str) -> str:
+    return f"{found[ours]:.2f} s, {found[ours] / found[other]:.2f}x {other}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("peers", type=Path)
-    parser.add_argument("--pages", type=int, default=30_000)
+    parser.add_argument("--pages", type=int, default=PAGES)
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     programs, most = options.peers.resolve(), options.pages
@@ -221,12 +221,16 @@ def main() -> None:
         with tarfile.open(options.data / "vaults" / "maths-en.tar.gz") as archive:
             archive.extractall(work, filter="data")
         shutil.copytree(work / "maths-en", work / "small" / "wiki")
-        small = figures(work / "small", programs, small=True)
+        small, _ = compare(work / "small", programs, small=True)
         by_size = {}
-        for pages in (most // 100, most // 10, most):
+        for pages in (most // 100, most // 10) if options.plot else ():
             generate(work / str(pages), pages, work / "maths-en")
-            by_size[pages] = figures(work / str(pages), programs if pages == most else None)
-    print(table(small, by_size[most] | {"tenth": by_size[most // 10][INDEX]}))
+            by_size[pages] = alone(work / str(pages))
+        generate(work / "large", most, work / "maths-en")
+        large, by_size[most] = compare(work / "large", programs, small=False)
+    print("| | `maths-en` | Large |\n|---|---|---|")
+    for name, cell in small.items():
+        print(f"| {name} | {cell} | {large[name]} |")
     if options.plot:
         names = (INDEX, LINT, RELINT, SEARCH)
         curves = {name: {n: found[name] for n, found in by_size.items()} for name in names}

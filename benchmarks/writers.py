@@ -44,7 +44,7 @@ def main() -> None:
         os.environ.update({f"WIKI_{k}_DIR": str(work / k) for k in ("CACHE", "STATE", "CONFIG")})
         one, many = (throughput(work / str(n), n, writes) for n in (1, WRITERS))
     print("| Writers | Writes a second |\n|---|---|")
-    print(f"| 1 | {one:.1f} |\n| {WRITERS} | {many:.1f} ({many / one:.2f}x, target 1x) |")
+    print(f"| 1 | {one:.1f} |\n| {WRITERS} | {many:.1f} ({many / one:.2f}x) |")
     sys.exit(many < one)
 
 
