@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser test-windows test-exfat fuzz bench bundle generated lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser test-windows test-exfat fuzz bench bundle generated examples lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -90,6 +90,11 @@ generated: $(VENV)/.tools
 	$(BIN)/python bundles/plugin.py
 	$(BIN)/python demo/example.py vault-example
 	$(BIN)/python tests/release/surface.py | LC_ALL=C sort -u - $(SURFACE) -o $(SURFACE)
+	$(MAKE) examples
+
+# Rewrites the output that the manual's examples show. Lines left out with `...` stay out.
+examples: $(VENV)/.tools
+	WIKI_TEST_REWRITE_DOCS=1 $(BIN)/pytest -q tests/release/test_docs.py -k prints
 
 # Needs uv. The audio extra is large, and its one test needs a model, so it is left out.
 lock:
