@@ -13,6 +13,7 @@ from wikiagent.catalog import database
 from wikiagent.catalog.retry import retry
 from wikiagent.catalog.stamps import known as known_stamps
 from wikiagent.errors import WikiError
+from wikiagent.progress import counted
 from wikiagent.vault import Vault, disk, journal, pages_folder
 from wikiagent.vault.settings import Settings
 
@@ -68,7 +69,7 @@ def update(
         ),
         spread(partial(_load_file, root, settings), on_disk, len(on_disk)),
     )
-    store(db, stamps, kinds, parsed, gone)
+    store(db, stamps, kinds, counted("Reading pages", parsed, len(read)), gone)
 
 
 def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:

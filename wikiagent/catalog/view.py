@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
 from wikiagent.catalog.derived import Derived
 from wikiagent.errors import WikiError
 from wikiagent.markdown.resolve import resolve
+from wikiagent.progress import counted
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault, disk
 from wikiagent.vault.layout import Kind
@@ -361,9 +362,12 @@ class View:
             known = dict(self._db.execute("SELECT path, sha FROM files WHERE sha IS NOT NULL"))
         bases = {path: known[path] for path in paths if path in known and path not in self._hidden}
         bases |= self.shas(path for path in paths if path not in known)
-        values = self.derived.memo(
-            name, bases, lambda missing: spread(function, self.texts(missing), len(missing))
-        )
+
+        def compute(missing: list[str]) -> Iterable[T]:
+            results = spread(function, self.texts(missing), len(missing))
+            return counted("Checking pages", results, len(missing))
+
+        values = self.derived.memo(name, bases, compute)
         return {path: values[path] for path in paths if path in bases}
 
     def memo(self, name: str, basis: str, compute: Callable[[], T], item: str = "") -> T:

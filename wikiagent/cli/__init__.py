@@ -6,6 +6,7 @@ from wikiagent.cli import quick
 from wikiagent.cli.commands import COMMANDS, load
 from wikiagent.cli.output import guarded
 from wikiagent.cli.run import Run, report
+from wikiagent.cli.terminal import showing_long_work
 from wikiagent.errors import WikiError, explain_os_error
 
 _INTERRUPTED = 130
@@ -70,7 +71,8 @@ def _dispatch(arguments: list[str], runs: list[Run]) -> int:
     for option in file_options:
         if values.get(option) not in (None, "-"):
             run.require_readable(values[option])
-    load(name)(run, **values)
+    with showing_long_work(not run.as_json):
+        load(name)(run, **values)
     return run.exit_code
 
 

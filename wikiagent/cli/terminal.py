@@ -2,19 +2,25 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO, TypeVar
 from urllib.parse import quote
 
 from wikiagent.markdown.escape import printable
+from wikiagent.progress import watcher
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+T = TypeVar("T")
+
 _NARROWEST = 30
+_PATIENCE_SECONDS = 0.7
+_REDRAW_SECONDS = 0.2
 _LIST_OR_QUOTE = r" *(?:> ?)*(?:(?:[-*+]|\d+\.|\[\d+\]) )?"
 
 
@@ -124,8 +130,6 @@ def _styled(parts: Sequence[Part]) -> "Text":
 def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
     """Yields `tell(done, total, item)`. It shows a bar on a terminal, else a line now and then."""
     if not sys.stderr.isatty():
-        import time
-
         last = time.monotonic()
 
         def now_and_then(done: int, total: int, item: str) -> None:
@@ -142,8 +146,33 @@ def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
 
     name = TextColumn("{task.description}", markup=False)
     columns = (label, BarColumn(20), MofNCompleteColumn(), name)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # A thread that redraws the bar would keep `catalog.parallel` from forking its workers.
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total, item: bar.update(
-            task, completed=done, total=total, description=printable(item)[-35:]
+            task, completed=done, total=total, description=printable(item)[-35:], refresh=True
         )
+
+
+@contextmanager
+def showing_long_work(wanted: bool) -> Iterator[None]:
+    """Show a bar for work that is `counted`, if standard error is a terminal."""
+    with ExitStack() as stack:
+        if wanted and sys.stderr.isatty():
+            # The stack takes a bar down before an error is printed.
+            token = watcher.set(lambda *work: stack.enter_context(closing(_with_bar(*work))))
+            stack.callback(watcher.reset, token)
+        yield
+
+
+def _with_bar(label: str, items: Iterable[T], total: int) -> Generator[T, None, None]:
+    """Yield the items, with a bar from the moment that they have kept a person waiting."""
+    due, tell = time.monotonic() + _PATIENCE_SECONDS, None
+    with ExitStack() as stack:
+        for done, item in enumerate(items):
+            if time.monotonic() >= due:
+                tell = tell or stack.enter_context(progress(label))
+                tell(done, total, "")
+                due = time.monotonic() + _REDRAW_SECONDS
+            yield item
