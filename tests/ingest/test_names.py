@@ -16,7 +16,7 @@ CASES = {
 
 
 def names(text):
-    return {name.spelling for name in names_in(statements(text, range(1, 2), "markdown"), ())}
+    return {name.spelling for name in names_in("", statements(text, range(1, 2), "markdown"), ())}
 
 
 @pytest.mark.parametrize(("word", "sentence", "name", "no_name"), CASES.values(), ids=CASES)

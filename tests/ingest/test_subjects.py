@@ -59,3 +59,48 @@ def test_a_short_note_reaches_a_page_named_by_a_phrase(wiki, file, type):
 )
 def test_a_title_tells_a_source_apart(wiki, file, name, text, title):
     assert wiki.json("ingest", file(name, text))["sources"][0]["page"] == f"wiki/sources/{title}.md"
+
+
+def test_sources_of_one_title_are_told_apart_by_what_their_paths_add(wiki, file):
+    for month in ("01", "07"):
+        file(f"in/site-update-2026-{month}/index.md", f"# Site: update\n\nIt is month {month}.\n")
+    pages = [source["page"] for source in wiki.json("ingest", "in")["sources"]]
+    assert pages[1] == "wiki/sources/Site - update (2026-07).md"
+
+
+@pytest.mark.parametrize("name", ["Jest", "Red Hat", "Let's Encrypt", "Rails"])
+def test_a_name_gets_its_page_whatever_it_is_made_of(wiki, file, name):
+    texts = [
+        f"We moved the {thing} to {name} 5.{n} and kept `rails new`. Since then {name} is {how}."
+        for n, (thing, how) in enumerate([("shop", "fast"), ("blog", "slow"), ("wiki", "fine")])
+    ]
+    assert name in made(wiki, file, texts)
+
+
+def test_those_who_are_thanked_or_written_to_get_no_page(wiki, file):
+    texts = [
+        f"Thanks to Marta Nowak for the {thing}! If the {thing} fails, let us know on ChatHub."
+        for thing in ("parser", "index", "cache", "manual")
+    ]
+    assert made(wiki, file, texts) == set()
+
+
+def test_a_short_name_reaches_the_page_that_the_same_batch_makes(wiki, file):
+    texts = [
+        "Uploads to PyPI are closed for a week. We told everyone on PyPI about it.",
+        "The Python Package Index (PyPI) is a store of packages. We mirror PyPI daily. "
+        "The mirror of PyPI is full.",
+        "From today PyPI asks every user for a second factor.",
+    ]
+    assert made(wiki, file, texts) == {"Python Package Index"}
+    assert wiki.read("wiki/entities/Python Package Index.md").count("\n- 2024-03-0") >= 3
+
+
+def test_a_quotation_reads_as_its_source_does(wiki, file):
+    wiki.write("wiki/OrbitDB.md", "---\ntype: entity\n---\n# OrbitDB\n")
+    text = "We _never_ run [OrbitDB][db] on [old disks], as a[i][j] and [sic] show in my_long_name."
+    wiki.json("ingest", file("a.md", f"{text}\n\n[db]: https://a.example\n[Old disks]: /disks\n"))
+    quoted = wiki.read("wiki/OrbitDB.md").replace("\\", "")
+    assert (
+        "“We never run OrbitDB on old disks, as a[i][j] and [sic] show in my_long_name.”" in quoted
+    )

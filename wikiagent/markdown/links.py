@@ -35,6 +35,8 @@ DEFINITION = rf"\[(?!\^)(?:[^\[\]\\\n]|\\.){{1,999}}+\]:[ \t]*+(?:\r?\n[ \t]*+)?
 _LABEL = r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])"
 # Any Markdown link, also one that leaves the vault. Group 1 is the label.
 _MARKDOWN_LINK = r"!?(?<!\\)\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\((?:[^()]++|\([^()]*+\))*+\)"
+# `[label][name]` or `[label][]`, but not the `a[i][j]` of code.
+_REFERENCE_LINK = r"(?<![\w\]\\`)])!?\[(?!\d+\])([^\[\]^]++)\]\[[^\[\]]*+\]"
 _ESCAPED = r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};"
 
 
@@ -98,6 +100,7 @@ def wikilinks_to_words(text: str) -> str:
 
 def markdown_links_to_words(text: str) -> str:
     """Replace each Markdown link or image by its label."""
+    text = re.sub(_REFERENCE_LINK, r"\1", text) if "][" in text else text
     if "](" not in text:
         return text
     # Twice, since a label may hold an image.

@@ -30,7 +30,7 @@ from wikiagent.sources.incoming import Incoming, Original
 from wikiagent.sources.inherited import inherited
 from wikiagent.sources.statements import BODY_LINES, statements
 from wikiagent.sources.summary import summary as pick_summary
-from wikiagent.sources.title import telling_title
+from wikiagent.sources.title import telling_part, telling_title
 from wikiagent.text.secrets import redact
 from wikiagent.vault import names
 from wikiagent.vault.access import Level
@@ -263,8 +263,7 @@ def _hint(change: Change, title: str, original: Original) -> str:
     pages = [change.view.whole.page(path) for path in change.view.whole.candidates(key)]
     if not any(page and page.type == "source" for page in pages):
         return "source"
-    path = PurePosixPath(original.name)
-    return path.parent.name if names.loose(path.stem) == names.loose(title) else path.stem
+    return telling_part(title, original.origin or original.name)
 
 
 def _renew(

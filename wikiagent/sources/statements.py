@@ -46,7 +46,9 @@ _CREDITS = re.compile(
     r"(?i)(?:present|attendees|participants|apologies|authors?|date|from|to|cc|status|owner):"
     r"|(?:written|prepared|posted|reviewed) by\b"
 )
-_MARKED = re.compile(r"[\[`*]")
+_MARKED = re.compile(r"[\[`*]|\b_")
+_STRESSED = re.compile(r"(?<![^\s(“\"])_([^\W_][^_`]*)(?<=\S)_(?![\w`])")
+_DEFINED_LINK = re.compile(r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: ")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _REFERS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
@@ -95,7 +97,7 @@ def each_statement(text: str, body: range, format: str, step: int = 1) -> Iterat
         for each in find_secrets(text)
         for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
     }
-    seen = 0
+    seen, links = 0, {plain(name).lower() for name in _DEFINED_LINK.findall(text)}
     for first, page, heading, paragraph, quoted in _paragraphs(text, body, format):
         paragraph = without_struck(paragraph)
         # A paragraph that is all in italics is a byline, a caption or a disclaimer.
@@ -107,6 +109,7 @@ def each_statement(text: str, body: range, format: str, step: int = 1) -> Iterat
             line, written = first + sentence.line - 1, sentence.text
             lines = range(line, line + written.count("\n") + 1)
             if secret.isdisjoint(lines) and (words := plain(_LEAD.sub("", written))):
+                words = _without_brackets(words, links) if links else words
                 if not quoted.isdisjoint(lines[1:]):
                     written = max(written.split("\n"), key=len)
                 clarity = _clarity(words) * (0.15 if italic else 1)
@@ -119,10 +122,15 @@ def plain(text: str) -> str:
     text = " ".join(text.split())
     # Longer than this it is no sentence, and its markup would be slow to match.
     if len(text) < 5000 and _MARKED.search(text):
-        text = _REFERENCE.sub("", text)
+        text = _STRESSED.sub(r"\1", _REFERENCE.sub("", text))
         text = re.sub(r":(pep|rfc):`(\d+)[^`]*`", lambda m: f"{m[1].upper()} {m[2]}", text)
         text = strip_markup(_ROLE.sub("", re.sub(r" ?<[^`<>]+>(?=`)", "", text)))
     return text.removesuffix(":") if text.endswith("::") else text
+
+
+def _without_brackets(words: str, links: set[str]) -> str:
+    """Unwrap each `[name]` that the document defines as a link."""
+    return re.sub(r"\[([^\[\]]+)\]", lambda m: m[m[1].lower() in links], words)
 
 
 def page_at(text: str, line: int) -> int:

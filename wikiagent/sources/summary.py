@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from wikiagent.formats import Document
 from wikiagent.markdown.escape import one_line
@@ -22,6 +23,12 @@ _OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclu
 _ASIDE_HEADING = re.compile(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
     r"|external links|further reading|table of contents"
+)
+_COURTESY = re.compile(
+    r"(?i)^\W*(?:(?:and|also|finally|as always),? )?(?:an? )?(?:(?:many|big|huge|special) )?thank"
+    r"(?!s to (?-i:[a-z])\w* (?!who|for))|\b(?:like|want) to thank"
+    r"|\bthanks? (?:you )?(?:for|again|go)"
+    r"|\b(?:let us know|reach out|get in touch|contact us|join us|follow us)\b"
 )
 _TELLING_WORDS = re.compile(
     r"(?i)\b(?:we (?:propose|present|introduce|develop|show|find|found|decided?|chose|agreed?|will"
@@ -81,9 +88,10 @@ def is_telling(statement: Statement) -> bool:
     return statement.opens and _TELLING_HEADING.search(statement.heading) is not None
 
 
+@lru_cache(2**13)
 def is_aside(statement: Statement) -> bool:
-    """Whether it is under a heading, such as Acknowledgements, that is not about the subject."""
-    return _ASIDE_HEADING.search(statement.heading) is not None
+    """Whether it gives thanks or a way to write in, or is under a heading such as References."""
+    return bool(_ASIDE_HEADING.search(statement.heading) or _COURTESY.search(statement.text))
 
 
 def _worth(statement: Statement, position: int) -> float:

@@ -32,3 +32,11 @@ def telling_title(title: str, text: str, origin: str, languages: Sequence[str]) 
         day = f"{title}, {year[0]}" if year and not dates[0].year else title
         return f"{folder[:1].upper()}{folder[1:]}, {day}" if folder else day
     return title
+
+
+def telling_part(title: str, origin: str) -> str:
+    """Return what a file's name, or else its folder's, says beyond its title."""
+    path = PurePosixPath(origin.replace("\\", "/"))
+    repeated = "(?i)" + r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", title)))
+    parts = (name for name in (path.stem, path.parent.name) if not _ROLE.fullmatch(name))
+    return next(filter(None, (re.sub(repeated, "", name).strip(" -_.") for name in parts)), "")

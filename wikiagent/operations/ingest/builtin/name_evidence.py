@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from wikiagent.operations.ingest.builtin.mentions import Mention
@@ -12,7 +12,9 @@ from wikiagent.text.scripts import UNSPACED_OR_HANGUL
 from wikiagent.text.stopwords import STOP_WORDS
 
 _LETTER = rf"[^\W_{UNSPACED_OR_HANGUL}]"
-TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
+# A common word with `'s` is the start of a name, as in `Let's Encrypt`, and not its owner.
+_OWNING = r"\b(?:Let|Children|Women|Men|People|King|Queen)['’]s(?= [A-Z])"
+TOKEN = re.compile(rf"{_OWNING}|{_LETTER}+(?:(?:[-_./&@]|['’](?=[A-Z])){_LETTER}+)*(?:\+\+|#)?")
 _OPENER = re.compile(
     r"\w+(?:ing|ly|ed)|Ask|Use|Replace|Move|Keep|Call|Tell|Meet|Met|Install|Run|Open|Select|Thanks"
     r"|Hey|Hi|Hello|Dear|Today|Yesterday|Tomorrow|Later|Last|Next|Following|Unlike|Despite|Although"
@@ -21,18 +23,19 @@ _OPENER = re.compile(
 _NAME_BEFORE = re.compile(r"(?:[A-Z]\w+ (?:and|&)|\b(?:St|[A-Z])\.) $")
 # An initial that was cut off, an address, or a part of something that has a name of its own.
 _POOR_ENDING = re.compile(r" (?:\w|API|Street|Road|Avenue|Boulevard)$")
-_JOB = re.compile(
+JOB = re.compile(
     r"\b(?:Leader|Lead|Manager|Director|Officer|Engineer|Chair|President|Secretary|Maintainer"
     r"|Developer|Editor|Analyst|Scientist|Coordinator|Professor|Member|Treasurer|Fellow"
-    r"|Liaison|Administrator|Admin|Specialist)s?$"
+    r"|Liaison|Administrator|Admin|Specialist|Author)s?$"
     r"|^(?:Head|Director|Chief|Vice|Senior|Review|[KMGT]i?B) "
 )
 # In `Developer in Residence`, or in the title of `PEP 563: Postponed Evaluation`.
 _WITHIN_A_TITLE = re.compile(
-    r"(?:[ \"“(][A-Z]\w+[ -](?:in|the)[ -]|\bLet['’]s "
+    r"(?:[ \"“(][A-Z]\w+[ -](?:in|the)[ -]"
     r"|[A-Z]{3} \d+(?::| [-–]|,? ?[(\"“]) ?(?:\w+ )?)$"
 )
-_NAME_AFTER = re.compile(r" for [A-Z]")
+_NAME_AFTER = re.compile(r" (?:for|&) [A-Z]")
+_VERSION = re.compile(r" v?\d+\.[\dx]")
 _PARTICLES = ("of", "van", "von", "der", "de", "da", "la", "bin", "al")
 _ADJECTIVE = re.compile(
     r"(?:ian|ish|ese|ican|ean|ern|ic|ed|ing|ly|ive|al|able|ous|ск(?:ая|ий|ое|ие))$"
@@ -57,9 +60,10 @@ class NameEvidence:
     bold: int = 0  # as a manual writes the name of a button
     leading: Counter[str] = field(default_factory=Counter)
     defined: bool = False
+    titled: bool = False  # whether the source's title has it
 
 
-def runs(statement: Statement, words: Counter[str]) -> Iterator[Mention]:
+def runs(statement: Statement, words: Counter[str], small: Set[str]) -> Iterator[Mention]:
     """Runs of capitalised words, without an ordinary word that only starts the sentence."""
     text, run = statement.text, list[re.Match[str]]()
     tokens = list(TOKEN.finditer(text))
@@ -73,18 +77,18 @@ def runs(statement: Statement, words: Counter[str]) -> Iterator[Mention]:
             continue
         while run and run[-1][0] in _PARTICLES:
             run.pop()
-        while run and _is_ordinary(run, words):
+        while run and _is_ordinary(run, words, small):
             del run[0]
         if 0 < len(run) <= _MOST_WORDS:
             yield Mention(statement, run[0].start(), run[-1].end())
         run = [token] if token and capital else []
 
 
-def _is_ordinary(run: list[re.Match[str]], words: Counter[str]) -> bool:
+def _is_ordinary(run: list[re.Match[str]], words: Counter[str], small: Set[str]) -> bool:
     word = run[0][0]
     if (
         word.lower() in (*_PARTICLES, "mr", "mrs", "ms", "dr", "prof", "president")
-        or word.lower() in STOP_WORDS
+        or word.lower() in small
     ):
         return True
     starts = word.istitle() and not _is_inside(run[0].string, run[0].start())
@@ -110,8 +114,11 @@ def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> 
     tally.inside += _is_inside(text, mention.start)
     tally.acts += word.islower() and word.endswith(("s", "ed", "will", "id"))
     tally.dotted += text.startswith(".", mention.end)
-    tally.alone += not word or word in STOP_WORDS or word.endswith("ed") or not mention.start
-    tally.numbered += word[:1].isdigit()
+    is_version = _VERSION.match(text, mention.end) is not None
+    tally.alone += (
+        not word or word in STOP_WORDS or word.endswith("ed") or not mention.start or is_version
+    )
+    tally.numbered += word[:1].isdigit() and not is_version
     before = text[: mention.start][-30:]
     tally.partial += bool(_NAME_BEFORE.search(before)) or text.startswith(
         ("s' ", "s’ "), mention.end - 1
@@ -125,14 +132,14 @@ def count(tally: NameEvidence, spelling: str, mention: Mention, number: int) -> 
     tally.defined |= mention.defines
 
 
-def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
+def strength_of(spelling: str, tally: NameEvidence, words: Counter[str], small: Set[str]) -> int:
     """Judge the evidence: 0 for no name, 1 for a likely name, 2 for a sure one."""
     parts, uses = spelling.split(), tally.spellings.total()
     if tally.numbered * 2 > uses or re.search(r"[_/@]|\.\w|-[a-z]", spelling) or len(spelling) < 3:
         return 0
     if tally.partial * 3 > uses * 2 or _POOR_ENDING.search(spelling):
         return 0
-    if _JOB.search(spelling) and not tally.defined:
+    if JOB.search(spelling) and not tally.defined:
         return 0
     if is_coined(spelling) and len(parts) == 1:
         # A variable is written as iPhone is.
@@ -142,17 +149,24 @@ def strength_of(spelling: str, tally: NameEvidence, words: Counter[str]) -> int:
     if tally.bold * 2 >= uses and not tally.defined:
         return 0
     if len(parts) > 1:
-        small = any(part.lower() in STOP_WORDS for part in parts if part not in _PARTICLES)
+        has_small = any(part.lower() in small for part in parts if part not in _PARTICLES)
         # A heading or a label, such as Release Notes, is made of words that the text also uses.
         plain = [part for part in parts if not is_coined(part)]
         ordinary = all(words[part.lower()] or part.lower() in _COMMON for part in plain)
-        unsure = small or not tally.alone or spelling.isupper() or (ordinary and not tally.defined)
+        unsure = (
+            has_small or not tally.alone or spelling.isupper() or (ordinary and not tally.defined)
+        )
         return 0 if unsure or not (tally.inside or tally.acts or tally.defined) else 2
     if spelling.removesuffix("s").isupper():
-        return int(tally.defined and spelling.isalpha() and not words[spelling.lower()])
+        is_subject = tally.defined or tally.titled
+        return int(is_subject and spelling.isalpha() and not words[spelling.lower()])
     if not spelling.istitle() or (len(spelling) < 5 and tally.dotted * 2 >= uses):
         return 0
-    if "-" in spelling or words[spelling.lower()] * 4 > tally.inside or tally.alone * 3 <= uses:
+    if (
+        "-" in spelling
+        or words[spelling.lower()] * 4 > tally.inside
+        or tally.alone * (3 + 3 * tally.titled) <= uses
+    ):
         return 0
     if tally.defined and (tally.inside or uses > 1):
         return 2

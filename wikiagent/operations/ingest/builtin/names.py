@@ -19,6 +19,7 @@ from wikiagent.text.inflection import plain_case, roots
 from wikiagent.text.languages import languages_of
 from wikiagent.text.names import name_key
 from wikiagent.text.stopwords import STOP_WORDS
+from wikiagent.text.words import Analyser
 
 _CODE = re.compile(r"`+([^`\n]+)`+")
 _ACRONYM = re.compile(r" ?[(（]([A-Z][A-Za-z]{0,3}[A-Z])s?[)）]")
@@ -47,14 +48,16 @@ class Name(NamedTuple):
     """In how many statements."""
     strength: int
     """2 where its shape or a definition shows it to be a name; 1 where only a capital does;
-    0 where its spelling may be that of an oblique case, which would make a poor title."""
+    0 where this source alone cannot show that, or has it only in an oblique case."""
     kind: str = "name"
     """Or `number` for an identifier, and in lower case `term`, or `word` if it is just one."""
     title: str = ""
     """What a numbered thing is called."""
 
 
-def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) -> list[Name]:
+def names_in(
+    title: str, statements: Sequence[Statement], vault_languages: tuple[str, ...]
+) -> list[Name]:
     """Return the names that a source's statements use, with the evidence for each."""
     prose = [s for s in statements if s.clarity > 0.1 and not is_aside(s)]
     # A sentence that is repeated, as a footer is, counts once.
@@ -62,11 +65,15 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
     languages = languages_of(" ".join(s.text for s in prose[:40]), vault_languages)
     words = Counter(word for s in prose for word in TOKEN.findall(s.text))
     code = Counter(w for s in prose for c in _CODE.findall(s.written) for w in TOKEN.findall(c))
+    # `rails new` in code does not show that `Rails` is an ordinary word.
+    spoken = words - code
+    # Another language's small word may be a name in this one: `Jest`, or the `Hat` of `Red Hat`.
+    small = Analyser(("en", *languages)).stop_words
     tallies: dict[str, NameEvidence] = defaultdict(NameEvidence)
     for number, statement in enumerate(prose):
         # What follows these words is as often made up as real.
         example = _EXAMPLE.search(statement.text)
-        for mention in runs(statement, words):
+        for mention in runs(statement, spoken, small):
             if example and mention.start > example.start():
                 break
             spelling = statement.text[mention.start : mention.end]
@@ -80,9 +87,12 @@ def names_in(statements: Sequence[Statement], vault_languages: tuple[str, ...]) 
         # German gives every noun a capital.
         if key in taken or in_code or ("de" in languages and not is_coined(spelling)):
             continue
-        strength, uses = strength_of(spelling, tally, words), len(tally.statements)
+        tally.titled = spelling in TOKEN.findall(title)
+        strength, uses = strength_of(spelling, tally, spoken, small), len(tally.statements)
         if not _declines(spelling, languages):
-            if strength:
+            # `Linux kernel` alone shows no name, but counts once another source does.
+            is_kept = spelling.isalpha() and spelling.istitle() and not spoken[spelling.lower()]
+            if strength or (is_kept and tally.inside > 1 and not tally.numbered):
                 found[key] = Name(key, spelling, "entity", "", uses, strength)
         elif plain := plain_case(tally.spellings):
             found[key] = Name(key, plain, "entity", "", uses, 2)

@@ -56,7 +56,13 @@ def plan_all(checker: Checker, paths: Sequence[str]) -> dict[str, list[str]]:
     terms = Terms(checker.change.view, sources)
     planner = _Planner(checker, terms, sources)
     # New pages come first, so that every source of a batch finds them, whatever its place in it.
-    edits = [edit for source in sources.values() for edit in planner.create_pages(source)]
+    # A long name with its short one is made first, or the short one would get a page of its own.
+    edits = [
+        edit
+        for aliased in (True, False)
+        for source in sources.values()
+        for edit in planner.create_pages(source, aliased=aliased)
+    ]
     introduced = {(edit.source.path, page.path) for edit in edits for page in edit.pages}
     for source in sources.values():
         done = _cited_on(checker, source)
@@ -113,12 +119,11 @@ class _Planner:
         is_undefined = page and _UNDEFINED.search(page.summary)
         return replace(planned, summary=_definition(new) if is_undefined else None)
 
-    def create_pages(self, source: SourceText) -> list[SourceEdit]:
+    def create_pages(self, source: SourceText, *, aliased: bool) -> list[SourceEdit]:
         """Create the pages for this source's names, with what earlier sources say of them."""
         checker, edits, made = self._checker, [], 0
         own = checker.audiences.of(source.path)
-        # A long name with its short one comes first, or the short one would get a page of its own.
-        for name in sorted(self._terms.names(source.path), key=lambda name: not name.alias):
+        for name in (n for n in self._terms.names(source.path) if bool(n.alias) == aliased):
             if (made == _MOST_NEW and name.kind != "number") or (name.key, own) in self._settled:
                 continue
             if (name.key, own) not in self._uses:
@@ -129,6 +134,7 @@ class _Planner:
                     dict(islice(users, _MOST_GATHERED))
                 )
             uses = self._uses[name.key, own]
+            name = name if name.alias else _as_most_have_it(name, list(uses.values()))
             # An article named for its subject is that subject's page, until another names it.
             alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
             if alone or not _deserves_page(
@@ -149,10 +155,11 @@ class _Planner:
         checker = self._checker
         found = {path: self._mentions(name, spellings, checker.source_text(path)) for path in uses}
         found = {path: mentions for path, mentions in found.items() if mentions}
-        if not _says_enough(name, list(found.values()), self._terms.source_count):
+        titles = [checker.source_text(path).title for path in found]
+        if not _says_enough(name, list(found.values()), titles, self._terms.source_count):
             return []
         opener = checker.source_text(authority(found))
-        votes = Counter(use.spelling for use in uses.values() if use.strength)
+        votes = Counter(u.spelling for u in uses.values() if u.strength and u.kind == name.kind)
         title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
         type, aliases = _type_of(list(uses.values())), spellings[1:]
         called = next((use.title for use in uses.values() if use.title), "")
@@ -255,7 +262,7 @@ def _quotation(mention: Mention) -> str:
     return f"“{inline(one_line(mention.statement.text, 500))}”"
 
 
-def _says_enough(name: Name, found: list[list[Mention]], sources: int) -> bool:
+def _says_enough(name: Name, found: list[list[Mention]], titles: list[str], sources: int) -> bool:
     """Tell whether what the sources say of a name, repeats apart, would make a page."""
     mentions = [mention for each in found for mention in each]
     # A footer changes its figures from one source to the next, and little else.
@@ -270,6 +277,8 @@ def _says_enough(name: Name, found: list[list[Mention]], sources: int) -> bool:
         return False
     # Fragments alone, such as the labels of a diagram, are not worth a page.
     is_choosy = sources > _MANY_SOURCES and not (name.alias or any(m.defines for m in mentions))
+    if is_choosy and len(found) == 1 and name.spelling.lower() not in titles[0].lower():
+        return False
     enough = len(counts) >= (5 if is_choosy else 1 if name.kind == "name" else 4)
     return enough and any(m.statement.clarity > 0.2 for m in mentions)
 
@@ -303,6 +312,13 @@ def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> S
     return edit
 
 
+def _as_most_have_it(name: Name, uses: list[Name]) -> Name:
+    """Return a name as most sources write it: with a capital, as `Rails`, or without."""
+    kinds = Counter(use.kind for use in uses if use.strength)
+    usual = max(kinds, key=lambda kind: (kinds[kind], kind == name.kind), default=name.kind)
+    return name if usual == name.kind else next(u for u in uses if u.strength and u.kind == usual)
+
+
 def _type_of(uses: list[Name]) -> str:
     """Return the type that a name has where it has a capital, or else most often."""
     if named := [use.type for use in uses if use.kind == "name"]:
@@ -327,8 +343,8 @@ def _deserves_page(name: Name, uses: list[Name], statements: int, sources: int) 
     if name.kind == "number":
         return len(uses) >= 2 or total >= 3
     if name.kind == "word":
-        coded = sum(use.strength for use in uses)
-        return coded > 0 and len(uses) >= 4 and total >= (20 if coded > 2 else 40)
+        signs = sum(use.strength for use in uses)
+        return signs > 1 and len(uses) >= 3 and total >= 20
     if name.kind == "term":
         as_noun = sum(use.strength > 0 for use in uses)
         if strong:

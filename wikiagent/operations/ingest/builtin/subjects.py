@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from wikiagent.markdown.items import ancestors, items
 from wikiagent.operations.ingest.builtin.mentions import Mention
+from wikiagent.operations.ingest.builtin.name_evidence import JOB
 from wikiagent.operations.ingest.builtin.names import Name
 from wikiagent.sources.statements import Statement, plain
 from wikiagent.sources.summary import is_aside
@@ -32,6 +33,7 @@ _CODE = re.compile(r"`+\n?([^`\n]+)\n?`+")
 _LOWER = re.compile(r"(?<![\w./-])[a-z]+(?![\w/-]|\.\w)")
 _NOT_PROSE = re.compile(rf"{_CODE.pattern}|\]\([^()\s]*\)")
 _SITE = re.compile(r"(?<![\w/.@-])[a-z]{3,}\.(?:io|org|rs|sh|dev|js)\b(?![/.]\w)")
+_TOOL = re.compile(r"(?<![\w./-])[a-z]\w+(?:-[a-z0-9]+)+(?![\w/-]|\.\w)")
 _BEFORE_A_NOUN = frozenset("a an the our your its their of for on with about in".split())  # noqa: SIM905
 _VAGUE = frozenset(template("ingest/not-terms.txt").partition("\n")[2].split())
 _MOST_TERMS = 60
@@ -81,15 +83,19 @@ def said_of_identifiers(source: SourceText) -> dict[str, list[Mention]]:
     return found
 
 
-def terms_in(statements: Sequence[Statement]) -> list[Name]:
+def terms_in(title: str, statements: Sequence[Statement]) -> list[Name]:
     """Return the English lower-case terms that a source may be about, such as `KV cache`.
 
     Strength 2 means that it sets one apart: as a command, in a heading, or with an acronym.
     """
     uses, nouns, marked = Counter[str](), Counter[str](), set[str]()
     prose = {s.text: s for s in statements if s.clarity > 0.1 and not is_aside(s)}.values()
+    tools = set(_TOOL.findall(title)) & {c for s in prose for c in _CODE.findall(s.written)} | set(
+        _TOOL.findall(title.partition(" ")[0])
+    )
     for statement in prose:
         coded = {*_COMMAND.findall(statement.written), *_SITE.findall(statement.text)}
+        coded |= tools.intersection(_TOOL.findall(statement.text)) if tools else set()
         marked |= coded
         pairs = {} if "`" in statement.written and coded else dict(_pairs(statement.text))
         uses.update(pairs.keys() | coded)
@@ -99,7 +105,9 @@ def terms_in(statements: Sequence[Statement]) -> list[Name]:
     for term in sorted(uses, key=lambda term: (-uses[term], term)):
         key = name_key(term)
         if term in marked:
-            found.append(Name(key, term, "entity", "", uses[term], 2, "term"))
+            found.append(
+                Name(key, term, "entity", "", uses[term], 2, "name" if term in tools else "term")
+            )
         else:
             apart = key in headings or term.partition(" ")[0].isupper()
             strength = 2 if apart else int(nouns[term] > 0)
@@ -110,20 +118,20 @@ def terms_in(statements: Sequence[Statement]) -> list[Name]:
 def words_in(source: SourceText) -> list[Name]:
     """Return the words that a source often uses as nouns: a tool, or its jargon.
 
-    One that it also uses in code has strength 1, or 2 if it is in the title too.
+    Its strength is 1 for being in its code as well, and 1 for being in its title.
     """
     coded = {
         singular(word) for span in _CODE.findall(source.text) for word in _LOWER.findall(span)[:2]
     }
     titled, uses, nouns = set(name_words(source.title)), Counter[str](), Counter[str]()
-    for statement in (s for s in source.statements if coded and not is_aside(s)):
+    for statement in (s for s in source.statements if not is_aside(s)):
         words = _LOWER.findall(_NOT_PROSE.sub(";", statement.written).lower())
         said = [(b, noun) for b, word in pairwise(["", *words]) if (noun := _as_noun(word))]
         uses.update({word for _, word in said})
         nouns.update({word for before, word in said if before in _BEFORE_A_NOUN})
     found = []
     for word, count in uses.most_common(_MOST_TERMS):
-        strength = (word in coded) * (1 + (word in titled))
+        strength = (word in coded) + (word in titled)
         if strength == 2 or nouns[word] * 5 >= count > 1:
             type = "entity" if strength == 2 else "concept"
             found.append(Name(name_key(word), word, type, "", count, strength, "word"))
@@ -161,7 +169,12 @@ def _may_be_term(first: str, second: str) -> bool:
     is_cased = (first.islower() or first.isupper()) and second.islower()
     # As in "stores data", or "data stored".
     has_verb = singular(first.lower()) != first.lower() or second.endswith("ed")
-    return is_cased and not has_verb and not COMMON_WORDS.issuperset((first, singular(second)))
+    is_job = JOB.search(f"{first} {singular(second)}".title())
+    return (
+        is_cased
+        and not (has_verb or is_job)
+        and not COMMON_WORDS.issuperset((first, singular(second)))
+    )
 
 
 @lru_cache(2**14)

@@ -97,11 +97,11 @@ class Terms:
             stored = self._at_hand.get(source.page) or SourceText(view, source)
         except WikiError:
             return [], []
-        names = names_in(stored.statements, view.settings.languages)
+        names = names_in(stored.title, stored.statements, view.settings.languages)
         names.sort(key=lambda name: -name.uses)
         others = [
             *identifiers_in(stored)[:_MOST_NAMES],
-            *terms_in(stored.statements),
+            *terms_in(stored.title, stored.statements),
             *words_in(stored),
         ]
         # A term that the source also writes as a name is that name.

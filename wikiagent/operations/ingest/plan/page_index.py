@@ -39,6 +39,8 @@ class PageIndex:
     def __init__(self, view: View) -> None:
         self._view = view
         self._added: dict[str, list[_Name]] = defaultdict(list)
+        self.new_names: dict[str, list[str]] = defaultdict(list)
+        """By path, the names that plans have given a page, which it may not have yet."""
         self._refreshed_for: set[tuple[str, ...]] = set()
         self._refresh(())
 
@@ -46,6 +48,7 @@ class PageIndex:
         words = name_words(name)
         if (key := "".join(words)) and (key, path, words) not in self._added[key]:
             self._added[key].append(_Name(key, path, words))
+            self.new_names[path].append(name)
 
     def named(self, name: str) -> list[str]:
         """Find the pages of this name, whatever its case, spacing, accents, plural or acronym."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wikiagent.catalog.view import Page, View
@@ -9,8 +10,7 @@ from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.sources.text import SourceText
-from wikiagent.text.stopwords import STOP_WORDS
-from wikiagent.text.words import fold, is_unspaced, spans
+from wikiagent.text.words import Analyser, fold, is_unspaced, spans
 from wikiagent.vault.names import stem
 
 # Pages that are named for their role in a vault, not for a subject.
@@ -39,7 +39,9 @@ def mentioned_pages(
             continue
         mentions: dict[tuple[int, str], Mention] = {}
         score = 0.0
-        for name in names_of(view, page):
+        # The built-in planner adds to a page by its path, which is no name.
+        planned = [name for name in checker.page_index.new_names[path] if name != path]
+        for name in names_of(view, page, concordance.languages, planned):
             # `Rate limiting` has its capital only because it is a title.
             is_phrase = " " in name and name[1:].islower()
             proper = page.type in ("entity", "project", "person") and not is_phrase
@@ -60,17 +62,22 @@ def mentioned_pages(
     return sorted(_outermost(found), key=lambda mentioned: -mentioned.score)
 
 
-def names_of(view: View, page: Page) -> list[str]:
+def names_of(
+    view: View, page: Page, languages: tuple[str, ...] = (), more: Sequence[str] = ()
+) -> list[str]:
     """Return the names that a text may call a page by: its file name, title and aliases."""
     meta = view.meta(page.path)
     aliases = strings(meta.get(view.settings.property_in(meta, "aliases")))
+    small = Analyser(("en", *languages)).stop_words
     short = page.title.partition(" (")[0]
-    names = {fold(n).replace("-", " "): n for n in (stem(page.path), short, page.title, *aliases)}
+    names = {
+        fold(n).replace("-", " "): n for n in (stem(page.path), short, page.title, *aliases, *more)
+    }
     return [
         name
         for key, name in names.items()
         if len(key) > 1 and any(map(str.isalpha, key)) and not _GENERIC_NAMES.fullmatch(key)
-        if key not in STOP_WORDS or name.isupper()
+        if key not in small or name.isupper()
     ]
 
 
