@@ -38,7 +38,7 @@ def gaps(
 
     Example:
       wiki gaps
-      wiki gaps --model claude-cli --limit 0 --budget 200000
+      wiki gaps --model claude --limit 0 --budget 200000
     """
     found = run.wiki.gaps(kinds=kind or (), scope=scope, limit=limit, model=model, budget=budget)
     run.finish(found, _print_gaps)
