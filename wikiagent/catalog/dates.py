@@ -13,6 +13,7 @@ from wikiagent.text.dates import is_future
 # line its links, each with the line that it cites and the start of its version's hash.
 _Spans = list[tuple[int, tuple[str, ...]]]
 _Cited = dict[int, list[tuple[str, int, str]]]
+_OWN_LINE = r"line (\d{1,9})\)"
 
 
 class Dates:
@@ -130,11 +131,12 @@ def _cited_lines(text: str) -> _Cited:
     from wikiagent.markdown.citations import cited_lines, cited_places
 
     found: _Cited = {}
-    for number, line in enumerate(text.split("\n") if "line " in text or "]], " in text else (), 1):
+    may_cite = "]], " in text or re.search(_OWN_LINE, text)
+    for number, line in enumerate(text.split("\n") if may_cite else (), 1):
         if places := cited_places(line):
             sha = next((cited.source for cited in cited_lines(line)), "")
             found[number] = [(link, at, sha) for link, at in places]
-        elif line.startswith("> ") and (own := re.search(r"line (\d{1,9})\)\s*$", line)):
+        elif line.startswith("> ") and (own := re.search(rf"{_OWN_LINE}\s*$", line)):
             # A source's page quotes its key passages with no link.
             found[number] = [("", int(own[1]), "")]
     return found

@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple
 from wikiagent.markdown.passages import ends_sentence, paragraphs
 from wikiagent.text.datelines import heading_date, line_date, lone_year, message_date
 from wikiagent.text.dates import WrittenDate, find_dates, month_number
+from wikiagent.text.scripts import beyond_ascii
 
 LOOSE = 99
 """The level of all but headings. Any other mark ends it."""
 
 _BYLINE_LINES = 6
 _MAY_HAVE_DATE = re.compile(r"\d(?:\d{3}|:\d\d)")
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 # A time, a date in numbers, or a day and a year with a word between them.
 _NUMERIC = r"\d(?::\d\d|[-/._ ]\d+[-/._ ]+\d|\d{7}|\d{3}(?: ?[年년]|-\d\d\b)|\S{0,2} \D{3,18}\d{4})"
 _VERSION = r"(?<![\d.])\d{1,3}\.\d+(?!\d|\.\d{4})"
@@ -42,7 +44,7 @@ class _HeadedLines(NamedTuple):
 
 def may_have_marks(text: str, languages: tuple[str, ...]) -> bool:
     """Tell quickly whether a text is worth reading. Most have a year only as in "Black 1973"."""
-    for found in _MAY_HAVE_DATE.finditer(text):
+    for found in _years_and_times(text):
         near = text[max(0, found.start() - 24) : found.end() + 14]
         words = re.findall(r"[^\W\d]{3,}", near)
         if re.search(_NUMERIC, near) or any(month_number(word, languages) for word in words):
@@ -51,6 +53,13 @@ def may_have_marks(text: str, languages: tuple[str, ...]) -> bool:
     if "\n===" in text or "\n---" in text:
         titles += [before.rpartition("\n")[2] for before in re.split(r"\n[=-]{3}", text)[:-1]]
     return any(heading_date(title, languages) for title in titles)
+
+
+def _years_and_times(text: str) -> Iterator[re.Match[str] | re.Match[bytes]]:
+    """Yield the matches of `_MAY_HAVE_DATE`. With every digit a 0, they are far quicker to find."""
+    if re.search(r"\d", beyond_ascii(text)):
+        return _MAY_HAVE_DATE.finditer(text)
+    return re.finditer(rb"0(?:000|:00)", text.encode("ascii", "replace").translate(_ZEROS))
 
 
 def date_marks(text: str, languages: tuple[str, ...]) -> tuple[list[DateMark], WrittenDate | None]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from wikiagent.catalog.dates import Dates
@@ -144,13 +145,14 @@ def _days(
     spans: list[tuple[int, tuple[str, ...]]], piece: IndexedPassage, page_day: int
 ) -> tuple[tuple[int, ...], int]:
     """Returns a passage's days, and the day that counts while it has none in the past."""
-    first, stop = (
-        bisect_right(spans, line, key=lambda span: span[0])
-        for line in (piece.line, piece.line + piece.text.count("\n"))
-    )
-    within = [dates for _, dates in spans[first - 1 : stop] if dates]
+    if len(spans) > 1:
+        first = bisect_right(spans, piece.line, key=itemgetter(0))
+        stop = bisect_right(spans, piece.line + piece.text.count("\n"), key=itemgetter(0))
+        spans = spans[first - 1 : stop]
+    if not (within := [dates for _, dates in spans if dates]):
+        return (), page_day
     days = tuple(dict.fromkeys(day_number(dates[0]) for dates in within))
-    return days, day_number(within[0][-1]) if within and len(within[0]) > 1 else page_day
+    return days, day_number(within[0][-1]) if len(within[0]) > 1 else page_day
 
 
 def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:

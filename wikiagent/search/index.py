@@ -224,7 +224,7 @@ def _open_index(folder: Path | None) -> tantivy.Index:
 
 def _write_index(
     folder: Path | None,
-    pages: Iterable[tuple[str, list[store.Prepared]]],
+    pages: Iterable[tuple[str, list[str]]],
     outdated: Sequence[str] = (),
     heap: int = _HEAP,
 ) -> tantivy.Searcher:
@@ -239,7 +239,7 @@ def _write_index(
             writer.delete_documents_by_query(store.any_of("page", [*map(store.digest, outdated)]))
         for _, passages in chain(first, pages):
             for passage in passages:
-                store.add(writer, passage)
+                writer.add_json(passage)
         writer.commit()
     finally:
         writer.wait_merging_threads()
@@ -247,21 +247,23 @@ def _write_index(
     return index.searcher()
 
 
-def _prepare_pages(view: View, paths: list[str]) -> Iterator[tuple[str, list[store.Prepared]]]:
+def _prepare_pages(view: View, paths: list[str]) -> Iterable[tuple[str, list[str]]]:
     from wikiagent.catalog.dates import Dates
     from wikiagent.catalog.parallel import spread
+    from wikiagent.progress import counted
     from wikiagent.search.entries import read_content
 
     dates = Dates(view, stores=len(paths) <= _RECENT_PAGES)
     contents = filter(None, (read_content(view, dates, path) for path in paths))
-    return spread(partial(_prepare_page, view.settings), contents, len(paths))
+    prepared = spread(partial(_prepare_page, view.settings), contents, len(paths))
+    return counted("Indexing pages", prepared, len(paths))
 
 
-def _prepare_page(settings: Settings, content: "PageContent") -> tuple[str, list[store.Prepared]]:
+def _prepare_page(settings: Settings, content: "PageContent") -> tuple[str, list[str]]:
     """Return a page's path and its passages, ready for the index. Runs in a worker."""
     from wikiagent.search.entries import index_entry
 
-    return content.page.path, store.prepare(index_entry(settings, content))
+    return content.page.path, store.documents(index_entry(settings, content))
 
 
 def _record_changed_texts(view: View, db: sqlite3.Connection) -> Iterator[str]:

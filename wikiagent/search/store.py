@@ -4,12 +4,13 @@ Words are indexed as written, not stemmed. A query looks up the forms that the v
 so it can weigh an exact word above a related one.
 """
 
+import marshal
 import re
+from binascii import b2a_base64
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import zip_longest
 from typing import NamedTuple
 
 import tantivy
@@ -25,10 +26,8 @@ ACCENT = "·"
 # A word inside another is indexed as `part|whole`, so that it leads to the whole as a form of it.
 INSIDE = "|"
 REPEATS = "repeats"
-_SCAFFOLDING = re.compile(rf"(?m)^#{{1,6}} .*|^- {WIKILINK.pattern}\r?$")
+_SCAFFOLDING = re.compile(rf"(?m)\n(?:#{{1,6}} .*|- {WIKILINK.pattern}\r?$)")
 _FEW = 40
-_TEXTS = ("words", "names", "heading", "twice", "often", "labels", "parts")
-_NUMBERS = ("page", "content", "number", "else_day", "last_day")
 
 
 class IndexedPassage(NamedTuple):
@@ -50,10 +49,10 @@ class IndexedPassage(NamedTuple):
     def searched(self) -> str:
         """The text to search: without the page's title, or the names of sources that it cites."""
         text = self.values or self.text
-        first, _, rest = text.partition("\n")
-        if first.startswith("# ") and first[2:].strip() == self.title:
-            text = rest
-        return without_cited_places(text)
+        if text[:2] == "# ":
+            first, _, rest = text.partition("\n")
+            text = rest if first[2:].strip() == self.title else text
+        return without_cited_places(text) if "]" in text else text
 
     @property
     def embedded(self) -> str:
@@ -63,9 +62,8 @@ class IndexedPassage(NamedTuple):
     @property
     def body(self) -> str:
         """The text without headings and bare links. Only a short passage is stripped of them."""
-        return (
-            _SCAFFOLDING.sub("", self.text).strip(" \r\n-") if len(self.text) < 300 else self.text
-        )
+        text = self.text
+        return _SCAFFOLDING.sub("\n", f"\n{text}").strip(" \r\n-") if len(text) < 300 else text
 
     @property
     def is_thin(self) -> bool:
@@ -76,12 +74,14 @@ class IndexedPassage(NamedTuple):
     @property
     def appeal(self) -> float:
         """A factor up to 1 that prefers prose near the top of a file to code and thin passages."""
-        if self.is_thin:
+        text = self.text
+        if len(text) < 300 and self.is_thin:
             return 0.5 if self.body else 0.3
-        has_code = "```" in self.text or "\n    " in self.text
-        symbols = sum(map(self.text.count, "=(_{")) if has_code else 0
-        prose = 1 - min(0.4, 10 * max(0, symbols / (len(self.text) + 1) - 0.01))
-        return prose * (0.85 + 0.15 / (1 + self.line / 60))
+        near_top = 0.85 + 0.15 / (1 + self.line / 60)
+        if not (("`" in text and "```" in text) or "\n    " in text):
+            return near_top
+        symbols = sum(map(text.count, "=(_{"))
+        return (1 - min(0.4, 10 * max(0, symbols / (len(text) + 1) - 0.01))) * near_top
 
 
 class IndexEntry(NamedTuple):
@@ -100,12 +100,11 @@ class IndexEntry(NamedTuple):
 @cache
 def schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in _TEXTS:
+    for name in ("words", "names", "heading", "twice", "often", "labels", "parts"):
         kept = "position" if name in ("words", "names") else "basic"
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
-    for name in _NUMBERS:
-        builder.add_integer_field(name, indexed=True, fast=True)
-    builder.add_integer_field("day", indexed=True, fast=True)
+    for name in ("page", "content", "number", "day", "else_day", "last_day"):
+        builder.add_integer_field(name, indexed=name in ("page", "number"), fast=True)
     builder.add_float_field("prior", fast=True)
     builder.add_bytes_field("piece", stored=True)
     return builder.build()
@@ -122,6 +121,7 @@ def day_number(period: str) -> int:
     return int(f"{period}-01-01"[:10].replace("-", "")) if period else 0
 
 
+@lru_cache(4096)
 def label(kind: str, value: str) -> str:
     """Returns the token for a value that pages can be filtered by."""
     return f"{kind}:{digest(value):x}"
@@ -147,16 +147,15 @@ def name_label(name: str) -> str:
 
 def _tokens(text: str) -> list[str]:
     words = split(text)
-    return words if text.isascii() else [w if w.isascii() else token(w) for w in words]
+    is_plain = text.isascii() or "".join(words).isascii()
+    return words if is_plain else [w if w.isascii() else token(w) for w in words]
 
 
 def _parts(text: str, tokens: Iterable[str], compounds: bool) -> set[str]:
     """Returns the tokens for the words inside a text's words."""
-    found = {
-        f"{part}{INSIDE}{name.lower()}"
-        for name in word_parts.camel_case_names(text)
-        for part in word_parts.name_parts(name)
-    }
+    found: set[str] = set()
+    for name in word_parts.camel_case_names(text):
+        found.update(f"{part}{INSIDE}{name.lower()}" for part in word_parts.name_parts(name))
     for each in tokens if compounds or word_parts.is_prefixing(text) else ():
         found.update(_inner_tokens(each, compounds))
     return found
@@ -169,62 +168,40 @@ def _inner_tokens(indexed: str, compounds: bool) -> list[str]:
     return [f"{part}{INSIDE}{word}" for part in parts]
 
 
-# A passage as plain values, which a worker can send back and the cache can keep: the text
-# fields, the whole numbers and then the days, the prior and the stored bytes.
-Prepared = tuple[tuple[str, ...], tuple[int, ...], float, bytes]
+def documents(entry: IndexEntry) -> list[str]:
+    """Returns a page's passages as the JSON that tantivy indexes. This is the slow part.
 
-
-def prepare(entry: IndexEntry) -> list[Prepared]:
-    """Tokenizes a page's passages for `add`. This is the slow part of indexing."""
-    key = digest(entry.page)
+    It is written by hand, as no token has a character that JSON escapes.
+    """
     names = entry.pieces[0].names.split("\n")
     labels = " ".join([*entry.labels, *map(name_label, names)])
     name_tokens = " | ".join(" ".join(_tokens(name)) for name in names)
     name_parts = _parts("\n".join(names), name_tokens.split(), entry.compounds)
-    prepared: list[Prepared] = []
+    of_page = f'"page":{digest(entry.page)},"last_day":{entry.last_day},"names":"{name_tokens}"'
+    headings = {each: " ".join(_tokens(each)) for each in {p.heading for p in entry.pieces}}
+    found = []
     for piece, (days, else_day) in zip(entry.pieces, entry.days, strict=True):
         searched = piece.searched
         words = _tokens(searched)
         counts = Counter(words)
         twice = [word for word, count in counts.items() if count > 1]
-        often = " ".join([word for word in twice if counts[word] > 3])
-        heading = " ".join(_tokens(piece.heading))
-        parts = " ".join(_parts(searched, counts, entry.compounds) | name_parts)
-        own = f"{labels} {REPEATS}" if piece.repeats else labels
-        texts = (" ".join(words), name_tokens, heading, " ".join(twice), often, own, parts)
-        numbers = (key, digest(piece.embedded), piece.number, else_day, entry.last_day, *days)
+        often = [word for word in twice if counts[word] > 3]
+        parts = _parts(searched, counts, entry.compounds) | name_parts
         # tantivy multiplies a score by log2(2 + prior).
         prior = piece.appeal + 15 / (60 + len(words)) - 0.3
-        prepared.append((texts, numbers, prior, _pack(piece)))
-    return prepared
-
-
-def add(writer: tantivy.IndexWriter, passage: Prepared) -> None:
-    texts, numbers, prior, packed = passage
-    document = tantivy.Document()
-    for field, text in zip(_TEXTS, texts, strict=True):
-        if text:
-            document.add_text(field, text)
-    for field, number in zip_longest(_NUMBERS, numbers, fillvalue="day"):
-        document.add_integer(field, int(number))
-    document.add_float("prior", prior)
-    document.add_bytes("piece", packed)
-    writer.add_document(document)
-
-
-def _pack(piece: IndexedPassage) -> bytes:
-    # Only the last field, the text, may hold the separator.
-    *fields, text = piece
-    packed = "\0".join([*[str(field).replace("\0", " ") for field in fields], text])
-    return packed.encode("utf-8", "surrogatepass")
+        packed = b2a_base64(marshal.dumps(tuple(piece)), newline=False).decode()
+        found.append(
+            f'{{{of_page},"labels":"{labels} {REPEATS * piece.repeats}","number":{piece.number},'
+            f'"words":"{" ".join(words)}","twice":"{" ".join(twice)}","often":"{" ".join(often)}",'
+            f'"heading":"{headings[piece.heading]}","parts":"{" ".join(parts)}",'
+            f'"day":{[*days]},"else_day":{else_day},"prior":{prior},'
+            f'"content":{digest(piece.embedded)},"piece":"{packed}"}}'
+        )
+    return found
 
 
 def unpack(packed: bytes) -> IndexedPassage:
-    text = packed.decode("utf-8", "surrogatepass")
-    page, path, line, number, sheet, repeats, *rest = text.split(
-        "\0", len(IndexedPassage._fields) - 1
-    )
-    return IndexedPassage(page, path, int(line), int(number), int(sheet), repeats == "True", *rest)
+    return IndexedPassage(*marshal.loads(packed))
 
 
 def any_of(field: str, values: list[str] | list[int]) -> tantivy.Query:

@@ -6,7 +6,7 @@ A period is a year, a month or a day in ISO form: `2023`, `2023-04` or `2023-04-
 import re
 from collections.abc import Sequence
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from wikiagent.errors import WikiError
@@ -139,15 +139,24 @@ def find_dates(text: str, languages: Sequence[str] = ()) -> list[WrittenDate]:
 
 def month_number(word: str, languages: Sequence[str] = ()) -> int:
     """Return the month that a word names, or 0 if it names none, or not the same in each."""
-    word = word.lower().rstrip(".")
-    numbers = {_names(code).get(word, 0) for code in ("en", *languages)} & set(range(1, 13))
-    return numbers.pop() if len(numbers) == 1 else 0
+    return _months(*languages).get(word.lower().rstrip("."), 0)
+
+
+@cache
+def _months(*languages: str) -> dict[str, int]:
+    months: dict[str, int] = {}
+    for code in ("en", *languages):
+        for word, number in _names(code).items():
+            if number <= 12:
+                months[word] = number if months.get(word, number) == number else 0
+    return months
 
 
 def is_weekday(word: str, languages: Sequence[str] = ()) -> bool:
     return any(_names(code).get(word.lower(), 0) > 12 for code in ("en", *languages))
 
 
+@lru_cache(4096)
 def _whole(text: str, languages: tuple[str, ...]) -> WrittenDate | None:
     if len(text) > 100:
         return None

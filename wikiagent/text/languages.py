@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from wikiagent.text.stopwords import BY_LANGUAGE
+from wikiagent.text.scripts import beyond_ascii
+from wikiagent.text.stopwords import BY_LANGUAGE, STOP_WORDS
 from wikiagent.text.words import LATIN_LANGUAGES, TELLING_LETTERS, split
 
 # Japanese before Chinese, whose characters it shares.
@@ -16,14 +17,15 @@ _SCRIPTS = {
 _LEAST_SIGNS = 5
 _LEAST_STOP_WORDS = 3
 _ONE_PAGE_IN = 20
+_FEW_LETTERS = 50
 
 
 def guess_languages(text: str) -> list[str]:
     """Return the Latin-script languages that best fit a text, however short. Several may tie."""
-    votes = _stop_word_counts(set(split(text)), LATIN_LANGUAGES)
-    letters = set(text.lower())
-    for code, own in TELLING_LETTERS.items():
-        votes[code] += not letters.isdisjoint(own)
+    votes = _stop_word_counts(split(text), LATIN_LANGUAGES)
+    if letters := set(beyond_ascii(text).lower()):
+        for code, own in TELLING_LETTERS.items():
+            votes[code] += not letters.isdisjoint(own)
     most = max(votes.values())
     return [code for code, count in votes.items() if count == most > 0]
 
@@ -31,7 +33,10 @@ def guess_languages(text: str) -> list[str]:
 def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
     """Return the languages, other than English, that a source may be in. The vault's come first."""
     # Only Latin letters tell anything, and other scripts are slow to split.
-    guessed = guess_languages(re.sub("[^\0-\u036f]+", " ", text[:3000]))
+    text = text[:3000]
+    if len(beyond_ascii(text)) > _FEW_LETTERS:
+        text = re.sub("[^\0-\u036f]+", " ", text)
+    guessed = guess_languages(text)
     if guessed == ["en"]:
         return ()
     known = [code for code in vault if code != "en"]
@@ -59,5 +64,6 @@ def _page_language(text: str) -> str | None:
     return best if scores[best] >= _LEAST_STOP_WORDS else None
 
 
-def _stop_word_counts(words: set[str], codes: Iterable[str]) -> dict[str, int]:
-    return {code: len(words.intersection(BY_LANGUAGE.get(code, ()))) for code in codes}
+def _stop_word_counts(words: Iterable[str], codes: Iterable[str]) -> dict[str, int]:
+    found = STOP_WORDS.intersection(words)
+    return {code: len(found & BY_LANGUAGE[code]) if code in BY_LANGUAGE else 0 for code in codes}

@@ -16,3 +16,10 @@ UNSPACED_OR_HANGUL = UNSPACED + "\uac00-\ud7a3"
 
 FULL_WIDTH = "\u3000-\u3040\u30fb\uff00-\uffef"
 """The punctuation, digits and Latin letters that are set among Chinese and Japanese."""
+
+_ASCII = bytes(range(128))
+
+
+def beyond_ascii(text: str) -> str:
+    """Return a text without its ASCII characters. Most texts are then much quicker to search."""
+    return text.encode("utf-8", "replace").translate(None, _ASCII).decode()

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from wikiagent.text.scripts import beyond_ascii
 from wikiagent.text.words import unaccented
 
 COMPOUNDING = frozenset(("de", "nl", "sv", "da", "no", "nb", "fi"))
 """The languages that write a compound as one word."""
 
 _SHORTEST_PART, _SHORTEST_TAIL, _LONGEST_WORD = 3, 4, 60
-_IN_A_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _PREFIXING = re.compile("[\u05d0-\u06ff]")
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]{2})")
+# A pattern finds one fixed character many times as fast as any of a class. So names are looked for
+# in a copy with `0` for each digit, `A` for each capital, `a` for each small letter, else spaces.
+_SHAPES = (b" " * 48 + b"0" * 10 + b" " * 7 + b"A" * 26 + b" " * 6 + b"a" * 26).ljust(256)
+_HUMP = re.compile(rb"A(?:(?<=[a0].)|(?<=A.)aa)")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z]{2})|[A-Z]?[a-z]+")
 # The article, and the one-letter conjunctions and prepositions, as `unaccented` spells them.
 _PREFIXES = {
@@ -31,12 +34,10 @@ _ENDINGS = frozenset(
 
 def camel_case_names(text: str) -> Iterator[str]:
     """Yield each word of a text that has a capital inside it, such as `renewSessionTicket`."""
-    end = 0
-    while hump := _HUMP.search(text, end):
-        before = text[max(end, hump.start() - _LONGEST_WORD) : hump.start()]
-        start = hump.start() - len(before) + len(before.rstrip(_IN_A_NAME))
-        after = text[hump.start() : hump.start() + 2 * _LONGEST_WORD]
-        end = hump.start() + len(after) - len(after.lstrip(_IN_A_NAME))
+    end, shape = 0, text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    while hump := _HUMP.search(shape, end):
+        start = shape.rfind(b" ", 0, hump.start()) + 1
+        end = shape.find(b" ", start)
         if end - start <= _LONGEST_WORD:
             yield text[start:end]
 
@@ -56,7 +57,7 @@ def tails(word: str) -> list[str]:
 
 def is_prefixing(text: str) -> bool:
     """Return whether a text has Hebrew or Arabic script, which join small words to the next."""
-    return not text.isascii() and _PREFIXING.search(text) is not None
+    return not text.isascii() and _PREFIXING.search(beyond_ascii(text)) is not None
 
 
 def without_prefixes(word: str) -> list[str]:
