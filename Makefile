@@ -6,7 +6,7 @@ SURFACE := tests/release/surface.txt
 # Without bytecode on disk, every start of `wiki` would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check stress test-sync test-damage test-leaks test-client test-scan test-browser test-windows test-exfat fuzz bench bundle generated examples lock clean
+.PHONY: demo test check stress test-sync test-damage test-leaks test-cache test-client test-scan test-browser test-windows test-exfat fuzz bench bundle generated examples lock clean
 
 demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
@@ -35,6 +35,10 @@ test-damage: $(VENV)/.tools
 # 400 damaged vaults, each searched for a planted word.
 test-leaks: $(VENV)/.tools
 	WIKI_TEST_LEAK_SEEDS=100 $(BIN)/pytest -q -n auto tests/sync/test_everyday_edits.py
+
+# 60 vaults that are edited at random, and asked with the caches and without.
+test-cache: $(VENV)/.tools
+	WIKI_TEST_CACHE_SEEDS=60 $(BIN)/pytest -q -n auto tests/catalog/test_cache.py -k random_edits
 
 fuzz: $(VENV)/.tools
 	WIKI_TEST_FUZZ_ROUNDS=40000 $(BIN)/pytest -q -n auto tests/release/test_fuzz.py

@@ -98,6 +98,16 @@ def test_an_edit_by_hand_or_a_damaged_cache_never_brings_an_old_value(known, ask
     assert '"Monday"' in ask("When do we deploy?")
 
 
+def test_a_doubt_ends_when_the_lost_source_is_put_back(installed, ask):
+    installed.api.claim("release/day", "Tuesday", scope=APP)
+    (source,) = installed.root.glob("wiki/sources/*.md")
+    away = source.rename(installed.root.parent / "away.md")
+    installed.api.save("Text.", to="Unrelated")
+    assert "its source is no longer in the vault" in ask("When do we deploy?")
+    away.rename(source)
+    assert ask("When do we deploy?").endswith('release/day is "Tuesday".')
+
+
 def test_a_cold_cache_that_takes_too_long_brings_nothing(known, ask, home, monkeypatch):
     next(home.rglob("hooks/pages/*")).unlink()
     monkeypatch.setattr(recall, "_WAIT_SECONDS", 0)

@@ -1,22 +1,25 @@
 """The cache never changes an answer."""
 
+import json
 import os
 import random
 import shutil
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 
 import pytest
+import time_machine
+from catalog.random_edits import FOLDERS, NAMES, Editor, page
 
 from wikiagent import Refused, listing
+from wikiagent.agents.hooks import digest
 from wikiagent.catalog import parse
 from wikiagent.catalog.database import Again
 from wikiagent.catalog.retry import retry
+from wikiagent.write import hook_cache
 
-NAMES = ["kiln", "Kiln", "glaze", "clay body", "slip", "Żar", "wheel"]
-FOLDERS = ["wiki", "wiki/concepts", "wiki/entities", "wiki/entities/old", "raw"]
-WORDS = ["firing", "cone", "oxide", "reduction", "bisque", "stoneware", "porcelain", "ash"]
 QUESTIONS = [
     ("lint",),
     ("graph",),
@@ -24,46 +27,94 @@ QUESTIONS = [
     ("search", "firing oxide"),
     ("query", "bisque ash"),
 ]
+ABOUT_TIME = [
+    ("timeline",),
+    ("timeline", "RFC 41"),
+    ("reconcile",),
+    ("reconcile", "Minutes 0"),
+    ("reconcile", "--question", "Which billing database do we use?"),
+    ("gaps",),
+    ("current", "*/database", "--table"),
+    ("current", "--scope", "."),
+    ("history", "billing/database"),
+    ("conflicts",),
+    ("proposals",),
+    ("show", "SQLite"),
+    ("search", "provider", "--since", "2022"),
+    ("query", "Which billing database do we use?"),
+    ("query", "What was the backup time originally?", "--as-of", "2024"),
+    ("query", "What is the status of RFC 41?"),
+]
+PROMPTS = ["Is the billing database still SQLite?", "Stripe is slow at backup time. See RFC 41."]
+SEEDS = int(os.environ.get("WIKI_TEST_CACHE_SEEDS", "1"))
 
 
-def answers(wiki):
-    results = [wiki(*question, "--json") for question in QUESTIONS]
-    assert all(result.code < 2 for result in results), results
-    return [result.json for result in results] + [wiki("save", "x", "--to", "Z", "--dry-run").out]
+def answers(wiki, questions=QUESTIONS, actor="ola"):
+    results = {question: wiki(*question, "--json", "--actor", actor) for question in questions}
+    assert all(results[question].code < 2 for question in QUESTIONS), results
+    draft = wiki("save", "x", "--to", "Z", "--dry-run").out
+    return {question: result.json for question, result in results.items()} | {"draft": draft}
 
 
-def page(rng):
-    links = [f"[[{rng.choice(['', 'entities/', '../'])}{rng.choice(NAMES)}]]" for _ in range(3)]
-    head = rng.choice(["", f"---\nsummary: {rng.choice(WORDS)}\n---\n", "---\na: b: c\n---\n"])
-    words = " ".join(rng.choices(WORDS, k=rng.randint(3, 20)))
-    anchor = f"[[{rng.choice(NAMES)}#{rng.choice(WORDS[:2])}]]"
-    return f"{head}# {rng.choice(WORDS[:2])}\n\n{words}. {' '.join(links)} {anchor}\n"
+def recalled(wiki, actor, session):
+    """What the hooks tell a new conversation."""
+    told = {"digest": wiki("hook", "digest", "--actor", actor).out}
+    for prompt in PROMPTS:
+        given = json.dumps({"session_id": f"{session} {prompt}", "prompt": prompt})
+        told[prompt] = wiki("hook", "prompt", "--actor", actor, stdin=given).out
+    return told
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_after_random_edits_cached_answers_equal_fresh_ones(wiki, monkeypatch, tmp_path, seed):
-    rng, mine = random.Random(seed), []
-    for step in range(14):
-        for _ in range(rng.randint(1, 4)):
-            path = f"{rng.choice(FOLDERS)}/{rng.choice(NAMES)}.md"
-            mine = [p for p in mine if (wiki.root / p).exists()]
-            action = rng.choice(["write", "write", "edit", "rename", "delete", "save"])
-            if action == "write" or not mine:
-                wiki.write(path, page(rng))
-            elif action == "edit":
-                wiki.write(rng.choice(mine), page(rng))
-            elif action == "rename":
-                (wiki.root / path).parent.mkdir(exist_ok=True)
-                os.replace(wiki.root / rng.choice(mine), wiki.root / path)
-            elif action == "delete":
-                (wiki.root / rng.choice(mine)).unlink()
-            else:
-                wiki.json("save", " ".join(rng.choices(WORDS, k=5)), "--to", "Notes")
-            mine.append(path)
-        cached = answers(wiki)
+@pytest.fixture
+def compare(wiki, monkeypatch, tmp_path_factory):
+    """`compare(actor)` asks with the caches and without, and returns the answers if they agree."""
+
+    def rebuild_here(call, scope, seconds):
+        hook_cache.rebuild(call.root, call.actor, call.state)
+        return call.cache()
+
+    def ask_both(actor, *, hooks):
+        empty = tmp_path_factory.mktemp("fresh")
+
+        def ask():
+            told = recalled(wiki, actor, empty.name) if hooks else {}
+            return told | answers(wiki, QUESTIONS + ABOUT_TIME, actor)
+
+        cached = ask()
         with monkeypatch.context() as patch:
-            patch.setenv("WIKI_CACHE_DIR", str(tmp_path / f"cache {step}"))
-            assert cached == answers(wiki)
+            for name in ("CACHE", "STATE", "CONFIG"):
+                patch.setenv(f"WIKI_{name}_DIR", str(empty / name))
+            fresh = ask()
+        for question, answer in cached.items():
+            assert answer == fresh[question], question
+        return cached
+
+    # Another process would be slow to start, and would not share the test's clock.
+    monkeypatch.setattr(digest, "rebuild_cache", rebuild_here)
+    wiki.json("install")
+    return ask_both
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_after_random_edits_cached_answers_equal_fresh_ones(
+    wiki, compare, monkeypatch, tmp_path, seed
+):
+    """`make test-cache` runs many more seeds."""
+    rng = random.Random(seed)
+    monkeypatch.setattr("wikiagent.catalog.change.urandom", rng.randbytes)
+    editor = Editor(wiki, rng, tmp_path)
+    for start in [editor.ingest, editor.claim, editor.write] * 3:
+        start()
+    seen = [compare("ola", hooks=True)]
+    for _ in range(8):
+        *_, wrote = (editor.change() for _ in range(rng.randint(1, 4)))
+        actor = rng.choice(["ola", "ola", "bot"])
+        # Hooks do not look at every file, so they learn of some edits only at the next write.
+        seen.append(compare(actor, hooks=wrote))
+    with time_machine.travel(datetime(2091, 1, 1, tzinfo=UTC)):
+        seen.append(compare("ola", hooks=True))
+    unmoved = [q for q in seen[0] if all(each.get(q, seen[0][q]) == seen[0][q] for each in seen)]
+    assert len(unmoved) < len(seen[0]) / 2, "the edits should change most answers"
 
 
 def test_pages_that_are_edited_together_still_reach_each_other(wiki):

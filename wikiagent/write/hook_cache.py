@@ -62,9 +62,12 @@ def rebuild(root: str, actor: str, state: str) -> None:
 
 
 def _vault_stamps(vault: Vault) -> dict[str, int]:
-    """Return stamps of which one differs after any operation, and when a claim comes or goes."""
-    layout = vault.layout
-    return _stamps(vault, {SETTINGS_FILE, layout.log, layout.current, *_claim_folders(vault)})
+    """Return stamps of which one differs after any operation, or a claim's or source's arrival.
+
+    A folder's stamp also shows that a file has left it.
+    """
+    folders = (*_claim_folders(vault), vault.settings.folder("source") + "/")
+    return _stamps(vault, {SETTINGS_FILE, vault.layout.log, vault.layout.current, *folders})
 
 
 def _store(view: View, state: str, stamps: dict[str, int]) -> tuple[str, ...]:
