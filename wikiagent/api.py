@@ -609,11 +609,9 @@ class Wiki:
         Without `baseline`, findings that the baseline holds are listed too. With `suggest`, each
         orphan comes with the places that mention it, which takes a reading of every page.
         """
-        from wikiagent import catalog
-        from wikiagent.operations.lint.check import check
+        from wikiagent.operations.lint.check import lint
 
-        with catalog.reading(self._vault()) as view:
-            return check(view, rules=rules, baseline=baseline, suggest=suggest)
+        return lint(self._vault(), rules=rules, baseline=baseline, suggest=suggest)
 
     @operation
     def fix(

@@ -1,12 +1,11 @@
 """Brings the catalog up to date with the files, and holds that state still for one operation."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wikiagent import listing
 from wikiagent.catalog import database
@@ -24,12 +23,22 @@ Overlay = dict[str, bytes | None]
 """Content that counts instead of the disk's: a draft, or the rest of an unfinished write."""
 
 
+class Derivation(NamedTuple):
+    """A function of a file's text, for the workers to run while they have that text in hand."""
+
+    function: Callable[[str], Any]
+    rows: list[tuple[str, str, Any]]
+    """Gets the path, the hash and the value of each file that they read."""
+
+
 @contextmanager
-def snapshot(vault: Vault, *, drafting: bool) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
+def snapshot(
+    vault: Vault, *, drafting: bool, along: Derivation | None = None
+) -> Iterator[tuple[sqlite3.Connection, Overlay]]:
     """Open a transaction on the updated catalog. With `drafting` it may write, and rolls back."""
     pages_folder.require_in_place(vault)
     file = database.file_for(vault, "catalog")
-    db, overlay = _open_snapshot(vault, file, drafting)
+    db, overlay = _open_snapshot(vault, file, drafting, along)
     try:
         yield db, overlay
     except sqlite3.Error as error:
@@ -49,6 +58,7 @@ def update(
     stamps: Mapping[str, int],
     gone: list[str],
     overlay: Overlay,
+    along: Derivation | None = None,
 ) -> None:
     """Store the files in `stamps`, read from `overlay` or else the disk, and drop those `gone`."""
     from wikiagent.catalog.parallel import spread
@@ -61,18 +71,23 @@ def update(
     filled = db.execute("SELECT 1 FROM files LIMIT 1").fetchone()
     wanted = [(path, _stored_sha(db, path) if filled else None) for path in read]
     on_disk = [(path, sha) for path, sha in wanted if path not in overlay]
-    parsed = chain(
-        (
-            parse(settings, p, overlay[p] or b"", disk.UNSETTLED, s)
-            for p, s in wanted
-            if p in overlay
-        ),
-        spread(partial(_load_file, root, settings), on_disk, len(on_disk)),
-    )
-    store(db, stamps, kinds, counted("Reading pages", parsed, len(read)), gone)
+
+    def parsed() -> Iterator["Parsed"]:
+        for path, sha in wanted:
+            if path in overlay:
+                yield parse(settings, path, overlay[path] or b"", disk.UNSETTLED, sha)
+        load = partial(_load_file, root, settings, along.function if along else None)
+        for file, value in spread(load, on_disk, len(on_disk)):
+            if along and value:
+                along.rows.append((file.path, file.sha, value))
+            yield file
+
+    store(db, stamps, kinds, counted("Reading pages", parsed(), len(read)), gone)
 
 
-def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Connection, Overlay]:
+def _open_snapshot(
+    vault: Vault, file: Path, drafting: bool, along: Derivation | None
+) -> tuple[sqlite3.Connection, Overlay]:
     """Open the catalog and update it, waiting while it is busy and replacing it if damaged."""
     damaged = 0
 
@@ -82,7 +97,7 @@ def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Co
         try:
             # A file that fails twice is on a full or broken disk: memory only costs time.
             db = database.connect(file if damaged < 2 else None, database.CATALOG)
-            if (overlay := _attempt(db, vault, drafting)) is not None:
+            if (overlay := _attempt(db, vault, drafting, along)) is not None:
                 ready, db = db, None
                 return ready, overlay
         except sqlite3.Error as error:
@@ -101,7 +116,9 @@ def _open_snapshot(vault: Vault, file: Path, drafting: bool) -> tuple[sqlite3.Co
     return retry(open_once, code="locked")
 
 
-def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | None:
+def _attempt(
+    db: sqlite3.Connection, vault: Vault, drafting: bool, along: Derivation | None
+) -> Overlay | None:
     """Try once to begin a snapshot. Return None if a write to the vault came in between."""
     begin = "BEGIN IMMEDIATE" if drafting else "BEGIN"
     db.execute(begin)
@@ -126,7 +143,7 @@ def _attempt(db: sqlite3.Connection, vault: Vault, drafting: bool) -> Overlay | 
         return overlay
     # This fails as busy if another process has written since the snapshot began.
     db.execute("DELETE FROM changes WHERE 0")
-    update(db, vault, changed, gone, overlay)
+    update(db, vault, changed, gone, overlay, along)
     if journal.marker(vault.root) != before:
         return None
     db.execute("COMMIT")
@@ -165,8 +182,14 @@ def _stored_sha(db: sqlite3.Connection, path: str) -> str | None:
     return row[0] if row else None
 
 
-def _load_file(root: Path, settings: Settings, file: tuple[str, str | None]) -> "Parsed":
-    """Read and parse one file, given as its path and its stored hash. Runs in a worker."""
+def _load_file(
+    root: Path,
+    settings: Settings,
+    derive: Callable[[str], Any] | None,
+    file: tuple[str, str | None],
+) -> tuple["Parsed", Any]:
+    """In a worker, parse a file, given as its path and its stored hash, and derive its value."""
     from wikiagent.catalog.parse import load
 
-    return load(root, settings, *file)
+    parsed = load(root, settings, *file)
+    return parsed, derive(parsed.text.decode()) if derive and parsed.text else None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from wikiagent.catalog import dismissals
 from wikiagent.catalog.view import View
-from wikiagent.operations.lint.finding import Finding
+from wikiagent.operations.lint.finding import Finding, Severity
 
 if TYPE_CHECKING:
     from wikiagent.catalog.change import Change
@@ -18,27 +18,31 @@ if TYPE_CHECKING:
 BASELINE = ".wiki-lint/baseline.txt"
 
 
-def without_dismissed(view: View, findings: list[Finding]) -> list[Finding]:
-    """Return the findings, less the warnings that were dismissed."""
-    dismissed = dismissals.dismissed(view)
-    return [each for each in findings if each.id not in dismissed or each.severity == "error"]
+class Sieve:
+    """Holds back the warnings that were dismissed and, if asked, what the baseline covers."""
+
+    def __init__(self, view: View, *, baseline: bool) -> None:
+        self._dismissed = dismissals.dismissed(view)
+        self._known = Counter((view.text(BASELINE) or "").split() if baseline else ())
+        self.baselined = 0
+
+    @property
+    def passes_all(self) -> bool:
+        return not (self._dismissed or self._known)
+
+    def passes(self, id: str, severity: Severity) -> bool:
+        """Return whether a finding is reported. A line of the baseline covers one occurrence."""
+        if id in self._dismissed and severity != "error":
+            return False
+        if not self._known.get(id):
+            return True
+        self._known[id] -= 1
+        self.baselined += 1
+        return False
 
 
 def dismiss(change: Change, finding: Finding) -> None:
     dismissals.dismiss(change, finding.id, finding.rule)
-
-
-def beyond_baseline(view: View, findings: list[Finding]) -> list[Finding]:
-    """Return the findings that the baseline does not cover. One line covers one occurrence."""
-    known = Counter((view.text(BASELINE) or "").split())
-    if not known:
-        return findings
-    new = []
-    for finding in findings:
-        known[finding.id] -= 1
-        if known[finding.id] < 0:
-            new.append(finding)
-    return new
 
 
 def write_baseline(change: Change, findings: list[Finding]) -> None:

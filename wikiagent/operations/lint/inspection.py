@@ -1,7 +1,7 @@
 """Holds one run of lint, and works out once what several rules need."""
 
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 from functools import cached_property
 from hashlib import sha256
@@ -121,9 +121,14 @@ class Inspection:
     @cached_property
     def contents(self) -> dict[str, Content]:
         """All that the rules need from the files' text, taken in one pass and cached by content."""
-        function = examine_all if "possible-contradiction" in self.rules else examine
-        rows = self.view.derive(f"lint {function.__name__}", function, self.files)
+        rows = self.view.derive(*examiner(self.rules), self.files)
         return dict(zip(rows, map(Content._make, rows.values()), strict=True))
+
+
+def examiner(rules: Collection[str]) -> tuple[str, Callable[[str], tuple[Any, ...]]]:
+    """Return the function that gives what these rules need of a text, after its cache's name."""
+    function = examine_all if "possible-contradiction" in rules else examine
+    return f"lint {function.__name__}", function
 
 
 def digest(*parts: Any) -> str:

@@ -38,16 +38,17 @@ def suggests_figure(word: str) -> bool:
 
 def figures(written: list[str]) -> Iterator[Figure]:
     """Yield each amount that follows a name and has a unit."""
-    subject, roles = "", [classify(word) for word in (*written, "")]
     for at, word in enumerate(written):
-        if roles[at].role == NAME and not word.isupper():
-            subject = roles[at].stem
+        if not (word[:1].isdigit() and (found := _AMOUNT.fullmatch(word))):
+            continue
+        capitalised = (w for w in reversed(written[:at]) if not w.islower() and not w.isupper())
+        subject = next((w.stem for w in map(classify, capitalised) if w.role == NAME), "")
         # Straight after a name, a number is a version or a citation.
-        elif subject and roles[at - 1].role not in (NAME, NUMBER):
-            if not (found := _AMOUNT.fullmatch(word)):
-                continue
-            counted = not found[3] and roles[at + 1].role in (TOPIC, UNIT, NAME)
-            if unit := found[2] + (roles[at + 1].stem if counted else ""):
-                before = " ".join(written[max(at - 2, 0) : at])
-                bound = before.endswith(_FLOORS) - before.endswith(_CEILINGS)
-                yield Figure(f"{subject} {unit}", float(found[1].replace(",", "")), bound, at)
+        if not subject or classify(written[at - 1]).role in (NAME, NUMBER):
+            continue
+        following = classify("".join(written[at + 1 : at + 2]))
+        counted = not found[3] and following.role in (TOPIC, UNIT, NAME)
+        if unit := found[2] + (following.stem if counted else ""):
+            before = " ".join(written[max(at - 2, 0) : at])
+            bound = before.endswith(_FLOORS) - before.endswith(_CEILINGS)
+            yield Figure(f"{subject} {unit}", float(found[1].replace(",", "")), bound, at)

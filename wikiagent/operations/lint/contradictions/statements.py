@@ -1,14 +1,13 @@
 """Cuts a text into statements, and gives each the keys that a contradicting one would share."""
 
 import re
-from array import array
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from zlib import crc32
 
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.struck import struck_spans
-from wikiagent.operations.lint.contradictions import VALUE_BITS, words
+from wikiagent.operations.lint.contradictions import ENTRY, VALUE_BITS, words
 from wikiagent.operations.lint.contradictions.figures import figures, suggests_figure
 from wikiagent.operations.lint.contradictions.words import (
     CALENDAR,
@@ -24,15 +23,17 @@ _VALUE_MASK = (1 << VALUE_BITS) - 1
 
 _WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
 _HEADING = re.compile(r"\n ?#[^\n]*")
-_MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?")
+_MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?+")
 _REPORTED = re.compile(
-    r"(?:\w++ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)"
+    _MARKER.pattern
+    + r"(?:\w++ ){0,8}?(?:confirm|f[io]u?nd|show|sa[iy]|state|note|learn|agree|decide|report)"
     r"\w*+ that ",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
-    r"(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
-    r"|\W*(?:note|update|decision|correction|fact|important|reminder)\W*:\W* ",
+    _MARKER.pattern
+    + r"(?:(?:according to|as of|per) [^,]{1,40}, |(?:in fact|however|today|in practice), "
+    r"|\W*+(?:note|update|decision|correction|fact|important|reminder)\W*:\W* )",
     re.IGNORECASE,
 )
 _TRAILING_CLAUSE = re.compile(r", (?:which|not|so|but|as|since) ")
@@ -59,6 +60,8 @@ _MOST_WORDS_TO_VARY = 8
 # of clues to a lead-in or trailer, of numbers and dates, of topic words, of vague
 # openings, and of signs of a figure; a hash of the values; a hash of the topic.
 _CLUE, _AMOUNT, _TOPIC, _LOOSE, _FIGURE, _VALUES, _KEY = 0, 8, 16, 24, 25, 32, 64
+_LOOSE_FLAG = 1
+_COLON = ord(":")
 
 
 class _Codes(dict[bytes, int]):
@@ -67,12 +70,16 @@ class _Codes(dict[bytes, int]):
     def __missing__(self, written: bytes) -> int:
         if len(self) > 200_000:
             self.clear()
-        bare = written.rstrip(b".,")
-        # Most words are in small letters and on no list, which settles their role.
-        if bare.islower() and bare.isalpha() and (word := bare.decode()) not in _SPECIAL:
-            code = self[written] = _topic_code(words.stem(word))
+        word = written.decode("utf-8", "replace")
+        bare = word.rstrip(".,")
+        # Most words are plain letters and on no list, so that their case settles their role.
+        if not bare.isalpha() or (small := bare.lower()) in _SPECIAL:
+            code = _any_code(word)
+        elif small == bare:
+            code = _topic_code(words.stem(small))
         else:
-            code = self[written] = _any_code(written.decode(errors="replace"))
+            code = _value_code(words.stem(small)) | suggests_figure(word) << _FIGURE
+        self[written] = code
         return code
 
 
@@ -83,10 +90,13 @@ def _any_code(word: str) -> int:
     elif role == FILLER:
         code = 0
     else:
-        code = (crc32(stem.encode()) & _VALUE_MASK) << _VALUES
-        code |= (role in (NUMBER, CALENDAR)) << _AMOUNT
+        code = _value_code(stem) | (role in (NUMBER, CALENDAR)) << _AMOUNT
     is_clue = word.rstrip(",") in _CLUES or word[-1] == ":"
     return code | suggests_figure(word) << _FIGURE | is_clue << _CLUE
+
+
+def _value_code(stem: str) -> int:
+    return (crc32(stem.encode()) & _VALUE_MASK) << _VALUES
 
 
 def _topic_code(stem: str) -> int:
@@ -110,11 +120,9 @@ _code, _opening_code = _Codes().__getitem__, _OpeningCodes().__getitem__
 
 
 def entries(text: str) -> bytes:
-    """Return each entry of a text and the number of its first piece, as 64-bit integers."""
-    first: dict[int, int] = {}
-    for number, entry in _numbered_entries(_cut(text)):
-        first.setdefault(entry, number)
-    return array("q", chain.from_iterable(first.items())).tobytes()
+    """Return each entry of a text with the number of its first piece, packed as `ENTRY`."""
+    first = _first_pieces(_cut(text)).items()
+    return b"".join([ENTRY.pack(e >> VALUE_BITS, e & _VALUE_MASK, piece) for e, piece in first])
 
 
 def locate(text: str, wanted: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str, str]]:
@@ -154,50 +162,55 @@ def names_its_subject(written: list[str]) -> bool:
     return written[0] not in _VAGUE_OPENINGS
 
 
-def _numbered_entries(cut: str) -> Iterator[tuple[int, int]]:
-    """Yield each entry and the number of its piece. This loop sees every sentence of a vault."""
-    pieces: list[str] = []
-    for number, line in enumerate(words.spaced(cut).split(b"\n")):
-        if not line or NOT_PROSE in line or len(line) < 8:
+def _first_pieces(cut: str) -> dict[int, int]:
+    """Return each entry with its first piece's number. This loop sees every sentence of a vault."""
+    first: dict[int, int] = {}
+    add, pieces, data = first.setdefault, cut.split("\n"), words.spaced(cut)
+    split = words.splitter(data)
+    for number, line in enumerate(data.split(b"\n")):
+        if len(line) < 8 or NOT_PROSE in line:
             continue
-        written = words.split(line)
-        if not 3 <= len(written) <= _MOST_WORDS or written[-1].endswith(b":"):
+        written = split(line)
+        if not 3 <= len(written) <= _MOST_WORDS or written[-1][-1] == _COLON:
             continue
         total = sum(map(_code, written[1:]), _opening_code(written[0]))
-        if total & 0x7F << _FIGURE and total & 0xFF << _AMOUNT:
-            for figure in figures([word.decode(errors="replace") for word in written]):
+        clues, amounts, topics, flags = (total & 0xFFFFFFFF).to_bytes(4, "little")
+        if amounts and flags > _LOOSE_FLAG:
+            for figure in figures(b" ".join(written).decode("utf-8", "replace").split(" ")):
                 amount = crc32(str(figure.amount).encode()) & _VALUE_MASK
-                yield number, crc32(figure.about.encode()) << VALUE_BITS | amount
-        if total >> _TOPIC & 0xFF >= COPY_TOPICS:
-            # A long sentence meets its copies whatever it starts with or trails off into.
-            key = (total >> _KEY) + bool(total >> _AMOUNT & 0xFF)
-            yield number, (key & _KEY_MASK) << VALUE_BITS | total >> _VALUES & _VALUE_MASK
+                add(crc32(figure.about.encode()) << VALUE_BITS | amount, number)
+        # A long sentence meets its copies whatever it starts with or trails off into.
+        if is_long := topics >= COPY_TOPICS:
+            add(_entry(total, amounts > 0), number)
             if len(written) > _MOST_WORDS_TO_REWORD:
                 continue
-        if total & 0xFF << _CLUE:
-            pieces = pieces or cut.split("\n")
-            if (asserted := _main_clause(pieces[number])) != pieces[number]:
-                if len(written := words.split(words.spaced(asserted))) < 3:
-                    continue
-                total = sum(map(_code, written[1:]), _opening_code(written[0]))
-        topics = total >> _TOPIC & 0xFF
-        if not topics or total >> _LOOSE & 1:
+        if clues and (asserted := _main_clause(pieces[number])) != pieces[number]:
+            if len(written := split(words.spaced(asserted))) < 3:
+                continue
+            total = sum(map(_code, written[1:]), _opening_code(written[0]))
+            _, amounts, topics, flags = (total & 0xFFFFFFFF).to_bytes(4, "little")
+            is_long = False
+        if not topics or flags & _LOOSE_FLAG:
             continue
-        key, values = total >> _KEY, total >> _VALUES & _VALUE_MASK
-        amounts = total >> _AMOUNT & 0xFF
-        yield number, (key + bool(amounts) & _KEY_MASK) << VALUE_BITS | values
+        if not is_long:
+            add(_entry(total, amounts > 0), number)
         if amounts and topics <= _MOST_WORDS_TO_VARY:
             # A statement with a number also meets those that lack one of its words. These keys are
             # kept apart, so that a crowd under one of them cannot hide an exact match.
+            key, values = total >> _KEY, total >> _VALUES & _VALUE_MASK
             codes = _opening_code(written[0]), *map(_code, written[1:])
             for less in {key - (code >> _KEY) for code in (0, *codes)} - {0}:
-                yield number, (less + 2 & _KEY_MASK) << VALUE_BITS | values
+                add((less + 2 & _KEY_MASK) << VALUE_BITS | values, number)
+    return first
+
+
+def _entry(total: int, has_amount: bool) -> int:
+    return ((total >> _KEY) + has_amount & _KEY_MASK) << VALUE_BITS | total >> _VALUES & _VALUE_MASK
 
 
 def _main_clause(sentence: str) -> str:
-    start = _marker_length(sentence)
-    reported = "that " in sentence.lower() and _REPORTED.match(sentence, start)
-    if lead_in := reported or _LEAD_IN.match(sentence, start):
+    reported = "that " in sentence.lower() and _REPORTED.match(sentence)
+    if lead_in := reported or _LEAD_IN.match(sentence):
         sentence = sentence[lead_in.end() :]
     end = clause.start() if (clause := _TRAILING_CLAUSE.search(sentence)) else len(sentence)
     for trailer in _TRAILERS:

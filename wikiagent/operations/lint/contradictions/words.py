@@ -1,6 +1,7 @@
 """Tags each word with the part that it plays in a statement: subject, value or filler."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from wikiagent.text.scripts import KANA_AND_HAN
@@ -71,17 +72,14 @@ LISTED = _FILLERS.union(
 )
 
 UNSPACED = re.compile(f"[{KANA_AND_HAN}]")
-_WIDE = re.compile(rb"[\xe3-\xe9]")  # how the usual ones start in UTF-8, for a quick first look
+# The usual ones start in UTF-8 with one of the other bytes, which allows a quick first look.
+_NARROW = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xE9)
 NOT_PROSE = 1  # the byte that `spaced` leaves where it met math, a table, code or a question
 _SPACING = bytes.maketrans(b"!\"#()*;>[]_`}~'" + b"|=\\<{?$", b" " * 15 + b"\1" * 7)
-_ASIDES = (
-    (b"[^", re.compile(rb"\[\^[^\]\n]{0,99}\]"), b""),
-    (b"](", re.compile(rb"\]\([^)\n]{0,300}\)"), b""),
-    (b"(", re.compile(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)"), b""),
-    (b"$", re.compile(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE), b""),
-    (b"'t", re.compile(rb"n't(?<=can't)"), b"n not"),
-    (b"'t", re.compile(rb"won't|n't"), b" not"),
-)
+_FOOTNOTE = re.compile(rb"\[\^[^\]\n]{0,99}\]")
+_DESTINATION = re.compile(rb"\]\([^)\n]{0,300}\)")
+_REFERENCE = re.compile(rb" \((?:see |from |source|\[\[)[^)\n]{0,200}\)")
+_PRICE = re.compile(rb"\$(?=\d[^$\n]{0,200}$)", re.MULTILINE)
 _UNSPACED_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9.:,/-]*|\w")
 
 
@@ -90,18 +88,34 @@ def spaced(text: str) -> bytes:
     if not text.isascii():
         text = text.replace("’", "'").replace("？", "?").replace("≈", "=").replace("→", "=")
         text = text.replace("\xa0", " ")
-    data = text.encode(errors="replace")
-    for clue, aside, replacement in _ASIDES:
-        # One byte is found many times as fast as two.
-        if clue[0] in data and clue in data:
-            data = aside.sub(replacement, data)
+    data = text.encode("utf-8", "replace")
+    # One character is found many times as fast as a pattern, so each step first looks for one.
+    if "]" in text:
+        data = _DESTINATION.sub(b"", _FOOTNOTE.sub(b"", data) if "^" in text else data)
+    if "(" in text:
+        data = _REFERENCE.sub(b"", data)
+    if "$" in text:
+        data = _PRICE.sub(b"", data)
+    if "'" in text and b"n't" in data:
+        data = (
+            data.replace(b"can't", b"can not").replace(b"won't", b" not").replace(b"n't", b" not")
+        )
     return data.translate(_SPACING)
+
+
+def splitter(data: bytes) -> Callable[[bytes], list[bytes]]:
+    """Return `split`, or what does the same faster for the lines of this `spaced` text."""
+    return split if data.translate(None, _NARROW) else _split_at_spaces
 
 
 def split(line: bytes) -> list[bytes]:
     """Return the words of a `spaced` line, some with a comma or a full stop still attached."""
-    if not line.isascii() and _WIDE.search(line) and UNSPACED.search(text := line.decode()):
+    if line.translate(None, _NARROW) and UNSPACED.search(text := line.decode()):
         return " ".join(_UNSPACED_WORD.findall(text)).encode().split()
+    return _split_at_spaces(line)
+
+
+def _split_at_spaces(line: bytes) -> list[bytes]:
     return line.lstrip(b" -+").split()
 
 
@@ -135,12 +149,12 @@ def stem(word: str) -> str:
     """Return a crude stem, which is enough since the sentences are nearly the same already."""
     if not word.isascii():
         return word[:5]
-    if len(word) > 3 and word.isalpha():
-        if word.endswith(("ing", "ies")):
-            word = word[:-3]
-        elif word.endswith("ed"):
-            word = word[:-2]
-        elif word[-1] in "sy" and not word.endswith("ss"):
-            word = word[:-1]
-        return word.removesuffix("e")
-    return word
+    if word[-1:] not in "sgdye" or len(word) < 4 or not word.isalpha():
+        return word
+    if word[-3:] in ("ing", "ies"):
+        word = word[:-3]
+    elif word[-2:] == "ed":
+        word = word[:-2]
+    elif word[-1] in "sy" and word[-2:] != "ss":
+        word = word[:-1]
+    return word.removesuffix("e")
