@@ -172,6 +172,21 @@ def test_a_missing_proposal_is_a_warning(wiki, two, findings):
     assert findings(wiki, *RULES) == [("forgotten-record", f"wiki/claims/{file.name}")]
 
 
+@pytest.mark.parametrize(("ruling", "then"), [("accept", "MySQL"), ("reject", "PostgreSQL")])
+def test_a_missing_proposal_that_was_ruled_on_is_named_as_missing(
+    wiki, two, findings, ruling, then
+):
+    id = claim(wiki, "db", "MySQL", "--proposed")
+    wiki.json(ruling, id)
+    file = file_of(wiki, id)
+    content = file.read_bytes()
+    file.unlink()
+    assert f"{file.name} is missing; restore it" in wiki("current", "db").out
+    assert findings(wiki, *RULES) == [("missing-record", f"wiki/claims/{file.name}")]
+    file.write_bytes(content)
+    assert answer(wiki) == ("current", then)
+
+
 def test_a_private_record_is_missed_though_the_log_never_names_its_key(wiki, tmp_path):
     (tmp_path / "pay.md").write_text("# Pay\n\nIt was 10. It is 20.\n")
     page = wiki.json("ingest", tmp_path / "pay.md", "--private")["sources"][0]["page"]

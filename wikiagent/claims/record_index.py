@@ -154,12 +154,18 @@ class RecordIndex:
                 return
         path, problem = self._describe(listed, own[0])
         for key, scope in slots.values() or [own]:
+            decides = listed.decides or self._has_verdict(key, listed.id)
             yield Missing(
                 path, problem, listed.id, key, scope,
                 action=listed.action, targets=listed.targets, rivals=listed.rivals,
                 shared=bool(listed.key), withheld=withheld, accepted=accepted,
-                breaks=bool(key) and listed.decides and not accepted,
+                breaks=bool(key) and decides and not accepted,
             )  # fmt: skip
+
+    def _has_verdict(self, key: str, id: str) -> bool:
+        """Return whether a verdict that is still there rules on this record."""
+        metas = map(self.meta, self.paths(self.canonical(key)))
+        return any(id in str(meta.get(action, "")) for meta in metas for action in DONE)
 
     def _slot_of(self, listed: Listed) -> tuple[str, str]:
         """Return a record's key and scope, if need be from those that it acted on."""
