@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from wikiagent import Wiki
 
 MINUTES = """# Council
@@ -78,6 +80,23 @@ def test_a_cited_line_follows_its_sources_date(wiki, tmp_path):
     assert dates(wiki, "tusked", "--until", "2022") == ["2022"]
     (wiki.root / "wiki/sources/Zoo.md").unlink()
     assert dates(wiki, "tusked", "--since", "2024") == ["2024-01-01"]
+
+
+@pytest.mark.parametrize("accident", ["bad header", "no hash", "deleted", "namesake"])
+def test_a_cited_line_loses_its_date_with_its_source(wiki, tmp_path, accident):
+    page = ingest(wiki, tmp_path, "a.md", "# Memo\n\nIt rained.\n", "--date", "2020")["page"]
+    wiki.write("wiki/topics/Notes.md", "---\nupdated: 2025-01-01\n---\nWet ([[memo]], line 3)\n")
+    assert not wiki.api.search("wet", since="2022").results
+    match accident:
+        case "bad header":
+            wiki.write(page, wiki.read(page).replace("type:", "a: b: c\ntype:", 1))
+        case "no hash":
+            wiki.write(page, wiki.read(page).replace("sha256:", "sum:", 1))
+        case "deleted":
+            (wiki.root / page).unlink()
+        case "namesake":
+            wiki.write("wiki/topics/Memo.md", "It is nearer, so the link now leads here.\n")
+    assert wiki.api.search("wet", since="2022").results
 
 
 def test_a_claims_evidence_is_dated_by_from_then_quote_then_record(wiki, tmp_path):

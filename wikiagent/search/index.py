@@ -23,12 +23,13 @@ import tantivy
 from wikiagent import listing
 from wikiagent.catalog import database
 from wikiagent.catalog.retry import retry
+from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
+from wikiagent.markdown.resolve import link_key, path_key
 from wikiagent.search import store
 from wikiagent.search.reader import Reader
 from wikiagent.vault import disk
-from wikiagent.vault.names import stem
 from wikiagent.vault.settings import Settings
 
 if TYPE_CHECKING:
@@ -166,7 +167,7 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
         now = {page.path: _fingerprint(view, page) for page in pages if page.kind == "page"}
     stale = [path for path in was if was[path] != now.get(path) or path in rewritten]
     fresh = sorted(path for path in now if was.get(path) != now[path] or path in rewritten)
-    citing = _citing(view, stale, fresh) if was or changed else {}
+    citing = _citing(view, {*stale, *fresh}, was) if was or changed else {}
     now |= citing
     stale, fresh = sorted({*stale, *citing}), sorted({*fresh, *citing})
     found = _apply_changes(view, db, folder, fresh, stale)
@@ -179,20 +180,26 @@ def _refresh_index(view: View, home: Path, db: sqlite3.Connection, rebuild: bool
     return found
 
 
-def _citing(view: View, stale: list[str], fresh: list[str]) -> dict[str, str]:
-    """Returns, with their fingerprints, the pages that may take dates from changed sources."""
-    edges = [edge for path in fresh if "sha256" in view.meta(path) for edge in view.links_to(path)]
-    if gone := {stem(path) for path in set(stale).difference(fresh)}:
-        edges += [edge for edge in view.links("broken") if stem(edge.target) in gone]
+def _citing(view: View, changed: set[str], was: dict[str, str]) -> dict[str, str]:
+    """Returns, with their fingerprints, the pages that may take dates from changed sources.
+
+    That includes a page that has stopped being a source, and one that shares a source's name.
+    """
+    namesakes = {name: view.candidates(name) for name in map(path_key, changed)}
+    names = {path_key(path) for path in changed if was.get(path, "").startswith("source ")}
+    names.update(n for n, paths in namesakes.items() if any(source_at(view, p) for p in paths))
+    edges = [edge for name in names for path in namesakes[name] for edge in view.links_to(path)]
+    if any(path_key(path) in names and not view.exists(path) for path in changed):
+        edges += [edge for edge in view.links("broken") if link_key(edge.target) in names]
     pages = filter(None, map(view.page, {edge.source for edge in edges if not edge.prop}))
     return {page.path: _fingerprint(view, page) for page in pages if page.kind == "page"}
 
 
 def _fingerprint(view: View, page: Page) -> str:
-    """Returns a hash of the page as this view shows it."""
+    """Returns the page's type, and a hash of it as this view shows it."""
     if page.path not in view.redacted_paths:
-        return page.sha or ""
-    return str(store.digest(repr((page, view.meta(page.path), view.text(page.path)))))
+        return f"{page.type} {page.sha}"
+    return f"{page.type} {store.digest(repr((page, view.meta(page.path), view.text(page.path))))}"
 
 
 def _apply_changes(
