@@ -14,8 +14,10 @@ from wikiagent.operations.lint.content import Content, examine, examine_all
 from wikiagent.operations.lint.names import PageNames
 from wikiagent.operations.lint.page_checks import ignore_test, in_dot_folder
 from wikiagent.vault.layout import Kind
+from wikiagent.vault.names import linkable
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
+_RAW_PROPERTIES = ("raw", "earlier")
 _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
@@ -102,9 +104,39 @@ class Inspection:
     @cached_property
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
         """For each broken link's target, the pages that it means, or else those that it might."""
-        bases = dict.fromkeys((edge.target for edge in self.broken), self.names_digest)
-        return self.view.derived.memo(
-            "lint near names", bases, lambda targets: map(self.names.near, targets)
+        derived, name, basis = self.view.derived, "lint near names", self.names_digest
+        # One row for all, since a row for each of many targets takes five times as long to read.
+        known = derived.get(name, {"": basis}).get("", {})
+        targets = {edge.target for edge in self.broken}
+        if not targets <= known.keys():
+            known = {each: known.get(each) or self.names.near(each) for each in targets}
+            derived.put(name, [("", basis, known)])
+        return known  # type: ignore[no-any-return]
+
+    @cached_property
+    def retargets(self) -> list[str]:
+        """For each of `broken`, the page that `--fix` would point it at, or else nothing."""
+        meanings = (self.near_names[edge.target][0] for edge in self.broken)
+        return [
+            meant[0] if len(meant) == 1 and self.repairable(edge, meant[0]) else ""
+            for edge, meant in zip(self.broken, meanings, strict=True)
+        ]
+
+    def repairable(self, edge: Edge, page: str) -> bool:
+        """Return whether a link that matches only this page may be pointed at it."""
+        # A raw file may be absent, and its summary page often has its name.
+        means_raw = edge.prop in _RAW_PROPERTIES or (
+            "/" in edge.target
+            and not {self.view.layout.raw, "raw", "_raw"}.isdisjoint(
+                edge.target.lower().split("/")[:-1]
+            )
+        )
+        return (
+            self.files[edge.source].kind in ("page", "index")
+            and edge.source not in self.records
+            and page != edge.source
+            and not means_raw
+            and linkable(page)
         )
 
     @cached_property

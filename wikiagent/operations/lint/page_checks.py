@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wikiagent.markdown.citations import is_passage_anchor
 from wikiagent.markdown.resolve import has_anchor, heading_key
 from wikiagent.operations.lint.content import Content
-from wikiagent.operations.lint.problem import Problem
+from wikiagent.operations.lint.problem import MISNAMED, Problem
 from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import loose
 
@@ -92,14 +92,14 @@ def broken_link(
     link: Edge | ResolvedLink, similar: Iterable[str] = (), *, repair: str = ""
 ) -> Problem:
     """Report a link that leads nowhere. `repair` is the page that `--fix` would point it at."""
-    others = [path for path in similar if path != link.source]
     if repair:
         step = f"It means {repair}: run `wiki lint --fix`."
-    elif others:
+    elif others := [path for path in similar if path != link.source]:
         step = f"Did you mean {' or '.join(others)}?"
     else:
         step = "Create it, or correct the link."
-    return Problem(link.source, link.line, f"No file is named '{link.target}'. {step}", link.target)
+    message = f"No file is named '{link.target}'. {step}"
+    return Problem(link.source, link.line, message, link.target, "", MISNAMED if repair else "")
 
 
 def broken_anchors(

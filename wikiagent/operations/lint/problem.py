@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+MISNAMED, DESCRIBED = "misnamed", "described"
+"""The causes that explain only some of a rule's problems. `causes.py` says what they are."""
+
 
 class Problem(NamedTuple):
     """One thing that a rule found. It becomes a `Finding` with the rule's id and severity."""
@@ -14,6 +17,8 @@ class Problem(NamedTuple):
     """What tells it from the rule's other problems in this file, if the message can vary."""
     id: str = ""
     """The finding's id, given only by a rule whose problems do not belong to one path."""
+    cause: str = ""
+    """What explains it, if that is not what explains the rest of the rule's problems."""
 
     @property
     def identity(self) -> str:

@@ -9,9 +9,9 @@ from wikiagent.markdown import rewrite_link
 from wikiagent.markdown.links import WIKILINK, Link
 from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
+from wikiagent.operations.lint.captured import captured_links
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
-from wikiagent.operations.lint.repairable import captured_links, repairable
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.vault.names import stem
 
@@ -34,7 +34,7 @@ def join_split_links(draft: RepairDraft) -> None:
                 if not (
                     "broken-link" in run.rules
                     and len(meant) == 1
-                    and repairable(run, edge, meant[0])
+                    and run.repairable(edge, meant[0])
                 ):
                     new[link.line - 1] = old[link.line - 1]
         message = "Escaped the bar of a link in a table."
@@ -46,10 +46,10 @@ def retarget(draft: RepairDraft) -> None:
     """Point broken and captured links at the one page that they mean."""
     run = draft.run
     plans: dict[str, dict[_Key, tuple[str, str]]] = defaultdict(dict)
-    for edge in run.broken if "broken-link" in run.rules else ():
-        meant, _ = run.near_names[edge.target]
-        if len(meant) == 1 and repairable(run, edge, meant[0]):
-            plans[edge.source][_key(edge)] = "broken-link", meant[0]
+    if "broken-link" in run.rules:
+        for edge, page in zip(run.broken, run.retargets, strict=True):
+            if page:
+                plans[edge.source][_key(edge)] = "broken-link", page
     for edge, pages in captured_links(run) if "ambiguous-link" in run.rules else ():
         if len(pages) == 1:
             plans[edge.source][_key(edge)] = "ambiguous-link", pages[0]

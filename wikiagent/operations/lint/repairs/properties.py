@@ -1,23 +1,16 @@
 """Repairs frontmatter: invalid YAML, a missing block, and a summary that the index holds."""
 
 import re
-from collections import defaultdict
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
-from wikiagent.markdown.links import WIKILINK
-from wikiagent.markdown.scan import scan
-from wikiagent.markdown.sections import generated_span
+from wikiagent.operations.lint.descriptions import descriptions
 from wikiagent.operations.lint.finding import Repair
-from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.operations.lint.repairs.yaml_lines import mend_frontmatter
 
 # What another block of properties starts with: ours must not become a second one.
 _BLOCK_LIKE = re.compile(r"\s*(?:---|\+\+\+|[a-z_]+: .*\n\s*(?:[a-z_]+:|---))")
-_ITEM_START = re.compile(r"\s*(?:[-*+]|\d+[.)]|\|)\s+\**")
-_AFTER_LINK = re.compile(r"\**\s*(?:[:：—–]+|-{1,2}(?= ))\s*(.+)")
-_DESCRIBES = re.compile(r"(?i)summary|description|about|摘要|描述|简介|说明|описание|opis")
 
 
 def mend_yaml(draft: RepairDraft) -> None:
@@ -39,7 +32,7 @@ def add_missing(draft: RepairDraft) -> None:
     run = draft.run
     settings = run.view.settings
     lacking = [page for page in run.pages if not page.error and not page.summary]
-    described = _descriptions(run) if lacking else {}
+    described = descriptions(run) if lacking else {}
     for page in lacking:
         rule = "missing-summary" if page.frontmatter else "missing-frontmatter"
         summary = described.get(page.path)
@@ -64,52 +57,3 @@ def add_missing(draft: RepairDraft) -> None:
         except WikiError:
             continue
         draft.write(page.path, text, [Repair(rule, page.path, 1, message)])
-
-
-def _descriptions(run: Inspection) -> dict[str, str]:
-    """Return what a person's index says of each page that it describes in just one way."""
-    index = run.view.layout.index_page
-    if index not in run.files or run.files[index].unreadable:
-        return {}
-    text = run.view.text(index) or ""
-    ours = generated_span(text, "index") or (0, 0)
-    lines = text.split("\n")
-    columns = _description_columns(lines)
-    said = defaultdict(set)
-    for link in scan(text).links:
-        first = text.rfind("\n", 0, link.start) + 1
-        if (
-            link.anchor
-            or ours[0] <= first < ours[1]
-            or not _ITEM_START.fullmatch(text, first, link.start)
-        ):
-            continue
-        line = lines[link.line - 1].rstrip()
-        following = lines[link.line] if link.line < len(lines) else ""
-        if column := columns.get(link.line):
-            words = "".join(_cells(line)[column : column + 1]).replace("\\|", "|")
-        elif (after := _AFTER_LINK.fullmatch(line, link.end - first)) and "|" not in line[:2]:
-            # A description that runs on to the next line would be cut short.
-            words = "" if re.match(r"\s+[^-*+\s]", following) else after[1]
-        else:
-            continue
-        if re.search(r"[^\W\d]{2}", WIKILINK.sub("", words)):
-            said[run.view.resolve(link.target, index)].add(" ".join(words.split()))
-    return {path: texts.pop() for path, texts in said.items() if path and len(texts) == 1}
-
-
-def _description_columns(lines: list[str]) -> dict[int, int]:
-    """Map each line of a table that has a column of descriptions to that column."""
-    columns, column = {}, None
-    for number, line in enumerate(lines, 1):
-        if not line.startswith("|"):
-            column = None
-        elif column is None:
-            column = next((n for n, cell in enumerate(_cells(line)) if _DESCRIBES.search(cell)), 0)
-        elif column:
-            columns[number] = column
-    return columns
-
-
-def _cells(row: str) -> list[str]:
-    return re.split(r"(?<!\\)\|", row)[1:]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wikiagent.markdown.resolve import link_key
+from wikiagent.operations.lint.captured import captured_links
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.problem import Problem
-from wikiagent.operations.lint.repairable import captured_links
 
 
 def check(run: Inspection) -> Iterator[Problem]:

@@ -9,4 +9,5 @@ from wikiagent.operations.lint.problem import Problem
 
 def check(run: Inspection) -> Iterator[Problem]:
     for path, content in run.contents.items():
-        yield from page_checks.secrets(path, content)
+        if content.secrets:
+            yield from page_checks.secrets(path, content)

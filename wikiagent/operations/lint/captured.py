@@ -1,4 +1,4 @@
-"""Decides which links have one right repair.
+"""Finds the links that a raw or schema file has captured, and that `--fix` can give back.
 
 The rules ask too, so that they promise only what `--fix` does. This is not in `repairs/`, which
 runs the rules and so must not be imported by them.
@@ -10,25 +10,6 @@ from wikiagent.catalog.view import Edge
 from wikiagent.markdown.resolve import link_key
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.page_checks import outline_has
-from wikiagent.vault.names import linkable
-
-_RAW_PROPERTIES = ("raw", "earlier")
-
-
-def repairable(run: Inspection, edge: Edge, page: str) -> bool:
-    """Return whether a link that matches only this page may be pointed at it."""
-    # A raw file may be absent, and its summary page often has its name.
-    means_raw = edge.prop in _RAW_PROPERTIES or (
-        "/" in edge.target
-        and not {run.view.layout.raw, "raw", "_raw"}.isdisjoint(edge.target.lower().split("/")[:-1])
-    )
-    return (
-        run.files[edge.source].kind in ("page", "index")
-        and edge.source not in run.records
-        and page != edge.source
-        and not means_raw
-        and linkable(page)
-    )
 
 
 def captured_links(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
@@ -42,7 +23,7 @@ def captured_links(run: Inspection) -> Iterator[tuple[Edge, list[str]]]:
                 bare = "/" not in edge.target and link_key(edge.target) == key
                 if not bare or edge.source not in run.files or edge.source in pages:
                     continue
-                if edge.embed or other[-3:].lower() != ".md" or not repairable(run, edge, pages[0]):
+                if edge.embed or other[-3:].lower() != ".md" or not run.repairable(edge, pages[0]):
                     continue
                 # An anchor that only the raw file has shows that the raw file is meant.
                 outlines = map(view.outline, pages)
