@@ -45,7 +45,7 @@ class Known(NamedTuple):
 
 def dated_spans(text: str, known: Known) -> list[Span]:
     """Return the spans of a text in order. The first, at line 0, has the document's own dates."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = (text.replace("\r\n", "\n") if "\r" in text else text).removeprefix("\ufeff")
     header = text[: header_end(text)]
     fields = {name.lower(): value for name, value in re.findall(_FIELD, header)}
     text = "\n" * header.count("\n") + text[len(header) :]
@@ -54,14 +54,16 @@ def dated_spans(text: str, known: Known) -> list[Span]:
     marks: list[DateMark] = []
     byline = None
     is_marked = may_have_marks(text, languages)
-    if is_marked or any(re.search(r"\d\.? \D", fields.get(name, "")) for name in _DATE_FIELDS):
+    written = [fields[name] for name in _DATE_FIELDS if name in fields]
+    if is_marked or any(re.search(r"\d\.? \D", value) for value in written):
         languages += languages_of(text, ())
     if is_marked:
         text = without_fenced_code(text) if "```" in text or "~~~" in text else text
         marks, byline = date_marks(text, languages)
+        marks = marks if any(mark.date for mark in marks) else []
 
     named = [period for path in paths if (period := path_date(path, languages))]
-    stated = [parse_period(fields[name], languages) for name in _DATE_FIELDS if name in fields]
+    stated = [parse_period(value, languages) for value in written]
     published = parse_period(known.published, languages)
     title = heading_date(fields.get("title", ""), languages)
     own = [
@@ -76,6 +78,8 @@ def dated_spans(text: str, known: Known) -> list[Span]:
     document = tuple(dict.fromkeys(filter(None, own)))
     if document and not known.given:
         document = (_refined(document[0], document), *document[1:])
+    if not marks:
+        return _with_records(text, [(0, document)], languages)
     names = (fields.get("title", ""), *(path.rpartition("/")[2] for path in paths))
     year = int(document[0][:4]) if document else next(filter(None, map(lone_year, names)), 0)
     # One date on a line of its own, or any beside the document's own day, is likelier an event's.

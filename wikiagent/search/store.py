@@ -153,9 +153,11 @@ def _tokens(text: str) -> list[str]:
 
 def _parts(text: str, tokens: Iterable[str], compounds: bool) -> set[str]:
     """Returns the tokens for the words inside a text's words."""
-    found: set[str] = set()
-    for name in word_parts.camel_case_names(text):
-        found.update(f"{part}{INSIDE}{name.lower()}" for part in word_parts.name_parts(name))
+    found = {
+        f"{part}{INSIDE}{name.lower()}"
+        for name in word_parts.camel_case_names(text)
+        for part in word_parts.name_parts(name)
+    }
     for each in tokens if compounds or word_parts.is_prefixing(text) else ():
         found.update(_inner_tokens(each, compounds))
     return found

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any, NamedTuple
 
 from wikiagent.text.scripts import UNSPACED_OR_HANGUL
@@ -106,13 +106,13 @@ def split(text: str) -> list[str]:
     chunks = text.encode("utf-8", "replace").translate(_ASCII_FOLD).decode().split()
     if text.isascii():
         return chunks
-    found = []
-    for chunk in chunks:
-        if chunk.isascii():
-            found.append(chunk)
-        else:
-            found += _split_cached(chunk) if len(chunk) < 30 else _split(chunk)
-    return found
+    found, at = [], 0
+    for chunk in filterfalse(str.isascii, chunks):
+        end = chunks.index(chunk, at)
+        found += chunks[at:end]
+        found += _split_cached(chunk) if len(chunk) < 30 else _split(chunk)
+        at = end + 1
+    return found + chunks[at:]
 
 
 def _split(text: str) -> list[str]:
