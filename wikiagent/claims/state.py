@@ -132,8 +132,9 @@ def judge(
     records = list(records)
     gaps = [r for r in records if isinstance(r, Missing) and r.withheld]
     claims, verdicts, problems = _split_records((r for r in records if r not in gaps), clock)
-    explained = {*withheld, *(r.id for r in records if isinstance(r, Missing))}
-    problems += _faults(claims, verdicts, explained)
+    # A verdict on a missing record is not at fault, and that record is reported already.
+    gone = {r.id for r in records if isinstance(r, Missing)}
+    problems += _faults(claims, [v for v in verdicts if v.target not in gone], withheld)
     about: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         about[verdict.target].append(verdict)
@@ -260,18 +261,15 @@ def _split_records(
 
 
 def _faults(
-    claims: Mapping[str, Claim], verdicts: Sequence[Verdict], explained: Container[str]
+    claims: Mapping[str, Claim], verdicts: Sequence[Verdict], withheld: Container[str]
 ) -> Iterator[Breakage]:
-    """Yield the broken relations: a missing target, a link to itself, or a cycle.
-
-    A target in `explained` is withheld, or is already reported as a missing record.
-    """
+    """Yield the broken relations: a missing target, a link to itself, or a cycle."""
     # A hand-written page is only a proposal, so its links cannot break what is in force.
     sealed = {i: claim for i, claim in claims.items() if claim.seal}
     named = [(c.path, "supersedes", i) for c in sealed.values() for i in c.supersedes]
     named += [(verdict.path, verdict.action, verdict.target) for verdict in verdicts]
     for path, relation, target in named:
-        if target not in claims and target not in explained:
+        if target not in claims and target not in withheld:
             yield missing(path, relation, target)
     for claim in sealed.values():
         if claim.id in (*claim.contradicts, *claim.depends_on):
