@@ -46,10 +46,12 @@ def declared_adr(
     values = dict(_fields(opening))
     values |= {label_of(str(key)): ", ".join(strings(value)) for key, value in fields.items()}
     title = values.get("title") or (parts[0].title if parts else "")
+    named = is_named_as_adr(name, title) or values.get("type", "").lower() in ("adr", "adrs")
+    if not named and "decision" not in sections:
+        return None
     banners = [line for line in opening.split("\n") if is_relation(line) and any(relations(line))]
     status = statuses.stated(_status(values, sections, title) or "".join(banners[:1]))
 
-    named = is_named_as_adr(name, title) or values.get("type", "").lower() in ("adr", "adrs")
     decided = sections.get("decision", "").strip() or (values.get("decision", "") if named else "")
     proposed = sections.get("proposal", "") if named else ""
     has_form = {"context", "consequences"} <= sections.keys() or any(

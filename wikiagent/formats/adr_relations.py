@@ -8,23 +8,23 @@ from wikiagent.formats.adr_words import in_english
 from wikiagent.formats.document import Reference
 
 # adr-tools spelt it "superceded" for years.
-_RELATION = re.compile(
+_RELATION = (
     r"(?i)\b(?:(?P<later>(?:super[sc]eded|replaced|obsoleted)(?: (?:on|in) [\d-]+)?[ _-]?by)"
     r"|(?P<earlier>super[sc]edes|replaces|obsoletes)"
     r"|(?:amend|clarifi?|relat|refin|exten[ds]|see)(?:e?[sd])?)\b"
 )
 # "Point 2 superseded by", "may be replaced by" and "supersedes ADR-2 in part" retire no record.
-_WHOLLY = re.compile(
+_WHOLLY = (
     r"(?i)(?:^|\n|[^\w\s]|\b(?:this(?: adr| record| decision)?|it|now|fully|and|later|accepted"
     r"|proposed)(?: is| was| has been)?)[ _]*\Z"
 )
-_IN_PART = re.compile(r"(?i)['’]s\b|[ (,*]*(?:partial|partly|in part|only|for |§|section|point)")
-_LINK = re.compile(r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
+_IN_PART = r"(?i)['’]s\b|[ (,*]*(?:partial|partly|in part|only|for |§|section|point)"
+_LINK = r"\[\[([^\[\]|#]+)([^\[\]]*)\]\]|\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)"
 
 
 def is_relation(line: str) -> bool:
     """Tell whether a line opens with "supersedes" or "superseded by"."""
-    found = _RELATION.match(in_english(line[:500]).lstrip("-*+>_| "))
+    found = re.match(_RELATION, in_english(line[:500]).lstrip("-*+>_| "))
     return bool(found and found.lastgroup)
 
 
@@ -33,10 +33,10 @@ def relations(text: str) -> tuple[tuple[Reference, ...], tuple[Reference, ...]]:
     found: dict[str, dict[int | str, Reference]] = {"earlier": {}, "later": {}}
     text = in_english(text)
     # Words inside a link belong to the other document's title.
-    masked = _LINK.sub(lambda link: "#" * len(link[0]), text)
-    words = list(_RELATION.finditer(masked))
+    masked = re.sub(_LINK, lambda link: "#" * len(link[0]), text)
+    words = list(re.finditer(_RELATION, masked))
     for word, end in zip(words, [w.start() for w in words[1:]] + [len(text)], strict=False):
-        if word.lastgroup and _WHOLLY.search(text[: word.start()][-40:]):
+        if word.lastgroup and re.search(_WHOLLY, text[: word.start()][-40:]):
             for reference in _references(text[word.end() : end]):
                 key = reference.file if reference.number is None else reference.number
                 found[word.lastgroup].setdefault(key, reference)
@@ -48,7 +48,7 @@ def _references(text: str) -> list[Reference]:
     found = []
     text = text.partition("\n\n")[0]
     while text := re.sub(r"^(?:[\s,;:&*_|\"'`+-]|and\b|:doc:|:ref:)+", "", text):
-        if link := _LINK.match(text):
+        if link := re.match(_LINK, text):
             target = record_path(unquote(link[1] or link[4]).strip())
             number = number_in(target.name)
             number = number_in(link[2] or link[3] or "") if number is None else number
@@ -60,6 +60,6 @@ def _references(text: str) -> list[Reference]:
             text = re.sub(r"^[\w.-]*\]?(?: \([^()]*\))?", "", text[bare.end() :])
         else:
             break
-        if _IN_PART.match(text):
+        if re.match(_IN_PART, text):
             found.pop()
     return found

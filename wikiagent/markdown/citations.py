@@ -135,7 +135,8 @@ def cited_lines(text: str) -> Iterator[CitedLine]:
 
 def cited_places(line: str) -> list[tuple[str, int]]:
     """Return the link and the line, or 0 for a page, of each citation in a line."""
-    found = (citation[0] for citation in re.finditer(_CITATION, line)) if "]], " in line else ()
+    may_cite = "]], " in line and _may_cite(line)
+    found = (citation[0] for citation in re.finditer(_CITATION, line)) if may_cite else ()
     return [
         (each[: each.index("]]") + 2], int(place[1]) if place else 0)
         for each in found
@@ -220,4 +221,5 @@ def _has_mark(text: str, marked: str) -> bool:
 
 
 def _may_cite(text: str) -> bool:
-    return "]], " in text or ("](" in text and "), " in text)
+    after_link = "]" in text and ("]], " in text or ("](" in text and "), " in text))
+    return after_link and ("line " in text or "page " in text)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from wikiagent.search.store import IndexedPassage
@@ -62,10 +62,11 @@ def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
         words = split(text)
         counts = [0.0] * len(request.terms)
         places: list[list[int]] = [[] for _ in counts]
-        linked = sum(map(len, _LINK.findall(text))) if "[" in text or "://" in text else 0
+        may_link = "]]" in text or "](" in text or "://" in text
+        linked = sum(map(len, _LINK.findall(text))) if may_link else 0
         worth = _LINK_LIST if linked > 0.4 * len(text) else most
-        for place, word in [pair for pair in enumerate(words) if pair[1] in meanings]:
-            for index, share in meanings[word]:
+        for place in compress(range(len(words)), map(meanings.__contains__, words)):
+            for index, share in meanings[words[place]]:
                 if worth < 1:
                     counts[index] = max(counts[index], share * worth)
                 else:
@@ -79,7 +80,8 @@ def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
             piece, piece.searched, QUOTATION if piece.repeats else 1
         )
     total = sum(len(passage.words) for page in pages.values() for passage in page.values()) or 1
-    asked = list(map(unaccented, split(request.text)))
+    typed = split(request.text)
+    asked = list(map(unaccented, typed))
 
     ranked = []
     for path, page in pages.items():
@@ -88,11 +90,12 @@ def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
         named = [min(1, max(c)) for c in zip(*(n.counts for n in names), strict=True)]
         in_name = [_IN_NAME * share for share in named]
         has_text = any(passage.piece.path != path for passage in page.values())
+        headings = {h: read(first, h) for h in {p.piece.heading for p in page.values()}}
         scored = []
         for number, passage in page.items():
             counts = _add(passage.counts, in_name)
             if passage.piece.heading:
-                counts = _add(counts, read(first, passage.piece.heading).counts, _IN_HEADING)
+                counts = _add(counts, headings[passage.piece.heading].counts, _IN_HEADING)
             for neighbour in (number - 1, number + 1):
                 if neighbour in page:
                     counts = _add(counts, page[neighbour].counts, _NEXT_DOOR)
@@ -110,7 +113,14 @@ def rank(request: ParsedQuery, pieces: list[IndexedPassage]) -> list[Ranked]:
         if any(list(map(unaccented, name.words)) == asked for name in names):
             score *= _NAMED
         for_heading = _ASKED_SECTION if 3 * sum(named) > 2 * len(named) else _ASKED_HEADING
-        shown = [(_display_score(request, s, p, has_text, for_heading), p.piece) for s, p in scored]
+        favours = {
+            text: for_heading if text not in ("", first.title) and {*each.words} <= {*typed} else 1
+            for text, each in headings.items()
+        }
+        shown = [
+            (_display_score(request, s, p, has_text, favours[p.piece.heading]), p.piece)
+            for s, p in scored
+        ]
         matched = frozenset(t.word for t, count in zip(request.terms, counts, strict=True) if count)
         ranked.append(Ranked(path, score, sorted(shown, key=lambda pair: -pair[0]), matched))
 
@@ -162,9 +172,9 @@ def _best_sentence(
     if sum(map(bool, passage.places)) > 1:
         sentences = list(map(split, _SENTENCE_END.split(passage.piece.searched)))
     best = 0.0
-    for sentence in sentences:
+    for words in {frozenset(meanings.keys() & sentence) for sentence in sentences}:
         shares = [*named]
-        for word in meanings.keys() & sentence:
+        for word in words:
             for index, share in meanings[word]:
                 shares[index] = max(shares[index], share)
         best = max(best, sum(t.weight * s for t, s in zip(request.terms, shares, strict=True)))
@@ -182,10 +192,7 @@ def _display_score(
     score = score + _bm25(request, passage.counts, 1)
     # The more a query says, the less a passage's kind matters.
     score *= math.pow(piece.appeal, 1 / math.sqrt(len(request.terms)))
-    if piece.heading not in ("", piece.title) and set(split(piece.heading)) <= set(
-        split(request.text)
-    ):
-        score *= for_heading
+    score *= for_heading
     score *= _SECOND_HAND if has_text and piece.path == piece.page else 1
     return score * _SECOND_HAND if piece.values else score
 

@@ -52,7 +52,7 @@ class IndexedPassage(NamedTuple):
         if text[:2] == "# ":
             first, _, rest = text.partition("\n")
             text = rest if first[2:].strip() == self.title else text
-        return without_cited_places(text) if "]" in text else text
+        return without_cited_places(text)
 
     @property
     def embedded(self) -> str:

@@ -7,7 +7,6 @@ from wikiagent.catalog.visibility import RECORD_TYPES, subject_of
 from wikiagent.claims.keys import identity, levels
 from wikiagent.vault import access
 from wikiagent.vault.access import Level, Subject
-from wikiagent.write import access_check
 
 NOT_FOR_PLANS = ("source", "meta", *RECORD_TYPES)
 """Types of page that ingest never adds a line to."""
@@ -77,15 +76,20 @@ class Audiences:
             return f"is a {page.type} page, which a plan cannot add to"
         if page.error:
             return "cannot be read; see `wiki lint`"
-        if self._matrix and access_check.level(self._view, path) < Level.WRITE:
+        if self._matrix and not self._may_write(path):
             return f"may not be changed by {self._view.vault.actor}"
         return None
+
+    def _may_write(self, path: str, *type_and_scope: str) -> bool:
+        from wikiagent.write import access_check
+
+        return access_check.level(self._view, path, *type_and_scope) == Level.WRITE
 
     def may_create(self, source: str, path: str, type: str) -> bool:
         own = self.of(source)
         if type == "personal" and not own.private:
             return False
-        writable = access_check.level(self._view, path, type, own.scope) == Level.WRITE
+        writable = self._may_write(path, type, own.scope)
         return writable and self._readers(Subject(path, type, own.scope)) <= own.readers
 
     def _readers(self, page: Subject, *files: Subject) -> frozenset[str]:

@@ -8,7 +8,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from html import unescape
 from urllib.parse import unquote
 
 from wikiagent.errors import WikiError
@@ -27,6 +26,8 @@ def credential_in(data: bytes, depth: int = _DEPTH) -> str | None:
     text = data.replace(b"\0", b"").decode("latin-1")
     found = find_secrets(text)
     if not found and _ESCAPES.search(text):
+        from html import unescape
+
         found = find_secrets(unescape(unquote(text)))
     if found:
         return f"{found[0].kind}, line {found[0].line}"

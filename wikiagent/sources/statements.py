@@ -49,7 +49,7 @@ _CREDITS = re.compile(
 _MARKED = re.compile(r"[\[`*]|\b_")
 _STRESSED = re.compile(r"(?<![^\s(“\"])_([^\W_][^_`]*)(?<=\S)_(?![\w`])")
 _DEFINED_LINK = re.compile(r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: ")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = f"[{UNSPACED}]"
 _REFERS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
     r"|Then|Therefore|Otherwise|Instead|Such|Here|Hence|Moreover|Furthermore|Similarly|Note|See"
@@ -143,7 +143,7 @@ def page_at(text: str, line: int) -> int:
 def _clarity(text: str) -> float:
     """Score from 0 to 1 how well a sentence reads when it is quoted alone."""
     # A character of a script without spaces says as much as three letters.
-    length = len(text) + (0 if text.isascii() else 2 * len(_UNSPACED.findall(text)))
+    length = len(text) + (0 if text.isascii() else 2 * len(re.findall(_UNSPACED, text)))
     score = min(1.0, length / 45, (260 / length) ** 2)
     score *= 1 if ends_sentence(text) else 0.15 if text.endswith(":") else 0.4
     score *= 0.4 if text[0].islower() or not (text[0].isalnum() or text[0] in '"“«') else 1

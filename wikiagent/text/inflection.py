@@ -13,12 +13,12 @@ _ENDINGS = (
     "en er es а е и о у ы ю я ь ом ем ои еи ов ев ам ям ах ях ые ыи ии ие ия ию ая ую ое ых их ым "
     "им ами ями ого его ому ыми ими"
 )
-_FLEETING_VOWEL = re.compile(r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)")
+_FLEETING_VOWEL = r"(?<=\w\w)(?:i?e|[ое])(?=[kcкц]$)"
 # Ивана Петрова is a man's genitive, so a woman's name is known only by its other cases.
-_WOMAN = re.compile(r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka")
-_WOMAN_DECLINED = re.compile(r"\w+ \w+(?:ой|ую|kiej|ką)")
+_WOMAN = r"\w+[ая] \w+(?:[оеё]ва|[иы]на|ая)|\w+a \w+[sczd]ka"
+_WOMAN_DECLINED = r"\w+ \w+(?:ой|ую|kiej|ką)"
 _CONSONANT = r"(?<![aeiouyąę])(?<![eiyo]m|ch|ów|ej)"
-_PLAIN = re.compile(
+_PLAIN = (
     r"\w+ \w+(?:[оеё]в|[иы]н|[сц]кий)"
     rf"|[A-ZĆŁŚŹŻ]\w+(?:{_CONSONANT} \w+[scz]ki|(?:a|{_CONSONANT}) \w+{_CONSONANT})"
 )
@@ -31,7 +31,7 @@ def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
     bare = unaccented(folded)
     if len(bare) < 3 or not bare.isalpha() or (bare.isascii() and not languages):
         return frozenset([singular(bare)])
-    found = {bare, _FLEETING_VOWEL.sub("", bare)}
+    found = {bare, re.sub(_FLEETING_VOWEL, "", bare)}
     found.update(bare.removesuffix(end) for end in _ENDINGS.split() if len(bare) - len(end) >= 3)
     stems = _analyser(languages).stems(folded, cut=False)
     return frozenset(found.union(unaccented(stem) for stem in stems if len(stem) > 3))
@@ -39,9 +39,11 @@ def roots(word: str, languages: tuple[str, ...]) -> frozenset[str]:
 
 def plain_case(forms: Collection[str]) -> str | None:
     """Return the nominative among several cases of a Russian or Polish name, if it is there."""
-    woman = any(map(_WOMAN_DECLINED.fullmatch, forms))
-    plain = [f for f in forms if _PLAIN.fullmatch(f) or (woman and _WOMAN.fullmatch(f))]
-    return plain[0] if len(plain) == 1 and len(forms) > 1 and plain[0].istitle() else None
+    if len(forms) < 2:
+        return None
+    woman = any(re.fullmatch(_WOMAN_DECLINED, form) for form in forms)
+    plain = [f for f in forms if re.fullmatch(_PLAIN, f) or (woman and re.fullmatch(_WOMAN, f))]
+    return plain[0] if len(plain) == 1 and plain[0].istitle() else None
 
 
 @lru_cache

@@ -14,7 +14,6 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.command_line import command_line
 from wikiagent.errors import WikiError
 from wikiagent.operations.ingest.adr.history import record_history
-from wikiagent.operations.ingest.apply import apply_plans
 from wikiagent.operations.ingest.builtin import planner
 from wikiagent.operations.ingest.outcome import Ingested, Job, Options, SourceOutcome, Tokens
 from wikiagent.operations.ingest.plan.brief import Brief, brief
@@ -193,6 +192,8 @@ class BatchWriter:
         if not planned:
             return
         source = checker.source_text(outcome.page or "")
+        from wikiagent.operations.ingest.apply import apply_plans
+
         outcome.pages = apply_plans(checker, source, planned.plans).pages if planned.plans else []
         if checker.faults:
             raise refusal(checker.faults)

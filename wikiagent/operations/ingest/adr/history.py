@@ -11,7 +11,6 @@ from wikiagent.catalog.view import View
 from wikiagent.claims.relation_draft import relate
 from wikiagent.errors import WikiError
 from wikiagent.formats.adr_names import is_adr_folder, is_named_as_adr, number_in_name, record_path
-from wikiagent.operations.ingest.adr.chains import record_chains
 from wikiagent.operations.ingest.adr.series import Member, Series
 from wikiagent.sources.audience import Audiences
 from wikiagent.sources.declared import declared_by
@@ -56,6 +55,8 @@ def record_history(change: Change, pages: Sequence[str], *, trust: bool) -> dict
                     warning = f"its history was not recorded: {error}"
                     warnings[new if new in arrived else old].append(warning)
         if name == "ADR":
+            from wikiagent.operations.ingest.adr.chains import record_chains
+
             for page, warning in record_chains(change, series, arrived, trust=trust):
                 warnings[page].append(warning)
     return warnings
