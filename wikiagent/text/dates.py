@@ -125,7 +125,7 @@ def find_dates(text: str, languages: Sequence[str] = ()) -> list[WrittenDate]:
     # One character stays one, so that offsets hold.
     text = text.replace("İ", "i").replace("\xa0", " ").lower()
     spellings = (*_DAYS, *_PARTS) if re.search(r"\d{4}", text) else _PARTS[-3:]
-    for spelling in spellings if re.search(r"\d", text) else ():
+    for spelling in _possible(spellings, text, languages):
         at = 0
         while match := _within(spelling).search(text, at):
             mention = _mention(match, tuple(languages))
@@ -163,12 +163,23 @@ def _whole(text: str, languages: tuple[str, ...]) -> WrittenDate | None:
     text = " ".join(text.lower().split()).removeprefix("[[").removesuffix("]]")
     if iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(0[1-9]|[1-9]\d))?", text):
         return WrittenDate(0, len(text), int(iso[1]), int(iso[2]), int(iso[3] or 0))
-    # Each spelling takes a millisecond to compile.
-    for spelling in (*_DAYS, *_PARTS) if re.search(r"\d", text) else ():
+    for spelling in _possible((*_DAYS, *_PARTS), text, languages):
         match = re.fullmatch(rf"{_WEEKDAY}{spelling}(?: ?(?:г|года|r|roku)\.?)?{_TIME}", text)
         if match and (found := _mention(match, languages)):
             return found
     return None
+
+
+def _possible(spellings: Sequence[str], text: str, languages: Sequence[str]) -> list[str]:
+    """Return the spellings that a lower-case text may have. Each takes a millisecond to compile."""
+    if not re.search(r"\d", text):
+        return []
+    names_month = any(name in text for name in _months(*languages))
+    return [
+        spelling
+        for spelling in spellings
+        if (names_month or _MONTH not in spelling) and not (text.isascii() and "月" in spelling)
+    ]
 
 
 @cache
