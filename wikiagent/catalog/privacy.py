@@ -39,7 +39,7 @@ def requested_privacy(
     """
     front = front or frontmatter.read(text)
     top = text[: front.body_start + _CHARS_BELOW_FRONTMATTER]
-    if not header_lines and not any(word in top.lower() for word in ("private", "publish")):
+    if not header_lines and not _mentions(top, ("private", "publish")):
         return ""
     asked = {_asks(key, " ".join(strings(value))) for key, value in front.data.items()}
     # Valid YAML is read by line too, since a repeated or indented key is lost in parsing.
@@ -63,7 +63,8 @@ def header_values(text: str, front: Frontmatter, *names: str) -> list[str]:
     keys = (key for key in front.data if key.strip().lower() in names)
     values = [value for key in keys for value in strings(front.data[key])]
     below = text[front.body_start : front.body_start + _CHARS_BELOW_FRONTMATTER]
-    if "--" not in below and "++" not in below and "—" not in below:
+    has_rule = "—" in below or "--" in below or "++" in below
+    if not (has_rule and _mentions(below, names)):
         return values
     lines = list(_lines_before_prose(below, front.present))
     rules = [n for n, line in enumerate(lines) if re.fullmatch(_RULE, line)]
@@ -80,6 +81,13 @@ def is_personal(settings: Settings, path: str, type: str) -> bool:
     """Return whether a page is personal, by its type or by its folder."""
     folder = settings.folder("personal").casefold() + "/"
     return type == "personal" or path.casefold().startswith(folder)
+
+
+def _mentions(text: str, words: tuple[str, ...]) -> bool:
+    """Return whether the text has one of these ASCII words, in any case."""
+    # Most pages stop here, and bytes change their case ten times as fast as text does.
+    small = text.encode("ascii", "replace").lower()
+    return any(word.encode() in small for word in words)
 
 
 def _asks(key: str, value: str) -> Privacy:

@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
+from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.lost import without_kept_elsewhere
 from wikiagent.catalog.sources import Source, sources
 from wikiagent.catalog.view import Edge, Page, View
@@ -17,6 +18,10 @@ from wikiagent.vault.layout import Kind
 from wikiagent.vault.names import linkable
 
 _LINTED: tuple[Kind, ...] = ("page", "index", "log", "mirror", "canvas")
+_ALL_NAMES = """
+SELECT (SELECT group_concat(id || '/' || path, '//') FROM files),
+    group_concat(file || '/' || value, '//') FROM properties WHERE name = 'name'
+"""
 _RAW_PROPERTIES = ("raw", "earlier")
 _RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
@@ -99,7 +104,8 @@ class Inspection:
 
     @cached_property
     def names_digest(self) -> str:
-        return digest(self.names.rows)
+        """A hash that differs whenever `names` does, and takes a fifth of the time to get."""
+        return digest(self.view.whole.select(_ALL_NAMES), self.view.restriction_key)
 
     @cached_property
     def near_names(self) -> dict[str, tuple[list[str], list[str]]]:
@@ -153,8 +159,18 @@ class Inspection:
     @cached_property
     def contents(self) -> dict[str, Content]:
         """All that the rules need from the files' text, taken in one pass and cached by content."""
-        rows = self.view.derive(*examiner(self.rules), self.files)
-        return dict(zip(rows, map(Content._make, rows.values()), strict=True))
+        view, (name, function) = self.view, examiner(self.rules)
+
+        def update(earlier: Table | None, changed: set[str]) -> Table:
+            paths = view.whole.files() if earlier is None else changed
+            linted = [path for path in paths if view.layout.kind(path) in _LINTED]
+            return dict.fromkeys(changed) | view.whole.derive(name, function, linted)
+
+        # The table is read four times as fast as a row for each file.
+        rows = cached_table(view, f"{name} table", update)
+        rows |= view.derive(name, function, view.redacted_paths & self.files.keys())
+        paths = [path for path in self.files if path in rows]
+        return dict(zip(paths, map(Content._make, map(rows.__getitem__, paths)), strict=True))
 
 
 def examiner(rules: Collection[str]) -> tuple[str, Callable[[str], tuple[Any, ...]]]:

@@ -69,9 +69,11 @@ def _is_recorded(run: Inspection, pair: Pair) -> bool:
     """Return whether a relation, or claims that quote the pages, record the disagreement."""
     pages = {pair.first.page, pair.second.page}
     for page in pages:
-        for edge in run.view.links_from(page):
-            if edge.prop in ("contradicts", "contradicted_by") and {page, edge.dest} == pages:
+        for edge in run.view.links_to(page, ("contradicts", "contradicted_by")):
+            if {edge.source, page} == pages:
                 return True
+    if not run.records:
+        return False
     claims = [_claims_on(run, pair.first), _claims_on(run, pair.second)]
     return all(claims) or any(path in run.superseded for paths in claims for path in paths)
 
