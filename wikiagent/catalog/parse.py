@@ -183,7 +183,7 @@ def _type(settings: Settings, path: str, written: str) -> str:
 
 
 def _heading_title(text: str, headings: list[tuple[int, str, int]]) -> str:
-    if "%%" in text:
+    if "%" in text and "%%" in text:
         lines = without_comments(text).split("\n")
         headings = [heading for heading in headings if lines[heading[2] - 1].strip()]
     if not headings or headings[0][0] != 1:

@@ -21,7 +21,7 @@ def without_comments(text: str) -> str:
 
     Whatever quotes or summarises a note reads it through this.
     """
-    if "%%" not in text:
+    if "%" not in text or "%%" not in text:
         return text
     start = (frontmatter.bounds(text) or (0, 0, 0))[2]
     pieces, kept = [re.sub(_IN_HEADER, lambda found: _breaks(found[0]), text[:start])], start

@@ -47,7 +47,8 @@ def statements(text: str) -> bytes:
 
 def _merge_markers(text: str) -> list[int]:
     """Return the first line of each conflict, and of each end marker that has no start."""
-    if "<<<<<<<" not in text and ">>>>>>> " not in text:
+    # One character is found many times as fast as several.
+    if not (("<" in text and "<<<<<<<" in text) or (">" in text and ">>>>>>> " in text)):
         return []
     from bisect import bisect
 

@@ -22,7 +22,7 @@ _KEY_MASK = (1 << 47) - 1
 _VALUE_MASK = (1 << VALUE_BITS) - 1
 
 _WRAPPED = re.compile(r"\n(?<=[^\s.:!?|=~*>\]-]\n)(?=[ \t>]*+(?:[^\W\d_]|\d++[^.)]|\(|\$\d))")
-_HEADING = re.compile(r"\n ?#[^\n]*")
+_HEADING = re.compile(r"(\n ?#[^\n]*)")
 _MARKER = re.compile(r"[-+*>\s]*+(?:\d+[.)]\s++)?+")
 _REPORTED = re.compile(
     _MARKER.pattern
@@ -241,8 +241,9 @@ def _cut(text: str) -> str:
         parts = [body[a:b] for a, b in pairwise([0, *edges, len(body)])]
         parts[1::2] = [" " * len(words) for words in parts[1::2]]
         body = "".join(parts)
-    body = _HEADING.sub(lambda heading: "\n" + "|" * (len(heading[0]) - 1), body)
-    body = _WRAPPED.sub(" ", body)[1:]
+    parts = _HEADING.split(body)
+    parts[1::2] = ["\n".ljust(len(heading), "|") for heading in parts[1::2]]
+    body = _WRAPPED.sub(" ", "".join(parts))[1:]
     for end, broken in _SENTENCE_ENDS:
         if end[0] in body:
             body = body.replace(end, broken)
