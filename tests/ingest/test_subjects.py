@@ -54,6 +54,7 @@ def test_a_short_note_reaches_a_page_named_by_a_phrase(wiki, file, type):
         ("blog/a.md", "# 4.2.0\n\nToday we announce Orbit 4.2.0.\n", "Orbit 4.2.0"),
         ("orbit/docs/a.md", "# README\n\nIt schedules jobs.\n", "orbit README"),
         ("board/2023/a.md", "# July 5\n\nWe met at noon.\n", "Board, July 5, 2023"),
+        ("board/2021-01-update.md", "# November\n\nWe met at noon.\n", "2021-01-update"),
         ("board/a.md", "# Plans for July 5\n\nWe meet at noon.\n", "Plans for July 5"),
     ],
 )

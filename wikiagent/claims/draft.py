@@ -53,13 +53,15 @@ class ClaimDraft:
     drop: Sequence[str] = ()
     """With `add`, the change to a set. They take the place of `value`."""
     said_by: str = ""
+    question: str = ""
     replaced_by: str = ""
     """The id of the claim that took its place, so that it only joins the history."""
 
     @property
     def texts(self) -> tuple[str, ...]:
         """All the words that it would put into the vault."""
-        return self.key, self.scope, self.value, self.quote, self.reason, self.said_by, *self.add
+        remarks = self.reason, self.said_by, self.question
+        return self.key, self.scope, self.value, self.quote, *remarks, *self.add
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,7 @@ class Drafter:
             about=tuple(draft.about),
             reason=" ".join(printable(draft.reason).split()),
             said_by=said_by,
+            question=" ".join(printable(draft.question).split()),
             read_as=self.change.settings.languages or ("en",),
         )
         if draft.source is None:

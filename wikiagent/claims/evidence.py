@@ -13,7 +13,7 @@ from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import PassageState
-from wikiagent.markdown.citations import NOW, without_closing_link
+from wikiagent.markdown.citations import NOW, cited_places, without_closing_link
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.sections import blanked
 from wikiagent.text.scopes import are_related
@@ -142,6 +142,8 @@ def _in_page(ledger: Ledger, path: str, first: int, last: int) -> list[Mark]:
             # A word or two, found on a page that merely links the source, proves nothing.
             places = set(text.find_all(quote) if owner == path or len(bare(quote)) >= 12 else ())
             named = [n for n, line in citing.items() if value.strip() and _says(line, value)]
+            if named and not any(map(str.isalpha, value)):
+                named = [n for n in named if _is_on_the_matter(ledger, owner, citing[n], meta)]
             # A page that lists the source draws on it wherever a line names no other.
             if owner in listed and fold(value) != fold(stem(path)):
                 window = enumerate(text.lines[first - 1 : last], first)
@@ -193,6 +195,17 @@ def _retells(line: str, meta: dict[str, Any]) -> bool:
     # Five letters stand for a word in any inflection.
     said = {word[:5] for word in words(line)} - {word[:5] for word in words(value)}
     return any(word[:5] in said for word in topic)
+
+
+def _is_on_the_matter(ledger: Ledger, owner: str, line: str, meta: dict[str, Any]) -> bool:
+    """Whether a line with a claim's bare number means it. `27` is in every line on release 27."""
+    source, places = source_at(ledger.view, owner), [at for _, at in cited_places(line) if at]
+    text = source and places and ledger.unrestricted_text(source.latest.text)
+    if not (text and (quoted := text.find_all(page.text(meta, "quote")))):
+        return True
+    attribute = {word[:5] for word in words(page.text(meta, "key").rpartition("/")[2])}
+    is_there = any(each.first <= at <= each.last for each in quoted for at in places)
+    return is_there or attribute <= {word[:5] for word in words(without_closing_link(line))}
 
 
 def _says(line: str, value: str) -> bool:

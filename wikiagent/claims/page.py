@@ -95,6 +95,7 @@ def claim_properties(
         "id": claim.id,
         "key": claim.key,
         "value": literal(claim.value),
+        "question": literal(claim.question) or None,
         "set": claim.is_set or None,
         "read_as": " ".join(claim.read_as) or None,
         "scope": claim.scope or None,
@@ -179,6 +180,7 @@ def _claim(path: str, meta: Properties, identify: Callable[[str], str]) -> Claim
         reason=typed(meta, "reason"),
         seal=seal,
         said_by=typed(meta, "said_by"),
+        question=typed(meta, "question"),
         is_set=_flag(meta, "set"),
         read_as=tuple(" ".join(strings(meta.get("read_as"))).split()),
     )

@@ -56,6 +56,8 @@ class Claim:
     seal: str = ""
     """As found on the page. A hand-written page has none."""
     said_by: str = ""
+    question: str = ""
+    """How someone would ask for it. It only helps to find the claim."""
     is_set: bool = False
     """Its value lists members, in no order."""
     read_as: tuple[str, ...] = ()

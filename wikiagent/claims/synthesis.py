@@ -32,6 +32,8 @@ class Ground(NamedTuple):
     words: str
     day: str
     """When it came into the vault."""
+    held: tuple[str, ...] = ()
+    """For a claim that has ended, the tokens that it may have had while it held."""
 
 
 class Syntheses:
@@ -53,7 +55,7 @@ class Syntheses:
         known, shared = set(" ".join(strings(listed)).split()), shared_view(view)
         # A page that all can read is never written from what they cannot.
         usable = (g for g in self.grounds(path) if shared.hides(path) or not shared.hides(g.path))
-        return [ground for ground in usable if ground.token not in known]
+        return [g for g in usable if g.token not in known and _tells_more(g, known)]
 
     def grounds(self, path: str) -> list[Ground]:
         """Return a page's claims and sources. An overview also has those of the pages it links."""
@@ -77,6 +79,11 @@ class Syntheses:
         page, text = self._view.page(path), self._view.text(path) or ""
         is_overview = page and page.type in OVERVIEWS and "question" not in self._view.meta(path)
         return bool(is_overview) and not has_lead(text)
+
+
+def _tells_more(ground: Ground, known: set[str]) -> bool:
+    """Tell news from an old value that was filed afterwards, and that the page never gave."""
+    return not ground.held or not known.isdisjoint(ground.held)
 
 
 def has_lead(text: str) -> bool:
@@ -116,6 +123,11 @@ def _of_slot(slot: Slot) -> Iterator[Ground]:
         seen.add((claim.value, state))
         value = one_line(claim.value, 80)
         told = f"{_TOLD[state]} {value}" if state in _TOLD else f"{value} is {state}"
-        token = sha256(f"{claim.id} {state}".encode()).hexdigest()[:6]
+        held = tuple(_token(claim.id, each) for each in _TOLD if state == "expired")
         day = max([claim.recorded, *(verdict.recorded for verdict in judged.verdicts)])[:10]
-        yield Ground(token, claim.path, f"{claim.key}{' ' if state in _TOLD else ': '}{told}", day)
+        words = f"{claim.key}{' ' if state in _TOLD else ': '}{told}"
+        yield Ground(_token(claim.id, state), claim.path, words, day, held)
+
+
+def _token(id: str, state: str) -> str:
+    return sha256(f"{id} {state}".encode()).hexdigest()[:6]

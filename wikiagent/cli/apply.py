@@ -56,6 +56,7 @@ def print_applied(out: Terminal, done: Applied) -> None:
         out.line(yellow("note      "), f"'{name}' was taken to mean {path}")
     for claim in done.claims:
         word = "proposed" if claim.state == "proposed" else claim.outcome
+        word = "history" if claim.state == "expired" else "now" if word == "superseded" else word
         style = yellow if word in ("proposed", "conflict") else green
         replaces = f", to replace {' and '.join(claim.supersedes)}" if claim.supersedes else ""
         said = f"{claim.key} = {claim.value} "

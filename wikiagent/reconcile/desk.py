@@ -12,7 +12,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.reconcile.pairs import Pairs
 from wikiagent.reconcile.sides import Side
 from wikiagent.search import index, store
-from wikiagent.search.filters import Condition, among
+from wikiagent.search.filters import Condition, among, not_quoting, only_claims
 from wikiagent.search.question import SMALL_VAULT
 from wikiagent.search.reader import Reader
 from wikiagent.search.terms import INFLECTED, forms_of
@@ -166,8 +166,8 @@ class Desk(Pairs):
 
     @cached_property
     def _first_hand(self) -> Condition:
-        labels = [store.REPEATS, store.label("type", "decision"), store.label("type", "fact")]
-        return Occur.MustNot, store.any_of("labels", labels)
+        retelling = [(Occur.Should, query) for _, query in (not_quoting(), only_claims())]
+        return Occur.MustNot, Query.boolean_query(retelling)
 
 
 def with_desk(view: View, work: Callable[[Desk], T]) -> T:

@@ -20,9 +20,11 @@ from wikiagent.text.words import Analyser, split
 if TYPE_CHECKING:
     from wikiagent.reconcile.desk import Desk
 
-_PASSAGES = 12
+_PASSAGES, _APART = 12, 4
 # Words of a key that a statement on its subject would hardly use.
 _FILLERS = frozenset(("app", "status", "state", "current", "default", "decision", "choice", "adr"))
+# A statement gives the figure in place of such a word: "jsdom 19", for `jest/jsdom-version`.
+_KINDS_OF_FIGURE = "version number count date amount latest last"
 
 
 class LaterEvidence(NamedTuple):
@@ -39,6 +41,10 @@ class KeySubject:
         words = [w for w in split(re.sub(r"[_/-]", " ", key)) if w not in analyser.stop_words]
         self.words = [word for word in words if word not in _FILLERS] or words
         self.stems = [_stem(analyser, word) for word in self.words]
+        last = _stems(analyser, key.rpartition("/")[2].replace("_", " "))
+        self._is_figure = any(map(str.isdigit, value))
+        last -= _stems(analyser, _KINDS_OF_FIGURE) if self._is_figure else set()
+        self._asked = [stem for stem in self.stems if stem in last] or self.stems
         # "Accepted" or "5" names no subject, as "SQLite" does.
         is_name = re.search(r"[^\W\d_]{3}", value) and not cues.reports_outcome(value)
         self.value_words = split(value)[:6] if is_name and len(value) <= 60 else []
@@ -46,24 +52,40 @@ class KeySubject:
 
     def worth(self, side: Side) -> float:
         """Return how likely a statement is to change the value, or 0 if it has another subject."""
-        own = _stems(self._analyser, side.words)
-        around = own | _stems(self._analyser, f"{side.title} {side.heading}")
-        near = own | _stems(self._analyser, side.heading) if side.above else own
-        found = [stem for stem in self.stems if stem in around]
-        if any(stem.isdigit() and stem not in found for stem in self.stems):
+        words, analyser = side.words, self._analyser
+        own = [_stem(analyser, word) for word in split(words)]
+        around = {*own, *_stems(analyser, f"{side.title} {side.heading}")}
+        if not own or any(stem.isdigit() and stem not in around for stem in self.stems):
             return 0
-        named = bool(self.value_words) and mentions(side.words, self.value)
-        if named and cues.ends(self.value, side.words):
+        named = bool(self.value_words) and mentions(words, self.value)
+        if named and cues.ends(self.value, words):
             return 1
-        changes = cues.reports_change(side.words) or cues.reports_outcome(side.words)
-        share = len(found) / max(len(self.stems), 1)
-        on_subject = share >= 0.6 and not near.isdisjoint(self.stems)
-        if not (on_subject or (named and changes and found)):
+        # The subject is in every title of its own blog, so it is the attribute that tells.
+        heading = _stems(analyser, "".join(side.above[-1:]))
+        found = [stem for stem in self._asked if stem in own or stem in heading]
+        is_whole = len(found) >= len(self._asked) - (len(self._asked) > 2) and _are_close(
+            found, own
+        )
+        is_its = len(found) > 1 or 2 * len(around.intersection(self.stems)) > len(self.stems)
+        changes = cues.settles(words)
+        if not ((is_whole and is_its) or (named and changes and found)):
             return 0
-        if cues.settings_named(side.words) - cues.settings_named(" ".join(self.words)):
-            return 0.1
-        is_aside = cues.is_tentative(side.words) or cues.only_mentions(side.words)
-        return 0.1 if is_aside else 0.3 * share + 0.4 * changes + 0.1 * (not named)
+        if cues.settings_named(words) - cues.settings_named(" ".join(self.words)):
+            return 0
+        if cues.is_tentative(words) or cues.only_mentions(words):
+            return 0
+        figure = self._is_figure and any(map(str.isdigit, words))
+        if not (changes or figure or (not named and set(found) <= set(own))):
+            return 0
+        return (
+            0.3 * len(found) / len(self._asked) + 0.4 * changes + 0.2 * figure + 0.1 * (not named)
+        )
+
+
+def _are_close(stems: list[str], own: list[str]) -> bool:
+    """Tell whether those of the stems that a statement has stand together, as one phrase does."""
+    wanted = set(stems).intersection(own)
+    return any(wanted <= set(own[at : at + len(wanted) + _APART]) for at in range(len(own)))
 
 
 def _stems(analyser: Analyser, text: str) -> set[str]:

@@ -55,10 +55,12 @@ class Side:
 
     @property
     def is_label(self) -> bool:
-        """Whether it only gives a link or its document's own date."""
+        """Whether it only gives a link, an image, a caption or its document's own date."""
         rest = re.sub(r"[\d/.-]{8,10}|\[.\]", "", self.prose).strip()
         is_dateline = self.date is not None and self.date in self.words
-        return (is_dateline or self.prose != self.words) and len(rest) < _LABEL_CHARS
+        return (is_dateline or self.prose != self.words or rest[-1:] in ":") and len(
+            rest
+        ) < _LABEL_CHARS
 
     @cached_property
     def heading(self) -> str:

@@ -118,6 +118,13 @@ def not_quoting() -> Condition:
     return Occur.MustNot, store.any_of("labels", [store.REPEATS])
 
 
+def only_claims() -> Condition:
+    """Returns the condition that a passage belongs to a decision or a fact."""
+    return Occur.Must, store.any_of(
+        "labels", [store.label("type", t) for t in ("decision", "fact")]
+    )
+
+
 def among(pages: Sequence[str]) -> Condition:
     """Returns the condition that a passage belongs to one of these pages."""
     return Occur.Must, store.any_of("page", list(map(store.digest, pages)))

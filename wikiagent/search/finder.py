@@ -12,7 +12,7 @@ from wikiagent.search import likelihood, pool
 from wikiagent.search.filters import Condition
 from wikiagent.search.question import SMALL_VAULT, Asked
 from wikiagent.search.reader import Reader
-from wikiagent.search.retelling import retells
+from wikiagent.search.retelling import retells, retold_in
 from wikiagent.search.statements import FileItems, FoundStatement, statements_in
 from wikiagent.search.store import IndexedPassage
 from wikiagent.text import cues
@@ -24,6 +24,7 @@ _PASSAGES, _STATEMENTS = 60, 60
 _VALUES, _PASSAGES_A_VALUE, _FOLLOWERS = 4, 8, 20
 _MOST_STEPS = 4  # From one value to the one that replaced it.
 _LARGEST_FILE = 400_000  # Of a larger file, each passage is read alone.
+_LINE_CHARS = 3000
 _RERANKED, _BY_MEANING = 30, 24
 _ELSEWHERE = 3.0  # What a statement about another setting or scope loses.
 
@@ -196,14 +197,37 @@ class Finder:
         for piece in pieces:
             if self._is_first_hand(piece):
                 by_file[self._file(piece)].append(piece)
-        found = [
-            self._seen.setdefault((file, each.index), each)
-            for file, own in by_file.items()
-            for each in statements_in(file, own)
-        ]
+        every = [each for file, own in by_file.items() for each in statements_in(file, own)]
+        unique = {(each.file, each.index): each for each in every}
+        for each in every:
+            if original := self._original(each):
+                del unique[each.file, each.index]
+                known = unique.setdefault((original.file, original.index), original)
+                known.retold += (each.own,)
+        found = [self._seen.setdefault(key, each) for key, each in unique.items()]
         if self._until:
             found = [each for each in found if not is_later(self._date(each).date, self._until)]
         return sorted(found, key=lambda each: (-each.fit, each.passage.path, each.line))
+
+    def _original(self, statement: FoundStatement) -> FoundStatement | None:
+        """Return the source's statement that a page's line retells, to be cited in its place."""
+        text, item, passage = statement.file.text, statement.item, statement.passage
+        line = text[text.rfind("\n", 0, item.start) + 1 : item.end + _LINE_CHARS].partition("\n")[0]
+        if passage.path != passage.page or not (piece := retold_in(self._view, passage.path, line)):
+            return None
+        if len(self._text(piece.path)) > _LARGEST_FILE:
+            return None
+        file, said = self._file(piece), set(split(statement.own.words))
+        piece = piece._replace(sheet=int("\f" in file.text))
+        # A wrapped sentence may have begun on an earlier line.
+        start = max((each.line for each in file.items if each.line < piece.line), default=1)
+        spanning = piece._replace(line=start, text="\n" * (piece.line - start))
+        there = (
+            each
+            for each in statements_in(file, [spanning])
+            if each.line <= piece.line <= each.line + each.item.text.count("\n")
+        )
+        return max(there, key=lambda each: len(said & set(split(each.own.words))), default=None)
 
     def _is_first_hand(self, piece: IndexedPassage) -> bool:
         """Tell prose from properties, and from the pages of claims, answers and sources."""
@@ -213,14 +237,17 @@ class Finder:
         return not (piece.values or "sha256" in meta or (page and retells(page, meta)))
 
     def _file(self, piece: IndexedPassage) -> FileItems:
-        if piece.path not in self._texts:
-            self._texts[piece.path] = quotable_or_empty(self._view, piece.path)
-        text, before = self._texts[piece.path], 0
+        text, before = self._text(piece.path), 0
         if len(text) > _LARGEST_FILE:
             text, before = piece.text, piece.line - 1
         if (piece.path, before) not in self._files:
             self._files[piece.path, before] = FileItems(self._asked, text, before)
         return self._files[piece.path, before]
+
+    def _text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = quotable_or_empty(self._view, path)
+        return self._texts[path]
 
     def _date(self, statement: FoundStatement) -> FoundStatement:
         statement.date = self._dates.at(statement.passage.path, statement.line)

@@ -23,6 +23,7 @@ from wikiagent.text.words import split
 
 # What a word counts for outside the statement itself.
 _ABOVE, _EACH_LEVEL, _IN_TITLE, _NEXT_DOOR = 0.95, 0.7, 0.7, 0.55
+_RETOLD = 0.9
 _PAIR = 0.25  # Two of the question's words side by side.
 _LENGTH, _USUAL_WORDS = 0.15, 12
 _THIN, _CODE, _OTHER_THING = 0.5, 0.6, 0.3
@@ -120,6 +121,8 @@ class FoundStatement:
     """An earlier statement whose value this one says was given up."""
     elsewhere: bool = False
     """Whether it is about a setting or a scope that the question does not name."""
+    retold: tuple[Reading, ...] = ()
+    """What pages say in its place. They often name a subject that it only implies."""
 
     @property
     def item(self) -> Item:
@@ -142,7 +145,8 @@ class FoundStatement:
     def in_context(self) -> str:
         """Its words, on a line below its page's names and what it stands under."""
         above = (each.words for each in reversed(self.above))
-        return "\n".join([self.passage.names, *above, self.own.words])
+        retold = (each.words for each in self.retold)
+        return "\n".join([self.passage.names, *above, *retold, self.own.words])
 
     @cached_property
     def subject(self) -> Shares:
@@ -153,11 +157,13 @@ class FoundStatement:
     def shares(self) -> Shares:
         """The question's terms in it and all around it."""
         near = [(self.file.reading(n).shares, _NEXT_DOOR) for n in self.file.neighbours(self.index)]
+        near += [(each.shares, _RETOLD) for each in self.retold]
         return _best([(self.own.shares, 1), (self.subject, 1), (self.title, _IN_TITLE), *near])
 
     @cached_property
     def pairs(self) -> float:
-        return max([self.own.pairs, *(0.8 * each.pairs * worth for each, worth in self._levels)])
+        around = [*self._levels, *((each, 1) for each in self.retold)]
+        return max([self.own.pairs, *(0.8 * each.pairs * worth for each, worth in around)])
 
     @cached_property
     def names_the_thing(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from wikiagent.text.dates import find_dates
+from wikiagent.text.dates import find_dates, month_number
 from wikiagent.text.stopwords import STOP_WORDS
 
 _VERSION = re.compile(r"(?i)(?:v|version |release )?(\d+(?:\.\d+)+\S*)")
@@ -26,6 +26,8 @@ def telling_title(title: str, text: str, origin: str, languages: Sequence[str]) 
         return f"{next(named, folder)} {title}".strip()
     if _ROLE.fullmatch(title):
         return f"{folder} {title}".strip()
+    if month_number(title, tuple(languages)) and not _NO_NAME.fullmatch(path.stem):
+        return title if path.stem.lower() == title.lower() else path.stem
     dates = find_dates(title, languages) if len(title) < 30 else []
     if len(dates) == 1 and not (title[: dates[0].start] + title[dates[0].end :]).strip():
         year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", "/".join(path.parts[-3:]))

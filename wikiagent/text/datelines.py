@@ -17,7 +17,8 @@ def _set(words: str) -> frozenset[str]:
 _AHEAD = _set(
     """plans roadmap deadline deadlines due goals targets forecast budget outlook upcoming next
     scheduled planned expires expiry eol effective tentative expected eta milestone updated
-    modified edited revised accessed retrieved born died pläne frist ausblick ziele nächste
+    modified edited revised follow followup previous accessed retrieved born died pläne frist
+    ausblick ziele nächste
     nächster nächstes aktualisiert prochaine prochain échéance objectifs planes plazo próxima
     próximo objetivos prazo piani scadenza prossima plannen volgende plany termin cele następne
     планы срок цели следующая следующее"""

@@ -167,7 +167,8 @@ def _said(view: View, analyser: Analyser, path: str) -> tuple[str, ...] | None:
     names = [word for word in words[phrase:] if word != word.lower() or len(words) == 1]
     names += [word.replace("-", "") for word in re.findall(r"\w+-\w+", f"{key} {value}")]
     names += re.findall(r"(?<=[\w,] )[A-Z]\w+", reason)
-    texts = (key, " ".join(names), value, f"{reason} {page.typed(meta, 'said_by')}")
+    remarks = [reason, page.typed(meta, "said_by"), one_line(page.typed(meta, "question"), 400)]
+    texts = (key, " ".join(names), value, " ".join(remarks))
     return (
         identity(page.text(meta, "scope")),
         *(_terms(analyser, text) for text in texts),

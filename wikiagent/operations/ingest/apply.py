@@ -97,7 +97,8 @@ def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str,
     drafts = []
     for number, claim in enumerate(plan.claims):
         at = f"claims[{number}]"
-        checker.check_secrets(at, f"{claim.key}\n{claim.value}\n{claim.quote}\n{claim.reason}")
+        texts = claim.key, claim.value, claim.quote, claim.reason, claim.question
+        checker.check_secrets(at, "\n".join(filter(None, texts)))
         about = claim.about and checker.resolve_link(f"{at}.about", claim.about, source)
         if checker.check_quote(f"{at}.quote", claim.quote, source):
             draft = ClaimDraft(
@@ -108,6 +109,7 @@ def _drafts(checker: Checker, source: SourceText, plan: Plan) -> list[tuple[str,
                 source=source.path,
                 quote=claim.quote,
                 reason=claim.reason or "",
+                question=claim.question or "",
                 valid_from=claim.valid_from or None,
                 valid_until=claim.valid_until or None,
                 about=[about] if about else [],

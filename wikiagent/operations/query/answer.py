@@ -71,9 +71,13 @@ def draft_answer(
     summary = defining_summary(session, request, placed)
     hits = [hit(view, request, each.piece, each.score, each.status) for each in chosen]
     is_dated = _is_dated([each for each in hits if not session.states.is_claim(each.path)])
-    sections = subject.on_subject(
-        ledger, asked, lead_sections(ledger, request, hits, question.scope, project), hits
-    )
+    fitting = subject.fitting_claims(session, asked, among_own, hits)
+
+    def recorded(hits: Sequence[Hit]) -> list[LeadSection]:
+        touched = lead_sections(ledger, request, hits, question.scope, project, fitting)
+        return subject.on_subject(ledger, asked, touched, hits)
+
+    sections = recorded(hits)
     held = [section for section in sections if not section.aside]
     statements: list[FoundStatement] = []
     if is_dated or asked.identifiers or held:
@@ -91,9 +95,7 @@ def draft_answer(
     if (is_dated or misses_the_thing) and not has_chain:
         telling = tell_history(session, asked, statements, limit)
         hits = [each.hit for each in telling.cited] + hits
-        sections = subject.on_subject(
-            ledger, asked, lead_sections(ledger, request, hits, question.scope, project), hits
-        )
+        sections = recorded(hits)
     else:
         if rerank and chosen:
             chosen, relevance = _reranked(asked, chosen, rerank)
@@ -109,8 +111,10 @@ def draft_answer(
     texts = [each.in_context for each in statements] + subject.subject_texts(sections)
     texts += [with_headings(each) for each in hits]
     covered = max([found.coverage(asked, hits), *(asked.weight(s.shares) for s in statements[:9])])
-    if any(not each.aside for each in sections) or any(each.replaces for each in statements[:1]):
+    if any(each.replaces for each in statements[:1]):
         covered, relevance = 1, None
+    elif any(not each.aside for each in sections):
+        covered, relevance = subject.share_answered(ledger, asked, sections, hits), None
     elif not found.has_the_name(asked, [each.hit for each in telling.cited]):
         covered, relevance = 0, None
     confidence = found.judge(asked, found.unmentioned(asked, texts), covered, relevance)

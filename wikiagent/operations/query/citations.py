@@ -8,6 +8,7 @@ from typing import Literal
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
+from wikiagent.claims.state_types import LIVE
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import ends_sentence, sentences
@@ -18,6 +19,7 @@ from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.dates import is_later
 
 _LONGEST_QUOTE = 1500
+_ALONE, _IN_CONTEXT = 300, 700
 
 Order = Literal["latest", "earlier"]
 
@@ -32,7 +34,14 @@ class Citation(Hit):
     """It is the note that files a claim. The lead says the same, so an answer does not quote it."""
 
 
-def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: str | None) -> Hit:
+def evidence_for(
+    ledger: Ledger,
+    request: ParsedQuery,
+    claim: ClaimInfo,
+    scope: str | None,
+    *,
+    in_context: bool = True,
+) -> Hit:
     """Returns the lines that a claim quotes or, if there are none to show, its own record."""
     view = ledger.view
     source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
@@ -43,10 +52,11 @@ def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: 
     lines = text.find(claim.quote) if text else None
     if source and text and lines:
         page, path, line = source.page, source.latest.text, lines.first
-        whole = "\n".join(text.lines[line - 1 : lines.last])
-        quote = claim.quote if claim.quote in whole and len(whole) > 300 else whole.strip()
-        if quote == whole.lstrip():
-            quote += _rest_of_sentence(quote, text.lines[lines.last : lines.last + 3])
+        whole = "\n".join(text.lines[line - 1 : lines.last]).strip()
+        whole += _rest_of_sentence(whole, text.lines[lines.last : lines.last + 3])
+        # What holds is shown with its surroundings, and what has ended by its own words.
+        room = _IN_CONTEXT if claim.state in LIVE and in_context else _ALONE
+        quote = _around(claim.quote, whole, room) if claim.quote in whole else whole
         before = "".join(text.lines[:line])
         sheet = before.count("\f") + 1
     else:
@@ -64,6 +74,17 @@ def evidence_for(ledger: Ledger, request: ParsedQuery, claim: ClaimInfo, scope: 
 
     status = PassageStatus(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
     return hit(view, request, piece, 0, status)
+
+
+def _around(quote: str, lines: str, room: int) -> str:
+    """Returns a quote with as many whole sentences of its lines as fit, the nearest first."""
+    start = lines.index(quote)
+    end = start + len(quote)
+    spans = [(each.start, each.start + len(each.text)) for each in sentences(lines)]
+    for first, last in sorted(spans, key=lambda span: max(span[0] - end, start - span[1])):
+        if max(end, last) - min(start, first) <= room:
+            start, end = min(start, first), max(end, last)
+    return lines if len(lines) <= room else lines[start:end]
 
 
 def _rest_of_sentence(quote: str, following: list[str]) -> str:

@@ -1,9 +1,12 @@
 """Puts an answer together, in order of importance, within a budget."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from wikiagent.claims.ledger import Ledger
+from wikiagent.claims.report import ClaimInfo
 from wikiagent.markdown.escape import printable
 from wikiagent.operations.query.citations import (
     Citation,
@@ -108,7 +111,16 @@ def compose(
             # Passages with no word on which of them holds would mislead.
             return draft.with_line("More is known than fits in this budget.")
         draft = longer
-    draft = _with_evidence(draft, ledger, request, budget, scope)
+    plain, draft = [
+        _with_evidence(
+            draft,
+            partial(evidence_for, ledger, request, scope=scope, in_context=more),
+            ledger,
+            budget,
+        )
+        for more in (False, True)
+    ]
+    draft = plain if len(plain.citations) > len(draft.citations) else draft
 
     room = budget - tokens(draft.text)
     for hit, order, differs in cited:
@@ -132,11 +144,11 @@ def compose(
 
 
 def _with_evidence(
-    draft: AnswerDraft, ledger: Ledger, request: ParsedQuery, budget: float, scope: str | None
+    draft: AnswerDraft, evidence_of: Callable[[ClaimInfo], Hit], ledger: Ledger, budget: float
 ) -> AnswerDraft:
     """Cites what backs each line of the lead, as far as the budget goes."""
     for at, (line, _) in enumerate(draft.lines):
-        evidence = evidence_for(ledger, request, line.claim, scope) if line.claim else line.evidence
+        evidence = evidence_of(line.claim) if line.claim else line.evidence
         if evidence:
             same = (c.number for c in draft.citations if line.evidence and c.text == evidence.text)
             number = next(same, None)

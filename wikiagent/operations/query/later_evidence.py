@@ -72,6 +72,8 @@ def _may_change(
     words = statement.own.words
     if statement.replaces or any(cues.ends(claim.value, words) for claim in claims):
         return True
+    if statement.item.kind == "code" or (cues.only_mentions(words) and not asked.identifiers):
+        return False
     # What backs another claim has been read, and found to be about that.
     if not has_figure(asked, words) or (not asked.identifiers and _backed(ledger, statement)):
         return False

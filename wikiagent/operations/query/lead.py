@@ -53,9 +53,17 @@ class LeadSection:
 
 
 def lead_sections(
-    ledger: Ledger, request: ParsedQuery, hits: Sequence[Hit], scope: str | None, project: str
+    ledger: Ledger,
+    request: ParsedQuery,
+    hits: Sequence[Hit],
+    scope: str | None,
+    project: str,
+    fitting: Sequence[Hit] = (),
 ) -> list[LeadSection]:
-    """Returns a section for each slot and chain of pages that the question or hits touch."""
+    """Returns a section for each slot and chain of pages that the question or hits touch.
+
+    `fitting` are claims that answer the question, whatever their keys.
+    """
     question = request.text
 
     def places(hit: Hit) -> list[tuple[str, int, int]]:
@@ -83,6 +91,7 @@ def lead_sections(
 
     # A passage that was found by its title or heading was not asked about for its dispute.
     main = slots([h for h in hits[:1] if h.state != "conflict" or matches(request, h.text)])
+    main = (slots(fitting) if fitting else {}) | main
     touched = main | slots(hits)
     # What the project has recorded leads, and the same key in another project only follows.
     own = {at.key for at in touched if project and is_relevant(at.scope, project)}
@@ -136,12 +145,13 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str, project: str) -> Le
             LeadLine(f"This needs review: {doubt}.", indent=1) for doubt in dict.fromkeys(doubts)
         ]
 
+    starts = [claim.start_date for claim in now.claims]
     told = {claim.value for claim in (*now.claims, *now.previous, *now.upcoming)}
     # The question may name a value from further back than the last change.
     asked = {s.claim.value: s for s in slot.history if s.claim.value not in told and not s.live}
     named = [s for value, s in asked.items() if mentions(question, value)]
     for old in now.previous[-_OLDER_SHOWN:]:
-        lines.append(_ended_line(ledger, old, direct=now.state != "conflict"))
+        lines.append(_ended_line(ledger, old, direct=now.state != "conflict", then=starts))
     for standing in [] if slot.problems else named[-_OLDER_SHOWN:]:
         old = report.claim(ledger, standing)
         lines.append(_ended_line(ledger, old, direct=False))
@@ -159,10 +169,15 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str, project: str) -> Le
     return LeadSection(lines, [conflict] if conflict else [])
 
 
-def _ended_line(ledger: Ledger, old: ClaimInfo, *, direct: bool) -> LeadLine:
-    """Says how and when an old claim ended. With `direct`, the present value replaced it."""
+def _ended_line(
+    ledger: Ledger, old: ClaimInfo, *, direct: bool, then: Sequence[str | None] = ()
+) -> LeadLine:
+    """Says how and when an old claim ended. With `direct`, the present value replaced it.
+
+    One that ran out on a day in `then`, when a present value began, was replaced too.
+    """
     value, day = _value(old.value), old.end_date
-    if old.state != "superseded":
+    if old.state != "superseded" and not (old.state == "expired" and day in then):
         how = f"expired on {day}" if old.state == "expired" else f"was {old.state}"
         notes = (f"({note})" for note in old.notes[-1:])
         return LeadLine(" ".join([f"{value} {how}.", *notes]), old, indent=1)

@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiagent.claims import report, times
+from wikiagent.claims import page, report, times
+from wikiagent.claims.evidence import mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state import Clock
 from wikiagent.markdown.escape import one_line
+from wikiagent.operations.query import order
 from wikiagent.operations.query.found import coverage, rarest_name
-from wikiagent.operations.query.hits import Hit, with_headings
+from wikiagent.operations.query.hits import Hit, hit, with_headings
 from wikiagent.operations.query.lead import LeadLine, LeadSection
+from wikiagent.operations.query.session import Session
+from wikiagent.search.filters import Condition, only_claims
 from wikiagent.search.question import Asked
 from wikiagent.search.statements import Shares, read
 from wikiagent.vault.names import stem
@@ -18,6 +22,8 @@ from wikiagent.vault.names import stem
 _QUOTED = 0.7  # What a word counts for if only a claim's evidence has it.
 _AS_GOOD, _ANOTHER_SUBJECT = 0.8, 0.2  # Shares of the best key's fit, and of the question.
 _BESIDE_PASSAGES = 0.5  # The share of the best passage's fit that keys need in order to lead.
+_LEAST, _ANSWERS = 0.25, 0.55  # The shares of the question to lead by a key, and without one.
+_CLAIMS_READ = 6
 
 
 def on_subject(
@@ -50,15 +56,12 @@ def _without_weak(
 ) -> list[LeadSection]:
     """Set aside the keys that answer much less of the question than others, or than a passage."""
     # What replaces or disputes the best passage leads, whatever words it has.
-    best = [hit for hit in hits if not ledger.record_index.is_record(hit.path)][:1]
-    in_its_place = {path for hit in best for path in (*hit.superseded_by, *hit.contradicted_by)}
-    leading = {}
+    in_its_place, leading, least = _in_place_of_best(ledger, hits), {}, _LEAST
     for at, section in enumerate(sections):
         claims = [line.claim for line in section.lines if line.claim]
         if claims and not section.aside and in_its_place.isdisjoint(c.path for c in claims):
-            named = read(asked, "\n".join(map(_names, claims))).shares
-            quoted = read(asked, "\n".join(_evidence(ledger, claim) for claim in claims)).shares
-            leading[at] = {term: _QUOTED * share for term, share in quoted.items()} | named
+            leading[at] = _shares(ledger, asked, claims)
+            least = 0 if _has_value(asked, claims) else least
     fit = {at: asked.weight(shares) for at, shares in leading.items()}
     covered: Shares = {}
     kept = []
@@ -69,11 +72,65 @@ def _without_weak(
             kept.append(at)
             covered = leading[at] | covered
     lacks_name = rarest_name(asked) not in (None, *covered) and asked.weight(covered) < 0.5
-    if lacks_name or asked.weight(covered) < _BESIDE_PASSAGES * coverage(asked, hits):
+    if lacks_name or asked.weight(covered) < max(least, _BESIDE_PASSAGES * coverage(asked, hits)):
         kept = []
     weak = fit.keys() - set(kept)
     sections = [replace(s, aside=True) if at in weak else s for at, s in enumerate(sections)]
     return sorted(sections, key=lambda section: section.aside)
+
+
+def fitting_claims(
+    session: Session, asked: Asked, wanted: Sequence[Condition], hits: Sequence[Hit]
+) -> list[Hit]:
+    """Return the claims whose own words fit a question about as well as any passage does."""
+    ledger, request = session.states.ledger, asked.request
+    if not ledger.record_index.all_keys():
+        return []
+    least, fits = max(_ANSWERS, _AS_GOOD * coverage(asked, hits)), {}
+    for each in order.best(session, request, [*wanted, only_claims()], _CLAIMS_READ):
+        if found := ledger.claim_at(each.piece.page):
+            fit = asked.weight(_shares(ledger, asked, [report.claim(ledger, found[1])]))
+            fits[each.piece] = fit, each
+    best = sorted(fits.values(), key=lambda pair: -pair[0])
+    return [
+        hit(session.view, request, e.piece, e.score, e.status)
+        for fit, e in best[:2]
+        if fit >= least
+    ]
+
+
+def share_answered(
+    ledger: Ledger, asked: Asked, sections: Sequence[LeadSection], hits: Sequence[Hit]
+) -> float:
+    """Return how much of the question the sections that lead answer, from 0 to 1.
+
+    A key's last part names its matter, so a question that has it, or a value, is wholly answered.
+    """
+    lines = [line for section in sections if not section.aside for line in section.lines]
+    claims = [line.claim for line in lines if line.claim]
+    is_named = any(read(asked, claim.key.rpartition("/")[2]).shares for claim in claims)
+    if is_named or not claims or any(line.pages for line in lines) or _has_value(asked, claims):
+        return 1
+    replaces_best = not _in_place_of_best(ledger, hits).isdisjoint(c.path for c in claims)
+    return 1 if replaces_best else asked.weight(_shares(ledger, asked, claims))
+
+
+def _has_value(asked: Asked, claims: Sequence[ClaimInfo]) -> bool:
+    return any(mentions(asked.request.text, claim.value) for claim in claims)
+
+
+def _in_place_of_best(ledger: Ledger, hits: Sequence[Hit]) -> set[str]:
+    """Return the claims that replace or dispute the best passage."""
+    best = [hit for hit in hits if not ledger.record_index.is_record(hit.path)][:1]
+    return {path for hit in best for path in (*hit.superseded_by, *hit.contradicted_by)}
+
+
+def _shares(ledger: Ledger, asked: Asked, claims: Sequence[ClaimInfo]) -> Shares:
+    """Return the question's terms in some claims. Those of their evidence count for less."""
+    questions = (page.typed(ledger.view.meta(claim.path), "question") for claim in claims)
+    named = read(asked, "\n".join([*map(_names, claims), *questions])).shares
+    quoted = read(asked, "\n".join(_evidence(ledger, claim) for claim in claims)).shares
+    return {term: _QUOTED * share for term, share in quoted.items()} | named
 
 
 def subject_texts(sections: Sequence[LeadSection]) -> list[str]:

@@ -15,7 +15,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.command_line import shell_word
 from wikiagent.errors import WikiError
 from wikiagent.markdown import sections
-from wikiagent.markdown.citations import OVERVIEW, rests_on, without_marked_citations
+from wikiagent.markdown.citations import OVERVIEW, cited_lines, without_marked_citations
 from wikiagent.markdown.escape import one_line, printable
 from wikiagent.operations.ingest.builtin.mentions import Concordance
 from wikiagent.operations.ingest.plan.brief_claims import relevant_claims
@@ -101,7 +101,11 @@ def for_tools(written: Brief) -> Brief:
 
 def _has_lines(checker: Checker, source: SourceText) -> bool:
     texts = (checker.change.view.text(path) or "" for path in pages_citing(checker, source.path))
-    return any(rests_on(text, each.sha256) for text in texts for each in source.source.versions)
+    lines = (line for text in texts for line in cited_lines(text))
+    versions = {each.sha256[:8] for each in source.source.versions}
+    # A quotation of this version stays until a statement covers it.
+    stays = source.sha256[:8]
+    return any(c.source in versions and not (c.is_quotation and c.source == stays) for c in lines)
 
 
 def split(source: SourceText, room: int) -> list[range]:

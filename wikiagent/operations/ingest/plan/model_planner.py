@@ -44,6 +44,7 @@ class Holds(BaseModel):
     quote: _Sentence
     key: _Short
     value: _Sentence
+    question: str = Field("", max_length=600)
     decision: bool
     supersedes: list[_Short] = Field(max_length=5)
 

@@ -67,6 +67,7 @@ class ClaimPlan(PlanPart):
     key: Name
     value: Line
     quote: Line
+    question: Line | None = None
     decision: bool = False
     about: Name | None = None
     reason: Line | None = None
