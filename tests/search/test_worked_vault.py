@@ -74,7 +74,7 @@ def test_a_bare_number_outdates_only_the_line_that_means_it(wiki):
 def test_a_first_plan_leaves_the_quotations_that_it_does_not_cover(wiki):
     wiki.write("wiki/SQLite.md", "---\ntype: entity\n---\n# SQLite\n")
     wiki.json("ingest", "-", stdin=NEW.encode())
-    start = wiki.json("ingest", "wiki/sources/Orbit 27.md", "--brief")["plan"]
+    start = wiki.json("ingest", "wiki/sources/Orbit 27.md", "--brief")["brief"]["plan"]
     wiki.json("apply", "-", stdin=json.dumps(start | {"overview": "A release."}).encode())
     assert "keeps its queue in SQLite" in wiki.read("wiki/SQLite.md")
 
