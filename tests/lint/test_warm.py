@@ -3,8 +3,6 @@
 import random
 from collections import Counter
 
-import pytest
-
 SUBJECTS = ["nightly kiln backup", "weekly glaze audit", "studio licence renewal"]
 PATHS = [f"wiki/{folder}/p{n}.md" for folder in ("topics", "hr") for n in range(7)]
 ACCESS = '[access.owner]\nread = ["*"]\nwrite = ["*"]\n[access.ben]\nread = ["wiki/topics/**"]\n'
