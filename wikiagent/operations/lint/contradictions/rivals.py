@@ -4,8 +4,8 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from itertools import accumulate, compress, count
-from operator import ne
+from itertools import accumulate, compress, count, islice
+from operator import eq
 
 from wikiagent.catalog.derived import Derived
 from wikiagent.operations.lint.contradictions import ENTRY, VALUE_BITS
@@ -37,7 +37,7 @@ def contested_entries(
     if seen and len(new) <= _MOST_NEW_TEXTS:
         suspects = {*earlier, *_columns(b"".join(new))[0]}
     else:
-        suspects = _with_several_values(keys, values)
+        suspects = _repeated(keys)
     for at in compress(count(), map(suspects.__contains__, keys)):
         places[keys[at]][values[at]].append(at)
     rivals = {key: by_value for key, by_value in places.items() if len(by_value) > 1}
@@ -62,6 +62,7 @@ def _columns(packed: bytes) -> tuple[memoryview, memoryview, memoryview]:
     return memoryview(packed).cast("q")[::2], halves[2::4], halves[3::4]
 
 
-def _with_several_values(keys: Iterable[int], values: Iterable[int]) -> set[int]:
-    last = dict(zip(keys, values, strict=True))
-    return set(compress(keys, map(ne, map(last.__getitem__, keys), values)))
+def _repeated(keys: Iterable[int]) -> set[int]:
+    # A sorted list takes a third of the memory of a set.
+    ordered = sorted(keys)
+    return set(compress(ordered, map(eq, ordered, islice(ordered, 1, None))))
