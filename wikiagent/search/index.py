@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 # tantivy starts a segment whenever its heap is full, and merges eight, which costs as much as
 # writing them. With this heap, 200 MB of text stay below that.
-_HEAP, _SMALL_HEAP = 72_000_000, 15_000_000
+_HEAP, _SMALL_HEAP = 54_000_000, 15_000_000
 _RECENT_PAGES, _RECENT_BYTES = 20, 300_000
 _TABLES = (
     "state(shape TEXT, folder TEXT, files TEXT, mark TEXT, hidden TEXT)",
