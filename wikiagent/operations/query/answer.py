@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from tantivy import Occur
 
-from wikiagent.catalog.dates import Dates
 from wikiagent.errors import WikiError
 from wikiagent.operations.query import found, order, subject
 from wikiagent.operations.query.draft import AnswerDraft, compose
@@ -56,7 +55,7 @@ def draft_answer(
     asked = read_question(request, engine.reader, view.settings.languages)
     wanted = _conditions(session, question, save)
     rerank, notices = _reranker(session, question.text)
-    dates = Dates(view)
+    dates = session.dates
     project = identity(question.scope or question.project)
     if project and not any(is_relevant(identity(s), project) for s in view.distinct("scope") if s):
         project = ""
@@ -69,7 +68,7 @@ def draft_answer(
 
     chosen = best_passages(session, request, placed, limit)
     summary = defining_summary(session, request, placed)
-    hits = [hit(view, request, each.piece, each.score, each.status) for each in chosen]
+    hits = [hit(dates, request, each.piece, each.score, each.status) for each in chosen]
     is_dated = _is_dated([each for each in hits if not session.states.is_claim(each.path)])
     fitting = subject.fitting_claims(session, asked, among_own, hits)
 
@@ -177,7 +176,7 @@ def _with_summary(
     """Puts a page's own definition first, unless dated statements tell more of its subject."""
     if any(each.order or each.differs for each in telling.cited) and not _asks_what_it_is(asked):
         return telling
-    first = hit(session.view, asked.request, summary.piece, summary.score, summary.status)
+    first = hit(session.dates, asked.request, summary.piece, summary.score, summary.status)
     rest = [c for c in telling.cited if (c.hit.path, c.hit.line) != (first.path, first.line)]
     cited = [Cited(first), *(Cited(each.hit) for each in rest)]
     return Telling(cited[:limit] if len(cited) == limit + 1 else cited)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal
 
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import source_at
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
@@ -73,7 +74,7 @@ def evidence_for(
         return [found[1].claim.path for found in map(ledger.claim_by_id, ids) if found]
 
     status = PassageStatus(claim.state, paths(claim.superseded_by), paths(claim.contradicted_by))
-    return hit(view, request, piece, 0, status)
+    return hit(Dates(view), request, piece, 0, status)
 
 
 def _around(quote: str, lines: str, room: int) -> str:

@@ -43,7 +43,7 @@ class Telling(NamedTuple):
 
 def as_hit(session: Session, asked: Asked, statement: FoundStatement) -> Hit:
     piece, status = session.states.judge(asked.request, statement.cited())
-    return hit(session.view, asked.request, piece, statement.fit, status)
+    return hit(session.dates, asked.request, piece, statement.fit, status)
 
 
 def tell_history(

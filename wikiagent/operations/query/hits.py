@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import readable_path, source_at
-from wikiagent.catalog.view import View
 from wikiagent.claims.state_types import PassageState
 from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.snippet import Snippet, snippet
@@ -44,9 +43,10 @@ def with_headings(found: Hit) -> str:
 
 
 def hit(
-    view: View, request: ParsedQuery, piece: IndexedPassage, score: float, status: PassageStatus
+    dates: Dates, request: ParsedQuery, piece: IndexedPassage, score: float, status: PassageStatus
 ) -> Hit:
     """Turns an indexed passage into a `Hit`, which points at the raw file where it can."""
+    view = dates.view
     source = source_at(view, piece.page)
     raw = source.latest.raw if source and view.exists(source.latest.raw) else None
     quoted = raw and piece.path != piece.page
@@ -66,12 +66,12 @@ def hit(
         snippet=shown,
         superseded_by=status.successors,
         contradicted_by=status.rivals,
-        date=_date(view, piece, shown),
+        date=_date(dates, piece, shown),
     )
 
 
-def _date(view: View, piece: IndexedPassage, shown: Snippet) -> str | None:
-    dates, meta = Dates(view), view.meta(piece.page)
+def _date(dates: Dates, piece: IndexedPassage, shown: Snippet) -> str | None:
+    meta = dates.view.meta(piece.page)
     if "recorded" in meta and "key" in meta:
         from wikiagent.claims import page
         from wikiagent.claims.evidence_date import evidence_date

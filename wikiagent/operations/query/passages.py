@@ -46,7 +46,7 @@ def tell_passages(
     for (piece, score, status), statement in zip(chosen, best, strict=True):
         if statement and _stands_alone(asked, statement, piece):
             piece = statement.cited()
-        found = hit(session.view, asked.request, piece, score, status)
+        found = hit(session.dates, asked.request, piece, score, status)
         cited.append(Cited(found, differs=statement in sides))
     return Telling(sorted(cited, key=lambda each: not each.differs))
 

@@ -38,7 +38,7 @@ def search(
         placed = order.best(session, request, wanted, limit, filters.states)
         hits = [
             replace(
-                hit(session.view, request, page.piece, page.score, page.status),
+                hit(session.dates, request, page.piece, page.score, page.status),
                 partial=bool(missing),
                 missing=missing,
             )

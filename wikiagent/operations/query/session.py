@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from wikiagent import catalog
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError, missing_extra
 from wikiagent.operations.query.states import States
@@ -31,6 +32,7 @@ class Session(NamedTuple):
 
     view: View
     states: States
+    dates: Dates
     engine: Engine
     notices: list[str]
     semantic: bool
@@ -50,7 +52,7 @@ def with_session(
         def attempt(reader: Reader) -> T:
             vectors, notices = _prepare_semantic(vault, reader) if wanted else (None, [])
             engine = Engine(reader, view.settings.languages, vectors)
-            return work(Session(view, States(view, as_of), engine, notices, wanted))
+            return work(Session(view, States(view, as_of), Dates(view), engine, notices, wanted))
 
         return index.with_reader(view, attempt)
 

@@ -93,7 +93,7 @@ def fitting_claims(
             fits[each.piece] = fit, each
     best = sorted(fits.values(), key=lambda pair: -pair[0])
     return [
-        hit(session.view, request, e.piece, e.score, e.status)
+        hit(session.dates, request, e.piece, e.score, e.status)
         for fit, e in best[:2]
         if fit >= least
     ]

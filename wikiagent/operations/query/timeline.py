@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import readable_path
 from wikiagent.operations.query.search import check_limit, corrections, scope_notices
 from wikiagent.operations.query.session import Session, with_session
@@ -38,7 +37,7 @@ def timeline(
         reader = session.engine.reader
         asked = read_question(request, reader, view.settings.languages) if request else None
         selection = Selection(asked, first, last, scope or "", limit + 1)
-        found = entries_of(Dates(view), reader, selection, lambda: session.states.ledger)
+        found = entries_of(session.dates, reader, selection, lambda: session.states.ledger)
         shown = [each if each.key else _as_shown(session, each) for each in found[-limit:]]
         corrected = corrections(request) if request else {}
         return Timeline(subject, shown, len(found) > limit, corrected, notices)
