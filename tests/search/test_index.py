@@ -40,6 +40,17 @@ def test_cached_answers_equal_fresh_ones_after_random_edits(folder, tmp_path, mo
         assert all(found.results for found in cached)
 
 
+def test_no_character_keeps_a_page_out_of_the_index(folder):
+    """Passages reach tantivy as JSON that is not escaped. Folding turns some signs into quotes."""
+    signs = [chr(code) for code in range(1, 0x10000) if not chr(code).isalnum()]
+    odd = " ".join(f"a{sign}B" for sign in signs if sign.isprintable() or sign in "\t\x1b")
+    title = 'say "a\\b" ＂c＼'
+    folder.write("a.md", f"---\ntitle: '{title}'\n---\n## {title}\n\n{odd} C++\n\nzebra {title}")
+    (found,) = folder.api.search("zebra").results
+    assert (found.title, found.heading) == (title, title)
+    assert found.text.endswith(f"zebra {title}")
+
+
 def test_an_edit_that_keeps_size_and_time_is_noticed(folder):
     file = folder.write("a.md", "apples")
     assert folder.api.search("apples").results

@@ -43,7 +43,10 @@ class Reader:
 
     @cached_property
     def size(self) -> int:
-        return self.count(Query.all_query())
+        """The number of passages. Counting those that are left out is the quicker way."""
+        stored, but = self._parts[0]
+        outdated = sum(stored.search(query, 1).count for _, query in but)  # type: ignore[attr-defined]
+        return sum(searcher.num_docs for searcher, _ in self._parts) - outdated
 
     def count(self, query: Query) -> int:
         """Counts the passages that match, leaving out deleted ones, unlike tantivy's `doc_freq`."""

@@ -17,7 +17,6 @@ _SCRIPTS = {
 _LEAST_SIGNS = 5
 _LEAST_STOP_WORDS = 3
 _ONE_PAGE_IN = 20
-_PLAINLY_ENGLISH = 12
 
 
 def guess_languages(text: str) -> list[str]:
@@ -33,12 +32,8 @@ def guess_languages(text: str) -> list[str]:
 def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
     """Return the languages, other than English, that a source may be in. The vault's come first."""
     text = text[:3000]
-    others = beyond_ascii(text)
-    # Most texts are plainly English, and counting one word is far quicker than splitting them.
-    if text.count(" the ") >= _PLAINLY_ENGLISH and not re.search("[\xc0-\xd6\xd8-\u017f]", others):
-        return ()
     # Only Latin letters tell anything, and other scripts are slow to split.
-    guessed = guess_languages(re.sub("[^\0-\u036f]+", " ", text) if others else text)
+    guessed = guess_languages(text if text.isascii() else re.sub("[^\0-\u036f]+", " ", text))
     if guessed == ["en"]:
         return ()
     known = [code for code in vault if code != "en"]
