@@ -133,10 +133,10 @@ def paragraphs(text: str, at: int = 0) -> Iterator[tuple[int, int, str | None]]:
             underline = one_line and _UNDERLINE.fullmatch(bare)
             if underline and (bare[0] in "=-" or len(bare) >= len(previous)):
                 title, first, start = previous, start, -1
-            elif match := _HEADING.match(line.lstrip("\f")):
+            elif bare[0] == "#" and (match := _HEADING.match(line.lstrip("\f"))):
                 title = match[1].rstrip().rstrip("#").rstrip()
                 first = offset + line.index("#")
-            else:
+            elif bare[0] in "`~":
                 fence = fence_after(bare)
         if title is not None and start >= 0:
             yield start, end, None
