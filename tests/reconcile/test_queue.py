@@ -20,7 +20,7 @@ def on_a_terminal(wiki, command, *answers):
     pty = pytest.importorskip("pty")
     termios = pytest.importorskip("termios")
     ours, theirs = pty.openpty()
-    line = [sys.executable, "-m", "wikiagent", command, "--vault", wiki.root]
+    line = [sys.executable, "-m", "wikiagent", *command.split(), "--vault", wiki.root]
     screen, seen = "", 0
     process = subprocess.Popen(line, stdin=theirs, stdout=theirs, stderr=theirs)
     os.close(theirs)
@@ -66,6 +66,13 @@ def test_a_person_decides_by_key_press(queue):
     assert queue.json("current", "zone/name")["value"] == "us"
     [left] = queue.json("proposals")["proposals"]
     assert "Redis" in left["claim"]["value"]
+
+
+def test_accepting_all_warns_a_person_first(queue):
+    assert "Pending" in on_a_terminal(queue, "accept --all", ("quit", "q"))
+    assert len(queue.json("proposals")["proposals"]) == 3
+    on_a_terminal(queue, "accept --all", ("quit", "a"))
+    assert not queue.json("proposals")["proposals"]
 
 
 def test_a_persons_verdict_needs_no_acceptance(moved, wiki):

@@ -94,3 +94,22 @@ def test_later_evidence_is_on_the_claim_s_own_matter(wiki, plan, text, waits):
     plan("Orbit 27", claims=[claim("orbit/queue-store", "SQLite", "keeps its queue in SQLite")])
     later = f"# Orbit 28\n\nDate: 2022-04-25\n\n{text}\n"
     assert wiki.json("ingest", "-", stdin=later.encode())["later_evidence"] == waits
+
+
+def test_a_page_spells_its_labels_and_figures_as_prose_does(wiki, plan):
+    question = "Is the built-in SQLite queue on?"
+    on = claim("orbit/built-in-sqlite", "On", "keeps its queue", question=question, about="Orbit")
+    plan("Orbit 27", claims=[on], pages=lead("It is `orbit` 27.", "Orbit 27 is out."))
+    page = wiki.read("wiki/entities/Orbit.md")
+    assert "- **Built-in SQLite: " in page
+    assert "It is `orbit` 27. (" in page
+
+
+@pytest.mark.parametrize(
+    ("heading", "date"),
+    [("Follow-up from December 11 meeting", "2026-01-08"), ("December 11", "2025-12-11")],
+)
+def test_december_in_january_s_minutes_is_not_to_come(wiki, heading, date):
+    text = f"# Minutes\n\nDate: 2026-01-08\n\n## {heading}\n\nThe invoice was paid.\n"
+    wiki.json("ingest", "-", stdin=text.encode())
+    assert wiki.json("query", "Was the invoice paid?")["citations"][0]["date"] == date

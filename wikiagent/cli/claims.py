@@ -246,7 +246,13 @@ def accept(
     Example:
       wiki accept k7m2q9xw c4t8r1zd
     """
-    done = run.wiki.accept(_chosen(ids, everything), reason=reason, dry_run=dry_run)
+    chosen = _chosen(ids, everything)
+    if everything and not dry_run and (out := run.dialogue):
+        from wikiagent.cli.review import agrees_despite_warnings
+
+        if not agrees_despite_warnings(out, run.wiki.proposals()):
+            return
+    done = run.wiki.accept(chosen, reason=reason, dry_run=dry_run)
     run.finish(
         done, claim_write_text.print_ruled, any(r.outcome == "skipped" for r in done.rulings)
     )

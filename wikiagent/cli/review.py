@@ -44,6 +44,16 @@ def print_waiting(root: Path, out: Terminal, found: Waiting) -> None:
         out.line("Nothing waits.")
 
 
+def agrees_despite_warnings(out: Terminal, found: Waiting) -> bool:
+    """Show the proposals that have warnings, if any, and ask whether to accept all the same."""
+    from wikiagent.cli.prompts import choose
+
+    warned = [each for each in found.proposals if each.warnings]
+    for each in warned:
+        out.line(bold(f"{each.claim.key} = {each.claim.value} "), yellow(" ".join(each.warnings)))
+    return not warned or choose(out, {"a": "accept all", "q": "quit"}) == "a"
+
+
 def review(run: Run, out: Terminal, found: Waiting) -> None:
     """Show one matter at a time, and record each decision at once."""
     from wikiagent.cli.prompts import choose

@@ -129,7 +129,10 @@ def _new_years(months: list[int], month: int) -> list[int]:
         turns = abs(step) >= 9 and (forward * step < 0 or (not forward and abs(step) == 11))
         shifts.append(shifts[-1] + (turns and (1 if step < 0 else -1)))
     nearest = min(range(len(months)), key=lambda at: abs(months[at] - month), default=0)
-    return [shift - shifts[nearest if month else 0] for shift in shifts]
+    # December, in a document of January, is the one just past.
+    gap = months[nearest] - month if month and months else 0
+    turn = 0 if abs(gap) < 10 else -1 if gap > 0 else 1
+    return [shift - shifts[nearest if month else 0] + turn for shift in shifts]
 
 
 def _spans(marks: list[DateMark], document: tuple[str, ...]) -> list[Span]:

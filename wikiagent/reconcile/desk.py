@@ -15,7 +15,7 @@ from wikiagent.search import index, store
 from wikiagent.search.filters import Condition, among, not_quoting, only_claims
 from wikiagent.search.question import SMALL_VAULT
 from wikiagent.search.reader import Reader
-from wikiagent.search.terms import INFLECTED, forms_of
+from wikiagent.search.terms import forms_of
 from wikiagent.text.words import Analyser, split
 
 T = TypeVar("T")
@@ -160,8 +160,8 @@ class Desk(Pairs):
 
     def _tokens(self, word: str) -> list[str]:
         if word not in self._forms:
-            forms = forms_of(word, self.reader, self._analyser)
-            self._forms[word] = [store.token(f) for f, share in forms.items() if share >= INFLECTED]
+            forms = forms_of(word, self.reader, self._analyser, similar=False)
+            self._forms[word] = list(map(store.token, forms))
         return self._forms[word]
 
     @cached_property

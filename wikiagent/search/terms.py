@@ -108,39 +108,48 @@ def parse_query(text: str, reader: Reader, languages: tuple[str, ...]) -> Parsed
     return ParsedQuery(text, terms, phrases, analyser.stop_words, pairs)
 
 
-def forms_of(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
-    """Returns the vault's words that stand for `word`, each with what it counts for."""
+def forms_of(
+    word: str, reader: Reader, analyser: Analyser, *, similar: bool = True
+) -> dict[str, float]:
+    """Returns the vault's words that stand for `word`, each with what it counts for.
+
+    Without `similar`, only its inflections are looked for, which is far quicker.
+    """
     if is_unspaced(word) or not word[0].isalpha() or (not word[-1].isalpha() and word.isascii()):
         return {word: EXACT}
-    forms = _related(word, reader, analyser)
-    for rest in word_parts.without_prefixes(word):
-        for other, share in _related(rest, reader, analyser).items():
+    forms = _related(word, reader, analyser, similar)
+    for rest in word_parts.without_prefixes(word) if similar else ():
+        for other, share in _related(rest, reader, analyser, similar).items():
             forms[other] = max(forms.get(other, 0), share * _PREFIXED)
     if "en" in analyser.languages:
         plain, *others = other_forms(word) or [word]
         if plain != word:
-            others += [w for w, s in _related(plain, reader, analyser).items() if s >= INFLECTED]
+            others += _related(plain, reader, analyser, similar=False)
         forms |= {other: INFLECTED for other in others if other != word}
     return forms
 
 
-def _related(word: str, reader: Reader, analyser: Analyser) -> dict[str, float]:
-    """Returns the indexed words that share a stem or a long start with `word`."""
+def _related(word: str, reader: Reader, analyser: Analyser, similar: bool) -> dict[str, float]:
+    """Returns the indexed words that share a stem or, if `similar`, a long start with `word`."""
     forms = {word: EXACT}
     plain = unaccented(word)
     stems = {unaccented(stem) for stem in analyser.stems(word, cut=False)}
     plain_english = analyser.languages == ("en",) and word.isascii()
     shared = min(_shared(plain, stem) for stem in stems)
-    prefix = (
-        plain[: max(2, min(shared, _SHARED_LETTERS))] if len(plain) > 2 else plain + store.ACCENT
-    )
+    start = plain[: max(2, min(shared, _SHARED_LETTERS))]
+    # A word begins as its stem does, but for the stem's last letters.
+    root = max(start, plain[: max(shared - 2, 0)], key=len)
+    prefix = plain + store.ACCENT if len(plain) <= 2 else start if similar else root
     for indexed in reader.starting("words", prefix) + reader.starting("names", prefix):
         bare, _, other = indexed.partition(store.ACCENT)
         other = other or bare
         if other in forms or other in analyser.stop_words:
             continue
-        if bare == plain or any(unaccented(s) in stems for s in analyser.stems(other, cut=False)):
+        own = analyser.stems(other, cut=False) if bare.startswith(root) else ()
+        if bare == plain or any(unaccented(stem) in stems for stem in own):
             forms[other] = INFLECTED
+        elif not similar:
+            continue
         elif _shared(plain, bare) >= _LONG_ROOT and not plain_english:
             forms[other] = _SAME_ROOT
         elif _shared(plain, bare) >= max(

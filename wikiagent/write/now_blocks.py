@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from wikiagent.catalog.change import Change, link_to
@@ -111,9 +111,15 @@ class _Blocks:
         return body, (body or None) != old, changes_at, tuple(sorted(watched))
 
 
-def _in_words(key: str) -> str:
-    words = re.sub(r"[/_-]", " ", key)
-    return inline(words[:1].upper() + words[1:])
+def _in_words(key: str, prose: str) -> str:
+    """Return a key as a label, with the capitals and hyphens that its words have in `prose`."""
+    parts = re.split(r"[/_-]", key)
+    spelled = {word.lower(): word for word in re.findall(r"(?<=[\w,] )\w+", prose)}
+    words = spelled.get(parts[0], parts[0])
+    for before, part in pairwise(parts):
+        joint = "-" if f"{before}-{part}".lower() in prose.lower() else " "
+        words += joint + spelled.get(part, part)
+    return inline(words if words[1:2].isupper() else words[:1].upper() + words[1:])
 
 
 class _Wording:
@@ -124,7 +130,8 @@ class _Wording:
         self._dates, self._link = Dates(ledger.view), partial(link_to, ledger.view)
 
     def block(self, slots: list[Slot]) -> str:
-        labels = self._labels({slot.history[-1].claim.key for slot in slots if slot.history})
+        latest = (slot.history[-1].claim for slot in slots if slot.history)
+        labels = self._labels({claim.key: claim.question for claim in latest})
         lines = [line for slot in slots if (line := self._line(slot, labels))]
         more = len(lines) - _MOST_SLOTS
         rest = [f"\nAnd {more:,} more: run `wiki current`."] if more > 0 else []
@@ -169,18 +176,25 @@ class _Wording:
         return sorted(waiting, key=lambda j: evidence_date(self._dates, j.claim))[::-1]
 
     def _pending(self, slot: Slot, proposals: list[JudgedClaim]) -> Iterator[str]:
-        for judged in proposals:
+        # Of a chain of proposals only the end matters: accepting it takes in the rest.
+        passed = {id for judged in proposals for id in judged.claim.supersedes}
+        for judged in proposals[:1] + [j for j in proposals[1:] if j.claim.id not in passed]:
             yield f"Proposed, and not accepted: {self._value(judged)}{self._origin(judged, ', ')}."
         for judged in slot.history:
             if judged.state == "scheduled":
                 start = times.day(judged.start, judged.claim.periods)
                 yield f"From {start}: {self._value(judged)}."
 
-    def _labels(self, keys: set[str]) -> dict[str, str]:
-        """Return each key in words, without the page's subject unless two would then read alike."""
+    def _labels(self, keys: dict[str, str]) -> dict[str, str]:
+        """Return each key in words, without the page's subject unless two would then read alike.
+
+        `keys` gives each one's question.
+        """
         short = {key: self._without_subject(key) for key in keys}
         uses = Counter(map(loose, short.values()))
-        return {key: _in_words(s if uses[loose(s)] == 1 else key) for key, s in short.items()}
+        return {
+            key: _in_words(s if uses[loose(s)] == 1 else key, keys[key]) for key, s in short.items()
+        }
 
     def _without_subject(self, key: str) -> str:
         """Drop the start of a key that names this page, or with which the page's name begins."""

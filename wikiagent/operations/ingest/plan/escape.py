@@ -20,14 +20,14 @@ def line(text: str, link: Linker) -> str:
     text = " ".join(printable(text).split())
     pieces, at = [], 0
     for live in _LIVE.finditer(text):
-        pieces.append(_inert(text[at : live.start()]))
+        pieces.append(_inert(text[at : live.start()], opens=not at))
         if live["link"]:
             name, _, label = live["link"][2:-2].partition("|")
             pieces.append(link(name.partition("#")[0].strip(), label.strip()))
         else:
             pieces.append(inline(live["code"]) if _ACTIVE_CODE.search(live["code"]) else live[0])
         at = live.end()
-    return "".join([*pieces, _inert(text[at:])])
+    return "".join([*pieces, _inert(text[at:], opens=not at)])
 
 
 def paragraphs(text: str, link: Linker) -> str:
@@ -44,12 +44,14 @@ def bare(text: str) -> str:
     return _LIVE.sub(lambda live: live["code"] or wikilinks_to_words(live[0]), text)
 
 
-def _inert(piece: str) -> str:
+def _inert(piece: str, *, opens: bool) -> str:
     """Escape the text between links and code spans.
 
     A last backslash, bracket or `!` could change what follows, so each is escaped.
     """
     core = inline(unescape(_BOLD.sub(r"\1", piece)))
+    # Only at the start of a line could a number open a list.
+    core = core if opens else re.sub(r"^(\d+)\\(?=[.)])", r"\1", core)
     core = core[:-1] + "\\!" if piece.endswith("!") and core.endswith("!") else core
     lead = " " if piece.startswith(" ") else ""
     trail = " " if piece.endswith(" ") and core else ""
