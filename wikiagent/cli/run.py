@@ -62,7 +62,7 @@ class Run:
         self.exit_code = int(attention)
         self.acted |= bool(getattr(result, "op", None))
         if self.as_json:
-            sys.stdout.write(to_json(result) + "\n")
+            print(to_json(result))
             return
         out = Terminal(sys.stdout)
         # Results that extend `Written` all end alike.
