@@ -138,7 +138,7 @@ def _related(word: str, reader: Reader, analyser: Analyser, similar: bool) -> di
     shared = min(_shared(plain, stem) for stem in stems)
     start = plain[: max(2, min(shared, _SHARED_LETTERS))]
     # A word begins as its stem does, but for the stem's last letters.
-    root = max(start, plain[: max(shared - 2, 0)], key=len)
+    root = max(start, plain[: max(shared - (1 if plain_english else 2), 0)], key=len)
     prefix = plain + store.ACCENT if len(plain) <= 2 else start if similar else root
     for indexed in reader.starting("words", prefix) + reader.starting("names", prefix):
         bare, _, other = indexed.partition(store.ACCENT)
