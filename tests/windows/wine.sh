@@ -4,7 +4,7 @@
 # Needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and uv. It keeps Windows in build/wine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-work=$PWD/build/wine
+work=$(realpath -m "${WINE_FOLDER:-build/wine}")
 drive=$work/prefix/drive_c
 packages=$drive/py/Lib/site-packages
 
