@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from large_vault import generate
+from large_vault import PAGES, generate
 from measure import medians
 from speed import QUERY, Bench
 
@@ -24,7 +24,7 @@ NOTE_WORDS, CLAIMS = 900, 200
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--pages", type=int, default=30_000)
+    parser.add_argument("--pages", type=int, default=PAGES)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch).resolve()
