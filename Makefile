@@ -12,7 +12,7 @@ demo: $(VENV)/.product
 	$(BIN)/python demo/story.py
 
 test: $(VENV)/.tools
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 check: $(VENV)/.tools
 	$(BIN)/ruff check .
@@ -112,10 +112,11 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
+# --no-compile saves a quarter of the time. Python compiles the few modules that it imports.
 $(VENV)/.product: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install -q -c requirements.lock -e .
+	$(BIN)/python -m pip install -q --no-compile -c requirements.lock -e .
 	touch $@
 
 $(VENV)/.tools: $(VENV)/.product
-	$(BIN)/python -m pip install -q -r requirements.lock
+	$(BIN)/python -m pip install -q --no-compile --no-deps -r requirements.lock
 	touch $@

@@ -35,6 +35,24 @@ FOREIGN = ("WIKI_", "XDG_", "GIT_", "CLAUDE", "ANTHROPIC_", "OPENAI_", "CODEX_",
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A throw-away home and working folder, and none of this machine's settings or keys."""
+    return enter_new_home(tmp_path_factory, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def build_once(tmp_path_factory):
+    """`build_once(build)` is a folder that `build` has filled, for a session's tests to copy."""
+
+    def run(build):
+        target = tmp_path_factory.mktemp("built")
+        with pytest.MonkeyPatch.context() as patch:
+            enter_new_home(tmp_path_factory, patch)
+            build(target)
+        return target
+
+    return run
+
+
+def enter_new_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         if name.startswith(FOREIGN) and not name.startswith("WIKI_TEST_"):
@@ -120,7 +138,7 @@ class Runner:
         }
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def at():
     """`at(folder)` is `wiki` on any folder."""
     return Runner
@@ -133,10 +151,15 @@ def folder(tmp_path):
     return Runner(tmp_path / "my vault")
 
 
+@pytest.fixture(scope="session")
+def new_vault(build_once):
+    return build_once(lambda target: Wiki.init(target / "my vault")) / "my vault"
+
+
 @pytest.fixture
-def wiki(folder):
+def wiki(folder, new_vault):
     """`wiki` on a new vault."""
-    folder.json("init")
+    shutil.copytree(new_vault, folder.root, dirs_exist_ok=True, copy_function=shutil.copyfile)
     return folder
 
 

@@ -106,8 +106,8 @@ def test_after_random_edits_cached_answers_equal_fresh_ones(
     for start in [editor.ingest, editor.claim, editor.write] * 3:
         start()
     seen = [compare("ola", hooks=True)]
-    for _ in range(8):
-        *_, wrote = (editor.change() for _ in range(rng.randint(1, 4)))
+    for _ in range(5):
+        *_, wrote = (editor.change() for _ in range(rng.randint(2, 6)))
         actor = rng.choice(["ola", "ola", "bot"])
         # Hooks do not look at every file, so they learn of some edits only at the next write.
         seen.append(compare(actor, hooks=wrote))

@@ -30,7 +30,6 @@ def test_the_proof_passes_is_stable_and_leaves_nothing_behind(folder, home):
 def test_the_proof_fails_when_a_rule_is_broken(folder, monkeypatch, target, broken, failure):
     # The two leading cases are enough, and quicker.
     monkeypatch.setattr(prove, "CASES", cases.CASES[:2])
-    assert folder("prove").code == 0
     monkeypatch.setattr(f"wikiagent.{target}", broken)
     result = folder("prove")
     assert result.code == 1

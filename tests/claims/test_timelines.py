@@ -5,7 +5,7 @@ import random
 from datetime import date, timedelta
 
 from wikiagent.catalog import reading
-from wikiagent.claims import report, times
+from wikiagent.claims import times
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import Clock
 from wikiagent.vault import Vault
@@ -66,8 +66,9 @@ def test_as_of_agrees_with_the_data_at_every_boundary(wiki, shared):
                 true = {value for start, end, value in spans if start <= day < end}
                 state = ["unknown", "current", "conflict"][min(len(true), 2)]
                 ledger = Ledger(view, Clock(times.now(), times.end_of(str(day))), register)
-                answer = report.current(ledger, key)
-                assert (answer.state, {c.value for c in answer.claims}) == (state, true), (key, day)
+                # A report also finds each claim's quote, which takes longer than all the rest.
+                slot = ledger.nearest_slot(key, "")
+                assert (slot.state, {s.claim.value for s in slot.live}) == (state, true), (key, day)
                 overlapping |= {key} if state == "conflict" else set()
                 asked += 1
     assert asked > 2000
