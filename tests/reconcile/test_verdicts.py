@@ -253,7 +253,8 @@ def test_the_number_of_a_list_item_is_no_figure(notes, retries, code):
 
 
 def test_a_title_of_two_sources_is_refused(moved, wiki, tmp_path):
-    (file := tmp_path / "again.md").write_text("# March\n\nThe office moves to the harbour.\n")
+    (file := tmp_path / "other" / "March.md").parent.mkdir()
+    file.write_text("# March\n\nThe office moves to the harbour.\n")
     wiki.json("ingest", file)
     assert "'March' could be" in str(wiki.json("reconcile", "March", code=2))
     assert wiki.json("reconcile", "wiki/sources/March.md")["items"]

@@ -71,6 +71,17 @@ def test_a_bare_number_outdates_only_the_line_that_means_it(wiki):
     assert [f["line"] for f in found if f["rule"] == "cites-superseded"] == [1]
 
 
+def test_a_value_in_the_title_of_a_cited_source_outdates_no_line(wiki):
+    text = "# Orbit on SQLite\n\nThe queue is in SQLite.\n\nThe logo is green.\n"
+    wiki.json("ingest", "-", stdin=text.encode())
+    lines = "- SQLite has the queue. ([[Orbit on SQLite]], line 3)\n"
+    wiki.write("wiki/Notes.md", f"{lines}- The logo is green. ([[Orbit on SQLite]], line 5)\n")
+    source = ("--source", "Orbit on SQLite", "--quote", "The queue is in SQLite.")
+    wiki.json("claim", "orbit/queue", "SQLite", *source)
+    wiki.json("claim", "orbit/queue", "Redis", "--was", "SQLite")
+    assert [each["line"] for each in wiki.json("show", "Notes")["passages"]] == [1]
+
+
 def test_a_first_plan_leaves_the_quotations_that_it_does_not_cover(wiki):
     wiki.write("wiki/SQLite.md", "---\ntype: entity\n---\n# SQLite\n")
     wiki.json("ingest", "-", stdin=NEW.encode())

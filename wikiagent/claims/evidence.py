@@ -13,7 +13,7 @@ from wikiagent.claims.record_index import PAGE_RELATIONS
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.state_types import PassageState
-from wikiagent.markdown.citations import NOW, cited_places, without_closing_link
+from wikiagent.markdown.citations import NOW, cited_places, without_origin
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.sections import blanked
 from wikiagent.text.scopes import are_related
@@ -205,9 +205,9 @@ def _is_on_the_matter(ledger: Ledger, owner: str, line: str, meta: dict[str, Any
         return True
     attribute = {word[:5] for word in words(page.text(meta, "key").rpartition("/")[2])}
     is_there = any(each.first <= at <= each.last for each in quoted for at in places)
-    return is_there or attribute <= {word[:5] for word in words(without_closing_link(line))}
+    return is_there or attribute <= {word[:5] for word in words(without_origin(line))}
 
 
 def _says(line: str, value: str) -> bool:
-    """Whether a line has the value, apart from the citation at its end."""
-    return mentions(without_closing_link(line), value)
+    """Whether a line has the value, apart from the names of its sources."""
+    return mentions(without_origin(line), value)

@@ -206,7 +206,10 @@ def print_page_state(out: Terminal, root: Path, found: PageState) -> None:
             out.line(words, place(root, path), indent=2)
     for passage in found.passages:
         others = " or ".join(dict.fromkeys(one_line(claim.value, 80) for claim in passage.now))
-        word = "; another source says " if passage.state == "conflict" else "; it is now "
+        word = {
+            "conflict": "; another source says ",
+            "proposed": "; until that is accepted, it is ",
+        }.get(passage.state, "; it is now ")
         said = f": {subject(passage.claim)} is {one_line(passage.claim.value, 80)}"
         out.line(
             f"Line {passage.line}, ", state(passage.state), said, word + others if others else ""

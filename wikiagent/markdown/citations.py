@@ -178,9 +178,9 @@ def before_citation(line: str) -> str:
     return re.sub(rf"\s*\(?(?:\[\[|{_MARKDOWN_LINK}).*|\s*\((?:page|line) \d.*", "", line)
 
 
-def without_closing_link(line: str) -> str:
-    """Remove the link that ends a line, which names where the line comes from."""
-    return re.sub(rf"{_LINK}\)?\.?\s*$", "", line)
+def without_origin(line: str) -> str:
+    """Remove what names where a line comes from: its citations, and a link that ends it."""
+    return re.sub(rf"{_LINK}\)?\.?\s*$", "", without_cited_places(line))
 
 
 def rests_on(text: str, source_sha256: str) -> bool:
