@@ -177,3 +177,54 @@ def test_real_documents(wiki, shared):
         assert answer.citations[0].title.startswith(pep)
     states = {hit.title[:7]: hit.state for hit in wiki.api.search("metadata 2.0").results}
     assert states["PEP 426"] == "rejected"
+
+
+def ingest(wiki, title, date, text):
+    wiki.json("ingest", "-", "--date", date, stdin=f"# {title}\n\n{text}\n".encode())
+
+
+def test_a_claim_on_a_row_is_read_with_the_header_of_its_table(wiki):
+    for title, date, value in (("Old", "2020-01-01", "10.2/16"), ("New", "2021-01-01", "10.9/16")):
+        ingest(wiki, title, date, f"| Site | IP range |\n|-|-|\n| Staging | {value} |")
+        wiki.json("claim", "net/staging-range", value, "--source", title, "--quote", value)
+    lead = wiki.json("query", "What is the IP range for staging?")["lead"]
+    assert lead.startswith("net/staging-range is disputed.")
+
+
+def test_a_rejected_proposal_is_told_only_to_one_who_asks_about_it(wiki):
+    ingest(wiki, "Notes", "2020-01-01", "The team lead is Ana.")
+    wiki.json("reject", wiki.json("claim", "team/lead", "Bert", "--proposed")["id"])
+    assert wiki.json("query", "Who is the team lead?")["basis"] == "statement"
+    assert "Bert was rejected" in wiki.json("query", "Is Bert the team lead?")["lead"]
+
+
+def test_the_day_on_which_an_old_text_is_quoted_is_not_given_as_its_start(wiki):
+    ingest(wiki, "Notes", "2020-01-01", "The board cadence is weekly.")
+    for day in ("2021-01-01", "2021-02-01"):
+        ingest(wiki, f"Notes {day}", day, f"Minutes of {day}.\n\nThe board cadence is monthly.")
+    wiki.json("claim", "board/cadence", "weekly", "--source", "Notes", "--quote", "is weekly")
+    first, *later = wiki.json("query", "What is the board cadence?")["lead"].split("\n")
+    assert first.startswith("board/cadence is weekly, written 2020-01-01 and recorded 2")
+    assert len(later) == 1
+
+
+def test_an_answer_that_lists_records_does_not_deny_that_there_are_any(wiki):
+    ingest(wiki, "Notes", "2020-01-01", "The phone of Ana is 111.\n\nThe phone of Bert is 222.")
+    wiki.json("claim", "bert/phone", "222")
+    answer = wiki.json("query", "What is the phone of Ana?")
+    assert "bert/phone is 222" in answer["also"]
+    assert answer["lead"].endswith("Records that may bear on it are under “Also”.")
+
+
+def test_a_chain_of_pages_does_not_lead_a_question_about_what_is_never_named(folder):
+    folder.write("Old.md", "We run the first version of the resolver.")
+    folder.write("New.md", '---\nsupersedes: "[[Old]]"\n---\nWe run its second version.')
+    assert "In force" not in folder.json("query", "Which Kubernetes version do we run?")["lead"]
+    assert "In force" in folder.json("query", "Which version do we run?")["lead"]
+
+
+def test_a_claim_whose_value_is_a_title_cites_that_title(wiki):
+    ingest(wiki, "15. Zones for each stack", "2020-01-01", "See the picture.")
+    wiki.json("claim", "dns/layout", "Zones for each stack", "--source", "15. Zones for each stack")
+    first = wiki.json("query", "What is the DNS layout?")["citations"][0]
+    assert (first["path"][:4], first["text"]) == ("raw/", "# 15. Zones for each stack")

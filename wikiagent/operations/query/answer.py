@@ -31,6 +31,7 @@ _DATED_NEARBY = 0.5  # The share of the best score from which a passage's date c
 _RERANKED_PASSAGES = 8
 _PLACE_KEPT = 0.7  # What each place in the first ranking is worth in the reranker's log odds.
 _UNRECORDED = "No decision is recorded."
+_SET_ASIDE = "Records that may bear on it are under “Also”."
 _DIFFERS = "These give different values, and nothing shows that one replaced the other."
 
 
@@ -198,8 +199,10 @@ def _opening(
     cited = telling.cited
     if confidence.found == "nothing" or any(not section.aside for section in sections):
         return lines, [Cited(each.hit) for each in cited]
+    has_records = any(line.claim for section in sections for line in section.lines)
+    recorded = _SET_ASIDE if has_records else _UNRECORDED
     if any(each.differs for each in cited):
-        lines.append(f"{_DIFFERS} {_UNRECORDED}")
+        lines.append(f"{_DIFFERS} {recorded}")
     elif telling.opening and not confidence.caveat:
-        lines.append(f"{telling.opening} {_UNRECORDED}")
+        lines.append(f"{telling.opening} {recorded}")
     return lines, cited

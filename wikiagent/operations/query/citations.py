@@ -14,6 +14,7 @@ from wikiagent.markdown.escape import one_line, printable
 from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
+from wikiagent.operations.query.lead import is_stated
 from wikiagent.operations.query.states import PassageStatus
 from wikiagent.search.store import IndexedPassage, levels
 from wikiagent.search.terms import ParsedQuery
@@ -43,21 +44,24 @@ def evidence_for(
     *,
     in_context: bool = True,
 ) -> Hit:
-    """Returns the lines that a claim quotes or, if there are none to show, its own record."""
+    """Returns the lines that a claim quotes, or the title that is its value, or its own record."""
     view = ledger.view
-    source = source_at(view, claim.sources[0]) if claim.sources and claim.line else None
+    source = source_at(view, claim.sources[0]) if claim.sources else None
     origin = view.page(source.page) if source else None
+    # An ADR that states its decision in no one sentence is recorded by its title.
+    is_title = origin and origin.title.endswith(claim.value) and not is_stated(ledger, claim)
+    words = claim.quote or (claim.value if is_title else "")
     if scope and origin and not all(map(str.__eq__, levels(origin.scope), levels(scope))):
         source = None  # An answer for one scope does not quote another's sources.
     text = ledger.unrestricted_text(source.latest.text) if source else None
-    lines = text.find(claim.quote) if text else None
+    lines = text.find(words) if text else None
     if source and text and lines:
         page, path, line = source.page, source.latest.text, lines.first
         whole = "\n".join(text.lines[line - 1 : lines.last]).strip()
         whole += _rest_of_sentence(whole, text.lines[lines.last : lines.last + 3])
         # What holds is shown with its surroundings, and what has ended by its own words.
         room = _IN_CONTEXT if claim.state in LIVE and in_context else _ALONE
-        quote = _around(claim.quote, whole, room) if claim.quote in whole else whole
+        quote = _around(words, whole, room) if words in whole else whole
         before = "".join(text.lines[:line])
         sheet = before.count("\f") + 1
     else:

@@ -54,7 +54,7 @@ def with_later_evidence(
     lines: list[LeadLine] = []
     shown: list[FoundStatement] = []
     for each in later:
-        if not any(map(each.overlaps, shown)):
+        if not any(each.overlaps(other) or each.own.words == other.own.words for other in shown):
             shown.append(each)
     for each in sorted(shown[:_LATER_SHOWN], key=lambda each: each.date or "", reverse=True):
         words = one_line(plain(each.own.words.lstrip("-*+ ")), 140)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from wikiagent.catalog.dates import Dates
 from wikiagent.claims import report
 from wikiagent.claims.evidence import mentions
+from wikiagent.claims.evidence_date import quote_date
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Address
 from wikiagent.claims.relevance import relevant_slots
@@ -15,6 +17,7 @@ from wikiagent.markdown.escape import one_line
 from wikiagent.operations.query.hits import Hit
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.text.dates import is_later
 from wikiagent.text.scopes import is_relevant
 from wikiagent.text.words import split
 
@@ -83,7 +86,11 @@ def lead_sections(
         found += [at[0] for at in map(ledger.claim_at, [*on_subject.values()][:_OLDER_SHOWN]) if at]
         if scope is not None:
             found = [ledger.nearest_slot(slot.address.key, scope) for slot in found]
-        return {slot.address: slot for slot in found if slot.history or slot.problems}
+        return {slot.address: slot for slot in found if slot.problems or has_news(slot)}
+
+    def has_news(slot: Slot) -> bool:
+        """Whether there is more to tell than rejected proposals that nobody asked about."""
+        return any(s.state != "rejected" or mentions(question, s.claim.value) for s in slot.history)
 
     def named(key: str) -> bool:
         """Whether the question has the key's last word: "queue" for `fleet/message-queue`."""
@@ -131,7 +138,7 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str, project: str) -> Le
         lines.append(LeadLine(" ".join([f"{name} has no value in force.", *now.problems])))
     else:
         first, *others = now.claims
-        since = f", since {first.start_date}" if first.start_date else ""
+        since = _since(ledger, slot, first)
         since += f", according to {_short(first.said_by).rstrip('.')}" if first.said_by else ""
         lines.append(
             LeadLine(f"{name} is {_value(first.value)}{since}.{_why(ledger, first)}", first)
@@ -167,6 +174,19 @@ def _slot_section(ledger: Ledger, slot: Slot, question: str, project: str) -> Le
         values = " or ".join(dict.fromkeys(_value(claim.value) for claim in conflict.claims))
         lines.append(LeadLine(f"For another period it is disputed: {values}.", indent=1))
     return LeadSection(lines, [conflict] if conflict else [])
+
+
+def _since(ledger: Ledger, slot: Slot, first: ClaimInfo) -> str:
+    """Says since when a value holds. The day on which an older text was quoted is no such day."""
+    if not first.start_date:
+        return ""
+    claim = slot.by_id[first.id].claim
+    written = (
+        None if claim.valid_from or claim.supersedes else quote_date(Dates(ledger.view), claim)
+    )
+    if is_later(first.start_date, written):
+        return f", written {written} and recorded {first.start_date}"
+    return f", since {first.start_date}"
 
 
 def _ended_line(

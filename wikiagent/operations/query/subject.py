@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wikiagent.catalog.sources import source_at
 from wikiagent.claims import page, report, times
 from wikiagent.claims.evidence import mentions
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.report import ClaimInfo
 from wikiagent.claims.state import Clock
 from wikiagent.markdown.escape import one_line
+from wikiagent.markdown.items import ancestors, items
 from wikiagent.operations.query import order
 from wikiagent.operations.query.found import coverage, rarest_name
 from wikiagent.operations.query.hits import Hit, hit, with_headings
@@ -24,6 +26,7 @@ _AS_GOOD, _ANOTHER_SUBJECT = 0.8, 0.2  # Shares of the best key's fit, and of th
 _BESIDE_PASSAGES = 0.5  # The share of the best passage's fit that keys need in order to lead.
 _LEAST, _ANSWERS = 0.25, 0.55  # The shares of the question to lead by a key, and without one.
 _CLAIMS_READ = 6
+_LINES_ABOVE = 100
 
 
 def on_subject(
@@ -44,7 +47,9 @@ def on_subject(
         ):
             is_beside = claims and not _has_number(claims[0].key)
             kept += [replace(section, aside=True)] if is_beside else []
-        elif claims and (_is_to_come(ledger, claims) or _is_about_another(asked, around, hits)):
+        elif (claims and _is_to_come(ledger, claims)) or (
+            (claims or pages) and _is_about_another(asked, "\n".join([around, *cited]), hits)
+        ):
             kept.append(replace(section, aside=True))
         else:
             kept.append(section)
@@ -153,10 +158,21 @@ def _has_number(key: str) -> bool:
 
 
 def _evidence(ledger: Ledger, claim: ClaimInfo) -> str:
-    """Return a claim's quote and reason, and the names of the pages that it is from or about."""
+    """Return a claim's quote in its place, its reason, and the pages that it is from or about."""
     linked = [edge.dest for edge in ledger.view.links_from(claim.path) if edge.prop == "about"]
     pages = filter(None, map(ledger.view.page, [*claim.sources, *filter(None, linked)]))
-    return "\n".join([claim.quote, claim.reason, *(page.title for page in pages)])
+    titles = (page.title for page in pages)
+    return "\n".join([*_above(ledger, claim), claim.quote, claim.reason, *titles])
+
+
+def _above(ledger: Ledger, claim: ClaimInfo) -> list[str]:
+    """Return what a claim's quote stands under: its table's header, bullets and headings."""
+    source = source_at(ledger.view, claim.sources[0]) if claim.line else None
+    text = ledger.unrestricted_text(source.latest.text) if source else None
+    if not (text and claim.line):
+        return []
+    found = items("\n".join(text.lines[max(0, claim.line - _LINES_ABOVE) : claim.line]))
+    return [found[at].text for last in found[-1:] for at in ancestors(found, last)]
 
 
 def _is_about_another(asked: Asked, around: str, hits: Sequence[Hit]) -> bool:
