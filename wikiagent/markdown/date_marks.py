@@ -13,6 +13,7 @@ LOOSE = 99
 """The level of all but headings. Any other mark ends it."""
 
 _BYLINE_LINES = 6
+_LINE_START = 120  # Only a heading can give its date further into its line.
 _MAY_HAVE_DATE = re.compile(r"\d(?:\d{3}|:\d\d)")
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 # A time, a date in numbers, or a day and a year with a word between them.
@@ -45,6 +46,8 @@ class _HeadedLines(NamedTuple):
 def may_have_marks(text: str, languages: tuple[str, ...]) -> bool:
     """Tell quickly whether a text is worth reading. Most have a year only as in "Black 1973"."""
     for found in _years_and_times(text):
+        if (at := found.start()) > _LINE_START and text.find("\n", at - _LINE_START, at) < 0:
+            continue
         near = text[max(0, found.start() - 24) : found.end() + 14]
         words = re.findall(r"[^\W\d]{3,}", near)
         if re.search(_NUMERIC, near) or any(month_number(word, languages) for word in words):
@@ -125,7 +128,7 @@ def _date_line(
     previous = ""
     for at, (number, _, text) in enumerate(lines[:_BYLINE_LINES]):
         may_date = (at_top or not at or "Date:" in text) and not _introduces(previous)
-        if may_date and _MAY_HAVE_DATE.search(text, 0, 120):
+        if may_date and _MAY_HAVE_DATE.search(text, 0, _LINE_START):
             if date := line_date(text, languages):
                 return number, date
             is_byline = at_top and not (message_date(text, languages) or _is_item(text))
@@ -142,7 +145,7 @@ def _loose_marks(
     unsigned = 0
     for at, (number, first, text) in enumerate(lines):
         unsigned = number if "; urgency=" in text else unsigned
-        if number == taken or not _MAY_HAVE_DATE.search(text, 0, 120):
+        if number == taken or not _MAY_HAVE_DATE.search(text, 0, _LINE_START):
             continue
         opens = number == first and not (at and _introduces(lines[at - 1][2]))
         if unsigned and (signed := re.match(_SIGNATURE, text)):

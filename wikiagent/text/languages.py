@@ -33,7 +33,9 @@ def languages_of(text: str, vault: tuple[str, ...]) -> tuple[str, ...]:
     """Return the languages, other than English, that a source may be in. The vault's come first."""
     text = text[:3000]
     # Only Latin letters tell anything, and other scripts are slow to split.
-    guessed = guess_languages(text if text.isascii() else re.sub("[^\0-\u036f]+", " ", text))
+    if len(beyond_ascii(text)) > len(text) // 50:
+        text = re.sub("[^\0-\u036f]+", " ", text)
+    guessed = guess_languages(text)
     if guessed == ["en"]:
         return ()
     known = [code for code in vault if code != "en"]
