@@ -231,3 +231,8 @@ Abstract
     assert (rfc.summary, rfc.published) == ("This document defines a dance.", "2022-06")
     assert [reference.number for reference in rfc.declared.supersedes] == [2001, 2002, 2003]
     assert rfc.declared.status == "Standards Track"
+
+
+def test_minutes_with_a_decision_for_each_item_declare_nothing():
+    item = "### Item\n\n- Current status: stable\n\n#### Decision\n\nWe will meet weekly.\n\n"
+    assert declared("## 2024-06-12\n\n" + 2 * item, "board/2024-06-12_NOTES.md") is None

@@ -63,7 +63,10 @@ def declared_adr(
         or is_relation(status)
         or re.search("(?i)status", f"{[*fields]} {text[:_SECTION]}")
     )
-    if not ((decided and (is_status or named or has_form)) or (named and (status or proposed))):
+    # Minutes have a "Decision" for each item.
+    levels = [part.level for part in parts if label_of(part.title) == "decision"]
+    is_record = named or has_form or (is_status and len(levels) == len(set(levels)))
+    if not ((decided and is_record) or (named and (status or proposed))):
         return None
     decision = decision_in(decided or proposed, certain=bool(decided) or not _has_what(parts))
     unfilled = statuses.lists_choices(status)

@@ -149,7 +149,7 @@ def _draft(change: Change, member: Member, key: str, proposed: bool) -> ClaimDra
     return ClaimDraft(
         key,
         one_line(value or _unnumbered(member.title), 500),
-        reason=one_line(redact(reason or plain(member.declared.context)), 300),
+        reason=one_line(redact(reason or plain(member.declared.context).lstrip("-*+ ")), 300),
         scope=member.scope,
         decision=True,
         source=member.page,
