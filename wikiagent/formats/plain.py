@@ -39,5 +39,10 @@ def strip_markup(text: str) -> str:
     text = re.sub(r"!\[[^\[\]]*\]\([^()]*\)|\{#[\w-]+\}$", "", text[:5000])
     text = links_to_words(text)
     text = re.sub(r":(pep|rfc):`(\d+)`", lambda m: f"{m[1].upper()} {m[2]}", text)
-    text = re.sub(r"(?::\w+:)?`([^`<]+?) <[^`>]+>`_{0,2}", r"\1", text)
+    text = without_rest_targets(text)
     return re.sub(r"(?<![\w*])(\*{1,3}|`{1,2})(?=\S)(.+?)(?<=\S)\1(?![\w*])", r"\2", text).strip()
+
+
+def without_rest_targets(text: str) -> str:
+    """Reduce reST's links to their words. Code with a `<placeholder>` has no role and no `_`."""
+    return re.sub(r"((?::\w+)+:)?`([^`<]+?) ?<[^`<>]+>`(?(1)|__?)", r"\2", text)

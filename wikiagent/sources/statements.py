@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup
+from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup, without_rest_targets
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.fences import fence_after
 from wikiagent.markdown.passages import ends_sentence, sentences
@@ -124,7 +124,7 @@ def plain(text: str) -> str:
     if len(text) < 5000 and _MARKED.search(text):
         text = _STRESSED.sub(r"\1", _REFERENCE.sub("", text))
         text = re.sub(r":(pep|rfc):`(\d+)[^`]*`", lambda m: f"{m[1].upper()} {m[2]}", text)
-        text = strip_markup(_ROLE.sub("", re.sub(r" ?<[^`<>]+>(?=`)", "", text)))
+        text = strip_markup(_ROLE.sub("", without_rest_targets(text)))
     return text.removesuffix(":") if text.endswith("::") else text
 
 
