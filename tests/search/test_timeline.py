@@ -150,3 +150,11 @@ def test_a_replaced_pages_statement_says_so_though_there_is_no_claim(wiki):
     wiki.json("supersede", "Old", "New")
     found = wiki.json("timeline", "walrus")["entries"]
     assert [(e["title"], e["state"]) for e in found] == [("Old", "superseded"), ("New", "current")]
+
+
+def test_a_date_line_or_a_bare_address_gives_way_to_a_sentence(wiki):
+    said = ["Each stack has its own zone.", "The zones are all private.", "We keep them in code."]
+    text = "\n\n".join(["# DNS", "Date: 2024-03-04", "https://example.org/a/b/c", *said])
+    wiki.json("ingest", "-", stdin=text.encode())
+    assert [each["text"] for each in wiki.json("timeline", "DNS")["entries"]] == said
+    assert [each["text"] for each in wiki.json("timeline")["entries"]] == said[:1]

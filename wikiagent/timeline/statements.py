@@ -1,5 +1,6 @@
 """Finds the dated statements about a subject, reading the newest files first."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -92,12 +93,14 @@ def _in_page(dates: Dates, page: Page, selection: Selection) -> Iterator[Timelin
 
 
 def _worth(selection: Selection, above: list[str], own: str) -> _Worth:
+    is_telling = len(split(re.sub(r"https?://\S+|\d+", "", own))) >= _TELLING
     if not selection.subject:
-        return _Worth(is_telling=len(split(own)) >= _TELLING)
+        return _Worth(is_telling=is_telling)
     return _Worth(
         on_subject=selection.is_named_in([*above, own]),
         settles=any(map(cues.is_conclusion, [own, *above[:1]]))
         or (not cues.is_tentative(own) and cues.settles(own)),
         names_it=selection.is_named_in([own]),
         touches_it=selection.is_touched_by(own),
+        is_telling=is_telling,
     )
