@@ -84,7 +84,9 @@ def print_ruled(out: Terminal, done: Ruled) -> None:
         out.line(word(f"{ruling.outcome.capitalize()}: "), said, dim(f" ({ruling.id})"))
         if ruling.note and ruling.outcome != "accepted":
             out.line(ruling.note, indent=2)
-    for answer in done.answers[:_LISTED]:
+    # After a long list, that each accepted value now holds would only say it all again.
+    repeats = sum(each.outcome == "accepted" for each in done.rulings) > _LISTED
+    for answer in [a for a in done.answers if not (repeats and a.state == "current")][:_LISTED]:
         now = {"conflict": "in conflict", "unknown": "unknown"}.get(answer.state, answer.value)
         out.line(f"Now {subject(answer)} is ", bold(now or ""))
     _print_dependants(out, done.dependants)

@@ -30,6 +30,10 @@ def resolve(
     refuse_secrets(reason, optional=False)
     with writing(vault, dry_run=dry_run) as change:
         drafter = Drafter(change)
+        if not drafter.ledger.claim_by_id(keep):
+            sides = [each.claim for each in drafter.ledger.exact_slot(key, scope or "").live]
+            if sides[1:]:
+                raise WikiError("unknown-id", f"--keep takes a side's id: {guards.named(sides)}.")
         slot, kept = drafter.find(keep)
         address = drafter.ledger.address(key, kept.scope if scope is None else scope)
         if address != slot.before.address:
