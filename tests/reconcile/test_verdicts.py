@@ -252,6 +252,12 @@ def test_the_number_of_a_list_item_is_no_figure(notes, retries, code):
     assert ("has 6" in str(done)) if code else (done["pairs"][0]["outcome"] == "dismissed")
 
 
+def test_link_definitions_are_no_statements(moved, wiki):
+    links = "[application database]: https://db.example/a\n[SQLite database]: https://db.example/b"
+    moved.add("April", "2024-04-01", links)
+    assert wiki.json("reconcile", "April")["items"] == []
+
+
 def test_a_title_of_two_sources_is_refused(moved, wiki, tmp_path):
     (file := tmp_path / "other" / "March.md").parent.mkdir()
     file.write_text("# March\n\nThe office moves to the harbour.\n")

@@ -32,6 +32,8 @@ _ADDRESS = rf"(?!<?(?:{_SCHEME}))(<(?:[^<>\\\n]++|\\.)++>|(?!<)(?:{_PLAIN}|{_NES
 DESTINATION = rf"\]\([ \t]*+{_ADDRESS}(?:[ \t]++(?:{_TITLE}))?[ \t]*+\)"
 # The like of a reference definition, from its `[` to the end of its destination.
 DEFINITION = rf"\[(?!\^)(?:[^\[\]\\\n]|\\.){{1,999}}+\]:[ \t]*+(?:\r?\n[ \t]*+)?(?!\[\[){_ADDRESS}"
+# The whole line of any definition, also one that leaves the vault: its label and its address.
+DEFINITION_LINE = r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?"
 _LABEL = r"!?\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)(?=\])"
 # Any Markdown link, also one that leaves the vault. Group 1 is the label.
 _MARKDOWN_LINK = r"!?(?<!\\)\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\((?:[^()]++|\([^()]*+\))*+\)"

@@ -13,6 +13,7 @@ from wikiagent.claims.quotes import bare
 from wikiagent.claims.record import Claim
 from wikiagent.markdown.citations import without_citations
 from wikiagent.markdown.items import Item, ancestors, items
+from wikiagent.markdown.links import DEFINITION_LINE
 from wikiagent.markdown.struck import without_struck
 from wikiagent.sources.statements import plain
 from wikiagent.sources.text import body_of
@@ -56,6 +57,8 @@ class Side:
     @property
     def is_label(self) -> bool:
         """Whether it only gives a link, an image, a caption or its document's own date."""
+        if (defined := re.match(DEFINITION_LINE, self.text)) and "/" in defined[2]:
+            return True
         rest = re.sub(r"[\d/.-]{8,10}|\[.\]", "", self.prose).strip()
         is_dateline = self.date is not None and self.date in self.words
         return (is_dateline or self.prose != self.words or rest[-1:] in ":") and len(

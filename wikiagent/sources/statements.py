@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wikiagent.formats.plain import SIDE_BY_SIDE, strip_markup, without_rest_targets
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.links import DEFINITION_LINE
 from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.markdown.struck import without_struck
 from wikiagent.text.lines import each_line
@@ -48,7 +49,6 @@ _CREDITS = re.compile(
 )
 _MARKED = re.compile(r"[\[`*]|\b_")
 _STRESSED = re.compile(r"(?<![^\s(“\"])_([^\W_][^_`]*)(?<=\S)_(?![\w`])")
-_DEFINED_LINK = re.compile(r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: ")
 _UNSPACED = f"[{UNSPACED}]"
 _REFERS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|However|But|And|Or|So|Thus|Also"
@@ -97,7 +97,7 @@ def each_statement(text: str, body: range, format: str, step: int = 1) -> Iterat
         for each in find_secrets(text)
         for line in range(each.line, each.line + text.count("\n", each.start, each.end) + 1)
     }
-    seen, links = 0, {plain(name).lower() for name in _DEFINED_LINK.findall(text)}
+    seen, links = 0, {plain(name).lower() for name, _ in re.findall(DEFINITION_LINE, text)}
     for first, page, heading, paragraph, quoted in _paragraphs(text, body, format):
         paragraph = without_struck(paragraph)
         # A paragraph that is all in italics is a byline, a caption or a disclaimer.

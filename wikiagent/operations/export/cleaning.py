@@ -9,12 +9,11 @@ from wikiagent.markdown import frontmatter
 from wikiagent.markdown.citations import CITED, NOW
 from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
-from wikiagent.markdown.links import WIKILINK, parse_link
+from wikiagent.markdown.links import DEFINITION_LINE, WIKILINK, parse_link
 from wikiagent.markdown.scan import BLOCK_ID, code_spans, scan
 from wikiagent.markdown.sections import without_generated
 from wikiagent.templates import template
 
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(<[^<>\n]+>|\S+).*\n?")
 _TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
 _LOG_ENTRY = "<!-- wiki {"
 _EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
@@ -93,7 +92,7 @@ def without_names(view: RedactedView, path: str, text: str) -> str:
         text = view.redactor.value(path, text)
         text = WIKILINK.sub(lambda m: WITHHELD if is_hidden(m[0]) else m[0], text)
     text = _TAG.sub(lambda m: WITHHELD if is_hidden(f"[x](<{m[1]}>)") else m[0], text)
-    for definition in list(_DEFINITION.finditer(text)) if "]:" in text else ():
+    for definition in list(re.finditer(DEFINITION_LINE, text)) if "]:" in text else ():
         if is_hidden(f"[x]({definition[2]})"):
             uses = rf"(?i)!?(?:\[[^\[\]]*\])?\[{re.escape(definition[1])}\](?:\[\])?(?![(\]])"
             text = re.sub(uses, WITHHELD, text.replace(definition[0], ""))

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate, count
 
 from wikiagent.markdown.escape import inline
+from wikiagent.markdown.links import DEFINITION_LINE
 from wikiagent.markdown.resolve import has_anchor, heading_key
 from wikiagent.markdown.rewrite_link import Splice, spliced
 from wikiagent.markdown.scan import code_spans, scan
 
 _FOOTNOTE = re.compile(r"(?<!\[)\[\^([^\]\s]+)\]")
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]+)\]:[ \t]*(\S+)")
+_DEFINITION = re.compile(DEFINITION_LINE)
 _REFERENCE = re.compile(r"(?<![\[\]\\])\[([^\[\]\n]+)\](?:\[([^\[\]\n]*)\])?(?![(\]])")
 _UNDERLINED = re.compile(r"(?<![^\n]\n)((?![-+*>][ \t]|\d+[.)] )\S[^\[\n]*)\n[=-]+[ \t]*(?=\n)")
 _HASHES = re.compile(r"[^#\w\n]*(?:\d+[.)]\s+)?(#{1,6})[ \t]")
