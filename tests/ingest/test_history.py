@@ -176,3 +176,10 @@ def test_adrs_that_each_have_a_folder_form_a_chain(wiki, file):
     wiki("ingest", "adr", "--trust-status")
     key, _, value = wiki("current").out.partition(": ")
     assert value == "Use wood.\n" and "Use gas." in wiki("history", key).out
+
+
+@pytest.mark.parametrize("flags", [[], ["--trust-status"]])
+def test_trust_is_suggested_only_to_one_who_has_not_given_it(wiki, file, flags):
+    said = wiki("ingest", file("adr/0001-a.md", adr(1, "SQLite", "Proposed")), *flags).out
+    assert "1 proposal" in said
+    assert ("--trust-status" in said) == (not flags)

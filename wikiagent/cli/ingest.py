@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -115,12 +116,11 @@ def ingest(
         # The brief goes to a model as it is printed, so it gets no footer.
         done = replace(done, op=None)
     attention = any(source.error or source.review for source in done.sources)
-    run.finish(
-        done, _print_ingested if done.sources or not reread else _print_up_to_date, attention
-    )
+    print_done = partial(_print_ingested, trusted=trust_status)
+    run.finish(done, print_done if done.sources or not reread else _print_up_to_date, attention)
 
 
-def _print_ingested(out: Terminal, done: Ingested) -> None:
+def _print_ingested(out: Terminal, done: Ingested, trusted: bool) -> None:
     if done.brief:
         out.line(done.brief.text, wrap=False)
     elif not done.sources:
@@ -159,6 +159,7 @@ def _print_ingested(out: Terminal, done: Ingested) -> None:
         out.line(dim(f"Skipped, though you can name them to try: {_first_few(done.skipped, 3)}"))
     if done.proposals:
         out.line(yellow(plural(done.proposals, "proposal")), " to review with `wiki proposals`")
+    if done.proposals and not trusted:
         out.line(dim("--trust-status records at once what ADRs and PEPs declare."))
     if done.later_evidence and not done.brief:
         count = plural(done.later_evidence, "claim has", "claims have")
