@@ -137,7 +137,7 @@ def _print_causes(out: Terminal, run: Run, vault: Vault, summary: Summary) -> No
         by_command[cause.arguments].append(cause)
     width = len(f"{causes[0].findings:,}")
     given = {"--vault": run.vault, "--actor": run.actor}
-    options = [word for pair in given.items() if pair[1] for word in pair]
+    options = [word for name, value in given.items() if value for word in (name, value)]
     # Every other command finds the vault from a folder inside it, but `init` would make a new one.
     init = ["init"] if vault.root == Path.cwd() else ["init", str(vault.root)]
     for arguments, together in by_command.items():

@@ -114,8 +114,8 @@ class _Blocks:
 
 def _in_words(key: str, prose: str) -> str:
     """Return a key as a label, with the capitals and hyphens that its words have in `prose`."""
-    parts = re.split(r"[/_-]", key)
-    spelled = {word.lower(): word for word in re.findall(r"(?<=[\w,] )\w+", prose)}
+    parts: list[str] = re.split(r"[/_-]", key)
+    spelled: dict[str, str] = {word.lower(): word for word in re.findall(r"(?<=[\w,] )\w+", prose)}
     words = spelled.get(parts[0], parts[0])
     for before, part in pairwise(parts):
         joint = "-" if f"{before}-{part}".lower() in prose.lower() else " "
