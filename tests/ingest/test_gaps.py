@@ -90,3 +90,20 @@ def test_a_model_stops_at_its_budget_and_at_a_dead_service(wiki, file, monkeypat
 @pytest.mark.parametrize("options", [("--kind", "x"), ("--budget", 5), ("--limit", -1)])
 def test_bad_options_are_refused(wiki, options):
     assert wiki.json("gaps", *options, code=2)["error"]["code"] == "usage"
+
+
+def test_the_date_of_a_past_event_does_not_age_but_that_of_a_plan_does(wiki, file):
+    text = "# Old\n\nDate: 2020-03-04\n\nIt came out on 2 March 2020. Support ends in June 2021.\n"
+    wiki.json("ingest", file("old.md", text), file("b.md", SECOND))
+    for key, value in {"app/released": "2 March 2020", "app/support-ends": "June 2021"}.items():
+        wiki.json("claim", key, value, "--source", "Old", "--quote", value)
+    assert list(listed(wiki, "old")) == ["app/support-ends"]
+
+
+@pytest.mark.parametrize(
+    ("later", "behind"), [("", []), ("\n## 2025-01-01\n\nMore.\n", ["Billing"])]
+)
+def test_an_older_source_leaves_a_lead_fresh(wiki, file, billing, later, behind):
+    text = f"# Older\n\nDate: 2019-01-01\n\nBilling was begun by two people.\n{later}"
+    wiki.json("ingest", file("older.md", text))
+    assert "[[Older" in wiki.read(PAGE) and list(listed(wiki, "behind")) == behind

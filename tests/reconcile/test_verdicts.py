@@ -271,3 +271,11 @@ def test_a_repeated_verdict_says_why_nothing_changed(moved, wiki):
     assert moved.apply(verdict)["pairs"][0]["reason"] == ""
     again = wiki("reconcile", "--apply", "-", stdin=json.dumps({"verdicts": [verdict]}))
     assert "already recorded under app/db" in " ".join(again.out.split())
+
+
+def test_a_pair_that_agrees_is_reported_as_the_same(notes, wiki):
+    notes.add("Desktop", "", "Open the sync settings and allow 5 retries for uploads.")
+    notes.add("Mobile", "", "Open the sync settings, then allow 5 retries for uploads.")
+    verdict = notes.pair("Mobile", "Open") | {"verdict": "same"}
+    done = wiki("reconcile", "--apply", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    assert "1 pair: 1 same" in done.out

@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from wikiagent.catalog.change import Change
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
@@ -18,6 +19,7 @@ from wikiagent.markdown.citations import WRITTEN_FROM, cited_lines
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.sections import lead_span
+from wikiagent.text.dates import is_later
 
 OVERVIEWS = ("analysis", "topic")
 """Types of page that are a synthesis, whoever wrote them."""
@@ -41,7 +43,7 @@ class Syntheses:
 
     def __init__(self, view: View) -> None:
         self._view, self._ledger = view, Ledger(view)
-        self._subjects = Subjects(self._ledger)
+        self._subjects, self._dates = Subjects(self._ledger), Dates(view)
 
     def news(self, path: str) -> list[Ground]:
         """Return what bears on a page and came after its synthesis was written."""
@@ -53,9 +55,21 @@ class Syntheses:
             # Written by hand or by an earlier release, it remembers only its day.
             return [g for g in self.grounds(path) if page.updated and g.day > page.updated[:10]]
         known, shared = set(" ".join(strings(listed)).split()), shared_view(view)
+        grounds = self.grounds(path)
         # A page that all can read is never written from what they cannot.
-        usable = (g for g in self.grounds(path) if shared.hides(path) or not shared.hides(g.path))
-        return [g for g in usable if g.token not in known and _tells_more(g, known)]
+        usable = (g for g in grounds if shared.hides(path) or not shared.hides(g.path))
+        new = [g for g in usable if g.token not in known and _tells_more(g, known)]
+        return [g for g in new if not self._is_background(g, grounds, known)]
+
+    def _is_background(self, ground: Ground, grounds: list[Ground], known: set[str]) -> bool:
+        """Tell whether all of a new source was written before one that the page drew on."""
+        source = source_at(self._view, ground.path)
+        if not source or any(version.sha256[:6] in known for version in source.earlier):
+            return False
+        used = filter(None, (source_at(self._view, g.path) for g in grounds if g.token in known))
+        dates, text = self._dates, source.latest.text
+        last = dates.at(text, 0) and dates.last(text)
+        return any(is_later(dates.at(each.latest.text, 0), last) for each in used)
 
     def grounds(self, path: str) -> list[Ground]:
         """Return a page's claims and sources. An overview also has those of the pages it links."""

@@ -54,7 +54,8 @@ def _print_gaps(out: Terminal, found: Gaps) -> None:
         out.line(f"Used {found.tokens.input:,} tokens in and {found.tokens.output:,} out.")
     for number, gap in enumerate(found.gaps if found.tokens is None else (), 1):
         size = f"; about {gap.tokens:,} tokens" if gap.tokens else ""
-        out.line(f"{number}. {_HEADINGS[gap.kind]} ", bold(gap.title), f". {gap.why}{size}.")
+        stop = "" if gap.title.endswith(("?", "!", ".")) else "."
+        out.line(f"{number}. {_HEADINGS[gap.kind]} ", bold(gap.title), f"{stop} {gap.why}{size}.")
         for new in gap.new:
             out.line(f"- {new}", indent=3)
         out.line(dim(gap.command), indent=3)

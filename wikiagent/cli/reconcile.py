@@ -99,7 +99,7 @@ def _print_reconciled(out: Terminal, done: Reconciled) -> None:
             out.line(style(f"{word:13}"), f"{claim.key} = {claim.value} ", dim(f"({claim.id})"))
             if claim.similar:
                 out.line(yellow("note         "), f"{claim.key} is like {', '.join(claim.similar)}")
-    counts = Counter(pair.outcome for pair in done.pairs)
+    counts = Counter(p.verdict if p.outcome == "dismissed" else p.outcome for p in done.pairs)
     parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
     if parts or not done.errors:
         out.line(f"{plural(len(done.pairs), 'pair')}: {parts}" if parts else "No pair was judged.")

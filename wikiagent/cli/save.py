@@ -61,11 +61,12 @@ def save(
         allow_secret=allow_secret,
         dry_run=dry_run,
     )
-    run.finish(saved, _print_saved)
+    run.finish(saved, lambda out, _: _print_saved(out, saved, replace))
 
 
-def _print_saved(out: Terminal, saved: Saved) -> None:
-    words = {"added": "Made ", "updated": "Added to ", "unchanged": "That is already in "}
+def _print_saved(out: Terminal, saved: Saved, replace: bool) -> None:
+    updated = "Renewed the section in " if replace else "Added to "
+    words = {"added": "Made ", "updated": updated, "unchanged": "That is already in "}
     root, scope = Path(saved.vault), f", in scope {saved.scope}" if saved.scope else ""
     out.line(words[saved.outcome], place(root, saved.path), scope)
     if saved.unresolved:

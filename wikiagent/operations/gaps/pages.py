@@ -18,6 +18,7 @@ from wikiagent.markdown.frontmatter import strings
 from wikiagent.operations.gaps.gap import Gap, command, counted
 from wikiagent.operations.query.answer import Question
 from wikiagent.operations.query.query import query
+from wikiagent.text.dates import is_later, parse_period
 
 _MOST_NEW = 8
 _WORTH_A_LEAD = 4
@@ -69,6 +70,10 @@ def old(view: View, ledger: Ledger) -> Iterator[Gap]:
         if not (found and source) or (date := evidence_date(dates, found[1].claim)) >= limit:
             continue
         claim = found[1].claim
+        # The date of what had already happened does not age, though that of a plan does.
+        when = parse_period(claim.value, view.settings.languages)
+        if when and not is_later(when, date):
+            continue
         question = f"{key.replace('/', ' ').replace('-', ' ')} {claim.value}"
         yield Gap(
             "old",
@@ -99,7 +104,7 @@ def _new_in_answer(view: View, page: Page, question: str) -> list[str]:
     since = page.updated[:10] + "~" * ("answered_by" in view.meta(page.path))
     leading = answer.claims[:1] if answer.basis == "claim" else []
     new = [
-        f"{c.key} is {c.value}"
+        f"{c.key} is {'disputed: ' * (c.state == 'conflict')}{c.value}"
         for c in leading
         if c.path not in known and (c.recorded or "")[:10] >= since
     ]
