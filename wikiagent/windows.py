@@ -1,14 +1,16 @@
-"""What files need on Windows: long paths, junctions, and patience with a file that is open.
+"""What files need on Windows: long paths, junctions, consoles, and patience with an open file.
 
 Hooks import this, so it imports next to nothing.
 """
 
 import os
+import sys
 import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import TextIO
 
 LONGEST_PATH = 247
 """Unless long paths are switched on, a folder's path ends here and a file's 12 letters later."""
@@ -33,6 +35,19 @@ def is_junction(path: str) -> bool:
         return os.name == "nt" and getattr(os.lstat(path), "st_reparse_tag", 0) == _JUNCTION
     except OSError:
         return False
+
+
+def is_terminal(stream: "TextIO | None") -> bool:
+    """Tell whether a stream is a terminal. On Windows, `isatty` says so of `NUL` too."""
+    if stream is None or stream.closed or not stream.isatty():
+        return False
+    if sys.platform == "win32" and stream in (sys.__stdin__, sys.__stdout__, sys.__stderr__):
+        from ctypes import byref, c_ulong, c_void_p, windll
+        from msvcrt import get_osfhandle
+
+        handle = c_void_p(get_osfhandle(stream.fileno()))
+        return bool(windll.kernel32.GetConsoleMode(handle, byref(c_ulong())))
+    return True
 
 
 def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:

@@ -1,5 +1,6 @@
 """Clocks step back, vaults move, logs are deleted and disks fill up."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -59,26 +60,62 @@ def shell(wiki, line):
     )
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.fixture
+def full(tmp_path):
+    """A file that refuses every write, and the system's words for why."""
+    if sys.platform == "linux":
+        name, mode, code = "/dev/full", "wb", errno.ENOSPC
+    elif "WINEPREFIX" in os.environ:
+        name, mode, code = "Z:/dev/full", "wb", errno.ENOSPC
+    else:
+        name, mode, code = tmp_path / "output", "rb", errno.EBADF
+        name.touch()
+    with open(name, mode) as file:
+        yield file, os.strerror(code)
+
+
+def started(wiki, line, **options):
+    words = [sys.executable, "-m", "wikiagent", *line.split(), "--vault", wiki.root]
+    return subprocess.run(words, **{"stderr": subprocess.PIPE, "text": True} | options)
+
+
 @pytest.mark.parametrize(
-    ("line", "code", "said"),
-    [
-        ("wiki save hi --to B >/dev/full", 0, "The work itself is done"),
-        ("wiki save hi --to B --json >&- 2>/dev/full", 0, ""),
-        ("wiki status --json >/dev/full", 2, "No space left"),
-        ("wiki undo nothing --json >/dev/full", 2, "No space left"),
-        ("wiki current db | true; exit $PIPESTATUS", 1, ""),
-    ],
+    ("line", "code"), [("save hi --to B", 0), ("status --json", 2), ("undo nothing --json", 2)]
 )
-def test_exit_codes_stay_true_when_output_cannot_be_written(wiki, line, code, said):
-    done = shell(wiki, line)
+def test_exit_codes_stay_true_when_output_cannot_be_written(wiki, full, line, code):
+    file, why = full
+    done = started(wiki, line, stdout=file)
     assert done.returncode == code
-    assert said in done.stderr
+    assert (why if code else "The work itself is done") in done.stderr
     assert "Traceback" not in done.stderr
     assert (wiki.root / "wiki/topics/B.md").exists() == (code == 0)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on file size")
+def test_a_write_succeeds_with_nowhere_to_say_so(wiki, full):
+    closed = {"stdout": full[0]} if os.name == "nt" else {"preexec_fn": lambda: os.close(1)}
+    assert started(wiki, "save hi --to B --json", stderr=full[0], **closed).returncode == 0
+    assert (wiki.root / "wiki/topics/B.md").exists()
+
+
+def test_a_pipe_that_nobody_reads_changes_no_exit_code(wiki):
+    unread, pipe = os.pipe()
+    os.close(unread)
+    done = started(wiki, "current db", stdout=pipe)
+    os.close(pipe)
+    assert (done.returncode, done.stderr) == (1, "")
+
+
+def test_the_null_device_is_not_taken_for_a_person(wiki):
+    wiki.json("claim", "zone/name", "eu", "--proposed")
+    page = wiki.write("wiki/Kiln.md", "Hot.\n")
+    nowhere = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "timeout": 30}
+    for line in ("remove Kiln", "accept --all"):
+        done = started(wiki, line, **nowhere)
+        assert (done.returncode, done.stderr) == (0, "")
+    assert not page.exists() and wiki.json("current", "zone/name")["value"] == "eu"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs git, and a limit on file size")
 def test_a_feature_file_is_whole_after_a_failed_write(wiki, tmp_path):
     file = tmp_path / "project/docs/features/f.md"
     file.parent.mkdir(parents=True)

@@ -93,7 +93,7 @@ def _agent_names(agents: list[str] | None) -> list[str]:
 
 
 def _can_ask(run: Run, yes: bool, dry_run: bool) -> bool:
-    return not (yes or dry_run or run.as_json) and sys.stdin.isatty() and sys.stdout.isatty()
+    return not (yes or dry_run) and run.dialogue is not None
 
 
 def _confirm_and_run(

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from wikiagent.windows import is_terminal
+
 
 class Outlet(io.RawIOBase):
     """A file descriptor that keeps its first failure, and drops what is written after it."""
@@ -40,7 +42,7 @@ def guarded(name: str) -> Iterator[Outlet]:
     """Send `sys.stdout` or `sys.stderr` through an outlet, unless it is a terminal or captured."""
     stream = getattr(sys, name)
     outlet = Outlet(stream.fileno() if stream and stream is getattr(sys, f"__{name}__") else None)
-    if stream and (stream is not getattr(sys, f"__{name}__") or stream.isatty()):
+    if stream and (stream is not getattr(sys, f"__{name}__") or is_terminal(stream)):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
         yield outlet

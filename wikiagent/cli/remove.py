@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,10 +34,10 @@ def remove(
     Example:
       wiki remove "Old draft" --dry-run
     """
-    if not (yes or dry_run or run.as_json) and sys.stdin.isatty() and sys.stdout.isatty():
-        _print_affected(Terminal(sys.stdout), run.wiki.remove(page, purge=purge, dry_run=True))
+    if not (yes or dry_run) and (out := run.dialogue):
+        _print_affected(out, run.wiki.remove(page, purge=purge, dry_run=True))
         if not confirm("Purge? This cannot be undone." if purge else "Remove?"):
-            Terminal(sys.stdout).line("Nothing was removed.")
+            out.line("Nothing was removed.")
             return
         show = _print_outcome
     else:

@@ -13,6 +13,7 @@ from wikiagent.cli.terminal import Terminal, dim, plural, red
 from wikiagent.errors import WikiError
 from wikiagent.text.encoding import decode
 from wikiagent.vault import Vault
+from wikiagent.windows import is_terminal
 
 R = TypeVar("R")
 
@@ -42,7 +43,7 @@ class Run:
     @property
     def dialogue(self) -> Terminal | None:
         """The terminal, if a person is there to read it and to press keys."""
-        attended = not self.as_json and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+        attended = not self.as_json and is_terminal(sys.stdin) and is_terminal(sys.stdout)
         return Terminal(sys.stdout) if attended else None
 
     def require_readable(self, name: str) -> None:

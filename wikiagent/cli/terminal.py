@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from wikiagent.markdown.escape import printable
 from wikiagent.progress import watcher
+from wikiagent.windows import is_terminal
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -57,7 +58,7 @@ class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._console = None
-        self.interactive = stream.isatty()
+        self.interactive = is_terminal(stream)
         if self.interactive:
             from rich.console import Console
 
@@ -129,7 +130,7 @@ def _styled(parts: Sequence[Part]) -> "Text":
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
     """Yields `tell(done, total, item)`. It shows a bar on a terminal, else a line now and then."""
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         last = time.monotonic()
 
         def now_and_then(done: int, total: int, item: str) -> None:
@@ -159,7 +160,7 @@ def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
 def showing_long_work(wanted: bool) -> Iterator[None]:
     """Show a bar for work that is `counted`, if standard error is a terminal."""
     with ExitStack() as stack:
-        if wanted and sys.stderr.isatty():
+        if wanted and is_terminal(sys.stderr):
             # The stack takes a bar down before an error is printed.
             token = watcher.set(lambda *work: stack.enter_context(closing(_with_bar(*work))))
             stack.callback(watcher.reset, token)

@@ -3,12 +3,14 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from wikiagent.errors import WikiError
 from wikiagent.markdown.escape import printable
+from wikiagent.windows import is_terminal
 
 _NETWORK_SECONDS = 600
 _QUESTION_SECONDS = 5
@@ -64,7 +66,7 @@ class Git:
         environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_EDITOR": "true", "LC_ALL": "C"}
         if self._index:
             environment["GIT_INDEX_FILE"] = str(self._index)
-        if not os.isatty(0):
+        if not is_terminal(sys.stdin):
             environment["GIT_TERMINAL_PROMPT"] = "0"
         try:
             done = subprocess.run(
