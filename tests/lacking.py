@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -52,6 +53,15 @@ def is_for_want_of_git(error):
         entry.frame.f_locals for entry in pytest.ExceptionInfo.from_exception(error).traceback
     )
     return any(each["popenargs"][0][0] == "git" for each in frames if "popenargs" in each)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Count the skipped tests by reason, unless each is listed anyway."""
+    reasons = Counter(each.longrepr[2] for each in terminalreporter.stats.get("skipped", ()))
+    if reasons and not terminalreporter.hasopt("s"):
+        terminalreporter.section("skipped, by reason")
+        for reason, count in reasons.most_common():
+            terminalreporter.line(f"{count:5}  {reason.removeprefix('Skipped: ')}")
 
 
 def pytest_make_parametrize_id(val):

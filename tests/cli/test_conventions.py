@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from terminal import COLUMNS, on_a_terminal, plain
 
 from wikiagent import cli
 from wikiagent.cli.commands import COMMANDS
@@ -88,19 +89,13 @@ def test_a_dot_is_the_scope_of_this_project(wiki, monkeypatch):
     assert "this folder is none" in wiki("search", "x", "--scope", ".").err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize("no_color", ["", "1"])
-def test_a_terminal_gets_wrapped_text_and_colour_unless_it_is_unwanted(wiki, no_color):
-    import pty
-    import re
-
+def test_a_terminal_gets_wrapped_text_and_colour_unless_it_is_unwanted(wiki, monkeypatch, no_color):
     wiki.json("save", "[red]Long[/red] " + "words " * 40, "--to", "Page")
-    ours, theirs = pty.openpty()
-    settings = {"COLUMNS": "80", "TERM": "xterm", "NO_COLOR": no_color}
-    line = [sys.executable, "-m", "wikiagent", "show", "Page"]
-    subprocess.run(line, cwd=wiki.root, stdout=theirs, env=os.environ | settings, check=True)
-    shown = os.read(ours, 65536).decode()
-    os.close(ours), os.close(theirs)
-    text = re.sub(r"\x1b\[[\d;]*m|\x1b\].*?\x1b\\", "", shown)
-    assert "[red]Long[/red]" in text and max(map(len, text.splitlines())) <= 80
+    for name, value in {"COLUMNS": str(COLUMNS), "TERM": "xterm", "NO_COLOR": no_color}.items():
+        monkeypatch.setenv(name, value)
+    shown = on_a_terminal(wiki, "show Page")
+    text = plain(shown)
+    assert "[red]Long[/red]" in text and max(map(len, text.splitlines())) <= COLUMNS
+    assert text.split().count("words") >= 40
     assert ("\x1b[36m" in shown) == (not no_color)

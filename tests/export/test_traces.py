@@ -1,11 +1,8 @@
 """The roundabout ways in which something private could reach a copy."""
 
-import sys
-
 import pytest
 
 PRIVATE = "---\nprivate: true\naliases: [Zebra plan]\n---\nZebra.\n"
-posix = pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
 
 
 @pytest.fixture
@@ -53,7 +50,6 @@ def test_a_private_page_is_not_named_by_alias_reference_or_html(wiki, exported, 
     assert "okapi (withheld)" in text and "zebra" not in text
 
 
-@posix
 @pytest.mark.parametrize("real", ["wiki/personal/Diary.md", "raw/notes.md", ".env"])
 def test_a_symbolic_link_publishes_nothing_that_its_file_would_not(wiki, exported, real):
     for link in ("wiki/Link.md", "wiki/link.txt"):
@@ -65,7 +61,6 @@ def test_a_symbolic_link_publishes_nothing_that_its_file_would_not(wiki, exporte
     assert "okapi" in text and "zebra" not in text
 
 
-@posix
 def test_nor_does_it_show_an_actor_what_is_restricted(wiki):
     wiki.write("wiki.toml", wiki.read("wiki.toml") + '[access.ola]\nread = ["**", "!hr"]\n')
     (wiki.root / "wiki/Link.md").symlink_to(wiki.write("wiki/hr/Pay.md", "Zebra.\n"))

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zipfile
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from sample_files import zipped
@@ -404,13 +405,30 @@ def test_a_claim_stays_in_force_when_its_conversation_goes_on(wiki, ingest):
     assert "overnight" in before and wiki("current").out == before
 
 
+@contextmanager
+def room_for_open_files(count):
+    with ExitStack() as stack:
+        if os.name == "nt":
+            # Its limit cannot be lowered, but is low enough to use up.
+            held = []
+            with suppress(OSError):
+                while True:
+                    held.append(os.dup(0))
+            for descriptor in held[:count]:
+                os.close(descriptor)
+            for descriptor in held[count:]:
+                stack.callback(os.close, descriptor)
+        else:
+            from resource import RLIMIT_NOFILE, getrlimit, setrlimit
+
+            limits = getrlimit(RLIMIT_NOFILE)
+            setrlimit(RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + count, limits[1]))
+            stack.callback(setrlimit, RLIMIT_NOFILE, limits)
+        yield
+
+
 def test_many_archives_need_no_more_open_files_than_one(wiki, file):
-    resource = pytest.importorskip("resource")
     for number in range(80):
         file(f"in/{number}.zip", zipped({"in.zip": zipped({"a.md": "Clay is wet."})}))
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 50, limits[1]))
-    try:
+    with room_for_open_files(50):
         assert len(wiki.json("ingest", "in")["sources"]) == 80
-    finally:
-        resource.setrlimit(resource.RLIMIT_NOFILE, limits)

@@ -1,11 +1,9 @@
 """`remove`, and `remove --purge`."""
 
 import json
-import os
-import subprocess
-import sys
 
 import pytest
+from terminal import on_a_terminal, plain
 
 PASSWORD = "zq7hunter9kxv2"
 # In two parts, so that this file holds no credential.
@@ -191,17 +189,10 @@ def test_a_purge_says_where_it_cannot_reach(wiki):
     ]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize(("answer", "gone"), [(b"n\n", False), (b"y\n", True)])
+@pytest.mark.parametrize(("answer", "gone"), [("n\n", False), ("y\n", True)])
 def test_on_a_terminal_it_shows_what_is_affected_and_asks(wiki, answer, gone):
     file = wiki.write("wiki/Kiln.md", "Hot.\n")
-    ours, theirs = os.openpty()
-    os.write(ours, answer)
-    line = [sys.executable, "-m", "wikiagent", "remove", "Kiln", "--vault", wiki.root]
-    subprocess.run(line, stdin=theirs, stdout=theirs, stderr=theirs, check=True, timeout=60)
-    shown = os.read(ours, 4096).decode()
-    os.close(ours)
-    os.close(theirs)
+    shown = plain(on_a_terminal(wiki, "remove Kiln", ("Remove?", answer)))
 
     assert shown.index("wiki/Kiln.md") < shown.index("Remove?")
     assert file.exists() != gone

@@ -1,10 +1,7 @@
 import json
-import os
-import select
-import subprocess
-import sys
 
 import pytest
+from terminal import on_a_terminal
 
 from wikiagent.command_line import shell_word
 from wikiagent.text.tokens import tokens
@@ -13,32 +10,6 @@ from wikiagent.text.tokens import tokens
 def adr(folder, number, title, status, decision):
     text = f"# {number}. {title}\n\nDate: 2024-0{number}-01\n\n## Status\n\n{status}\n\n"
     (folder / f"000{number}-{title.lower()}.md").write_text(f"{text}## Decision\n\n{decision}\n")
-
-
-def on_a_terminal(wiki, command, *answers):
-    """Run a command on a pseudo-terminal, typing each answer once its prompt has been shown."""
-    pty = pytest.importorskip("pty")
-    termios = pytest.importorskip("termios")
-    ours, theirs = pty.openpty()
-    line = [sys.executable, "-m", "wikiagent", *command.split(), "--vault", wiki.root]
-    screen, seen = "", 0
-    process = subprocess.Popen(line, stdin=theirs, stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    try:
-        for prompt, answer in answers:
-            while prompt not in screen[seen:]:
-                assert select.select([ours], [], [], 30)[0], screen
-                screen += os.read(ours, 4096).decode(errors="replace")
-            seen = len(screen)
-            # What is typed before the terminal takes single keys is thrown away.
-            while len(answer) == 1 and termios.tcgetattr(ours)[3] & termios.ICANON:
-                assert process.poll() is None
-            os.write(ours, answer.encode())
-        assert process.wait(30) == 0
-    finally:
-        process.kill()
-        os.close(ours)
-    return screen
 
 
 @pytest.fixture

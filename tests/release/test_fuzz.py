@@ -1,10 +1,10 @@
 """Our own parsers, fed mangled input: no traceback, no hang and no damaged file.
 
-Each runs in a process with a cap on processor time and memory. `make fuzz` runs many more rounds.
+Each runs in a process with a deadline, and on Linux a cap on processor time and memory.
+`make fuzz` runs many more rounds.
 """
 
 import json
-import multiprocessing
 import os
 import random
 import sys
@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from processes import exit_code, may_fork
 
 from wikiagent import WikiError, formats
 from wikiagent.markdown import frontmatter, sections
@@ -19,6 +20,7 @@ from wikiagent.markdown.scan import code_spans, scan, scan_canvas
 from wikiagent.vault import log
 
 ROUNDS = int(os.environ.get("WIKI_TEST_FUZZ_ROUNDS", "1500"))
+SECONDS = 60 + ROUNDS // 25
 DEMO = Path(__file__).resolve().parents[2] / "demo"
 PIECES = [
     *"[]()|#^`$\\!<>{}:\"'-*&%\n\r\t \0\x1b\ufeff\u2028\ufdd0é数🚀",
@@ -137,19 +139,16 @@ def conversations(rng, wiki):
 
 
 def capped(target, wiki):
-    import resource
+    if sys.platform == "linux":
+        import resource
 
-    held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (held + 2**31,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (60 + ROUNDS // 25,) * 2)
+        held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (held + 2**31,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS,) * 2)
     target(random.Random(target.__name__), wiki)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="forks, and sets limits")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@may_fork
 @pytest.mark.parametrize("target", [links, frontmatter_edits, logs, plans, captions, conversations])
 def test_mangled_input_does_no_harm(target, wiki):
-    process = multiprocessing.get_context("fork").Process(target=capped, args=(target, wiki))
-    process.start()
-    process.join()
-    assert process.exitcode == 0
+    assert exit_code(capped, target, wiki, seconds=5 * SECONDS) == 0

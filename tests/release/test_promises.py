@@ -69,11 +69,14 @@ def test_a_format_1_vault_opens_whole(folder, monkeypatch):
     assert folder.json("lint")["errors"] == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the example's paths are POSIX ones")
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_the_example_vault_is_what_the_product_builds(at, tmp_path):
     subprocess.run([sys.executable, ROOT / "demo" / "example.py", tmp_path / "built"], check=True)
+    assert at(tmp_path / "built").files() == at(ROOT / "vault-example").files(), "make generated"
+
+
+def test_the_example_vault_is_sound(at, tmp_path):
     kept = at(shutil.copytree(ROOT / "vault-example", tmp_path / "kept"))
-    assert at(tmp_path / "built").files() == kept.files(), "make generated"
     assert kept.json("lint")["errors"] == 0
     status = kept.json("status")
     assert len(status["pages"]) == 11 and sum(status["pages"].values()) >= 25

@@ -1,9 +1,6 @@
-import sys
-
 import pytest
 
 PAGE = "wiki/topics/Backups.md"
-posix = pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell script")
 
 
 @pytest.fixture
@@ -157,7 +154,6 @@ def test_a_plain_git_merge_is_mended_by_lint(pair, git, tmp_path, how):
     assert ben.json("status")["conflicts"] == 1
 
 
-@posix
 def test_a_lost_race_is_retried(pair, git):
     ola, ben = pair
     ola.json("save", "From Ola.", "--to", "Backups")
@@ -169,7 +165,6 @@ def test_a_lost_race_is_retried(pair, git):
     assert "From Ola." in ben.read(PAGE) and "From Ben." in ben.read(PAGE)
 
 
-@posix
 def test_a_rejected_push_says_why_and_keeps_the_work(pair, git, tmp_path):
     hook(tmp_path / "origin.git/hooks/pre-receive", "echo main is protected; exit 1")
     pair[0].json("save", "More.", "--to", "Backups")

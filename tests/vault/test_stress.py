@@ -1,18 +1,15 @@
 """Many writers, readers and kills on one vault. `make stress` runs the long form."""
 
 import json
-import multiprocessing
 import os
 import random
 import re
-import select
 import signal
-import sys
 import time
-import traceback
 from collections import Counter
+from multiprocessing.connection import wait
 
-import pytest
+from processes import context, may_fork
 
 from wikiagent import Wiki
 from wikiagent.catalog import reading
@@ -21,6 +18,7 @@ from wikiagent.vault import Vault, log, transaction
 LONG = bool(os.environ.get("WIKI_TEST_LONG"))
 WRITERS, WRITES, KILLS = (16, 1000, 500) if LONG else (4, 32, 16)
 KINDS = ("page", "line", "claim", "source")
+KILLED = -signal.SIGTERM if os.name == "nt" else -signal.SIGKILL
 
 
 def write(wiki, kind, word, scratch):
@@ -35,28 +33,30 @@ def write(wiki, kind, word, scratch):
         wiki.ingest(scratch / f"{word}.md")
 
 
+def write_and_tell(tell, *what):
+    """Write, and send a sign at the start and another as the transaction begins."""
+    transact = transaction.transact
+    transaction.transact = lambda *a, **k: (tell.send("transaction"), transact(*a, **k))
+    tell.send("started")
+    write(*what)
+
+
 def attempt(wiki, kind, word, scratch, rng, kill):
     """One write in a process of its own. Half of the kills wait for its transaction to begin."""
-    begun, tell = os.pipe()
-    if (pid := os.fork()) == 0:
-        transact = transaction.transact
-        transaction.transact = lambda *a, **k: (os.write(tell, b"!"), transact(*a, **k))
-        try:
-            write(wiki, kind, word, scratch)
-        except BaseException:
-            traceback.print_exc()
-            os._exit(1)
-        os._exit(0)
-    os.close(tell)
+    signs, tell = context.Pipe(duplex=False)
+    process = context.Process(target=write_and_tell, args=(tell, wiki, kind, word, scratch))
+    process.start()
+    tell.close()
     if kill:
+        signs.recv()
         aimed = rng.random() < 0.5
-        select.select([begun], [], [], None if aimed else rng.uniform(0, 0.1 * WRITERS))
+        wait([signs], None if aimed else rng.uniform(0, 0.1 * WRITERS))
         time.sleep(rng.uniform(0, 0.012))
-        os.kill(pid, signal.SIGKILL)
-    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    os.close(begun)
-    assert code in (0, -signal.SIGKILL), f"the write of {word} failed"
-    return code == 0
+        process.kill()
+    process.join()
+    signs.close()
+    assert process.exitcode in (0, KILLED), f"the write of {word} failed"
+    return process.exitcode == 0
 
 
 def writer(root, number, scratch):
@@ -101,15 +101,13 @@ def reader(root, stop, reads):
         time.sleep(0.3 if LONG else 0.02)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="forks and kills")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@may_fork
 def test_every_acknowledged_write_is_there_once(wiki, tmp_path, monkeypatch):
     monkeypatch.setenv("WIKI_LOCK_TIMEOUT", "600")
     wiki.json("save", "Lines:", "--to", "Shared")
     for number, kind in enumerate(KINDS):
         write(wiki.api, kind, f"w99x{number}z", tmp_path)
 
-    context = multiprocessing.get_context("fork")
     stop, reads = context.Event(), context.Value("i")
     readers = [context.Process(target=reader, args=(wiki.root, stop, reads)) for _ in range(2)]
     writers = [

@@ -11,13 +11,14 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from processes import exit_code, may_fork
 
 from wikiagent import Refused, WikiError
 from wikiagent.catalog import reading
 from wikiagent.vault import Vault, log, transaction
 from wikiagent.write import land, writing
 
-forks = pytest.mark.skipif(sys.platform != "linux", reason="kills a forked child")
+pytestmark = may_fork
 CALLS = [(os, name) for name in ("replace", "link", "fsync", "unlink", "mkdir", "truncate")]
 CALLS += [(Path, "write_bytes"), (Path, "write_text")]
 
@@ -109,24 +110,27 @@ def copies(vault, tmp_path):
         yield step, shutil.copytree(vault.root, tmp_path / f"copy {step}")
 
 
-def crash(monkeypatch, root, step):
-    """Runs the operation in a child that dies at `step`. False if it got to the end."""
-    if (pid := os.fork()) == 0:
-        try:
-            with faulting(monkeypatch, step, lambda: os._exit(9)):
-                operate(root)
-        finally:
-            os._exit(0)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 9
+def die_at(root, step):
+    with faulting(pytest.MonkeyPatch(), step, lambda: os._exit(9)):
+        operate(root)
 
 
-def crashed_midway(vault, tmp_path, monkeypatch):
-    """A copy in which the first page has landed and the others have not."""
-    for step, root in copies(vault, tmp_path):
-        assert crash(monkeypatch, root, step)
+def die_midway(root):
+    def fault():
         if (root / "wiki/new folder/Made.md").exists():
-            return root
-    raise AssertionError
+            os._exit(9)
+
+    with faulting(pytest.MonkeyPatch(), 0, fault, lasting=True):
+        operate(root)
+
+
+@pytest.fixture
+def crashed(vault, tmp_path, at):
+    """A copy in which the first page has landed and the others have not."""
+    root = shutil.copytree(vault.root, tmp_path / "crashed")
+    assert exit_code(die_midway, root) == 9
+    assert "Old words." in at(root).read("wiki/topics/Kept.md")
+    return at(root)
 
 
 def disk_full():
@@ -171,11 +175,11 @@ def test_a_disk_that_keeps_failing_is_mended_by_the_next_writer(vault, tmp_path,
             break
 
 
-@forks
-def test_a_crash_at_any_step_leaves_before_or_after(vault, tmp_path, monkeypatch, at):
+def test_a_crash_at_any_step_leaves_before_or_after(vault, tmp_path, at):
     seen = set()
     for step, root in copies(vault, tmp_path):
-        died = crash(monkeypatch, root, step)
+        code = exit_code(die_at, root, step)
+        assert code in (0, 9)
         untouched = at(root).files()
         side = as_read(root)
         assert at(root).files() == untouched, "a reader wrote into the vault"
@@ -183,36 +187,30 @@ def test_a_crash_at_any_step_leaves_before_or_after(vault, tmp_path, monkeypatch
         assert on_disk(root) == side
         assert not (root / ".wiki/staged").exists()
         seen.add(side)
-        if not died:
+        if code == 0:
             break
     assert seen == {"before", "after"}
 
 
-@forks
-def test_recovery_keeps_an_edit_made_after_the_crash(vault, tmp_path, monkeypatch, at):
-    wiki = at(crashed_midway(vault, tmp_path, monkeypatch))
-    wiki.write("wiki/topics/Kept.md", "My own words.\n")
-    wiki.json("save", "Later.", "--to", "Later")
-    assert wiki.read("wiki/topics/Kept.md") == "My own words.\n"
-    [kept] = wiki.root.glob(".wiki/unapplied-*/wiki/topics/Kept.md")
+def test_recovery_keeps_an_edit_made_after_the_crash(crashed):
+    crashed.write("wiki/topics/Kept.md", "My own words.\n")
+    crashed.json("save", "Later.", "--to", "Later")
+    assert crashed.read("wiki/topics/Kept.md") == "My own words.\n"
+    [kept] = crashed.root.glob(".wiki/unapplied-*/wiki/topics/Kept.md")
     assert kept.read_text() == "New words.\n"
 
 
-@forks
-def test_recovery_completes_a_torn_log_entry(vault, tmp_path, monkeypatch, at):
-    wiki = at(crashed_midway(vault, tmp_path, monkeypatch))
-    *_, append = json.loads(wiki.read(".wiki/journal.json"))
-    entry = wiki.read(f".wiki/staged/{append[3]}")
-    before = wiki.read("wiki/log.md")
-    wiki.write("wiki/log.md", before + entry[:30])
-    wiki.json("save", "Later.", "--to", "Later")
-    assert wiki.read("wiki/log.md").startswith(before + entry)
+def test_recovery_completes_a_torn_log_entry(crashed):
+    *_, append = json.loads(crashed.read(".wiki/journal.json"))
+    entry = crashed.read(f".wiki/staged/{append[3]}")
+    before = crashed.read("wiki/log.md")
+    crashed.write("wiki/log.md", before + entry[:30])
+    crashed.json("save", "Later.", "--to", "Later")
+    assert crashed.read("wiki/log.md").startswith(before + entry)
 
 
-@forks
-def test_a_journal_synced_without_its_staged_copies_does_nothing(vault, tmp_path, monkeypatch):
-    elsewhere = crashed_midway(vault, tmp_path, monkeypatch)
-    shutil.copy(elsewhere / ".wiki/journal.json", vault.root / ".wiki")
+def test_a_journal_synced_without_its_staged_copies_does_nothing(vault, crashed):
+    shutil.copy(crashed.root / ".wiki/journal.json", vault.root / ".wiki")
     vault.write(".wiki/staged/0.new", "Ma")
     assert as_read(vault.root) == "before"
     vault.json("save", "Later.", "--to", "Later")
@@ -302,13 +300,15 @@ def test_a_held_lock_times_out_with_exit_3(vault, monkeypatch):
 
 
 @pytest.mark.usefixtures("modes")
-def test_a_page_keeps_its_mode_and_no_write_follows_a_link(vault, tmp_path):
+def test_a_page_keeps_its_mode(vault):
     (vault.root / "wiki/topics/Kept.md").chmod(0o600)
     vault.json("save", "More.", "--to", "Kept")
     assert (vault.root / "wiki/topics/Kept.md").stat().st_mode & 0o777 == 0o600
     vault.json("mv", "Kept", "Moved")
     assert (vault.root / "wiki/topics/Moved.md").stat().st_mode & 0o777 == 0o600
 
+
+def test_no_write_follows_a_link(vault, tmp_path):
     (tmp_path / "outside").mkdir()
     (vault.root / "wiki/concepts").rmdir()
     (vault.root / "wiki/concepts").symlink_to(tmp_path / "outside")
@@ -317,22 +317,41 @@ def test_a_page_keeps_its_mode_and_no_write_follows_a_link(vault, tmp_path):
     assert not list((tmp_path / "outside").iterdir())
 
 
-@pytest.mark.usefixtures("modes")
-def test_a_read_only_vault_can_be_read_and_says_why_it_cannot_be_written(vault):
+@contextmanager
+def read_only(*paths):
+    """Yields a way to run `wiki` while these paths are read-only, which binds root too."""
     command = [sys.executable, "-m", "wikiagent"]
-    if os.geteuid() == 0:
+    if os.name != "nt" and os.geteuid() == 0:
         if not shutil.which("setpriv"):
             pytest.skip("root ignores permissions")
         command = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *command]
-    before = vault.files()
-    subprocess.run(["chmod", "-R", "a-w", vault.root], check=True)
+    modes = {path: path.stat().st_mode for path in paths}
     try:
-        read, wrote = (
-            subprocess.run([*command, *words], cwd=vault.root, capture_output=True, text=True)
-            for words in (["show", "Kept"], ["save", "More.", "--to", "Kept"])
-        )
+        for path, mode in modes.items():
+            path.chmod(mode & ~0o222)
+        if any(path.stat().st_mode & 0o222 for path in paths if path.is_file()):
+            pytest.skip("this disk has no read-only files")
+        yield lambda *words: subprocess.run([*command, *words], capture_output=True, text=True)
     finally:
-        subprocess.run(["chmod", "-R", "u+w", vault.root], check=True)
+        for path, mode in modes.items():
+            path.chmod(mode)
+
+
+def test_a_read_only_vault_can_be_read_and_says_why_it_cannot_be_written(vault, monkeypatch):
+    monkeypatch.chdir(vault.root)
+    before = vault.files()
+    with read_only(vault.root, *vault.root.rglob("*")) as run:
+        read, wrote = run("show", "Kept"), run("save", "More.", "--to", "Kept")
     assert (read.returncode, wrote.returncode) == (0, 2)
     assert "Permission denied" in wrote.stderr and str(vault.root) in wrote.stderr
     assert vault.files() == before
+
+
+def test_a_read_only_page_is_named_and_stops_no_other_write(vault, monkeypatch):
+    monkeypatch.chdir(vault.root)
+    before = vault.files()
+    with read_only(vault.root / "wiki/topics/Kept.md") as run:
+        for refused in (run("save", "More.", "--to", "Kept"), run("remove", "Kept")):
+            assert refused.returncode == 2 and "Kept.md is read-only" in refused.stderr
+        assert vault.files() == before
+        assert run("save", "More.", "--to", "Gone").returncode == 0

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from wikiagent import hook_state
+from wikiagent.vault import disk
 
 
 @pytest.fixture
@@ -62,6 +63,14 @@ def test_a_page_that_was_opened_as_it_landed_is_not_written_through(wiki, held_o
         wiki.json("save", "Other words.", "--to", "Other")
     assert page.read_bytes() == b"Just made.\n"
     assert "Other words." in wiki.read("wiki/topics/Other.md")
+
+
+def test_an_open_file_outside_the_vault_stays_whole(tmp_path, held_open):
+    (tmp_path / "features").mkdir()
+    (file := tmp_path / "features/f.md").write_bytes(b"Old.\n")
+    with held_open(file), pytest.raises(PermissionError, match=r"f\.md"):
+        disk.replace(file, b"New.\n")
+    assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], b"Old.\n")
 
 
 def test_a_hook_waits_for_another_that_reads_its_file(tmp_path, monkeypatch):

@@ -60,4 +60,4 @@ trap 'in_prefix wineserver -k' EXIT
 [ -f "$work/made" ] || make_windows
 cmp -s requirements.lock "$work/installed" || install_packages
 echo "Z:$PWD" >"$packages/checkout.pth"
-windows_python -u -m pytest -p no:cacheprovider --basetemp='C:\t' "$@"
+windows_python -u -m pytest -p no:cacheprovider --basetemp='C:\t' -rfE "$@"
