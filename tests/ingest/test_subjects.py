@@ -105,3 +105,11 @@ def test_a_quotation_reads_as_its_source_does(wiki, file):
     assert (
         "“We never run OrbitDB on old disks, as a[i][j] and [sic] show in my_long_name.”" in quoted
     )
+
+
+def test_one_dated_quotation_among_several_does_not_date_the_page(wiki, file):
+    for n, verb in enumerate(["discussed", "postponed", "reopened"]):
+        file(f"in/{verb}.md", f"# Note {verb}\n\nWe {verb} RFC 82 after {n + 2} long talks.\n")
+    made(wiki, file, ["Accepted RFC 82, with the changes that were asked for."])
+    page = wiki.read("wiki/entities/RFC 82.md")
+    assert "## Timeline" in page and "quotations, such as" in page

@@ -71,6 +71,11 @@ def ancestors(found: list[Item], item: Item) -> Iterator[int]:
         item = found[item.parent]
 
 
+def is_table_rule(line: str) -> bool:
+    """Tell whether a line is the one below a table's header."""
+    return "|" in line and _TABLE_RULE.fullmatch(line) is not None
+
+
 def _parts(text: str, start: int, end: int, kind: Kind) -> list[tuple[int, int]]:
     whole = text[start:end]
     short = len(whole) <= _LONGEST_WHOLE or len(_ADDRESS.sub("", whole)) <= _LONGEST_WHOLE
@@ -106,7 +111,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, Kind, int]]:
             elif bullet := _BULLET.match(row):
                 new = first, last, "bullet", len(bullet[1].expandtabs(4)) + 1
             elif bare.startswith("|"):
-                if _TABLE_RULE.fullmatch(bare):
+                if is_table_rule(bare):
                     continue
                 new = first, last, "row", int(bool(block and block[2] == "row"))
             elif block and block[2] != "row" and not _MESSAGE.match(bare):

@@ -97,7 +97,9 @@ def links_to_words(text: str) -> str:
 
 def wikilinks_to_words(text: str) -> str:
     """Replace each wikilink or embed by its label, or else by the name in it."""
-    return re.sub(f"(!?){WIKILINK.pattern}", _wikilink_words, text) if "[[" in text else text
+    # `[[Paper]](https://…)` is a Markdown link with brackets in its label.
+    pattern = rf"(!?){WIKILINK.pattern}(?!\(https?://)"
+    return re.sub(pattern, _wikilink_words, text) if "[[" in text else text
 
 
 def markdown_links_to_words(text: str) -> str:

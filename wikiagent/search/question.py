@@ -215,6 +215,8 @@ def _identifiers(
         found.append(Identifier(match[0], rf"(?:{before})0*{number}{after}"))
     for match in re.finditer(_VERSION, text) if "." in text else ():
         found.append(Identifier(match[0], rf"(?<![\d.]){re.escape(match[1])}(?!\d|\.[1-9])"))
+    for match in re.finditer(r"(?<=\w-)[vV](\d+)(?!\w|\.\d)", text):  # As in "large-v3".
+        found.append(Identifier(match[0], rf"(?<![^\W_])(?:v|version ){match[1]}(?!\d)"))
     for match in re.finditer(_CODE, text):
         words = re.findall(r"[^\W_]+", name := match[1] or match[2])
         is_new = not any(name in each.text for each in found)

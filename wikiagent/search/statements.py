@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent.markdown.citations import without_citations
-from wikiagent.markdown.items import Item, ancestors, items
+from wikiagent.markdown.items import Item, ancestors, is_table_rule, items
 from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.struck import without_struck
 from wikiagent.search.question import Asked
@@ -171,13 +171,21 @@ class FoundStatement:
         return all(each.occurs_in(self.in_context) for each in self.file.asked.identifiers)
 
     @cached_property
+    def is_header(self) -> bool:
+        """Whether it only names a table's columns. With two, it may be a property and its value."""
+        if self.item.kind != "row" or self.item.text.count("|") < 4:
+            return False
+        below = self.file.text[self.item.end : self.item.end + 80].strip().partition("\n")[0]
+        return self.index + 1 in self.file.neighbours(self.index) and is_table_rule(below)
+
+    @cached_property
     def fit(self) -> float:
         """How much of the question it speaks of: about 1 for all of it."""
         fit = self.file.asked.weight(self.shares) + _PAIR * self.pairs
         fit /= 1 + _LENGTH * max(0, math.log((self.own.length + 1) / _USUAL_WORDS))
         # "Accepted." says much under a heading that names its subject.
         is_thin = self.own.length < 3 and not (self.subject and self.own.length)
-        fit *= _THIN if is_thin else _CODE if self.item.kind == "code" else 1
+        fit *= _THIN if is_thin or self.is_header else _CODE if self.item.kind == "code" else 1
         return fit if self.names_the_thing else fit * _OTHER_THING
 
     @cached_property

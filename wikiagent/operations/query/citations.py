@@ -16,6 +16,7 @@ from wikiagent.markdown.passages import ends_sentence, sentences
 from wikiagent.operations.query.hits import Hit, hit
 from wikiagent.operations.query.lead import is_stated
 from wikiagent.operations.query.states import PassageStatus
+from wikiagent.operations.query.table_headers import heading_and_header
 from wikiagent.search.store import IndexedPassage, levels
 from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.dates import is_later
@@ -113,8 +114,9 @@ def where(hit: Hit, *, raw_named: bool = False) -> str:
 
 def titled(citation: Citation) -> str:
     """Returns a citation's number and title, with the heading that a dated statement is under."""
-    heading = links_to_words(citation.heading).strip("*_ ") if citation.date else ""
-    tells = heading and heading not in citation.title and citation.heading not in citation.text
+    written = heading_and_header(citation)[0]
+    heading = links_to_words(written).strip("*_ ") if citation.date else ""
+    tells = heading and heading not in citation.title and written not in citation.text
     under = f" › {one_line(heading, 60)}" if tells and str(citation.date) not in heading else ""
     return printable(f"[{citation.number}] {citation.title}{under}")
 
@@ -134,7 +136,7 @@ def captions(citations: Sequence[Citation]) -> dict[int, str]:
 
 def excerpt(hit: Hit) -> str:
     first, _, rest = printable(hit.text).partition("\n")
-    return f"{first}\n{dedent(rest)}".strip()
+    return f"{printable(heading_and_header(hit)[1])}\n{first}\n{dedent(rest)}".strip()
 
 
 def format_citations(citations: Sequence[Citation]) -> str:

@@ -20,6 +20,7 @@ from wikiagent.operations.query.found import Found
 from wikiagent.operations.query.history import Cited
 from wikiagent.operations.query.hits import Hit
 from wikiagent.operations.query.lead import LeadLine, LeadSection, is_stated
+from wikiagent.operations.query.table_headers import under_header
 from wikiagent.search.snippet import matches
 from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.tokens import tokens
@@ -131,7 +132,7 @@ def compose(
         ):
             continue
         for form in (hit, replace(hit, line=hit.snippet.line, text=hit.snippet.text)):
-            longer = draft.with_citation(form, order)
+            longer = draft.with_citation(under_header(ledger.view, form), order)
             caption = captions(longer.citations).get(len(longer.citations), "")
             if (cost := tokens(caption + format_citation(longer.citations[-1])) + 2) <= room:
                 sides = draft.differs + ([len(longer.citations)] if differs else [])
@@ -150,6 +151,7 @@ def _with_evidence(
     for at, (line, _) in enumerate(draft.lines):
         evidence = evidence_of(line.claim) if line.claim else line.evidence
         if evidence:
+            evidence = under_header(ledger.view, evidence)
             same = (c.number for c in draft.citations if line.evidence and c.text == evidence.text)
             number = next(same, None)
             longer = draft if number else draft.with_citation(evidence)

@@ -72,6 +72,8 @@ def _may_change(
     words = statement.own.words
     if statement.replaces or any(cues.ends(claim.value, words) for claim in claims):
         return True
+    if statement.is_header:
+        return False
     if statement.item.kind == "code" or (cues.only_mentions(words) and not asked.identifiers):
         return False
     # What backs another claim has been read, and found to be about that.

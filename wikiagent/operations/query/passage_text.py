@@ -5,7 +5,9 @@ from textwrap import dedent
 
 from wikiagent.markdown.citations import without_citations
 from wikiagent.markdown.escape import printable
+from wikiagent.markdown.fences import fence_after
 from wikiagent.operations.query.hits import Hit
+from wikiagent.operations.query.table_headers import heading_and_header
 from wikiagent.sources.statements import plain
 
 _ITEM = r"(?:[-*+]|\d+\.) "
@@ -15,12 +17,17 @@ _OPEN, _CLOSE = "\ufdd0", "\ufdd1"  # Unicode keeps these out of texts, for uses
 
 def as_prose(hit: Hit) -> str:
     """Returns a passage's words, a paragraph or list item to a line. Code and tables stay."""
-    text = printable(hit.text.replace("\r", ""))
+    text = printable(f"{heading_and_header(hit)[1]}\n{hit.text}".replace("\r", "")).lstrip("\n")
+    code = ""
     if "```" in text:
-        return text
+        # A bare fence may close code that began before the passage.
+        opening = re.search(r"(?m)^.*```.*", text)
+        if not (opening and fence_after(opening[0]) and opening[0].strip("` ")):
+            return text
+        text, code = text[: opening.start()], text[opening.start() :]
     text = re.sub(r"(?m)^(?:> ?)+|^([=~^-])\1{2,}$", "", without_citations(text))
     blocks = (_block(block) for block in re.split(r"\n\s*\n", text.strip()))
-    text = "\n\n".join(block for block in blocks if block and block != hit.title) or hit.title
+    text = "\n\n".join(b for b in (*blocks, code) if b and b != hit.title) or hit.title
     return text if "\n" in text else text.removeprefix("- ")
 
 

@@ -1,5 +1,6 @@
 """Holds recorded claims to the question's subject, and to the time that it asks about."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ _BESIDE_PASSAGES = 0.5  # The share of the best passage's fit that keys need in 
 _LEAST, _ANSWERS = 0.25, 0.55  # The shares of the question to lead by a key, and without one.
 _CLAIMS_READ = 6
 _LINES_ABOVE = 100
+_COMPOUND = r"\b[A-Z]\w*(?:-[A-Z]\w*)+"
 
 
 def on_subject(
@@ -177,6 +179,12 @@ def _above(ledger: Ledger, claim: ClaimInfo) -> list[str]:
 
 def _is_about_another(asked: Asked, around: str, hits: Sequence[Hit]) -> bool:
     """Tell whether the question names someone whom the claim does not, while a passage does."""
+    for name in re.findall(_COMPOUND, asked.request.text):
+        # Half of "Aurora-Lite" names another thing.
+        parts = read(asked, name).shares.keys()
+        is_known = any(name.lower() in with_headings(hit).lower() for hit in hits)
+        if is_known and set() < parts & read(asked, around).shares.keys() < parts:
+            return True
     names = set(asked.named_terms)
     if not names or not names.isdisjoint(read(asked, around).shares):
         return False

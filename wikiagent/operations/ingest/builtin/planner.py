@@ -238,6 +238,8 @@ def describe_pages(checker: Checker, paths: Iterable[str]) -> None:
         if not (page and cut_at and quoted):
             continue
         dated = [each for each in quoted if each[0].date]
+        # A few dated lines among many say nothing of the span, or of which is the latest.
+        dated = dated if 2 * len(dated) >= len(quoted) else []
         parts, source = dated[-1] if dated else quoted[0]
         span = " to ".join(dict.fromkeys(each.date for each, _ in (*dated[:1], *dated[-1:])))
         which = f" of {span}. The latest:" if dated else ", such as"
