@@ -63,19 +63,6 @@ def test_a_page_opens_with_what_holds_and_what_it_replaced(wiki, march, plan):
     assert "PostgreSQL" not in body(wiki)
 
 
-def test_a_value_says_when_no_recent_source_has_confirmed_it(wiki):
-    def record(year, key, value):
-        title, quote = f"{key} in {year}", f"The {key} is {value}."
-        wiki.json("ingest", "-", "--date", year, stdin=f"# {title}\n\n{quote}\n".encode())
-        wiki.json("claim", key, value, "--source", title, "--quote", quote, "--about", "Orbit")
-        return wiki.read("wiki/Orbit.md").count("Not confirmed since 2017.")
-
-    wiki.write("wiki/Orbit.md", "# Orbit\n")
-    assert record("2017", "owner", "Ana") == record("2019", "queue", "Redis") == 0
-    assert record("2020", "cache", "Valkey") == 1
-    assert record("2021", "owner", "Ana") == 0
-
-
 def test_a_dispute_shows_both_sides(wiki, march):
     wiki.json("claim", "billing/database", "MySQL", "--said-by", "Ana")
     assert "**Database: disputed.** Either SQLite, 2024-03-04 (March) or MySQL" in body(wiki)

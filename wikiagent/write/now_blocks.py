@@ -14,7 +14,7 @@ from wikiagent.catalog.incremental import Table, cached_table
 from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.view import View
 from wikiagent.claims import times
-from wikiagent.claims.evidence_date import evidence_date, quote_date
+from wikiagent.claims.evidence_date import evidence_date
 from wikiagent.claims.generated_pages import linked_value
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.state import JudgedClaim, Slot
@@ -26,7 +26,6 @@ from wikiagent.markdown.sections import generated, with_leading_block, without_g
 from wikiagent.vault.names import loose, stem
 
 _MOST_SLOTS = 30
-_LONG_SILENCE = 3  # years
 
 
 def refresh(change: Change) -> None:
@@ -133,14 +132,7 @@ class _Wording:
     def block(self, slots: list[Slot]) -> str:
         latest = (slot.history[-1].claim for slot in slots if slot.history)
         labels = self._labels({claim.key: claim.question for claim in latest})
-        years = [max(map(self._year_stated, slot.live), default=0) for slot in slots]
-        # A value may lapse with no word that replaces it.
-        old = max(years, default=0) - _LONG_SILENCE
-        lines = [
-            line + (f" Not confirmed since {year}." if 0 < year <= old else "")
-            for slot, year in zip(slots, years, strict=True)
-            if (line := self._line(slot, labels))
-        ]
+        lines = [line for slot in slots if (line := self._line(slot, labels))]
         more = len(lines) - _MOST_SLOTS
         rest = [f"\nAnd {more:,} more: run `wiki current`."] if more > 0 else []
         return "\n".join([*lines[:_MOST_SLOTS], *rest])
@@ -177,10 +169,6 @@ class _Wording:
         if any(judged.state == "review" for judged in slot.live):
             said += " **It needs review.**"
         return " ".join([said, *rest])
-
-    def _year_stated(self, judged: JudgedClaim) -> int:
-        """Return the year in which a claim's source last said it, or 0 if that is not known."""
-        return int((quote_date(self._dates, judged.claim) or "0")[:4])
 
     def _proposals(self, slot: Slot) -> list[JudgedClaim]:
         """Return the proposals of a value that does not hold, the latest evidence first."""
