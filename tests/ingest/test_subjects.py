@@ -38,6 +38,17 @@ def test_a_term_gets_a_page_and_a_footer_or_a_job_does_not(wiki, file):
     assert made(wiki, file, texts) == {"KV cache"}
 
 
+def test_a_plain_word_gets_a_page_if_many_sources_dwell_on_it(wiki, file):
+    colours = ["red", "blue", "green", "pink", "grey", "teal", "plum", "gold"]
+    said = ["Then the {0} was {1} all day.", "Is a {0} ever {1} by night?", "Our {0} is not {1}."]
+    said += ["With your {0} so {1} it will do."]
+    texts = [
+        "\n\n".join(each.format(word, colour) for word in ("tap", "project") for each in said)
+        for colour in colours
+    ]
+    assert made(wiki, file, texts) == {"Tap"}
+
+
 @pytest.mark.parametrize("type", ["entity", "concept", None])
 def test_a_short_note_reaches_a_page_named_by_a_phrase(wiki, file, type):
     head = f"---\ntype: {type}\n---\n" if type else ""

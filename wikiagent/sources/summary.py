@@ -22,7 +22,7 @@ _TELLING_HEADING = re.compile(
 _OUTCOME_HEADING = re.compile(r"(?i)\W*(?:decision|(?:executive )?summary|conclusion|tl;?dr)s?\W*")
 _ASIDE_HEADING = re.compile(
     r"(?i)acknowledg|copyright|licen[cs]e|references|footnotes|appendix|see also|related work"
-    r"|external links|further reading|table of contents"
+    r"|external links|further reading|table of contents|attendance|attendees"
 )
 _COURTESY = re.compile(
     r"(?i)^\W*(?:(?:and|also|finally|as always),? )?(?:an? )?(?:(?:many|big|huge|special) )?thank"

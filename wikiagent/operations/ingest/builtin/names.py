@@ -92,7 +92,7 @@ def names_in(
         if not _declines(spelling, languages):
             # `Linux kernel` alone shows no name, but counts once another source does.
             is_kept = spelling.isalpha() and spelling.istitle() and not spoken[spelling.lower()]
-            if strength or (is_kept and tally.inside > 1 and not tally.numbered):
+            if strength or (is_kept and tally.inside and not tally.numbered):
                 found[key] = Name(key, spelling, "entity", "", uses, strength)
         elif plain := plain_case(tally.spellings):
             found[key] = Name(key, plain, "entity", "", uses, 2)

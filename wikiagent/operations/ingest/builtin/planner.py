@@ -160,7 +160,9 @@ class _Planner:
             return []
         opener = checker.source_text(authority(found))
         votes = Counter(u.spelling for u in uses.values() if u.strength and u.kind == name.kind)
-        title = min(votes, key=lambda spelling: (len(spelling), -votes[spelling]))
+        title = min(
+            votes, key=lambda spelling: (len(spelling), -votes[spelling]), default=name.spelling
+        )
         type, aliases = _type_of(list(uses.values())), spellings[1:]
         called = next((use.title for use in uses.values() if use.title), "")
         if type == "concept":
@@ -346,7 +348,8 @@ def _deserves_page(name: Name, uses: list[Name], statements: int, sources: int) 
         return len(uses) >= 2 or total >= 3
     if name.kind == "word":
         signs = sum(use.strength for use in uses)
-        return signs > 1 and len(uses) >= 3 and total >= 20
+        is_dwelt_on = len(uses) >= 8 and total >= max(30, 3 * len(uses))
+        return is_dwelt_on or (signs > 1 and len(uses) >= 3 and total >= 20)
     if name.kind == "term":
         as_noun = sum(use.strength > 0 for use in uses)
         if strong:

@@ -32,10 +32,17 @@ _COMMAND = re.compile(r"`([a-z][a-z-]+ [a-z][a-z-]{2,})(?: [^`]*)?`")
 _CODE = re.compile(r"`+\n?([^`\n]+)\n?`+")
 _LOWER = re.compile(r"(?<![\w./-])[a-z]+(?![\w/-]|\.\w)")
 _NOT_PROSE = re.compile(rf"{_CODE.pattern}|\]\([^()\s]*\)")
+_CODED_WORD = re.compile(r"(?<!`)`([a-z]{4,})`")
+_ACRONYM = re.compile(r"\b[A-Z]{2,}s?\b|https?://\S+")
 _SITE = re.compile(r"(?<![\w/.@-])[a-z]{3,}\.(?:io|org|rs|sh|dev|js)\b(?![/.]\w)")
 _TOOL = re.compile(r"(?<![\w./-])[a-z]\w+(?:-[a-z0-9]+)+(?![\w/-]|\.\w)")
 _BEFORE_A_NOUN = frozenset("a an the our your its their of for on with about in".split())  # noqa: SIM905
 _VAGUE = frozenset(template("ingest/not-terms.txt").partition("\n")[2].split())
+# Part of a term, as in "core developer", but no subject alone.
+_TOO_WIDE = COMMON_WORDS | set(
+    """application community core developer download feature group maintainer member organization
+    project service system tool""".split()  # noqa: SIM905
+)
 _MOST_TERMS = 60
 
 
@@ -125,7 +132,9 @@ def words_in(source: SourceText) -> list[Name]:
     }
     titled, uses, nouns = set(name_words(source.title)), Counter[str](), Counter[str]()
     for statement in (s for s in source.statements if not is_aside(s)):
-        words = _LOWER.findall(_NOT_PROSE.sub(";", statement.written).lower())
+        # One word in code, such as `rustc`, is a noun with or without an article.
+        prose = _NOT_PROSE.sub(";", _CODED_WORD.sub(r"the \1", statement.written))
+        words = _LOWER.findall(_ACRONYM.sub(";", prose).lower())
         said = [(b, noun) for b, word in pairwise(["", *words]) if (noun := _as_noun(word))]
         uses.update({word for _, word in said})
         nouns.update({word for before, word in said if before in _BEFORE_A_NOUN})
@@ -142,7 +151,7 @@ def words_in(source: SourceText) -> list[Name]:
 def _as_noun(word: str) -> str:
     """Return a word's singular, or "" if it can name no subject."""
     noun = singular(word).removesuffix("e" * word.endswith("ae"))
-    is_telling = len(noun) > 2 and _is_telling(word) and noun not in COMMON_WORDS
+    is_telling = len(noun) > 2 and _is_telling(word) and noun not in _TOO_WIDE
     return noun if is_telling and word.startswith(noun[:-1]) and not noun.endswith("ed") else ""
 
 
