@@ -57,7 +57,7 @@ test-browser: $(VENV)/.tools
 
 # The suite on Windows Python under Wine. The script says what it needs.
 test-windows: $(VENV)/.tools
-	PYTHON=$(abspath $(BIN)/python) tests/windows/wine.sh -q
+	PYTHON=$(abspath $(BIN)/python) tests/windows/wine.sh -q -n auto
 
 # The tests that edit a vault, on a disk that ignores case and has no links. Needs root.
 test-exfat: $(VENV)/.tools

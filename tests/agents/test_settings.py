@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from processes import output_in
 
 from wikiagent.agents import json_text
 from wikiagent.cli import install as install_command
@@ -166,13 +166,12 @@ def test_doctor_checks_each_agent(wiki, user):
     assert problems.count("switches all hooks off") == 2
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there the line is PowerShell's")
 @pytest.mark.parametrize(("agent", "path"), [("codex", ".codex/hooks.json"), ("gemini", GEMINI)])
 def test_the_installed_line_gives_the_digest_as_json(wiki, user, agent, path):
     wiki.json("claim", "app/database", "SQLite")
     wiki.json("install", "--agent", agent)
     line = json.loads(user.read(path))["hooks"]["SessionStart"][0]["hooks"][0]["command"]
-    printed = json.loads(subprocess.check_output(line, shell=True, input=b"{}"))
+    printed = json.loads(output_in("powershell" if os.name == "nt" else "posix", line, b"{}"))
     assert "SQLite" in printed["hookSpecificOutput"]["additionalContext"]
 
 

@@ -2,23 +2,24 @@
 
 import json
 import os
-import subprocess
 import sys
 
 import pytest
+from processes import output_in
 
 from wikiagent.command_line import command_line
 
 WORDS = ["a b", "it's", "$5 `x`", 'say "hi"', "a,b", "@x", "50%PATH%", "C:\\a b\\", "żó’ł", "a&b"]
-if "WINEPREFIX" in os.environ:
-    # Wine's cmd takes no caret for an escape once a word has had quotes.
-    WORDS.remove("50%PATH%")
 ECHO = [sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))"]
 
 
-def test_the_systems_shell_passes_every_word_on_unchanged():
-    line = command_line([*ECHO, *WORDS], "cmd" if sys.platform == "win32" else "posix")
-    assert json.loads(subprocess.check_output(line, shell=True)) == WORDS
+@pytest.mark.parametrize("shell", ["cmd", "powershell"] if os.name == "nt" else ["posix"])
+def test_the_systems_shell_passes_every_word_on_unchanged(shell):
+    words = WORDS.copy()
+    if shell == "cmd" and "WINEPREFIX" in os.environ:
+        # Wine's cmd takes no caret for an escape once a word has had quotes.
+        words.remove("50%PATH%")
+    assert json.loads(output_in(shell, command_line([*ECHO, *words], shell))) == words
 
 
 @pytest.mark.parametrize("shell", ["cmd", "powershell"])

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -343,7 +344,9 @@ def test_a_read_only_vault_can_be_read_and_says_why_it_cannot_be_written(vault, 
     with read_only(vault.root, *vault.root.rglob("*")) as run:
         read, wrote = run("show", "Kept"), run("save", "More.", "--to", "Kept")
     assert (read.returncode, wrote.returncode) == (0, 2)
-    assert "Permission denied" in wrote.stderr and str(vault.root) in wrote.stderr
+    # Under Wine, root can still open the lock, and so gets as far as the page.
+    assert re.search("Permission denied|is read-only", wrote.stderr)
+    assert str(vault.root) in wrote.stderr
     assert vault.files() == before
 
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Runs the tests on Windows Python under Wine, with the default code page, cp1252.
 # Usage: tests/windows/wine.sh [PYTEST ARGUMENTS]
-# Needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and uv. It keeps Windows in build/wine.
+# Needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and uv.
+# It keeps Windows in build/wine, or in WINE_FOLDER.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=$(realpath -m "${WINE_FOLDER:-build/wine}")
@@ -12,8 +13,8 @@ packages=$drive/py/Lib/site-packages
 # numpy needs the C library that comes with Python, as the one in Wine lacks complex numbers.
 in_prefix() {
     env -i PATH=/usr/bin:/bin HOME="$work/home" LANG=C.UTF-8 WINEPREFIX="$work/prefix" \
-        WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d;mountmgr.sys=d;ucrtbase=n,b' \
-        WINEPATH='C:\py;C:\py\Library\bin;C:\py\Scripts' "$@"
+        WINEDEBUG=-all WINEDLLOVERRIDES='mshtml=;winedbg.exe=d;mountmgr.sys=d;ucrtbase=n,b' \
+        WINEPATH='C:\py;C:\py\Library\bin;C:\py\Scripts;C:\py\powershell' "$@"
 }
 
 # Python stops with "Invalid handle" if one of its streams is a plain file, so all are pipes.
@@ -22,7 +23,7 @@ windows_python() { true | in_prefix wine python "$@" 2>&1 | cat; }
 make_windows() {
     in_prefix wine winecfg -v win10 </dev/null >/dev/null 2>&1
     rm -rf "$drive/py"
-    micromamba create -q -y -p "$drive/py" --platform win-64 -c conda-forge python=3.12 pip
+    micromamba create -q -y -p "$drive/py" --platform win-64 -c conda-forge python=3.12 pip powershell
     # For another platform, micromamba puts pure Python packages where Linux would have them.
     cp -r "$drive"/py/lib/python*/site-packages/. "$packages"
     rm -rf "$drive/py/lib" "$drive/py/bin"
@@ -56,8 +57,14 @@ install_packages() {
 mkdir -p "$work/home" "$work/prefix"
 trap 'in_prefix wineserver -k' EXIT
 # Wine's services keep the streams of the command that starts them, and a pipe would never close.
-{ in_prefix wineserver -p && in_prefix wine wineboot; } </dev/null >/dev/null 2>&1
+# With these libraries off, Wine does not offer to download Mono and Gecko.
+{
+    in_prefix wineserver -p
+    in_prefix env WINEDLLOVERRIDES='mscoree=;mshtml=;mountmgr.sys=d' wine wineboot
+} </dev/null >/dev/null 2>&1
 [ -f "$work/made" ] || make_windows
 cmp -s requirements.lock "$work/installed" || install_packages
 echo "Z:$PWD" >"$packages/checkout.pth"
+# PowerShell needs a drive to be listed, which the mount manager would have done.
+windows_python -c 'import ctypes; ctypes.windll.kernel32.DefineDosDeviceW(1, "C:", r"\Device\C")'
 windows_python -u -m pytest -p no:cacheprovider --basetemp='C:\t' -rfE "$@"
