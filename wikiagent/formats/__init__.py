@@ -23,6 +23,7 @@ FORMATS = {
     "rst": ".rst .rest",
     "org": ".org",
     "asciidoc": ".adoc .asciidoc",
+    "latex": ".tex .latex",
     "bibtex": ".bib .bibtex",
     "evernote": ".enex",
     "excalidraw": ".excalidraw",
@@ -46,7 +47,7 @@ _PLURAL = re.compile(r"\((e?s)\)")
 # Raise a format's number when its reader gives a better text for a file that it read before.
 REVISIONS = dict.fromkeys(("html", "pdf", "docx", "pptx", "xlsx", "epub", "email", "subtitles"), 2)
 # These were read as plain text.
-REVISIONS |= dict.fromkeys(("org", "asciidoc", "bibtex", "evernote", "excalidraw"), 2)
+REVISIONS |= dict.fromkeys(("org", "asciidoc", "latex", "bibtex", "evernote", "excalidraw"), 2)
 
 
 def extract(data: bytes, name: str, *, encoding: str = "", charset: str = "") -> Document:
