@@ -15,6 +15,12 @@ from story import build, use_home
 REMOTE = "https://git.example/skerrow/tidewatch.git"
 
 
+def start_repository() -> None:
+    # A project with no remote is known by its folder, which here is a temporary one.
+    subprocess.run(["git", "init", "-q", "-b", "main"], check=True)
+    subprocess.run(["git", "remote", "add", "origin", REMOTE], check=True)
+
+
 def main() -> None:
     target = Path(sys.argv[1]).resolve()
     if target.exists() and not (target / "wiki" / "meta" / "About this vault.md").exists():
@@ -26,14 +32,12 @@ def main() -> None:
     ):
         home = Path(scratch).resolve()
         use_home(home)
-        # A project with no remote is known by its folder, which here is a temporary one.
-        subprocess.run(["git", "init", "-q", "-b", "main"], check=True)
-        subprocess.run(["git", "remote", "add", "origin", REMOTE], check=True)
-        build(
-            home / "Tidewatch", lambda day: clock.move_to(datetime.fromisoformat(f"{day}T15:00Z"))
-        )
+        start_repository()
+        # Not beside the project, `tidewatch`, which is the same name to Windows and macOS.
+        vault = home / "vaults" / "Tidewatch"
+        build(vault, lambda day: clock.move_to(datetime.fromisoformat(f"{day}T15:00Z")))
         shutil.rmtree(target, ignore_errors=True)
-        shutil.copytree(home / "Tidewatch", target, ignore=shutil.ignore_patterns(".wiki"))
+        shutil.copytree(vault, target, ignore=shutil.ignore_patterns(".wiki"))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-import pytest
 from release import surface
 
 from wikiagent import results
@@ -69,10 +68,27 @@ def test_a_format_1_vault_opens_whole(folder, monkeypatch):
     assert folder.json("lint")["errors"] == 0
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+EXAMPLE_WITHOUT_GIT = """
+import os, sys
+sys.path.insert(0, sys.argv.pop(1))
+import example
+from wikiagent.vault.git import Git
+Git.origin = lambda git: (example.REMOTE, "")
+example.start_repository = lambda: os.mkdir(".git")
+example.main()
+"""
+
+
 def test_the_example_vault_is_what_the_product_builds(at, tmp_path):
-    subprocess.run([sys.executable, ROOT / "demo" / "example.py", tmp_path / "built"], check=True)
-    assert at(tmp_path / "built").files() == at(ROOT / "vault-example").files(), "make generated"
+    demo, has_git = ROOT / "demo", shutil.which("git")
+    script = [demo / "example.py"] if has_git else ["-c", EXAMPLE_WITHOUT_GIT, demo]
+    subprocess.run([sys.executable, *script, tmp_path / "built"], check=True)
+    kept = at(ROOT / "vault-example").files()
+    if not has_git:
+        # A handoff ends with what git says.
+        [handoff] = (path for path in kept if path.startswith("handoffs/idris/"))
+        kept[handoff] = kept[handoff].partition(b"\n## Repository")[0]
+    assert at(tmp_path / "built").files() == kept, "make generated"
 
 
 def test_the_example_vault_is_sound(at, tmp_path):
