@@ -58,6 +58,12 @@ def test_a_chain_has_one_key_in_any_order(wiki, chain, errors, order, trusted, d
     assert wiki.json("ingest", "shop", "--trust-status")["proposals"] == 0
 
 
+def test_a_record_is_found_by_its_number(wiki, chain):
+    wiki.json("ingest", *chain(), "--trust-status")
+    assert wiki.json("show", "adr 2")["path"] == "wiki/sources/2. Use MySQL.md"
+    assert wiki.json("search", "ADR 3")["results"][0]["page"] == "wiki/sources/3. Use PostgreSQL.md"
+
+
 def test_two_repositories_do_not_collide(wiki, chain):
     chain("a/shop"), chain("b/shop", dated=False)
     wiki.json("ingest", "a", "b", "--trust-status")

@@ -90,10 +90,11 @@ def _within(view: View, paths: list[str], scope: str) -> list[str]:
 
 
 def _ingested_as(view: View, name: str, scope: str) -> str | None:
-    """Return a source's page, found by the name or the end of the path that its file had."""
+    """Return a source's page, found by its number, as `ADR 15`, or the end of its file's path."""
     ending = folded("/" + _slashed(name))
     origins = view.values("origin") if "." in name else []
     paths = [path for origin, path in origins if folded(f"/{origin}").endswith(ending)]
+    paths += [path for number, path in view.values("document") if loose(number) == loose(name)]
     return only(view, name, (_within(view, paths, scope) if scope else []) or paths)
 
 

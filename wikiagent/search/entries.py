@@ -90,6 +90,7 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
         title, names = page.summary, [page.summary]
     else:
         title, names = page.title, [page.title, stem(page.path), *own("aliases")]
+        names += _strings(meta.get("document")) if content.source_text else ()
     lines = "\n".join(dict.fromkeys(" ".join(name.split()) for name in names))[:_LONGEST_NAMES]
     pieces: list[IndexedPassage] = []
 
