@@ -28,6 +28,11 @@ def test_a_row_is_quoted_below_its_header(wiki, add, options):
     assert "Licence" in wiki.read(done["saved"])
 
 
+def test_a_row_is_found_by_the_name_of_its_column(wiki, add):
+    add("Models", f"{TABLE}\n## Use\n\nCall heron like so. We like heron, and heron is quick.")
+    assert "71 GB" in wiki.json("query", "heron memory")["citations"][0]["text"]
+
+
 def test_a_row_that_backs_a_claim_has_its_header_too(wiki, add):
     add("Models", TABLE)
     wiki.json("claim", "heron/memory", "71 GB", "--source", "Models", "--quote", "9.25 | 71 GB")

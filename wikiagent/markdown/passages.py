@@ -23,6 +23,7 @@ _FINAL_STOP = re.compile(rf"(?:{_STOP}|{_WIDE_STOP})\Z")
 _ABBREVIATION = (
     r"(?<![^\s(\[.])(?:[^\W\d]|Mrs?|Ms|[Dd]r|[Pp]rof|St|vs|cf|al|Fig|Eq|No|approx|np|tzw|ul)\.\Z"
 )
+_ROW = re.compile(r"\S(?:.*\S)?")
 _NEXT = re.compile(r"\s*(\S)")
 
 
@@ -94,13 +95,14 @@ def ends_sentence(text: str) -> bool:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
-    """Yield what `paragraphs` does, with long paragraphs cut into sentences."""
+    """Yield what `paragraphs` does, with long paragraphs cut into sentences, or tables into rows."""
     # Search has no other way to the words of a TOML header, so that stays in.
     for start, end, title in paragraphs(text, yaml_end(text)):
         if end - start <= PASSAGE_SIZE:
             yield start, end, title
             continue
-        for first, last in _sentence_spans(text, start, end):
+        rows = _ROW.finditer(text, start, end) if text[start] == "|" else ()
+        for first, last in [row.span() for row in rows] or _sentence_spans(text, start, end):
             # Struck-out words stay between their marks, even if that makes a long passage.
             whole = last - first < 20 * PASSAGE_SIZE and struck_spans(text[first:last])
             while last - first > PASSAGE_SIZE and not whole:

@@ -13,6 +13,7 @@ from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import CITED_HEADING
 from wikiagent.markdown.comments import value_without_comments
+from wikiagent.markdown.items import is_table_rule
 from wikiagent.markdown.passages import Passage, passages
 from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
@@ -124,7 +125,7 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
 
     feeds = [match.start() for match in re.finditer("\f", content.source_text)]
     offset = 0
-    for passage in passages(content.source_text) if content.source_text else ():
+    for passage in _with_headers(passages(content.source_text)) if content.source_text else ():
         offset = content.source_text.index(passage.text, offset)
         sheet = bisect_right(feeds, offset) + 1 if feeds else 0
         offset += len(passage.text)
@@ -170,12 +171,29 @@ def _page_passages(text: str) -> Iterator[tuple[Passage, bool]]:
             part = text[first:last]
             quoted = first == own and bool(_QUOTATION.match(part))
             # Only at the top of a file can `---` begin frontmatter.
+            cut = []
             for found in passages(f" {part}" if first else part) if part else ():
                 heading = found.heading or heading
                 if found.text.strip("-"):
-                    yield Passage(lines_before + found.line, found.text, heading), quoted
+                    cut.append(Passage(lines_before + found.line, found.text, heading))
+            yield from ((passage, quoted) for passage in _with_headers(cut))
             lines_before += part.count("\n")
         start = mark.end() if mark else end
+
+
+def _with_headers(found: list[Passage]) -> Iterator[Passage]:
+    """Puts the rows of a table that was cut under its header too, as that names their figures."""
+    header, previous, end = "", "", 0
+    for passage in found:
+        line, text, heading = passage
+        if line > end + 1 or text[:1] != "|":
+            header = previous = ""
+        yield (
+            Passage(line, text, f"{heading} > {header}".removeprefix(" > ")) if header else passage
+        )
+        for row in text.split("\n") if "|" in text else ():
+            header = " ".join(previous.split()) if is_table_rule(row) else header * ("|" in row)
+            previous, end, line = row, line, line + 1
 
 
 def _day(text: str) -> int:

@@ -33,7 +33,7 @@ def under_header(view: View, hit: Hit) -> Hit:
     if len(rows) < 2 or not is_table_rule(rows[-2]) or len(rows[-1]) > _LONGEST_ROW:
         return hit
     header = re.sub(r"\s+", " ", rows[-1])
-    return replace(hit, heading=f"{hit.heading} > {header}".removeprefix(" > "))
+    return replace(hit, heading=f"{heading_and_header(hit)[0]} > {header}".removeprefix(" > "))
 
 
 def heading_and_header(hit: Hit) -> tuple[str, str]:
