@@ -95,7 +95,7 @@ def ends_sentence(text: str) -> bool:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
-    """Yield what `paragraphs` does, with long paragraphs cut into sentences, or tables into rows."""
+    """Yield what `paragraphs` does, with a long one cut into sentences or rows."""
     # Search has no other way to the words of a TOML header, so that stays in.
     for start, end, title in paragraphs(text, yaml_end(text)):
         if end - start <= PASSAGE_SIZE:
