@@ -33,6 +33,13 @@ def test_a_row_is_found_by_the_name_of_its_column(wiki, add):
     assert "71 GB" in wiki.json("query", "heron memory")["citations"][0]["text"]
 
 
+@pytest.mark.parametrize("gap", ["| | | | |", "| - | - | - | - |"])
+def test_a_row_without_words_does_not_make_a_header_of_the_one_above(wiki, add, gap):
+    add("Models", TABLE.replace("| gull3 |", f"{gap}\n| gull3 |"))
+    [first] = wiki.json("search", "heron")["results"]
+    assert first["heading"] == f"Sizes > {HEADER}"
+
+
 def test_a_row_that_backs_a_claim_has_its_header_too(wiki, add):
     add("Models", TABLE)
     wiki.json("claim", "heron/memory", "71 GB", "--source", "Models", "--quote", "9.25 | 71 GB")

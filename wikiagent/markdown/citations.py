@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from wikiagent.markdown.escape import unescape
 from wikiagent.markdown.links import DESTINATION, WIKILINK, links_to_words
+from wikiagent.markdown.tables import escape_bars
 
 OVERVIEW, LINKS, CITED = "overview", "links", "cited"
 """The generated blocks of a source's page."""
@@ -39,7 +40,7 @@ _PARTS = (
     r" \((?P<place>\[.*, line )(?P<line>\d+)\)"
 )
 _TABLE_HEAD = r"(?m)^\|.*\n\|[ |-]+\r?\n\Z"
-_EMPTY_SECTION = re.compile(r"(?m)## .*\s*(?=^#{1,2} |\Z)")
+EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
 
 class LineParts(NamedTuple):
@@ -120,7 +121,7 @@ def is_passage_anchor(anchor: str) -> bool:
 def cited_line(source_sha256: str, statement: str, citation: str, opening: str = "- ") -> str:
     """Return the line for a statement, with its citation and its mark. See `LineParts.opening`."""
     # In a row, a bare bar would end the cell.
-    citation = re.sub(r"(?<!\\)\|", r"\\|", citation) if opening[:1] == "|" else citation
+    citation = escape_bars(citation) if opening[:1] == "|" else citation
     text = f"{opening}{statement} ({citation})"
     return f"{text} <!-- from:{mark(source_sha256, text)} -->"
 
@@ -200,7 +201,7 @@ def cut(text: str, lines: Collection[CitedLine]) -> str:
         # A paragraph or a table that is gone leaves no second blank line.
         if line.text[:1] != "-" and (gap := re.match(r"\r?\n", text[start : start + 2])):
             text = text[:start] + text[start + gap.end() * text.endswith("\n" + gap[0], 0, start) :]
-        empty = _EMPTY_SECTION.match(text, above) if above else None
+        empty = EMPTY_SECTION.match(text, above) if above else None
         if empty and empty.end() >= start:
             rest = text[empty.end() :]
             text = text[:above] + rest if rest else re.sub(r"(\r?\n)\s*\Z", r"\1", text[:above])

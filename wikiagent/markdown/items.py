@@ -11,7 +11,7 @@ from wikiagent.markdown.passages import paragraphs, sentences
 Kind = Literal["heading", "prose", "bullet", "row", "code"]
 
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•]|\d{1,3}[.)])[ \t]+\S")
-_TABLE_RULE = re.compile(r"[\s|:-]+")
+_WORDLESS_ROW = re.compile(r"[\s|:-]+")
 # A chat or a log has one message to a line, each with its own date.
 _MESSAGE = re.compile(
     r"\[?\d{4}-\d\d-\d\d\]?(?: \w+)?:|[^.]{0,40}?\d[-/.]\d\d?[-/.]\d{2,4},?[ T]\d\d?:\d\d"
@@ -71,11 +71,6 @@ def ancestors(found: list[Item], item: Item) -> Iterator[int]:
         item = found[item.parent]
 
 
-def is_table_rule(line: str) -> bool:
-    """Tell whether a line is the one below a table's header."""
-    return "|" in line and _TABLE_RULE.fullmatch(line) is not None
-
-
 def _parts(text: str, start: int, end: int, kind: Kind) -> list[tuple[int, int]]:
     whole = text[start:end]
     short = len(whole) <= _LONGEST_WHOLE or len(_ADDRESS.sub("", whole)) <= _LONGEST_WHOLE
@@ -111,7 +106,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, Kind, int]]:
             elif bullet := _BULLET.match(row):
                 new = first, last, "bullet", len(bullet[1].expandtabs(4)) + 1
             elif bare.startswith("|"):
-                if is_table_rule(bare):
+                if _WORDLESS_ROW.fullmatch(bare):
                     continue
                 new = first, last, "row", int(bool(block and block[2] == "row"))
             elif block and block[2] != "row" and not _MESSAGE.match(bare):

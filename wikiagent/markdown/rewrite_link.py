@@ -9,11 +9,11 @@ from urllib.parse import quote
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import DEFINITION, DESTINATION, Link
 from wikiagent.markdown.scan import scan, scan_canvas
+from wikiagent.markdown.tables import is_table_rule
 
 Splice = tuple[int, int, str]
 """Start, end, and the text to put there."""
 
-_TABLE_RULE = re.compile(r"(?m)^[ \t>]*\|?[ \t]*:?-+:?[ \t]*\|[-|: \t]*\r?$")
 _BLANK_LINE = re.compile(r"\n[ \t>]*\r?\n")
 
 
@@ -124,7 +124,7 @@ def _in_table(text: str, at: int) -> bool:
     """Return whether the paragraph around `at` has the rule that makes it a table."""
     start = max(text.rfind("\n\n", 0, at), text.rfind("\n\r\n", 0, at), 0)
     end = blank.start() if (blank := _BLANK_LINE.search(text, at)) else len(text)
-    return bool(_TABLE_RULE.search(text, start, end))
+    return any(map(is_table_rule, text[start:end].split("\n")))
 
 
 def _json(text: str) -> str:

@@ -22,6 +22,7 @@ from wikiagent.markdown.links import (
     markdown_link,
     wikilink,
 )
+from wikiagent.markdown.tables import BARE_BAR
 
 
 class Heading(NamedTuple):
@@ -55,7 +56,7 @@ _UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+\r?$", re.MULTILINE)
 BLOCK_ID = re.compile(r"\^(?:(?<!\S\^)|(?<=\]\]\^))([A-Za-z0-9-]++)[ \t]*+\r?$", re.MULTILINE)
 _BLOCK_END = re.compile(r"\s*<(?:/|[uo]l|pre|blockquote|table|h[1-6r])")
 _PRICE = re.compile(r"\$(?<=[^\s\\$]\$)(?=\d)")
-_BAR = re.compile(r"(?<!\\)\|")
+_BAR = re.compile(BARE_BAR)
 _TAG_OR_RULE = re.compile(r"[^\w<]*+(?:\d+[.)]\s++)?(?:</?[A-Za-z][^<>]*+>|[_\s]++)")
 _WORD = re.compile(r"\w")
 _DISPLAY_MATH = re.compile(r"\$\$(?<!\\\$\$)(?:[^$`~]++|\$(?!\$)|~(?!~~))*+(\$\$)?")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from wikiagent.markdown.fences import fence_after
+from wikiagent.markdown.tables import is_table_rule
 
 Block = list[str]
 """A paragraph, a list item, a table's head or one of its rows, code, math or a comment."""
 
 _HEADING = re.compile(r"(#{1,6}) ")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) |\|")
-_TABLE_RULE = re.compile(r"\|[-:| ]*-[-:| ]*")
 _CODE = re.compile(r"`[^`]*`")
 
 
@@ -78,7 +78,7 @@ def _union(ours: list[Block], theirs: list[Block]) -> list[Block]:
 
 
 def _is_item(block: Block) -> bool:
-    return bool(_ITEM.match(block[0])) and not _TABLE_RULE.fullmatch(block[-1])
+    return bool(_ITEM.match(block[0])) and not is_table_rule(block[-1])
 
 
 def _blocks(section: _Section) -> Iterator[Block]:
@@ -108,7 +108,7 @@ def _outline(lines: list[str]) -> _Section:
         else:
             if apart and blocks and line[0].isspace():
                 blocks[-1].append("")
-            elif apart or (_ITEM.match(line) and not _TABLE_RULE.fullmatch(line)):
+            elif apart or (_ITEM.match(line) and not is_table_rule(line)):
                 blocks.append([])
             blocks[-1].append(line)
             closing, apart = _closing_mark(line), False

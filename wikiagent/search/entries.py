@@ -13,8 +13,8 @@ from wikiagent.catalog.view import Page, View
 from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import CITED_HEADING
 from wikiagent.markdown.comments import value_without_comments
-from wikiagent.markdown.items import is_table_rule
 from wikiagent.markdown.passages import Passage, passages
+from wikiagent.markdown.tables import is_table_rule
 from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
 from wikiagent.text.languages import languages_of
@@ -192,7 +192,10 @@ def _with_headers(found: list[Passage]) -> Iterator[Passage]:
             Passage(line, text, f"{heading} > {header}".removeprefix(" > ")) if header else passage
         )
         for row in text.split("\n") if "|" in text else ():
-            header = " ".join(previous.split()) if is_table_rule(row) else header * ("|" in row)
+            if "|" not in row:
+                header = ""
+            elif not header and is_table_rule(row):  # Further down, it is a row of dashes.
+                header = " ".join(previous.split())
             previous, end, line = row, line, line + 1
 
 

@@ -14,9 +14,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wikiagent.markdown.citations import without_citations
-from wikiagent.markdown.items import Item, ancestors, is_table_rule, items
+from wikiagent.markdown.items import Item, ancestors, items
 from wikiagent.markdown.links import links_to_words
 from wikiagent.markdown.struck import without_struck
+from wikiagent.markdown.tables import is_table_rule
 from wikiagent.search.question import Asked
 from wikiagent.search.store import IndexedPassage
 from wikiagent.text.words import split
@@ -174,6 +175,8 @@ class FoundStatement:
     def is_header(self) -> bool:
         """Whether it only names a table's columns. With two, it may be a property and its value."""
         if self.item.kind != "row" or self.item.text.count("|") < 4:
+            return False
+        if any(self.file.items[up].kind == "row" for up in self.file.above(self.index)[:1]):
             return False
         below = self.file.text[self.item.end : self.item.end + 80].strip().partition("\n")[0]
         return self.index + 1 in self.file.neighbours(self.index) and is_table_rule(below)

@@ -12,6 +12,7 @@ from wikiagent.markdown.citations import SUMMARY_FROM, mark
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import blockquote, inline, one_line, unescape
 from wikiagent.markdown.links import parse_link
+from wikiagent.markdown.tables import cells_of
 from wikiagent.sources.incoming import TRANSCRIPT
 from wikiagent.sources.statements import BODY_LINES, Statement, plain
 from wikiagent.sources.summary import key_passages
@@ -89,7 +90,7 @@ def _first_rows(text: str) -> str:
     """The start of a source's first table, for one that has little prose."""
     if not (found := _TABLE.search(text)):
         return ""
-    head, _, *rest = (re.split(r"(?<!\\)\|", row)[1:-1][:_COLUMNS] for row in found[0].split("\n"))
+    head, _, *rest = (cells_of(row)[:_COLUMNS] for row in found[0].split("\n"))
     rows = [[inline(one_line(redact(unescape(cell)), 60)) for cell in row] for row in (head, *rest)]
     rows.insert(1, ["---"] * len(head))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

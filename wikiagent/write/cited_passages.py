@@ -21,6 +21,7 @@ from wikiagent.markdown.citations import CITED, CITED_HEADING, citations_in, is_
 from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import WIKILINK, parse_link
 from wikiagent.markdown.sections import with_generated, without_generated
+from wikiagent.markdown.tables import cells_of
 from wikiagent.text.secrets import redact
 from wikiagent.text.words import Analyser
 
@@ -92,6 +93,6 @@ def _words(text: Excerpts, excerpts: list[Excerpt]) -> str:
     words = " ".join(" ".join(stretches).split())
     if len(stretches) == 2 and all(row[0] == row[-1] == "|" for row in stretches):
         # A row says little without the names of its columns.
-        names, cells = (map(str.strip, re.split(r"(?<!\\)\|", row)[1:-1]) for row in stretches)
+        names, cells = (map(str.strip, cells_of(row)) for row in stretches)
         words = "; ".join(f"{k}: {v}" for k, v in zip(names, cells, strict=False) if v)
     return inline(one_line(redact(strip_markup(re.sub(r"^[-*+] ", "", words))), _LONGEST))

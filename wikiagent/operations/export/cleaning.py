@@ -6,17 +6,17 @@ from collections.abc import Collection
 from wikiagent.catalog.redact import WITHHELD, RedactedView
 from wikiagent.catalog.visibility import GENERATED_KINDS
 from wikiagent.markdown import frontmatter
-from wikiagent.markdown.citations import CITED, NOW
+from wikiagent.markdown.citations import CITED, EMPTY_SECTION, NOW
 from wikiagent.markdown.comments import comment_spans
 from wikiagent.markdown.escape import printable
 from wikiagent.markdown.links import DEFINITION_LINE, WIKILINK, parse_link
 from wikiagent.markdown.scan import BLOCK_ID, code_spans, scan
 from wikiagent.markdown.sections import without_generated
+from wikiagent.markdown.tables import escape_bars
 from wikiagent.templates import template
 
 _TAG = re.compile(r"""(?i)<\w+\s[^<>]*?\b(?:href|src)=["']([^"'<>\n]+)["'][^<>]*>(?:[^<>]*</a>)?""")
 _LOG_ENTRY = "<!-- wiki {"
-_EMPTY_SECTION = re.compile(r"(?m)^## .*\s*(?=^#{1,2} |\Z)")
 
 
 def clean_body(view: RedactedView, path: str, *, without: Collection[str] = ()) -> str:
@@ -39,7 +39,7 @@ def clean_body(view: RedactedView, path: str, *, without: Collection[str] = ()) 
     body = _without_any_comments(body)
     body = without_names(view, path, body)
     if shown != text and "```" not in body:
-        body = _EMPTY_SECTION.sub("", re.sub(r"\n{3,}", "\n\n", body))
+        body = EMPTY_SECTION.sub("", re.sub(r"\n{3,}", "\n\n", body))
     return body.strip("\n").rstrip() + "\n"
 
 
@@ -106,7 +106,7 @@ def _with_bars_escaped(text: str, numbers: list[int]) -> str:
     """
     lines = text.split("\n")
     for n in numbers:
-        lines[n - 1] = WIKILINK.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), lines[n - 1])
+        lines[n - 1] = WIKILINK.sub(lambda m: escape_bars(m[0]), lines[n - 1])
     return "\n".join(lines)
 
 

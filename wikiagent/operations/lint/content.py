@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wikiagent.text.secrets import find_secrets
 
-_TABLE_RULE = re.compile(r"\|[ \t:]*+-")
+_SIGN_OF_TABLE = re.compile(r"\|[ \t:]*+-")
 _BARRED_LINK = re.compile(r"\[\[[^\[\]|\n]*+(?<!\\)\|")
 
 
@@ -28,7 +28,7 @@ class Content(NamedTuple):
 def examine(text: str) -> tuple[Any, ...]:
     """Return the fields of a `Content` without statements. The cache takes only plain tuples."""
     secrets = [(each.kind, each.line) for each in find_secrets(text)]
-    barred = "|" in text and _TABLE_RULE.search(text) and _BARRED_LINK.search(text)
+    barred = "|" in text and _SIGN_OF_TABLE.search(text) and _BARRED_LINK.search(text)
     return _merge_markers(text), secrets, bool(barred), b""
 
 

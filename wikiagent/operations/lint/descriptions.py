@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from wikiagent.markdown.links import WIKILINK
+from wikiagent.markdown.tables import cells_of
 from wikiagent.operations.lint.inspection import Inspection
 
 _ITEM_START = re.compile(r"\s*(?:[-*+]|\d+[.)]|\|)\s+\**")
@@ -45,7 +46,7 @@ def _described_targets(text: str) -> list[tuple[str, str]]:
         line = lines[link.line - 1].rstrip()
         following = lines[link.line] if link.line < len(lines) else ""
         if column := columns.get(link.line):
-            words = "".join(_cells(line)[column : column + 1]).replace("\\|", "|")
+            words = "".join(cells_of(line)[column : column + 1]).replace("\\|", "|")
         elif (after := _AFTER_LINK.fullmatch(line, link.end - first)) and "|" not in line[:2]:
             # A description that runs on to the next line would be cut short.
             words = "" if re.match(r"\s+[^-*+\s]", following) else after[1]
@@ -63,11 +64,9 @@ def _description_columns(lines: list[str]) -> dict[int, int]:
         if not line.startswith("|"):
             column = None
         elif column is None:
-            column = next((n for n, cell in enumerate(_cells(line)) if _DESCRIBES.search(cell)), 0)
+            column = next(
+                (n for n, cell in enumerate(cells_of(line)) if _DESCRIBES.search(cell)), 0
+            )
         elif column:
             columns[number] = column
     return columns
-
-
-def _cells(row: str) -> list[str]:
-    return re.split(r"(?<!\\)\|", row)[1:]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
-from wikiagent.markdown.items import is_table_rule
+from wikiagent.markdown.tables import is_table_rule
 from wikiagent.operations.query.hits import Hit
 
 _LONGEST_ROW = 1000

@@ -17,6 +17,7 @@ from wikiagent.markdown.citations import NOW, TIMELINE, cited_line, cited_lines,
 from wikiagent.markdown.comments import without_comments
 from wikiagent.markdown.escape import inline, one_line, unescape
 from wikiagent.markdown.links import WIKILINK, links_to_words
+from wikiagent.markdown.tables import escape_bars
 from wikiagent.operations.ingest.plan import escape
 from wikiagent.operations.ingest.plan.edits import (
     Addition,
@@ -324,7 +325,7 @@ class Checker:
             self.add_fault(at, "bad-row", f"Give {columns} cells, with ' | ' between them.")
         if not columns:
             return cells[0]
-        return " ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) + " |" for cell in cells)
+        return " ".join(escape_bars(cell) + " |" for cell in cells)
 
     def _date(self, page: str, sha256: str, line: int) -> str | None:
         versions = self.source_text(page).source.versions

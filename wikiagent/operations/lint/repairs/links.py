@@ -9,13 +9,13 @@ from wikiagent.markdown import rewrite_link
 from wikiagent.markdown.links import WIKILINK, Link
 from wikiagent.markdown.resolve import heading_key, path_key
 from wikiagent.markdown.scan import Scan, code_spans, scan
+from wikiagent.markdown.tables import escape_bars
 from wikiagent.operations.lint.captured import captured_links
 from wikiagent.operations.lint.finding import Repair
 from wikiagent.operations.lint.inspection import Inspection
 from wikiagent.operations.lint.repairs.draft import RepairDraft
 from wikiagent.vault.names import stem
 
-_BARE_BAR = re.compile(r"(?<!\\)\|")
 _Key = tuple[int, str, str, bool]
 
 
@@ -126,6 +126,6 @@ def _escape_bars(row: str) -> str:
     def escaped(link: re.Match[str]) -> str:
         if any(start <= link.start() - indent < end for start, end in code):
             return link[0]
-        return _BARE_BAR.sub(r"\\|", link[0])
+        return escape_bars(link[0])
 
     return WIKILINK.sub(escaped, row)
