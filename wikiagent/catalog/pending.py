@@ -10,7 +10,7 @@ from wikiagent.markdown.resolve import path_key
 from wikiagent.vault.names import folded, stem
 
 # Obsidian drops pasted pictures under raw/; they belong to the page that embeds them.
-ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 LITTER = ("thumbs.db", "desktop.ini")
 
 _SOURCE_PROPERTY = re.compile(r"(?i)source|raw|file|path|url|link|origin|pdf")
@@ -24,7 +24,7 @@ def pending(view: View) -> list[str]:
     unclaimed = [
         path
         for path in view.unlinked_raw()
-        if not path.lower().endswith(ATTACHMENTS) and path.rpartition("/")[2].lower() not in LITTER
+        if not path.lower().endswith(PICTURES) and path.rpartition("/")[2].lower() not in LITTER
     ]
     if unclaimed and (named := _summaries_by_name(view.whole)):
         unclaimed = [p for p in unclaimed if named.keys().isdisjoint(_names(view, p, named))]

@@ -279,6 +279,12 @@ class View:
         sql = "SELECT DISTINCT value FROM properties WHERE name = ? ORDER BY value"
         return [value for (value,) in self._db.execute(sql, (name,))]
 
+    def may_have_records(self) -> bool:
+        """Tell whether any page, even a hidden one, has a key, or replaces or disputes another."""
+        names = "'key', 'supersedes', 'superseded_by', 'contradicts'"
+        sql = f"SELECT 1 FROM properties WHERE name IN ({names}) LIMIT 1"
+        return bool(self._db.execute(sql).fetchone())
+
     def named(self, name: str) -> list[str]:
         """Return the pages with this file name, title or alias, ignoring case and punctuation."""
         return [p for p in self.having("name", loose(name)) if self.layout.kind(p) == "page"]

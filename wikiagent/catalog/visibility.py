@@ -14,8 +14,9 @@ from wikiagent.markdown.resolve import link_key
 from wikiagent.vault import access
 from wikiagent.vault.access import GENERATED, Rights, Subject
 from wikiagent.vault.layout import HANDOFFS, Kind
+from wikiagent.vault.settings import CLAIM_TYPES
 
-RECORD_TYPES = ("decision", "fact", "verdict", "relation")
+RECORD_TYPES = (*CLAIM_TYPES, "verdict", "relation")
 GENERATED_KINDS: tuple[Kind, ...] = ("index", "log", "mirror")
 _PAGE_KINDS: tuple[Kind, ...] = ("page", "note", "canvas")
 

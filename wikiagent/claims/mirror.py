@@ -13,7 +13,7 @@ from wikiagent.catalog.view import View
 from wikiagent.claims import generated_pages, page
 from wikiagent.claims.key_summary import KeySummary, stale_mirrors
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.writer import record_link
+from wikiagent.claims.writer import claim_link
 from wikiagent.errors import WikiError
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.links import WIKILINK, parse_link
@@ -33,7 +33,7 @@ def refresh(change: Change) -> None:
         for slot in (slot for slot in ledger.slots_of_key(key) if not slot.problems):
             # The clone that has the withheld record knows better.
             for judged in (judged for judged in slot.history if not judged.withheld):
-                stale = stale_mirrors(ledger, slot, judged, partial(_link, change, ledger))
+                stale = stale_mirrors(ledger, slot, judged, partial(claim_link, change, ledger))
                 if stale:
                     text = view.text(judged.claim.path) or ""
                     text = (page.unmerged(text) if "\n<<<<<<< " in text else None) or text
@@ -87,8 +87,3 @@ def _gist(view: View, path: str, body: str) -> list[tuple[str, str | None, str]]
         else:
             gist.append((line, None, ""))
     return gist
-
-
-def _link(change: Change, ledger: Ledger, id: str) -> str:
-    found = ledger.unrestricted_claim(id)
-    return record_link(change, found[1].claim.path, id) if found else id

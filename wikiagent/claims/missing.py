@@ -16,6 +16,7 @@ from wikiagent.claims import page
 from wikiagent.claims.record import DONE
 from wikiagent.claims.roster import Listed, Roster
 from wikiagent.vault.names import stem
+from wikiagent.vault.settings import CLAIM_TYPES
 
 _SEALED = "SELECT '', group_concat(value, char(10)) FROM properties WHERE name = 'sealed'"
 _DEAD_LINKS = (
@@ -77,7 +78,7 @@ def reverted_ids(view: View, records: Collection[Listed]) -> set[str]:
     if not in_repository(view.vault.root):
         return set()
     if records and view.derived not in _reverts:
-        folders = {view.settings.folder(type) or "." for type in page.CLAIM_TYPES}
+        folders = {view.settings.folder(type) or "." for type in CLAIM_TYPES}
         deleted = Git(view.vault.root).deletions(folders)
         _reverts[view.derived] = {stem(path)[-8:]: said for path, said in deleted.items()}
     commits = _reverts.get(view.derived, {})

@@ -13,8 +13,8 @@ from wikiagent.markdown import frontmatter
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.markdown.links import parse_link
 from wikiagent.vault.names import legal_name
+from wikiagent.vault.settings import CLAIM_TYPES
 
-CLAIM_TYPES = ("decision", "fact")
 ACTIONS: tuple[Action, ...] = ("accepts", "rejects", "retracts")
 RELATIONS = ("supersedes", "contradicts", "depends_on")
 MIRRORS = ("status", "superseded_by", "contradicted_by")

@@ -15,6 +15,7 @@ from wikiagent.claims.record import DONE, Missing, Record, Unreadable
 from wikiagent.claims.roster import Listed
 from wikiagent.markdown import frontmatter
 from wikiagent.vault.names import stem
+from wikiagent.vault.settings import CLAIM_TYPES
 
 PAGE_RELATIONS = ("supersedes", "superseded_by", "contradicts")
 
@@ -31,7 +32,7 @@ class RecordIndex:
     def __init__(self, view: View) -> None:
         self._view = view = view.whole
         self._aliases = {identity(a): identity(k) for a, k in view.settings.key_aliases.items()}
-        self._folders = tuple(view.settings.folder(type) + "/" for type in page.CLAIM_TYPES)
+        self._folders = view.settings.claim_folders
         self._scans = 0
         self._records: dict[str, dict[str, list[Record]]] = {}
         self._roles: dict[str, str] = cached_table(view, "claim-register", self._updates)
@@ -266,7 +267,7 @@ class RecordIndex:
             return None
         meta, inside = self._view.meta(path), path.startswith(self._folders)
         sealed = page.text(meta, "seal").startswith("v1-")
-        is_claim = about.type in page.CLAIM_TYPES and "value" in meta
+        is_claim = about.type in CLAIM_TYPES and "value" in meta
         if (key := self.canonical(page.text(meta, "key"))) and (sealed or is_claim):
             return key
         if inside and about.type in ("relation", "verdict"):

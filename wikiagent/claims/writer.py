@@ -34,6 +34,12 @@ def record_link(change: Change, path: str, id: str) -> str:
     return change.link(path, "" if stem(path).endswith(f"-{id}") else id)
 
 
+def claim_link(change: Change, ledger: Ledger, id: str) -> str:
+    """Return a link to the claim with this id, or the id if there is none."""
+    found = ledger.unrestricted_claim(id)
+    return record_link(change, found[1].claim.path, id) if found else id
+
+
 class Writer:
     """Collects new claims and verdicts, and writes their pages into a change."""
 
@@ -155,8 +161,7 @@ class Writer:
         if new := self._claims.get(id):
             name = stem(new.path)
             return f"[[{name}]]" if name.endswith(id) else record_link(self._change, new.path, id)
-        found = self._ledger.unrestricted_claim(id)
-        return record_link(self._change, found[1].claim.path, id) if found else id
+        return claim_link(self._change, self._ledger, id)
 
     def _private(self, claim: Claim) -> bool:
         """A record quotes its source and names what it replaced, so it is as private as they."""

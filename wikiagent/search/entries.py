@@ -20,9 +20,8 @@ from wikiagent.text.dates import parse_period
 from wikiagent.text.languages import languages_of
 from wikiagent.text.word_parts import COMPOUNDING
 from wikiagent.vault.names import stem
-from wikiagent.vault.settings import Settings
+from wikiagent.vault.settings import CLAIM_TYPES, Settings
 
-_CLAIMS = ("decision", "fact")
 # Properties that say nothing of the subject, or that are searched as names.
 _BOOKKEEPING = frozenset(
     """id type status created updated recorded sha256 earlier_sha256 source_sha256 seal basis raw
@@ -87,7 +86,7 @@ def index_entry(settings: Settings, content: PageContent) -> IndexEntry:
     def own(name: str) -> list[str]:
         return list(_strings(meta.get(settings.property_in(meta, name))))
 
-    if page.type in _CLAIMS and "key" in meta and page.summary:
+    if page.type in CLAIM_TYPES and "key" in meta and page.summary:
         title, names = page.summary, [page.summary]
     else:
         title, names = page.title, [page.title, stem(page.path), *own("aliases")]

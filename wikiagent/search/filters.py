@@ -8,7 +8,7 @@ from tantivy import FieldType, Occur, Query
 
 from wikiagent.errors import WikiError
 from wikiagent.search import store
-from wikiagent.vault.settings import Settings
+from wikiagent.vault.settings import CLAIM_TYPES, Settings
 
 STATES = (
     "current", "superseded", "conflict", "proposed", "rejected", "scheduled", "expired",
@@ -120,9 +120,7 @@ def not_quoting() -> Condition:
 
 def only_claims() -> Condition:
     """Returns the condition that a passage belongs to a decision or a fact."""
-    return Occur.Must, store.any_of(
-        "labels", [store.label("type", t) for t in ("decision", "fact")]
-    )
+    return Occur.Must, store.any_of("labels", [store.label("type", t) for t in CLAIM_TYPES])
 
 
 def among(pages: Sequence[str]) -> Condition:

@@ -6,6 +6,7 @@ from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import Page, View
 from wikiagent.markdown.citations import cited_lines, cited_places
 from wikiagent.search.store import IndexedPassage
+from wikiagent.vault.settings import CLAIM_TYPES
 
 
 def retells(page: Page, meta: Mapping[str, object]) -> bool:
@@ -13,7 +14,7 @@ def retells(page: Page, meta: Mapping[str, object]) -> bool:
 
     The property alone does not tell: a note on a call may well say when it was `recorded`.
     """
-    is_claim = page.type in ("decision", "fact") and "recorded" in meta
+    is_claim = page.type in CLAIM_TYPES and "recorded" in meta
     return is_claim or (page.type == "analysis" and "question" in meta)
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from wikiagent import formats
 from wikiagent.catalog.find import lookup
-from wikiagent.catalog.pending import ATTACHMENTS, LITTER, pending
+from wikiagent.catalog.pending import LITTER, PICTURES, pending
 from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.redact import Redactor
 from wikiagent.catalog.sources import source_at, sources
@@ -25,6 +25,7 @@ from wikiagent.paths import matching, real_path
 from wikiagent.text.secrets import redact
 from wikiagent.vault import Vault
 from wikiagent.vault.layout import HANDOFFS, SCHEMA_FILES
+from wikiagent.vault.settings import CLAIM_TYPES
 from wikiagent.windows import is_junction
 
 STANDARD_INPUT = "-"
@@ -213,7 +214,7 @@ def _walk(view: View, folder: Path, skipped: list[str]) -> Iterator[Input]:
                 continue
             if is_known_kind(name, partial(_head, file)):
                 yield given
-            elif not name.lower().endswith(ATTACHMENTS):
+            elif not name.lower().endswith(PICTURES):
                 skipped.append(given.label)
     for error in errors:
         cause = WikiError("io", f"the folder cannot be listed: {error.strerror}")
@@ -262,7 +263,7 @@ def _is_material(vault: Vault, path: str, named_inside: bool) -> bool:
         return True
     if kind in GENERATED_KINDS or path in _VAULT_FILES or path.startswith(HANDOFFS + "/"):
         return False
-    ours = vault.settings.type_at(path) in ("source", "decision", "fact")
+    ours = vault.settings.type_at(path) in ("source", *CLAIM_TYPES)
     return not vault.layout.in_pages(path) or (named_inside and not ours)
 
 

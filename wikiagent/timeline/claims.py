@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from tantivy import Occur
-
 from wikiagent.catalog.dates import Dates
 from wikiagent.claims import keys
 from wikiagent.claims.evidence_date import evidence_date
@@ -12,7 +10,7 @@ from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.quotes import bare
 from wikiagent.claims.state import JudgedClaim, Slot
 from wikiagent.claims.times import FOREVER
-from wikiagent.search import store
+from wikiagent.search.filters import only_claims
 from wikiagent.search.reader import Reader
 from wikiagent.text import scopes
 from wikiagent.timeline.entry import Event, Selection, TimelineEntry
@@ -56,8 +54,7 @@ def _keys(reader: Reader, selection: Selection, ledger: Ledger) -> list[tuple[st
     unsure = {*summary.flagged("proposed", "ended"), *(k for k, day in latest.items() if not day)}
     wanted = set(latest)
     if selection.subject:
-        claims = store.any_of("labels", [store.label("type", t) for t in ("decision", "fact")])
-        matches = reader.every([*selection.conditions(), (Occur.Must, claims)])
+        matches = reader.every([*selection.conditions(), only_claims()])
         pages = (match.read().page for match in {m.page: m for m in matches}.values())
         wanted.intersection_update(map(ledger.record_index.key_at, pages))
     return sorted(

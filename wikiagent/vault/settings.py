@@ -27,6 +27,7 @@ TYPES = {
     "decision": "claims",
     "fact": "claims",
 }
+CLAIM_TYPES = ("decision", "fact")
 
 # What other tools call our properties. All are read; `[properties]` says which one is written.
 SYNONYMS = {
@@ -84,6 +85,11 @@ class Settings(NamedTuple):
                 f"or add it under [types] in {SETTINGS_FILE}.",
             )
         return self.layout.under_pages(self.types[type])
+
+    @property
+    def claim_folders(self) -> tuple[str, ...]:
+        """How the path of a page in a folder of claims starts."""
+        return tuple(self.folder(type) + "/" for type in CLAIM_TYPES)
 
     def type_at(self, path: str) -> str:
         """Return the type whose folder holds `path`, or ""."""

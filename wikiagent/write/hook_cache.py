@@ -66,7 +66,7 @@ def _vault_stamps(vault: Vault) -> dict[str, int]:
 
     A folder's stamp also shows that a file has left it.
     """
-    folders = (*_claim_folders(vault), vault.settings.folder("source") + "/")
+    folders = (*vault.settings.claim_folders, vault.settings.folder("source") + "/")
     return _stamps(vault, {SETTINGS_FILE, vault.layout.log, vault.layout.current, *folders})
 
 
@@ -178,12 +178,8 @@ def _basis(view: View, summary: KeySummary, key: str, rows: list[Row]) -> set[st
     _, files = summary.basis(key)
     if len(files) > _FILES_PER_KEY:
         # Of a long history only the live end is watched. The folder's stamp shows a deletion.
-        files = {path for path in files if not path.startswith(_claim_folders(view.vault))}
+        files = {path for path in files if not path.startswith(view.settings.claim_folders)}
     return files | {row.path for row in rows}
-
-
-def _claim_folders(vault: Vault) -> tuple[str, ...]:
-    return tuple(vault.settings.folder(type) + "/" for type in ("decision", "fact"))
 
 
 def _urgency(rows: list[Row], doubts: dict[str, str]) -> tuple[bool, bool, str]:
@@ -231,7 +227,7 @@ def _recent(view: View) -> list[tuple[str, str, str, list[str], list[str] | None
     for entry in reversed(log.entries(tail)):
         linked = [page_named(target) for target in wikilink_targets(entry.detail)]
         pages, title = [page for page in linked if page], entry.title
-        if claims := [page for page in pages if page.path.startswith(_claim_folders(view.vault))]:
+        if claims := [page for page in pages if page.path.startswith(view.settings.claim_folders)]:
             # Only the keys: the entry's own title holds a value that may since have changed.
             keys = dict.fromkeys(str(view.meta(page.path).get("key", "")) for page in claims)
             title = title if entry.verb in ("ingest", "apply") else ", ".join(filter(None, keys))

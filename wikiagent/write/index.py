@@ -15,6 +15,7 @@ from wikiagent.markdown.sections import generated, generated_span, with_generate
 from wikiagent.templates import template
 from wikiagent.vault.disk import digest
 from wikiagent.vault.names import legal_name, linkable, stem, wikilink
+from wikiagent.vault.settings import CLAIM_TYPES
 
 MARKER = "index"
 ONE_PAGE_LIMIT = 500
@@ -161,7 +162,7 @@ def _update_rows(view: View, changed: set[str] | None) -> None:
 
 def _line(view: View, page: Page, *, bare: bool) -> str:
     # A claim's name is an id, and its summary is what it says.
-    if page.type in ("decision", "fact") and page.summary and "key" in view.meta(page.path):
+    if page.type in CLAIM_TYPES and page.summary and "key" in view.meta(page.path):
         page = page._replace(title=one_line(page.summary, 300), summary="")
     link = wikilink(
         stem(page.path) if bare else page.path.removesuffix(".md"), wikilinks_to_words(page.title)

@@ -18,12 +18,12 @@ from wikiagent.claims import page
 from wikiagent.claims.key_summary import KeySummary, Row
 from wikiagent.claims.keys import identity
 from wikiagent.claims.ledger import Ledger
-from wikiagent.claims.page import CLAIM_TYPES
 from wikiagent.markdown.escape import one_line
 from wikiagent.markdown.frontmatter import strings
 from wikiagent.text.words import Analyser, spans, split
 from wikiagent.vault.access import memory_folder
 from wikiagent.vault.names import stem
+from wikiagent.vault.settings import CLAIM_TYPES
 
 _VALUE_CHARS = 160
 _SIDES = 4

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from urllib.parse import quote
 
+from wikiagent.catalog.pending import PICTURES
 from wikiagent.catalog.redact import WITHHELD
 from wikiagent.claims.relations import page_of
 from wikiagent.markdown.escape import inline
@@ -15,7 +16,6 @@ from wikiagent.operations.export.cleaning import without_block_ids
 from wikiagent.operations.export.publication import Publication
 from wikiagent.vault.names import legal_name
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 SOUNDS = (".mp3", ".m4a", ".wav", ".ogg", ".flac", ".opus", ".3gp")
 FILMS = (".mp4", ".mov", ".webm", ".mkv", ".ogv")
 _PASSIVE = (

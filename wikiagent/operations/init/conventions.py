@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from wikiagent.vault.names import stem
-from wikiagent.vault.settings import SYNONYMS, TYPES
+from wikiagent.vault.settings import CLAIM_TYPES, SYNONYMS, TYPES
 
 Metas = Mapping[str, Mapping[str, Any]]
 """Each page's frontmatter, by its path inside the pages folder."""
@@ -21,13 +21,13 @@ _OTHER_WORDS = {
     "analysis": ("synthesis", "syntheses", "query", "queries"),
 }
 # Claims and personal pages are told apart, and kept out of exports, by a folder of their own.
-_APART = ("decision", "fact", "personal")
+_APART = (*CLAIM_TYPES, "personal")
 _PREFIX = re.compile(r"[A-Za-z]{1,12}(?: - |[-_ ])")
 _FEWEST_PREFIXED = 3
 _OURS = {
     word: type
     for type, folder in TYPES.items()
-    if type not in ("decision", "fact")
+    if type not in CLAIM_TYPES
     for word in (type, folder, *_OTHER_WORDS.get(type, ()))
 }
 

@@ -23,7 +23,6 @@ SELECT (SELECT group_concat(id || '/' || path, '//') FROM files),
     group_concat(file || '/' || value, '//') FROM properties WHERE name = 'name'
 """
 _RAW_PROPERTIES = ("raw", "earlier")
-_RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
 class Inspection:
@@ -67,9 +66,9 @@ class Inspection:
     def has_history(self) -> bool:
         """Whether any page, hidden or not, may be a record or may replace or dispute another."""
         whole = self.view.whole
-        folders = tuple(whole.settings.folder(type) + "/" for type in ("decision", "fact"))
+        folders = whole.settings.claim_folders
         paths = (*self.files, *self.view.paths_to_withhold())
-        if any(map(whole.distinct, _RECORDING)) or any(path.startswith(folders) for path in paths):
+        if whole.may_have_records() or any(path.startswith(folders) for path in paths):
             return True
         # Every record may be gone.
         log = next(whole.texts([whole.layout.log]))

@@ -10,7 +10,7 @@ from wikiagent.claims.guards import may_write
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import Claim, Missing, Verdict
 from wikiagent.claims.state_types import SlotState
-from wikiagent.claims.writer import record_link, stated
+from wikiagent.claims.writer import claim_link, stated
 from wikiagent.errors import Refused
 from wikiagent.markdown import frontmatter
 from wikiagent.markdown.escape import blockquote
@@ -106,7 +106,7 @@ def detach(
             depends_on=tuple(id for id in old.depends_on if id not in gone),
         )
         patches: dict[str, Any] = {
-            name: [_link(change, ledger, id) for id in getattr(new, name)]
+            name: [claim_link(change, ledger, id) for id in getattr(new, name)]
             for name in page.RELATIONS
             if getattr(new, name) != getattr(old, name)
         }
@@ -147,8 +147,3 @@ def _inherited(ids: tuple[str, ...], gone: dict[str, tuple[str, ...]]) -> Iterat
         older = [each for each in gone[id] if each not in seen]
         seen.update(older)
         queue += older
-
-
-def _link(change: Change, ledger: Ledger, id: str) -> str:
-    found = ledger.unrestricted_claim(id)
-    return record_link(change, found[1].claim.path, id) if found else id

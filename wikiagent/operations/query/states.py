@@ -12,6 +12,7 @@ from wikiagent.markdown.passages import ends_sentence
 from wikiagent.search.snippet import matches
 from wikiagent.search.store import IndexedPassage
 from wikiagent.search.terms import ParsedQuery
+from wikiagent.vault.settings import CLAIM_TYPES
 
 if TYPE_CHECKING:
     from wikiagent.claims.evidence import Mark
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 _WEIGHTS = {"current": 1, "review": 1, "conflict": 1, "proposed": 0.9, "scheduled": 0.9}
 _ENDED = 0.8
 _EVERYDAY = ("", "active", "completed", "done", "draft", "in-progress", "published", "stable")
-_RECORDING = ("key", "supersedes", "superseded_by", "contradicts")
 
 
 class PassageStatus(NamedTuple):
@@ -119,13 +119,12 @@ class States:
         Loading the rules of claims takes as long as a search, and many vaults have none.
         """
         page = self._view.page(path)
-        plain = page and page.status in _EVERYDAY and page.type not in ("decision", "fact")
+        plain = page and page.status in _EVERYDAY and page.type not in CLAIM_TYPES
         return bool(plain) and not (self._has_records or is_outdated_copy(self._view, path))
 
     @cached_property
     def _has_records(self) -> bool:
-        sql = "SELECT name FROM properties WHERE name = ? LIMIT 1"
-        return any(self._view.whole.select(sql, name) for name in _RECORDING)
+        return self._view.may_have_records()
 
 
 def _span(piece: IndexedPassage) -> tuple[str, int, int]:

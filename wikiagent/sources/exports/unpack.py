@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from wikiagent import formats
-from wikiagent.catalog.pending import ATTACHMENTS
+from wikiagent.catalog.pending import PICTURES
 from wikiagent.catalog.view import View
 from wikiagent.errors import WikiError
 from wikiagent.sources.exports import confluence, conversations, evernote, notion, slack, zips
@@ -105,7 +105,7 @@ def _of_archive(archive: Entry, spool: Spool) -> list[Input]:
             read = partial(entry.read, formats.size_limit(entry.path.name))
             pieces.append(Piece(entry.label, entry.origin, "/".join(entry.path.parts[-2:]), read))
         else:
-            is_picture = entry.origin.lower().endswith(ATTACHMENTS)
+            is_picture = entry.origin.lower().endswith(PICTURES)
             bundle.left_out["picture(s)" if is_picture else "file(s) of other kinds"] += 1
     if not pieces:
         return [Input(archive.label, error=_nothing_error(bundle))]

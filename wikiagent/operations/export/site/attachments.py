@@ -5,8 +5,9 @@ from base64 import b64encode
 from functools import cache
 from html import escape
 
+from wikiagent.catalog.pending import PICTURES
 from wikiagent.markdown.links import Link
-from wikiagent.operations.export.linking import FILMS, PICTURES, SOUNDS, Linker
+from wikiagent.operations.export.linking import FILMS, SOUNDS, Linker
 from wikiagent.operations.export.publication import Publication
 from wikiagent.operations.export.site.body.media import sized
 from wikiagent.operations.export.site.parts import fault, link
