@@ -74,6 +74,7 @@ def test_no_look_up_of_a_restricted_view_names_a_hidden_page(wiki):
     untried = {name for name, _ in inspect.getmembers(View, inspect.isfunction) if name[0] != "_"}
     assert untried - tried == {
         *("exists", "hides", "hides_any", "counts", "property_line", "sha", "memo"),
+        "may_have_records",  # this only says whether claims must be judged at all
         *("unlinked", "unlinked_raw"),  # these filter as `files` does
         *("changed_since", "shared_keys", "paths_to_withhold"),  # these name hidden files
     }
