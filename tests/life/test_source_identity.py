@@ -81,6 +81,29 @@ def test_another_file_of_the_same_name_is_another_source(wiki, tmp_path):
     assert ingest(wiki, tmp_path / "r.md")[0] == "added"
 
 
+MINUTES = "# Team meeting\n\n{}Present: Ann and Bo.\n\nWe went through the open actions. {}\n"
+FIRST, NEXT = "Backups run at 02:00.", "Restores are tested."
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("2024-01-08", "", FIRST), ("2024-02-05", "", NEXT)),
+        (("a", "Date: 2024-01-08\n\n", FIRST), ("b", "Date: 2024-02-05\n\n", NEXT)),
+        (
+            ("a", "", "Ann moves the queue to Redis, and Bo tests the backups of the store."),
+            ("b", "", "Bo tests Redis backups. The store moves to Ann, of queue and open actions."),
+        ),
+    ],
+)
+def test_the_next_of_a_series_is_no_version_of_one_that_was_cleared_away(wiki, tmp_path, old, new):
+    for folder, *parts in (old, new):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "minutes.md").write_text(MINUTES.format(*parts))
+        assert ingest(wiki, tmp_path / folder / "minutes.md")[0] == "added"
+        shutil.rmtree(tmp_path / folder)
+
+
 @pytest.mark.parametrize("link", ["[Memo](../sources/Memo.md)", "[Memo](<wiki/sources/Memo.md>)"])
 def test_a_citation_as_a_markdown_link_is_still_renewed_and_removed(wiki, tmp_path, link):
     wiki.json("save", "A database.", "--to", "LedgerDB", "--type", "entity")

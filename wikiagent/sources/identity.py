@@ -2,17 +2,19 @@
 
 import os
 import posixpath
-import re
+from itertools import pairwise
 from pathlib import Path
 
+from wikiagent.catalog.dates import Dates
 from wikiagent.catalog.sources import Source, source_at, source_with
 from wikiagent.catalog.view import View
 from wikiagent.sources.exports.downloads import is_exported
 from wikiagent.sources.incoming import Incoming, Original
+from wikiagent.text.words import split
 from wikiagent.vault.names import loose
 
 _LEAST_SHARED = 0.5
-"""The part of two texts' words that both must have, to pass for versions of one file."""
+"""The part of two texts' pairs of words that both must have, to pass for versions of one file."""
 
 
 def has_moved(view: View, source: Source, origin: str) -> bool:
@@ -40,7 +42,8 @@ def has_gone_back(view: View, original: Original, replaces: str | None) -> bool:
 def moved_and_edited(view: View, incoming: Incoming, scope: str | None) -> Source | None:
     """Return the source that this file was, before its folder moved and it was edited.
 
-    It has the same file name and title, most of the same words, and a folder that is gone.
+    It has the same file name and title, most of its wording, no other date, and a folder that
+    is gone.
     """
     origin, found = incoming.original.origin, []
     sql = (
@@ -59,10 +62,25 @@ def moved_and_edited(view: View, incoming: Incoming, scope: str | None) -> Sourc
 
 def _is_alike(view: View, source: Source, incoming: Incoming) -> bool:
     texts = next(view.texts([source.latest.text])), incoming.document.text
-    old, new = (set(re.findall(r"\w+", text.lower())) for text in texts)
+    # Two texts on one subject share most of their words, but few of them in the same order.
+    old, new = (set(pairwise(split(text))) for text in texts)
     title, page = loose(incoming.document.title), view.page(source.page)
     same_title = title in loose(texts[0][:2000]) or bool(page and title == loose(page.title))
-    return same_title and len(old & new) >= _LEAST_SHARED * len(old | new)
+    is_alike = same_title and len(old & new) >= _LEAST_SHARED * len(old | new)
+    return is_alike and not _has_another_date(view, source, incoming)
+
+
+def _has_another_date(view: View, source: Source, incoming: Incoming) -> bool:
+    """Tell the next of a series, such as minutes on one template, from an edit of the last."""
+    from wikiagent.markdown.dating import Known, dated_spans
+
+    document, paths = incoming.document, (incoming.original.origin,)
+    known = Known("", document.published, paths, view.settings.languages)
+    old, new = (
+        Dates(view).candidates(source.latest.text, 0),
+        dated_spans(document.text, known)[0][1],
+    )
+    return bool(old and new) and set(old).isdisjoint(new)
 
 
 def _same_name(first: str, second: str) -> bool:
