@@ -82,6 +82,13 @@ def test_a_value_in_the_title_of_a_cited_source_outdates_no_line(wiki):
     assert [each["line"] for each in wiki.json("show", "Notes")["passages"]] == [1]
 
 
+def test_a_brief_has_a_claim_whose_value_its_source_names_without_the_version(wiki):
+    wiki.json("claim", "shop/navigation-library", "Turbopage 5")
+    text = "# News\n\nHotline replaces Turbopage from today.\n"
+    brief = wiki.json("ingest", "-", "--brief", stdin=text.encode())["brief"]["text"]
+    assert "shop/navigation-library = Turbopage 5" in brief
+
+
 def test_a_first_plan_leaves_the_quotations_that_it_does_not_cover(wiki):
     wiki.write("wiki/SQLite.md", "---\ntype: entity\n---\n# SQLite\n")
     wiki.json("ingest", "-", stdin=NEW.encode())

@@ -48,7 +48,7 @@ def _print_status(out: Terminal, status: Status) -> None:
         out.line(bold("Waiting"))
         out.table(rows, 2)
     else:
-        out.line("Nothing waits.")
+        out.line("Nothing waits. ", dim("`wiki gaps` lists what would add most."))
     for path in status.pending[:_LISTED]:
         out.line(path, indent=4)
     if len(status.pending) > _LISTED:

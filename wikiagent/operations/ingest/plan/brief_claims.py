@@ -40,9 +40,11 @@ def _ranked(pairs: Pairs, page: str, lines: range) -> list[str]:
     having = by_stem(analyser, sides)
 
     def rough(subject: KeySubject) -> float:
+        # A source that replaces "Redis 5" says only "Redis".
+        names = [stem for stem in subject.value_stems if not stem.isdigit()]
         of_key, of_value = (
             sum(stem in having for stem in stems) / max(len(stems), 1)
-            for stems in (subject.stems, subject.value_stems)
+            for stems in (subject.stems, names)
         )
         return of_key + of_value**2 if of_key >= 0.5 or of_value >= 0.6 else 0
 
