@@ -10,6 +10,7 @@ from wikiagent.claims.draft import ClaimDraft, Drafted, Drafter
 from wikiagent.claims.state import LIVE
 from wikiagent.claims.state_types import ClaimState
 from wikiagent.errors import WikiError
+from wikiagent.operations.ingest.plan.check_plan import check_plan
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.schema import Plan, PlanFault, parse_plan, refusal
 from wikiagent.operations.ingest.plan.writer import write
@@ -80,7 +81,7 @@ def apply_plans(checker: Checker, source: SourceText, plans: Sequence[Plan]) -> 
     """Check one source's plans and put them into the change. Drop the change after any fault."""
     edits, drafts = [], []
     for plan in plans:
-        edits.append(checker.check(plan, source))
+        edits.append(check_plan(checker, plan, source))
         drafts += _drafts(checker, source, plan)
     claims = _record(checker, source, drafts) if drafts else []
     touched = {} if checker.faults else write(checker, edits)

@@ -20,6 +20,7 @@ from wikiagent.operations.ingest.builtin.planner import (
     plan_new_page,
     plan_quotations,
 )
+from wikiagent.operations.ingest.plan.check_plan import check_plan
 from wikiagent.operations.ingest.plan.checker import Checker
 from wikiagent.operations.ingest.plan.related_pages import names_of
 from wikiagent.operations.ingest.plan.schema import Plan
@@ -71,7 +72,7 @@ def gather(
             new = plan_new_page(
                 checker, name, type or _type(everything), aliases, opener, found[opener]
             )
-            edits.append(checker.check(Plan(source=opener.path, pages=[new]), opener))
+            edits.append(check_plan(checker, Plan(source=opener.path, pages=[new]), opener))
             if not edits[0].pages:
                 raise WikiError(checker.faults[0].code, checker.faults[0].message)
             path = edits[0].pages[0].path

@@ -23,6 +23,7 @@ from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention, a
 from wikiagent.operations.ingest.builtin.names import Name, with_plain_case_known
 from wikiagent.operations.ingest.builtin.subjects import said_of_identifiers
 from wikiagent.operations.ingest.builtin.terms import Terms
+from wikiagent.operations.ingest.plan.check_plan import check_plan
 from wikiagent.operations.ingest.plan.checker import SHORTEST_QUOTE, Checker
 from wikiagent.operations.ingest.plan.edits import SourceEdit
 from wikiagent.operations.ingest.plan.related_pages import mentioned_pages
@@ -311,7 +312,7 @@ def _quotable(mentions: Iterable[Mention]) -> list[Mention]:
 
 def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> SourceEdit:
     """Check a built-in plan and return the part that passes, since no one can mend the rest."""
-    edit = checker.check(plan, source)
+    edit = check_plan(checker, plan, source)
     checker.faults.clear()
     return edit
 
