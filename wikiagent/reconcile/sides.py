@@ -61,9 +61,8 @@ class Side:
             return True
         rest = re.sub(r"[\d/.-]{8,10}|\[.\]", "", self.prose).strip()
         is_dateline = self.date is not None and self.date in self.words
-        return (is_dateline or self.prose != self.words or rest[-1:] in ":") and len(
-            rest
-        ) < _LABEL_CHARS
+        may_be_label = is_dateline or self.prose != self.words or rest[-1:] in ":"
+        return may_be_label and len(rest) < _LABEL_CHARS
 
     @cached_property
     def heading(self) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tantivy import Occur
 
+from wikiagent.claims.ledger import Ledger
 from wikiagent.errors import WikiError
 from wikiagent.operations.query import found, order, subject
 from wikiagent.operations.query.draft import AnswerDraft, compose
@@ -24,6 +26,7 @@ from wikiagent.search.finder import Finder
 from wikiagent.search.likelihood import Rerank
 from wikiagent.search.question import Asked, read_question
 from wikiagent.search.statements import FoundStatement
+from wikiagent.search.terms import ParsedQuery
 from wikiagent.text.cues import reports_change
 from wikiagent.text.scopes import identity, is_relevant
 
@@ -47,6 +50,17 @@ class Question:
     """The scope in which it is asked. Unlike `scope`, it leaves nothing out."""
 
 
+class _Material(NamedTuple):
+    """What was found for a question."""
+
+    hits: list[Hit]
+    sections: list[LeadSection]
+    statements: list[FoundStatement]
+    telling: Telling
+    relevance: float | None
+    """The reranker's best score, if it was asked."""
+
+
 def draft_answer(
     session: Session, question: Question, limit: int, budget: float, save: bool
 ) -> tuple[AnswerDraft, dict[str, str], list[str]]:
@@ -56,16 +70,38 @@ def draft_answer(
     asked = read_question(request, engine.reader, view.settings.languages)
     wanted = _conditions(session, question, save)
     rerank, notices = _reranker(session, question.text)
-    dates = session.dates
-    project = identity(question.scope or question.project)
-    if project and not any(is_relevant(identity(s), project) for s in view.distinct("scope") if s):
-        project = ""
+    material = _gather(session, question, request, asked, wanted, rerank, limit)
+    confidence = _confidence(ledger, asked, material)
+    opening, cited = _opening(question, confidence, material.sections, material.telling)
+    draft = compose(ledger, request, opening, material.sections, cited, budget, question.scope)
+    draft = replace(draft, found=confidence.found)
+    if not (draft.citations or draft.sections or len(draft.lines) > len(opening)):
+        text = "No passage fits in this budget." if cited and question.budget else found.NOTHING
+        draft = AnswerDraft(found=confidence.found if cited else "nothing").with_line(text)
+    notices = session.notices + notices + scope_notices(view, question.scope, inherits=True)
+    return draft, corrections(request), notices
+
+
+def _gather(
+    session: Session,
+    question: Question,
+    request: ParsedQuery,
+    asked: Asked,
+    wanted: list[Condition],
+    rerank: Rerank | None,
+    limit: int,
+) -> _Material:
+    """Finds what is recorded and what is written, and tells it by date or else by rank."""
+    ledger, dates = session.states.ledger, session.dates
+    project = _known_project(session, question)
     placed = order.best(session, request, wanted, 2 * limit, project=project)
-    first = view.page(placed[0].piece.page) if placed and project else None
+    first = session.view.page(placed[0].piece.page) if placed and project else None
     # Once the project has an answer, another's later statement is no part of its history.
     is_own = first and first.scope and is_relevant(identity(first.scope), project)
     among_own = [*wanted, applying_in(project)] if is_own else wanted
-    finder = Finder(asked, engine.reader, dates, among_own, question.as_of, question.scope or "")
+    finder = Finder(
+        asked, session.engine.reader, dates, among_own, question.as_of, question.scope or ""
+    )
 
     chosen = best_passages(session, request, placed, limit)
     summary = defining_summary(session, request, placed)
@@ -107,7 +143,12 @@ def draft_answer(
 
         sections = [with_later_evidence(session, asked, finder, statements, s) for s in sections]
         sections = [subject.with_past_value(ledger, asked, each) for each in sections]
+    return _Material(hits, sections, statements, telling, relevance)
 
+
+def _confidence(ledger: Ledger, asked: Asked, material: _Material) -> found.Confidence:
+    """Judges whether what was found answers the question."""
+    hits, sections, statements, telling, relevance = material
     texts = [each.in_context for each in statements] + subject.subject_texts(sections)
     texts += [with_headings(each) for each in hits]
     covered = max([found.coverage(asked, hits), *(asked.weight(s.shares) for s in statements[:9])])
@@ -117,15 +158,14 @@ def draft_answer(
         covered, relevance = subject.share_answered(ledger, asked, sections, hits), None
     elif not found.has_the_name(asked, [each.hit for each in telling.cited]):
         covered, relevance = 0, None
-    confidence = found.judge(asked, found.unmentioned(asked, texts), covered, relevance)
-    opening, cited = _opening(question, confidence, sections, telling)
-    draft = compose(ledger, request, opening, sections, cited, budget, question.scope)
-    draft = replace(draft, found=confidence.found)
-    if not (draft.citations or draft.sections or len(draft.lines) > len(opening)):
-        text = "No passage fits in this budget." if cited and question.budget else found.NOTHING
-        draft = AnswerDraft(found=confidence.found if cited else "nothing").with_line(text)
-    notices = session.notices + notices + scope_notices(view, question.scope, inherits=True)
-    return draft, corrections(request), notices
+    return found.judge(asked, found.unmentioned(asked, texts), covered, relevance)
+
+
+def _known_project(session: Session, question: Question) -> str:
+    """Returns the scope in which a question is asked, or "" if no page's scope bears on it."""
+    project = identity(question.scope or question.project)
+    scopes = session.view.distinct("scope") if project else ()
+    return project if any(is_relevant(identity(s), project) for s in scopes if s) else ""
 
 
 def _is_dated(hits: Sequence[Hit]) -> bool:
