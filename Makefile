@@ -70,6 +70,10 @@ bench: $(VENV)/.product $(PEERS)/bin/lychee
 	$(BIN)/python benchmarks/speed.py $(DATA) $(PEERS)/bin --plot docs/speed.svg
 	$(BIN)/python benchmarks/quality.py $(DATA)/retrieval $(QUALITY)
 	$(BIN)/python benchmarks/answers.py $(DATA) $(QUALITY)
+	$(BIN)/python benchmarks/reconcile.py $(DATA)
+	$(BIN)/python benchmarks/reconcile.py $(DATA) --untitled
+	$(BIN)/python benchmarks/reconcile_speed.py $(DATA)
+	for set in benchmarks/data/recall/*/; do $(BIN)/python benchmarks/recall.py $$set; done
 	mkdir -p build/maths-en/wiki
 	tar -xzf $(DATA)/vaults/maths-en.tar.gz -C build/maths-en/wiki --strip-components 1
 	$(BIN)/python benchmarks/hooks.py build/maths-en

@@ -9,6 +9,7 @@ from itertools import pairwise
 # These begin with a look at the vault that needs no lock.
 _READING = (
     "search", "query", "show", "status", "log", "lint", "current", "history", "conflicts", "ingest",
+    "reconcile", "timeline", "gaps",
 )  # fmt: skip
 
 
