@@ -193,7 +193,7 @@ def test_readers_may_build_the_cache_at_once(filled, home):
     assert [reader.communicate()[0] for reader in readers] == expected
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs pipes, links and any bytes in a name")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs symbolic links, and Linux's odd files")
 def test_odd_files_neither_hang_nor_leak(wiki, tmp_path):
     (tmp_path / "outside.md").write_text("classified")
     os.mkfifo(wiki.root / "wiki/pipe.md")

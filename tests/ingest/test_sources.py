@@ -171,7 +171,7 @@ def test_notes_kept_beside_the_wiki_are_sources_and_its_own_files_are_not(wiki, 
     assert one(wiki, wiki.root / "wiki/index.md", code=1)["code"] == "generated"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs links, and names that are not UTF-8")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs symbolic links, and Linux's odd files")
 def test_nothing_in_a_folder_is_passed_over_unseen(wiki, file):
     file("in/caf\udce9.txt", "The first note.")
     file("in/caf\udce8.txt", "The second note.")

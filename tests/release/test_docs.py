@@ -25,6 +25,8 @@ def shell(home, monkeypatch):
     """A shell in `~/work`, with the folders that a user's own settings would give."""
     for name in ("WIKI_DEBUG", "WIKI_CACHE_DIR", "WIKI_STATE_DIR", "WIKI_CONFIG_DIR"):
         monkeypatch.delenv(name)
+    # Hints are quoted for the user's shell. The manual shows bash, which on Windows sets this.
+    monkeypatch.setenv("MSYSTEM", "MINGW64")
     (home / "work").mkdir()
     monkeypatch.chdir(home / "work")
     return Shell(home)
