@@ -41,7 +41,8 @@ def is_terminal(stream: "TextIO | None") -> bool:
     """Tell whether a stream is a terminal. On Windows, `isatty` says so of `NUL` too."""
     if stream is None or stream.closed or not stream.isatty():
         return False
-    if sys.platform == "win32" and stream in (sys.__stdin__, sys.__stdout__, sys.__stderr__):
+    standard = any(stream is each for each in (sys.__stdin__, sys.__stdout__, sys.__stderr__))
+    if sys.platform == "win32" and standard:
         from ctypes import byref, c_ulong, c_void_p, windll
         from msvcrt import get_osfhandle
 
