@@ -89,6 +89,18 @@ def test_a_brief_has_a_claim_whose_value_its_source_names_without_the_version(wi
     assert "shop/navigation-library = Turbopage 5" in brief
 
 
+def test_an_entry_of_a_timeline_is_not_shown_as_outdated(wiki, plan):
+    said = {"text": "Orbit keeps its queue in SQLite.", "quote": "keeps its queue in SQLite"}
+    entry = said | {"text": "The queue moves to SQLite."}
+    [page] = lead(**said)
+    page["sections"] = [{"heading": "Timeline", "statements": [entry]}]
+    plan("Orbit 27", pages=[page], claims=[claim("orbit/queue", "SQLite", said["quote"])])
+    wiki.json("claim", "orbit/queue", "Redis", "--was", "SQLite")
+    shown = wiki.json("show", "Orbit")
+    [line] = (shown["text"].split("\n")[each["line"] - 1] for each in shown["passages"])
+    assert line.startswith(said["text"]) and entry["text"] in shown["text"]
+
+
 def test_a_first_plan_leaves_the_quotations_that_it_does_not_cover(wiki):
     wiki.write("wiki/SQLite.md", "---\ntype: entity\n---\n# SQLite\n")
     wiki.json("ingest", "-", stdin=NEW.encode())

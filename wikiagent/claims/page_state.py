@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from wikiagent.claims import report
-from wikiagent.claims.evidence import marks, state_of
+from wikiagent.claims.evidence import Mark, marks, state_of
 from wikiagent.claims.ledger import Ledger
 from wikiagent.claims.record import agree
 from wikiagent.claims.relations import page_of
 from wikiagent.claims.state_types import PassageState
+from wikiagent.markdown.citations import cited_lines
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class PageState:
 
 def page_state(ledger: Ledger, path: str) -> PageState:
     """Return the state of a page, with its relations and its passages that are not current."""
-    found = marks(ledger, path)
+    found = [mark for mark in marks(ledger, path) if not _tells_history(ledger, path, mark)]
     passages = {
         (mark.lines.first, mark.judged.claim.id): MarkedPassage(
             mark.lines.first,
@@ -62,3 +63,11 @@ def page_state(ledger: Ledger, path: str) -> PageState:
         pages.rivals(owner),
         [*passages.values()],
     )
+
+
+def _tells_history(ledger: Ledger, path: str, mark: Mark) -> bool:
+    """Return whether a replaced value is in a timeline's own words, still true of their day."""
+    if mark.state != "superseded" or ledger.view.layout.kind(path) != "page":
+        return False
+    line = (ledger.view.text(path) or "").split("\n")[mark.lines.first - 1]
+    return any(c.parts and c.parts.date and not c.is_quotation for c in cited_lines(line))
