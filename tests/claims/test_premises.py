@@ -2,7 +2,7 @@
 
 import pytest
 
-from wikiagent.claims.value_names import NameIndex
+from wikiagent.claims.value_names import NameIndex, index_words
 
 NAMED = """
 payments/provider | Stripe | Stripe retries for us
@@ -43,7 +43,8 @@ def cases(table, named):
 
 @pytest.mark.parametrize("key, value, text, named", cases(NAMED, True) + cases(NOT_NAMED, False))
 def test_what_names_a_value(key, value, text, named):
-    assert (NameIndex([(key, value)]).keys_in(text) == {key}) is named
+    index = NameIndex({word: [(key, value)] for word in index_words(key, value)})
+    assert (index.keys_in(text) == {key}) is named
 
 
 @pytest.fixture

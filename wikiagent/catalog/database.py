@@ -9,7 +9,7 @@ from wikiagent import __version__
 from wikiagent.vault import Vault
 
 # Raise this when what is stored for an unchanged file changes.
-REVISION = 22
+REVISION = 23
 
 _LONGEST_LOG = 2_000_000
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from wikiagent.claims.quotes import Quotable, bare
@@ -45,6 +45,7 @@ class Excerpts:
     def __init__(self, text: str, analyser: Analyser) -> None:
         self.text = re.sub(r"(?s)<!--.*?-->", lambda m: re.sub(r"[^\n\f]", " ", m[0]), text)
         self._analyser = analyser
+        self._terms = cache(analyser.terms)
 
     def find(self, sought: Sought) -> Excerpt | None:
         """Return the line and the spans of the words that are meant, or None if they are gone."""
@@ -119,7 +120,7 @@ class Excerpts:
         wanted = set(self._analyser.query_terms(sought.words))
 
         def shared(at: int) -> set[str]:
-            return wanted.intersection(self._analyser.terms(self._units[at].text))
+            return wanted.intersection(self._terms(self._units[at].text))
 
         # Of equals, one that starts on the line.
         best = max(

@@ -12,7 +12,14 @@ from wikiagent.claims.keys import identity, levels, words
 from wikiagent.claims.record import Address, Claim, agree
 from wikiagent.claims.state import Doubt, JudgedClaim, Slot
 from wikiagent.claims.unrestricted import UnrestrictedLedger
-from wikiagent.claims.value_names import NameIndex, is_named, names_of, plain
+from wikiagent.claims.value_names import (
+    NameIndex,
+    ValuesByWord,
+    index_words,
+    is_named,
+    names_of,
+    plain,
+)
 from wikiagent.markdown.escape import one_line
 
 
@@ -25,6 +32,7 @@ class _Words(NamedTuple):
     """It supersedes or retracts another."""
     value: str
     reason: str
+    index_words: tuple[str, ...]
 
 
 class Premises:
@@ -40,10 +48,14 @@ class Premises:
 
     def keys_naming(self, keys: Collection[str]) -> set[str]:
         """Return the keys with a claim that names some value of one of these, if it has changed."""
-        if not keys or not (values := [pair for pair in self._changed_values if pair[0] in keys]):
+        values: ValuesByWord = defaultdict(list)
+        for word, pairs in self._changed_values.items() if keys else ():
+            for pair in (pair for pair in pairs if pair[0] in keys):
+                values[word].append(pair)
+        if not values:
             return set()
         index = NameIndex(values)
-        said = ((key, _text(value, reason)) for key, _, _, value, reason in self._table.values())
+        said = ((key, _text(value, reason)) for key, _, _, value, reason, _ in self._table.values())
         return {key for key, text in said if index.keys_in(text) - {key}}
 
     def doubts(self, claim: Claim, among: Collection[str] = ()) -> list[Doubt]:
@@ -113,21 +125,25 @@ class Premises:
         return NameIndex(self._changed_values)
 
     @cached_property
-    def _changed_values(self) -> list[tuple[str, str]]:
+    def _changed_values(self) -> ValuesByWord:
         """Every value of each key in which one claim replaces or overrides another."""
         view = self._ledger.view.whole
         # Each answer needs these, and need not load the words of every claim for them.
         basis = repr((view.mark, view.settings.key_aliases))
         return view.memo("changed-values", basis, self._find_changed_values)
 
-    def _find_changed_values(self) -> list[tuple[str, str]]:
+    def _find_changed_values(self) -> ValuesByWord:
         scopes: dict[str, set[str]] = defaultdict(set)
         changed = set()
-        for key, scope, replaces, _, _ in self._table.values():
+        for key, scope, replaces, _, _, _ in self._table.values():
             scopes[key].add(scope)
             if replaces or len(scopes[key]) > 1:
                 changed.add(key)
-        return list({(k, value) for k, _, _, value, _ in self._table.values() if k in changed})
+        found: ValuesByWord = {}
+        for key, _, _, value, _, under in self._table.values():
+            for word in under if key in changed else ():
+                found.setdefault(word, []).append((key, value))
+        return found
 
     @cached_property
     def _table(self) -> Table:
@@ -145,7 +161,8 @@ class Premises:
         meta = self._ledger.view.whole.meta(path)
         replaces = bool(meta.get("supersedes") or meta.get("retracts"))
         value, reason = page.typed(meta, "value"), page.typed(meta, "reason")
-        return tuple(_Words(key, identity(page.text(meta, "scope")), replaces, value, reason))
+        scope = identity(page.text(meta, "scope"))
+        return tuple(_Words(key, scope, replaces, value, reason, index_words(key, value)))
 
 
 def _text(value: str, reason: str) -> str:

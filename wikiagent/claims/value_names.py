@@ -6,8 +6,7 @@ its key: "the Tuesday import" names `import/day`, and "Tuesday is busy" does not
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from wikiagent.text.common_words import COMMON_WORDS, NAMES_IF_CAPITALISED
@@ -36,23 +35,41 @@ class ValueName(NamedTuple):
     """The value, as `plain` gives it, if this is just a name inside it."""
 
 
+ValuesByWord = dict[str, list[tuple[str, str]]]
+"""Keys and values, under each of their `index_words`."""
+
+
 class NameIndex:
     """Finds the keys whose values a text names, without trying each."""
 
-    def __init__(self, values: Iterable[tuple[str, str]]) -> None:
-        self._by_word: dict[str, dict[str, list[tuple[str, ValueName]]]] = defaultdict(dict)
-        for key, value in values:
-            for name in names_of(key, value):
-                topics = self._by_word[max(name.words.split(), key=len)]
-                for topic in ("",) if name.telling else _topics(key):
-                    topics.setdefault(topic, []).append((key, name))
+    def __init__(self, values: ValuesByWord) -> None:
+        self._values = values
+        self._names = cache(self._names_by_topic)
 
     def keys_in(self, text: str) -> set[str]:
-        if not (found := self._by_word and self._by_word.keys() & plain(text).split()):
+        if not (found := self._values and self._values.keys() & plain(text).split()):
             return set()
         topics = {"", *map(_root, plain(text).split())}
-        tried = (self._by_word[word].get(topic, ()) for word in found for topic in topics)
+        tried = (self._names(word).get(topic, ()) for word in found for topic in topics)
         return {key for some in tried for key, name in some if is_named(key, name, text)}
+
+    def _names_by_topic(self, word: str) -> dict[str, list[tuple[str, ValueName]]]:
+        found = defaultdict(list)
+        for key, value in self._values[word]:
+            for name in (name for name in names_of(key, value) if _index_word(name) == word):
+                for topic in ("",) if name.telling else _topics(key):
+                    found[topic].append((key, name))
+        return found
+
+
+def index_words(key: str, value: str) -> tuple[str, ...]:
+    """Return words of which a text has at least one, if it names this value."""
+    return tuple(sorted(set(map(_index_word, names_of(key, value)))))
+
+
+def _index_word(name: ValueName) -> str:
+    # Many values share their longest word, as releases do, and few their number.
+    return max(name.words.split(), key=lambda word: (word.isdigit(), len(word)))
 
 
 @lru_cache(maxsize=4096)

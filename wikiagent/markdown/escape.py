@@ -11,7 +11,7 @@ _CONTROL = (
     "\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
 _LINE_BREAK = "\r\n?|[\x0b\x0c\x85\u2028\u2029]"
-_ACTIVE = r"""(?x)
+_ACTIVE = r"""(?x) (?=[^\w\ ,]|_) (?:       # which spares most characters the tests below
       [\[\]`*$|]
     | \\(?![^\W_])                      # a backslash that would escape something
     | <(?!\ )                           # HTML and autolinks
@@ -24,7 +24,7 @@ _ACTIVE = r"""(?x)
     | &(?=\#?\w+;)
     | (?<![^\s\]])\^(?=[A-Za-z0-9-]+\Z) # a block id
     | \A(?:[>\#]|[-+](?=[-\ ]|\Z)|=\Z)  # the start of a quote, heading, list or rule
-    """
+    )"""
 _NUMBERED = r"\A(\d{1,9})([.)](?: |\Z))"
 _ESCAPED = r"\\([!-/:-@\[-`{-~])"
 

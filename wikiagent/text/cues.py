@@ -1,6 +1,7 @@
 """Words by which a statement reports a change or an outcome, or only floats an idea."""
 
 import re
+from functools import lru_cache
 
 # Patterns for the starts of words. They are compiled at first use, as most commands need none.
 _CHANGE = r"""
@@ -61,6 +62,7 @@ def reports_change(text: str) -> bool:
     return _has(_CHANGE, text) or (not text.isascii() and bool(re.search(_UNSPACED_CHANGE, text)))
 
 
+@lru_cache(1024)
 def reports_outcome(text: str) -> bool:
     """Return whether a statement says that a matter was settled: "accepted", but not "not yet"."""
     return any(

@@ -14,7 +14,7 @@ from wikiagent.catalog.quoting import quotable_text
 from wikiagent.catalog.readers import shared_view
 from wikiagent.catalog.sources import Source, source_at
 from wikiagent.catalog.view import View
-from wikiagent.claims.excerpts import Excerpt, Excerpts, sought_by
+from wikiagent.claims.excerpts import Excerpt, Excerpts, Sought, sought_by
 from wikiagent.errors import WikiError
 from wikiagent.formats.plain import strip_markup
 from wikiagent.markdown.citations import CITED, CITED_HEADING, citations_in, is_passage_anchor
@@ -22,11 +22,13 @@ from wikiagent.markdown.escape import inline, one_line
 from wikiagent.markdown.links import WIKILINK, parse_link
 from wikiagent.markdown.sections import with_generated, without_generated
 from wikiagent.markdown.tables import cells_of
+from wikiagent.text.lines import each_line
 from wikiagent.text.secrets import redact
 from wikiagent.text.words import Analyser
 
 _LONGEST = 1200
 _LINES_QUOTED = 40
+_HUGE, _NEAR = 2_000_000, 200  # characters, lines
 
 
 def refresh(change: Change) -> None:
@@ -77,7 +79,8 @@ def _listing(view: View, source: Source, lines: Callable[[str], list[str]]) -> s
     rows, analyser = [], Analyser(view.settings.languages)
     for version in reversed(source.versions):
         anchors = [anchor for anchor in sought if version.sha256.startswith(anchor[1:9])]
-        text = Excerpts((anchors and quotable_text(view, version.text)) or "", analyser)
+        whole = (anchors and quotable_text(view, version.text)) or ""
+        text = Excerpts(_near_citations(whole, [s for a in anchors for s in sought[a]]), analyser)
         found = [([*filter(None, map(text.find, sought.pop(a)))], a) for a in anchors]
         earlier = "" if version == source.latest else " of an earlier version"
         rows += [
@@ -85,6 +88,14 @@ def _listing(view: View, source: Source, lines: Callable[[str], list[str]]) -> s
             for excerpts, anchor in sorted((sorted(each), a) for each, a in found if each)
         ]
     return "\n".join([f"## {CITED_HEADING}\n", *rows]) if rows else ""
+
+
+def _near_citations(text: str, sought: list[Sought]) -> str:
+    """Empty the lines of a huge text that are far from all citations, so it is quick to cut up."""
+    if len(text) < _HUGE or not all(each.line and each.kind != "exact" for each in sought):
+        return text
+    near = {line for each in sought for line in range(each.line - _NEAR, each.line + _NEAR)}
+    return "\n".join(line if at in near else "" for at, line in enumerate(each_line(text), 1))
 
 
 def _words(text: Excerpts, excerpts: list[Excerpt]) -> str:

@@ -85,7 +85,7 @@ class _Planner:
 
     def __init__(self, checker: Checker, terms: Terms, batch: dict[str, SourceText]) -> None:
         self._checker, self._terms, self._batch = checker, terms, batch
-        self._uses: dict[tuple[str, object], dict[str, Name]] = {}
+        self._uses: dict[tuple[str, object], tuple[dict[str, Name], int]] = {}
         self._settled: set[tuple[str, object]] = set()
         self._quoted: dict[str, set[str]] = {}
         self._numbered = cache(said_of_identifiers)
@@ -128,18 +128,17 @@ class _Planner:
             if (made == _MOST_NEW and name.kind != "number") or (name.key, own) in self._settled:
                 continue
             if (name.key, own) not in self._uses:
-                users = (
+                users = [
                     u for u in self._terms.naming(name.key) if checker.audiences.of(u[0]) == own
-                )
-                self._uses[name.key, own] = with_plain_case_known(
-                    dict(islice(users, _MOST_GATHERED))
-                )
-            uses = self._uses[name.key, own]
+                ]
+                chief = with_plain_case_known(dict(users[:_MOST_GATHERED]))
+                self._uses[name.key, own] = chief, len(users)
+            uses, spread = self._uses[name.key, own]
             name = name if name.alias else _as_most_have_it(name, list(uses.values()))
             # An article named for its subject is that subject's page, until another names it.
             alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
             if alone or not _deserves_page(
-                name, list(uses.values()), len(source.statements), self._terms.source_count
+                name, [*uses.values()], spread, len(source.statements), self._terms.source_count
             ):
                 continue
             self._settled.add((name.key, own))
@@ -341,15 +340,21 @@ def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
     return False
 
 
-def _deserves_page(name: Name, uses: list[Name], statements: int, sources: int) -> bool:
-    """Tell whether one source uses a name often enough, or several agree that it is one."""
+def _deserves_page(
+    name: Name, uses: list[Name], spread: int, statements: int, sources: int
+) -> bool:
+    """Tell whether one source uses a name often enough, or several agree that it is one.
+
+    `uses` are the chief ones of the `spread` sources that have it.
+    """
     strong = any(use.strength == 2 for use in uses)
     total = sum(use.uses for use in uses)
     if name.kind == "number":
         return len(uses) >= 2 or total >= 3
     if name.kind == "word":
         signs = sum(use.strength for use in uses)
-        is_dwelt_on = len(uses) >= 8 and total >= max(30, 3 * len(uses))
+        # Among enough sources, eight dwell on any noun.
+        is_dwelt_on = spread >= max(8, sources / 6) and total >= max(30, 3 * len(uses))
         return is_dwelt_on or (signs > 1 and len(uses) >= 3 and total >= 20)
     if name.kind == "term":
         as_noun = sum(use.strength > 0 for use in uses)

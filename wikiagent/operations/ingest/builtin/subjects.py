@@ -24,6 +24,7 @@ _IDENTIFIER = re.compile(
     r"|(?P<ticket>(?:CVE|GHSA|RUSTSEC)-\d{4}|[A-Z]{2,8})-"
     r"|(?:[\w.-]+/)?(?P<tracker>[A-Za-z][\w.-]+)#)0*(?P<number>\d{1,7})(?![\w-]|[.:/]\d)"
 )
+_MAY_BE_NUMBERED = re.compile(r"[A-Z#]s?[ -]?#?\d")  # Many times as quick to look for.
 _NO_TICKET = re.compile(r"(?:UTF|UCS|SHA|AES|RSA|ISO|CRC|GMT|UTC|ARM|GPL|LGPL|AGPL|BSD|TLS|HTTP)-")
 _TITLE_BEFORE = re.compile(r"[\"“](.{6,160})[\"”] \(?\Z")
 _TITLE_AFTER = re.compile(r"(?::| [-–—]) [\"“]?([^\"“”]{6,120})[\"”]?\Z| \(([A-Z][^()]{5,120})\)")
@@ -73,7 +74,7 @@ def said_of_identifiers(source: SourceText) -> dict[str, list[Mention]]:
     In minutes the outcome is a bullet below the one with the number, and does not repeat it.
     """
     found: dict[str, list[Mention]] = defaultdict(list)
-    if not _IDENTIFIER.search(source.text):
+    if not (_MAY_BE_NUMBERED.search(source.text) and _IDENTIFIER.search(source.text)):
         return found
     cut, under = items(source.text), dict[int, str]()
     keys = [set(_keys(plain(item.text))) if _may_head(item.text) else set() for item in cut]
