@@ -67,6 +67,7 @@ class _Queue:
     def __init__(self, inputs: list[Input], options: Options, progress: Progress | None) -> None:
         self._inputs, self._options, self._progress = inputs, options, progress
         self.outcomes: list[SourceOutcome] = []
+        self._jobs_done = 0
 
     @property
     def is_done(self) -> bool:
@@ -80,7 +81,9 @@ class _Queue:
         """Read inputs until a batch is full, and return their jobs."""
         jobs: list[Job] = []
         started = time.monotonic()
-        while not (self.is_done or _is_full(jobs, self._options, time.monotonic() - started)):
+        # Each batch rewrites the busiest pages, so batches must grow as those do.
+        most = 1 if self._options.model else max(_BATCH_SOURCES, self._jobs_done)
+        while not (self.is_done or _is_full(jobs, most, self._options, time.monotonic() - started)):
             given = self._inputs[len(self.outcomes)]
             self.tell(given.label)
             self.outcomes.append(outcome := SourceOutcome(given.label))
@@ -88,6 +91,7 @@ class _Queue:
                 jobs += _prepare(view, given, outcome, self._options)
             except WikiError as error:
                 outcome.fail(error)
+        self._jobs_done += len(jobs)
         return jobs
 
 
@@ -110,7 +114,7 @@ def _check_usage(view: View, inputs: list[Input], options: Options) -> None:
         raise WikiError("not-a-source", f"'{filing.replaces}' is not the page of a source.")
 
 
-def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
+def _is_full(jobs: list[Job], most: int, options: Options, seconds: float) -> bool:
     """Tell whether a batch should be written now.
 
     A model's work lands at once. A dry run lands nothing, so it must be one batch.
@@ -119,7 +123,7 @@ def _is_full(jobs: list[Job], options: Options, seconds: float) -> bool:
         return False
     ready = [job.incoming for job in jobs if job.incoming]
     return (
-        len(jobs) >= (1 if options.model else _BATCH_SOURCES)
+        len(jobs) >= most
         or sum(len(each.original.data) for each in ready) > _BATCH_BYTES
         or sum(len(each.document.text) for each in ready) > _BATCH_CHARS
         or seconds > _BATCH_SECONDS
