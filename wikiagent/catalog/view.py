@@ -8,7 +8,7 @@ import marshal
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from wikiagent.catalog.refresh import Overlay
 
 T = TypeVar("T")
+# Several readers hold a source's text at once, and one copy of it can take 200 MB.
+_decoded = lru_cache(1)(decode)
 
 
 class Page(NamedTuple):
@@ -226,7 +228,7 @@ class View:
             return row[0]  # type: ignore[no-any-return]
         data = self.bytes(path)
         try:
-            return None if data is None else decode(data)
+            return None if data is None else _decoded(data)
         except WikiError as error:
             raise WikiError(error.code, f"{path} cannot be read: {error}.") from None
 

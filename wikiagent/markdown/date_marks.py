@@ -19,6 +19,7 @@ _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 # A time, a date in numbers, or a day and a year with a word between them.
 _NUMERIC = r"\d(?::\d\d|[-/._ ]\d+[-/._ ]+\d|\d{7}|\d{3}(?: ?[年년]|-\d\d\b)|\S{0,2} \D{3,18}\d{4})"
 _VERSION = r"(?<![\d.])\d{1,3}\.\d+(?!\d|\.\d{4})"
+_TITLE = r" {0,3}#+ (.*)"
 _LOGGED = r"\[?\d{4}-\d\d-\d\d\]?(?: \w+)?: "
 # The line that closes an entry of a Debian changelog.
 _SIGNATURE = r" ?-- .*> +(\w{3}, .*)"
@@ -52,7 +53,9 @@ def may_have_marks(text: str, languages: tuple[str, ...]) -> bool:
         words = re.findall(r"[^\W\d]{3,}", near)
         if re.search(_NUMERIC, near) or any(month_number(word, languages) for word in words):
             return True
-    titles = re.findall(r"\n {0,3}#+ (.*)", "\n" + text)
+    # A pattern that opens with a line break is quick, but a copy of a huge text is not small.
+    first = re.match(_TITLE, text)
+    titles = [*(first.groups() if first else ()), *re.findall(f"\n{_TITLE}", text)]
     if "\n===" in text or "\n---" in text:
         titles += [before.rpartition("\n")[2] for before in re.split(r"\n[=-]{3}", text)[:-1]]
     return any(heading_date(title, languages) for title in titles)
