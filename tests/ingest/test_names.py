@@ -16,7 +16,9 @@ CASES = {
 
 
 def names(text):
-    return {name.spelling for name in names_in("", statements(text, range(1, 2), "markdown"), ())}
+    found = names_in("", statements(text, range(1, 2), "markdown"), ())
+    # One of no strength counts only once another source shows it to be a name.
+    return {name.spelling for name in found if name.strength}
 
 
 @pytest.mark.parametrize(("word", "sentence", "name", "no_name"), CASES.values(), ids=CASES)
