@@ -60,6 +60,9 @@ def enter_new_home(tmp_path_factory, monkeypatch):
     values = {
         "HOME": home,
         "USERPROFILE": home,
+        # Windows names its folders itself, whatever the home is. platformdirs takes these instead.
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA": home / "AppData" / "Local",
+        "WIN_PD_OVERRIDE_APPDATA": home / "AppData" / "Roaming",
         "WIKI_CACHE_DIR": home / "cache",
         "WIKI_STATE_DIR": home / "state",
         "WIKI_CONFIG_DIR": home / "config",
