@@ -136,7 +136,7 @@ def test_a_second_voice_corroborates(wiki):
     assert wiki.json("claim", "rent", "900", "--said-by", "The lease")["outcome"] == "unchanged"
     assert wiki.json("claim", "rent", "900", "--said-by", "Ana")["outcome"] == "corroborated"
     said = wiki("current", "rent").out
-    assert "According to the lease" in said and said.count("900") == 1
+    assert "According to the lease" in said and said.split().count("900") == 1
 
 
 def test_values_compare_as_people_mean_them(wiki):

@@ -1,5 +1,6 @@
 """An answer in a project, and one that rests on someone's word."""
 
+import re
 import subprocess
 
 
@@ -25,5 +26,7 @@ def test_a_statement_is_told_once_and_without_the_checksum(wiki):
     wiki.api.claim("costs/rent", "400", scope="shed")
     answered = wiki.api.query("What is the rent?", project="flat-7849")
     assert answered.lead.startswith("costs/rent in flat is 900") and "400" in answered.also
-    assert answered.answer.count("900") == answered.answer.count("It is indexed") == 1
+    assert (
+        len(re.findall(r"\b900\b", answered.answer)) == answered.answer.count("It is indexed") == 1
+    )
     assert "7849 is" not in answered.answer and "900" in answered.citations[0].text
