@@ -81,13 +81,14 @@ def names_in(
 
     found = {name.key: name for name in _abbreviated(prose, tallies, languages)}
     taken = {_key(name.alias, languages) for name in found.values()} | found.keys()
+    in_title = TOKEN.findall(title)
     for key, tally in tallies.items():
         spelling = _usual(+tally.leading or tally.spellings)
         in_code = all(2 * code[word] >= words[word] for word in TOKEN.findall(spelling))
         # German gives every noun a capital.
         if key in taken or in_code or ("de" in languages and not is_coined(spelling)):
             continue
-        tally.titled = spelling in TOKEN.findall(title)
+        tally.titled = spelling in in_title
         strength, uses = strength_of(spelling, tally, spoken, small), len(tally.statements)
         if not _declines(spelling, languages):
             # `Linux kernel` alone shows no name, but counts once another source does.

@@ -21,6 +21,12 @@ from wikiagent.markdown.citations import (
 from wikiagent.markdown.escape import inline, one_line, unescape
 from wikiagent.operations.ingest.builtin.mentions import Concordance, Mention, authority, best
 from wikiagent.operations.ingest.builtin.names import Name, with_plain_case_known
+from wikiagent.operations.ingest.builtin.page_worth import (
+    as_most_have_it,
+    deserves_page,
+    says_enough,
+    type_of,
+)
 from wikiagent.operations.ingest.builtin.subjects import said_of_identifiers
 from wikiagent.operations.ingest.builtin.terms import Terms
 from wikiagent.operations.ingest.plan.check_plan import check_plan
@@ -38,7 +44,6 @@ _UNDEFINED = re.compile(r", as discussed in |: quotations[ ,]")
 """In a summary, of this release or the first, that only says what its page holds."""
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated")
 _MOST_PAGES = 15
-_MANY_SOURCES = 20
 _MOST_NEW = 10
 _MOST_NUMBERED = 100
 _MOST_RELATED = 3
@@ -134,10 +139,10 @@ class _Planner:
                 chief = with_plain_case_known(dict(users[:_MOST_GATHERED]))
                 self._uses[name.key, own] = chief, len(users)
             uses, spread = self._uses[name.key, own]
-            name = name if name.alias else _as_most_have_it(name, list(uses.values()))
+            name = name if name.alias else as_most_have_it(name, list(uses.values()))
             # An article named for its subject is that subject's page, until another names it.
             alone = len(uses) == 1 and name_key(source.title) == name_key(name.spelling)
-            if alone or not _deserves_page(
+            if alone or not deserves_page(
                 name, [*uses.values()], spread, len(source.statements), self._terms.source_count
             ):
                 continue
@@ -156,14 +161,14 @@ class _Planner:
         found = {path: self._mentions(name, spellings, checker.source_text(path)) for path in uses}
         found = {path: mentions for path, mentions in found.items() if mentions}
         titles = [checker.source_text(path).title for path in found]
-        if not _says_enough(name, list(found.values()), titles, self._terms.source_count):
+        if not says_enough(name, list(found.values()), titles, self._terms.source_count):
             return []
         opener = checker.source_text(authority(found))
         votes = Counter(u.spelling for u in uses.values() if u.strength and u.kind == name.kind)
         title = min(
             votes, key=lambda spelling: (len(spelling), -votes[spelling]), default=name.spelling
         )
-        type, aliases = _type_of(list(uses.values())), spellings[1:]
+        type, aliases = type_of(list(uses.values())), spellings[1:]
         called = next((use.title for use in uses.values() if use.title), "")
         if type == "concept":
             title = title[0].upper() + title[1:]
@@ -266,27 +271,6 @@ def _quotation(mention: Mention) -> str:
     return f"“{inline(one_line(mention.statement.text, 500))}”"
 
 
-def _says_enough(name: Name, found: list[list[Mention]], titles: list[str], sources: int) -> bool:
-    """Tell whether what the sources say of a name, repeats apart, would make a page."""
-    mentions = [mention for each in found for mention in each]
-    # A footer changes its figures from one source to the next, and little else.
-    said = [{re.sub(r"[\W\d]", "", m.statement.text)[-60:] for m in each} for each in found]
-    counts = Counter(text for each in said for text in each)
-    if name.kind == "number":
-        return len(counts) >= 3 or any(
-            m.defines or reports_outcome(m.statement.text) for m in mentions
-        )
-    is_footer = len(found) >= 4 and sum(n for n in counts.values() if n > 1) * 2 > counts.total()
-    if is_footer and sum(n == 1 for n in counts.values()) < len(found):
-        return False
-    # Fragments alone, such as the labels of a diagram, are not worth a page.
-    is_choosy = sources > _MANY_SOURCES and not (name.alias or any(m.defines for m in mentions))
-    if is_choosy and len(found) == 1 and name.spelling.lower() not in titles[0].lower():
-        return False
-    enough = len(counts) >= (5 if is_choosy else 1 if name.kind == "name" else 4)
-    return enough and any(m.statement.clarity > 0.2 for m in mentions)
-
-
 def _definition(mentions: Sequence[Mention]) -> str | None:
     first = best(mentions, 1)[0]
     text = first.statement.text
@@ -316,20 +300,6 @@ def check_and_drop_faults(checker: Checker, plan: Plan, source: SourceText) -> S
     return edit
 
 
-def _as_most_have_it(name: Name, uses: list[Name]) -> Name:
-    """Return a name as most sources write it: with a capital, as `Rails`, or without."""
-    kinds = Counter(use.kind for use in uses if use.strength)
-    usual = max(kinds, key=lambda kind: (kinds[kind], kind == name.kind), default=name.kind)
-    return name if usual == name.kind else next(u for u in uses if u.strength and u.kind == usual)
-
-
-def _type_of(uses: list[Name]) -> str:
-    """Return the type that a name has where it has a capital, or else most often."""
-    if named := [use.type for use in uses if use.kind == "name"]:
-        return min(named)
-    return Counter(use.type for use in uses).most_common(1)[0][0]
-
-
 def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
     """Tell whether these readers have a page of that name, even one that cannot be added to."""
     own = checker.audiences.of(source.path)
@@ -338,34 +308,6 @@ def _is_taken(checker: Checker, name: str, source: SourceText) -> bool:
         if page and page.type != "source" and checker.audiences.of(path).circle == own.circle:
             return True
     return False
-
-
-def _deserves_page(
-    name: Name, uses: list[Name], spread: int, statements: int, sources: int
-) -> bool:
-    """Tell whether one source uses a name often enough, or several agree that it is one.
-
-    `uses` are the chief ones of the `spread` sources that have it.
-    """
-    strong = any(use.strength == 2 for use in uses)
-    total = sum(use.uses for use in uses)
-    if name.kind == "number":
-        return len(uses) >= 2 or total >= 3
-    if name.kind == "word":
-        signs = sum(use.strength for use in uses)
-        # Among enough sources, eight dwell on any noun.
-        is_dwelt_on = spread >= max(8, sources / 6) and total >= max(30, 3 * len(uses))
-        return is_dwelt_on or (signs > 1 and len(uses) >= 3 and total >= 20)
-    if name.kind == "term":
-        as_noun = sum(use.strength > 0 for use in uses)
-        if strong:
-            return len(uses) >= 2 and total >= 5 and (len(uses) >= 3 or total >= 8)
-        return as_noun >= 3 and total >= 2 * len(uses) >= 8
-    dwelt_on = (3 if strong else 5) + min(statements // 150, 3) - (strong and statements < 25)
-    # Among many sources, a name that only one of them has must weigh more in it.
-    dwelt_on += 2 * (sources > _MANY_SOURCES)
-    shared = len(uses) >= (2 if strong else 3) and total >= (3 if strong else 5)
-    return any(use.strength for use in uses) and (name.uses >= dwelt_on or shared)
 
 
 def _related(checker: Checker, terms: Terms, source: SourceText) -> list[str]:
