@@ -34,7 +34,7 @@ class PageState:
 
 def page_state(ledger: Ledger, path: str) -> PageState:
     """Return the state of a page, with its relations and its passages that are not current."""
-    found = [mark for mark in marks(ledger, path) if not _tells_history(ledger, path, mark)]
+    found = _without_history(ledger, path, marks(ledger, path))
     passages = {
         (mark.lines.first, mark.judged.claim.id): MarkedPassage(
             mark.lines.first,
@@ -65,9 +65,15 @@ def page_state(ledger: Ledger, path: str) -> PageState:
     )
 
 
-def _tells_history(ledger: Ledger, path: str, mark: Mark) -> bool:
-    """Return whether a replaced value is in a timeline's own words, still true of their day."""
-    if mark.state != "superseded" or ledger.view.layout.kind(path) != "page":
-        return False
-    line = (ledger.view.text(path) or "").split("\n")[mark.lines.first - 1]
-    return any(c.parts and c.parts.date and not c.is_quotation for c in cited_lines(line))
+def _without_history(ledger: Ledger, path: str, found: list[Mark]) -> list[Mark]:
+    """Drop the replaced values that are in a timeline's own words, still true of their day."""
+    if not found or ledger.view.layout.kind(path) != "page":
+        return found
+    lines = (ledger.view.text(path) or "").split("\n")
+
+    def is_entry(line: str) -> bool:
+        return any(c.parts and c.parts.date and not c.is_quotation for c in cited_lines(line))
+
+    return [
+        m for m in found if not (m.state == "superseded" and is_entry(lines[m.lines.first - 1]))
+    ]
