@@ -19,6 +19,11 @@ def cells_of(row: str) -> list[str]:
     return cells if cells and cells[-1].strip() else cells[:-1]
 
 
+def with_header(heading: str, header: str) -> str:
+    """Return the heading of a row: its section's, then its table's header."""
+    return f"{heading} > {header}".removeprefix(" > ")
+
+
 def escape_bars(text: str) -> str:
     """Return a text that stays within one cell."""
     return re.sub(BARE_BAR, r"\\|", text)

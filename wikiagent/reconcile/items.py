@@ -79,7 +79,9 @@ def of_source(desk: Desk, page: str, lines: range = range(1, 2**31)) -> tuple[li
     """Return the candidates among a page's statements, and how many were not compared."""
     sides = list(desk.statements(page).within(lines.start, lines.stop - 1))
     if len(sides) > MOST_COMPARED:
-        sides.sort(key=lambda side: (not _settles(side), not any(map(str.isdigit, side.words))))
+        sides.sort(
+            key=lambda side: (not cues.settles(side.words), not any(map(str.isdigit, side.words)))
+        )
     evidence = (each for each in later.in_sources(desk, [page]) if each.passage.line in lines)
     found = against_claims(evidence)
     found += filter(
@@ -123,7 +125,7 @@ def _worth(desk: Desk, passage: Side, likeness: Likeness) -> float:
     signs += 0.5 * cues.reports_outcome(said) + 0.6 * cues.reports_change(said)
     # What is only said again, cue and all, changes nothing.
     signs *= 0.4 if shared > 0.7 else 1
-    signs += 0.2 * (_settles(older) and _settles(newer))
+    signs += 0.2 * (cues.settles(older.words) and cues.settles(newer.words))
     signs += 1.5 * shared * bool(differing_figures(passage, other, desk.view.settings.languages))
     worth = likeness.score * signs * (1 if newer is passage else 0.5)
     worth *= 2 if desk.backed(other) or desk.backed(passage) else 1
@@ -138,10 +140,6 @@ def differing_figures(one: Side, other: Side, languages: Sequence[str]) -> list[
     """Return the figures of one kind of which each side has one that the other lacks."""
     own, theirs = (set(figures(side.unnumbered, languages)) for side in (one, other))
     return sorted((a, b) for kind, a in own - theirs for same, b in theirs - own if kind == same)
-
-
-def _settles(side: Side) -> bool:
-    return cues.reports_change(side.words) or cues.reports_outcome(side.words)
 
 
 def ranked(desk: Desk, candidates: Iterable[Candidate]) -> list[Candidate]:

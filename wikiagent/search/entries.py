@@ -14,7 +14,7 @@ from wikiagent.errors import WikiError
 from wikiagent.markdown.citations import CITED_HEADING
 from wikiagent.markdown.comments import value_without_comments
 from wikiagent.markdown.passages import Passage, passages
-from wikiagent.markdown.tables import is_table_rule
+from wikiagent.markdown.tables import is_table_rule, with_header
 from wikiagent.search.store import IndexedPassage, IndexEntry, day_number, label, levels
 from wikiagent.text.dates import parse_period
 from wikiagent.text.languages import languages_of
@@ -187,9 +187,7 @@ def _with_headers(found: list[Passage]) -> Iterator[Passage]:
         line, text, heading = passage
         if line > end + 1 or text[:1] != "|":
             header = previous = ""
-        yield (
-            Passage(line, text, f"{heading} > {header}".removeprefix(" > ")) if header else passage
-        )
+        yield (Passage(line, text, with_header(heading, header)) if header else passage)
         for row in text.split("\n") if "|" in text else ():
             if "|" not in row:
                 header = ""

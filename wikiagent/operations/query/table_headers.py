@@ -6,7 +6,7 @@ from dataclasses import replace
 from wikiagent.catalog.quoting import quotable_or_empty
 from wikiagent.catalog.sources import source_at
 from wikiagent.catalog.view import View
-from wikiagent.markdown.tables import is_table_rule
+from wikiagent.markdown.tables import is_table_rule, with_header
 from wikiagent.operations.query.hits import Hit
 
 _LONGEST_ROW = 1000
@@ -33,7 +33,7 @@ def under_header(view: View, hit: Hit) -> Hit:
     if len(rows) < 2 or not is_table_rule(rows[-2]) or len(rows[-1]) > _LONGEST_ROW:
         return hit
     header = re.sub(r"\s+", " ", rows[-1])
-    return replace(hit, heading=f"{heading_and_header(hit)[0]} > {header}".removeprefix(" > "))
+    return replace(hit, heading=with_header(heading_and_header(hit)[0], header))
 
 
 def heading_and_header(hit: Hit) -> tuple[str, str]:
